@@ -17,8 +17,8 @@ ExternalProject_Add(assist_msgs
   BUILD_ALWAYS ON)
 ament_environment_hooks(${ament_cmake_package_templates_ENVIRONMENT_HOOK_LIBRARY_PATH})
 
-foreach(package assist_bringup assist_common assist_rover assist_selector assist_study
-                physio_bridge task_monitor teleop_ui)
+foreach(package assist_bringup assist_common assist_data assist_rover assist_selector assist_sim
+                assist_study assist_tasks physio_bridge task_monitor teleop_ui)
   ament_python_install_package(${package})
 endforeach()
 
@@ -37,8 +37,8 @@ function(install_executable name module)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/executables/${name} DESTINATION lib/${PROJECT_NAME})
 endfunction()
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS assist_bringup/nodes.py)
-file(STRINGS assist_bringup/nodes.py nodes REGEX "^ +\"")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS assist_bringup/processes/nodes.py)
+file(STRINGS assist_bringup/processes/nodes.py nodes REGEX "^ +\"")
 list(FILTER nodes EXCLUDE REGEX gz_bridge)  # Gazebo Jetty is in the private runtime only.
 foreach(node ${nodes})
   string(REGEX MATCH "\"(.+)\": \"(.+)\"" _ ${node})

@@ -1,5 +1,5 @@
 <library path=".">
-  <class name="Operator" type="teleop_ui.plugins.OperatorPlugin" base_class_type="rqt_gui_py::Plugin">
+  <class name="Operator" type="teleop_ui.qt.plugins.OperatorPlugin" base_class_type="rqt_gui_py::Plugin">
     <description>Take requests for help, and drive a rover or its arm.</description>
     <qtgui>
       <group>
@@ -12,7 +12,7 @@
       <statustip>Take requests for help, and drive a rover or its arm.</statustip>
     </qtgui>
   </class>
-  <class name="Supervisor" type="teleop_ui.plugins.SupervisorPlugin" base_class_type="rqt_gui_py::Plugin">
+  <class name="Supervisor" type="teleop_ui.qt.plugins.SupervisorPlugin" base_class_type="rqt_gui_py::Plugin">
     <description>Watch the rovers, the operators and the selector, and step in.</description>
     <qtgui>
       <group>

@@ -10,8 +10,8 @@ from assist_common.records import Command, ControlState, Plan, Subtask, ToolStat
 from assist_common.subtasks import DRILLING, current_subtask
 from assist_rover.itinerary import lap_subtasks
 from assist_rover.route import Point
-from assist_rover.site import Site
 from assist_rover.skills import Skill, skill_for
+from assist_sim.site import Site
 
 ATTEMPTS = 3
 DRILL_S = 3.0

@@ -9,12 +9,12 @@ from typing import Any
 from assist_common import topics
 from assist_common.pose import pose_of, tilt_of
 from assist_common.records import AUTONOMY, Command, Plan, Verdict
+from assist_common.repeater import TICK_S, Repeater
 from assist_common.ros import wire
 from assist_common.ros.node import OK, WARN, AssistNode, run_node
 from assist_rover.bookmark import read_bookmark, write_bookmark
 from assist_rover.executive import Executive
-from assist_rover.repeater import TICK_S, Repeater
-from assist_rover.site import site_for
+from assist_sim.site import site_for
 
 BLIND_S = 2.0  # Of mission time without odometry, after which autonomy stops.
 

@@ -9,7 +9,7 @@ from assist_common.records import Subtask
 from assist_common.seeds import generator
 from assist_common.subtasks import NAVIGATION
 from assist_rover.route import Point, distance_to_leg
-from assist_rover.site import CHASSIS, Site
+from assist_sim.site import CHASSIS, Site
 
 TOLERANCE_M = 1.0
 TOOL_TIMEOUT_S = 30.0

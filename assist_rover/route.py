@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from assist_rover.site import CHASSIS
+from assist_sim.site import CHASSIS
 
 Point = tuple[float, float]
 

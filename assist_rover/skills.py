@@ -12,9 +12,9 @@ from assist_common.seeds import generator
 from assist_common.subtasks import GRASPING, NAVIGATION, SAMPLE_HANDLING
 from assist_rover import route
 from assist_rover.itinerary import cruising_speed_mps
-from assist_rover.site import Site
 from assist_rover.tools import scene
 from assist_rover.tools.grasping import ToolPose, best_grip
+from assist_sim.site import Site
 
 HAZARD_RANGE_M = 4.0
 HAZARD_RECALL = 0.75  # The share of unmapped rocks that the hazard camera picks out.

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from assist_common.records import HelpRequest
-from assist_selector.ledger import Ledger
+from assist_selector.state import SelectorState
 
 MAX_OPEN_PER_ROVER = 4
 MAX_TASK_TYPES = 100
@@ -18,11 +18,11 @@ class RefusedError(Exception):
     """A message has no effect, for a reason that belongs in the diagnostics."""
 
 
-def admit(request: HelpRequest, ledger: Ledger, now_s: float) -> HelpRequest:
+def admit(request: HelpRequest, state: SelectorState, now_s: float) -> HelpRequest:
     """The request as it is journalled: stamped on arrival, with an overlong reason cut."""
     names = (request.id, request.rover, request.task_type, request.subtask_id, request.failure)
     numbers = (request.difficulty, request.priority, *request.goal, *request.position)
-    if request.rover not in ledger.rovers:
+    if request.rover not in state.rovers:
         raise RefusedError(f"request from {request.rover!r:.70}, which is not in the mission")
     if not request.id or not request.task_type or max(map(len, names)) > MAX_NAME:
         problem = f"its id and task type must have 1 to {MAX_NAME} characters"
@@ -32,9 +32,9 @@ def admit(request: HelpRequest, ledger: Ledger, now_s: float) -> HelpRequest:
         problem = "it holds a number that is not finite"
     elif abs(request.difficulty) > MAX_MAGNITUDE or not 0 <= request.priority <= MAX_MAGNITUDE:
         problem = f"its priority is negative, or that or its difficulty is over {MAX_MAGNITUDE:g}"
-    elif sum(c.request.rover == request.rover for c in ledger.cases.values()) >= MAX_OPEN_PER_ROVER:
+    elif sum(c.request.rover == request.rover for c in state.cases.values()) >= MAX_OPEN_PER_ROVER:
         problem = f"it already has {MAX_OPEN_PER_ROVER} open"
-    elif len(ledger.difficulties.keys() | {request.task_type}) > MAX_TASK_TYPES:
+    elif len(state.difficulties.keys() | {request.task_type}) > MAX_TASK_TYPES:
         problem = f"a run can have at most {MAX_TASK_TYPES} task types"
     else:
         return replace(request, stamp_s=now_s, reason=request.reason[:MAX_REASON])

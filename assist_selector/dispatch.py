@@ -1,4 +1,4 @@
-"""Which queued requests go to which free operators. It reads the ledger and changes nothing."""
+"""Which queued requests go to which free operators. It reads the state and changes nothing."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,8 +6,8 @@ from dataclasses import replace
 from assist_common.mission.model import Mission
 from assist_common.records import Candidate, Decision
 from assist_selector.choice import Bid, Choice, choose, servable
-from assist_selector.ledger import Case, Ledger
 from assist_selector.policies.base import Situation
+from assist_selector.state import OpenRequest, SelectorState
 
 ASK_AGAIN_S = 10.0
 AGEING_S = 30.0  # A request's weight grows by its priority in this time.
@@ -16,25 +16,27 @@ MAX_BATCH = 8
 
 
 class Dispatcher:
-    def __init__(self, mission: Mission, ledger: Ledger, now_s: float, steady_s: float) -> None:
+    def __init__(
+        self, mission: Mission, state: SelectorState, now_s: float, steady_s: float
+    ) -> None:
         self._mission = mission
-        self._ledger = ledger
+        self._state = state
         self._now_s = now_s
-        self._active = [case for case in ledger.cases.values() if case.decision]
+        self._active = [case for case in state.cases.values() if case.decision]
         busy = {case.operator for case in self._active}
         self._served = {case.request.rover for case in self._active}
         self._free = [
             name
-            for name, colleague in ledger.team.items()
-            if name not in busy and colleague.state(now_s, steady_s) == "free"
+            for name, operator_state in state.team.items()
+            if name not in busy and operator_state.state(now_s, steady_s) == "free"
         ]
 
-    def obstacle(self, case: Case) -> str:
+    def obstacle(self, case: OpenRequest) -> str:
         """Why a queued request cannot be offered now; empty if it can."""
         request = case.request
-        if self._ledger.paused:
+        if self._state.paused:
             return "the mission is paused"
-        if request.rover in self._ledger.halted:
+        if request.rover in self._state.halted:
             return "the rover is stopped"
         if self._now_s >= case.opened_s + self._mission.help.request_timeout_s:
             return "nobody took it in time"
@@ -44,14 +46,14 @@ class Dispatcher:
             return "the mission has all the recoveries it asked for"
         if self._candidates(case):
             return ""
-        if not any(c.qualified(request.task_type) for c in self._ledger.team.values()):
+        if not any(c.qualified(request.task_type) for c in self._state.team.values()):
             return f"nobody is qualified for {request.task_type}"
         return "nobody qualified is free" if not case.passed_s else "waiting to ask again"
 
     def next_offers(self) -> list[Decision]:
         """The next batch of decisions, made together. Apply them before asking again."""
-        ready: dict[str, Case] = {}
-        for case in self._ledger.cases.values():  # Oldest first; one for each rover.
+        ready: dict[str, OpenRequest] = {}
+        for case in self._state.cases.values():  # Oldest first; one for each rover.
             if case.state == "queued" and not self.obstacle(case):
                 ready.setdefault(case.request.rover, case)
         if not ready:
@@ -67,59 +69,59 @@ class Dispatcher:
         rows = servable(bids) if len(bids) > 1 else [0]
         return self._policy_offers([cases[row] for row in rows], [bids[row] for row in rows])
 
-    def forced_offer(self, case: Case, operator: str, method: str, why: str) -> Decision:
+    def forced_offer(self, case: OpenRequest, operator: str, method: str, why: str) -> Decision:
         """An offer that the policy did not choose, with the policy's view for the record."""
-        names = [name for name in self._ledger.team if name in {operator, *self._candidates(case)}]
+        names = [name for name in self._state.team if name in {operator, *self._candidates(case)}]
         bid = self._bid(case, names)
         certain = replace(bid.appraisal, probabilities=[float(name == operator) for name in names])
         return replace(self._decision(case, bid, Choice(operator, certain)), method=method, why=why)
 
     def situation(self, task_type: str, difficulty: float, names: Sequence[str]) -> Situation:
         max_age_s = self._mission.help.indicator_max_age_s
-        contexts = {name: self._ledger.team[name].context(self._now_s, max_age_s) for name in names}
+        contexts = {name: self._state.team[name].context(self._now_s, max_age_s) for name in names}
         return Situation(task_type, difficulty, contexts)
 
     def _room(self) -> int:
         wanted = self._mission.recoveries
-        return wanted - self._ledger.recoveries - len(self._active) if wanted else MAX_BATCH
+        return wanted - self._state.recoveries - len(self._active) if wanted else MAX_BATCH
 
-    def _candidates(self, case: Case) -> list[str]:
+    def _candidates(self, case: OpenRequest) -> list[str]:
         """Those not yet asked; failing that, those who let it go a while ago."""
-        team = self._ledger.team
+        team = self._state.team
         names = [name for name in self._free if team[name].qualified(case.request.task_type)]
         return [name for name in names if name not in case.passed_s] or [
             name for name in names if self._now_s - case.passed_s[name] >= ASK_AGAIN_S
         ]
 
-    def _newcomer(self, case: Case) -> str:
-        team = self._ledger.team
-        if not any(colleague.simulated for colleague in team.values()):
+    def _newcomer(self, case: OpenRequest) -> str:
+        team = self._state.team
+        if not any(operator_state.simulated for operator_state in team.values()):
             return ""
         people = (name for name in self._candidates(case) if not team[name].simulated)
         return next((name for name in people if not team[name].ever_asked), "")
 
-    def _weight(self, case: Case) -> float:
-        priority = self._ledger.rovers[case.request.rover].priority * (case.request.priority or 1)
+    def _weight(self, case: OpenRequest) -> float:
+        priority = self._state.rovers[case.request.rover].priority * (case.request.priority or 1)
         return priority * (1 + max(self._now_s - case.opened_s, 0.0) / AGEING_S)
 
-    def _bid(self, case: Case, names: Sequence[str]) -> Bid:
+    def _bid(self, case: OpenRequest, names: Sequence[str]) -> Bid:
         situation = self.situation(case.request.task_type, case.request.difficulty, names)
-        return Bid(situation, self._ledger.policy.appraise(situation), self._weight(case))
+        return Bid(situation, self._state.policy.appraise(situation), self._weight(case))
 
-    def _policy_offers(self, cases: Sequence[Case], bids: Sequence[Bid]) -> list[Decision]:
-        batch = self._ledger.decisions + 1
+    def _policy_offers(self, cases: Sequence[OpenRequest], bids: Sequence[Bid]) -> list[Decision]:
+        batch = self._state.decisions + 1
         choices = choose(bids, self._mission.seed, batch)
         offers: list[Decision] = []
         for case, bid, choice in zip(cases, bids, choices, strict=True):
             offer = self._decision(case, bid, choice)
-            why = self._ledger.policy.explain(bid.situation, choice.operator)
+            why = self._state.policy.explain(bid.situation, choice.operator)
             if len(bids) > 1:
                 why = f"assigned together with {len(bids) - 1} more; {why}"
                 offer = replace(offer, id=batch + len(offers), method="joint", batch_size=len(bids))
             offers.append(replace(offer, why=why))
         return offers
 
-    def _decision(self, case: Case, bid: Bid, choice: Choice) -> Decision:
+    def _decision(self, case: OpenRequest, bid: Bid, choice: Choice) -> Decision:
         appraisal = choice.appraisal
         candidates = tuple(
             Candidate(
@@ -134,18 +136,18 @@ class Dispatcher:
         )
         return Decision(
             stamp_s=self._now_s,
-            id=self._ledger.decisions + 1,
+            id=self._state.decisions + 1,
             request_id=case.request.id,
             rover=case.request.rover,
             task_type=case.request.task_type,
             difficulty=case.request.difficulty,
             operator=choice.operator,
-            simulated=self._ledger.team[choice.operator].simulated,
+            simulated=self._state.team[choice.operator].simulated,
             policy=self._mission.policy,
             method="policy",
             candidates=candidates,
-            lessons=self._ledger.lessons,
-            batch=self._ledger.decisions + 1,
+            lessons=self._state.lessons,
+            batch=self._state.decisions + 1,
             batch_size=1,
             weight=bid.weight,
         )

@@ -12,7 +12,7 @@ _HOUR_S = 3600.0
 _CLOCK_SKEW_S = 5.0
 
 
-class Colleague:
+class OperatorState:
     """One operator. Presence runs on the steady clock, the rest on the mission clock."""
 
     def __init__(self, settings: Operator) -> None:

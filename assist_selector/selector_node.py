@@ -13,9 +13,9 @@ from assist_common.ros import wire
 from assist_common.ros.node import ERROR, OK, AssistNode, run_node
 from assist_selector.admission import RefusedError
 from assist_selector.journal import JournalWriteError
-from assist_selector.opening import open_desk
+from assist_selector.prior import lessons_from
+from assist_selector.startup import open_selector
 from assist_selector.views import RosterView, board_of
-from assist_study.prior import lessons_from
 
 TICK_S = 0.05
 BOARD_S = 0.4
@@ -30,28 +30,30 @@ class SelectorNode(AssistNode):
         self._send_board = wire.publisher(self, topics.BOARD)
         start = self.mission.start_from
         self.out.mkdir(parents=True, exist_ok=True)
-        self._desk = desk = open_desk(
+        self._selector = selector = open_selector(
             self.mission, self.out, self._announce, lambda: lessons_from(start) if start else ()
         )
         self._frozen = False
         self._board_s, self._board_revision = 0.0, -1
-        self._listen(topics.REQUESTS, desk.hear_request, then_dispatch=True)
-        self._listen(topics.REPLIES, desk.hear_reply, then_dispatch=True)
-        self._listen(topics.SCORES, desk.hear_score, then_dispatch=True)
-        self._listen(topics.ORDERS, desk.hear_order, then_dispatch=True)
-        self._listen(topics.PRESENCE, desk.hear_presence)
-        for operator in desk.ledger.team:
-            self._listen(topics.INDICATORS.of(operator), partial(desk.hear_indicators, operator))
-        if desk.ledger.info:
-            wire.publisher(self, topics.RUN_INFO)(desk.ledger.info)
-        self._send_roster, self._roster = wire.publisher(self, topics.ROSTER), RosterView(desk)
+        self._listen(topics.REQUESTS, selector.hear_request, then_dispatch=True)
+        self._listen(topics.REPLIES, selector.hear_reply, then_dispatch=True)
+        self._listen(topics.SCORES, selector.hear_score, then_dispatch=True)
+        self._listen(topics.ORDERS, selector.hear_order, then_dispatch=True)
+        self._listen(topics.PRESENCE, selector.hear_presence)
+        for operator in selector.state.team:
+            self._listen(
+                topics.INDICATORS.of(operator), partial(selector.hear_indicators, operator)
+            )
+        if selector.state.info:
+            wire.publisher(self, topics.RUN_INFO)(selector.state.info)
+        self._send_roster, self._roster = wire.publisher(self, topics.ROSTER), RosterView(selector)
         self._gather = wire.every(self, GATHER_S, self._tick)
         wire.every(self, TICK_S, self._tick)
         wire.every(self, 1.0, self._each_second)
         gc.freeze()  # A full collection of what was imported would hold up an offer.
 
     def close(self) -> None:
-        self._desk.journal.close()
+        self._selector.journal.close()
 
     def _listen(
         self, topic: topics.Topic[Any], hear: Callable[[Any], None], then_dispatch: bool = False
@@ -65,9 +67,9 @@ class SelectorNode(AssistNode):
 
     def _attempt(self, action: Callable[[], None]) -> None:
         try:
-            resets = self._desk.clock_resets
-            self._desk.set_time(self.now_s(), time.monotonic())
-            if self._desk.clock_resets != resets:
+            resets = self._selector.clock_resets
+            self._selector.set_time(self.now_s(), time.monotonic())
+            if self._selector.clock_resets != resets:
                 self.complain("clock", "the mission clock went back; all leases were revoked")
             action()
         except RefusedError as refusal:
@@ -85,13 +87,13 @@ class SelectorNode(AssistNode):
     def _tick(self) -> None:
         self._gather.cancel()
         if not self._frozen:
-            self._attempt(self._desk.expire)
-            self._attempt(self._desk.dispatch)
+            self._attempt(self._selector.expire)
+            self._attempt(self._selector.dispatch)
         since_s = time.monotonic() - self._board_s
-        changed = self._board_revision != self._desk.revision
+        changed = self._board_revision != self._selector.revision
         if since_s >= BOARD_S or (changed and since_s >= TICK_S / 2):
-            self._board_s, self._board_revision = time.monotonic(), self._desk.revision
-            self._send_board(board_of(self._desk, frozen=self._frozen))
+            self._board_s, self._board_revision = time.monotonic(), self._selector.revision
+            self._send_board(board_of(self._selector, frozen=self._frozen))
 
     def _each_second(self) -> None:
         if self._frozen:
@@ -99,7 +101,7 @@ class SelectorNode(AssistNode):
         self._send_roster(self._roster.roster())
 
     def _thaw(self) -> None:
-        self._desk.journal.probe()
+        self._selector.journal.probe()
         self._frozen = False
         self.diagnose("journal", OK, "can be written again")
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "test"))
 
-from assist_rover.site.generate import generate
-from attempts import succeeds
+from assist_sim.site.generate import generate
+from support.attempts import succeeds
 
 if __name__ == "__main__":
     sites = [generate(seed) for seed in range(20)]

@@ -19,8 +19,8 @@ STORAGES = ("sqlite3", "mcap", "mcap-zstd")
 def make(folder: Path, storage: str) -> None:
     """Runs in a process of its own, since a child inherits its parent's peak memory."""
     from assist_common import topics
-    from foreign_bags import published, write_bag
-    from scripted_runs import scripted_run
+    from support.foreign_bags import published, write_bag
+    from support.scripted_runs import scripted_run
 
     messages = published(scripted_run(folder / "run", 300))
     frames = BAG_BYTES // FRAME_BYTES // len(messages) + 1

@@ -11,13 +11,13 @@ import numpy as np
 
 from live_bench import cpu_s, resident_mb, rig  # isort: skip (it puts test/ on the path)
 
-from assist_bringup.display import start_xvfb
+from assist_bringup.runtime.display import start_xvfb
 from assist_common import topics
 from assist_common.mission.file import default_mission_path, read_mission
 from assist_common.mission.model import HelpSettings
 from assist_common.mission.team import Operator
 from assist_common.ros import wire
-from pilot import Pilot, keyboard
+from support.pilot import Pilot, keyboard
 
 MISSION = replace(
     read_mission(default_mission_path()),

@@ -16,14 +16,14 @@ from pathlib import Path
 
 import numpy as np
 
-from assist_bringup.supervisor import node_command
+from assist_bringup.processes.runner import node_command
 from assist_common import topics
 from assist_common.mission.file import read_mission
 from assist_common.pose import pose_of
 from assist_common.records import Outcome, Verdict
 from assist_common.ros import wire
 from assist_common.subtasks import current_subtask
-from assist_rover.simulator import prepare_simulator
+from assist_sim.simulator import prepare_simulator
 from live_bench import rig
 
 ROVER = "rover_1"

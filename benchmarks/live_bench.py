@@ -8,11 +8,11 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "test"))
 
-from assist_bringup.domain import domain_environment, private_domain
-from crowd import Crowd
-from desk_bench import make_mission
-from kill_campaign import Campaign
-from live_rig import Rig
+from assist_bringup.processes.domain import domain_environment, private_domain
+from support.crowd import Crowd
+from support.kill_campaign import Campaign
+from support.live_rig import Rig
+from support.selector_bench import make_mission
 
 __all__ = ["Campaign", "Crowd", "cpu_s", "make_mission", "resident_mb", "rig"]
 

@@ -9,8 +9,8 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
+from assist_common.mission.units import HEART_RATE, RR  # noqa: E402
 from assist_common.optional import require  # noqa: E402
-from assist_common.units import HEART_RATE, RR  # noqa: E402
 from physio_bridge.recordings.model import Recording  # noqa: E402
 from physio_bridge.signals import RMSSD, SDNN, Floats, Track, beat_times_s  # noqa: E402
 from physio_bridge.summary import summarise  # noqa: E402

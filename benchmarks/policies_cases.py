@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from assist_common.seeds import generator
+from assist_data.table import read_table
 from assist_study.cohorts import RECIPES, synthesize
+from assist_study.evaluation.grid import Grid, grid_of
 from assist_study.evaluation.play import regret
 from assist_study.evaluation.study import DEFAULT_SIZES
-from assist_study.grid import Grid, grid_of
-from assist_study.table import read_table
-from assist_study.teams import choose_teams
+from assist_study.evaluation.teams import choose_teams
 from policies_worlds import KINDS, world
 
 SUITES = {"cohorts": tuple(RECIPES), "worlds": tuple(KINDS)}

@@ -18,13 +18,13 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from assist_bringup.cli import main as assist
+from assist_data.table import write_table
 from assist_selector.policies.base import Lesson, Situation, draw
 from assist_selector.policies.registry import make_policy, policy_factory
 from assist_study.cohorts import synthesize
 from assist_study.evaluation.play import play
 from assist_study.evaluation.study import DEFAULT_SIZES, DEFAULT_TEAMS
-from assist_study.table import write_table
-from assist_study.teams import choose_teams
+from assist_study.evaluation.teams import choose_teams
 from policies_libraries import VOWPAL, features, play_vowpal
 
 WINDOW = 500

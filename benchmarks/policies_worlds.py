@@ -7,7 +7,7 @@ score looks like, how many task types and indicators there are, and which indica
 import numpy as np
 
 from assist_study.cohorts import Cohort
-from assist_study.grid import Grid
+from assist_study.evaluation.grid import Grid
 
 KINDS = {
     "additive": {"law": "additive"},

@@ -17,9 +17,9 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "test"))
 
 from assist_common.mission.file import default_mission_path, read_mission
 from assist_common.mission.site import SiteSettings
-from assist_rover.site.generate import generate
-from assist_rover.site.store import write_site
-from bare_simulator import available_gazebo, bare_simulator
+from assist_sim.site.generate import generate
+from assist_sim.site.store import write_site
+from support.bare_simulator import available_gazebo, bare_simulator
 
 DURATION_S = 10
 # Where each starts (x, y, heading), and its command (m/s, rad/s).

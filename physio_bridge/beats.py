@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from assist_common.units import RR
+from assist_common.mission.units import RR
 from physio_bridge.signals import LONGEST_MS, POSSIBLE
 
 WARM_UP = 5  # Intervals that wait for a first median.

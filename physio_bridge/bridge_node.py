@@ -12,7 +12,7 @@ from assist_common.records import Briefing, Indicators, Roster, Samples
 from assist_common.ros import wire
 from assist_common.ros.node import OK, WARN, AssistNode, run_node
 from physio_bridge.baseline import Baselines
-from physio_bridge.person import Person
+from physio_bridge.physiology import Physiology
 from physio_bridge.sources.base import Feed, Now
 from physio_bridge.sources.check import open_feeds
 from physio_bridge.sources.topic import TopicFeed
@@ -30,7 +30,7 @@ class BridgeNode(AssistNode):
         self._started_s, self._baselines = state.started_s, Baselines(state.baselines)
         self._saved: State | None = None
         self._feeds: list[Feed] = []
-        self._people: dict[str, Person] = {}
+        self._people: dict[str, Physiology] = {}
         self._send: dict[str, Callable[[Indicators], None]] = {}
         self._send_raw: dict[str, Callable[[Samples], None]] = {}
         self._published = Now(-math.inf, -math.inf)
@@ -38,7 +38,7 @@ class BridgeNode(AssistNode):
             feeds = open_feeds(operator, self._started_s)
             self._feeds += feeds.values()
             self._add(
-                Person(operator, feeds, self.mission.help.indicator_max_age_s, self._baselines)
+                Physiology(operator, feeds, self.mission.help.indicator_max_age_s, self._baselines)
             )
         for feed in self._feeds:
             if isinstance(feed, TopicFeed):
@@ -56,7 +56,7 @@ class BridgeNode(AssistNode):
         for feed in self._feeds:
             feed.join()
 
-    def _add(self, person: Person) -> None:
+    def _add(self, person: Physiology) -> None:
         who = person.operator.id
         self._people[who] = person
         self._send[who] = wire.publisher(self, topics.INDICATORS.of(who))
@@ -65,7 +65,7 @@ class BridgeNode(AssistNode):
         wire.subscribe(self, topics.SAMPLES.of(who), lambda got: person.receive(got, self.now_s()))
         wire.subscribe(self, topics.BRIEFING.of(who), partial(self._on_briefing, person))
 
-    def _on_briefing(self, person: Person, briefing: Briefing) -> None:
+    def _on_briefing(self, person: Physiology, briefing: Briefing) -> None:
         person.briefing = briefing
 
     def _on_roster(self, roster: Roster) -> None:

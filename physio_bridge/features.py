@@ -5,8 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
+from assist_common.mission.units import GSR, HEART_RATE, RR
 from assist_common.records import Indicator
-from assist_common.units import GSR, HEART_RATE, RR
 from physio_bridge.heart import Heart
 from physio_bridge.signals import STALE_S, Track, known, missing, possible
 from physio_bridge.skin import Skin

@@ -3,8 +3,8 @@
 import math
 from collections import deque
 
+from assist_common.mission.units import HEART_RATE
 from assist_common.records import Indicator
-from assist_common.units import HEART_RATE
 from physio_bridge import beats
 from physio_bridge.signals import RMSSD, SDNN, STALE_S, Track, known, missing
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from assist_common.mission.units import GSR, HEART_RATE, RR, UNITS, find_unit
 from assist_common.records import Indicator, Samples
-from assist_common.units import GSR, HEART_RATE, RR, UNITS, find_unit
 
 Floats = NDArray[np.float64]
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from assist_common.mission.units import GSR
 from assist_common.records import Indicator
-from assist_common.units import GSR
 from physio_bridge.signals import RESPONSE_RATE, STALE_S, Track, known, missing, possible
 
 BIN_S = 0.25

@@ -6,7 +6,7 @@ from statistics import fmean
 
 import numpy as np
 
-from assist_common.units import GSR, HEART_RATE, RR
+from assist_common.mission.units import GSR, HEART_RATE, RR
 from physio_bridge.beats import Beat, BeatScreen, heart_rate_bpm, rmssd_ms, sdnn_ms
 from physio_bridge.heart import NORMAL_SHARE
 from physio_bridge.recordings.model import Recording

@@ -23,7 +23,7 @@ from task_monitor.senses import Senses
 
 
 class Help(Protocol):
-    """The part of assist_selector.client.HelpClient that the monitor uses."""
+    """The part of assist_common.client.help_client.HelpClient that the monitor uses."""
 
     @property
     def request(self) -> HelpRequest | None: ...

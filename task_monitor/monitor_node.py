@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any
 
 from assist_common import topics
+from assist_common.client.help_client import HelpClient
 from assist_common.pose import pose_of, tilt_of
 from assist_common.ros import wire
 from assist_common.ros.node import OK, WARN, AssistNode, run_node
-from assist_selector.client import HelpClient
 from task_monitor.monitor import Monitor
 
 MOBILITY_PERIOD_S = 0.45

@@ -4,14 +4,14 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
-from assist_bringup.printing import print_json, print_lines
+from assist_bringup.commands.printing import print_json, print_lines
 from assist_common.errors import InputError
-from assist_common.output import new_folder, numbered_folder
+from assist_data.output import new_folder, numbered_folder
+from assist_data.table import read_table
 from assist_study.analysis.answers import answers, p_text
 from assist_study.analysis.design import PHYSIOLOGY, Design, design_of
 from assist_study.analysis.model import Fit, fit_model
 from assist_study.protocol.folder import PROTOCOL
-from assist_study.table import read_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,13 +5,13 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from assist_bringup.display import has_display
-from assist_bringup.domain import domain_environment
-from assist_bringup.family import marked_processes
-from assist_bringup.options import add_domain_options, check_domain_options
-from assist_bringup.running import FOLDER_VARIABLE
+from assist_bringup.commands.options import add_domain_options, check_domain_options
+from assist_bringup.processes.domain import domain_environment
+from assist_bringup.processes.runner import NODE_ENVIRONMENT, node_command
+from assist_bringup.processes.running import FOLDER_VARIABLE
+from assist_bringup.processes.tree import marked_processes
+from assist_bringup.runtime.display import has_display
 from assist_bringup.runtime.prepare import prepare_runtime
-from assist_bringup.supervisor import NODE_ENVIRONMENT, node_command
 from assist_common.errors import InputError
 
 

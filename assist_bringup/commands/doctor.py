@@ -3,8 +3,8 @@
 import argparse
 from dataclasses import asdict
 
-from assist_bringup.doctor import examine
-from assist_bringup.printing import print_json, print_lines
+from assist_bringup.commands.printing import print_json, print_lines
+from assist_bringup.runtime.findings import examine
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

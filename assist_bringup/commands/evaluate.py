@@ -4,12 +4,14 @@ import argparse
 from pathlib import Path
 from typing import Annotated, Any
 
-from assist_bringup.printing import print_json, print_lines
+from assist_bringup.commands.printing import print_json, print_lines
 from assist_common.errors import InputError
 from assist_common.optional import require
-from assist_common.output import new_folder, numbered_folder
 from assist_common.settings import Range, parse
 from assist_common.yaml_file import read_settings
+from assist_data.output import new_folder, numbered_folder
+from assist_data.table import read_table
+from assist_study.evaluation.grid import DROP_EVENTS, DROP_OPERATORS, grid_of
 from assist_study.evaluation.outputs import summary, summary_lines, write_tables
 from assist_study.evaluation.report import evaluation_report
 from assist_study.evaluation.study import (
@@ -19,8 +21,6 @@ from assist_study.evaluation.study import (
     evaluate,
     make_plan,
 )
-from assist_study.grid import DROP_EVENTS, DROP_OPERATORS, grid_of
-from assist_study.table import read_table
 
 _Size: Any = Annotated[int, Range(2, 200)]
 _Teams: Any = Annotated[int, Range(1, 2000)]

@@ -4,10 +4,10 @@ import argparse
 from itertools import groupby
 from pathlib import Path
 
-from assist_bringup.printing import print_json, print_lines
+from assist_bringup.commands.printing import print_json, print_lines
 from assist_common.errors import InputError
-from assist_study.export import gather
-from assist_study.table import write_table
+from assist_data.table import write_table
+from assist_study.runs.export import gather
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

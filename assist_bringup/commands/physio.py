@@ -9,8 +9,8 @@ from typing import Any
 
 from assist_common.errors import InputError
 from assist_common.mission.sources import Source
-from assist_common.output import numbered_folder
 from assist_common.settings import parse
+from assist_data.output import numbered_folder
 from physio_bridge.sources.replay import read_source
 from physio_bridge.summary import Summary, summarise
 
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
     summary = summarise(recording)
     facts = _facts(recording.format, summary)
     if args.out or not args.json:
-        from assist_bringup.physio_report import recording_page  # matplotlib takes a second.
+        from physio_bridge.report import recording_page  # matplotlib takes a second.
 
         page = recording_page(args.path.resolve().name, recording, summary)
         report = (args.out or numbered_folder(Path(), "physio")) / "report.html"

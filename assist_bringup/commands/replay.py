@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from assist_bringup.printing import print_json, print_lines
+from assist_bringup.commands.printing import print_json, print_lines
 from assist_common.errors import InputError
 from assist_common.yaml_file import read_settings
 from assist_selector.policies.base import Policy
@@ -16,7 +16,7 @@ from assist_study.replay.estimators import CONFIDENCE, Estimate
 from assist_study.replay.history import recorded_settings, run_info
 from assist_study.replay.reproduce import Reproduction, reproduce
 from assist_study.replay.what_if import WhatIf, what_if
-from assist_study.run_log import RunLog, read_run
+from assist_study.runs.log import RunLog, read_run
 
 MAX_SHOWN = 5
 _VERDICTS = {
@@ -86,7 +86,7 @@ def _estimates(others: WhatIf) -> dict[str, object]:
     return {
         "events": others.events,
         "recorded": asdict(others.recorded),
-        "estimates": [asdict(p) | {"verdict": p.verdict} for p in others.prospects],
+        "estimates": [asdict(p) | {"response": p.response} for p in others.prospects],
         "ranking": others.ranking(),
     }
 
@@ -120,9 +120,9 @@ def _estimate_lines(others: WhatIf) -> list[str]:
         _row("recorded", others.recorded),
     ]
     for p in others.prospects:
-        verdict = f"cannot be judged: {p.refusal}" if p.refusal else _VERDICTS[p.verdict]
+        response = f"cannot be judged: {p.refusal}" if p.refusal else _VERDICTS[p.response]
         lines += [
-            f"{p.policy} {verdict}.",
+            f"{p.policy} {response}.",
             _row("replay", p.replay),
             _row("self-normalised IPS", p.snips),
             _row("doubly robust", p.doubly_robust),
@@ -132,7 +132,7 @@ def _estimate_lines(others: WhatIf) -> list[str]:
     if ranking is None:
         return [*lines, "No ranking: the log cannot support one."]
     lines.append(f"Ranking by the doubly robust estimate: {', '.join(ranking)}.")
-    if all(p.verdict == "unclear" for p in others.prospects):
+    if all(p.response == "unclear" for p in others.prospects):
         lines.append("Every gain's interval holds zero, so this order may be chance.")
     return lines
 

@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
-from assist_bringup import plan, running
-from assist_bringup.display import has_display
-from assist_bringup.options import add_domain_options, check_domain_options
-from assist_bringup.processes import Parameters, check_parts, only
-from assist_bringup.runtime.cache import say
+from assist_bringup.commands.options import add_domain_options, check_domain_options
+from assist_bringup.processes import plan, running
+from assist_bringup.processes.process_list import Parameters, check_parts, only
+from assist_bringup.runtime.display import has_display
 from assist_common.errors import InputError
+from assist_common.terminal import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,14 +4,14 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from assist_bringup import plan, running
-from assist_bringup.display import has_display
-from assist_bringup.processes import Parameters, Process
-from assist_bringup.runtime.cache import say
+from assist_bringup.processes import plan, running
+from assist_bringup.processes.process_list import Parameters, Process
+from assist_bringup.runtime.display import has_display
 from assist_common.errors import InputError
 from assist_common.mission.sources import Source
-from assist_common.output import numbered_folder
+from assist_common.terminal import say
 from assist_common.yaml_file import read_settings
+from assist_data.output import numbered_folder
 from assist_study.protocol import folder
 from assist_study.protocol.drawing import sitting_mission
 from assist_study.protocol.enrolment import enrol, open_study

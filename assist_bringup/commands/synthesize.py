@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 from typing import Annotated, Any
 
-from assist_bringup.printing import print_json, print_lines
+from assist_bringup.commands.printing import print_json, print_lines
 from assist_common.errors import InputError
 from assist_common.settings import Range, parse
+from assist_data.table import MAX_ROWS, write_table
 from assist_study.cohorts import RECIPES, synthesize
-from assist_study.table import MAX_ROWS, write_table
 
 _Operators: Any = Annotated[int, Range(2, 1000)]
 _Events: Any = Annotated[int, Range(1, 100_000)]

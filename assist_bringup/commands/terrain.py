@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from assist_common.errors import AssistError
-from assist_common.output import new_folder, numbered_folder
 from assist_common.settings import Range, parse
-from assist_rover.site.dem import open_dem
-from assist_rover.site.picture import preview
-from assist_rover.site.store import write_site
-from assist_rover.site.survey import Request, Survey, survey
+from assist_data.output import new_folder, numbered_folder
+from assist_sim.site.dem import open_dem
+from assist_sim.site.picture import preview
+from assist_sim.site.store import write_site
+from assist_sim.site.survey import Request, Survey, survey
 
 _LIMITS: dict[str, Any] = {
     "span": Annotated[float, Range(1, 1e6)],

@@ -3,10 +3,10 @@
 import argparse
 import subprocess
 
-from assist_bringup.runtime.cache import say
 from assist_bringup.runtime.prepare import prepare_runtime
 from assist_common.errors import InputError
 from assist_common.resources import resource
+from assist_common.terminal import say
 
 _CHECKS = ("ruff check", "ruff format --check", "mypy", "lint-imports")
 

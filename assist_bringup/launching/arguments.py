@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from assist_bringup.plan import MAX_SPEED, MIN_SPEED
+from assist_bringup.processes.plan import MAX_SPEED, MIN_SPEED
 from assist_common.settings import Name, Pattern, Range, parse
 
 # Each name with its default and its description. Empty means not given.

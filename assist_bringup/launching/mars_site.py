@@ -7,14 +7,14 @@ from typing import Any
 
 from launch.actions import LogInfo
 
-from assist_bringup import plan
-from assist_bringup.display import has_display, start_xvfb
 from assist_bringup.launching.arguments import read_arguments
-from assist_bringup.launching.classic import check_port, classic_environment
-from assist_bringup.launching.crew import Crew
-from assist_bringup.processes import Life, Process, Stage
-from assist_bringup.watch import printable
+from assist_bringup.launching.runner import LaunchRunner
+from assist_bringup.processes import plan
+from assist_bringup.processes.process_list import Life, Process, Stage
+from assist_bringup.runtime.display import has_display, start_xvfb
 from assist_common.errors import AssistError
+from assist_common.terminal import printable
+from assist_sim.classic import check_port, classic_environment
 from physio_bridge.sources.check import check_sources
 
 
@@ -51,9 +51,9 @@ def mission_actions(context: Any) -> list[Any]:
         gui=given.gui and not needs_screen,
         namespace=namespace,
     )
-    crew = Crew(out, namespace, configurations)
+    runner = LaunchRunner(out, namespace, configurations)
     if needs_screen:
-        gazebo["DISPLAY"] = start_xvfb({**os.environ, **crew.mark(Stage.SCREEN)})[1]
+        gazebo["DISPLAY"] = start_xvfb({**os.environ, **runner.mark(Stage.SCREEN)})[1]
     processes = [
         replace(p, environment={**gazebo, **p.environment}) if p.command else p for p in processes
     ]
@@ -62,4 +62,4 @@ def mission_actions(context: Any) -> list[Any]:
             Process(name="supervisor", part="console", node="console", life=Life.OPTIONAL)
         )
     lines = [*notices, f"running into {out}"]
-    return [*(LogInfo(msg=printable(line)) for line in lines), *crew.actions(processes)]
+    return [*(LogInfo(msg=printable(line)) for line in lines), *runner.actions(processes)]

@@ -4,10 +4,10 @@ from typing import Any
 
 from launch_ros.actions import Node
 
-from assist_bringup.display import has_display
-from assist_bringup.family import Family
 from assist_bringup.launching.dds import dds_environment
-from assist_bringup.verdicts import describe_exit
+from assist_bringup.processes.restarts import describe_exit
+from assist_bringup.processes.tree import ProcessTree
+from assist_bringup.runtime.display import has_display
 from assist_common.errors import AssistError
 from assist_common.resources import resource
 
@@ -27,13 +27,13 @@ def rqt(perspective: str, *, operator: str = "", **options: Any) -> Any:
 
 
 def joining_actions(context: Any) -> list[Any]:
-    """What operator.launch.py does. The family ends the panel if the launch is killed."""
+    """What operator.launch.py does. The tree ends the panel if the launch is killed."""
     if not has_display():
         raise AssistError("the panel needs a display; run it on a desktop, or through ssh -X")
-    given, family = context.launch_configurations, Family()
+    given, tree = context.launch_configurations, ProcessTree()
 
     def exited(event: Any, context: Any) -> None:
-        family.end()
+        tree.end()
         if event.returncode and not context.is_shutdown:
             raise AssistError(f"rqt {describe_exit(event.returncode)}")
 
@@ -41,7 +41,7 @@ def joining_actions(context: Any) -> list[Any]:
         given["panel"],
         operator=given["operator"],
         namespace=given["namespace"] or None,
-        additional_env=dds_environment() | family.mark(0),
+        additional_env=dds_environment() | tree.mark(0),
         output="screen",
         on_exit=exited,
     )

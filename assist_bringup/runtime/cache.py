@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assist_common.errors import AssistError
+from assist_common.terminal import say
 
 PINS = Path(__file__).with_name("pins")
 _STAMP = ".complete"
@@ -32,10 +33,6 @@ def named_after(kind: str, *contents: str) -> Path:
 
 def is_complete(folder: Path) -> bool:
     return (folder / _STAMP).exists()
-
-
-def say(text: str) -> None:
-    print(f"assist: {text}", file=sys.stderr, flush=True)
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,12 @@ SITE_PACKAGES = Path("lib/python3.11/site-packages")
 PACKAGES = (
     "assist_bringup",
     "assist_common",
+    "assist_data",
     "assist_rover",
     "assist_selector",
+    "assist_sim",
     "assist_study",
+    "assist_tasks",
     "physio_bridge",
     "task_monitor",
     "teleop_ui",

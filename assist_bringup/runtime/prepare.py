@@ -5,11 +5,12 @@ import shutil
 import sys
 from functools import partial
 
-from assist_bringup.runtime.cache import PINS, Build, complete, say
+from assist_bringup.runtime.cache import PINS, Build, complete
 from assist_bringup.runtime.environment import Runtime, locate_runtime, own_code
 from assist_bringup.runtime.light import PIP_OPTIONS
 from assist_common.errors import AssistError
 from assist_common.resources import resource
+from assist_common.terminal import say
 
 NEEDED_GB = 7
 _WHEEL_BUILD_PREFIX = b"/opt/python/cp311-cp311"

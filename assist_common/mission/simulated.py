@@ -7,7 +7,7 @@ from assist_common.settings import Name, Range, Share
 
 
 @dataclass(frozen=True, kw_only=True)
-class SimulatedPerson:
+class SimulatedSettings:
     skill: dict[Name, Share] = field(default_factory=dict)  # By task type; 0.5 where not given.
     attention: Share = 0.3  # The usual demand on it: higher is more distracted.
     workload: Share = 0.3

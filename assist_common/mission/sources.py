@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from assist_common.errors import InputError
+from assist_common.mission.units import UNITS, find_unit, signal_name
 from assist_common.settings import Name, Pattern, Range, Text, suggest
-from assist_common.units import UNITS, find_unit, signal_name
 
 TopicName = Annotated[str, Pattern(r"(?!.*__)/?[A-Za-z]\w*(/[A-Za-z]\w*)*", "a ROS topic name")]
 FieldPath = Annotated[

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from assist_common.errors import InputError
-from assist_common.mission.simulated import SimulatedPerson
+from assist_common.mission.simulated import SimulatedSettings
 from assist_common.mission.sources import Source
 from assist_common.records import AUTONOMY
 from assist_common.settings import Name, Range, Text
@@ -34,7 +34,7 @@ class Operator:
     max_per_hour: Annotated[int, Range(1, 100_000)] | None = None
     lambda_a: Rate = 0.0
     lambda_w: Rate = 0.0
-    simulated: SimulatedPerson | None = None
+    simulated: SimulatedSettings | None = None
     sources: Annotated[tuple[Source, ...], Range(0, 32)] = ()
 
     def __post_init__(self) -> None:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from assist_common.errors import InputError
 from assist_common.settings import suggest
-from assist_study.table import Table
+from assist_data.table import Table
 
 CONTROLS = ("workload", "attention")
 PHYSIOLOGY = ("gsr_us", "heart_rate_bpm")

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
+from assist_data.report.figures import GREY, colour, plain, point_style
+from assist_data.report.page import Page
 from assist_study.analysis.answers import ALPHA, answers, p_text
 from assist_study.analysis.design import Array, Design
 from assist_study.analysis.model import Fit
-from assist_study.report.figures import GREY, colour, plain, point_style
-from assist_study.report.page import Page
 
 MAX_POINTS = 5000
 MAX_NAMED = 40

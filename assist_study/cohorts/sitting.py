@@ -6,10 +6,10 @@ import numpy as np
 
 from assist_common.errors import InputError
 from assist_common.settings import suggest
+from assist_data.table import Row
 from assist_selector.policies.arrays import Array
 from assist_study.cohorts.recipes import RECIPES, Recipe
-from assist_study.grid import Grid
-from assist_study.table import Row
+from assist_study.evaluation.grid import Grid
 
 TASK_TYPES = ("navigation", "grasping", "sample_handling")
 INDICATORS = ("attention", "workload", "heart_rate_bpm", "gsr_us")

@@ -10,9 +10,9 @@ from assist_selector.policies.arrays import Array
 from assist_selector.policies.base import Policy
 from assist_selector.policies.registry import HINDSIGHT
 from assist_study.evaluation.crossover import Crossovers, crossovers
+from assist_study.evaluation.grid import Grid
 from assist_study.evaluation.play import Progress, informed_static, play, regret
 from assist_study.evaluation.statistics import Anova, Difference, anova, differences
-from assist_study.grid import Grid
 
 Entrants = Mapping[str, Callable[[], Policy] | None]  # None is informed_static.
 

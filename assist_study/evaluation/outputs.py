@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from assist_data.table import write_csv
 from assist_study.evaluation.contest import Contest
 from assist_study.evaluation.crossover import Crossovers
 from assist_study.evaluation.study import Evaluation
-from assist_study.table import write_csv
-from assist_study.teams import largest_overlap
+from assist_study.evaluation.teams import largest_overlap
 
 FORMAT_VERSION = 1
 

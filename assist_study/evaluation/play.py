@@ -8,7 +8,7 @@ import numpy as np
 from assist_common.errors import InputError
 from assist_selector.policies.arrays import Array, ArrayPolicy, Learner, Result, Round
 from assist_selector.policies.base import Lesson, Policy, Situation
-from assist_study.grid import Grid
+from assist_study.evaluation.grid import Grid
 
 Progress = Callable[[int], object]  # Told how many more choices were made.
 

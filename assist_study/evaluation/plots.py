@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
+from assist_data.report.figures import colour, line_style, plain
 from assist_study.evaluation.contest import Contest
 from assist_study.evaluation.crossover import Crossovers
-from assist_study.report.figures import colour, line_style, plain
 
 _BINS = 15
 

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from assist_data.report.page import Page, show
 from assist_study.evaluation import plots
 from assist_study.evaluation.contest import Contest
 from assist_study.evaluation.statistics import Difference
 from assist_study.evaluation.study import Evaluation
-from assist_study.report.page import Page, show
-from assist_study.teams import largest_overlap
+from assist_study.evaluation.teams import largest_overlap
 
 _PAPER_FIGURES = {3: 10, 4: 11, 5: 12, 6: 13}
 

@@ -16,9 +16,9 @@ from scipy import stats
 from assist_common.seeds import generator
 from assist_selector.policies.base import Policy
 from assist_study.evaluation.crossover import Crossovers, crossovers
+from assist_study.evaluation.grid import Grid
 from assist_study.evaluation.play import Progress, informed_static, play, regret
-from assist_study.grid import Grid
-from assist_study.teams import choose_teams
+from assist_study.evaluation.teams import choose_teams
 
 _BLUR = 0.5
 

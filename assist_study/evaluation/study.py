@@ -12,10 +12,10 @@ from assist_selector.policies.adaptive.terms import MAX_INDICATORS
 from assist_selector.policies.fixed import Static
 from assist_selector.policies.registry import HINDSIGHT, canonical_name, policy_factory
 from assist_study.evaluation.contest import Contest, Entrants, hold_contest
+from assist_study.evaluation.grid import Grid
 from assist_study.evaluation.play import Progress
 from assist_study.evaluation.sharing import SharingCheck, check_sharing, shared_pool
-from assist_study.grid import Grid
-from assist_study.teams import choose_teams
+from assist_study.evaluation.teams import choose_teams
 
 DEFAULT_POLICIES = ("random", HINDSIGHT, "kl_ucb", "linucb", "adaptive")
 DEFAULT_SIZES = (3, 4, 5, 6)

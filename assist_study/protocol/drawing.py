@@ -8,7 +8,7 @@ import numpy as np
 
 from assist_common.errors import InputError
 from assist_common.mission.model import Mission
-from assist_common.mission.simulated import SimulatedPerson
+from assist_common.mission.simulated import SimulatedSettings
 from assist_common.mission.sources import Source
 from assist_common.mission.team import Operator
 from assist_common.mission.work import Goal, SubtaskSettings, Task
@@ -16,7 +16,7 @@ from assist_common.seeds import generator
 from assist_common.subtasks import NAVIGATION
 from assist_rover.itinerary import TOLERANCE_M
 from assist_rover.route import Point, distance_to_leg
-from assist_rover.site import CHASSIS, Site, site_for
+from assist_sim.site import CHASSIS, Site, site_for
 from assist_study.protocol.model import Block, Protocol, Study, Subject, Trial
 
 ROUTE_M = {1: 8.0, 2: 14.0, 3: 20.0}
@@ -59,7 +59,7 @@ def sitting_mission(study: Study, subject: Subject, sources: tuple[Source, ...] 
     rng = np.random.default_rng(subject.seed)
     talent = rng.uniform(0.3, 0.7)
     skill = {str(kind): round(talent + rng.uniform(-0.2, 0.2), 2) for kind in study.task_types}
-    person = SimulatedPerson(skill=skill) if subject.simulated else None
+    person = SimulatedSettings(skill=skill) if subject.simulated else None
     return Mission(
         name=f"{study.name:.120}: {subject.id}",
         seed=subject.seed,

@@ -20,7 +20,7 @@ from assist_common.settings import unparse
 from assist_common.yaml_file import read_settings
 from assist_selector import journal
 from assist_study.protocol.model import Protocol, Subject
-from assist_study.run_log import read_run
+from assist_study.runs.log import read_run
 
 PROTOCOL = "protocol.yaml"
 SUBJECT = "subject.yaml"

@@ -13,7 +13,7 @@ from assist_common.records import Decision, RunInfo
 from assist_selector.choice import Bid, Choice, choose
 from assist_selector.lessons import lesson_of, prior_lessons, situation_of
 from assist_selector.policies.base import Lesson, Policy
-from assist_study.run_log import RunLog
+from assist_study.runs.log import RunLog
 
 FORCED = ("welcome", "override")  # Methods by which the policy did not choose.
 

@@ -10,7 +10,7 @@ from assist_selector.choice import Bid
 from assist_selector.policies.base import Policy
 from assist_selector.policies.registry import make_policy
 from assist_study.replay.history import FORCED, Batch, Learned, history, recorded_settings, run_info
-from assist_study.run_log import RunLog
+from assist_study.runs.log import RunLog
 
 TOLERANCE = 1e-6  # Relative. Another machine's linear algebra rounds differently.
 

@@ -9,8 +9,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from assist_common.records import HelpRequest
-from assist_study.report.figures import colour, line_style, plain, point_style
-from assist_study.report.page import Page
+from assist_data.report.figures import colour, line_style, plain, point_style
+from assist_data.report.page import Page
 from assist_study.run_report.ground import SitePicture, Track
 from assist_study.run_report.times import Offer, Times
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from statistics import fmean
 
 from assist_common.records import SCORED_ENDINGS
-from assist_study.report.page import Page
-from assist_study.run_log import RunLog
+from assist_data.report.page import Page
 from assist_study.run_report import plots
 from assist_study.run_report.ground import read_site, read_tracks
 from assist_study.run_report.times import Offer, Times
+from assist_study.runs.log import RunLog
 
 MAX_CHOICES = 20_000
 

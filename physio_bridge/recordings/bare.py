@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from assist_common.delimited import Sheet
 from assist_common.errors import InputError
-from assist_common.units import RR, TIME
+from assist_common.mission.units import RR, TIME
+from assist_data.delimited import Sheet
 from physio_bridge.recordings.model import Layout, Recording, option
 from physio_bridge.recordings.table import read_table
 from physio_bridge.signals import possible

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from assist_common.delimited import Sheet, to_number
 from assist_common.errors import InputError
-from assist_common.units import GSR, HEART_RATE, RR, TIME
+from assist_common.mission.units import GSR, HEART_RATE, RR, TIME
+from assist_data.delimited import Sheet, to_number
 from physio_bridge.recordings.clock import stamp_s
 from physio_bridge.recordings.model import Layout, Recording, option
 from physio_bridge.recordings.table import read_table

@@ -6,9 +6,9 @@ import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from assist_common.delimited import MAX_TITLE_LINES, Sheet, column_key, find_sheet, to_number
 from assist_common.errors import InputError
-from assist_common.units import GSR, HEART_RATE, RR, TIME, UNITS, find_unit
+from assist_common.mission.units import GSR, HEART_RATE, RR, TIME, UNITS, find_unit
+from assist_data.delimited import MAX_TITLE_LINES, Sheet, column_key, find_sheet, to_number
 from physio_bridge.recordings.clock import stamp_s
 from physio_bridge.recordings.model import Layout, option, short
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from assist_common.errors import InputError
-from assist_common.units import GSR, HEART_RATE, RR, TIME, UNITS
+from assist_common.mission.units import GSR, HEART_RATE, RR, TIME, UNITS
 from physio_bridge.recordings.model import option
 from physio_bridge.signals import Floats, convert, possible
 

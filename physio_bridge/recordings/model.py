@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from assist_common.units import GSR, HEART_RATE, RR
+from assist_common.mission.units import GSR, HEART_RATE, RR
 from physio_bridge.signals import Track
 
 _SHORT = {RR: "rr", GSR: "gsr", HEART_RATE: "heart_rate"}

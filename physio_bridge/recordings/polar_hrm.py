@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from assist_common.errors import InputError
-from assist_common.units import HEART_RATE, RR
+from assist_common.mission.units import HEART_RATE, RR
 from physio_bridge.recordings.model import Recording
 from physio_bridge.signals import Track, beat_times_s
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from assist_common.errors import InputError
-from assist_common.units import RR, signal_name
+from assist_common.mission.units import RR, signal_name
 from physio_bridge.recordings.bare import read_bare
 from physio_bridge.recordings.bundle import read_files
 from physio_bridge.recordings.empatica import read_empatica

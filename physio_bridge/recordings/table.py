@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from assist_common.delimited import Sheet, column_key, to_number
 from assist_common.errors import InputError
-from assist_common.units import GSR, HEART_RATE, RR, TIME, UNITS, find_unit
+from assist_common.mission.units import GSR, HEART_RATE, RR, TIME, UNITS, find_unit
+from assist_data.delimited import Sheet, column_key, to_number
 from physio_bridge.recordings import clock
 from physio_bridge.recordings.header import Column, choose, columns_of, listed
 from physio_bridge.recordings.inference import (

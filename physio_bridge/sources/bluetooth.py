@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from assist_common.units import HEART_RATE, RR
+from assist_common.mission.units import HEART_RATE, RR
 from physio_bridge.signals import STALE_S, evenly, lost
 from physio_bridge.sources.base import ThreadFeed
 from physio_bridge.sources.heart_rate_service import MEASUREMENT_UUID, decode

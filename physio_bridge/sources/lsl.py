@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from assist_common.mission.sources import Source
-from assist_common.units import UNITS, find_unit, signal_name
+from assist_common.mission.units import UNITS, find_unit, signal_name
 from physio_bridge.signals import STALE_S, Track, convert
 from physio_bridge.sources.base import ThreadFeed
 

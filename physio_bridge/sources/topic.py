@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from assist_common.mission.sources import Source
-from assist_common.units import signal_name
+from assist_common.mission.units import signal_name
 from physio_bridge.signals import Track, convert, evenly
 from physio_bridge.sources.base import Feed, Now
 

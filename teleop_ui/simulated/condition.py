@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assist_common.mission.simulated import SimulatedPerson
+from assist_common.mission.simulated import SimulatedSettings
 from assist_common.records import Briefing
 
 FULL_DEMAND_RATE = 0.1  # Distractors a second: the top of the paper's range.
@@ -24,7 +24,7 @@ class Form:
 class Condition:
     """Attention and workload are demands from 0 to 1. Fatigue builds at work and fades at rest."""
 
-    def __init__(self, person: SimulatedPerson, rng: np.random.Generator) -> None:
+    def __init__(self, person: SimulatedSettings, rng: np.random.Generator) -> None:
         self._person = person
         self._rates = math.tau / rng.uniform(150, 900, (2, 3))
         self._phases = rng.uniform(0, math.tau, (2, 3))

@@ -10,8 +10,8 @@ from assist_common.pose import Pose
 from assist_common.records import Command, Ticket
 from assist_rover import route
 from assist_rover.itinerary import cruising_speed_mps
-from assist_rover.site import CHASSIS, Obstacle, Site
-from teleop_ui.seat import RoverView
+from assist_sim.site import CHASSIS, Obstacle, Site
+from teleop_ui.operator.seat import RoverView
 from teleop_ui.simulated.condition import Form
 
 SIGHT_M = 8.0

@@ -8,7 +8,7 @@ from assist_common.records import Command, Ticket, ToolState
 from assist_common.subtasks import GRASPING
 from assist_rover.tools import scene
 from assist_rover.tools.grasping import ToolPose, best_grip
-from teleop_ui.seat import RoverView
+from teleop_ui.operator.seat import RoverView
 from teleop_ui.simulated.condition import Form
 
 MOST_MOVES = 6

@@ -5,7 +5,7 @@ from collections import defaultdict
 import pytest
 
 from assist_bringup.cli import main
-from assist_study.table import read_table
+from assist_data.table import read_table
 
 
 @pytest.fixture(scope="module")

@@ -6,9 +6,9 @@ import pytest
 
 from assist_bringup.cli import main
 from assist_bringup.launching.arguments import ARGUMENTS, Arguments, read_arguments
-from assist_bringup.nodes import NODES
-from assist_bringup.plan import USER, Changes, load_mission
-from assist_bringup.processes import only, process_list
+from assist_bringup.processes.nodes import NODES
+from assist_bringup.processes.plan import USER, Changes, load_mission
+from assist_bringup.processes.process_list import only, process_list
 from assist_common.errors import InputError
 from assist_common.mission.file import default_mission_path
 from assist_common.mission.team import Rover

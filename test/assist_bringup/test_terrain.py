@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assist_bringup.cli import main
-from assist_rover.site.dem import open_dem
-from assist_rover.site.store import read_site
-from assist_rover.site.survey import Request, fill_voids, survey
+from assist_sim.site.dem import open_dem
+from assist_sim.site.store import read_site
+from assist_sim.site.survey import Request, fill_voids, survey
 
 tifffile = pytest.importorskip("tifffile", reason="assist terrain needs tifffile")
 

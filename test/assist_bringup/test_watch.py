@@ -1,6 +1,6 @@
-from assist_bringup.watch import Watch
+from assist_bringup.processes.watch import Watch
 from assist_common.records import HelpRequest, Plan
-from desk_bench import Bench, make_mission
+from support.selector_bench import Bench, make_mission
 
 
 def test_a_line_for_the_failure_the_choice_and_the_outcome_each_once(tmp_path):

@@ -11,7 +11,7 @@ from assist_common.mission.work import Goal, SubtaskSettings, Task
 from assist_common.records import HelpRequest, Order, Outcome
 from assist_rover.bookmark import read_bookmark, write_bookmark
 from assist_rover.executive import ATTEMPTS, Executive
-from mission_rig import Rig, default_mission
+from support.mission_rig import Rig, default_mission
 
 TASK_TYPES = {"navigation", "grasping", "sample_handling"}
 UNATTENDED = {"operators": (Operator(id="away"),), "help": HelpSettings(request_timeout_s=5)}
@@ -40,10 +40,10 @@ def test_twelve_recoveries_of_seed_one_hold_every_task_however_late_messages_com
 def test_a_long_pause_in_the_middle_of_a_drive_raises_no_failure(tmp_path):
     rig = Rig(tmp_path, default_mission())
     rig.run(lambda: math.hypot(rig.ground.x, rig.ground.y) > 1)
-    rig.desk.hear_order(Order(action="pause"))
+    rig.selector.hear_order(Order(action="pause"))
     rig.run(lambda: rig.now_s > 300)
     assert math.hypot(rig.ground.x, rig.ground.y) < 2
-    rig.desk.hear_order(Order(action="resume"))
+    rig.selector.hear_order(Order(action="resume"))
     rig.run(lambda: math.hypot(rig.ground.x, rig.ground.y) > 3)
     assert not rig.of(HelpRequest)
 

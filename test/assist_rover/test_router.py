@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from assist_common.records import Board, Command, HelpRequest, Order, Ticket
 from assist_rover.router import Drive, Router, ToolMotion
-from desk_bench import make_mission
+from support.selector_bench import make_mission
 
 MISSION = make_mission(operators=["a", {"id": "far", "link_delay_s": 5}])
 STOP = [Drive(), ToolMotion()]

@@ -7,9 +7,9 @@ import pytest
 
 from assist_rover import skills
 from assist_rover.itinerary import lap_subtasks
-from assist_rover.site import site_for
-from attempts import succeeds
-from mission_rig import default_mission
+from assist_sim.site import site_for
+from support.attempts import succeeds
+from support.mission_rig import default_mission
 
 MISSION = default_mission()
 SITE, ROVER = site_for(MISSION), MISSION.rovers[0]

@@ -4,12 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from assist_data.table import write_table
 from assist_selector.policies.base import Lesson, Situation, draw
 from assist_selector.policies.registry import make_policy, policy_factory
+from assist_selector.prior import lessons_from_table
 from assist_study.cohorts import synthesize
 from assist_study.evaluation.play import play, regret, rounds
-from assist_study.table import lessons_from_table, write_table
-from assist_study.teams import choose_teams
+from assist_study.evaluation.teams import choose_teams
 
 
 def nobody_measured(names, task_type="grasping"):

@@ -5,11 +5,11 @@ import pytest
 from assist_common.errors import InputError
 from assist_common.records import Order, Outcome
 from assist_selector.journal import FILE_NAME, JournalWriteError, read_journal
-from assist_selector.opening import open_desk
 from assist_selector.policies.base import Situation
+from assist_selector.prior import lessons_from
+from assist_selector.startup import open_selector
 from assist_selector.views import board_of
-from assist_study.prior import lessons_from
-from desk_bench import Bench, make_mission
+from support.selector_bench import Bench, make_mission
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def run(tmp_path):
 
 
 def test_a_changed_digit_is_noticed_and_the_file_is_left_alone(run):
-    run.desk.journal.close()
+    run.selector.journal.close()
     path = run.folder / FILE_NAME
     damaged = path.read_bytes().replace(b'"duration_s":8.0', b'"duration_s":2.0')
     path.write_bytes(damaged)
@@ -31,7 +31,7 @@ def test_a_changed_digit_is_noticed_and_the_file_is_left_alone(run):
             outcomes += [entry] * isinstance(entry, Outcome)
     assert outcomes == run.outcomes[:3]
     with pytest.raises(InputError, match="damaged"):
-        open_desk(run.mission, run.folder, print)
+        open_selector(run.mission, run.folder, print)
     assert path.read_bytes() == damaged
 
 
@@ -48,30 +48,30 @@ def test_another_kind_of_file_and_a_newer_format_are_refused(tmp_path):
 def test_the_journal_of_another_mission_is_refused(run):
     for other in (make_mission(seed=5), make_mission(operators=["x"])):
         with pytest.raises(InputError, match="another mission"):
-            open_desk(other, run.folder, print)
+            open_selector(other, run.folder, print)
 
 
 def test_on_a_full_disk_nothing_is_announced_but_a_stop_holds(run):
-    database = run.desk.journal._database
+    database = run.selector.journal._database
     database.execute("PRAGMA max_page_count = 1")
     with pytest.raises(JournalWriteError, match="full"):
         for number in range(100):
             run.recover(f"late{number}")
     stored = set(map(repr, read_journal(run.folder / FILE_NAME)))
     assert set(map(repr, run.heard)) <= stored
-    assert board_of(run.desk, frozen=True).halted == ("r1",)
+    assert board_of(run.selector, frozen=True).halted == ("r1",)
     database.execute("PRAGMA query_only = 1")
     with pytest.raises(JournalWriteError):
-        run.desk.hear_order(Order(action="stop", rover="r1"))
+        run.selector.hear_order(Order(action="stop", rover="r1"))
     assert run.board.halted == ("r1",)
 
 
 def test_a_run_can_start_from_an_earlier_one_which_may_then_go(run, tmp_path):
     later = tmp_path / "later"
     later.mkdir()
-    open_desk(run.mission, later, print, lambda: lessons_from(run.folder)).journal.close()
-    reopened = open_desk(run.mission, later, print)
+    open_selector(run.mission, later, print, lambda: lessons_from(run.folder)).journal.close()
+    reopened = open_selector(run.mission, later, print)
     situation = Situation("navigation", 0.0, {"a": {}, "b": {}})
-    expected = run.desk.ledger.policy.appraise(situation).estimates
-    assert list(reopened.ledger.policy.appraise(situation).estimates) == list(expected)
+    expected = run.selector.state.policy.appraise(situation).estimates
+    assert list(reopened.state.policy.appraise(situation).estimates) == list(expected)
     assert len(lessons_from(later)) == 5

@@ -15,7 +15,7 @@ from assist_common.records import Decision, Order, Outcome, Score
 from assist_selector.admission import RefusedError
 from assist_selector.journal import FILE_NAME, read_journal
 from assist_selector.policies.base import Situation
-from desk_bench import Bench
+from support.selector_bench import Bench
 
 OPERATORS = ["a", "b", "c"]
 ROVERS = ["r1", "r2", "r3", "r4"]
@@ -44,7 +44,7 @@ class Offers(RuleBasedStateMachine):
             with suppress(RefusedError):
                 self.bench.request(f"{rover}.{number}", rover, task_type)
                 self.admitted.add(f"{rover}.{number}")
-        self.bench.desk.dispatch()
+        self.bench.selector.dispatch()
 
     @precondition(lambda self: self.bench.decisions)
     @rule(back=RECENT, answer=st.sampled_from(["accept", "accept", "decline", "finish"]))
@@ -63,7 +63,7 @@ class Offers(RuleBasedStateMachine):
     @rule(back=RECENT)
     def withdraw(self, back):
         offer = self.offer(back)
-        self.bench.desk.hear_score(
+        self.bench.selector.hear_score(
             Score(request_id=offer.request_id, rover=offer.rover, withdrawn=True)
         )
 
@@ -72,14 +72,14 @@ class Offers(RuleBasedStateMachine):
     def reassign(self, back, operator):
         order = Order(action="reassign", request_id=self.offer(back).request_id, operator=operator)
         with suppress(RefusedError):
-            self.bench.desk.hear_order(order)
+            self.bench.selector.hear_order(order)
 
     @rule(
         action=st.sampled_from(["pause", "stop", "resume", "resume", "resume"]),
         rover=st.sampled_from(["", "", "r1"]),
     )
     def order(self, action, rover):
-        self.bench.desk.hear_order(Order(action=action, rover=rover))
+        self.bench.selector.hear_order(Order(action=action, rover=rover))
 
     @rule(operator=st.sampled_from(OPERATORS), available=st.sampled_from([True, False, None]))
     def come_or_go(self, operator, available):
@@ -105,8 +105,8 @@ class Offers(RuleBasedStateMachine):
         assert self.held() >= held
 
     def learned(self):
-        ledger = self.bench.desk.ledger
-        return ledger.lessons, repr(asdict(ledger.policy.appraise(PROBE)))
+        state = self.bench.selector.state
+        return state.lessons, repr(asdict(state.policy.appraise(PROBE)))
 
     def held(self):
         tickets = self.bench.board.tickets
@@ -128,12 +128,12 @@ class Offers(RuleBasedStateMachine):
         try:
             self.every_request_ends_once()
         finally:
-            self.bench.desk.journal.close()
+            self.bench.selector.journal.close()
             shutil.rmtree(self.folder)
 
     def every_request_ends_once(self):
         bench = self.bench
-        bench.desk.hear_order(Order(action="resume"))
+        bench.selector.hear_order(Order(action="resume"))
         for _ in range(4):
             bench.wait(1000)
         assert bench.board.tickets == ()

@@ -11,9 +11,9 @@ import pytest
 pytest.importorskip("statsmodels", reason="assist analyze needs statsmodels")
 
 from assist_bringup.cli import main
+from assist_data.table import Row, read_table, write_table
 from assist_study.analysis import model
 from assist_study.analysis.answers import holm
-from assist_study.table import Row, read_table, write_table
 
 R_PROGRAM = """
 suppressMessages({library(lme4); library(car)})

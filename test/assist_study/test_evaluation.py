@@ -13,7 +13,7 @@ from assist_study.evaluation.crossover import Crossovers, crossovers
 from assist_study.evaluation.play import informed_static, play, regret
 from assist_study.evaluation.sharing import check_sharing, look_alikes
 from assist_study.evaluation.statistics import anova, differences, people_interval
-from assist_study.teams import choose_teams
+from assist_study.evaluation.teams import choose_teams
 
 LEARNERS = ("kl_ucb", "linucb", "adaptive")
 GRID = synthesize("dropouts", operators=6, events=50).grid

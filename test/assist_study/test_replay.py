@@ -13,8 +13,8 @@ from assist_selector.policies.registry import policy_factory
 from assist_study.replay.estimators import effective_size, weighted_mean
 from assist_study.replay.reproduce import reproduce
 from assist_study.replay.what_if import what_if
-from assist_study.run_log import read_run
-from scripted_runs import OPERATORS, TASKS, scripted_run
+from assist_study.runs.log import read_run
+from support.scripted_runs import OPERATORS, TASKS, scripted_run
 
 # The mean of score / duration in scripted runs, for an expert; it is half that for the others.
 EXPERT = 0.85 / 12 * 1.015

@@ -7,13 +7,13 @@ from matplotlib.image import imsave
 from assist_bringup.cli import main
 from assist_common import records as r
 from assist_common.topics import Delivery
-from assist_study.bag.writer import BagWriter, Channel
-from assist_study.run_log import RunLog, read_run
-from assist_study.run_outputs import write_run_outputs
+from assist_data.bag.writer import BagWriter, Channel
+from assist_data.table import read_table
 from assist_study.run_report.ground import Track
 from assist_study.run_report.times import RoverTime, Times
-from assist_study.table import read_table
-from scripted_runs import scripted_run
+from assist_study.runs.log import RunLog, read_run
+from assist_study.runs.outputs import write_run_outputs
+from support.scripted_runs import scripted_run
 
 
 def test_a_run_gets_its_table_report_and_closed_bag(tmp_path):

@@ -10,18 +10,18 @@ from hypothesis import strategies as st
 from assist_bringup.cli import main
 from assist_common import records as r
 from assist_common.errors import InputError
-from assist_common.output import numbered_folder
 from assist_common.pose import Pose
 from assist_common.resources import resource
 from assist_common.yaml_file import read_settings
-from assist_selector.opening import open_desk
+from assist_data.output import numbered_folder
+from assist_data.table import read_table
+from assist_selector.startup import open_selector
 from assist_study.protocol import folder
 from assist_study.protocol.conductor import Conductor
 from assist_study.protocol.drawing import draw_protocol, draw_subject, sitting_mission
 from assist_study.protocol.enrolment import enrol, open_study
 from assist_study.protocol.model import Block, Study
-from assist_study.run_log import read_run
-from assist_study.table import read_table
+from assist_study.runs.log import read_run
 
 SHORT = """
 trials: 6
@@ -47,7 +47,9 @@ class Sitting:
         self.subject = enrol(study, protocol, name, simulated=False)
         self.earlier = folder.progress_in(folder.sittings(study / name)).finished
         self.out = numbered_folder(study / name, folder.SITTING)
-        self.desk = open_desk(sitting_mission(protocol.study, self.subject), self.out, lambda _: 0)
+        self.selector = open_selector(
+            sitting_mission(protocol.study, self.subject), self.out, lambda _: 0
+        )
         self.now_s, self.pose, self.briefings, self.starts = 0.0, Pose(), [], {}
         self.restart()
 
@@ -57,10 +59,10 @@ class Sitting:
 
     def step(self, act="work"):
         self.now_s += 1
-        self.desk.set_time(self.now_s, self.now_s)
-        self.desk.hear_presence(r.Presence(operator=self.subject.id, available=True))
+        self.selector.set_time(self.now_s, self.now_s)
+        self.selector.hear_presence(r.Presence(operator=self.subject.id, available=True))
         measured = (r.Indicator(name="workload", value=0.7), r.Indicator(name="gsr_us", value=3.0))
-        self.desk.hear_indicators(
+        self.selector.hear_indicators(
             self.subject.id, r.Indicators(stamp_s=self.now_s, indicators=measured)
         )
         if start := self.conductor.advance(self.now_s, self.pose):
@@ -71,17 +73,17 @@ class Sitting:
         (subtask,) = plan.subtasks
         if subtask.status == "failed":
             self._ask(subtask)
-        outcomes = self.desk.ledger.outcomes
-        for case in [case for case in self.desk.ledger.cases.values() if case.decision]:
+        outcomes = self.selector.ledger.outcomes
+        for case in [case for case in self.selector.ledger.cases.values() if case.decision]:
             self._act(case, act)
-        if self.desk.ledger.outcomes > outcomes:
+        if self.selector.ledger.outcomes > outcomes:
             self.conductor.hear_progress(folder.progress_in([self.out]))
-        self.desk.dispatch()
+        self.selector.dispatch()
         return plan.finished
 
     def run(self, trials=None):
         for _ in range(500):
-            if self.step() or self.desk.ledger.recoveries == trials:
+            if self.step() or self.selector.ledger.recoveries == trials:
                 return self
         pytest.fail("the sitting does not end")
 
@@ -89,21 +91,21 @@ class Sitting:
         name = f"{subtask.id}.{subtask.attempt}"
         self.starts.setdefault(name, (self.pose.x_m, self.pose.y_m, self.pose.yaw_rad))
         task = {"task_type": subtask.task_type, "difficulty": subtask.difficulty}
-        self.desk.hear_request(
+        self.selector.hear_request(
             r.HelpRequest(id=name, rover="rover_1", subtask_id=subtask.id, **task)
         )
 
     def _act(self, case, act):
         if case.state == "offered":
             answer = "decline" if act == "decline" else "accept"
-            self._answer(case.lease_id, answer, self.desk.hear_reply)
+            self._answer(case.lease_id, answer, self.selector.hear_reply)
             self.pose = replace(self.pose, x_m=self.pose.x_m + 3)
         elif act == "stop":
-            self.desk.hear_order(r.Order(action="stop"))
-            self.desk.hear_order(r.Order(action="resume"))
+            self.selector.hear_order(r.Order(action="stop"))
+            self.selector.hear_order(r.Order(action="resume"))
         else:
             ticket = {"request_id": case.request.id, "lease_id": case.lease_id}
-            self.desk.hear_score(r.Score(**ticket, rover="rover_1", score=0.5))
+            self.selector.hear_score(r.Score(**ticket, rover="rover_1", score=0.5))
 
     def _answer(self, number, answer, hear):
         hear(r.Reply(operator=self.subject.id, lease_id=number, answer=answer))

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assist_study.teams import choose_teams, largest_overlap
+from assist_study.evaluation.teams import choose_teams, largest_overlap
 
 
 @settings(max_examples=60)

@@ -10,7 +10,7 @@ import pytest
 
 from assist_bringup.cli import main
 from assist_common.mission.file import read_mission
-from assist_study.prior import lessons_from
+from assist_selector.prior import lessons_from
 
 
 @pytest.fixture(params=["v1"])

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from assist_bringup.display import start_xvfb
-from assist_bringup.domain import domain_environment, private_domain
+from assist_bringup.processes.domain import domain_environment, private_domain
+from assist_bringup.runtime.display import start_xvfb
 from assist_bringup.runtime.environment import locate_runtime
-from live_rig import Rig
+from support.live_rig import Rig
 
 
 @pytest.fixture

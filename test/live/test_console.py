@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from assist_bringup import plan
-from assist_bringup.supervisor import node_command
+from assist_bringup.processes import plan
+from assist_bringup.processes.runner import node_command
 from assist_common import topics
 from assist_common.records import HelpRequest, Plan, Subtask
-from desk_bench import make_mission
-from pilot import Pilot, keyboard
+from support.pilot import Pilot, keyboard
+from support.selector_bench import make_mission
 
 TITLE = "Assist console"
 

@@ -15,9 +15,9 @@ from assist_common import topics
 from assist_common.records import Command, Score
 from assist_common.ros import wire
 from assist_selector.journal import FILE_NAME, read_journal
-from crowd import Crowd
-from desk_bench import make_mission
-from kill_campaign import VICTIMS, Campaign
+from support.crowd import Crowd
+from support.kill_campaign import VICTIMS, Campaign
+from support.selector_bench import make_mission
 
 MISSION = make_mission(operators=["a"], rovers=["r1"])
 

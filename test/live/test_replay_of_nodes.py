@@ -9,10 +9,10 @@ pytest.importorskip("rclpy", reason="needs ROS")
 from assist_common import topics
 from assist_common.records import Order
 from assist_study.replay.reproduce import reproduce
-from assist_study.run_log import read_run
-from crowd import Crowd
-from desk_bench import make_mission
-from scripted_runs import OPERATORS, scripted_run
+from assist_study.runs.log import read_run
+from support.crowd import Crowd
+from support.scripted_runs import OPERATORS, scripted_run
+from support.selector_bench import make_mission
 
 ROVERS = ("r1", "r2")
 

@@ -4,9 +4,9 @@ import signal
 import pytest
 
 from assist_bringup.cli import main
+from assist_data.table import read_table
 from assist_study.protocol import folder
-from assist_study.run_log import read_run
-from assist_study.table import read_table
+from assist_study.runs.log import read_run
 
 STUDY = """
 seed: 2

@@ -12,12 +12,12 @@ from assist_common.mission.site import SiteSettings
 from assist_common.mission.team import Operator, Rover
 from assist_common.pose import tilt_of
 from assist_common.records import ControlState
-from assist_rover.simulator import CAMERA_HZ_PANELS
-from assist_rover.site import CHASSIS, Obstacle
-from assist_rover.site.generate import generate
-from assist_rover.site.model import SAMPLES, SIZE_M, coordinates
-from assist_rover.site.store import write_site
-from bare_simulator import available_gazebo, bare_simulator
+from assist_sim.simulator import CAMERA_HZ_PANELS
+from assist_sim.site import CHASSIS, Obstacle
+from assist_sim.site.generate import generate
+from assist_sim.site.model import SAMPLES, SIZE_M, coordinates
+from assist_sim.site.store import write_site
+from support.bare_simulator import available_gazebo, bare_simulator
 
 pytestmark = pytest.mark.skipif(not available_gazebo(), reason="needs ROS 2 and Gazebo")
 MISSION = read_mission(default_mission_path())

@@ -17,7 +17,7 @@ from assist_common.records import (
     Ticket,
     ToolState,
 )
-from mission_rig import Client
+from support.mission_rig import Client
 from task_monitor.monitor import Monitor
 
 DRIVE = Subtask(

@@ -4,7 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teleop_ui.controls import FINE_SHARE, HELD_ACTIONS, PAD_LOST_S, TRIGGER_HOLD_S, Controls, Stick
+from teleop_ui.operator.controls import (
+    FINE_SHARE,
+    HELD_ACTIONS,
+    PAD_LOST_S,
+    TRIGGER_HOLD_S,
+    Controls,
+    Stick,
+)
 
 
 def with_pad():

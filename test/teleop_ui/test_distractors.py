@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from teleop_ui import distractors as d
+from teleop_ui.operator import distractors as d
 
 
 def test_gaps_are_exponential_at_the_rate():

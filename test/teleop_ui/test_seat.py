@@ -1,8 +1,8 @@
 from assist_common.pose import Pose
 from assist_common.records import Board, Command, HelpRequest, Member, Order, Reply, Roster, Ticket
 from assist_rover.router import Router
-from desk_bench import make_mission
-from teleop_ui.seat import Seat
+from support.selector_bench import make_mission
+from teleop_ui.operator.seat import Seat
 
 
 def board(state, operator="a"):

@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from assist_common.mission.simulated import SimulatedPerson
+from assist_common.mission.simulated import SimulatedSettings
 from assist_common.mission.team import Operator
 from assist_common.records import Briefing, HelpRequest, Subtask, Ticket
-from assist_rover.site import site_for
 from assist_rover.tools.scene import SCENES
-from attempts import drive_s, use_tool
-from mission_rig import Rig, default_mission
-from teleop_ui.seat import RoverView
+from assist_sim.site import site_for
+from support.attempts import drive_s, use_tool
+from support.mission_rig import Rig, default_mission
+from teleop_ui.operator.seat import RoverView
 from teleop_ui.simulated.body import Body
 from teleop_ui.simulated.condition import Condition
 from teleop_ui.simulated.driving import Driving
@@ -26,7 +26,7 @@ SITE, ROVER = site_for(MISSION), MISSION.rovers[0]
 
 def condition(skill=0.6, worked_s=0.0, **demands):
     skills = dict.fromkeys(("navigation", *SCENES), skill)
-    person = SimulatedPerson(
+    person = SimulatedSettings(
         **{"skill": skills, "attention": 0.0, "workload": 0.0, "variation": 0.0, **demands}
     )
     made = Condition(person, np.random.default_rng(0))
@@ -124,7 +124,7 @@ def test_the_body_gives_beats_that_fill_the_time_and_follow_arousal():
 
 def test_through_the_whole_loop_skill_earns_more_and_a_long_link_less(tmp_path):
     def rewards(skill, link_delay_s):
-        person = SimulatedPerson(skill=dict.fromkeys(("navigation", *SCENES), skill))
+        person = SimulatedSettings(skill=dict.fromkeys(("navigation", *SCENES), skill))
         operator = Operator(id="a", simulated=person, link_delay_s=link_delay_s)
         (folder := tmp_path / f"{skill}_{link_delay_s}").mkdir()
         rig = Rig(folder, replace(MISSION, operators=(operator,)))

@@ -4,9 +4,10 @@ from dataclasses import replace
 import pytest
 
 from assist_common.records import Indicator, Member, Roster
-from panel_rig import OverviewRig
-from teleop_ui import summary, words
-from teleop_ui.overview import MAX_HISTORY, PROBLEM_LIFE_S
+from support.panel_rig import OverviewRig
+from teleop_ui import words
+from teleop_ui.supervisor import summary
+from teleop_ui.supervisor.overview import MAX_HISTORY, PROBLEM_LIFE_S
 
 
 @pytest.fixture

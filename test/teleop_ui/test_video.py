@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from panel_rig import frame
-from teleop_ui.video import FROZEN_S, MAX_IN_FLIGHT_BYTES, Video
+from support.panel_rig import frame
+from teleop_ui.operator.video import FROZEN_S, MAX_IN_FLIGHT_BYTES, Video
 
 
 def test_a_frame_is_seen_only_after_the_delay():

@@ -6,7 +6,7 @@ import pytest
 
 from assist_common import records as r
 from assist_common.pose import Pose
-from panel_rig import DeskRig, OverviewRig, frame
+from support.panel_rig import DeskRig, OverviewRig, frame
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 pytest.importorskip("PyQt5.QtWidgets", reason="needs PyQt5")
@@ -16,9 +16,9 @@ from PyQt5.QtCore import QEvent, QPoint, QPointF, Qt
 from PyQt5.QtGui import QKeyEvent, QMouseEvent
 from PyQt5.QtWidgets import QApplication, QLabel, QWidget
 
-from teleop_ui.widgets.operator_panel import OperatorPanel
-from teleop_ui.widgets.supervisor_panel import SupervisorPanel
-from teleop_ui.widgets.theme import THEMES
+from teleop_ui.qt.widgets.operator_panel import OperatorPanel
+from teleop_ui.qt.widgets.supervisor_panel import SupervisorPanel
+from teleop_ui.qt.widgets.theme import THEMES
 
 ROOM = (1366, 670)  # What a 1366 x 768 screen leaves under a title bar and tabs.
 
@@ -39,7 +39,7 @@ def rig():
 
 @pytest.fixture
 def panel(qtbot, rig):
-    return opened(qtbot, OperatorPanel(rig.desk))
+    return opened(qtbot, OperatorPanel(rig.console))
 
 
 @pytest.mark.parametrize("event", ["focus", "hide", "close", "shut_down"])
@@ -94,7 +94,7 @@ def test_the_mouse_alone_accepts_drives_and_stops(qtbot, rig, panel):
 
 
 def test_keys_work_the_distractors(qtbot, rig, panel):
-    tasks = rig.desk.distractors
+    tasks = rig.console.distractors
     while not tasks.inbox.waiting:
         rig.wait(1)
     qtbot.keyClick(panel, Qt.Key_H if tasks.inbox.waiting[0].high else Qt.Key_L)
@@ -114,7 +114,7 @@ def test_keys_work_the_distractors(qtbot, rig, panel):
 )
 def test_an_unknown_task_gets_the_camera_in_its_true_colours(rig, panel, encoding, pixel, rgb):
     rig.lease("docking", goal=())
-    rig.desk.on_frame(frame(width=7, encoding=encoding, pixel=pixel))
+    rig.console.on_frame(frame(width=7, encoding=encoding, pixel=pixel))
     panel.refresh()
     picture = panel.camera.grab().toImage()
     assert picture.pixelColor(picture.rect().center()).getRgb()[:3] == rgb
@@ -149,7 +149,7 @@ def test_long_words_and_bad_numbers_neither_break_nor_stretch_the_panel(
     )
     for news in (Pose(), Pose(yaw_rad=number), r.Mobility(tilt_rad=number, slip=number)):
         rig.seat.hear(news, "r1")
-    rig.desk.site = r.SiteMap(size_m=number, png=b"not a picture")
+    rig.console.site = r.SiteMap(size_m=number, png=b"not a picture")
     for done in (False, True):
         rig.seat.hear(replace(tool, done=done), "r1")
         panel.refresh()
@@ -214,7 +214,7 @@ def test_text_reads_in_each_theme(panel, name):
 @pytest.mark.parametrize("task_type", ["navigation", "grasping", "docking"])
 def test_the_work_fills_the_window_without_side_tasks(qtbot, task_type):
     rig = DeskRig()
-    panel = opened(qtbot, OperatorPanel(rig.desk))
+    panel = opened(qtbot, OperatorPanel(rig.console))
     rig.lease(task_type)
     panel.refresh()
     QApplication.processEvents()

@@ -4,9 +4,9 @@ import socket
 
 import pytest
 
-from assist_bringup.domain import private_domain
 from assist_bringup.launching.dds import dds_environment
-from live_rig import Rig
+from assist_bringup.processes.domain import private_domain
+from support.live_rig import Rig
 
 
 @pytest.fixture

@@ -8,11 +8,11 @@ import pytest
 from assist_common.mission.file import default_mission_path, read_mission
 from assist_common.mission.site import SiteSettings
 from assist_common.pose import tilt_of
-from assist_rover.site import CHASSIS, Obstacle
-from assist_rover.site.generate import generate
-from assist_rover.site.model import SAMPLES, SIZE_M, coordinates
-from assist_rover.site.store import write_site
-from bare_simulator import bare_simulator
+from assist_sim.site import CHASSIS, Obstacle
+from assist_sim.site.generate import generate
+from assist_sim.site.model import SAMPLES, SIZE_M, coordinates
+from assist_sim.site.store import write_site
+from support.bare_simulator import bare_simulator
 
 SLOPE_RAD = 0.35
 ROCK = Obstacle(x=20, y=0, radius_m=0.4, height_m=0.5, mapped=False)

@@ -14,7 +14,7 @@ import pytest
 from assist_bringup.launching.arguments import ARGUMENTS
 from assist_common import topics
 from assist_common.mission.file import default_mission_path
-from pilot import Pilot, keyboard
+from support.pilot import Pilot, keyboard
 
 SLOW_S = 900
 NO_DAEMON = ("--no-daemon", "--spin-time", 5)
@@ -156,6 +156,6 @@ def test_the_arguments_and_the_panels_are_listed(humble, display, monkeypatch):
     assert all(f"'{name}'" in shown for name in ARGUMENTS)
     monkeypatch.setenv("DISPLAY", display["DISPLAY"])
     plugins = output_of("rqt", "--force-discover", "--list-plugins").split()
-    assert {f"teleop_ui.plugins.{name}Plugin" for name in ("Operator", "Supervisor")} <= set(
+    assert {f"teleop_ui.qt.plugins.{name}Plugin" for name in ("Operator", "Supervisor")} <= set(
         plugins
     )

@@ -4,8 +4,8 @@ import signal
 
 from assist_common import topics
 from assist_common.records import HelpRequest
-from desk_bench import make_mission
-from pilot import Pilot, keyboard
+from support.pilot import Pilot, keyboard
+from support.selector_bench import make_mission
 
 
 def standalone(humble, display, plugin, *arguments):

@@ -1,0 +1,18 @@
+"""What `ros2 run assist_bringup` calls each node, and its module. CMakeLists.txt reads this."""
+
+NODES = {
+    "base": "assist_sim.base_node",
+    "classic_bridge": "assist_sim.classic_bridge_node",
+    "conductor": "assist_study.protocol.conductor_node",
+    "console": "teleop_ui.qt.console_node",
+    "control_router": "assist_rover.router_node",
+    "executive": "assist_rover.executive_node",
+    "gz_bridge": "assist_sim.gz_bridge_node",
+    "mission_watch": "assist_bringup.processes.watch_node",
+    "physio_bridge": "physio_bridge.bridge_node",
+    "recorder": "assist_data.recorder_node",
+    "selector": "assist_selector.selector_node",
+    "simulated_operators": "teleop_ui.simulated.operators_node",
+    "task_monitor": "task_monitor.monitor_node",
+    "transforms": "assist_sim.transforms_node",
+}

@@ -1,0 +1,130 @@
+"""From a mission file and options to a run's folder and its processes, for both ways to run."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from assist_bringup.processes.process_list import Parameters, Process, process_list
+from assist_common.errors import AssistError, InputError
+from assist_common.mission.file import default_mission_path, read_mission, write_mission
+from assist_common.mission.model import Mission
+from assist_common.mission.team import Operator, Rover
+from assist_common.settings import parse, suggest, unparse
+from assist_data.output import new_folder, numbered_folder
+from assist_selector.policies.registry import make_policy
+from assist_selector.prior import lessons_from
+from assist_sim.simulator import CAMERA_HZ_HEADLESS, CAMERA_HZ_PANELS, Gazebo, prepare_simulator
+from assist_sim.site import site_for
+
+USER = Operator(id="you", name="You", lambda_a=0.02, lambda_w=0.02)
+# Above this the nodes' control loops fall behind the simulated time on two cores.
+UNWATCHED_SPEED = 6.0
+MIN_SPEED, MAX_SPEED = 0.01, 50.0
+MAX_ROVERS = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class Changes:
+    """What the command line changes in a mission; None keeps the file's value."""
+
+    recoveries: int | None = None
+    rovers: int | None = None
+    policy: str | None = None
+    seed: int | None = None
+    record: bool | None = None
+    seat: str | None = None  # The person at this screen: one of the mission's, or `USER`.
+
+
+def load_mission(path: Path | None, changes: Changes) -> Mission:
+    """The mission with the changes made, checked as far as it can be without starting."""
+    path = path or default_mission_path()
+    mission = _change(read_mission(path), changes)
+    if changes.policy is not None:
+        make_policy(mission.policy, mission.policy_settings)
+    try:
+        check_mission(mission)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return mission
+
+
+def check_mission(mission: Mission) -> None:
+    make_policy(mission.policy, mission.policy_settings)
+    if mission.start_from:
+        try:
+            lessons_from(mission.start_from)
+        except InputError as error:
+            raise InputError(f"start_from: {error}") from None
+    if mission.simulated_rovers:
+        site_for(mission)
+
+
+def run_folder(out: Path | None) -> Path:
+    return (new_folder(out) if out else numbered_folder(Path("runs"), "run")).resolve()
+
+
+def prepare_run(
+    mission: Mission,
+    out: Path,
+    *,
+    gazebo: Gazebo = "jetty",
+    speed: float | None = None,
+    console: Parameters | None = None,
+    gui: bool = False,
+    namespace: str = "",
+) -> list[Process]:
+    """Write the mission and its world into `out`, and list the processes that run them.
+
+    With no `speed`, a mission with a person in it runs in real time and any other runs faster.
+    """
+    watched = gui or console is not None or not all(o.simulated for o in mission.operators)
+    if speed is None:
+        real_time = watched or mission.simulated_rovers != mission.rovers
+        speed = 1.0 if real_time else max(1.0, UNWATCHED_SPEED / len(mission.rovers))
+    simulator = None
+    try:
+        write_mission(mission, out / "mission.yaml")
+        if mission.simulated_rovers:
+            simulator = prepare_simulator(
+                mission,
+                out,
+                gazebo=gazebo,
+                speed=speed,
+                camera_hz=CAMERA_HZ_PANELS if watched else CAMERA_HZ_HEADLESS,
+                gui=gui,
+                namespace=namespace,
+            )
+    except OSError as error:
+        raise AssistError(f"{out}: {error.strerror}; choose another output folder") from None
+    return process_list(mission, out, gazebo=gazebo, simulator=simulator, console=console)
+
+
+def _change(mission: Mission, changes: Changes) -> Mission:
+    if changes.policy is not None and changes.policy.lower() != mission.policy.lower():
+        mission = replace(mission, policy=changes.policy, policy_settings={})
+    if changes.record is not None:
+        mission = replace(mission, record=replace(mission.record, bag=changes.record))
+    if changes.rovers is not None:
+        mission = replace(mission, rovers=_fleet(mission.rovers, changes.rovers))
+    if changes.seat is not None:
+        mission = _seat(mission, changes.seat)
+    numbers = {"recoveries": changes.recoveries, "seed": changes.seed}
+    return parse(Mission, unparse(mission) | {k: v for k, v in numbers.items() if v is not None})
+
+
+def _fleet(rovers: tuple[Rover, ...], count: int) -> tuple[Rover, ...]:
+    """The first `count` rovers, adding copies of the last under the next free ids."""
+    if not 1 <= count <= MAX_ROVERS:
+        raise InputError(f"rovers: expected a number from 1 to {MAX_ROVERS}, found {count}")
+    taken = {rover.id for rover in rovers}
+    ids = (f"rover_{number}" for number in range(len(rovers) + 1, 2 * count + 1))
+    return (*rovers, *(replace(rovers[-1], id=i) for i in ids if i not in taken))[:count]
+
+
+def _seat(mission: Mission, seat: str) -> Mission:
+    if seat == USER.id and all(operator.id != seat for operator in mission.operators):
+        return replace(mission, operators=(*mission.operators, USER))
+    people = [operator.id for operator in mission.operators if not operator.simulated]
+    if seat not in people:
+        cure = suggest(seat, {*people, USER.id} - {seat}) if seat != USER.id else "rename it"
+        raise InputError(f"operator {seat} is not a person of this mission; {cure}")
+    return mission

@@ -1,0 +1,144 @@
+"""The one list of a run's processes, which `assist run` and `ros2 launch` both start."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, IntEnum
+from pathlib import Path
+
+from assist_common.errors import InputError
+from assist_common.mission.model import Mission
+from assist_common.settings import suggest
+from assist_sim.simulator import Gazebo, Simulator
+
+Parameters = Mapping[str, str | bool | int | float]
+
+
+class Life(Enum):
+    """What a process's exit means for the run."""
+
+    RESTARTED = "it is started again"
+    VITAL = "the run has failed"
+    JUDGE = "the run is over, with this status; its standard output is the run's"
+    WINDOW = "closed, the run is over; crashed, it is started again"
+    OPTIONAL = "nothing"
+
+
+class Stage(IntEnum):
+    """The order of shutdown: the routers' final stop must reach the wheels and the bag."""
+
+    COMMANDERS = 0
+    ROUTERS = 1
+    LISTENERS = 2
+    SIMULATOR = 3
+    SCREEN = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Process:
+    """One of `NODES` with its ROS parameters, or else a plain `command`."""
+
+    name: str
+    part: str
+    node: str = ""
+    parameters: Parameters = field(default_factory=dict)
+    command: tuple[str, ...] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+    life: Life = Life.RESTARTED
+    stage: Stage = Stage.COMMANDERS
+
+    @property
+    def ros_name(self) -> str:
+        """A name for a node that runs once for each rover; others keep their own."""
+        return self.name if "rover" in self.parameters else ""
+
+
+def process_list(
+    mission: Mission,
+    out: Path,
+    *,
+    gazebo: Gazebo = "jetty",
+    simulator: Simulator | None = None,
+    console: Parameters | None = None,
+) -> list[Process]:
+    """`out` is the run's folder. `console` holds the parameters of a window, if one is wanted."""
+    processes = [
+        *_simulation(gazebo, simulator),
+        *_rovers(mission, gazebo),
+        *_help(mission),
+        _node("mission_watch", "watch", life=Life.JUDGE, stage=Stage.LISTENERS),
+    ]
+    if console is not None:
+        window = _node("console", "console", life=Life.WINDOW)
+        processes.append(replace(window, parameters=console))
+    shared: Parameters = {
+        "mission": str(out / "mission.yaml"),
+        "out": str(out),
+        "use_sim_time": bool(mission.simulated_rovers),
+    }
+    return [replace(p, parameters={**shared, **p.parameters}) if p.node else p for p in processes]
+
+
+def check_parts(mission: Mission, wanted: Sequence[str]) -> None:
+    known = {label for process in process_list(mission, Path()) for label in _labels(process)}
+    for word in wanted:
+        if word not in known:
+            raise InputError(f"--only: this mission has no part {word}; {suggest(word, known)}")
+
+
+def only(processes: Sequence[Process], wanted: Sequence[str]) -> list[Process]:
+    """Those whose part or rover is wanted, and the watch, which tells when to end."""
+    return [p for p in processes if not wanted or _labels(p) & {*wanted, "watch"}]
+
+
+def _labels(process: Process) -> set[str]:
+    return {process.part, str(process.parameters.get("rover", process.part))}
+
+
+def _node(
+    node: str,
+    part: str,
+    *,
+    rover: str = "",
+    life: Life = Life.RESTARTED,
+    stage: Stage = Stage.COMMANDERS,
+) -> Process:
+    name, parameters = (f"{node}_{rover}", {"rover": rover}) if rover else (node, {})
+    return Process(name=name, part=part, node=node, parameters=parameters, life=life, stage=stage)
+
+
+def _simulation(gazebo: Gazebo, simulator: Simulator | None) -> Iterator[Process]:
+    if simulator is None:
+        return
+    server = Process(
+        name="simulator",
+        part="rover",
+        command=simulator.server,
+        environment=simulator.environment,
+        life=Life.VITAL,
+        stage=Stage.SIMULATOR,
+    )
+    yield server
+    if simulator.viewer:
+        yield replace(server, name="viewer", command=simulator.viewer, life=Life.OPTIONAL)
+    bridge = "gz_bridge" if gazebo == "jetty" else "classic_bridge"
+    yield _node(bridge, "rover", stage=Stage.SIMULATOR)
+
+
+def _rovers(mission: Mission, gazebo: Gazebo) -> Iterator[Process]:
+    for rover in mission.rovers:
+        yield _node("control_router", "rover", rover=rover.id, stage=Stage.ROUTERS)
+        if not rover.external:
+            yield _node("base", "rover", rover=rover.id, stage=Stage.LISTENERS)
+            yield _node("task_monitor", "rover", rover=rover.id)
+            yield _node("executive", "rover", rover=rover.id)
+    if gazebo == "classic" and mission.simulated_rovers:  # The private runtime has no tf2_msgs.
+        yield _node("transforms", "rover")
+
+
+def _help(mission: Mission) -> Iterator[Process]:
+    yield _node("selector", "selector")
+    yield _node("physio_bridge", "physio")
+    if any(operator.simulated for operator in mission.operators):
+        yield _node("simulated_operators", "operators")
+    if mission.record.bag:
+        yield _node("recorder", "recorder", stage=Stage.LISTENERS)

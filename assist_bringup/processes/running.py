@@ -1,0 +1,88 @@
+"""Carry out a prepared run in the private runtime."""
+
+import shlex
+import subprocess
+import sys
+import tempfile
+import uuid
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+
+from assist_bringup.processes.domain import domain_environment, private_domain
+from assist_bringup.processes.process_list import Process
+from assist_bringup.processes.runner import ProcessRunner, stop_requests
+from assist_bringup.runtime.environment import Runtime
+from assist_bringup.runtime.prepare import prepare_runtime
+from assist_common.errors import AssistError, InputError
+from assist_common.mission.file import read_mission, write_mission
+from assist_common.mission.model import Mission
+from assist_common.terminal import printable, say
+
+FOLDER_VARIABLE = "ASSIST_RUN_FOLDER"
+
+
+def runtime_for(mission: Mission) -> Runtime:
+    """The runtime, once it has accepted the mission's sensors, whose libraries only it holds."""
+    runtime = prepare_runtime()
+    if any(operator.sources for operator in mission.operators):
+        with tempfile.TemporaryDirectory() as folder:
+            write_mission(mission, path := Path(folder, "mission.yaml"))
+            check = subprocess.run(
+                [runtime.python, "-P", "-m", __name__, path],
+                env=runtime.environment(),
+                capture_output=True,
+                text=True,
+            )
+        if check.returncode:
+            kind = InputError if check.returncode == InputError.exit_status else AssistError
+            raise kind(check.stdout.strip() or check.stderr.strip())
+        for notice in check.stdout.splitlines():
+            say(notice)
+    return runtime
+
+
+def supervise(
+    processes: Sequence[Process],
+    out: Path,
+    runtime: Runtime,
+    *,
+    domain: int | None = None,
+    network: bool = False,
+) -> int:
+    """Run the processes to the end and return the exit status. No `domain` means a private one."""
+    with stop_requests() as stops, private_domain() if domain is None else nullcontext(domain) as d:
+        ros = domain_environment(d, network=network)
+        exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in ros.items())
+        (out / "ros.env").write_text(exports, encoding="utf-8")
+        own = {FOLDER_VARIABLE: str(out), "GZ_PARTITION": uuid.uuid4().hex, "GZ_IP": "127.0.0.1"}
+        reach = "open to the network" if network else "this machine only"
+        say(f"running into {out} (ROS domain {d}, {reach}); Ctrl-C ends it")
+        environment = runtime.environment() | ros | own
+        return ProcessRunner(out, runtime.python, environment).run(processes, stops)
+
+
+def write_results(out: Path) -> None:
+    """The table and the report, unless the run ended before the selector began its journal."""
+    if (out / "journal.sqlite").exists():
+        from assist_study.runs.outputs import write_run_outputs  # Slow, so not before the start.
+
+        for note in write_run_outputs(out):
+            say(printable(note))
+        say(f"wrote {out / 'recoveries.csv'} and {out / 'report.html'}")
+
+
+def _check_sources(path: Path) -> int:
+    from physio_bridge.sources.check import check_sources
+
+    try:
+        for notice in check_sources(read_mission(path)):
+            print(printable(notice))
+    except AssistError as error:
+        print(error)
+        return error.exit_status
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(_check_sources(Path(sys.argv[1])))

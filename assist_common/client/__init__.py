@@ -1,0 +1,1 @@
+"""A robot's end of the protocol."""

@@ -1,0 +1,1 @@
+"""What is stored: tables, bags, a run's folder and report pages."""

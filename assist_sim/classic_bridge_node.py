@@ -1,0 +1,60 @@
+"""Gives gazebo_ros the topics that the bridge to Jetty has.
+
+Its plugins publish the clock, the IMU and the camera themselves.
+"""
+
+import sys
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from gazebo_msgs.srv import SetEntityState
+from geometry_msgs.msg import Twist
+
+from assist_common import topics
+from assist_common.ros import wire
+from assist_common.ros.node import run_node
+from assist_sim.world.bridge_node import Bridge
+from assist_sim.world.motion import Placement, model_name, to_body
+
+_WHEELS = replace(topics.WHEELS, name="{}/sim/gazebo/wheels")
+_TRUTH = replace(topics.TRUTH, name="{}/sim/gazebo/truth")
+
+
+class ClassicBridge(Bridge):
+    def __init__(self) -> None:
+        super().__init__("classic_bridge")
+        self._drives = {rover: wire.publisher(self, _WHEELS.of(rover)) for rover in self.rovers}
+        self._set_state = self.create_client(SetEntityState, "sim/set_entity_state")
+        for rover in self.rovers:
+            wire.subscribe(self, _TRUTH.of(rover), partial(self._on_truth, rover))
+
+    def drive(self, rover: str, speed_mps: float, turn_radps: float) -> None:
+        twist = Twist()
+        twist.linear.x, twist.angular.z = speed_mps, turn_radps
+        self._drives[rover](twist)
+
+    def place(self, rover: str, where: Placement) -> None:
+        if not self._set_state.service_is_ready():
+            self.complain("place", "Gazebo is not ready to move a rover")
+            return
+        request = SetEntityState.Request()
+        request.state.name = model_name(rover)
+        p, q = request.state.pose.position, request.state.pose.orientation
+        p.x, p.y, p.z = where[:3]
+        q.x, q.y, q.z, q.w = where.quaternion
+        self._set_state.call_async(request)
+
+    def _on_truth(self, rover: str, truth: Any) -> None:
+        q = truth.pose.pose.orientation
+        for v in (truth.twist.twist.linear, truth.twist.twist.angular):  # Given in the map frame.
+            v.x, v.y, v.z = to_body((v.x, v.y, v.z), (q.x, q.y, q.z, q.w))
+        self.publish_truth(rover, truth)
+
+
+def main() -> int:
+    return run_node(ClassicBridge)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

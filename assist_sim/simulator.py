@@ -1,0 +1,106 @@
+"""Write a mission's world, and say how to start Gazebo on it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import jinja2
+
+from assist_common.mission.model import Mission
+from assist_common.resources import resource
+from assist_sim.site import CHASSIS, site_for
+from assist_sim.site.picture import SUN
+from assist_sim.world.motion import SENSOR_HZ, model_name, placement
+from assist_sim.world.scenery import write_scenery
+
+CAMERA_HZ_PANELS = 10.0
+CAMERA_HZ_HEADLESS = 1.0
+_STEP_S = 0.02
+
+Gazebo = Literal["jetty", "classic"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Simulator:
+    """Commands for the server and its optional window, and what to add to their environment."""
+
+    world: Path
+    server: tuple[str, ...]
+    viewer: tuple[str, ...] | None
+    environment: dict[str, str]
+
+
+def prepare_simulator(
+    mission: Mission,
+    out: Path,
+    *,
+    gazebo: Gazebo,
+    speed: float,
+    camera_hz: float,
+    gui: bool = False,
+    namespace: str = "",
+) -> Simulator:
+    """Write `out`/world, with the rovers in it.
+
+    `speed` is times real time, 0 for as fast as possible. `camera_hz` is in simulated time, 0 for
+    no camera. `namespace` is the stack's, which Classic's plugins must be told.
+    """
+    folder = out.resolve() / "world"
+    folder.mkdir(parents=True, exist_ok=True)
+    site = site_for(mission)
+    rovers = [rover.id for rover in mission.simulated_rovers]
+    poses = [placement(site, pose) for pose in site.start_poses(len(rovers))]
+    clock_hz = _clock_hz(speed)
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(resource()),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    text = templates.get_template("worlds/mars_site.sdf.jinja").render(
+        gazebo=gazebo,
+        gui=gui,
+        namespace=f"/{namespace.strip('/')}".rstrip("/"),
+        speed=speed,
+        step_s=_STEP_S,
+        sensor_hz=SENSOR_HZ,
+        clock_hz=clock_hz,
+        camera_hz=camera_hz,
+        folder=folder,
+        site=site,
+        sun=SUN,
+        scenery=write_scenery(site, folder, seen=gui or camera_hz > 0),
+        chassis=CHASSIS,
+        rovers=dict(zip(rovers, poses, strict=True)),
+        model_name=model_name,
+    )
+    world = folder / "mars_site.sdf"
+    world.write_text(text, encoding="utf-8")
+    return _jetty(world, gui) if gazebo == "jetty" else _classic(world, gui, clock_hz)
+
+
+def _clock_hz(speed: float) -> float:
+    """Clock messages a simulated second. Every node pays for each, so a fast run gets fewer."""
+    return 2.0 * SENSOR_HZ if 0 < speed <= 2 else float(SENSOR_HZ)
+
+
+def _jetty(world: Path, gui: bool) -> Simulator:
+    return Simulator(
+        world=world,
+        server=("gz", "sim", "-s", "-r", "--headless-rendering", "-v", "1", str(world)),
+        viewer=("gz", "sim", "-g", "-v", "1") if gui else None,
+        environment={},
+    )
+
+
+def _classic(world: Path, gui: bool, clock_hz: float) -> Simulator:
+    return Simulator(
+        world=world,
+        server=(
+            *("gzserver", str(world), "--verbose", "-s", "libgazebo_ros_init.so"),
+            *("--ros-args", "--param", f"publish_rate:={clock_hz:.1f}", "--"),
+        ),
+        viewer=("gzclient",) if gui else None,
+        environment={"GAZEBO_MODEL_DATABASE_URI": ""},
+    )

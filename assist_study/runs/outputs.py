@@ -1,0 +1,36 @@
+"""What a run leaves behind once its processes have ended."""
+
+from pathlib import Path
+
+from assist_common.errors import AssistError
+from assist_data.bag.metadata import METADATA, close_bag
+from assist_data.table import RUN_TABLE, write_table
+from assist_selector import journal
+from assist_study.run_report.report import run_report
+from assist_study.runs.export import recovery_rows
+from assist_study.runs.log import RunLog, read_run
+
+REPORT = "report.html"
+
+
+def write_run_outputs(folder: Path) -> list[str]:
+    """Close the bag and write the table and the report, each unless it is already done.
+
+    Returns notes on anything that was lost.
+    """
+    notes = []
+    bag = folder / "bag"
+    if bag.is_dir() and not (bag / METADATA).exists():
+        try:
+            close_bag(bag)
+        except OSError as error:
+            raise AssistError(f"{bag}: {error.strerror}; make room on the disk") from None
+        notes.append("The recorder did not close the bag, so its last moments are lost.")
+    path = folder / journal.FILE_NAME
+    log = read_run(path) if path.exists() else RunLog(path)
+    log.notes += notes
+    if not (folder / RUN_TABLE).exists():
+        write_table(folder / RUN_TABLE, recovery_rows(log))
+    if not (folder / REPORT).exists():
+        run_report(log, folder).write(folder / REPORT)
+    return log.notes

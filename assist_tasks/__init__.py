@@ -1,0 +1,1 @@
+"""The Task protocol, its registry, and one folder for each task type."""

@@ -1,0 +1,1 @@
+"""An operator's seat and console, free of any toolkit."""

@@ -1,0 +1,226 @@
+"""An operator's end of the protocol. People and simulated operators both act through a seat."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from assist_common.pose import Pose
+from assist_common.records import (
+    Board,
+    Briefing,
+    Command,
+    ControlState,
+    Member,
+    Mobility,
+    Order,
+    Outcome,
+    Plan,
+    Presence,
+    Reply,
+    Roster,
+    Ticket,
+    ToolState,
+)
+from teleop_ui.operator.delay import DelayLine
+
+HEARTBEAT_S = 0.5
+Outgoing = Presence | Reply | Order | Command
+Telemetry = Pose | ToolState | ControlState | Mobility | Plan
+News = Board | Roster | Outcome | Briefing | Telemetry
+
+
+@dataclass
+class RoverView:
+    """The latest that has reached the operator from one rover."""
+
+    pose: Pose | None = None
+    tool: ToolState | None = None
+    control: ControlState | None = None
+    mobility: Mobility | None = None
+    plan: Plan | None = None
+
+
+_VIEW_FIELDS = {
+    Pose: "pose",
+    ToolState: "tool",
+    ControlState: "control",
+    Mobility: "mobility",
+    Plan: "plan",
+}
+
+
+class Seat:
+    """Holds what the operator knows and sends what they do, each after the link's delay.
+
+    `send(record, rover)` puts a record on the wire. Each of `listeners` is called with
+    `(news, rover)` once the news has reached the operator. Use a seat from one thread.
+    """
+
+    def __init__(
+        self, operator: str, now_s: Callable[[], float], send: Callable[[Outgoing, str], None]
+    ) -> None:
+        self.operator = operator
+        self.available = True
+        self.listeners: list[Callable[[News, str], None]] = []
+        self.board = Board()
+        self.roster = Roster()
+        self.member: Member | None = None
+        self.ticket: Ticket | None = None
+        self.outcome: Outcome | None = None  # This operator's latest.
+        self.briefing: Briefing | None = None
+        self.rover = ""  # The rover in view: that of the latest ticket, at first the first.
+        self.answer: Reply | None = None  # Sent, but its effect is not yet seen.
+        self._views: dict[str, RoverView] = {}
+        self._now_s = now_s
+        self._send = send
+        self._down: DelayLine[tuple[News, str]] = DelayLine()
+        self._up: DelayLine[tuple[Outgoing, str]] = DelayLine()
+        self._sequence = 0
+        self._heartbeat_s = -HEARTBEAT_S
+
+    @property
+    def view(self) -> RoverView:
+        return self._views.setdefault(self.rover, RoverView())
+
+    @property
+    def delay_s(self) -> float:
+        return self._up.delay_s
+
+    @property
+    def in_control(self) -> bool:
+        return self.ticket is not None and self.ticket.state == "leased" and self.answer is None
+
+    def accept(self) -> None:
+        self._reply("offered", "accept")
+
+    def decline(self) -> None:
+        self._reply("offered", "decline")
+
+    def finish(self) -> None:
+        self.command()
+        self._reply("leased", "finish")
+
+    def carry_on(self) -> None:
+        """Answer a study's briefing."""
+        if self.briefing and self.briefing.can_continue:
+            self._answer(self.briefing.step, "continue")
+
+    def stop(self) -> None:
+        """Halt the rover in view, whoever has control, until `release`."""
+        self.command()
+        self._order("stop")
+
+    def release(self) -> None:
+        self._order("resume")
+
+    def command(
+        self,
+        *,
+        drive: float = 0.0,
+        turn: float = 0.0,
+        tool_x: float = 0.0,
+        tool_y: float = 0.0,
+        tool_turn: float = 0.0,
+        trigger: bool = False,
+        input_age_s: float = 0.0,
+    ) -> None:
+        """Send one command, if the operator has control. See Command.msg."""
+        if self.ticket is None or not self.in_control:
+            return
+        self._sequence += 1
+        command = Command(
+            stamp_s=self._now_s(),
+            sender=self.operator,
+            lease_id=self.ticket.lease_id,
+            sequence=self._sequence,
+            input_age_s=input_age_s,
+            drive=drive,
+            turn=turn,
+            tool_x=tool_x,
+            tool_y=tool_y,
+            tool_turn=tool_turn,
+            trigger=trigger,
+        )
+        self._uplink(command)
+
+    def hear(self, news: News, rover: str = "") -> None:
+        """Take something off the wire. The roster, which states the delay, is not delayed."""
+        if isinstance(news, Roster | Briefing):
+            self._arrive(news, rover)
+        else:
+            self._down.put((news, rover), self._now_s())
+            self._advance()
+
+    def tick(self, steady_s: float) -> None:
+        """Call every few tens of milliseconds: moves the link on and repeats what must repeat."""
+        if self.member and steady_s - self._heartbeat_s >= HEARTBEAT_S:
+            self._heartbeat_s = steady_s
+            self._send(
+                Presence(stamp_s=self._now_s(), operator=self.operator, available=self.available),
+                "",
+            )
+            if self.answer is not None:
+                self._uplink(self.answer)
+        self._advance()
+
+    def _reply(self, state: str, answer: str) -> None:
+        if self.ticket and self.ticket.state == state and self.answer is None:
+            self._answer(self.ticket.lease_id, answer)
+
+    def _answer(self, lease_id: int, answer: str) -> None:
+        self.answer = Reply(
+            stamp_s=self._now_s(), operator=self.operator, lease_id=lease_id, answer=answer
+        )
+        self._uplink(self.answer)
+
+    def _order(self, action: str) -> None:
+        if self.rover:
+            self._uplink(
+                Order(stamp_s=self._now_s(), sender=self.operator, action=action, rover=self.rover)
+            )
+
+    def _uplink(self, record: Outgoing) -> None:
+        self._up.put((record, self.rover), self._now_s())
+        self._flush_uplink()
+
+    def _flush_uplink(self) -> None:
+        for record, rover in self._up.take(self._now_s()):
+            self._send(record, rover)
+
+    def _advance(self) -> None:
+        self._flush_uplink()
+        for news, rover in self._down.take(self._now_s()):
+            self._arrive(news, rover)
+
+    def _arrive(self, news: News, rover: str) -> None:
+        if isinstance(news, Board):
+            self._read_board(news)
+        elif isinstance(news, Roster):
+            self._read_roster(news)
+        elif isinstance(news, Briefing):
+            if self.briefing and self.briefing.step != news.step:
+                self.answer = None
+            self.briefing = news
+        elif isinstance(news, Outcome):
+            if news.operator != self.operator or (self.outcome and news.id <= self.outcome.id):
+                return
+            self.outcome = news
+        else:
+            setattr(self._views.setdefault(rover, RoverView()), _VIEW_FIELDS[type(news)], news)
+        for listener in self.listeners:
+            listener(news, rover)
+
+    def _read_board(self, board: Board) -> None:
+        before = self.ticket and (self.ticket.lease_id, self.ticket.state)
+        self.board = board
+        self.ticket = next((t for t in board.tickets if t.operator == self.operator), None)
+        if before != (self.ticket and (self.ticket.lease_id, self.ticket.state)):
+            self.answer = None
+        if self.ticket:
+            self.rover = self.ticket.request.rover
+
+    def _read_roster(self, roster: Roster) -> None:
+        self.roster = roster
+        self.member = next((m for m in roster.operators if m.id == self.operator), None)
+        self._up.delay_s = self._down.delay_s = self.member.link_delay_s if self.member else 0.0
+        if not self.rover and roster.rovers:
+            self.rover = roster.rovers[0]

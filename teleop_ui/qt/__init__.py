@@ -1,0 +1,1 @@
+"""The panels in Qt: a plain window, and rqt plugins."""

@@ -1,0 +1,68 @@
+"""The keyboard's bindings, and the same keys on screen for the mouse to hold."""
+
+from PyQt5.QtCore import Qt
+from PyQt5.QtWidgets import QHBoxLayout, QWidget
+
+from teleop_ui.qt.widgets.button import Button
+
+BINDINGS: dict[int, str] = {
+    Qt.Key_Up: "up",
+    Qt.Key_Down: "down",
+    Qt.Key_Left: "left",
+    Qt.Key_Right: "right",
+    Qt.Key_W: "up",
+    Qt.Key_S: "down",
+    Qt.Key_A: "left",
+    Qt.Key_D: "right",
+    Qt.Key_Q: "spin_left",
+    Qt.Key_E: "spin_right",
+    Qt.Key_Shift: "fine",
+    Qt.Key_Control: "twist",
+    Qt.Key_Space: "trigger",
+    Qt.Key_Return: "confirm",
+    Qt.Key_Enter: "confirm",
+    Qt.Key_N: "decline",
+    Qt.Key_F: "finish",
+    Qt.Key_Escape: "stop",
+    Qt.Key_R: "release",
+    Qt.Key_V: "away",
+    Qt.Key_H: "high",
+    Qt.Key_L: "low",
+    Qt.Key_1: "pump_1",
+    Qt.Key_2: "pump_2",
+    Qt.Key_3: "pump_3",
+}
+CAPS = {
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+    "spin_left": "Q",
+    "spin_right": "E",
+    "fine": "Shift",
+    "trigger": "Space",
+}
+_DRIVE = {"up": "Forward", "down": "Back", "left": "Turn left", "right": "Turn right"}
+_SLIDE = {"up": "Up", "down": "Down", "left": "Left", "right": "Right"}
+LEGENDS = {
+    "grasping": {**_SLIDE, "spin_left": "Turn ↺", "spin_right": "Turn ↻", "trigger": "Close jaws"},
+    "sample_handling": {**_SLIDE, "trigger": "Release"},
+}
+
+
+class KeyStrip(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.buttons = {action: Button("", cap) for action, cap in CAPS.items()}
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for button in self.buttons.values():
+            row.addWidget(button)
+
+    def follow(self, task_type: str, held: frozenset[str], enabled: bool) -> None:
+        legend = {**LEGENDS.get(task_type, _DRIVE), "fine": "Slow"}
+        self.setEnabled(enabled)
+        for action, button in self.buttons.items():
+            button.setVisible(action in legend)
+            button.setText(legend.get(action, ""))
+            button.light(action in held)

@@ -1,0 +1,132 @@
+"""The supervisor's scrolling cards: lists of lines, and the team's table."""
+
+import html
+
+from PyQt5.QtCore import QEvent, QRect, QRectF
+from PyQt5.QtGui import QFontMetrics, QHelpEvent
+from PyQt5.QtWidgets import QToolTip, QVBoxLayout, QWidget
+
+from teleop_ui.qt.widgets.canvas import (
+    CENTRE,
+    LEFT,
+    MAX_TEXT,
+    RIGHT,
+    WRAPPED,
+    Brush,
+    Canvas,
+    scrolled,
+    text_width,
+)
+from teleop_ui.qt.widgets.theme import font
+from teleop_ui.supervisor.summary import Cell, Line, Table
+
+SIGN_PX = 20
+ROW_PX, HEAD_PX = 40, 34
+NAME_PX, COLUMN_PX = 150, 70
+
+
+class Card(Canvas[str]):
+    """A titled card whose content scrolls. Its state is the remark beside the title."""
+
+    def __init__(self, title: str, content: QWidget) -> None:
+        super().__init__("", title)
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(12, 30, 8, 8)
+        self.column.addWidget(scrolled(content))
+
+    def draw(self, brush: Brush, box: QRectF) -> None:
+        brush.card(box)
+        brush.heading(box, self.accessibleName(), self.state)
+
+
+class Listing(Canvas[tuple[Line, ...]]):
+    """Lines that wrap, so that no reason is cut short."""
+
+    def __init__(self, when_empty: str) -> None:
+        super().__init__((), when_empty)
+        self._heights: list[int] = []
+
+    def restated(self) -> None:
+        self._heights = [self._height(line) for line in self.state]
+        self.setMinimumHeight(sum(self._heights))
+
+    def resizeEvent(self, event: QEvent) -> None:
+        self.restated()
+
+    def draw(self, brush: Brush, box: QRectF) -> None:
+        theme, seen, y = brush.theme, self.visibleRegion().boundingRect(), 0
+        if not self.state:
+            brush.text(box, self.accessibleName(), 13, theme.muted, WRAPPED)
+        for line, height in zip(self.state, self._heights, strict=True):
+            if y + height >= seen.top() and y <= seen.bottom():
+                colour, (left, width, aside) = theme.tones[line.tone], self._columns(line)
+                brush.text(QRectF(0, y, SIGN_PX, 16), line.sign, 13, colour, bold=True)
+                body = QRectF(left, y, width, height)
+                brush.text(body, line.text, 13, flags=WRAPPED, bold=line.heading)
+                brush.text(
+                    QRectF(box.width() - aside - 4, y, aside, 16), line.aside, 12, colour, RIGHT
+                )
+            y += height
+
+    def _columns(self, line: Line) -> tuple[int, int, int]:
+        """Where the text starts, its width, and the aside's."""
+        left = SIGN_PX if line.sign else 0
+        aside = min(text_width(line.aside, 12), self.width() * 3 // 4) if line.aside else 0
+        return left, max(self.width() - left - aside - 10, 20), aside
+
+    def _height(self, line: Line) -> int:
+        room = QRect(0, 0, self._columns(line)[1], 0)
+        text = " ".join(line.text[:MAX_TEXT].split())
+        metrics = QFontMetrics(font(13, line.heading))
+        return int(metrics.boundingRect(room, WRAPPED, text).height()) + 6
+
+
+class TeamTable(Canvas[Table]):
+    """Each cell has a value, and under it how fresh or how certain that is."""
+
+    def __init__(self) -> None:
+        super().__init__(Table((), ()), "Team")
+
+    def restated(self) -> None:
+        table = self.state
+        width = NAME_PX + COLUMN_PX * (len(table.heads) - 1)
+        self.setMinimumSize(width, HEAD_PX + ROW_PX * len(table.rows))
+
+    def event(self, event: QEvent) -> bool:
+        """A cell too narrow for its words shows them all as a tool tip."""
+        if not (isinstance(event, QHelpEvent) and event.type() == QEvent.ToolTip):
+            return bool(super().event(event))
+        row = (event.y() - HEAD_PX) // ROW_PX
+        column = max(int((event.x() - NAME_PX) // self._column_px()) + 1, 0)
+        if 0 <= row < len(self.state.rows) and column < len(self.state.heads):
+            cell = self.state.rows[row][column]
+            tip = f"<b>{html.escape(cell.text)}</b><br>{html.escape(cell.below)}"
+            QToolTip.showText(event.globalPos(), tip, self)
+        return True
+
+    def _column_px(self) -> float:
+        share = (self.width() - NAME_PX) / max(len(self.state.heads) - 1, 1)
+        return min(max(share, COLUMN_PX), 130)
+
+    def draw(self, brush: Brush, box: QRectF) -> None:
+        table, theme, seen = self.state, brush.theme, self.visibleRegion().boundingRect()
+        width = self._column_px()
+        spans = [(0.0, float(NAME_PX))]
+        spans += [(NAME_PX + width * n, width) for n in range(len(table.heads) - 1)]
+        for head, (x, span) in zip(table.heads, spans, strict=False):
+            first, _, second = head.partition("\n")
+            flags = CENTRE if x else LEFT
+            brush.text(QRectF(x, 0, span, 16), first, 11, flags=flags, bold=True)
+            brush.text(QRectF(x, 15, span, 16), second, 11, theme.muted, flags)
+        for number, row in enumerate(table.rows):
+            y = HEAD_PX + ROW_PX * number
+            if y + ROW_PX >= seen.top() and y <= seen.bottom():
+                brush.fillRect(QRectF(0, y, box.width() - 4, 1), theme.edge)
+                for cell, (x, span) in zip(row, spans, strict=True):
+                    _cell(brush, QRectF(x, y + 3, span, 18), cell, CENTRE if x else LEFT)
+
+
+def _cell(brush: Brush, box: QRectF, cell: Cell, flags: int) -> None:
+    colour = None if cell.tone == "plain" else brush.theme.tones[cell.tone]
+    brush.text(box, cell.text, 13, colour, flags, bold=True)
+    brush.text(box.translated(0, 17), cell.below, 11, colour or brush.theme.muted, flags)

@@ -1,0 +1,127 @@
+"""The supervisor's panel: draws an Overview, and passes it orders."""
+
+from PyQt5.QtCore import QTimer
+from PyQt5.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from assist_common.subtasks import current_subtask
+from teleop_ui import words
+from teleop_ui.qt.widgets.banner import Banner
+from teleop_ui.qt.widgets.button import Button
+from teleop_ui.qt.widgets.choices import choice_box, fill
+from teleop_ui.qt.widgets.curves import Curves
+from teleop_ui.qt.widgets.listing import Card, Listing, TeamTable
+from teleop_ui.qt.widgets.site_view import Ground, Marker, SiteView, marker
+from teleop_ui.supervisor import summary
+from teleop_ui.supervisor.overview import Overview
+from teleop_ui.trail import point_of
+
+TICK_MS = 250
+
+
+class SupervisorPanel(QWidget):
+    def __init__(self, overview: Overview) -> None:
+        super().__init__()
+        self.overview = overview
+        self.banner = Banner(
+            {"pause": Button("‖ Pause", height=46), "resume": Button("▶ Resume", "", "good", 46)},
+            66,
+        )
+        self.stop_button = Button("■ STOP ALL", "", "bad", 66)
+        self.rovers = Listing("No rover has reported yet.")
+        self.requests = Listing("No rover needs help.")
+        self.choice = Listing("Nobody has been asked yet.")
+        self.events = Listing("No outcomes or faults yet.")
+        self.team, self.curves, self.site = TeamTable(), Curves(), SiteView()
+        self.request_box, self.operator_box = choice_box("Request"), choice_box("Operator")
+        self.reassign_button = Button("Reassign", height=28)
+        self._charted: object = None
+        self._lay_out()
+        for action, button in self.banner.buttons.items():
+            button.clicked.connect(lambda _, action=action: overview.order(action))
+        self.stop_button.pressed.connect(lambda: overview.order("stop"))
+        self.reassign_button.clicked.connect(self._reassign)
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._refresh_if_seen)
+        self._timer.start(TICK_MS)
+        self.refresh()
+
+    def refresh(self) -> None:
+        view = self.overview
+        self.banner.display(summary.headline(view))
+        self.rovers.display(tuple(summary.rover_lines(view)))
+        self.requests.display(tuple(summary.request_lines(view)))
+        self.choice.display(tuple(summary.choice_lines(view)))
+        self.events.display(tuple(summary.event_lines(view)))
+        self.team.display(summary.team_table(view))
+        self.site.display(Ground(view.site, _markers(view), "Map"))
+        if self._charted != (charted := (view.revision, len(view.roster.operators))):
+            self._charted = charted
+            self.curves.display(summary.learning_charts(view))
+        self._offer_reassignment()
+
+    def shut_down(self) -> None:
+        self._timer.stop()
+
+    def _refresh_if_seen(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+    def _offer_reassignment(self) -> None:
+        view = self.overview
+        requests = [ticket.request for ticket in view.board.tickets if ticket.state != "scoring"]
+        fill(self.request_box, {request.id: request.rover for request in requests})
+        fill(
+            self.operator_box,
+            {each.id: f"to {words.label(each)}" for each in view.roster.operators},
+        )
+        for control in (self.request_box, self.operator_box, self.reassign_button):
+            control.setEnabled(bool(requests) and view.connected)
+
+    def _reassign(self) -> None:
+        self.overview.order(
+            "reassign",
+            request_id=self.request_box.currentData(),
+            operator=self.operator_box.currentData() or "",
+        )
+
+    def _lay_out(self) -> None:
+        requests, reassign = Card("Open requests", self.requests), QHBoxLayout()
+        reassign.addWidget(self.request_box, 2)
+        reassign.addWidget(self.operator_box, 3)
+        reassign.addWidget(self.reassign_button)
+        requests.column.addLayout(reassign)
+        left = _column((Card("Subtask queues", self.rovers), 4), (self.site, 4), (requests, 4))
+        notes = QHBoxLayout()
+        notes.addWidget(Card("Last choice, and why", self.choice), 1)
+        notes.addWidget(Card("Faults and outcomes", self.events), 1)
+        right = _column((Card("Operators", self.team), 14), (self.curves, 12))
+        right.insertLayout(1, notes, 8)
+        top, body, whole = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
+        top.addWidget(self.banner, 1)
+        top.addWidget(self.stop_button)
+        body.addLayout(left, 2)
+        body.addLayout(right, 5)
+        whole.setContentsMargins(8, 8, 8, 8)
+        whole.setSpacing(8)
+        whole.addLayout(top)
+        whole.addLayout(body, 1)
+
+
+def _column(*parts: tuple[QWidget, int]) -> QVBoxLayout:
+    column = QVBoxLayout()
+    for widget, stretch in parts:
+        column.addWidget(widget, stretch)
+    return column
+
+
+def _markers(view: Overview) -> tuple[Marker, ...]:
+    goals = {
+        rover: point_of(subtask.goal)
+        for rover, plan in view.plans.items()
+        if (subtask := current_subtask(plan))
+    }
+    return tuple(
+        each
+        for rover, trail in view.trails.items()
+        for each in marker(rover, trail, goals.get(rover), 0.0)
+    )

@@ -1,0 +1,1 @@
+"""Wires seats, consoles and the overview to topics."""

@@ -1,0 +1,47 @@
+"""Seats every operator of the mission who has a `simulated` section."""
+
+import sys
+import time
+from functools import partial
+
+from assist_common import topics
+from assist_common.pose import Pose
+from assist_common.repeater import TICK_S
+from assist_common.ros import wire
+from assist_common.ros.node import AssistNode, run_node
+from assist_sim.site import site_for
+from teleop_ui.operator.seat import News, Seat
+from teleop_ui.ros.link import OperatorLink
+from teleop_ui.simulated.operator import SimulatedOperator
+
+
+class SimulatedNode(AssistNode):
+    def __init__(self) -> None:
+        super().__init__("simulated_operators")
+        link, site = OperatorLink(self), site_for(self.mission)
+        self._operators = []
+        for member in self.mission.operators:
+            if member.simulated is not None:
+                seat = link.seat(member.id)
+                emit = wire.publisher(self, topics.SAMPLES.of(member.id))
+                operator = SimulatedOperator(seat, member.simulated, self.mission, site, emit)
+                seat.listeners.append(partial(self._on_news, seat, operator))
+                self._operators.append(operator)
+        wire.every(self, TICK_S, self._tick)
+
+    def _on_news(self, seat: Seat, operator: SimulatedOperator, news: News, rover: str) -> None:
+        if isinstance(news, Pose) and seat.in_control and rover == seat.rover:
+            operator.step(self.now_s(), time.monotonic())
+
+    def _tick(self) -> None:
+        now_s, steady_s = self.now_s(), time.monotonic()
+        for operator in self._operators:
+            operator.step(now_s, steady_s)
+
+
+def main() -> int:
+    return run_node(SimulatedNode)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

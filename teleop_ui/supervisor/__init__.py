@@ -1,0 +1,1 @@
+"""What the supervisor sees and orders, free of any toolkit."""

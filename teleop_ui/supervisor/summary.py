@@ -1,0 +1,270 @@
+"""The supervisor's lists and curves, worked out from the overview."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from assist_common.records import (
+    SCORED_ENDINGS,
+    Board,
+    ControlState,
+    Estimate,
+    Indicator,
+    Indicators,
+    Member,
+    Outcome,
+    Plan,
+)
+from teleop_ui import words
+from teleop_ui.operator.console import SILENCE_S
+from teleop_ui.operator.status import Status
+from teleop_ui.supervisor.overview import Overview
+from teleop_ui.words import Tone
+
+STALE_S = 15.0
+MAX_SUBTASKS = 8
+MAX_COLUMNS = 8
+MAX_CHARTS = 4
+MAX_CURVES = 6
+MAX_CHOICES = 100
+MAX_LINES = 30
+
+INDICATOR_HEADS = {
+    "attention": "Attention\ndemand",
+    "workload": "Workload\ndemand",
+    "heart_rate_bpm": "Heart rate\nbpm",
+    "rmssd_ms": "RMSSD\nms",
+    "sdnn_ms": "SDNN\nms",
+    "gsr_us": "GSR\nµS",
+    "gsr_responses_per_min": "GSR rises\na minute",
+}
+SUBTASK_MARKS: dict[str, tuple[str, Tone]] = {
+    "running": ("▶", "info"),
+    "failed": ("!", "warn"),
+    "done": ("✓", "good"),
+    "recovered": ("✓", "good"),
+    "abandoned": ("✕", "bad"),
+}
+PRESENCE_MARKS: dict[str, tuple[str, Tone]] = {
+    "free": ("●", "good"),
+    "offered": ("!", "warn"),
+    "driving": ("▶", "info"),
+    "absent": ("✕", "bad"),
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    """One entry of a list."""
+
+    sign: str
+    text: str
+    aside: str = ""
+    tone: Tone = "plain"
+    heading: bool = False
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    below: str = ""
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Table:
+    heads: tuple[str, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One operator at one task type, by the number of the choice."""
+
+    name: str
+    style: int
+    estimates: tuple[tuple[int, float, float], ...]  # With one standard deviation.
+    rewards: tuple[tuple[int, float], ...]
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    curves: tuple[Curve, ...]
+
+
+def headline(view: Overview) -> Status:
+    board, run = view.board, view.run
+    facts = [f"policy {run.policy}"] if run.policy else []
+    facts += [f"mission time {words.clock(board.stamp_s)}"] if run.sim_time else []
+    facts += [f"{board.recoveries} scored", f"{len(board.tickets)} open"]
+    detail = " · ".join(facts)
+    if view.silence_s(Board) == math.inf:
+        return Status("plain", "…", "Waiting for a mission", "Start one, or play a bag.")
+    if not view.connected:
+        detail = f"No word from the selector for {view.silence_s(Board):.0f} s · {detail}"
+        return Status("bad", "✕", "CONNECTION LOST", detail)
+    if board.halted:
+        return Status("bad", "■", f"STOPPED: {', '.join(board.halted)}", detail, ("resume",))
+    if board.paused:
+        return Status("warn", "‖", "PAUSED", detail, ("resume",))
+    return Status("plain", "▶", run.name or "Mission", detail, ("pause",))
+
+
+def rover_lines(view: Overview) -> Iterator[Line]:
+    for rover in view.roster.rovers:
+        control = view.controls.get(rover)
+        if control is None or view.silence_s(ControlState, rover) > SILENCE_S:
+            yield Line("", rover, "no word from it", "bad", heading=True)
+        else:
+            tone: Tone = "bad" if control.mode == "halted" else "info"
+            yield Line("", rover, words.driver(control, view.roster), tone, heading=True)
+        if rover in view.plans:
+            yield from _queue(view.plans[rover])
+
+
+def _queue(plan: Plan) -> Iterator[Line]:
+    if plan.fault:
+        yield Line("✕", plan.fault, tone="bad")
+    first = max(min(plan.current - 2, len(plan.subtasks) - MAX_SUBTASKS), 0)
+    for subtask in plan.subtasks[first : first + MAX_SUBTASKS]:
+        sign, tone = SUBTASK_MARKS.get(subtask.status, ("○", "plain"))
+        yield Line(sign, subtask.name or words.spoken(subtask.task_type), subtask.status, tone)
+    if (more := len(plan.subtasks) - first - MAX_SUBTASKS) > 0:
+        yield Line("", f"and {more} more")
+
+
+def request_lines(view: Overview) -> Iterator[Line]:
+    for ticket in view.board.tickets:
+        request, who = ticket.request, words.person(view.roster, ticket.operator)
+        left = words.clock(ticket.deadline_s - view.board.stamp_s)
+        state = {"offered": f"Offered to {who}", "leased": f"{who} has control"}.get(
+            ticket.state, ticket.state.capitalize()
+        )
+        title = f"{request.rover}: {words.spoken(request.task_type)}"
+        yield Line("", title, f"{left} left", "warn", heading=True)
+        yield Line("!", request.reason, tone="warn")
+        yield Line("▶", f"{state}: {ticket.note}" if ticket.note else state, tone="info")
+
+
+def choice_lines(view: Overview) -> Iterator[Line]:
+    if view.decisions:
+        last = view.decisions[max(view.decisions)]
+        title = f"{words.person(view.roster, last.operator)} for {words.spoken(last.task_type)}"
+        yield Line("", title, f"{last.rover} · {last.method}", "info", heading=True)
+        yield Line("", last.why)
+
+
+def event_lines(view: Overview) -> Iterator[Line]:
+    """Current faults, then the latest outcomes."""
+    for problem in view.problems[:MAX_LINES]:
+        text = f"{problem.name.lstrip('/')}: {problem.message}"
+        yield Line("✕", text, tone="bad") if problem.is_error else Line("!", text, tone="warn")
+    for number in sorted(view.outcomes, reverse=True)[:MAX_LINES]:
+        yield _outcome_line(view, view.outcomes[number])
+
+
+def _outcome_line(view: Overview, outcome: Outcome) -> Line:
+    who = words.person(view.roster, outcome.operator) or outcome.rover
+    text = f"{who}, {words.spoken(outcome.task_type)}: {words.ending(outcome)}"
+    if outcome.ending not in SCORED_ENDINGS:
+        return Line("○", text)
+    aside = f"{outcome.score:.0%} in {outcome.duration_s:.0f} s"
+    if outcome.ending == "recovered":
+        return Line("✓", text, aside, "good")
+    return Line("✕", text, aside, "bad")
+
+
+def team_table(view: Overview) -> Table:
+    members = view.roster.operators
+    reported = {each.name for latest in view.indicators.values() for each in latest.indicators}
+    names = [*(name for name in INDICATOR_HEADS if name in reported)]
+    names = [*names, *sorted(reported - set(INDICATOR_HEADS))][:MAX_COLUMNS]
+    tasks = [*dict.fromkeys(e.task_type for member in members for e in member.estimates)]
+    tasks = tasks[:MAX_COLUMNS]
+    heads = (
+        "Operator",
+        "Presence",
+        *(INDICATOR_HEADS.get(name, words.spoken(name)) for name in names),
+        *(f"{words.spoken(task).capitalize()}\nscore/s" for task in tasks),
+    )
+    rows = tuple(
+        (
+            *_identity(member),
+            *(_indicator(view, member.id, name) for name in names),
+            *(_estimate(member, task) for task in tasks),
+        )
+        for member in members
+    )
+    return Table(heads, rows)
+
+
+def _identity(member: Member) -> tuple[Cell, Cell]:
+    delay = f" · {member.link_delay_s:g} s delay" if member.link_delay_s else ""
+    sign, tone = PRESENCE_MARKS.get(member.state, ("○", "plain"))
+    return (
+        Cell(words.label(member), member.location + delay),
+        Cell(f"{sign} {member.state}", f"{member.recoveries} scored", tone),
+    )
+
+
+def _indicator(view: Overview, operator: str, name: str) -> Cell:
+    latest = view.indicators.get(operator, Indicators())
+    found: Indicator | None = next((each for each in latest.indicators if each.name == name), None)
+    if found is None:
+        return Cell("-", "no source")
+    if found.missing or not math.isfinite(found.value + found.age_s):
+        return Cell("missing", found.note, "warn")
+    since_s = max(view.board.stamp_s - latest.stamp_s, view.silence_s(Indicators, operator))
+    age_s = found.age_s + since_s
+    value = f"{found.value:.2f}" if abs(found.value) < 10 else f"{found.value:.0f}"
+    if age_s > STALE_S:
+        return Cell(value, f"stale {words.clock(age_s)}", "warn")
+    return Cell(value, "live" if age_s < SILENCE_S else f"{age_s:.0f} s old")
+
+
+def _estimate(member: Member, task_type: str) -> Cell:
+    found: Estimate | None = next((e for e in member.estimates if e.task_type == task_type), None)
+    if found is None or not math.isfinite(found.estimate):
+        return Cell("-", "no estimate")
+    spread = f"± {found.uncertainty:.3f}" if math.isfinite(found.uncertainty) else ""
+    return Cell(f"{found.estimate:.3f}", spread)
+
+
+def learning_charts(view: Overview) -> tuple[Chart, ...]:
+    """For each task type, what the policy expected of each operator, and what they then earned."""
+    by_type = defaultdict(list)
+    for number in sorted(view.decisions):
+        by_type[view.decisions[number].task_type].append(number)
+    commonest = sorted(by_type, key=lambda task: -len(by_type[task]))[:MAX_CHARTS]
+    asked = Counter(decision.operator for decision in view.decisions.values())
+    ranked = sorted(view.roster.operators, key=lambda member: -asked[member.id])[:MAX_CURVES]
+    members = [member for member in view.roster.operators if member in ranked]
+    return tuple(
+        Chart(
+            words.spoken(task).capitalize(),
+            tuple(_curve(view, m, style, by_type[task]) for style, m in enumerate(members)),
+        )
+        for task in sorted(commonest)
+    )
+
+
+def _curve(view: Overview, member: Member, style: int, decision_ids: list[int]) -> Curve:
+    places = dict([*zip(decision_ids, range(1, len(decision_ids) + 1), strict=True)][-MAX_CHOICES:])
+    estimates = tuple(
+        (place, each.estimate, _or_zero(each.uncertainty))
+        for number, place in places.items()
+        for each in view.decisions[number].candidates
+        if each.operator == member.id and math.isfinite(each.estimate)
+    )
+    rewards = tuple(
+        (places[outcome.decision_id], _or_zero(outcome.reward))
+        for outcome in view.outcomes.values()
+        if outcome.operator == member.id and outcome.lesson and outcome.decision_id in places
+    )
+    return Curve(words.label(member), style, estimates, rewards)
+
+
+def _or_zero(value: float) -> float:
+    return value if math.isfinite(value) else 0.0

@@ -1,0 +1,119 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from assist_common.errors import InputError
+from assist_data.table import Row, read_table, write_table
+from assist_selector.prior import lessons_from_table
+from assist_study.evaluation.grid import DROP_EVENTS, DROP_OPERATORS, grid_of
+
+CLEAN = """event,operator,task_type,difficulty,score,duration_s,workload
+2,a,grasping,1,0.5,10,0.25
+2,b,grasping,1,1,20,
+10,a,navigation,3,0,40,0.75
+10,b,navigation,3,0.8,1234.5,0.5
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        (tmp_path / "t.csv").write_bytes(text.encode())
+        return read_table(tmp_path / "t.csv")
+
+    return read
+
+
+def test_a_blank_indicator_is_absent(read):
+    assert read(CLEAN).rows[:2] == (
+        Row("2", "a", "grasping", 1, 0.5, 10, {"workload": 0.25}),
+        Row("2", "b", "grasping", 1, 1, 20, {}),
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        "Study 4\n\n" + CLEAN.replace(",", ";").replace(".", ",") + ";;;;;;\n",
+        CLEAN.replace("task_type", "Task Type").replace("duration_s", "Duration (s)"),
+        CLEAN.replace("1234.5", '"1,234.5"').replace("10,a", "10.0,a").replace("20,", "20,NA"),
+        CLEAN + "Total,,,,2.3,1304.5,\n",
+        "\n".join(CLEAN.splitlines()[i] for i in (0, 3, 1, 4, 2)),
+        "\n".join(f"{i or ''},{line}" for i, line in enumerate(CLEAN.splitlines())),
+    ],
+)
+def test_tables_as_spreadsheets_save_them(read, text):
+    assert read(text).rows == read(CLEAN).rows
+
+
+def test_a_text_column_is_ignored_with_a_notice(read):
+    table = read(CLEAN.replace("\n", ",notes\n"))
+    assert table.indicators == ("workload",)
+    assert "notes" in table.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("2,b", "2,a", "line 3.*duplicate of line 2"),
+        (",20,", ",0,", "line 3: duration_s is 0"),
+        (",20,", ",-3,", "line 3: duration_s is -3"),
+        (",20,", ",,", "line 3: duration_s is blank"),
+        (",0.8,", ",-0.8,", "line 5: score"),
+        ("0.75", "high", "line 4: workload is 'high'"),
+        ("10,b", "10,B", "line 5: operator 'B' is 'b' on line 3"),
+        ("b,navigation", "b,grasping", "line 5.*grasping.*but.*navigation"),
+        ("score", "points", "line 1: no column score"),
+        ("workload", "Score", "score appears 2 times"),
+        (CLEAN, "", "no header"),
+    ],
+)
+def test_bad_rows_are_named(read, old, new, message):
+    with pytest.raises(InputError, match=f"t.csv: .*{message}"):
+        read(CLEAN.replace(old, new))
+
+
+@given(
+    st.text('=@ab,;"\N{SNOWMAN}', min_size=1),
+    st.floats(0, 1e9),
+    st.floats(1e-9, 1e9),
+    st.floats(-1e9, 1e9),
+    st.booleans(),
+)
+def test_round_trip(tmp_path_factory, name, score, duration_s, value, simulated):
+    path = tmp_path_factory.mktemp("table") / "t.csv"
+    rows = (Row("1", name, name, 2, score, duration_s, {"gsr_us": value}, simulated),)
+    write_table(path, rows)
+    assert read_table(path).rows == rows
+    assert "\n1,=" not in path.read_text()
+    with pytest.raises(InputError):
+        write_table(path, rows)
+
+
+def test_lessons_from_a_run_folder(tmp_path):
+    (tmp_path / "recoveries.csv").write_text(CLEAN)
+    lessons = lessons_from_table(tmp_path)
+    assert [lesson.productivity for lesson in lessons[:3]] == [0.05, 0.05, 0]
+    assert lessons[0].situation.candidates == {"a": {"workload": 0.25}}
+
+
+def test_gaps_are_named_or_left_out(read):
+    table = read(CLEAN + "11,a,grasping,1,1,5,\n")
+    with pytest.raises(InputError, match="line 6: event '11' is missing a row for operator 'b'"):
+        grid_of(table)
+    grid, (notice,) = grid_of(table, DROP_EVENTS)
+    assert grid.events == ("2", "10") and "'11'" in notice
+    grid, (notice,) = grid_of(table, DROP_OPERATORS)
+    assert grid.operators == ("a",) and "'b'" in notice
+
+
+def test_a_live_run_is_sent_to_replay(read):
+    with pytest.raises(InputError, match="assist replay"):
+        grid_of(read(CLEAN.replace("2,b", "3,b").replace("10,b", "11,b")))
+
+
+def test_real_people(shared_data):
+    grid, _ = grid_of(read_table(shared_data / "cogbeacon" / "table.csv"))
+    assert grid.indicators.shape == (240, 16, 5)
+    assert not grid.simulated

@@ -1,0 +1,50 @@
+"""One try at a task, by autonomy or by a simulated operator, without the rest of the loop."""
+
+import math
+
+from assist_common.mission.team import Rover
+from assist_common.pose import Pose
+from assist_common.records import Subtask, ToolCommand
+from assist_rover.skills import skill_for
+from assist_rover.tools.scene import SCENES
+from support.mission_rig import STEP_S, Ground
+from task_monitor.scoring import GOOD_ENOUGH, tool_score
+
+ROVER = Rover(id="rover_1")
+LIMIT_S = 70.0
+TIMES_S = [step * STEP_S for step in range(round(LIMIT_S / STEP_S))]
+
+
+def drive_s(site, goal, steer):
+    """How long `steer(pose)` takes to get there from the habitat; infinite if it does not."""
+    ground = Ground(site)
+    for now_s in TIMES_S:
+        if math.dist((ground.x, ground.y), goal) < 1:
+            return now_s
+        c = steer(Pose(stamp_s=now_s, x_m=ground.x, y_m=ground.y, yaw_rad=ground.yaw))
+        ground.drive.command(c.drive * ROVER.max_speed_mps, c.turn * ROVER.max_turn_rps, 0)
+        ground.move(0)
+    return math.inf
+
+
+def use_tool(subtask, work):
+    """The score that `work(tool, now_s)` gets, and the time that it takes."""
+    scene = SCENES[subtask.task_type](subtask, 0)
+    for now_s in TIMES_S:
+        if (tool := scene.state()).done:
+            return tool_score(tool), now_s
+        c = work(tool, now_s)
+        command = ToolCommand(x=c.tool_x, y=c.tool_y, turn=c.tool_turn, trigger=c.trigger)
+        scene.advance(command, STEP_S)
+    return 0.0, math.inf
+
+
+def succeeds(site, task_type, difficulty, seed):
+    """Whether autonomy's first attempt does."""
+    goal = site.places[f"site_{difficulty}"]
+    subtask = Subtask(task_type=task_type, difficulty=difficulty, goal=goal, seed=seed, attempt=1)
+    skill = skill_for(subtask, site, ROVER)
+    if task_type in SCENES:
+        score, _ = use_tool(subtask, lambda tool, now_s: skill.step(Pose(), tool, now_s))
+        return score >= GOOD_ENOUGH
+    return drive_s(site, goal, lambda pose: skill.step(pose, None, pose.stamp_s)) < LIMIT_S

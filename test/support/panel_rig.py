@@ -1,0 +1,127 @@
+"""A console and an overview with their own clocks, and records to feed them."""
+
+from dataclasses import replace
+from random import Random
+
+from assist_common import records as r
+from assist_common.pose import Pose
+from teleop_ui.operator.console import OperatorConsole
+from teleop_ui.operator.seat import Seat
+from teleop_ui.operator.video import Frame
+from teleop_ui.supervisor.overview import Overview
+
+TASKS = ("grasping", "navigation", "sample_handling")
+
+
+def frame(stamp_s=1.0, width=8, height=6, encoding="rgb8", pixel=b"\xc0\x20\x10"):
+    return Frame(stamp_s, width, height, len(pixel) * width, encoding, pixel * width * height)
+
+
+class DeskRig:
+    """Stands where the selector and the router do, for the operator `pat`."""
+
+    def __init__(self, **member):
+        self.now_s = 100.0
+        self.sent, self.samples = [], []
+        self.board = r.Board()
+        self.control = r.ControlState(rover="r1", mode="autonomy")
+        self.connected = True
+        self.seat = Seat("pat", lambda: self.now_s, lambda record, _: self.sent.append(record))
+        self.console = OperatorConsole(
+            self.seat,
+            send_samples=self.samples.append,
+            mission_s=lambda: self.now_s,
+            steady_s=lambda: self.now_s + 5000,
+            rng=Random(1),
+        )
+        team = (r.Member(id="pat", location="EVA", **member), r.Member(id="sim_a", simulated=True))
+        self.seat.hear(r.Roster(operators=team, rovers=("r1", "r2")))
+        self.wait(self.seat.delay_s + 0.1)
+
+    def wait(self, seconds=0.05):
+        for _ in range(round(seconds / 0.05)):
+            self.now_s += 0.05
+            if self.connected:
+                self.seat.hear(replace(self.board, stamp_s=self.now_s))
+                self.seat.hear(self.control, self.control.rover)
+            self.seat.tick(self.now_s)
+            self.console.tick()
+
+    def show(self, **changes):
+        self.board = replace(self.board, **changes)
+        self.wait(self.seat.delay_s + 0.1)
+
+    def offer(self, task_type="navigation", state="offered", lease_id=7, **request):
+        fields = {"rover": "r1", "reason": "No progress for 8 s.", "goal": (9.0, 4.0), **request}
+        ticket = r.Ticket(
+            request=r.HelpRequest(id="q", task_type=task_type, difficulty=2.0, **fields),
+            state=state,
+            operator="pat",
+            lease_id=lease_id,
+            deadline_s=self.now_s + 20,
+        )
+        self.show(tickets=(ticket,))
+
+    def lease(self, task_type="navigation", lease_id=7, **request):
+        self.control = r.ControlState(
+            rover=request.get("rover", "r1"), mode="operator", operator="pat", lease_id=lease_id
+        )
+        self.offer(task_type, "leased", lease_id, **request)
+
+    def end(self, ending="recovered", score=0.9):
+        self.control = r.ControlState(rover="r1", mode="autonomy")
+        outcome = r.Outcome(id=1, operator="pat", ending=ending, score=score, duration_s=12.0)
+        self.seat.hear(replace(outcome, stamp_s=self.now_s))
+        self.show(tickets=())
+
+    def of(self, kind):
+        return [record for record in self.sent if isinstance(record, kind)]
+
+    @property
+    def command(self):
+        return self.of(r.Command)[-1]
+
+
+class OverviewRig:
+    """A mission under way, with `choices` decisions made and learned from."""
+
+    def __init__(self, choices=12):
+        self.steady_s, self.orders = 0.0, []
+        self.view = view = Overview(self.orders.append, lambda: self.steady_s)
+        estimates = tuple(r.Estimate(task_type=t, estimate=0.04, uncertainty=0.01) for t in TASKS)
+        team = (
+            r.Member(id="pat", location="EVA", state="driving", estimates=estimates),
+            r.Member(id="sim_a", location="Earth", simulated=True, state="free", link_delay_s=1.0),
+        )
+        request = r.HelpRequest(id="q", rover="r1", task_type="navigation", reason="No progress.")
+        ticket = r.Ticket(request=request, state="leased", operator="pat", deadline_s=390.0)
+        subtasks = (
+            r.Subtask(name="Drill", status="done"),
+            r.Subtask(name="Drive home", status="failed", goal=(9.0, 4.0)),
+        )
+        view.hear(r.RunInfo(name="Sample run", policy="adaptive", sim_time=True))
+        view.hear(r.Roster(operators=team, rovers=("r1",)))
+        view.hear(r.Board(stamp_s=300.0, tickets=(ticket,), recoveries=choices))
+        view.hear(r.Plan(subtasks=subtasks, current=1), "r1")
+        view.hear(r.ControlState(mode="operator", operator="pat"), "r1")
+        view.hear(Pose(x_m=1.0, y_m=2.0), "r1")
+        self.indicate(r.Indicator(name="heart_rate_bpm", value=71.0, age_s=0.5))
+        for number in range(1, choices + 1):
+            self.choose(number, team[number % 2].id, TASKS[number % 3])
+
+    def indicate(self, *indicators):
+        self.view.hear(r.Indicators(stamp_s=300.0, indicators=indicators), "pat")
+
+    def choose(self, number, operator, task_type):
+        candidates = tuple(
+            r.Candidate(operator=name, estimate=level, uncertainty=0.03 / number)
+            for name, level in (("pat", 0.04), ("sim_a", 0.02))
+        )
+        common = {"id": number, "rover": "r1", "operator": operator, "task_type": task_type}
+        self.view.hear(
+            r.Decision(**common, method="policy", why="Quickest.", candidates=candidates)
+        )
+        earned = {"score": 0.9, "duration_s": 30.0, "reward": 0.03}
+        self.view.hear(
+            r.Outcome(**common, **earned, decision_id=number, ending="recovered", lesson=number)
+        )

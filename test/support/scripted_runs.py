@@ -1,0 +1,70 @@
+"""Runs made by the real selector with scripted operators, without ROS."""
+
+import numpy as np
+
+from assist_common import records as r
+from assist_common.mission.model import Mission
+from assist_common.settings import parse
+from assist_selector.startup import open_selector
+
+TASKS = ("navigation", "grasping", "sample_handling")
+OPERATORS = ("sim_a", "sim_b", "sim_c")
+
+
+def scripted_run(folder, recoveries, *, rovers=1, unruly=False, prior=list, **settings):
+    """Each operator is twice as fast at one task. An unruly run has declines and overrides."""
+    team = {
+        "rovers": [{"id": f"rover_{n + 1}", "external": True} for n in range(rovers)],
+        "operators": [{"id": name, "simulated": {}} for name in OPERATORS],
+    }
+    mission = parse(Mission, {**team, "recoveries": recoveries, **settings})
+    folder.mkdir(exist_ok=True)
+    selector = open_selector(mission, folder, lambda _: None, prior)
+    rng = np.random.default_rng(mission.seed)
+    now_s = 1000.0
+    while selector.state.recoveries < recoveries:
+        now_s += 30
+        _ask(selector, now_s, rng)
+        selector.dispatch()
+        for case in [case for case in selector.state.cases.values() if case.decision]:
+            now_s += 2
+            selector.set_time(now_s, 0)
+            if unruly and rovers == 1 and rng.random() < 0.2:
+                other = OPERATORS[OPERATORS.index(case.operator) - 1]
+                selector.hear_order(
+                    r.Order(action="reassign", request_id=case.request.id, operator=other)
+                )
+            answer = "decline" if unruly and rng.random() < 0.15 else "accept"
+            selector.hear_reply(
+                r.Reply(operator=case.operator, lease_id=case.lease_id, answer=answer)
+            )
+            if answer == "accept":
+                expert = OPERATORS.index(case.operator) == TASKS.index(case.request.task_type)
+                now_s += (10 if expert else 20) * rng.lognormal(0, 0.2)
+                selector.set_time(now_s, 0)
+                ticket = {"request_id": case.request.id, "rover": case.request.rover}
+                score = rng.uniform(0.7, 1)
+                selector.hear_score(
+                    r.Score(**ticket, lease_id=case.lease_id, score=score, complete=True)
+                )
+    selector.journal.close()
+    return folder
+
+
+def _ask(selector, now_s, rng):
+    selector.set_time(now_s, 0)
+    for name in OPERATORS:
+        selector.hear_presence(r.Presence(operator=name, available=True))
+        indicators = (r.Indicator(name="workload", value=rng.random()),)
+        selector.hear_indicators(name, r.Indicators(stamp_s=now_s, indicators=indicators))
+    waiting = {case.request.rover for case in selector.state.cases.values()}
+    for rover in sorted(selector.state.rovers.keys() - waiting):
+        request = r.HelpRequest(
+            id=f"{rover}/{now_s}",
+            rover=rover,
+            task_type=TASKS[rng.integers(3)],
+            difficulty=float(rng.integers(1, 4)),
+            reason="no progress",
+            position=tuple(rng.uniform(-20, 20, 2)),
+        )
+        selector.hear_request(request)

@@ -1,0 +1,91 @@
+"""A selector with its own clocks and journal, for tests of the selector's logic."""
+
+from assist_common.mission.model import Mission
+from assist_common.records import Decision, HelpRequest, Outcome, Presence, Reply, Score
+from assist_common.settings import parse
+from assist_selector.startup import open_selector
+from assist_selector.views import board_of
+
+
+def make_mission(operators=("a", "b"), rovers=("r1",), **settings):
+    def section(entry):
+        return {"id": entry} if isinstance(entry, str) else entry
+
+    return parse(
+        Mission,
+        {
+            "policy": "linucb",
+            "operators": [section(entry) for entry in operators],
+            "rovers": [{"external": True, **section(entry)} for entry in rovers],
+            **settings,
+        },
+    )
+
+
+class Bench:
+    def __init__(self, folder, mission=None, **settings):
+        self.folder = folder
+        self.mission = mission or make_mission(**settings)
+        self.heard = []
+        self.now_s, self.steady_s = 100.0, 5000.0
+        self.present = {operator.id: True for operator in self.mission.operators}
+        self.selector = open_selector(self.mission, folder, self.heard.append)
+        self.wait(0)
+
+    def restart(self):
+        self.selector.journal.close()
+        self.selector = open_selector(self.mission, self.folder, self.heard.append)
+        self.wait(0)
+
+    def wait(self, seconds):
+        self.now_s += seconds
+        self.steady_s += abs(seconds)
+        self.selector.set_time(self.now_s, self.steady_s)
+        for operator, available in self.present.items():
+            self.selector.hear_presence(Presence(operator=operator, available=available))
+        self.selector.expire()
+        self.selector.dispatch()
+
+    def request(self, name="q", rover="r1", task_type="navigation", **fields):
+        self.selector.hear_request(HelpRequest(id=name, rover=rover, task_type=task_type, **fields))
+
+    def ask(self, *args, **fields):
+        self.request(*args, **fields)
+        self.selector.dispatch()
+
+    def reply(self, answer, offer=None):
+        offer = offer or self.decisions[-1]
+        self.selector.hear_reply(Reply(operator=offer.operator, lease_id=offer.id, answer=answer))
+        self.selector.dispatch()
+
+    def score(self, score=1.0, complete=True, offer=None):
+        offer = offer or self.decisions[-1]
+        self.selector.hear_score(
+            Score(
+                request_id=offer.request_id,
+                rover=offer.rover,
+                lease_id=offer.id,
+                score=score,
+                complete=complete,
+            )
+        )
+        self.selector.dispatch()
+
+    def recover(self, name, seconds=10.0, score=1.0, complete=True, **fields):
+        self.ask(name, **fields)
+        self.reply("accept")
+        self.wait(seconds)
+        self.score(score, complete)
+        return self.outcomes[-1]
+
+    @property
+    def board(self):
+        return board_of(self.selector)
+
+    @property
+    def decisions(self):
+        return [entry for entry in self.heard if isinstance(entry, Decision)]
+
+    @property
+    def outcomes(self):
+        return [entry for entry in self.heard if isinstance(entry, Outcome)]
