@@ -6,9 +6,11 @@ clock, and `operator_id` is `operator`.
 
 from dataclasses import dataclass
 
+from assist_common.states import Ending
+
 FORMAT_VERSION = 1
 AUTONOMY = "autonomy"
-SCORED_ENDINGS = frozenset({"recovered", "incomplete"})
+SCORED_ENDINGS = frozenset({Ending.RECOVERED, Ending.INCOMPLETE})
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -320,3 +322,60 @@ class Briefing:
     trials: int = 0
     lambda_a: float = 0.0
     lambda_w: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Stop:
+    stamp_s: float = 0.0
+    owner: str = ""
+    rover: str = ""
+    origin: str = ""
+    number: int = 0
+    by_order: bool = False
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Release:
+    stamp_s: float = 0.0
+    sender: str = ""
+    stops: tuple[Stop, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Stops:
+    stamp_s: float = 0.0
+    stops: tuple[Stop, ...] = ()
+    lifted: tuple[Stop, ...] = ()
+    answered: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Safety:
+    stamp_s: float = 0.0
+    rover: str = ""
+    start_id: str = ""
+    knows_stops: bool = False
+    stops: tuple[Stop, ...] = ()
+    lifted: tuple[Stop, ...] = ()
+    alarms: tuple[str, ...] = ()
+    silent_s: float = 0.0
+    has_camera: bool = False
+    picture_slow_s: float = 0.0
+    picture_stop_s: float = 0.0
+    creep_share: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Refusal:
+    stamp_s: float = 0.0
+    request_id: str = ""
+    rover: str = ""
+    reason: str = ""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Claim:
+    stamp_s: float = 0.0
+    operator: str = ""
+    console: str = ""
+    turn: int = 0

@@ -20,6 +20,16 @@ class Rover:
     max_speed_mps: Annotated[float, Range(0.01, 20)] = 0.8
     max_turn_rps: Annotated[float, Range(0.01, 10)] = 0.8
     cmd_vel_stamped: bool = False
+    picture_slow_s: Annotated[float, Range(0.05, 3600)] = 1.0  # Of age, beyond the link's delay.
+    picture_stop_s: Annotated[float, Range(0.05, 3600)] = 2.0
+    creep_speed_mps: Annotated[float, Range(0, 20)] = 0.1  # Without a picture; 0 forbids it.
+
+    def __post_init__(self) -> None:
+        if self.picture_stop_s < self.picture_slow_s:
+            raise InputError(
+                f"picture_stop_s: {self.picture_stop_s:g} is below picture_slow_s, "
+                f"{self.picture_slow_s:g}; raise it"
+            )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -54,8 +54,8 @@ def open_and_close(ros, qtbot, name):
     topic_names = [subscription.topic_name for subscription in executor.node.subscriptions]
     assert not [topic for topic in topic_names if "indicators" in topic or "diagnostics" in topic]
     supervisor = SupervisorPanel(OverviewFeed(executor.node).overview)
-    selector, threads = station.panel.console, []
-    selector.seat.listeners.append(lambda *_: threads.append(threading.current_thread()))
+    console, threads = station.panel.console, []
+    console.seat.listeners.append(lambda *_: threads.append(threading.current_thread()))
     for widget in (station, supervisor):
         qtbot.addWidget(widget)
         widget.show()

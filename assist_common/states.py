@@ -1,0 +1,98 @@
+"""The words that messages carry. A record's field is plain text, which equals its member here."""
+
+from enum import Enum, auto
+
+
+class Word(str, Enum):
+    """Python 3.11's StrEnum: a member is, and prints as, its name in lower case."""
+
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list[str]) -> str:
+        return name.lower()
+
+    def __str__(self) -> str:
+        return str(self.value)
+
+
+class TicketState(Word):
+    QUEUED = auto()
+    OFFERED = auto()
+    LEASED = auto()
+    SCORING = auto()
+
+
+class Ending(Word):
+    RECOVERED = auto()
+    INCOMPLETE = auto()
+    DECLINED = auto()
+    TIMEOUT = auto()
+    LOST = auto()
+    REVOKED = auto()
+    WITHDRAWN = auto()
+    EXPIRED = auto()
+    UNSCORED = auto()
+    REFUSED = auto()  # Only from HelpClient, for a Refusal.
+
+
+class Mode(Word):
+    AUTONOMY = auto()
+    OPERATOR = auto()
+    WAITING = auto()
+    PAUSED = auto()
+    HALTED = auto()
+
+
+class Availability(Word):
+    ABSENT = auto()
+    AWAY = auto()
+    RESTING = auto()
+    FREE = auto()
+    OFFERED = auto()
+    DRIVING = auto()
+
+
+class Answer(Word):
+    ACCEPT = auto()
+    DECLINE = auto()
+    FINISH = auto()
+    CONTINUE = auto()
+
+
+class Action(Word):
+    PAUSE = auto()
+    UNPAUSE = auto()
+    STOP = auto()
+    RESUME = auto()
+    REASSIGN = auto()
+
+
+class Method(Word):
+    POLICY = auto()
+    JOINT = auto()
+    WELCOME = auto()
+    OVERRIDE = auto()
+    FALLBACK = auto()  # The policy failed, so the operator was drawn evenly.
+
+
+class SubtaskStatus(Word):
+    QUEUED = auto()
+    RUNNING = auto()
+    FAILED = auto()
+    DONE = auto()
+    RECOVERED = auto()
+    ABANDONED = auto()
+
+
+class VerdictStatus(Word):
+    DONE = auto()
+    FAILED = auto()
+    RECOVERED = auto()
+    UNRECOVERED = auto()
+
+
+class Phase(Word):
+    INSTRUCTIONS = auto()
+    BASELINE = auto()
+    TRIAL = auto()
+    BREAK = auto()
+    DONE = auto()

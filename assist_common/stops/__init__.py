@@ -1,0 +1,1 @@
+"""Stops as stored facts. docs/stops.md has the rules."""

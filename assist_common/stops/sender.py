@@ -1,0 +1,92 @@
+"""A panel's end of the stops: say it until it is stored, and know what holds."""
+
+import math
+import uuid
+from collections.abc import Callable, Iterable
+
+from assist_common.records import Release, Safety, Stop, Stops
+from assist_common.stops.rules import holds, includes, may_lift, series
+
+REPEAT_S = 0.25
+SILENCE_S = 3.0
+
+
+class StopSender:
+    """Feed it `Stops` and each rover's `Safety`, and call `tick` several times a second."""
+
+    def __init__(
+        self, owner: str, send: Callable[[Stop | Release], None], steady_s: Callable[[], float]
+    ) -> None:
+        self.owner = owner
+        self.unstored: list[Stop] = []  # Sent, but the selector does not have them yet.
+        self.releasing: list[Stop] = []
+        self._send = send
+        self._steady_s = steady_s
+        self._origin = uuid.uuid4().hex
+        self._number = 0
+        self._released_s = 0.0
+        self._sent_s = -math.inf
+        self._stored: tuple[Stop, ...] = ()
+        self._stored_s = -math.inf
+        self._routers: dict[str, tuple[Safety, float]] = {}
+
+    def stop(self, rover: str, now_s: float) -> None:
+        """An empty `rover` stops all."""
+        self._number += 1
+        stop = Stop(
+            stamp_s=now_s, owner=self.owner, rover=rover, origin=self._origin, number=self._number
+        )
+        self.unstored = [*(each for each in self.unstored if each.rover != rover), stop]
+        self._repeat()
+
+    def release(self, stops: Iterable[Stop], now_s: float) -> None:
+        """Pass the stops that were on show, so that none is lifted unseen. Others' are left."""
+        own = [stop for stop in stops if may_lift(self.owner, stop)]
+        self.releasing = [*(each for each in self.releasing if not includes(own, each)), *own]
+        self.unstored = [stop for stop in self.unstored if not includes(own, stop)]
+        self._released_s = now_s
+        self._repeat()
+
+    def hear_stops(self, stops: Stops) -> None:
+        self._stored, self._stored_s = stops.stops, self._steady_s()
+        known = (*stops.stops, *stops.lifted)
+        self.unstored = [stop for stop in self.unstored if not includes(known, stop)]
+        self.releasing = [stop for stop in self.releasing if not includes(stops.lifted, stop)]
+
+    def hear_safety(self, safety: Safety) -> None:
+        self._routers[safety.rover] = safety, self._steady_s()
+        self.unstored = [stop for stop in self.unstored if not includes(safety.lifted, stop)]
+
+    def tick(self) -> None:
+        if self._steady_s() - self._sent_s >= REPEAT_S:
+            self._repeat()
+
+    def in_force(self, rovers: Iterable[str]) -> list[Stop]:
+        """The stops on any of these rovers, oldest first, whether or not a router confirms them."""
+        found = {}
+        stale = self._steady_s() - self._stored_s > SILENCE_S
+        for rover in rovers:
+            safety = self._router(rover)
+            stored = () if stale and safety and safety.knows_stops else self._stored
+            stops = (*stored, *(safety.stops if safety else ()), *self.unstored)
+            for stop in sorted(stops, key=lambda stop: stop.number):
+                if holds(stop, rover):
+                    found[series(stop)] = stop
+        return sorted(found.values(), key=lambda stop: stop.stamp_s)
+
+    def confirmed(self, rover: str) -> bool:
+        """Whether the rover's own router says, lately, that a stop holds it."""
+        safety = self._router(rover)
+        return bool(safety and safety.stops)
+
+    def _router(self, rover: str) -> Safety | None:
+        safety, heard_s = self._routers.get(rover, (None, -math.inf))
+        return safety if self._steady_s() - heard_s <= SILENCE_S else None
+
+    def _repeat(self) -> None:
+        self._sent_s = self._steady_s()
+        for stop in self.unstored:
+            self._send(stop)
+        if self.releasing:
+            stops = tuple(self.releasing)
+            self._send(Release(stamp_s=self._released_s, sender=self.owner, stops=stops))
