@@ -1,19 +1,64 @@
 """Places for results. Nothing here overwrites an earlier one."""
 
+import os
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import TextIO
 
 from assist_common.errors import AssistError, InputError
 
+_DRAFT = ".unfinished_"
+
+
+@dataclass(frozen=True)
+class ResultFolder:
+    path: Path  # Where the results will be: the one to tell the user.
+    draft: Path  # Where to write them.
+
+
+@contextmanager
+def result_folder(out: Path | None, stem: str) -> Iterator[ResultFolder]:
+    """`out`, or the next `stem_001`, which gets all of the results or none.
+
+    So the same command can be given again after an error, Ctrl-C or a kill.
+    """
+    existed = out is not None and os.path.lexists(out)
+    path = new_folder(out) if out else numbered_folder(Path(), stem)
+    try:
+        with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=path) as draft:
+            yield ResultFolder(path, Path(draft))
+            _publish(Path(draft), path)
+    except OSError as error:
+        raise AssistError(f"{path}: {error.strerror}; no results were written") from None
+    finally:
+        if not existed:
+            with suppress(OSError):  # It holds the results.
+                path.rmdir()
+
+
+def _publish(draft: Path, path: Path) -> None:
+    names = [entry.name for entry in draft.iterdir()]
+    if taken := [name for name in names if (path / name).exists()]:
+        raise InputError(f"{path}: {taken[0]} was written meanwhile; choose another output folder")
+    try:
+        for name in names:
+            (draft / name).rename(path / name)
+    except BaseException:
+        for name in names:
+            with suppress(FileNotFoundError):
+                (path / name).rename(draft / name)
+        raise
+
 
 def new_folder(path: Path) -> Path:
     """Make the folder that the user named. It may exist if it is empty."""
     try:
         path.mkdir(parents=True, exist_ok=True)
-        used = any(path.iterdir())
+        used = any(not entry.name.startswith(_DRAFT) for entry in path.iterdir())
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; choose another output folder") from None
     if used:

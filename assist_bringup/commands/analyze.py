@@ -6,7 +6,7 @@ from pathlib import Path
 
 from assist_bringup.commands.printing import print_json, print_lines
 from assist_common.errors import InputError
-from assist_data.output import new_folder, numbered_folder
+from assist_data.output import result_folder
 from assist_data.table import read_table
 from assist_study.analysis.answers import answers, p_text
 from assist_study.analysis.design import PHYSIOLOGY, Design, design_of
@@ -46,10 +46,10 @@ def run(args: argparse.Namespace) -> int:
     if args.out or not args.json:
         from assist_study.analysis.report import analysis_report  # Plotting is slow to import.
 
-        folder = new_folder(args.out) if args.out else numbered_folder(Path(), "analysis")
-        report = folder / "report.html"
         page = analysis_report(table.path.name, design, fit, notices, simulated=table.simulated)
-        page.write(report)
+        with result_folder(args.out, "analysis") as folder:
+            page.write(folder.draft / "report.html")
+        report = folder.path / "report.html"
     if args.json:
         extras = {"simulated": table.simulated, "notices": notices, "report": report}
         print_json(_results(design, fit) | extras)

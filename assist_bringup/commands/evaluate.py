@@ -9,7 +9,7 @@ from assist_common.errors import InputError
 from assist_common.optional import require
 from assist_common.settings import Range, parse
 from assist_common.yaml_file import read_settings
-from assist_data.output import new_folder, numbered_folder
+from assist_data.output import result_folder
 from assist_data.table import read_table
 from assist_study.evaluation.grid import DROP_EVENTS, DROP_OPERATORS, grid_of
 from assist_study.evaluation.outputs import summary, summary_lines, write_tables
@@ -69,12 +69,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     plan, notices = _plan(args)
     tqdm = require("tqdm", "assist evaluate").tqdm
-    folder = new_folder(args.out) if args.out else numbered_folder(Path(), "evaluation")
-    with tqdm(total=plan.total_choices, unit=" choices", disable=None, leave=False) as bar:
-        evaluation = evaluate(plan, bar.update)
-    write_tables(evaluation, folder)
-    report = folder / "report.html"
-    evaluation_report(args.table.name, evaluation, notices).write(report)
+    with result_folder(args.out, "evaluation") as folder:
+        with tqdm(total=plan.total_choices, unit=" choices", disable=None, leave=False) as bar:
+            evaluation = evaluate(plan, bar.update)
+        write_tables(evaluation, folder.draft)
+        evaluation_report(args.table.name, evaluation, notices).write(folder.draft / "report.html")
+    report = folder.path / "report.html"
     if args.json:
         print_json(summary(evaluation) | {"notices": notices, "report": report})
     else:

@@ -1,7 +1,11 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from assist_common.errors import InputError
-from assist_data.output import new_file, new_folder, numbered_folder
+from assist_data.output import new_file, new_folder, numbered_folder, result_folder
 
 
 def test_earlier_results_are_kept(tmp_path):
@@ -27,3 +31,51 @@ def test_a_failed_write_leaves_no_file(tmp_path):
 def test_numbered_folders_differ(tmp_path):
     names = [numbered_folder(tmp_path / "runs", "run").name for _ in range(2)]
     assert names == ["run_001", "run_002"]
+
+
+def write_results(out, meanwhile=lambda: None):
+    with result_folder(out, "results") as folder:
+        (folder.draft / "figures").mkdir()
+        (folder.draft / "report.html").write_text("whole")
+        meanwhile()
+    return folder.path
+
+
+def interrupt():
+    raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("out", [None, Path("new"), Path()])
+def test_ctrl_c_leaves_nothing_in_the_way(tmp_path, monkeypatch, out):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(KeyboardInterrupt):
+        write_results(out, interrupt)
+    assert not list(tmp_path.iterdir())
+    path = write_results(out)
+    assert path == (out or Path("results_001"))
+    assert sorted(entry.name for entry in path.iterdir()) == ["figures", "report.html"]
+
+
+def test_ctrl_c_between_two_moves_takes_the_first_back(tmp_path, monkeypatch):
+    steps, rename = iter([lambda: None, interrupt]), Path.rename
+    monkeypatch.setattr(Path, "rename", lambda *paths: next(steps, list)() or rename(*paths))
+    with pytest.raises(KeyboardInterrupt):
+        write_results(tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_killed_command_can_be_given_again(tmp_path):
+    program = f"""
+import os, pathlib, assist_data.output as output
+with output.result_folder(pathlib.Path({str(tmp_path)!r}), "") as folder:
+    (folder.draft / "report.html").write_text("half")
+    os._exit(9)
+"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 9
+    assert (write_results(tmp_path) / "report.html").read_text() == "whole"
+
+
+def test_what_another_wrote_meanwhile_is_kept(tmp_path):
+    with pytest.raises(InputError, match="meanwhile"):
+        write_results(tmp_path, lambda: (tmp_path / "report.html").write_text("theirs"))
+    assert [entry.read_text() for entry in tmp_path.iterdir()] == ["theirs"]
