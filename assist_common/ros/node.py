@@ -1,4 +1,4 @@
-"""What every node of the stack has: the mission, diagnostics and a quiet exit."""
+"""What every node of the stack has: the mission, diagnostics, a pulse and a quiet exit."""
 
 import signal
 import sys
@@ -10,17 +10,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import rclpy
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticStatus
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from assist_common import topics
 from assist_common.errors import AssistError
 from assist_common.mission.file import default_mission_path, read_mission
 from assist_common.mission.model import Mission
+from assist_common.pulse import RELOAD_STATUS
 from assist_common.ros import wire
+from assist_common.ros.pulse import NodePulse
 
 T = TypeVar("T")
 COMPLAINT_S = 10.0
@@ -28,19 +29,24 @@ OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.E
 
 
 class AssistNode(Node):
-    """A node with the parameters `mission` and `out`, and a status on /diagnostics."""
+    """A node with the parameters `mission`, `out` and `service`, and a status on /diagnostics."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
         path = self.setting("mission", "", "The mission file; empty for the default mission.")
-        self.mission: Mission = read_mission(Path(path) if path else default_mission_path())
+        self._mission_file = Path(path) if path else default_mission_path()
+        self.service = self.setting("service", False, "Never end, and follow the mission file.")
+        self._mission_version = _version(self._mission_file)
+        self.mission: Mission = read_mission(self._mission_file)
         self._out = self.setting("out", "", "The run's folder; empty for the current folder.")
         self.exit_status: int | None = None
         self._statuses: dict[str, Any] = {}
         self._complaints_s: dict[str, float] = {}
-        self._send_diagnostics = wire.publisher(self, topics.DIAGNOSTICS)
+        self.pulse = NodePulse(self)
         self.diagnose("", OK, "running")
         wire.every(self, 1.0, self._publish_diagnostics)
+        if self.service:
+            wire.every(self, 0.5, self._follow_mission)
 
     @cached_property
     def out(self) -> Path:
@@ -68,6 +74,18 @@ class AssistNode(Node):
         self.diagnose(part, WARN, message)
         self._complaints_s[part] = time.monotonic()
 
+    def forget(self, part: str) -> None:
+        """Drop the status of a part that is gone."""
+        self._statuses.pop(part, None)
+        self._complaints_s.pop(part, None)
+
+    def reload(self, mission: Mission) -> None:
+        """A service has a new mission. `self.mission` is the old one until this returns.
+
+        A node that cannot change in place leaves this as it is, and is started afresh.
+        """
+        self.exit_status = RELOAD_STATUS
+
     def close(self) -> None:
         """Runs once before the node ends, while it can still publish."""
 
@@ -76,9 +94,30 @@ class AssistNode(Node):
             if time.monotonic() - since_s > COMPLAINT_S:
                 del self._complaints_s[part]
                 self.diagnose(part, OK, "no recent problem")
-        message = DiagnosticArray(status=list(self._statuses.values()))
-        message.header.stamp = wire.to_stamp(self.now_s())
-        self._send_diagnostics(message)
+        self.pulse.publish(list(self._statuses.values()), self.now_s())
+
+    def _follow_mission(self) -> None:
+        version = _version(self._mission_file)
+        if version == self._mission_version:
+            return
+        self._mission_version = version
+        try:
+            mission = read_mission(self._mission_file)
+            if mission != self.mission:
+                self.reload(mission)
+                self.mission = mission
+        except AssistError as error:
+            self.diagnose("mission", ERROR, f"the old mission stays: {error}")
+        else:
+            self.diagnose("mission", OK, "reloaded")
+
+
+def _version(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
 
 
 @contextmanager
@@ -105,6 +144,7 @@ def run_node(make: Callable[[], AssistNode]) -> int:
             executor.add_node(node)
             try:
                 while not signals and node.exit_status is None:
+                    node.pulse.beat()
                     executor.spin_once(timeout_sec=0.2)
             finally:
                 node.close()
