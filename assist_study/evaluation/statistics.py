@@ -38,29 +38,24 @@ class Difference:
 def anova(finals: Mapping[str, Array]) -> Anova | None:
     """One way, by policy. None where there is no variance to analyse."""
     values = np.array(list(finals.values()))
-    between, within = _squares(values)
-    if len(values) < 2 or within <= 1e-18 * (values**2).sum():
+    if len(values) < 2 or np.ptp(values, axis=1).max() <= 1e-9 * np.abs(values).max():
         return None
-    df_between, df_within = len(values) - 1, values.size - len(values)
-    f = between / df_between / (within / df_within)
-    p = float(stats.f.sf(f, df_between, df_within))
-    return Anova(f, df_between, df_within, p, between / (between + within))
+    f, p = map(float, stats.f_oneway(*values))
+    between, within = len(values) - 1, values.size - len(values)
+    return Anova(f, between, within, p, f * between / (f * between + within))
 
 
 def differences(
     finals: Mapping[str, Array], teams: Array, rng: np.random.Generator
 ) -> list[Difference]:
     """Every pair of policies, the later one less the earlier."""
-    table = anova(finals)
-    error = _squares(np.array(list(finals.values())))[1]
+    tukey = stats.tukey_hsd(*finals.values()).pvalue.clip(0, 1) if anova(finals) else None
     found = []
-    for other, policy in combinations(finals, 2):
+    for (row, other), (column, policy) in combinations(enumerate(finals), 2):
         gaps = finals[policy] - finals[other]
-        mean, tukey_p = float(gaps.mean()), math.nan
-        if table:
-            q = abs(mean) / math.sqrt(error / table.df_within / len(teams))
-            tukey_p = _range_tail(q, len(finals), table.df_within)
-        found.append(Difference(policy, other, mean, tukey_p, *people_interval(gaps, teams, rng)))
+        tukey_p = math.nan if tukey is None else float(tukey[row, column])
+        interval = people_interval(gaps, teams, rng)
+        found.append(Difference(policy, other, float(gaps.mean()), tukey_p, *interval))
     return found
 
 
@@ -83,13 +78,3 @@ def people_interval(values: Array, teams: Array, rng: np.random.Generator) -> tu
     ratios = np.abs(draws.mean(axis=1))[usable] / errors[usable]
     reach = error * np.quantile(ratios, CONFIDENCE) if error > 0 else 0.0
     return float(values.mean() - reach), float(values.mean() + reach)
-
-
-def _squares(values: Array) -> tuple[float, float]:
-    means = values.mean(axis=1, keepdims=True)
-    between = values.shape[1] * ((means - means.mean()) ** 2).sum()
-    return float(between), float(((values - means) ** 2).sum())
-
-
-def _range_tail(q: float, groups: int, df: int) -> float:
-    return float(np.clip(stats.studentized_range.sf(q, groups, df), 0, 1))

@@ -71,15 +71,17 @@ def test_the_crossover_is_the_last_one():
     assert crossovers(curves, np.arange(1.0, 6)) == Crossovers((4, 2), 1, 1)
 
 
-def test_anova_and_tukey_agree_with_scipy():
+def test_anova_and_tukey_of_two_policies_are_the_t_test():
     rng = np.random.default_rng(0)
-    finals = {name: rng.normal(mean, 1, 30) for name, mean in zip("abc", (0, 0.3, 1), strict=True)}
-    table, expected = anova(finals), stats.f_oneway(*finals.values())
-    assert (table.f, table.p) == pytest.approx(tuple(expected))
-    assert table.eta_squared == pytest.approx(2 * table.f / (2 * table.f + 87))
-    found = differences(finals, choose_teams(12, 3, 30, rng), rng)
-    tukey = stats.tukey_hsd(*finals.values()).pvalue
-    assert [d.tukey_p for d in found] == pytest.approx(tukey[np.triu_indices(3, 1)])
+    finals = {"a": rng.normal(0, 1, 30), "b": rng.normal(0.5, 1, 30)}
+    table, (t, p) = anova(finals), stats.ttest_ind(*finals.values())
+    assert (table.f, table.p, table.df_within) == pytest.approx((t**2, p, 58))
+    share = np.corrcoef(np.repeat([0, 1], 30), np.concatenate(list(finals.values())))[0, 1] ** 2
+    assert table.eta_squared == pytest.approx(share)
+    teams = choose_teams(12, 3, 30, rng)
+    assert differences(finals, teams, rng)[0].tukey_p == pytest.approx(p)
+    found = differences(finals | {"c": finals["a"]}, teams, rng)
+    assert [d.other + d.policy for d in found if d.tukey_p > 0.999] == ["ac"]
 
 
 def test_no_variance_gives_no_anova():
