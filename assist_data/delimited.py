@@ -2,11 +2,12 @@
 
 import csv
 import itertools
+import json
 import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -16,6 +17,8 @@ MAX_BYTES = 200_000_000
 MAX_TITLE_LINES = 100
 SEPARATORS = ",;\t|"
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
+
+csv.field_size_limit(MAX_BYTES)  # A run's table has a column of JSON.
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -48,6 +51,19 @@ class Sheet:
                 )
             yield line, cells[:width] + [""] * (width - len(cells))
 
+    def past_row_names(self) -> "Sheet":
+        """R's `write.table` starts each row with a name, for which the header has no cell."""
+        names: set[str] = set()
+        for _, cells in _records(self.path, self.text, self.separator, self.header_line):
+            if any(cells):
+                if len(cells) != len(self.header) + 1 or not cells[-1] or cells[0] in names:
+                    return self
+                names.add(cells[0])
+        # Between commas, unquoted decimal commas also make one cell too many. R quotes its names.
+        if self.separator == "," and not all(f'\n"{n}",' in self.text for n in sorted(names)[:5]):
+            return self
+        return replace(self, header=("", *self.header))
+
     def number(self, cell: str, line: int, column: str) -> float:
         """The cell's number, or NaN when it is blank. Anything else is an error."""
         value = to_number(cell)
@@ -68,11 +84,6 @@ class Sheet:
         )
 
 
-def read_sheet(path: Path, is_header: Callable[[list[str]], bool], expected: str) -> Sheet:
-    """The header is the first line that `is_header` accepts; `expected` describes it to users."""
-    return find_sheet(path, read_text(path), is_header, expected)
-
-
 def read_text(path: Path) -> str:
     try:
         with path.open(encoding="utf-8-sig") as file:
@@ -87,10 +98,15 @@ def read_text(path: Path) -> str:
 
 
 def find_sheet(
-    path: Path, text: str, is_header: Callable[[list[str]], bool], expected: str
+    path: Path,
+    text: str,
+    is_header: Callable[[list[str]], bool],
+    expected: str,
+    separators: str = SEPARATORS,
 ) -> Sheet:
+    """The header is the first line that `is_header` accepts; `expected` describes it to users."""
     for line, content in enumerate(itertools.islice(_lines(text), MAX_TITLE_LINES), start=1):
-        for separator in sorted(SEPARATORS, key=content.count, reverse=True):
+        for separator in sorted(separators, key=content.count, reverse=True):
             _, cells = next(_records(path, content, separator, 0), (0, []))
             while cells and not cells[-1]:
                 cells.pop()
@@ -125,6 +141,19 @@ def as_text(text: str) -> str:
 def from_text(cell: str) -> str:
     """The inverse of `as_text`."""
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
+
+
+def exact(text: str) -> str:
+    """A cell for any text at all, such as one with outer spaces or control characters."""
+    return "'" + json.dumps(text)
+
+
+def from_exact(cell: str) -> str | None:
+    """The inverse of `exact`, or None for any other cell."""
+    try:
+        return str(json.loads(cell[1:])) if cell.startswith("'\"") else None
+    except ValueError:
+        return None
 
 
 def _lines(text: str) -> Iterator[str]:

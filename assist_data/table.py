@@ -3,20 +3,28 @@
 import csv
 import math
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
 from assist_common.errors import InputError
-from assist_data.delimited import Sheet, as_text, column_key, from_text, read_sheet, to_number
+from assist_data.columns import COLUMNS, SIMULATED, TRUTHS, Columns, describes_row, read_columns
+from assist_data.delimited import (
+    SEPARATORS,
+    Sheet,
+    as_text,
+    column_key,
+    exact,
+    find_sheet,
+    from_exact,
+    from_text,
+    read_text,
+    to_number,
+)
 from assist_data.output import new_file
 
-COLUMNS = ("event", "operator", "task_type", "difficulty", "score", "duration_s")
-SIMULATED = "simulated"
 RUN_TABLE = "recoveries.csv"
-MAX_COLUMNS = 200
 MAX_ROWS = 1_000_000
 MAX_MAGNITUDE = 1e30
 
@@ -27,7 +35,10 @@ _LABELS = dict.fromkeys(("yes", "true", "1", "1.0", "simulated"), True) | dict.f
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """One operator's attempt at one event. Missing indicators are absent."""
+    """One operator's attempt at one event. Missing indicators are absent.
+
+    `details` has the cells that describe the row, such as its block or its ending.
+    """
 
     event: str
     operator: str
@@ -38,6 +49,7 @@ class Row:
     indicators: Mapping[str, float] = field(default_factory=dict)
     simulated: bool = False
     line: int = field(default=0, compare=False)
+    details: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def productivity(self) -> float:
@@ -69,7 +81,9 @@ def write_table(path: Path, rows: Iterable[Row]) -> None:
     """Write a new file. An existing one is an error."""
     rows = list(rows)
     names = list(dict.fromkeys(name for row in rows for name in row.indicators))
-    write_csv(path, [*COLUMNS, *names, SIMULATED], (_cells(row, names) for row in rows))
+    details = list(dict.fromkeys(name for row in rows for name in row.details))
+    header = [*COLUMNS, *(n if _is_plain_indicator(n) else exact(n) for n in names), SIMULATED]
+    write_csv(path, header + details, (_cells(row, names, details) for row in rows))
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -84,26 +98,46 @@ def read_table(path: Path) -> Table:
     """A full or partial table, or the table in a run's folder. It may have no rows."""
     if path.is_dir():
         path = path / RUN_TABLE
-    sheet = read_sheet(path, _is_header, f"a line that names the columns {','.join(COLUMNS)}")
-    places = _places(sheet)
-    indicators, notices = _indicator_columns(sheet, places)
-    rows = []
+    text = read_text(path)
+    expected = f"a line that names the columns {','.join(COLUMNS)}"
+    # Spaces separate only where nothing else can, as in what R writes by default.
+    first = text[: text.find("\n")]
+    spaced = set(COLUMNS) <= set(first.replace('"', "").split(" ")) and "," not in first
+    sheet = find_sheet(path, text, _is_header, expected, " " if spaced else SEPARATORS)
+    if (lines := text.rstrip().count("\n") + 1) - sheet.header_line > MAX_ROWS:
+        raise InputError(f"{path}: line {lines}: past the limit of {MAX_ROWS} rows; split it")
+    sheet = sheet.past_row_names()
+    columns = read_columns(sheet)
+    rows, notices = [], list(columns.notices)
     for line, cells in sheet.rows():
-        if line - sheet.header_line > MAX_ROWS:
-            raise InputError(f"{path}: line {line}: past the limit of {MAX_ROWS} rows; split it")
-        named = {name: cells[place] for name, place in places.items()}
-        if named["event"].lower() in ("total", "sum", "average") and not named["operator"]:
+        event, operator = (cells[columns.fixed[name]] for name in COLUMNS[:2])
+        if event.lower() in ("total", "sum", "average") and not operator:
             notices.append(f"line {line} is a summary row and is ignored")
         else:
-            rows.append(_row(sheet, line, named, indicators))
-    _check_rows(path, rows)
-    return Table(path, _in_event_order(rows), indicators, tuple(notices))
+            rows.append(_row(sheet, line, cells, columns))
+    notices += _check_rows(path, rows)
+    return Table(path, _in_event_order(rows), tuple(columns.indicators), tuple(notices))
 
 
-def _cells(row: Row, names: Sequence[str]) -> list[object]:
-    fixed = [getattr(row, column) for column in COLUMNS]
-    values = [row.indicators.get(name, math.nan) for name in names]
-    return [*fixed, *values, "yes" if row.simulated else "no"]
+def _cells(row: Row, names: Sequence[str], details: Sequence[str]) -> list[object]:
+    return [
+        *(n if _reads_back(n) else exact(n) for n in (row.event, row.operator, row.task_type)),
+        *(row.difficulty, row.score, row.duration_s),
+        *(row.indicators.get(name, math.nan) for name in names),
+        "yes" if row.simulated else "no",
+        *(row.details.get(name, "") for name in details),
+    ]
+
+
+def _reads_back(name: str) -> bool:
+    """A name such as `1,5` would make the reader take the table's points for thousands marks."""
+    misleads = "," in name and name.strip("+-0123456789.,eE") == ""
+    return name.isprintable() and _name(as_text(name).strip()) == name and not misleads
+
+
+def _is_plain_indicator(name: str) -> bool:
+    taken = name in (*COLUMNS, SIMULATED, "") or name.startswith("unnamed_") or describes_row(name)
+    return column_key(name) == name and not taken
 
 
 def _cell(value: object) -> object:
@@ -116,51 +150,23 @@ def _is_header(cells: list[str]) -> bool:
     return len(set(map(column_key, cells)) & set(COLUMNS)) >= 3
 
 
-def _places(sheet: Sheet) -> dict[str, int]:
-    """Column name -> position. Indicators keep their spelling when it is already a plain name."""
-    where = f"{sheet.path}: line {sheet.header_line}"
-    if len(sheet.header) > MAX_COLUMNS:
-        raise InputError(f"{where}: past the limit of {MAX_COLUMNS} columns; remove some")
-    keys = [column_key(name) for name in sheet.header]
-    for key, count in Counter(keys).items():
-        if key and count > 1:
-            raise InputError(f"{where}: the column {key} appears {count} times; rename one")
-    if missing := [column for column in COLUMNS if column not in keys]:
-        raise InputError(f"{where}: no column {', '.join(missing)}; add it, or mend its name")
-    return {key: place for place, key in enumerate(keys) if key and not key.startswith("unnamed_")}
-
-
-def _indicator_columns(sheet: Sheet, places: dict[str, int]) -> tuple[tuple[str, ...], list[str]]:
-    """A column of mostly numbers is an indicator, so a typing slip in it is reported later."""
-    extra = {name: place for name, place in places.items() if name not in (*COLUMNS, SIMULATED)}
-    numbers: Counter[str] = Counter()
-    texts: Counter[str] = Counter()
-    for _, cells in sheet.rows():
-        for name, place in extra.items():
-            value = to_number(cells[place])
-            if value is None:
-                texts[name] += 1
-            elif not math.isnan(value):
-                numbers[name] += 1
-    kept = tuple(name for name in extra if numbers[name] > texts[name])
-    notices = [
-        f"the column {name} {'holds text' if texts[name] else 'is empty'} and is ignored"
-        for name in extra
-        if name not in kept
-    ]
-    return kept, notices
-
-
-def _row(sheet: Sheet, line: int, cells: dict[str, str], indicators: Sequence[str]) -> Row:
+def _row(sheet: Sheet, line: int, row: list[str], columns: Columns) -> Row:
     where = f"{sheet.path}: line {line}"
-    values = {name: sheet.number(cells[name], line, name) for name in (*COLUMNS[3:], *indicators)}
+    cells = {name: row[place] for name, place in columns.fixed.items()}
+    values = {name: sheet.number(cells[name], line, name) for name in COLUMNS[3:]}
+    known = {}
+    for name, place in columns.indicators.items():
+        value = TRUTHS.get(cell := row[place])
+        value = sheet.number(cell, line, name) if value is None else value
+        if not math.isnan(value) and value not in columns.missing_codes.get(name, ()):
+            known[name] = value
     for name in COLUMNS:
         if not cells[name] or math.isnan(values.get(name, 0.0)):
             raise InputError(f"{where}: {name} is blank; fill it in, or remove the row")
-    for name, value in values.items():
+    for name, value in (*values.items(), *known.items()):
         if abs(value) > MAX_MAGNITUDE:
             raise InputError(f"{where}: {name} is past {MAX_MAGNITUDE:g}; use a larger unit")
-    difficulty, score, duration_s = (values.pop(name) for name in COLUMNS[3:])
+    difficulty, score, duration_s = values.values()
     if duration_s < 1 / MAX_MAGNITUDE:
         raise InputError(f"{where}: duration_s is {duration_s:g}; it must be above 0")
     if score < 0:
@@ -171,29 +177,35 @@ def _row(sheet: Sheet, line: int, cells: dict[str, str], indicators: Sequence[st
     event, operator, task_type = (_name(cells[name]) for name in COLUMNS[:3])
     if (number := to_number(event)) is not None and number.is_integer() and not event.isdigit():
         event = str(int(sheet.number(event, line, "event")))
-    known = {name: value for name, value in values.items() if not math.isnan(value)}
+    details = {name: from_text(row[at]) for name, at in columns.details.items() if row[at]}
     simulated = _LABELS[label.lower()]
-    return Row(event, operator, task_type, difficulty, score, duration_s, known, simulated, line)
+    return Row(
+        event, operator, task_type, difficulty, score, duration_s, known, simulated, line, details
+    )
 
 
 def _name(cell: str) -> str:
-    return unicodedata.normalize("NFC", from_text(cell))
+    name = from_exact(cell)
+    return unicodedata.normalize("NFC", from_text(cell)) if name is None else name
 
 
-def _check_rows(path: Path, rows: Sequence[Row]) -> None:
+def _check_rows(path: Path, rows: Sequence[Row]) -> list[str]:
+    """A live run, with one row an event, may truly have both `Dock` and `dock`."""
+    is_live = len({row.event for row in rows}) == len(rows)
     attempts: dict[tuple[str, str], Row] = {}
     events: dict[str, Row] = {}
     spellings: dict[tuple[str, str], Row] = {}
+    notices = {}
     for row in rows:
         where = f"{path}: line {row.line}"
         for column in ("operator", "task_type"):
             name = getattr(row, column)
             other = spellings.setdefault((column, name.casefold()), row)
             if getattr(other, column) != name:
-                raise InputError(
-                    f"{where}: {column} {name!r} is {getattr(other, column)!r} on line "
-                    f"{other.line}; spell them alike, or rename one"
-                )
+                twins = f"{column} {name!r} is {getattr(other, column)!r} on line {other.line}"
+                if not is_live:
+                    raise InputError(f"{where}: {twins}; spell them alike, or rename one")
+                notices[column, name] = f"{twins}; they count as two"
         if (twin := attempts.setdefault((row.event, row.operator), row)) is not row:
             raise InputError(
                 f"{where}: event {row.event!r} and operator {row.operator!r} are a duplicate of "
@@ -206,6 +218,7 @@ def _check_rows(path: Path, rows: Sequence[Row]) -> None:
                 f"{row.difficulty:g}, but {first.task_type!r:.60} at {first.difficulty:g} on line "
                 f"{first.line}; give each subtask its own event"
             )
+    return list(notices.values())
 
 
 def _in_event_order(rows: list[Row]) -> tuple[Row, ...]:

@@ -1,28 +1,152 @@
-"""The lessons that a mission's `start_from` stands for."""
+"""A run's offers as the rows of a table, and the lessons that `start_from` finds in either."""
 
+import json
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
-from assist_data.table import read_table
+from assist_common.errors import InputError
+from assist_common.records import SCORED_ENDINGS, Decision, Outcome
+from assist_common.terminal import printable, say
+from assist_data.table import MAX_MAGNITUDE, RUN_TABLE, Row, Table, read_table
 from assist_selector.journal import FILE_NAME, read_journal
-from assist_selector.lessons import lessons_of_run
+from assist_selector.lessons import lessons_of_run, situation_of
 from assist_selector.policies.base import Lesson, Situation
 
+MAX_INDICATOR_COLUMNS = 150
+MAX_CANDIDATES = 20  # Of a larger team a row keeps only the one asked, or tables would be huge.
 
-def lessons_from(path: Path) -> list[Lesson]:
-    """From a run's folder or a table."""
+
+def lessons_from(path: Path, warn: Callable[[str], None] = say) -> list[Lesson]:
+    """From a run's folder or a table. A run's own table, unedited, stands for its journal."""
     if path.is_dir():
         return list(lessons_of_run(read_journal(path / FILE_NAME)))
-    return lessons_from_table(path)
-
-
-def lessons_from_table(path: Path) -> list[Lesson]:
-    """One lesson a row, for a policy to start from. `path` is a table or a run's folder."""
-    return [
-        Lesson(
-            Situation(row.task_type, row.difficulty, {row.operator: row.indicators}),
-            row.operator,
-            row.score,
-            row.duration_s,
+    table = read_table(path)
+    if _is_own_table(table):
+        return lessons_from(path.parent)
+    notices = list(table.notices)
+    if blank := sum("charged_s" not in row.details for row in table.rows):
+        notices.append(
+            f"{blank} rows have no charged_s, so they are learned as score / duration_s, by which "
+            "an operator who gives up early can beat one who finishes, and with no declines; "
+            "start from the run's folder, or make the table again with `assist export`"
         )
-        for row in read_table(path).rows
+    for notice in notices:
+        warn(printable(f"{path}: {notice}"))
+    numbered = [lesson for row in table.rows for lesson in _lessons(table, row)]
+    return [lesson for number, lesson in sorted(numbered, key=itemgetter(0)) if number]
+
+
+def recovery_rows(runs: Iterable[Iterable[tuple[Decision, Outcome | None]]]) -> list[Row]:
+    """One row a scored recovery. A lesson with no row, such as a decline, rides on the next."""
+    rows: list[Row] = []
+    contexts: list[dict[str, Any]] = []
+    passed: list[Any] = []
+    columns: set[str] = set()
+    last = 0
+    for offers in runs:
+        earlier = last
+        for decision, outcome in offers:
+            if outcome is None:
+                continue
+            number = outcome.lesson and earlier + outcome.lesson
+            last = max(last, number)
+            seen = {name: dict(known) for name, known in situation_of(decision).candidates.items()}
+            if len(seen) > MAX_CANDIDATES:
+                seen = {decision.operator: seen.get(decision.operator, {})}
+            if outcome.ending in SCORED_ENDINGS:
+                row = recovery_row(len(rows) + 1, decision, outcome)
+                indicators = _take_columns(seen.get(decision.operator, {}), columns)
+                details = {**row.details, "lesson": str(number)}
+                rows.append(replace(row, indicators=indicators, details=details))
+                contexts.append({"candidates": seen, "passed": passed})
+                passed = []
+            elif number:
+                asked = (decision.task_type, decision.difficulty, seen, decision.operator)
+                passed.append([number, *asked, outcome.score, outcome.charged_s])
+    if contexts:
+        contexts[-1]["passed"] += passed
+    texts = (json.dumps(context, separators=(",", ":")) for context in contexts)
+    return [
+        replace(row, details={**row.details, "context": text})
+        for row, text in zip(rows, texts, strict=True)
     ]
+
+
+def recovery_row(event: int, decision: Decision, outcome: Outcome) -> Row:
+    """The indicators are those that the decision used, so they come from before the task."""
+    return Row(
+        str(event),
+        decision.operator,
+        decision.task_type,
+        decision.difficulty,
+        outcome.score,
+        round(outcome.duration_s, 9),  # A difference of stamps has rounding noise.
+        situation_of(decision).candidates.get(decision.operator, {}),
+        decision.simulated,
+        details={
+            "ending": str(outcome.ending),
+            "pickup_s": f"{outcome.pickup_s:.3f}",
+            "charged_s": repr(float(outcome.charged_s)),
+        },
+    )
+
+
+def _take_columns(values: dict[str, float], columns: set[str]) -> dict[str, float]:
+    """Remove and return the indicators that a table can hold as columns."""
+    taken = {}
+    for name, value in list(values.items()):
+        fits = name in columns or len(columns) < MAX_INDICATOR_COLUMNS
+        if fits and abs(value) <= MAX_MAGNITUDE:
+            columns.add(name)
+            taken[name] = values.pop(name)
+    return taken
+
+
+def _is_own_table(table: Table) -> bool:
+    journal = table.path.with_name(FILE_NAME)
+    if table.path.name != RUN_TABLE or not journal.is_file():
+        return False
+    try:
+        entries = [e for e in read_journal(journal) if isinstance(e, Decision | Outcome)]
+    except InputError:
+        return False
+    endings = {e.decision_id: e for e in entries if isinstance(e, Outcome)}
+    own = recovery_rows([[(e, endings.get(e.id)) for e in entries if isinstance(e, Decision)]])
+    if not any(row.details for row in table.rows):  # As the first release wrote it.
+        own = [replace(row, details={}) for row in own]
+    return tuple(own) == table.rows
+
+
+def _lessons(table: Table, row: Row) -> Iterator[tuple[float, Lesson]]:
+    """Each with its place in the order of learning; 0 for one that the run did not learn."""
+    try:
+        context = json.loads(row.details.get("context", "{}")) if "lesson" in row.details else {}
+        seen = context.get("candidates", {})
+        seen[row.operator] = {**seen.get(row.operator, {}), **row.indicators}
+        number = _number(row.details["lesson"]) if context else math.inf
+        charged_s = _number(row.details.get("charged_s", row.duration_s))
+        own = [number, row.task_type, row.difficulty, seen, row.operator, row.score, charged_s]
+        for lesson in (own, *context.get("passed", ())):
+            yield float(lesson[0]), _lesson(lesson[1:])
+    except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
+        raise InputError(
+            f"{table.path}: line {row.line}: charged_s, lesson or context is damaged; "
+            "make the table again with `assist export`"
+        ) from None
+
+
+def _number(cell: str | float) -> float:
+    return float(str(cell).replace(",", "."))
+
+
+def _lesson(fields: Sequence[Any]) -> Lesson:
+    task_type, difficulty, seen, operator, score, charged_s = fields
+    if not 0 < charged_s < math.inf or operator not in seen:
+        raise ValueError
+    candidates = {name: {k: float(v) for k, v in known.items()} for name, known in seen.items()}
+    situation = Situation(str(task_type), float(difficulty), candidates)
+    return Lesson(situation, operator, float(score), float(charged_s))

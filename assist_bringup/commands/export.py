@@ -7,7 +7,7 @@ from pathlib import Path
 from assist_bringup.commands.printing import print_json, print_lines
 from assist_common.errors import InputError
 from assist_data.table import write_table
-from assist_study.runs.export import gather
+from assist_study.export import gather
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

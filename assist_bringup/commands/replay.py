@@ -86,7 +86,7 @@ def _estimates(others: WhatIf) -> dict[str, object]:
     return {
         "events": others.events,
         "recorded": asdict(others.recorded),
-        "estimates": [asdict(p) | {"response": p.response} for p in others.prospects],
+        "estimates": [asdict(p) | {"verdict": p.verdict} for p in others.prospects],
         "ranking": others.ranking(),
     }
 
@@ -120,9 +120,9 @@ def _estimate_lines(others: WhatIf) -> list[str]:
         _row("recorded", others.recorded),
     ]
     for p in others.prospects:
-        response = f"cannot be judged: {p.refusal}" if p.refusal else _VERDICTS[p.response]
+        verdict = f"cannot be judged: {p.refusal}" if p.refusal else _VERDICTS[p.verdict]
         lines += [
-            f"{p.policy} {response}.",
+            f"{p.policy} {verdict}.",
             _row("replay", p.replay),
             _row("self-normalised IPS", p.snips),
             _row("doubly robust", p.doubly_robust),
@@ -132,7 +132,7 @@ def _estimate_lines(others: WhatIf) -> list[str]:
     if ranking is None:
         return [*lines, "No ranking: the log cannot support one."]
     lines.append(f"Ranking by the doubly robust estimate: {', '.join(ranking)}.")
-    if all(p.response == "unclear" for p in others.prospects):
+    if all(p.verdict == "unclear" for p in others.prospects):
         lines.append("Every gain's interval holds zero, so this order may be chance.")
     return lines
 

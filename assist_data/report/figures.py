@@ -1,6 +1,5 @@
 """The look of every plot. Series differ by dash and marker as well as by colour."""
 
-import base64
 import io
 import warnings
 from collections.abc import Iterator
@@ -8,9 +7,12 @@ from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
+from matplotlib.collections import Collection
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 WIDTH_IN = 9.6
+MAX_VECTOR_POINTS = 5000
 # Okabe and Ito's palette, which people with colour blindness can tell apart; yellow comes last.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222", "#b8ad1f")
 GREY = "#8a8f98"
@@ -30,6 +32,8 @@ _STYLE: Any = {
     "legend.frameon": False,
     "lines.linewidth": 1.6,
     "lines.markersize": 4.5,
+    "svg.fonttype": "none",  # The viewer draws the text, in any script that it has a font for.
+    "svg.hashsalt": "assist",
     "text.usetex": False,
 }
 
@@ -59,11 +63,17 @@ def point_style(index: int) -> dict[str, Any]:
 @contextmanager
 def styled_figure(height_in: float) -> Iterator[Figure]:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # The tables show such names whole.
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # It is only measured here.
         yield Figure(figsize=(WIDTH_IN, height_in), constrained_layout=True)
 
 
-def data_uri(figure: Figure) -> str:
+def svg_of(figure: Figure) -> bytes:
+    """Dense marks go in as a picture, which keeps the file small."""
+    for marks in figure.findobj(Collection):
+        points = len(marks.get_offsets()) + sum(len(path) for path in marks.get_paths())
+        marks.set_rasterized(marks.get_rasterized() or points > MAX_VECTOR_POINTS)
+    for line in figure.findobj(Line2D):
+        line.set_rasterized(line.get_rasterized() or len(line.get_path()) > MAX_VECTOR_POINTS)
     picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=150, metadata={"Software": None})
-    return "data:image/png;base64," + base64.b64encode(picture.getvalue()).decode("ascii")
+    figure.savefig(picture, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
+    return picture.getvalue()

@@ -1,16 +1,26 @@
 """A report, built from top to bottom. Every value given to it is shown as text."""
 
+import base64
+import hashlib
 import math
+import os
+import re
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import jinja2
 
-from assist_data.output import new_file
-from assist_data.report.figures import data_uri, styled_figure
+from assist_common.errors import AssistError, InputError
+from assist_common.resources import resource
+from assist_data.report.figures import styled_figure, svg_of
+from assist_data.table import write_csv
+
+_OWN_FILE = re.compile(r"figure_\d+\.svg|table_\d+\.csv")
 
 
 def show(value: object) -> str:
@@ -27,13 +37,32 @@ def show(value: object) -> str:
 
 
 class Page:
-    """`simulated` puts a notice at the top: True for everyone, or the ids of simulated people."""
+    """`simulated` puts a notice at the top: True for everyone, or the ids of simulated people.
+
+    The page ends with the version, `seed`, `inputs` (a file with its checksum) and `method`.
+    """
 
     def __init__(
-        self, title: str, subtitle: str = "", *, simulated: bool | Sequence[str] = False
+        self,
+        title: str,
+        subtitle: str = "",
+        *,
+        simulated: bool | Sequence[str] = False,
+        seed: int | None = None,
+        inputs: Iterable[Path | str] = (),
+        method: str = "",
     ) -> None:
+        version = ElementTree.parse(resource("assist_msgs", "package.xml")).findtext("version")
+        self._origin = [
+            f"Version: assist {version}",
+            f"Seed: {'none is used' if seed is None else seed}",
+            *(f"Input: {_identity(each)}" for each in inputs),
+            *([f"Method: {method}"] if method else []),
+        ]
         self._head = {"title": title, "subtitle": subtitle, "simulated": simulated}
         self._blocks: list[dict[str, Any]] = []
+        self._figures: dict[str, bytes] = {}
+        self._tables: dict[str, tuple[Sequence[str], list[Sequence[object]]]] = {}
 
     def heading(self, text: str) -> None:
         """Start a section, which the list at the top links to."""
@@ -66,7 +95,9 @@ class Page:
         numeric = [any(isinstance(row[i], Real) for row in values) for i in range(len(columns))]
         cells = [[show(value) for value in row] for row in values]
         block = {"columns": columns, "rows": cells, "numeric": numeric, "folded": folded}
-        self._blocks.append({"kind": "table", "caption": caption, **block})
+        name = f"table_{len(self._tables) + 1}.csv"
+        self._tables[name] = columns, values
+        self._blocks.append({"kind": "table", "caption": caption, "file": name, **block})
 
     @contextmanager
     def figure(
@@ -78,17 +109,47 @@ class Page:
         """
         with styled_figure(height_in) as figure:
             yield list(figure.subplots(rows, columns, squeeze=False, **grid).flat)
-            self._blocks.append({"kind": "figure", "caption": caption, "uri": data_uri(figure)})
+            name = f"figure_{len(self._figures) + 1}.svg"
+            self._figures[name] = svg_of(figure)
+        uri = "data:image/svg+xml;base64," + base64.b64encode(self._figures[name]).decode("ascii")
+        self._blocks.append({"kind": "figure", "caption": caption, "file": name, "uri": uri})
 
-    def html(self) -> str:
+    def html(self, files: str = "") -> str:
+        """The page is whole by itself. It links to the figures and tables in the folder `files`."""
         environment = jinja2.Environment(
             loader=jinja2.FileSystemLoader(Path(__file__).parent),
             autoescape=True,
             trim_blocks=True,
             undefined=jinja2.StrictUndefined,
         )
-        return environment.get_template("page.html").render(blocks=self._blocks, **self._head)
+        template = environment.get_template("page.html")
+        return template.render(blocks=self._blocks, origin=self._origin, files=files, **self._head)
 
-    def write(self, path: Path) -> None:
-        with new_file(path) as file:
-            file.write(self.html())
+    def write(self, path: Path, *, replace: bool = False) -> None:
+        """Write NAME.html and, in NAME_files, each figure as SVG and each table as CSV."""
+        files = path.with_name(f"{path.stem}_files")
+        if not replace and os.path.lexists(path):
+            raise InputError(f"{path}: File exists; choose another output file")
+        try:
+            files.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=files) as scratch:
+                draft = Path(scratch)
+                for name, svg in self._figures.items():
+                    (draft / name).write_bytes(svg)
+                for name, (columns, rows) in self._tables.items():
+                    write_csv(draft / name, columns, rows)
+                page = self.html(files.name).encode(errors="backslashreplace")
+                (draft / "page").write_bytes(page)
+                for old in [file for file in files.iterdir() if _OWN_FILE.fullmatch(file.name)]:
+                    old.unlink()
+                for name in (*self._figures, *self._tables):
+                    (draft / name).replace(files / name)
+                (draft / "page").replace(path)
+        except OSError as error:
+            raise AssistError(f"{path}: {error.strerror}; it was not written") from None
+
+
+def _identity(source: Path | str) -> str:
+    if isinstance(source, str) or not source.is_file():
+        return getattr(source, "name", str(source))
+    return f"{source.name}, SHA-256 {hashlib.sha256(source.read_bytes()).hexdigest()}"

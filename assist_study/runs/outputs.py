@@ -6,9 +6,9 @@ from assist_common.errors import AssistError
 from assist_data.bag.metadata import METADATA, close_bag
 from assist_data.table import RUN_TABLE, write_table
 from assist_selector import journal
-from assist_study.run_report.report import run_report
-from assist_study.runs.export import recovery_rows
+from assist_selector.prior import recovery_rows
 from assist_study.runs.log import RunLog, read_run
+from assist_study.runs.report.page import run_report
 
 REPORT = "report.html"
 
@@ -30,7 +30,7 @@ def write_run_outputs(folder: Path) -> list[str]:
     log = read_run(path) if path.exists() else RunLog(path)
     log.notes += notes
     if not (folder / RUN_TABLE).exists():
-        write_table(folder / RUN_TABLE, recovery_rows(log))
+        write_table(folder / RUN_TABLE, recovery_rows([log.offers()]))
     if not (folder / REPORT).exists():
         run_report(log, folder).write(folder / REPORT)
     return log.notes

@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assist_common.errors import InputError
-from assist_data.table import Row, read_table, write_table
-from assist_selector.prior import lessons_from_table
+from assist_data.table import MAX_ROWS, Row, read_table, write_table
 from assist_study.evaluation.grid import DROP_EVENTS, DROP_OPERATORS, grid_of
 
 CLEAN = """event,operator,task_type,difficulty,score,duration_s,workload
@@ -75,15 +74,17 @@ def test_bad_rows_are_named(read, old, new, message):
 
 
 @given(
-    st.text('=@ab,;"\N{SNOWMAN}', min_size=1),
+    st.text(min_size=1) | st.text("=@'\" \r1,5", min_size=1) | st.sampled_from(["score", "block"]),
     st.floats(0, 1e9),
     st.floats(1e-9, 1e9),
-    st.floats(-1e9, 1e9),
+    st.floats(-1e9, 1e9).filter(lambda value: not value.is_integer()),
     st.booleans(),
 )
 def test_round_trip(tmp_path_factory, name, score, duration_s, value, simulated):
     path = tmp_path_factory.mktemp("table") / "t.csv"
-    rows = (Row("1", name, name, 2, score, duration_s, {"gsr_us": value}, simulated),)
+    rows = (
+        Row("1", name, name, 2, score, duration_s, {name: value}, simulated, 0, {"block": "3"}),
+    )
     write_table(path, rows)
     assert read_table(path).rows == rows
     assert "\n1,=" not in path.read_text()
@@ -91,11 +92,52 @@ def test_round_trip(tmp_path_factory, name, score, duration_s, value, simulated)
         write_table(path, rows)
 
 
-def test_lessons_from_a_run_folder(tmp_path):
-    (tmp_path / "recoveries.csv").write_text(CLEAN)
-    lessons = lessons_from_table(tmp_path)
-    assert [lesson.productivity for lesson in lessons[:3]] == [0.05, 0.05, 0]
-    assert lessons[0].situation.candidates == {"a": {"workload": 0.25}}
+RATES = [71, 64, 88, 93, 75, 80]
+
+
+def with_column(name, cells, separator=","):
+    lines = [f"{n},a,dock,1,0.5,1{n},{cell}" for n, cell in enumerate(cells, 1)]
+    return "\n".join([CLEAN.partition("workload")[0] + name, *lines]).replace(",", separator)
+
+
+@pytest.mark.parametrize("code", [999, -99, 9999])
+def test_a_code_for_missing_is_left_out_with_a_notice(read, code):
+    table = read(with_column("rate", [*RATES, 99, code]))
+    assert [row.indicators.get("rate") for row in table.rows] == [*RATES, 99, None]
+    assert f"hold {code}," in table.notices[0]
+    assert read(with_column("interval_ms", [850, 999, 1020])).notices == ()
+
+
+def test_true_and_false_are_two_levels(read):
+    table = read(with_column("workload", ["TRUE", "FALSE", "NA"]))
+    assert [row.indicators for row in table.rows] == [{"workload": 1}, {"workload": 0}, {}]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [("n", range(6)), ("X", [4, 9, 2]), ("block", RATES), ("questionnaire_tlx", RATES)],
+)
+def test_what_numbers_or_describes_a_row_is_no_indicator(read, name, cells):
+    table = read(with_column(name, cells))
+    assert table.indicators == ()
+    assert table.notices or table.rows[0].details == {name: "71"}
+
+
+@pytest.mark.parametrize("separator", "\t ,")
+def test_the_row_names_of_r_are_skipped(read, separator):
+    header, *lines = with_column("rate", RATES, separator).splitlines()
+    named = [f'"{n}"{separator}{line}' for n, line in enumerate(lines, 7)]
+    assert read("\n".join([header, *named])).rows == read(with_column("rate", RATES)).rows
+
+
+def test_a_decimal_comma_in_every_row_is_not_taken_for_row_names(read):
+    with pytest.raises(InputError, match="8 cells under 7"):
+        read(with_column("rate", [f"{rate},5" for rate in RATES]))
+
+
+def test_too_many_rows_are_refused_before_any_is_read(read):
+    with pytest.raises(InputError, match="past the limit"):
+        read(CLEAN.replace("0.5", "bad") + "x\n" * (MAX_ROWS - 3))
 
 
 def test_gaps_are_named_or_left_out(read):

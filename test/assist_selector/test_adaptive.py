@@ -7,7 +7,7 @@ import pytest
 from assist_data.table import write_table
 from assist_selector.policies.base import Lesson, Situation, draw
 from assist_selector.policies.registry import make_policy, policy_factory
-from assist_selector.prior import lessons_from_table
+from assist_selector.prior import lessons_from
 from assist_study.cohorts import synthesize
 from assist_study.evaluation.play import play, regret, rounds
 from assist_study.evaluation.teams import choose_teams
@@ -184,7 +184,7 @@ def test_it_starts_from_an_earlier_table(tmp_path):
     cohort = synthesize("specialists", operators=4, events=40)
     write_table(tmp_path / "earlier.csv", cohort.rows())
     policy, grid = make_policy("adaptive"), cohort.grid
-    for lesson in lessons_from_table(tmp_path / "earlier.csv"):
+    for lesson in lessons_from(tmp_path / "earlier.csv"):
         policy.learn(lesson)
     for task, task_type in enumerate(grid.task_types):
         chances = policy.appraise(nobody_measured(grid.operators, task_type)).probabilities

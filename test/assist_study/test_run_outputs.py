@@ -9,10 +9,10 @@ from assist_common import records as r
 from assist_common.topics import Delivery
 from assist_data.bag.writer import BagWriter, Channel
 from assist_data.table import read_table
-from assist_study.run_report.ground import Track
-from assist_study.run_report.times import RoverTime, Times
 from assist_study.runs.log import RunLog, read_run
 from assist_study.runs.outputs import write_run_outputs
+from assist_study.runs.report.ground import Track
+from assist_study.runs.report.times import RoverTime, Times
 from support.scripted_runs import scripted_run
 
 

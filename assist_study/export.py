@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from assist_common.errors import InputError
-from assist_common.records import Decision, Outcome
 from assist_data.table import Row
-from assist_selector.lessons import situation_of
+from assist_selector.prior import recovery_row, recovery_rows
 from assist_study.protocol import folder
 from assist_study.protocol.model import Protocol, Subject, subtask_id
-from assist_study.runs.log import RunLog, read_run
+from assist_study.runs.log import read_run
 
 
 @dataclass
@@ -38,25 +37,6 @@ def gather(paths: Sequence[Path]) -> Export:
     return _from_runs(runs)
 
 
-def recovery_rows(log: RunLog, first_event: int = 1) -> list[Row]:
-    """One row a scored recovery, in the order of the offers."""
-    return [_row(n, *recovery) for n, recovery in enumerate(log.recoveries(), first_event)]
-
-
-def _row(event: int, decision: Decision, outcome: Outcome) -> Row:
-    """The indicators are those that the decision used, so they come from before the task."""
-    return Row(
-        str(event),
-        decision.operator,
-        decision.task_type,
-        decision.difficulty,
-        outcome.score,
-        round(outcome.duration_s, 9),  # A difference of stamps has rounding noise.
-        situation_of(decision).candidates.get(decision.operator, {}),
-        decision.simulated,
-    )
-
-
 def _subjects_at(path: Path) -> list[Path] | None:
     """A sitting stands for its subject, since a resumed one holds only some of the trials."""
     if (path / folder.PROTOCOL).exists():
@@ -68,6 +48,7 @@ def _subjects_at(path: Path) -> list[Path] | None:
 def _from_runs(paths: Sequence[Path]) -> Export:
     export = Export()
     seen: dict[object, Path] = {}
+    runs = []
     for path in paths:
         log = read_run(path)
         export.notes += [f"{path}: {note}" for note in log.notes]
@@ -75,11 +56,12 @@ def _from_runs(paths: Sequence[Path]) -> Export:
         if mark and seen.setdefault(mark, path) != path:
             export.notes.append(f"{path}: is the same run as {seen[mark]}, and is left out.")
             continue
-        export.rows += recovery_rows(log, len(export.rows) + 1)
+        runs.append(log.offers())
         if lost := {o.decision_id for o in log.outcomes.values()} - {0, *log.decisions}:
             export.notes.append(
                 f"{path}: {len(lost)} outcomes lack their decision and have no row."
             )
+    export.rows = recovery_rows(runs)
     return export
 
 
@@ -109,9 +91,10 @@ def _add_subject(export: Export, home: Path, protocol: Protocol, subject: Subjec
         if subtask_id(index) not in progress.finished:
             export.missing.setdefault(home.name, []).append(index + 1)
             continue
-        row = _row(index + 1, *progress.finished[subtask_id(index)])
+        row = recovery_row(index + 1, *progress.finished[subtask_id(index)])
         block = subject.blocks[index // study.block_size]
         rates = {"attention": block.lambda_a, "workload": block.lambda_w}
         indicators = {name: round(study.demand(rate), 6) for name, rate in rates.items()}
         indicators |= {f"{k}_measured" if k in rates else k: v for k, v in row.indicators.items()}
-        export.rows.append(replace(row, operator=home.name, indicators=indicators))
+        details = {"block": str(index // study.block_size + 1), **row.details}
+        export.rows.append(replace(row, operator=home.name, indicators=indicators, details=details))

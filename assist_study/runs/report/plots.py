@@ -11,8 +11,8 @@ from matplotlib.ticker import MaxNLocator
 from assist_common.records import HelpRequest
 from assist_data.report.figures import colour, line_style, plain, point_style
 from assist_data.report.page import Page
-from assist_study.run_report.ground import SitePicture, Track
-from assist_study.run_report.times import Offer, Times
+from assist_study.runs.report.ground import SitePicture, Track
+from assist_study.runs.report.times import Offer, Times
 
 MAX_SERIES = 8
 MAX_LANES = 12  # Of rovers, and again of operators.

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from assist_common.records import Decision, Outcome
-from assist_study.run_report.ground import Track
 from assist_study.runs.log import RunLog
+from assist_study.runs.report.ground import Track
 
 
 @dataclass(frozen=True)

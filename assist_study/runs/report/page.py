@@ -8,10 +8,10 @@ from statistics import fmean
 
 from assist_common.records import SCORED_ENDINGS
 from assist_data.report.page import Page
-from assist_study.run_report import plots
-from assist_study.run_report.ground import read_site, read_tracks
-from assist_study.run_report.times import Offer, Times
 from assist_study.runs.log import RunLog
+from assist_study.runs.report import plots
+from assist_study.runs.report.ground import read_site, read_tracks
+from assist_study.runs.report.times import Offer, Times
 
 MAX_CHOICES = 20_000
 
