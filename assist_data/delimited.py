@@ -6,7 +6,7 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -35,11 +35,12 @@ class Sheet:
     separator: str
     header: tuple[str, ...]
     header_line: int
+    lines_before: int = 0  # In the file, above `text`.
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Line and cells of each row with content, padded to the header's width."""
         width = len(self.header)
-        for line, cells in _records(self.path, self.text, self.separator, self.header_line):
+        for line, cells in self._records():
             if not any(cell.strip("-=_") for cell in cells):
                 continue
             if cells[0].startswith("#") and not any(cells[1:]):
@@ -54,7 +55,7 @@ class Sheet:
     def past_row_names(self) -> "Sheet":
         """R's `write.table` starts each row with a name, for which the header has no cell."""
         names: set[str] = set()
-        for _, cells in _records(self.path, self.text, self.separator, self.header_line):
+        for _, cells in self._records():
             if any(cells):
                 if len(cells) != len(self.header) + 1 or not cells[-1] or cells[0] in names:
                     return self
@@ -74,6 +75,10 @@ class Sheet:
         else:
             return value
         raise InputError(f"{self.path}: line {line}: {column} is {cell[:40]!r}; {cure}")
+
+    def _records(self) -> Iterator[tuple[int, list[str]]]:
+        lines = itertools.islice(_lines(self.text), self.header_line, None)
+        return _records(self.path, lines, self.separator, self.lines_before + self.header_line)
 
     @cached_property
     def _has_decimal_commas(self) -> bool:
@@ -107,7 +112,7 @@ def find_sheet(
     """The header is the first line that `is_header` accepts; `expected` describes it to users."""
     for line, content in enumerate(itertools.islice(_lines(text), MAX_TITLE_LINES), start=1):
         for separator in sorted(separators, key=content.count, reverse=True):
-            _, cells = next(_records(path, content, separator, 0), (0, []))
+            _, cells = next(_records(path, [content], separator, line - 1), (0, []))
             while cells and not cells[-1]:
                 cells.pop()
             if cells and is_header(cells):
@@ -160,8 +165,9 @@ def _lines(text: str) -> Iterator[str]:
     return (match[0] for match in re.finditer(r"[^\n]*\n|[^\n]+", text))
 
 
-def _records(path: Path, text: str, separator: str, skip: int) -> Iterator[tuple[int, list[str]]]:
-    lines = itertools.islice(_lines(text), skip, None)
+def _records(
+    path: Path, lines: Iterable[str], separator: str, skip: int
+) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         for cells in reader:

@@ -6,9 +6,8 @@ import math
 from pathlib import Path
 from typing import Annotated, Any
 
-from assist_common.errors import AssistError
 from assist_common.settings import Range, parse
-from assist_data.output import new_folder, numbered_folder
+from assist_data.output import result_folder
 from assist_sim.site.dem import open_dem
 from assist_sim.site.picture import preview
 from assist_sim.site.store import write_site
@@ -66,13 +65,11 @@ def run(args: argparse.Namespace) -> int:
     with open_dem(args.dem, given["pixel_size"]) as dem:
         found = survey(dem, request)
     facts = _facts(args.dem, request, found)
-    folder = new_folder(args.out) if args.out else numbered_folder(Path(), "site")
-    try:
-        preview(found.site).save(folder / "preview.png")
-        write_site(found.site, folder, facts)
-    except OSError as error:
-        raise AssistError(f"{folder}: {error.strerror}; the site was not written") from None
-    print(json.dumps({"site": str(folder), **facts}) if args.json else _describe(folder, facts))
+    with result_folder(args.out, "site") as folder:
+        preview(found.site).save(folder.draft / "preview.png")
+        write_site(found.site, folder.draft, facts)
+    site = folder.path
+    print(json.dumps({"site": str(site), **facts}) if args.json else _describe(site, facts))
     return 0
 
 

@@ -43,19 +43,23 @@ class BagReader:
         self._names: dict[str, str] = {}
 
     def records(self) -> Iterator[Any]:
+        return (record for _, record in self.timed_records())
+
+    def timed_records(self) -> Iterator[tuple[float, Any]]:
+        """Each with the Unix time at which it was recorded."""
         splits = splits_of(self.path)
         if self.path.is_dir():
             self._check_listing({split.name for split in splits})
         for split in splits:
             try:
-                for name, type_name, data in read_split(split, self._topics):
+                for name, type_name, time_ns, data in read_split(split, self._topics):
                     if self._names.setdefault(type_name, name) != name:
                         raise InputError(
                             f"{self.path}: holds two missions, on {self._names[type_name]} and "
                             f"{name}; keep one with `ros2 bag convert`"
                         )
                     if data is not None:
-                        yield self._decode(type_name, data)
+                        yield time_ns / 1e9, self._decode(type_name, data)
             except CutShortError:
                 self.damaged = True
                 self.notes.append(f"{split.name} is cut short or damaged: its tail is lost.")

@@ -22,11 +22,16 @@ _SHARED: tuple[Topic[Any], ...] = (
     topics.SCORES,
     topics.OUTCOMES,
     topics.ORDERS,
+    topics.STOP,
+    topics.RELEASE,
+    topics.STOPS,
+    topics.REFUSALS,
     topics.PRESENCE,
     topics.DIAGNOSTICS,
 )
 _ROVER: tuple[Topic[Any], ...] = (
     topics.CONTROL,
+    topics.SAFETY,
     topics.OPERATOR_COMMAND,
     topics.AUTONOMY_COMMAND,
     topics.TOOL_COMMAND,

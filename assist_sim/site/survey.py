@@ -70,7 +70,7 @@ def survey(dem: Dem, request: Request) -> Survey:
 
 def _search(dem: Dem, request: Request) -> Survey:
     """The gentle, whole piece nearest the middle of the model; failing that, the gentlest."""
-    half_columns, half_rows = _half_extent(dem, request.span_m, dem.rows // 2)
+    half_columns, half_rows = _half_extent(dem, request.span_m, dem.columns // 2, dem.rows // 2)
     centres = {
         (round(column), round(row))
         for column in _spread(dem.columns, half_columns)
@@ -103,9 +103,9 @@ class _Unusable(InputError):
     """This piece will not do, though another may."""
 
 
-def _half_extent(dem: Dem, span_m: float, row: int) -> tuple[float, float]:
+def _half_extent(dem: Dem, span_m: float, column: int, row: int) -> tuple[float, float]:
     """Half the span in columns going east and in rows going north, with their signs."""
-    east_m, north_m = dem.pixel_m(row)
+    east_m, north_m = dem.pixel_m(column, row)
     if not all(0.005 <= abs(size) <= 100_000 for size in (east_m, north_m)):
         raise InputError(
             f"its geotags give pixels of {abs(east_m):.3g} x {abs(north_m):.3g} m, "
@@ -132,7 +132,7 @@ def _survey_at(dem: Dem, request: Request, column: int, row: int) -> Survey:
             f"--at: give a column from 0 to {dem.columns - 1} and a row from 0 to {dem.rows - 1}"
         )
     ground, void_share = _resample(dem, request.span_m, column, row)
-    east_m, north_m = map(abs, dem.pixel_m(row))
+    east_m, north_m = map(abs, dem.pixel_m(column, row))
     scale = SIZE_M / request.span_m
     bumps, roughness_deg = _roughness(request, max(east_m, north_m) * scale)
     return Survey(
@@ -148,7 +148,7 @@ def _survey_at(dem: Dem, request: Request, column: int, row: int) -> Survey:
 
 def _resample(dem: Dem, span_m: float, column: int, row: int) -> tuple[Grid, float]:
     """Heights on the site's grid, and the share of it that lies over voids."""
-    half_columns, half_rows = _half_extent(dem, span_m, row)
+    half_columns, half_rows = _half_extent(dem, span_m, column, row)
     axes = ((row, half_rows, dem.rows), (column, half_columns, dem.columns))
     where = f"the {span_m:g} m around column {column}, row {row}"
     if any(not abs(half) - 1 <= middle <= size - abs(half) for middle, half, size in axes):

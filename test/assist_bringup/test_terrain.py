@@ -12,35 +12,28 @@ from assist_sim.site.dem import open_dem
 from assist_sim.site.store import read_site
 from assist_sim.site.survey import Request, fill_voids, survey
 
-tifffile = pytest.importorskip("tifffile", reason="assist terrain needs tifffile")
+rasterio = pytest.importorskip("rasterio", reason="assist terrain needs rasterio")
+pytestmark = pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
 
+MARS = "+R=3396190"
 DEGREE_M = math.radians(3_396_190)
 ROWS, COLUMNS = np.mgrid[:70, :90]
 PLANE = (-4000 + 0.1 * 2 * COLUMNS + 0.05 * -2 * ROWS).astype("f4")  # At 2 m a pixel.
 
 
-def write(path, data=PLANE, *, scale=(2, 2), top=0, keys=None, tags=(), **options):
-    """`keys` are GeoTIFF keys by number."""
-    directory, doubles = [], [0.0]
-    for key, value in sorted((keys or {1024: 1}).items()):
-        real = isinstance(value, float)
-        directory += [key, 34736, 1, len(doubles)] if real else [key, 0, 1, value]
-        doubles += [value] * real
-    directory = [1, 1, 0, len(directory) // 4, *directory]
-    tags = [
-        *tags,
-        (34735, "H", len(directory), directory),
-        (34736, "d", len(doubles) + 1, [*doubles, 0]),
-    ]
+def write(path, data=PLANE, *, scale=(2, 2), corner=(0, 0), mask=None, band=(), **options):
+    """`band` has attributes such as units, and `options` go to GDAL."""
+    layers = data.reshape(-1, *data.shape[-2:])
     if scale:
-        tags += [(33550, "d", 3, (*scale, 0)), (33922, "d", 6, (0, 0, 0, 0, top, 0))]
-    tifffile.imwrite(path, data, extratags=tags, **options)
+        options["transform"] = rasterio.Affine(scale[0], 0, corner[0], 0, -scale[1], corner[1])
+    count, height, width = layers.shape
+    with rasterio.open(path, "w", "GTiff", width, height, count, dtype=data.dtype, **options) as f:
+        f.write(layers)
+        if mask is not None:
+            f.write_mask(mask)
+        for name, value in dict(band).items():
+            setattr(f, name, [value])
     return path
-
-
-def metadata(**roles):
-    items = "".join(f'<Item sample="0" role="{k}">{v}</Item>' for k, v in roles.items())
-    return [(42112, "s", 0, f"<GDALMetadata>{items}</GDALMetadata>")]
 
 
 def holed(value):
@@ -51,32 +44,39 @@ def holed(value):
 
 SAME_GROUND = {
     "plain": {},
-    "big-endian": {"byteorder": ">"},
-    "tiled": {"tile": (16, 32), "compression": "zlib"},
-    "strips": {"rowsperstrip": 9, "compression": "zlib", "bigtiff": True},
+    "big-endian": {"endianness": "big"},
+    "tiled": {"tiled": True, "blockxsize": 32, "blockysize": 16, "compress": "lzw"},
+    "strips": {"blockysize": 9, "compress": "deflate", "bigtiff": "yes"},
     "degrees at 60 north": {
         "scale": (4 / DEGREE_M, 2 / DEGREE_M),
-        "top": 60,
-        "keys": {1024: 2, 2057: 3_396_190.0},
+        "corner": (0, 60),
+        "crs": f"+proj=longlat {MARS}",
     },
     "equirectangular at 60 north": {
         "scale": (4, 2),
-        "top": 60 * DEGREE_M,
-        "keys": {1024: 1, 3075: 17, 3078: 0.0},
+        "corner": (0, 60 * DEGREE_M),
+        "crs": f"+proj=eqc {MARS}",
     },
-    "kilometres": {"scale": (0.002, 0.002), "keys": {1024: 1, 3076: 9036}},
-    "heights in feet": {"data": PLANE / 0.3048, "keys": {1024: 1, 4099: 9002}},
-    "heights in km": {"data": PLANE / 1000, "tags": metadata(unittype="KM")},
+    "kilometres": {"scale": (0.002, 0.002), "crs": f"+proj=eqc +units=km {MARS}"},
+    "a local grid in feet": {
+        "scale": (2 / 0.3048,) * 2,
+        "crs": 'LOCAL_CS["a",UNIT["foot",0.3048]]',
+    },
+    "EPSG:2229+6360, all in US feet": {
+        "data": PLANE * 3937 / 1200,
+        "scale": (2 * 3937 / 1200,) * 2,
+        "corner": (6_500_000, 1_850_000),
+        "crs": "EPSG:2229+6360",
+    },
+    "heights in km": {"data": PLANE / 1000, "band": {"units": "KM"}},
     "scaled integers": {
         "data": ((PLANE + 4000) * 100).round().astype("i2"),
-        "tags": metadata(scale=0.01, offset=-4000),
+        "band": {"scales": 0.01, "offsets": -4000},
     },
-    "south up": {
-        "data": PLANE[::-1],
-        "scale": None,
-        "tags": [(34264, "d", 16, (2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1))],
-    },
-    "tagged void": {"data": holed(-9999.9), "tags": [(42113, "s", 0, "-9999.9")]},
+    "south up": {"data": PLANE[::-1], "scale": (2, -2)},
+    "tagged void": {"data": holed(-9999.9), "nodata": -9999.9},
+    "LERC void": {"data": holed(np.nan), "compress": "lerc"},
+    "void by an internal mask": {"data": holed(0), "mask": holed(0) != 0},
     "ISIS void": {"data": holed(-3.4028227e38)},
     "NaN void": {"data": holed(np.nan)},
 }
@@ -90,6 +90,22 @@ def test_every_form_of_a_file_gives_the_same_ground(tmp_path, form):
     assert found.site.heights_at(x, y) == pytest.approx(0.1 * x + 0.05 * y, abs=0.02)
     assert np.mean(found.elevation_m) == pytest.approx(-3994.5, abs=0.15)
     assert found.void_share == pytest.approx(0.04 if "void" in form else 0, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("crs", "scale", "top", "expected_m"),
+    [  # WGS 84 at 45 degrees: a degree is 78,847 m east and 111,132 m north.
+        ("EPSG:4326", 1e-4, 45, (7.885, -11.113)),
+        ("EPSG:4326+3855", 1e-4, 45, (7.885, -11.113)),
+        ("EPSG:4979", 1e-4, 45, (7.885, -11.113)),
+        ("EPSG:3395", 5, 5_591_296, (3.541, -3.541)),
+        ("EPSG:3857", 5, 5_621_521, (3.536, -3.536)),  # On its sphere: 5 cos 45.
+    ],
+)
+def test_a_pixel_is_measured_on_the_files_own_planet(tmp_path, crs, scale, top, expected_m):
+    path = write(tmp_path / "dem.tif", scale=(scale, scale), corner=(0, top), crs=crs)
+    with open_dem(path) as dem:
+        assert dem.pixel_m(0, 0) == pytest.approx(expected_m, abs=0.002)
 
 
 def test_a_scale_model_keeps_slopes(tmp_path):
@@ -130,13 +146,14 @@ def test_the_search_passes_over_voids_and_cliffs(tmp_path):
 
 
 def test_a_huge_file_is_not_read_whole(tmp_path):
-    path = write(tmp_path / "dem.tif", None, shape=(12_000, 12_000), dtype="f4")  # Sparse.
+    path, side = tmp_path / "dem.tif", 12_000
+    rasterio.open(path, "w", "GTiff", side, side, 1, dtype="float32", sparse_ok=True).close()
     tracemalloc.start()
-    with open_dem(path) as dem:
+    with open_dem(path, 2) as dem:
         survey(dem, Request())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < path.stat().st_size / 20
+    assert peak < 4 * side**2 / 20
 
 
 @pytest.mark.parametrize(
@@ -144,10 +161,10 @@ def test_a_huge_file_is_not_read_whole(tmp_path):
     [
         ({"scale": None}, [], "give --pixel-size"),
         ({"scale": (1e-5, 1e-5)}, [], "cannot be right"),
-        ({"data": np.zeros((70, 90, 3), "u1")}, [], "is a picture"),
+        ({"data": np.zeros((3, 70, 90), "u1")}, [], "is a picture"),
         ({"data": np.full((70, 90), np.nan)}, [], "100% void"),
         ({"data": PLANE * 8}, [], "add --flatten"),
-        ({"tags": metadata(unittype="DN")}, [], "not heights"),
+        ({"band": {"units": "DN"}}, [], "not heights"),
         ({}, ["--at", "2", "30"], "cross the edge"),
         ({}, ["--at", "90", "30"], "column from 0 to 89"),
         ({}, ["--span", "500"], "covers 180 x 140 m"),
@@ -161,7 +178,7 @@ def test_unusable_input_is_refused_and_writes_nothing(tmp_path, capsys, form, op
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("options", [{}, {"compression": "zlib"}])
+@pytest.mark.parametrize("options", [{}, {"compress": "deflate"}])
 @pytest.mark.parametrize("share", [0, 0.005, 0.6])
 def test_a_cut_download_is_refused(tmp_path, capsys, options, share):
     path = write(tmp_path / "dem.tif", **options)
@@ -180,7 +197,6 @@ def test_flattening_is_reported_and_nothing_is_overwritten(tmp_path, capsys):
 
 
 def test_gale_crater(shared_data, tmp_path, capsys):
-    pytest.importorskip("imagecodecs", reason="the file is LZW-compressed")
     path = shared_data / "terrain" / "gale_ctx_dtm.tif"
     crop = ["--at", "298", "1158", "--span", "5120"]
     assert main(["terrain", str(path), *crop, "--json", "--out", str(tmp_path)]) == 0

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 pytest.importorskip("rosbags", reason="reading bags needs rosbags")
@@ -102,6 +102,7 @@ def whole(request, tmp_path_factory, messages):
 
 @settings(max_examples=15)
 @given(share=st.floats(0, 0.99))
+@example(share=0.578125)
 def test_a_file_cut_anywhere_gives_true_decisions_or_a_message(whole, tmp_path_factory, share):
     cut = tmp_path_factory.mktemp("cut") / whole.name
     cut.write_bytes(whole.read_bytes()[: int(share * whole.stat().st_size)])
