@@ -18,7 +18,8 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from assist_selector.policies.registry import make_policy, policy_factory
-from assist_study.evaluation.play import informed_static, play, rounds
+from assist_study.evaluation.play import play, rounds
+from assist_study.evaluation.static_tables import informed_static
 from policies_cases import SUITES, simulated_cases, table_cases
 from policies_libraries import MABWISER, VOWPAL, features, play_mabwiser, play_vowpal
 

@@ -1,16 +1,16 @@
-"""`assist analyze`: the paper's mixed-effects model of a table."""
+"""`assist analyze`: answer the paper's questions from a table."""
 
 import argparse
-from dataclasses import asdict
 from pathlib import Path
 
 from assist_bringup.commands.printing import print_json, print_lines
 from assist_common.errors import InputError
 from assist_data.output import result_folder
 from assist_data.table import read_table
-from assist_study.analysis.answers import answers, p_text
-from assist_study.analysis.design import PHYSIOLOGY, Design, design_of
-from assist_study.analysis.model import Fit, fit_model
+from assist_study.analysis.design import PHYSIOLOGY
+from assist_study.analysis.outputs import summary, summary_lines
+from assist_study.analysis.study import analyze
+from assist_study.analysis.trials import OUTCOMES
 from assist_study.protocol.folder import PROTOCOL
 
 
@@ -21,7 +21,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         type=str.lower,
         metavar="NAME",
-        help=f"the indicators to cross with the controls (default: {' '.join(PHYSIOLOGY)})",
+        help=f"the physiology to ask about (default: {' '.join(PHYSIOLOGY)})",
+    )
+    parser.add_argument(
+        "--outcome",
+        type=str.lower,
+        metavar="NAME",
+        help=f"what the answers are about: {', '.join(OUTCOMES)} (default: {OUTCOMES[0]})",
+    )
+    parser.add_argument("--log", action="store_true", help="analyse the outcome's logarithm")
+    parser.add_argument(
+        "--formula",
+        metavar="TEXT",
+        help="a model of your own, such as 'score ~ workload * task_type + practice'",
     )
     parser.add_argument(
         "--out",
@@ -35,57 +47,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if (args.table / PROTOCOL).exists():
         raise InputError(f"{args.table}: is a study's folder; make its table with assist export")
-    table = read_table(args.table)
-    design = design_of(table, args.indicators)
-    try:
-        fit = fit_model(design)
-    except InputError as error:
-        raise InputError(f"{table.path}: {error}") from None
-    notices = [*table.notices, *design.notices, *fit.notices]
+    analysis = analyze(
+        read_table(args.table),
+        indicators=args.indicators,
+        outcome=args.outcome,
+        log=args.log,
+        formula=args.formula,
+    )
     report = None
     if args.out or not args.json:
         from assist_study.analysis.report import analysis_report  # Plotting is slow to import.
 
-        page = analysis_report(table.path.name, design, fit, notices, simulated=table.simulated)
         with result_folder(args.out, "analysis") as folder:
-            page.write(folder.draft / "report.html")
+            analysis_report(analysis).write(folder.draft / "report.html")
         report = folder.path / "report.html"
     if args.json:
-        extras = {"simulated": table.simulated, "notices": notices, "report": report}
-        print_json(_results(design, fit) | extras)
+        print_json(summary(analysis) | {"report": report})
     else:
-        label = ["The table holds simulated people."] if table.simulated else []
-        print_lines([*label, *_lines(design, fit), *notices, f"Report: {report}"])
+        print_lines([*summary_lines(analysis), f"Report: {report}"])
     return 0
-
-
-def _results(design: Design, fit: Fit) -> dict[str, object]:
-    return {
-        "formula": design.formula,
-        "factors": sorted(design.factors),
-        "rows": len(design.productivity),
-        "operators": len(fit.operator_effects),
-        "wald": [asdict(test) for test in (*fit.wald, fit.operator_test)],
-        "operator_sd": fit.operator_sd,
-        "residual_sd": fit.residual_sd,
-        "singular": fit.singular,
-        "answers": {key: answer.answer for key, answer in answers(design, fit).items()},
-    }
-
-
-def _lines(design: Design, fit: Fit) -> list[str]:
-    tests = (*fit.wald, fit.operator_test)
-    width = max(len(test.term) for test in tests)
-    return [
-        design.formula,
-        f"Factors: {', '.join(sorted(design.factors)) or 'none'}.",
-        "",
-        f"{'term':{width}} {'chisq':>9} {'df':>3} {'p':>8}",
-        *(
-            f"{t.term:{width}} "
-            + (f"{t.chisq:9.3f} {t.df:3} {p_text(t.p):>8}" if t.df else "cannot be tested")
-            for t in tests
-        ),
-        "",
-        *(f"{key}. {a.question} {a.answer}" for key, a in answers(design, fit).items()),
-    ]

@@ -2,12 +2,12 @@
 
 import argparse
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 from assist_bringup.commands.printing import print_json, print_lines
+from assist_bringup.commands.worker_options import add_worker_options
 from assist_common.errors import InputError
 from assist_common.optional import require
-from assist_common.settings import Range, parse
 from assist_common.yaml_file import read_settings
 from assist_data.output import result_folder
 from assist_data.table import read_table
@@ -21,10 +21,7 @@ from assist_study.evaluation.study import (
     evaluate,
     make_plan,
 )
-
-_Size: Any = Annotated[int, Range(2, 200)]
-_Teams: Any = Annotated[int, Range(1, 2000)]
-_Seed: Any = Annotated[int, Range(0, 2**32 - 1)]
+from assist_study.workers import Workers
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,6 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=(DROP_EVENTS, DROP_OPERATORS),
         help="what to leave out when rows are missing (default: stop and name them)",
     )
+    add_worker_options(parser)
     parser.add_argument(
         "--out", type=Path, metavar="DIR", help="a new folder (default: evaluation_001)"
     )
@@ -67,32 +65,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    plan, notices = _plan(args)
+    workers = Workers(args.workers, args.scheduler)
+    plan, inputs, notices = _plan(args)
     tqdm = require("tqdm", "assist evaluate").tqdm
     with result_folder(args.out, "evaluation") as folder:
         with tqdm(total=plan.total_choices, unit=" choices", disable=None, leave=False) as bar:
-            evaluation = evaluate(plan, bar.update)
+            evaluation = evaluate(plan, workers, bar.update)
         write_tables(evaluation, folder.draft)
-        evaluation_report(args.table.name, evaluation, notices).write(folder.draft / "report.html")
+        evaluation_report(inputs, evaluation, notices).write(folder.draft / "report.html")
     report = folder.path / "report.html"
     if args.json:
         print_json(summary(evaluation) | {"notices": notices, "report": report})
     else:
-        label = ["The table holds simulated people."] if plan.grid.simulated else []
+        label = ["The table holds simulated operators."] if plan.grid.simulated else []
         notes = [f"Note: {notice}." for notice in notices]
         print_lines([*label, *notes, *summary_lines(evaluation), f"Report: {report}"])
     return 0
 
 
-def _plan(args: argparse.Namespace) -> tuple[Plan, list[str]]:
-    sizes = [parse(_Size, size, "--team-size") for size in args.team_size or ()]
-    teams, seed = parse(_Teams, args.teams, "--teams"), parse(_Seed, args.seed, "--seed")
+def _plan(args: argparse.Namespace) -> tuple[Plan, list[Path], list[str]]:
     settings = read_settings(dict[str, dict[str, Any]], args.settings) if args.settings else {}
     table = read_table(args.table)
     grid, left_out = grid_of(table, args.incomplete)
     if len(grid.operators) < 2:
         raise InputError(f"{table.path}: one operator, so nobody to choose between; add another")
     plan = make_plan(
-        grid, policies=args.policy or (), settings=settings, sizes=sizes, teams=teams, seed=seed
+        grid,
+        policies=args.policy or (),
+        settings=settings,
+        sizes=args.team_size or (),
+        teams=args.teams,
+        seed=args.seed,
     )
-    return plan, [*table.notices, *left_out, *plan.notices]
+    inputs = [table.path, *([args.settings] if args.settings else [])]
+    return plan, inputs, [*table.notices, *left_out, *plan.notices]

@@ -1,4 +1,4 @@
-"""`assist synthesize`: a table of simulated people who sat the paper's protocol."""
+"""`assist synthesize`: a table of simulated operators who sat the paper's protocol."""
 
 import argparse
 from pathlib import Path
@@ -43,6 +43,6 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json({"table": path, "cohort": args.cohort, "simulated": True, **shape})
     else:
-        made = f"{args.operators} simulated people x {args.events} events"
+        made = f"{args.operators} simulated operators x {args.events} events"
         print_lines([f"{path}: {made}; {RECIPES[args.cohort].summary}"])
     return 0

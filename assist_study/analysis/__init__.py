@@ -1,1 +1,1 @@
-"""The paper's mixed-effects model of productivity, and its answers."""
+"""The paper's questions about a table: our answers, and the paper's own model beside them."""

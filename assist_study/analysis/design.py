@@ -6,7 +6,6 @@ productivity ~ workload * attention * gsr_us * heart_rate_bpm + task_type / diff
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 from itertools import combinations
 from typing import Any
 
@@ -16,15 +15,14 @@ from numpy.typing import NDArray
 from assist_common.errors import InputError
 from assist_common.settings import suggest
 from assist_data.table import Table
+from assist_study.analysis.coding import MAX_CELLS
+from assist_study.analysis.linear import Array, Term, products
+from assist_study.analysis.trials import CONTROLS
 
-CONTROLS = ("workload", "attention")
 PHYSIOLOGY = ("gsr_us", "heart_rate_bpm")
 MAX_LEVELS = 3  # A control or a difficulty with more values than this enters as a slope.
 MAX_PHYSIOLOGY = 3
 MAX_TASK_TYPES = 50
-MAX_CELLS = 50_000_000
-Array = NDArray[np.float64]
-Term = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -58,12 +56,7 @@ class Design:
 
     def columns(self, term: Term) -> Array:
         """Columns that span the term, with one for every level, so some are redundant."""
-        rows = len(self.productivity)
-        return reduce(
-            lambda left, right: (left[:, :, None] * right[:, None, :]).reshape(rows, -1),
-            map(self._coded, term),
-            np.ones((rows, 1)),
-        )
+        return products(map(self._coded, term), len(self.productivity))
 
     def _coded(self, name: str) -> Array:
         values = self.values[name]
@@ -77,7 +70,7 @@ def design_of(table: Table, physiology: Sequence[str] | None = None) -> Design:
     wanted = list(dict.fromkeys([*CONTROLS, *_physiology(table, physiology)]))
     names = [name for name in wanted if name in table.indicators]
     absent = " or ".join(name for name in wanted if name not in names)
-    notices = [f"The model leaves out what the table lacks: it has no {absent}."] if absent else []
+    notices = [f"The table has no {absent}, which is left out."] if absent else []
     rows = [row for row in table.rows if all(name in row.indicators for name in names)]
     cure = ""
     if len(rows) < len(table.rows):

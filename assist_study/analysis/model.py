@@ -1,4 +1,4 @@
-"""Fit the model, and test its terms as R's lme4 and car do."""
+"""Fit the paper's model, and test its terms as R's lme4 and car do."""
 
 import math
 import warnings
@@ -10,11 +10,19 @@ from scipy.special import chdtrc
 
 from assist_common.errors import AssistError, InputError
 from assist_common.optional import require
-from assist_study.analysis.design import Array, Design, Term
+from assist_study.analysis.design import Design
+from assist_study.analysis.linear import (
+    Array,
+    Term,
+    basis_of,
+    own_means,
+    split_like,
+    type_two,
+    whiten,
+)
 
 OPERATOR_TERM = "(1|operator)"
 SINGULAR_RATIO = 1e-6  # Of the operators' variance to the residual one.
-_RANK_TOLERANCE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -33,21 +41,15 @@ class Fit:
     operator_test: Test
     operator_sd: float
     residual_sd: float
-    operator_effects: dict[str, float]
-    residuals: Array
+    operators: int
     singular: bool
     notices: tuple[str, ...]
-
-    @property
-    def operator_share(self) -> float:
-        """The intraclass correlation."""
-        return self.operator_sd**2 / (self.operator_sd**2 + self.residual_sd**2)
 
 
 def fit_model(design: Design) -> Fit:
     """REML for the Wald tests, and maximum likelihood for the test of the operator intercept."""
     blocks = {term: design.columns(term) for term in [(), *design.terms()]}
-    basis = _basis(np.hstack(list(blocks.values())))
+    basis = basis_of(np.hstack(list(blocks.values())))
     names, groups = np.unique(design.operators, return_inverse=True)
     plain = design.productivity - basis @ (basis.T @ design.productivity)
     _check_freedom(design, basis, groups, plain)
@@ -55,28 +57,19 @@ def fit_model(design: Design) -> Fit:
     ratio, _ = _variance_ratio(plain / unit, basis, groups, reml=True)
     _, gain = _variance_ratio(plain / unit, basis, groups, reml=False)
 
-    white = {term: _whiten(block, groups, ratio) for term, block in blocks.items()}
-    response = _whiten(design.productivity[:, None], groups, ratio)
-    slopes, (squares,), *_ = np.linalg.lstsq(_whiten(basis, groups, ratio), response, rcond=None)
+    white = {term: whiten(block, groups, ratio) for term, block in blocks.items()}
+    response = whiten(design.productivity[:, None], groups, ratio)
+    _, (squares,), *_ = np.linalg.lstsq(whiten(basis, groups, ratio), response, rcond=None)
     variance = float(squares) / (len(basis) - basis.shape[1])
-    marginal = design.productivity - basis @ slopes[:, 0]
-    effects = ratio * np.bincount(groups, marginal) / (1 + ratio * np.bincount(groups))
     return Fit(
         _wald_tests(white, response, variance),
         _test(OPERATOR_TERM, 2 * gain, 1),
         math.sqrt(ratio * variance),
         math.sqrt(variance),
-        dict(zip(names.tolist(), effects.tolist(), strict=True)),
-        marginal - effects[groups],
+        len(names),
         ratio == 0,
         _notices(design, basis.shape[1], len(names), singular=ratio == 0),
     )
-
-
-def _basis(columns: Array) -> Array:
-    """Orthonormal columns with the same span, which cures both redundancy and bad scaling."""
-    left, sizes, _ = np.linalg.svd(columns, full_matrices=False)
-    return np.array(left[:, sizes > sizes[0] * _RANK_TOLERANCE])
 
 
 def _check_freedom(design: Design, basis: Array, groups: Any, residuals: Array) -> None:
@@ -86,7 +79,7 @@ def _check_freedom(design: Design, basis: Array, groups: Any, residuals: Array) 
             f"{rows} rows are too few for {design.formula}, which has {coefficients} coefficients "
             f"and {operators} operators here; add trials, or choose fewer --indicators"
         )
-    within = residuals - (np.bincount(groups, residuals) / np.bincount(groups))[groups]
+    within = residuals - own_means(residuals, groups)
     if within.std() <= 1e-9 * np.abs(design.productivity).max():
         raise InputError(
             "the fit failed: the model leaves no variation in productivity to test against; "
@@ -116,34 +109,17 @@ def _variance_ratio(
     return (ratio, float(result.llf - at_zero)) if result.llf > at_zero else (0.0, 0.0)
 
 
-def _whiten(columns: Array, groups: Any, ratio: float) -> Array:
-    """Multiply by V^(-1/2), where V = I + ratio * Z Z', so that least squares is GLS."""
-    sizes = np.bincount(groups)
-    sums = np.zeros((len(sizes), columns.shape[1]))
-    np.add.at(sums, groups, columns)
-    shrink = (1 - 1 / np.sqrt(1 + ratio * sizes)) / sizes
-    return np.array(columns - (sums * shrink[:, None])[groups])
-
-
 def _wald_tests(blocks: dict[Term, Array], response: Array, variance: float) -> tuple[Test, ...]:
     """Type II: each term after all the terms that do not contain it.
 
     At the fitted variances, the Wald statistic is the GLS sum of squares that the term adds, over
-    the residual variance. Found so, it depends on neither the contrasts nor the aliased columns.
+    the residual variance.
     """
-    *parts, target = np.split(
-        np.linalg.qr(np.hstack([*blocks.values(), response]), mode="r"),
-        np.cumsum([block.shape[1] for block in blocks.values()]),
-        axis=1,
+    small = np.linalg.qr(np.hstack([*blocks.values(), response]), mode="r")
+    return tuple(
+        _test(":".join(term), np.sum((small[:, -1] @ added) ** 2) / variance, added.shape[1])
+        for term, added, _ in type_two(split_like(small, blocks))
     )
-    small = dict(zip(blocks, parts, strict=True))
-    tests = []
-    for term in filter(None, small):
-        others = [block for other, block in small.items() if not set(term) <= set(other)]
-        without, with_term = _basis(np.hstack(others)), _basis(np.hstack([*others, small[term]]))
-        added = np.sum((with_term.T @ target) ** 2) - np.sum((without.T @ target) ** 2)
-        tests.append(_test(":".join(term), added / variance, with_term.shape[1] - without.shape[1]))
-    return tuple(tests)
 
 
 def _test(term: str, chisq: float, df: int) -> Test:

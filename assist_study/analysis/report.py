@@ -1,131 +1,122 @@
 """The page of an analysis."""
 
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import astuple
 
-import numpy as np
-from scipy.special import ndtri
-
-from assist_data.report.figures import GREY, colour, plain, point_style
 from assist_data.report.page import Page
-from assist_study.analysis.answers import ALPHA, answers, p_text
-from assist_study.analysis.design import Array, Design
-from assist_study.analysis.model import Fit
+from assist_study.analysis import plots
+from assist_study.analysis.answers import ALPHA
+from assist_study.analysis.outputs import PAPERS_MODEL, answer_lines
+from assist_study.analysis.study import Analysis
 
-MAX_POINTS = 5000
-MAX_NAMED = 40
-_BINS = 5
-_UNIT = "score per second"
+METHOD = (
+    "Linear models with an intercept for each operator and a curve for practice, fitted by "
+    "generalised least squares. Type II tests and 95% intervals are cluster-robust by operator "
+    "(CR2, with small-sample degrees of freedom), and each answer has Holm's correction at "
+    f"{ALPHA}. Individual differences are tested against long stretches of whole blocks. "
+    "The paper's model is fitted by REML."
+)
 
 
-def analysis_report(
-    name: str, design: Design, fit: Fit, notices: Sequence[str], *, simulated: bool
-) -> Page:
-    page = Page(f"Analysis of {name}", design.formula, simulated=simulated)
-    for notice in notices:
+def analysis_report(analysis: Analysis) -> Page:
+    table, findings = analysis.table, analysis.findings
+    first, who = findings.fits[0], findings.individuals
+    page = Page(
+        f"Analysis of {table.path.name}",
+        f"Outcome: {first.coding.formula.outcome}",
+        simulated=table.simulated,
+        inputs=[table.path],
+        method=METHOD,
+    )
+    for notice in analysis.notices:
         page.notice(notice)
     page.facts(
         {
-            "Rows": len(design.productivity),
-            "Operators": len(fit.operator_effects),
-            "Mean productivity": float(design.productivity.mean()),
-            "SD between operators": fit.operator_sd,
-            "Residual SD": fit.residual_sd,
+            "Rows": len(first.residuals),
+            "Operators": first.coding.groups.max() + 1,
+            "Mean outcome": first.coding.outcome.mean(),
+            "SD between operators": who.sd,
+            "Residual SD": first.residual_sd,
         }
     )
     page.heading("Answers")
-    page.bullets(f"{key}. {a.question} {a.answer}" for key, a in answers(design, fit).items())
-    page.heading("Tests")
-    _tests(page, design, fit)
-    page.heading("Effects")
-    _effects(page, design, fit)
-    _operators(page, fit)
-    page.heading("Checks")
-    _checks(page, design, fit)
+    page.bullets(answer_lines(analysis))
+    for section in (_effects, _means, _operators, _checks, _paper):
+        section(page, analysis)
     return page
 
 
-def _tests(page: Page, design: Design, fit: Fit) -> None:
-    factors = ", ".join(sorted(design.factors)) or "none"
+def _effects(page: Page, analysis: Analysis) -> None:
+    effects = analysis.findings.effects.values()
+    page.heading("Effects")
+    page.bullets(str(fit.coding.formula) for fit in analysis.findings.fits)
     page.table(
-        ["Term", "Chi-square", "df", "p", f"Below {ALPHA}"],
-        [
-            [t.term, t.chisq, t.df, p_text(t.p) if t.df else None, "yes" if t.p < ALPHA else ""]
-            for t in (*fit.wald, fit.operator_test)
-        ],
-        "Type II Wald tests of the REML fit, as in the paper's table II. The last row is the "
-        f"likelihood-ratio test of the operator intercept. Factors: {factors}.",
+        ["Term", "F", "df", "Error df", "p", "A unit", "From", "To", "Standardised", "From", "To"],
+        [astuple(effect) for effect in effects],
+        "Each term, from the first model that has it, with 95% intervals. within(x) is x above "
+        "the operator's own mean, and between(x) is that mean.",
     )
+    if sized := [effect for effect in effects if effect.low == effect.low]:
+        caption = "The change for one standard deviation, in residual standard deviations."
+        with page.figure(caption, height_in=1 + 0.3 * len(sized)) as (axes,):
+            plots.effect_sizes(axes, sized)
 
 
-def _effects(page: Page, design: Design, fit: Fit) -> None:
-    absent = np.zeros(len(design.productivity))
-    types, levels = (design.values.get(name, absent) for name in ("task_type", "difficulty"))
-    if design.crossed:
-        labels = [f"{task_type} {level}" for task_type, level in zip(types, levels, strict=True)]
-        _, cells = np.unique(labels, return_inverse=True)
-        own = design.productivity - [fit.operator_effects[name] for name in design.operators]
-        adjusted = own - (np.bincount(cells, own) / np.bincount(cells))[cells]
-        caption = (
-            "Productivity less the means of its task, difficulty and operator, with 95% intervals. "
-            f"A variable with many values is shown in {_BINS} groups of equal size."
-        )
-        with page.figure(caption, 1, len(design.crossed), height_in=2.9, sharey=True) as panels:
-            for axes, name in zip(panels, design.crossed, strict=True):
-                axes.axhline(0, color=GREY, linewidth=0.8)
-                _means(axes, design.values[name], adjusted, **point_style(0))
-                _mark_levels(axes, design.values[name])
-                axes.set_xlabel(plain(name))
-            panels[0].set_ylabel(_UNIT)
-    with page.figure("Mean productivity by task type and difficulty.", height_in=3) as (axes,):
-        for index, task_type in enumerate(np.unique(types)[:8]):
-            rows = types == task_type
-            label = plain(task_type) if "task_type" in design.values else "all"
-            _means(axes, levels[rows], design.productivity[rows], label=label, **point_style(index))
-        _mark_levels(axes, levels)
-        axes.set(xlabel="difficulty", ylabel=_UNIT)
-        axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1))
-
-
-def _means(axes: Any, x: Array, y: Array, **style: Any) -> None:
-    levels = np.unique(x)
-    if len(levels) <= _BINS:
-        groups = [np.flatnonzero(x == level) for level in levels]
-    else:
-        groups = np.array_split(np.argsort(x), _BINS)
-    reach = [1.96 * y[g].std(ddof=1) / np.sqrt(len(g)) if len(g) > 1 else 0 for g in groups]
-    places, means = ([values[group].mean() for group in groups] for values in (x, y))
-    axes.errorbar(places, means, reach, capsize=3, **style)
-    axes.margins(x=0.15)
-
-
-def _mark_levels(axes: Any, x: Array) -> None:
-    if len(levels := np.unique(x)) <= _BINS:
-        axes.set_xticks(levels)
-
-
-def _operators(page: Page, fit: Fit) -> None:
-    names = sorted(fit.operator_effects, key=lambda name: fit.operator_effects[name])
-    with page.figure("Each operator's estimated difference from the mean.", height_in=3) as (axes,):
-        axes.axhline(0, color=GREY, linewidth=0.8)
-        axes.plot([fit.operator_effects[name] for name in names], **point_style(0))
-        if len(names) <= MAX_NAMED:
-            axes.set_xticks(range(len(names)), [plain(name, 12) for name in names], rotation=45)
-        axes.set(xlabel="operator", ylabel=_UNIT)
-
-
-def _checks(page: Page, design: Design, fit: Fit) -> None:
-    rows = len(fit.residuals)
-    kept = np.unique(np.linspace(0, rows - 1, MAX_POINTS).astype(int))
-    dots = {"s": 7, "alpha": 0.4, "color": colour(0), "linewidths": 0}
+def _means(page: Page, analysis: Analysis) -> None:
+    if not analysis.means:
+        return
+    page.heading("Marginal means")
+    names = list(dict.fromkeys(mean.variable for mean in analysis.means))
+    columns = min(len(names), 3)
+    rows = -(-len(names) // columns)
+    outcome = analysis.findings.fits[0].coding.formula.outcome
+    unit = f"geometric mean {outcome[4:-1]}" if outcome.startswith("log(") else outcome
     caption = (
-        "The tests assume residuals of even spread (left) that follow the line (right). A fan or a "
-        "curve makes the p-values approximate."
+        "The mean had the variable always been at that level. The 95% intervals include how "
+        "operators differ, so judge a difference by its effect above, not by their overlap."
     )
-    with page.figure(caption, 1, 2, height_in=3.2) as (spread, shape):
-        spread.scatter((design.productivity - fit.residuals)[kept], fit.residuals[kept], **dots)
-        spread.set(xlabel="fitted productivity", ylabel="residual")
-        normal = ndtri((kept + 0.5) / rows)
-        shape.scatter(normal, np.sort(fit.residuals)[kept], **dots)
-        shape.plot(normal, normal * fit.residuals.std(), color=GREY)
-        shape.set(xlabel="normal quantile", ylabel="residual")
+    with page.figure(caption, rows, columns, height_in=2.4 * rows) as panels:
+        for axes, name in zip(panels, names, strict=False):
+            plots.means(axes, [mean for mean in analysis.means if mean.variable == name], unit)
+        for axes in panels[len(names) :]:
+            axes.set_visible(False)
+    header = ["Variable", "Level", "Mean", "From", "To"]
+    page.table(header, map(astuple, analysis.means), "Marginal means", folded=True)
+
+
+def _operators(page: Page, analysis: Analysis) -> None:
+    fit, trials = analysis.findings.fits[0], analysis.trials
+    page.heading("Operators and practice")
+    with page.figure("Each operator's difference from the model.", height_in=3) as (axes,):
+        plots.operators(axes, fit, trials)
+    page.table(
+        ["F", "df", "Error df", "p", "SD between operators", "From", "To", "Share of variance"],
+        [astuple(analysis.findings.individuals)],
+        "Individual differences, with a 95% interval",
+    )
+    caption = "The outcome over a sitting, less the mean of its task type and difficulty."
+    with page.figure(caption, height_in=3) as (axes,):
+        plots.practice(axes, fit, trials)
+
+
+def _checks(page: Page, analysis: Analysis) -> None:
+    page.heading("Checks")
+    for fit in analysis.findings.fits:
+        caption = (
+            f"Residuals of {fit.coding.formula}. The tests allow for a fan (left) and for skew "
+            "(middle), but a log scale may then show more. A trend (right) is a misfit."
+        )
+        with page.figure(caption, 1, 3, height_in=3) as panels:
+            plots.residuals(panels, fit, analysis.trials)
+
+
+def _paper(page: Page, analysis: Analysis) -> None:
+    design, fit = analysis.paper_design, analysis.paper_fit
+    page.heading("The paper's model")
+    page.text(PAPERS_MODEL)
+    page.text(design.formula)
+    page.table(
+        ["Term", "Chi-square", "df", "p"],
+        [astuple(test) for test in (*fit.wald, fit.operator_test)],
+        "Type II Wald tests of the REML fit. The last row is the likelihood-ratio test of the "
+        f"operator intercept. Factors: {', '.join(sorted(design.factors)) or 'none'}.",
+    )

@@ -1,26 +1,24 @@
 """Policies against each other on teams of one size."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from assist_common.seeds import generator
 from assist_selector.policies.arrays import Array
-from assist_selector.policies.base import Policy
 from assist_selector.policies.registry import HINDSIGHT
 from assist_study.evaluation.crossover import Crossovers, crossovers
 from assist_study.evaluation.grid import Grid
-from assist_study.evaluation.play import Progress, informed_static, play, regret
+from assist_study.evaluation.play import regret
+from assist_study.evaluation.static_tables import informed_static
 from assist_study.evaluation.statistics import Anova, Difference, anova, differences
-
-Entrants = Mapping[str, Callable[[], Policy] | None]  # None is informed_static.
 
 
 @dataclass(frozen=True)
 class Contest:
-    teams: Array  # (team, member): places among the grid's operators.
-    choices: Mapping[str, Array]  # By policy, (team, event): the chosen member.
+    teams: Array  # (team, operator): places among the grid's operators.
+    choices: Mapping[str, Array]  # By policy, (team, event): the chosen operator.
     regret: Mapping[str, Array]  # By policy, (team, event): cumulative.
     crossovers: Mapping[str, Crossovers]  # Against informed_static, even when it is no entrant.
     anova: Anova | None
@@ -38,19 +36,9 @@ class Contest:
         return float(finals.std(ddof=1)) if len(finals) > 1 else np.nan
 
 
-def hold_contest(
-    grid: Grid, teams: Array, entrants: Entrants, seed: int, progress: Progress = lambda _: None
-) -> Contest:
-    """Every policy gets the same luck, so no result depends on which others take part."""
-    size = teams.shape[1]
-    luck = generator(seed, "luck", size).random((len(teams), len(grid.events)))
-    hindsight = informed_static(grid, teams)
-    choices = {
-        name: hindsight if make is None else play(make, grid, teams, luck, progress)
-        for name, make in entrants.items()
-    }
+def judge(grid: Grid, teams: Array, choices: Mapping[str, Array], seed: int) -> Contest:
     regrets = {name: regret(grid.productivity, teams, chosen) for name, chosen in choices.items()}
-    baseline = regret(grid.productivity, teams, hindsight)
+    baseline = regret(grid.productivity, teams, informed_static(grid, teams))
     finals = {name: values[:, -1] for name, values in regrets.items()}
     return Contest(
         teams,
@@ -58,5 +46,5 @@ def hold_contest(
         regrets,
         {name: crossovers(regrets[name], baseline) for name in regrets if name != HINDSIGHT},
         anova(finals),
-        differences(finals, teams, generator(seed, "resampling", size)),
+        differences(finals, teams, generator(seed, "resampling", teams.shape[1])),
     )

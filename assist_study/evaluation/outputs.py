@@ -8,19 +8,25 @@ from typing import Any
 import numpy as np
 
 from assist_data.table import write_csv
+from assist_selector.policies.registry import HINDSIGHT
 from assist_study.evaluation.contest import Contest
 from assist_study.evaluation.crossover import Crossovers
+from assist_study.evaluation.static_tables import CROSS_VALIDATED
 from assist_study.evaluation.study import Evaluation
 from assist_study.evaluation.teams import largest_overlap
 
 FORMAT_VERSION = 1
+HINDSIGHT_NOTE = (
+    f"{HINDSIGHT}, the paper's baseline, is fitted on the events that it is judged on, so it wins "
+    f"even on pure noise. {CROSS_VALIDATED} is the same table, judged on events it has not seen."
+)
 
 
 def write_tables(evaluation: Evaluation, folder: Path) -> None:
     operators = evaluation.plan.grid.operators
     teams = [team for contest in evaluation.contests for team in contest.teams.tolist()]
-    members = ((number, operators[o]) for number, team in enumerate(teams) for o in team)
-    write_csv(folder / "teams.csv", ("team", "operator"), members)
+    places = ((number, operators[o]) for number, team in enumerate(teams) for o in team)
+    write_csv(folder / "teams.csv", ("team", "operator"), places)
     write_csv(folder / "choices.csv", ("policy", "team", "event", "operator"), _choices(evaluation))
 
 
@@ -34,6 +40,7 @@ def summary(evaluation: Evaluation) -> dict[str, Any]:
         "indicators": list(plan.grid.indicator_names),
         "seed": plan.seed,
         "settings": plan.settings,
+        "baseline_note": HINDSIGHT_NOTE,
         "sizes": [_contest(contest) for contest in evaluation.contests],
         "sharing": [
             {
@@ -59,6 +66,7 @@ def summary_lines(evaluation: Evaluation) -> list[str]:
             f"{name:{width}}" + "".join(f"{c.mean_final(name):10.4g}" for c in evaluation.contests)
             for name in policies
         ),
+        *([HINDSIGHT_NOTE] if HINDSIGHT in policies else []),
     ]
 
 

@@ -3,12 +3,17 @@
 import json
 import math
 from collections.abc import Sequence
+from dataclasses import astuple
+from pathlib import Path
 
 import numpy as np
 
-from assist_data.report.page import Page, show
+from assist_data.report.page import Page
+from assist_selector.policies.registry import HINDSIGHT
 from assist_study.evaluation import plots
 from assist_study.evaluation.contest import Contest
+from assist_study.evaluation.outputs import HINDSIGHT_NOTE
+from assist_study.evaluation.static_tables import TABLES
 from assist_study.evaluation.statistics import Difference
 from assist_study.evaluation.study import Evaluation
 from assist_study.evaluation.teams import largest_overlap
@@ -16,9 +21,18 @@ from assist_study.evaluation.teams import largest_overlap
 _PAPER_FIGURES = {3: 10, 4: 11, 5: 12, 6: 13}
 
 
-def evaluation_report(name: str, evaluation: Evaluation, notices: Sequence[str]) -> Page:
+def evaluation_report(
+    inputs: Sequence[Path], evaluation: Evaluation, notices: Sequence[str]
+) -> Page:
     plan = evaluation.plan
-    page = Page("Whom to ask: policies compared", name, simulated=plan.grid.simulated)
+    page = Page(
+        "Whom to ask: policies compared",
+        inputs[0].name,
+        simulated=plan.grid.simulated,
+        seed=plan.seed,
+        inputs=inputs,
+        method="The offline comparison of McGuire et al. 2019, Everybody Needs Somebody Sometimes.",
+    )
     page.facts(
         {
             "Operators": len(plan.grid.operators),
@@ -39,10 +53,10 @@ def _result(page: Page, evaluation: Evaluation) -> None:
     contests = evaluation.contests
     page.heading("Result")
     page.text(
-        "Regret is the productivity (score per second) lost by not asking the member who turned "
-        "out best, summed over events. Lower is better. It includes luck, so nobody reaches 0. "
-        "informed_static knows in hindsight who wins each task type; no robot could run it."
+        "Regret is the productivity (score per second) lost by not asking the operator who turned "
+        "out best, summed over events. Lower is better. It includes luck, so nobody reaches 0."
     )
+    page.text(f"{HINDSIGHT_NOTE} Both need everybody's results, so no robot could run them.")
     page.bullets(_verdict(contest) for contest in contests)
     page.table(
         ["Policy", *(f"Teams of {contest.size}" for contest in contests)],
@@ -52,17 +66,19 @@ def _result(page: Page, evaluation: Evaluation) -> None:
 
 
 def _verdict(contest: Contest) -> str:
-    best, *others = sorted(contest.regret, key=contest.mean_final)
+    ranked = sorted(contest.regret, key=contest.mean_final)
+    best, *others = [name for name in ranked if name != HINDSIGHT] or ranked
+    scope = f"Teams of {contest.size}" + (f", {HINDSIGHT} aside" if ranked[0] != best else "")
     unsure = [
         other
         for other in others
         for gap in contest.differences
         if {gap.policy, gap.other} == {best, other} and not _is_clear(gap)
     ]
-    start = f"Teams of {contest.size}: {best} has the least regret"
+    start = f"{scope}: {best} has the least regret"
     if unsure:
-        return f"{start}, but with these few people it cannot be told from {', '.join(unsure)}."
-    return f"{start}, clearly." if others else f"Teams of {contest.size}: only {best} took part."
+        return f"{start}, but with these few operators it cannot be told from {', '.join(unsure)}."
+    return f"{start}, clearly." if others else f"{scope}: only {best} took part."
 
 
 def _is_clear(gap: Difference) -> bool:
@@ -78,7 +94,7 @@ def _regret(page: Page, evaluation: Evaluation) -> None:
         for axes, contest in zip(panels, ends, strict=True):
             plots.mean_regret(axes, contest, 2, _zoom(contest))
     first = contests[0]
-    last_policy = list(first.regret)[-1]
+    last_policy = ([name for name in first.regret if name not in TABLES] or list(first.regret))[-1]
     team = int(np.argsort(first.regret[last_policy][:, -1], kind="stable")[len(first.teams) // 2])
     caption = f"One team, the one with the median regret of {last_policy} (the paper's figure 6)"
     with page.figure(caption) as (axes,):
@@ -115,7 +131,7 @@ def _crossovers(page: Page, evaluation: Evaluation) -> None:
         "Teams by how they fared against informed_static",
     )
     names = list(contests[0].crossovers)
-    shown = [name for name in names if name not in ("random", "static")] or names
+    shown = [name for name in names if name not in ("random", "static", *TABLES)] or names
     columns = min(2, len(contests))
     rows = math.ceil(len(contests) / columns)
     caption = "Crossover points (the paper's figure 9)"
@@ -134,25 +150,20 @@ def _tests(page: Page, evaluation: Evaluation) -> None:
         return
     page.heading("Differences between policies")
     page.table(
-        ["Team size", "F statistic", "p", "\N{GREEK SMALL LETTER ETA}\N{SUPERSCRIPT TWO}"],
-        [
-            [c.size, f"F({a.df_between}, {a.df_within}) = {show(a.f)}", _p(a.p), a.eta_squared]
-            if (a := c.anova)
-            else [c.size, "too few different teams", None, None]
-            for c in contests
-        ],
-        "ANOVA of final regret by policy (the paper's table I)",
+        ["Team size", "F", "df", "Error df", "p", "\N{GREEK SMALL LETTER ETA}\N{SUPERSCRIPT TWO}"],
+        [[c.size, *(astuple(c.anova) if c.anova else [None] * 5)] for c in contests],
+        "ANOVA of final regret by policy (the paper's table I); blank where teams do not differ",
     )
     page.text(
         "ANOVA and Tukey's HSD take teams to be independent, as the paper does. Teams share "
-        "people, so those p values are too small. The 95% intervals below pair policies by team "
-        "and resample people: trust them over the p values. They hold for this list of events."
+        "operators, so those p values are too small. The 95% intervals below pair policies by team "
+        "and resample operators: trust them over the p values. They hold for this list of events."
     )
     for contest in contests:
         page.table(
             ["Policy", "Less", "Difference", "From", "To", "Clear", "Tukey p"],
             [
-                [d.policy, d.other, d.mean, d.low, d.high, _is_clear(d), _p(d.tukey_p)]
+                [d.policy, d.other, d.mean, d.low, d.high, _is_clear(d), d.tukey_p]
                 for d in contest.differences
             ],
             f"Paired differences in final regret, teams of {contest.size}",
@@ -167,15 +178,15 @@ def _sharing(page: Page, evaluation: Evaluation) -> None:
         page.text("Not checked: it takes a policy that learns, and at least ten teams.")
         return
     page.text(
-        "Independent teams need hundreds of people, so this check uses simulated look-alikes of "
-        "the table's people: teams from a pool of about ten, against teams that share nobody. A "
-        "small p says that reusing a few people shifts the crossover points; a large one does "
+        "Independent teams need hundreds of operators, so this check uses simulated look-alikes of "
+        "the table's operators: teams from a pool of about ten, against teams that share nobody. A "
+        "small p says that reusing a few operators shifts the crossover points; a large one does "
         "not prove that it is harmless."
     )
     page.table(
         ["Team size", "Policy", "Crossed, shared", "Crossed, independent", "H", "p"],
         [
-            [c.size, c.policy, len(c.shared.points), len(c.independent.points), c.h, _p(c.p)]
+            [c.size, c.policy, len(c.shared.points), len(c.independent.points), c.h, c.p]
             for c in checks
         ],
         "Kruskal-Wallis test of the crossover points; never behind ranks first, never crossed last",
@@ -193,10 +204,9 @@ def _method(page: Page, evaluation: Evaluation) -> None:
     page.heading("Method")
     page.bullets(
         [
-            "Each policy starts afresh for each team, and sees only the chosen member's result.",
+            "Each policy starts afresh for each team, and sees only the chosen operator's result.",
             f"Indicators: {', '.join(plan.grid.indicator_names) or 'none'}.",
             f"Settings: {json.dumps(plan.settings) if plan.settings else 'the defaults'}.",
-            "After McGuire et al. 2019, Everybody Needs Somebody Sometimes.",
         ]
     )
     rows = []
@@ -205,8 +215,4 @@ def _method(page: Page, evaluation: Evaluation) -> None:
         overlap = largest_overlap(contest.teams)
         rows.append([contest.size, len(contest.teams), overlap, places.min(), places.max()])
     columns = ["Team size", "Teams", "Most shared by two", "Fewest places", "Most places"]
-    page.table(columns, rows, "Teams, and the places that one person has in them")
-
-
-def _p(value: float) -> str | float:
-    return "< 0.001" if value < 0.001 else value
+    page.table(columns, rows, "Teams, and the places that one operator has in them")

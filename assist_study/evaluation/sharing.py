@@ -1,9 +1,8 @@
-"""The paper's hypothesis 1: does reusing people across teams change the crossover points?
+"""The paper's hypothesis 1: does reusing operators across teams change the crossover points?
 
-Independent teams need hundreds of people. As in the paper, both arms are therefore simulated, here
-as look-alikes of the table's people: a look-alike has one real person's mean on each task type,
-moved by a random part of the differences between people, and at each event the luck and the
-indicators of a randomly chosen person.
+Independent teams need hundreds of operators. As in the paper, both arms are therefore simulated,
+here as look-alikes: each has one real operator's mean on each task type, moved by a random part of
+the differences between operators, and at each event the luck and the indicators of a random one.
 """
 
 import math
@@ -17,7 +16,8 @@ from assist_common.seeds import generator
 from assist_selector.policies.base import Policy
 from assist_study.evaluation.crossover import Crossovers, crossovers
 from assist_study.evaluation.grid import Grid
-from assist_study.evaluation.play import Progress, informed_static, play, regret
+from assist_study.evaluation.play import play, regret
+from assist_study.evaluation.static_tables import informed_static
 from assist_study.evaluation.teams import choose_teams
 
 _BLUR = 0.5
@@ -34,23 +34,18 @@ class SharingCheck:
 
 
 def check_sharing(
-    grid: Grid,
-    policy: tuple[str, Callable[[], Policy]],
-    size: int,
-    count: int,
-    seed: int,
-    progress: Progress = lambda _: None,
+    grid: Grid, policy: tuple[str, Callable[[], Policy]], size: int, count: int, seed: int
 ) -> SharingCheck:
     rng = generator(seed, "sharing", size)
     name, make = policy
     overlapping = choose_teams(shared_pool(size), size, count, rng)
     found = []
     for teams in (overlapping, np.arange(overlapping.size).reshape(overlapping.shape)):
-        people = look_alikes(grid, int(teams.max()) + 1, rng)
-        chosen = play(make, people, teams, rng.random((len(teams), len(grid.events))), progress)
+        alike = look_alikes(grid, int(teams.max()) + 1, rng)
+        chosen = play(make, alike, teams, rng.random((len(teams), len(grid.events))))
         regrets = (
-            regret(people.productivity, teams, picks)
-            for picks in (chosen, informed_static(people, teams))
+            regret(alike.productivity, teams, picks)
+            for picks in (chosen, informed_static(alike, teams))
         )
         found.append(crossovers(*regrets))
     shared, independent = found
@@ -65,21 +60,21 @@ def check_sharing(
 
 
 def shared_pool(size: int) -> int:
-    """Ten people, as in the paper, unless the teams are larger than its."""
+    """Ten operators, as in the paper, unless the teams are larger than its."""
     return max(10, size + 4)
 
 
 def look_alikes(grid: Grid, count: int, rng: np.random.Generator) -> Grid:
-    events, people = grid.score.shape
+    events, pool = grid.score.shape
     real = grid.productivity
-    edge = np.ones((len(grid.task_types), people))
+    edge = np.ones((len(grid.task_types), pool))
     for task in np.unique(grid.tasks):
         means = real[grid.tasks == task].mean(axis=0)
         edge[task] = np.maximum(means / means.mean(), 0.01) if means.any() else 1
-    model, first, second = rng.integers(people, size=(3, count))
+    model, first, second = rng.integers(pool, size=(3, count))
     blur = (edge[:, first] / edge[:, second]) ** (_BLUR / math.sqrt(2))
     own_edge = (edge[:, model] * blur) ** (1 / math.sqrt(1 + _BLUR**2))
-    donors = (np.arange(events)[:, None], rng.integers(people, size=(events, count)))
+    donors = (np.arange(events)[:, None], rng.integers(pool, size=(events, count)))
     baselines = np.nansum(grid.indicators, axis=0)
     baselines /= np.maximum((~np.isnan(grid.indicators)).sum(axis=0), 1)
     return replace(

@@ -31,7 +31,7 @@ class Difference:
     other: str
     mean: float
     tukey_p: float  # Takes teams to be independent, as the paper does.
-    low: float  # The interval pairs by team and resamples people.
+    low: float  # The interval pairs by team and resamples operators.
     high: float
 
 
@@ -54,26 +54,26 @@ def differences(
     for (row, other), (column, policy) in combinations(enumerate(finals), 2):
         gaps = finals[policy] - finals[other]
         tukey_p = math.nan if tukey is None else float(tukey[row, column])
-        interval = people_interval(gaps, teams, rng)
+        interval = operator_interval(gaps, teams, rng)
         found.append(Difference(policy, other, float(gaps.mean()), tukey_p, *interval))
     return found
 
 
-def people_interval(values: Array, teams: Array, rng: np.random.Generator) -> tuple[float, float]:
-    """An interval for the mean over teams of new people from the same population.
+def operator_interval(values: Array, teams: Array, rng: np.random.Generator) -> tuple[float, float]:
+    """An interval for the mean over teams of new operators from the same population.
 
-    Teams that share a member are not independent. Leaving out a person, with all their teams,
-    gives that person's jackknife pseudo-value, and those are resampled (a studentised bootstrap).
+    Teams that share an operator are not independent. Leaving out an operator, with all their teams,
+    gives that operator's jackknife pseudo-value, and those are resampled (a studentised bootstrap).
     """
-    members = (teams[:, :, None] == np.unique(teams)).any(axis=1)
-    people, without = members.shape[1], ~members
-    if people < 4 or not without.any(axis=0).all():
+    inside = (teams[:, :, None] == np.unique(teams)).any(axis=1)
+    pool, without = inside.shape[1], ~inside
+    if pool < 4 or not without.any(axis=0).all():
         return math.nan, math.nan
     left_out = values @ without / without.sum(axis=0)
-    influence = (people - 1) * (left_out.mean() - left_out)
-    error = influence.std(ddof=1) / math.sqrt(people)
-    draws = influence[rng.integers(people, size=(_RESAMPLES, people))]
-    errors = draws.std(axis=1, ddof=1) / math.sqrt(people)
+    influence = (pool - 1) * (left_out.mean() - left_out)
+    error = influence.std(ddof=1) / math.sqrt(pool)
+    draws = influence[rng.integers(pool, size=(_RESAMPLES, pool))]
+    errors = draws.std(axis=1, ddof=1) / math.sqrt(pool)
     usable = errors > 1e-9 * error
     ratios = np.abs(draws.mean(axis=1))[usable] / errors[usable]
     reach = error * np.quantile(ratios, CONFIDENCE) if error > 0 else 0.0

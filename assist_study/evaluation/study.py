@@ -1,34 +1,47 @@
 """A whole evaluation: what is to be done, checked before any of it starts, and its results."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Annotated, Any
+
+import numpy as np
 
 from assist_common.errors import InputError
 from assist_common.seeds import generator
-from assist_common.settings import suggest
+from assist_common.settings import Range, parse, suggest
 from assist_selector.policies.adaptive.terms import MAX_INDICATORS
+from assist_selector.policies.arrays import Array
+from assist_selector.policies.base import Policy
 from assist_selector.policies.fixed import Static
 from assist_selector.policies.registry import HINDSIGHT, canonical_name, policy_factory
-from assist_study.evaluation.contest import Contest, Entrants, hold_contest
+from assist_study.evaluation.contest import Contest, judge
 from assist_study.evaluation.grid import Grid
-from assist_study.evaluation.play import Progress
+from assist_study.evaluation.play import play
 from assist_study.evaluation.sharing import SharingCheck, check_sharing, shared_pool
+from assist_study.evaluation.static_tables import CROSS_VALIDATED, TABLES
 from assist_study.evaluation.teams import choose_teams
+from assist_study.workers import Job, Progress, Workers
 
-DEFAULT_POLICIES = ("random", HINDSIGHT, "kl_ucb", "linucb", "adaptive")
+DEFAULT_POLICIES = ("random", HINDSIGHT, "kl_ucb", "linucb", "adaptive", CROSS_VALIDATED)
 DEFAULT_SIZES = (3, 4, 5, 6)
 DEFAULT_TEAMS = 100
-MAX_CELLS = 100_000_000  # Teams x members x events, for one size.
+MAX_CELLS = 100_000_000  # Teams x operators x events, for one size.
 MIN_SHARING_TEAMS = 10
 _MAX_SHARING_CELLS = 20_000_000
+_TEAMS_A_JOB = 100  # Fixed, so that no result depends on the number of workers.
+_Size: Any = Annotated[int, Range(2, 200)]
+_Teams: Any = Annotated[int, Range(1, 2000)]
+_Seed: Any = Annotated[int, Range(0, 2**32 - 1)]
+
+Entrant = str | Callable[[], Policy]  # One of TABLES, or what makes a policy.
 
 
 @dataclass(frozen=True)
 class Plan:
     grid: Grid
-    entrants: Entrants
+    entrants: Mapping[str, Entrant]
     settings: Mapping[str, Mapping[str, Any]]
     counts: Mapping[int, int]  # Team size -> number of teams.
     seed: int
@@ -37,19 +50,19 @@ class Plan:
     @property
     def sharing_policy(self) -> str | None:
         """The paper made its check with linucb."""
-        learners = [name for name in self.entrants if name not in ("random", "static", HINDSIGHT)]
+        learners = [name for name in self.entrants if name not in ("random", "static", *TABLES)]
         return "linucb" if "linucb" in learners else next(iter(learners), None)
 
     @property
     def sharing_counts(self) -> dict[int, int]:
         """The smallest and largest size, as in the paper, where there are teams enough."""
-        per_person = self.grid.indicators[:, 0].size + len(self.grid.events)
+        per_operator = self.grid.indicators[:, 0].size + len(self.grid.events)
         counts = {
             size: min(
                 self.counts[size],
                 DEFAULT_TEAMS,
                 math.comb(shared_pool(size), size),
-                _MAX_SHARING_CELLS // (size * per_person),
+                _MAX_SHARING_CELLS // (size * per_operator),
             )
             for size in (min(self.counts), max(self.counts))
             if self.sharing_policy
@@ -58,8 +71,9 @@ class Plan:
 
     @property
     def total_choices(self) -> int:
-        players = sum(make is not None for make in self.entrants.values())
-        teams = players * sum(self.counts.values()) + 2 * sum(self.sharing_counts.values())
+        teams = len(self.entrants) * sum(self.counts.values()) + 2 * sum(
+            self.sharing_counts.values()
+        )
         return teams * len(self.grid.events)
 
 
@@ -75,14 +89,20 @@ def make_plan(
     *,
     policies: Sequence[str] = (),
     settings: Mapping[str, Mapping[str, Any]] | None = None,
+    labelled: Mapping[str, Entrant] | None = None,
     sizes: Sequence[int] = (),
     teams: int = DEFAULT_TEAMS,
     seed: int = 0,
 ) -> Plan:
-    """With no `policies` or `sizes`, the defaults that suit the table."""
-    settings = {canonical_name(name): values for name, values in (settings or {}).items()}
-    names = [canonical_name(name) for name in policies] or [*DEFAULT_POLICIES, *settings]
-    entrants = _entrants(grid, names, settings)
+    """With no `policies` or `sizes`, the defaults that suit the table.
+
+    `labelled` takes the place of `policies`: by label, a policy's name or what makes one.
+    """
+    sizes = [parse(_Size, size, "--team-size") for size in sizes]
+    teams, seed = parse(_Teams, teams, "--teams"), parse(_Seed, seed, "--seed")
+    settings = {_canonical(name): values for name, values in (settings or {}).items()}
+    names = [_canonical(name) for name in policies] or [*DEFAULT_POLICIES, *settings]
+    entrants = _entrants(grid, labelled or {name: name for name in names}, settings)
     pool, notices = len(grid.operators), []
     if "adaptive" in entrants and (unused := grid.indicator_names[MAX_INDICATORS:]):
         notices.append(
@@ -107,31 +127,64 @@ def make_plan(
     return Plan(grid, entrants, settings, counts, seed, tuple(notices))
 
 
-def evaluate(plan: Plan, progress: Progress = lambda _: None) -> Evaluation:
-    grid, seed, contests, checks = plan.grid, plan.seed, [], []
-    for size, count in plan.counts.items():
-        teams = choose_teams(len(grid.operators), size, count, generator(seed, "teams", size))
-        contests.append(hold_contest(grid, teams, plan.entrants, seed, progress))
-    name = plan.sharing_policy or ""
-    if make := plan.entrants.get(name):
+def evaluate(plan: Plan, workers: Workers, progress: Progress = lambda _: None) -> Evaluation:
+    name, grid, jobs = plan.sharing_policy or "", plan.grid, []
+    if callable(make := plan.entrants.get(name)):
         for size, count in plan.sharing_counts.items():
-            checks.append(check_sharing(grid, (name, make), size, count, seed, progress))
-    return Evaluation(plan, tuple(contests), tuple(checks))
+            check = partial(check_sharing, grid, (name, make), size, count, plan.seed)
+            jobs.append(Job(check, 2 * count * len(grid.events)))
+    contests = hold_contests(plan, workers, progress)
+    return Evaluation(plan, contests, tuple(workers.run(jobs, progress)))
+
+
+def hold_contests(
+    plan: Plan, workers: Workers, progress: Progress = lambda _: None
+) -> tuple[Contest, ...]:
+    """Every policy gets the same luck, so no result depends on which others take part."""
+    grid, seed, teams, jobs = plan.grid, plan.seed, {}, {}
+    for size, count in plan.counts.items():
+        teams[size] = choose_teams(len(grid.operators), size, count, generator(seed, "teams", size))
+        luck = generator(seed, "luck", size).random((count, len(grid.events)))
+        for name, entrant in plan.entrants.items():
+            for start in range(0, count, _TEAMS_A_JOB):
+                part = slice(start, start + _TEAMS_A_JOB)
+                work = partial(_choose, entrant, grid, teams[size][part], luck[part])
+                jobs[size, name, start] = Job(work, luck[part].size)
+    chosen = dict(zip(jobs, workers.run(list(jobs.values()), progress), strict=True))
+    judgements = []
+    for size, count in plan.counts.items():
+        starts = range(0, count, _TEAMS_A_JOB)
+        choices = {n: np.concatenate([chosen[size, n, s] for s in starts]) for n in plan.entrants}
+        judgements.append(Job(partial(judge, grid, teams[size], choices, seed)))
+    return tuple(workers.run(judgements))
+
+
+def _choose(entrant: Entrant, grid: Grid, teams: Array, luck: Array) -> Array:
+    if isinstance(entrant, str):
+        return TABLES[entrant](grid, teams)
+    return play(entrant, grid, teams, luck)
+
+
+def _canonical(name: str) -> str:
+    plain = name.lower().replace("-", "_")
+    return plain if plain in TABLES else canonical_name(name)
 
 
 def _entrants(
-    grid: Grid, policies: Sequence[str], settings: Mapping[str, Mapping[str, Any]]
-) -> Entrants:
+    grid: Grid, policies: Mapping[str, Entrant], settings: Mapping[str, Mapping[str, Any]]
+) -> dict[str, Entrant]:
     entrants = {}
-    for name in policies:
-        if name == "static" and name not in settings:
+    for label, given in policies.items():
+        entrant = _canonical(given) if isinstance(given, str) else given
+        if entrant == "static" and entrant not in settings:
             raise InputError("--policy static needs its table; give it with --settings FILE")
-        make = None if name == HINDSIGHT else policy_factory(name, settings.get(name))
-        if make and isinstance(policy := make(), Static):
+        if isinstance(entrant, str) and entrant not in TABLES:
+            entrant = policy_factory(entrant, settings.get(entrant))
+        if callable(entrant) and isinstance(policy := entrant(), Static):
             _check_names(policy, grid)
-        entrants[name] = make
+        entrants[label] = entrant
     for name in settings:
-        if entrants.get(name) is None:
+        if not callable(entrants.get(name)):
             raise InputError(f"--settings: {name!r} would not be used; add --policy, or remove it")
     return entrants
 

@@ -16,7 +16,7 @@ _SAMPLE = 200
 
 
 def choose_teams(pool: int, size: int, count: int, rng: np.random.Generator) -> Array:
-    """(team, member): sorted places in the pool. All teams differ, so there may be fewer."""
+    """(team, operator): sorted places in the pool. All teams differ, so there may be fewer."""
     possible = math.comb(pool, size)
     count = min(count, possible)
     if possible <= MAX_CANDIDATES:
@@ -25,15 +25,15 @@ def choose_teams(pool: int, size: int, count: int, rng: np.random.Generator) -> 
 
 
 def largest_overlap(teams: Array) -> int:
-    """The most members that any two teams share."""
-    members = _membership(teams, int(teams.max()) + 1)
-    return int(np.triu(members @ members.T, 1).max())
+    """The most operators that any two teams share."""
+    places = _places(teams, int(teams.max()) + 1)
+    return int(np.triu(places @ places.T, 1).max())
 
 
-def _membership(teams: Array, pool: int) -> Array:
-    members = np.zeros((len(teams), pool))
-    np.put_along_axis(members, teams, 1.0, axis=1)
-    return members
+def _places(teams: Array, pool: int) -> Array:
+    places = np.zeros((len(teams), pool))
+    np.put_along_axis(places, teams, 1.0, axis=1)
+    return places
 
 
 def _penalty(shared: Array, size: int, count: int) -> Array:
@@ -44,43 +44,43 @@ def _penalty(shared: Array, size: int, count: int) -> Array:
 
 def _from_all(pool: int, size: int, count: int, rng: np.random.Generator) -> Array:
     candidates = rng.permutation(np.array(list(combinations(range(pool), size))))
-    members = _membership(candidates, pool)
+    places = _places(candidates, pool)
     overlap = np.zeros(len(candidates))
     taken = []
     for _ in range(count):
         taken.append(overlap.argmin())
-        overlap += _penalty(members @ members[taken[-1]], size, count)
+        overlap += _penalty(places @ places[taken[-1]], size, count)
         overlap[taken[-1]] = np.inf
     return _balanced(candidates[taken], pool)
 
 
 def _from_samples(pool: int, size: int, count: int, rng: np.random.Generator) -> Array:
-    members = np.zeros((count, pool))
+    places = np.zeros((count, pool))
     teams: dict[tuple[int, ...], None] = {}
     looseness = 1.0
     while len(teams) < count:
-        order = members.sum(axis=0) + looseness * rng.random((_SAMPLE, pool))
+        order = places.sum(axis=0) + looseness * rng.random((_SAMPLE, pool))
         candidates = np.sort(order.argsort(axis=1)[:, :size], axis=1)
-        shared = _membership(candidates, pool) @ members[: len(teams)].T
+        shared = _places(candidates, pool) @ places[: len(teams)].T
         team = tuple(candidates[_penalty(shared, size, count).sum(axis=1).argmin()].tolist())
         looseness = looseness + 1 if team in teams else 1.0
         if team not in teams:
-            members[len(teams), team] = 1
+            places[len(teams), team] = 1
             teams[team] = None
     return _balanced(np.array(list(teams)), pool)
 
 
 def _balanced(teams: Array, pool: int) -> Array:
-    """Hand places from the busiest to the idlest person, where that adds the least overlap."""
-    members = _membership(teams, pool)
+    """Hand places from the busiest to the idlest operator, where that adds the least overlap."""
+    places = _places(teams, pool)
     size = teams.shape[1]
-    while np.ptp(load := members.sum(axis=0)) > 1:
+    while np.ptp(load := places.sum(axis=0)) > 1:
         busy, idle = load.argmax(), load.argmin()
-        movable = np.flatnonzero(members[:, busy] > members[:, idle])
-        changed = members[movable]
+        movable = np.flatnonzero(places[:, busy] > places[:, idle])
+        changed = places[movable]
         changed[:, [busy, idle]] = 0, 1
-        shared = changed @ members.T
+        shared = changed @ places.T
         shared[np.arange(len(movable)), movable] = 0
         best = _penalty(shared, size, len(teams)).sum(axis=1).argmin()
-        members[movable[best]] = changed[best]
-    return np.nonzero(members)[1].reshape(teams.shape)
+        places[movable[best]] = changed[best]
+    return np.nonzero(places)[1].reshape(teams.shape)

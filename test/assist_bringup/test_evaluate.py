@@ -5,6 +5,7 @@ from collections import defaultdict
 import pytest
 
 from assist_bringup.cli import main
+from assist_bringup.commands import evaluate as command
 from assist_data.table import read_table
 
 
@@ -35,12 +36,13 @@ def test_the_summary_follows_from_the_files_and_the_seed(table, tmp_path, capsys
     for row in choices:
         offered = {name: reward[row["event"], name] for name in teams[row["team"]]}
         lost[row["policy"]] += (max(offered.values()) - offered[row["operator"]]) / len(teams)
-    assert len(choices) == 5 * 10 * 30
+    assert len(choices) == 6 * 10 * 30
     assert {k: v["mean"] for k, v in summary["sizes"][0]["regret"].items()} == pytest.approx(lost)
     assert summary["simulated"] and len(summary["sharing"]) == 1
     assert "imulated" in (tmp_path / "a/report.html").read_text()
 
-    evaluate(table, tmp_path / "b", "--team-size", 3, "--teams", 10, "--policy", "LinUCB")
+    options = ["--team-size", 3, "--teams", 10, "--policy", "LinUCB", "--workers", 1]
+    evaluate(table, tmp_path / "b", *options)
     assert rows(tmp_path / "b/choices.csv") == [r for r in choices if r["policy"] == "linucb"]
 
 
@@ -64,6 +66,8 @@ def test_a_static_table_with_the_whole_pool_as_one_team(table, tmp_path):
         (["--team-size", 1], "--team-size"),
         (["--teams", 0], "--teams"),
         (["--seed", -1], "--seed"),
+        (["--workers", 0], "--workers"),
+        (["--workers", 2, "--scheduler", "tcp://127.0.0.1:1"], "leave it out"),
         (["--policy", "linusb"], "did you mean linucb"),
         (["--policy", "static"], "--settings"),
     ],
@@ -79,3 +83,12 @@ def test_nothing_is_overwritten(table):
     assert main(["synthesize", "--out", str(table)]) == 2
     assert evaluate(table, table.parent) == 2
     assert table.read_text() == before
+
+
+def test_ctrl_c_while_the_report_is_drawn_leaves_nothing(table, tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(command, "evaluation_report", interrupt)
+    assert evaluate(table, tmp_path / "a", "--policy", "random", "--workers", 1) == 130
+    assert not (tmp_path / "a").exists()

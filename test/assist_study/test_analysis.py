@@ -12,8 +12,8 @@ pytest.importorskip("statsmodels", reason="assist analyze needs statsmodels")
 
 from assist_bringup.cli import main
 from assist_data.table import Row, read_table, write_table
-from assist_study.analysis import model
 from assist_study.analysis.answers import holm
+from assist_study.analysis.regression import Effect
 
 R_PROGRAM = """
 suppressMessages({library(lme4); library(car)})
@@ -68,8 +68,8 @@ def test_the_reference_table_agrees_with_r(shared_data, tmp_path, capsys):
     assert main(["analyze", str(data / "table.csv"), "--json", "--out", str(tmp_path)]) == 0
     result = json.loads(capsys.readouterr().out)
     assert_agrees(result, list(csv.DictReader((data / "expected.csv").read_text().splitlines())))
-    assert [answer[:3] for answer in result["answers"].values()] == ["Yes", "Per", "Yes"]
-    assert (tmp_path / "report.html").read_text().count("<img") == 4
+    assert [answer[:3] for answer in result["answers"].values()] == ["Yes", "No ", "Yes"]
+    assert (tmp_path / "report.html").read_text().count("<img") == 6
 
 
 def test_subjects_who_drop_out_agree_with_r(shared_data, analyze):
@@ -175,6 +175,13 @@ def test_terms_that_cannot_be_told_apart_get_no_test(analyze):
         (cohort(events=2), [], "too few"),
         ([replace(row, score=0.5) for row in cohort()], [], "fit failed"),
         (cohort(), ["--indicators", "gsr"], "gsr_us"),
+        (cohort(), ["--outcome", "duration"], "did you mean duration_s"),
+        (cohort(), ["--outcome", "duration_s"], "no variation"),
+        ([replace(cohort()[0], score=0), *cohort()[1:]], ["--log"], "0 or less in 1 rows"),
+        (cohort(), ["--formula", "score ~ workload", "--log"], "its own outcome"),
+        (cohort(), ["--formula", "task_type ~ workload"], "not a number"),
+        (cohort(), ["--formula", "score ~ log(task_type)"], "holds text"),
+        (cohort(), ["--formula", "score ~ factor(gsr_us):factor(heart_rate_bpm)"], "too many"),
     ],
 )
 def test_what_cannot_be_fitted_gets_a_message(analyze, rows, options, cause):
@@ -183,6 +190,23 @@ def test_what_cannot_be_fitted_gets_a_message(analyze, rows, options, cause):
     assert cause in error
 
 
+def test_another_outcome_changes_the_answers_and_not_the_papers_model(analyze):
+    rng = np.random.default_rng(0)
+    rows = [
+        replace(row, duration_s=rng.lognormal(3 + 0.2 * row.indicators["workload"], 0.1))
+        for row in cohort(events=30)
+    ]
+    logged = analyze(rows, "--outcome", "duration_s", "--log")
+    assert logged["effects"][0]["low"] < 0.2 < logged["effects"][0]["high"] < 0.23
+    means = [mean["mean"] for mean in logged["means"] if mean["variable"] == "workload"]
+    assert means == pytest.approx(np.exp([3, 3.2, 3.4]), rel=0.03)
+    own = analyze(rows, "--formula", "Score ~ workload + factor(attention)")
+    assert [effect["df"] for effect in own["effects"]] == [1, 2]
+    assert own["answers"]["1a"].startswith("Yes: factor(attention)")
+    assert "no practice term" in own["notices"][-1]
+    assert own["wald"] == logged["wald"]
+
+
 def test_holm_stops_at_the_first_failure():
-    tests = [model.Test(str(p), 0, 1, p) for p in (0.04, 0.01, 0.03)]
+    tests = [Effect(str(p), 0, 1, 9, p) for p in (0.04, 0.01, 0.03)]
     assert [test.p for test in holm(tests)] == [0.01]

@@ -10,9 +10,10 @@ from assist_selector.policies.fixed import Random
 from assist_selector.policies.registry import make_policy, policy_factory
 from assist_study.cohorts import synthesize
 from assist_study.evaluation.crossover import Crossovers, crossovers
-from assist_study.evaluation.play import informed_static, play, regret
+from assist_study.evaluation.play import play, regret
 from assist_study.evaluation.sharing import check_sharing, look_alikes
-from assist_study.evaluation.statistics import anova, differences, people_interval
+from assist_study.evaluation.static_tables import cross_validated_static, informed_static
+from assist_study.evaluation.statistics import anova, differences, operator_interval
 from assist_study.evaluation.teams import choose_teams
 
 LEARNERS = ("kl_ucb", "linucb", "adaptive")
@@ -57,6 +58,25 @@ def test_informed_static_counts_wins_and_not_totals():
     assert regret(score, teams, chosen).tolist() == [[0, 0, 89, 89]]
 
 
+def test_on_pure_noise_only_the_table_fitted_in_hindsight_beats_chance():
+    rng = np.random.default_rng(0)
+    score = np.repeat(rng.random((30, 1200)), 5, axis=0) + rng.random((150, 1200))  # In blocks.
+    grid = replace(GRID, events=range(150), tasks=rng.integers(3, size=150), score=score)
+    grid, teams = replace(grid, duration_s=1), np.arange(1200).reshape(-1, 3)
+    chance = (score[:, teams].max(axis=2) - score[:, teams].mean(axis=2)).sum(axis=0).mean()
+    fitted, held_out = (
+        regret(score, teams, table(grid, teams))[:, -1].mean() / chance
+        for table in (informed_static, cross_validated_static)
+    )
+    assert fitted < 0.9
+    assert held_out == pytest.approx(1, abs=0.025)
+
+
+def test_the_cross_validated_table_finds_a_real_difference():
+    grid = replace(GRID, score=1.0 + (np.arange(6) == GRID.tasks[:, None]), duration_s=1)
+    assert (cross_validated_static(grid, TEAMS[:1]) == GRID.tasks).all()
+
+
 def test_bad_probabilities_of_a_plug_in_are_reported():
     class Broken(Random):
         def appraise(self, situation):
@@ -88,20 +108,20 @@ def test_no_variance_gives_no_anova():
     assert anova({"a": np.ones(5), "b": np.ones(5)}) is None
 
 
-def test_intervals_allow_for_shared_people():
+def test_intervals_allow_for_shared_operators():
     rng = np.random.default_rng(0)
     teams = choose_teams(17, 4, 100, rng)
     covered, naive = [], []
     for _ in range(200):
         values = rng.standard_normal(17)[teams].sum(axis=1) + rng.standard_normal(100)
-        low, high = people_interval(values, teams, rng)
+        low, high = operator_interval(values, teams, rng)
         covered.append(low < 0 < high)
         naive.append(abs(values.mean()) < 2 * stats.sem(values))
     assert 0.9 < np.mean(covered) < 0.995
     assert np.mean(naive) < 0.6
 
 
-def test_look_alikes_differ_about_as_much_as_the_real_people():
+def test_look_alikes_differ_about_as_much_as_the_real_operators():
     grid = synthesize("specialists").grid
     made = look_alikes(grid, 300, np.random.default_rng(0))
     real, alike = (np.log(g.productivity[g.tasks == 0].mean(axis=0)) for g in (grid, made))

@@ -1,0 +1,1 @@
+"""How many subjects a study needs, found by analysing many simulated ones."""
