@@ -6,6 +6,8 @@ from PyQt5.QtCore import QTimer
 from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.node import Node
 
+from assist_common.ros.pulse import NodePulse
+
 PERIOD_MS = 20
 SLICE_S = 0.003  # The longest that a flood of messages may keep a key press waiting.
 
@@ -15,6 +17,7 @@ class QtExecutor:
 
     def __init__(self, node: Node) -> None:
         self.node = node
+        self._pulse = NodePulse(node)
         self._executor = SingleThreadedExecutor(context=node.context)
         self._executor.add_node(node)
         self._timer = QTimer()
@@ -24,9 +27,11 @@ class QtExecutor:
     def close(self) -> None:
         self._timer.stop()
         self._executor.shutdown(timeout_sec=0)
+        self._pulse.close()
         self.node.destroy_node()
 
     def _spin(self) -> None:
+        self._pulse.beat()
         until_s = time.monotonic() + SLICE_S
         was_empty = False
         while self.node.context.ok() and time.monotonic() < until_s:
