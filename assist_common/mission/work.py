@@ -1,5 +1,6 @@
 """The `goals` section: goals hold tasks, and tasks hold subtasks."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -34,3 +35,11 @@ class Task:
 class Goal:
     name: Text = ""
     tasks: Annotated[tuple[Task, ...], Range(1, 100)]
+
+
+def listed_subtasks(goals: tuple[Goal, ...]) -> Iterator[tuple[str, SubtaskSettings]]:
+    """In order, each with its place in the file."""
+    for g, goal in enumerate(goals):
+        for t, task in enumerate(goal.tasks):
+            for s, subtask in enumerate(task.subtasks):
+                yield f"goals[{g}].tasks[{t}].subtasks[{s}]", subtask

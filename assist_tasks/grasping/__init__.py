@@ -1,0 +1,1 @@
+"""Close two jaws on an object."""

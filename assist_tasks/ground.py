@@ -1,0 +1,44 @@
+"""What a task may know of the ground. Positions are metres in the map frame."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """An upright cylinder that stops a rover. `mapped` ones are known from orbit."""
+
+    x: float
+    y: float
+    radius_m: float
+    height_m: float
+    mapped: bool
+
+
+@dataclass(frozen=True)
+class Sand:
+    """A round patch of drift. Softness runs from 0, firm, to 1."""
+
+    x: float
+    y: float
+    radius_m: float
+    softness: float
+
+
+class Ground(Protocol):
+    @property
+    def rocks(self) -> tuple[Obstacle, ...]: ...
+    @property
+    def habitat(self) -> Obstacle: ...
+    @property
+    def sand(self) -> tuple[Sand, ...]: ...
+    @property
+    def places(self) -> Mapping[str, Point]: ...
+    @property
+    def limit_m(self) -> float: ...
+    def slope_at(self, x: float, y: float) -> float: ...
+    def softness_at(self, x: float, y: float) -> float: ...
+    def clearance_at(self, x: float, y: float) -> float: ...

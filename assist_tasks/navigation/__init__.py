@@ -1,0 +1,1 @@
+"""Drive to a place, past rocks and sand."""

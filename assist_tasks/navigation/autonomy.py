@@ -1,0 +1,47 @@
+"""Autonomy at the wheel, with the limits of its perception."""
+
+import math
+
+from assist_common.mission.team import Rover
+from assist_common.pose import Pose
+from assist_common.records import Command, Subtask, ToolState
+from assist_tasks.base import perception, share
+from assist_tasks.ground import Ground
+from assist_tasks.navigation import route
+
+HAZARD_RANGE_M = 4.0
+HAZARD_RECALL = 0.75  # The share of unmapped rocks that the hazard camera picks out.
+SAND_RECALL = 0.7  # The share of sand patches that are judged soft from orbit.
+SAND_PENALTY = 3.0
+BACK_OFF_M = 1.5
+
+
+class Autopilot:
+    """Plans on the orbital map, and again for each rock that the hazard camera picks out."""
+
+    def __init__(self, subtask: Subtask, ground: Ground, rover: Rover) -> None:
+        rng = perception(subtask)
+        self._goal = (subtask.goal[0], subtask.goal[1])
+        self._rover = rover
+        self._speed_mps = route.cruising_speed_mps(rover)
+        self._back_off_s = BACK_OFF_M / self._speed_mps if subtask.attempt > 1 else 0.0
+        self._known = [
+            route.rock(o.x, o.y, o.radius_m) for o in (*ground.rocks, ground.habitat) if o.mapped
+        ]
+        soft = [patch for patch in ground.sand if rng.random() < SAND_RECALL]
+        self._known += [route.Hazard(p.x, p.y, p.radius_m, SAND_PENALTY) for p in soft]
+        self._visible = [r for r in ground.rocks if not r.mapped and rng.random() < HAZARD_RECALL]
+        self._follower: route.Follower | None = None
+
+    def step(self, pose: Pose, tool: ToolState | None, elapsed_s: float) -> Command:
+        cruise = self._speed_mps / self._rover.max_speed_mps
+        if elapsed_s < self._back_off_s:
+            return Command(drive=-cruise)
+        here = (pose.x_m, pose.y_m)
+        seen = [r for r in self._visible if math.dist(here, (r.x, r.y)) < HAZARD_RANGE_M]
+        if seen or self._follower is None:
+            self._visible = [r for r in self._visible if r not in seen]
+            self._known += [route.rock(r.x, r.y, r.radius_m) for r in seen]
+            self._follower = route.Follower(route.plan_route(here, self._goal, self._known))
+        pace, turn_rps = self._follower.steer(*here, pose.yaw_rad)
+        return Command(drive=pace * cruise, turn=share(turn_rps, self._rover.max_turn_rps))

@@ -1,0 +1,49 @@
+"""The ways in which a drive fails."""
+
+import math
+
+from assist_tasks.base import Step
+from assist_tasks.headway import Headway
+
+TILT_LIMIT_RAD = math.radians(30)
+
+
+class NoProgress(Headway):
+    """Something stops the rover dead."""
+
+    name = "no_progress"
+
+    def __init__(self) -> None:
+        super().__init__(window_m=2.5)
+
+    def check(self, step: Step) -> str | None:
+        return "blocked: the wheels turn but the rover stands" if self.add(step) < 0.04 else None
+
+
+class Slip(Headway):
+    """The rover creeps, and is digging itself in."""
+
+    name = "slip"
+
+    def __init__(self) -> None:
+        super().__init__(window_m=4.0)
+
+    def check(self, step: Step) -> str | None:
+        share = self.add(step)
+        return f"losing grip: {1 - max(share, 0):.0%} wheel slip" if share < 0.15 else None
+
+
+class Tilt:
+    name = "tilt"
+
+    def __init__(self) -> None:
+        self._tilted_s = 0.0
+
+    def check(self, step: Step) -> str | None:
+        self._tilted_s = self._tilted_s + step.duration_s if step.tilt_rad > TILT_LIMIT_RAD else 0.0
+        if self._tilted_s < 0.5:
+            return None
+        return f"tilted by {math.degrees(step.tilt_rad):.0f} degrees"
+
+    def reset(self) -> None:
+        self._tilted_s = 0.0

@@ -1,0 +1,1 @@
+"""Drop a sample into a funnel, through the wind."""
