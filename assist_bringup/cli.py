@@ -14,6 +14,7 @@ COMMANDS = {
     "study": "run the paper's study with one subject",
     "evaluate": "compare policies on a table",
     "synthesize": "make a table of simulated people",
+    "report": "write the report of a run, or of a service while it runs",
     "export": "turn runs, bags and sittings into a table",
     "analyze": "answer the paper's questions from a table",
     "power": "estimate how many subjects a study needs",

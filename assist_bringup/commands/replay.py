@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from assist_bringup.commands.period import add_period_options
 from assist_bringup.commands.printing import print_json, print_lines
 from assist_common.errors import InputError
 from assist_common.yaml_file import read_settings
@@ -17,6 +18,7 @@ from assist_study.replay.history import recorded_settings, run_info
 from assist_study.replay.reproduce import Reproduction, reproduce
 from assist_study.replay.what_if import WhatIf, what_if
 from assist_study.runs.log import RunLog, read_run
+from assist_study.runs.period import parse_period
 
 MAX_SHOWN = 5
 _VERDICTS = {
@@ -38,11 +40,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--settings", type=Path, metavar="FILE", help="YAML with settings under each policy's name"
     )
+    add_period_options(parser)
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
 
 
 def run(args: argparse.Namespace) -> int:
-    log = read_run(args.source)
+    log = read_run(args.source, parse_period(args.since, args.until))
     policies = _policies(log, args.policy, args.settings)
     again = reproduce(log)
     others = what_if(log, policies) if policies else None

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 from assist_common.optional import require
 
 MAX_RECORD_BYTES = 1 << 30
-# Topic, type, time in ns and bytes. A topic that the file declares comes once with None for the bytes.
+# Topic, type, time in ns and bytes. Each topic that the file declares comes once with no bytes.
 Raw = tuple[str, str, int, bytes | None]
 
 

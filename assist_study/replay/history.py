@@ -4,24 +4,26 @@ import json
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from assist_common import topics
 from assist_common.errors import InputError
 from assist_common.records import Decision, RunInfo
+from assist_common.states import Method
 from assist_selector.choice import Bid, Choice, choose
-from assist_selector.lessons import lesson_of, prior_lessons, situation_of
+from assist_selector.journal import read_journal
+from assist_selector.lessons import lesson_of, lessons_of_run, prior_lessons, situation_of
 from assist_selector.policies.base import Lesson, Policy
 from assist_study.runs.log import RunLog
 
-FORCED = ("welcome", "override")  # Methods by which the policy did not choose.
+FORCED = (Method.WELCOME, Method.OVERRIDE, Method.FALLBACK)  # The policy did not choose.
 
 
 @dataclass(frozen=True)
 class Learned:
     lesson: Lesson
-    decision_id: int = 0  # 0 for what was learned before the run.
+    decision_id: int = 0  # 0 for what was learned before the run or the period.
 
 
 @dataclass(frozen=True)
@@ -63,12 +65,15 @@ def history(log: RunLog) -> Iterator[Step]:
         before = prior_lessons(run_info(log))
     except (ValueError, TypeError, KeyError):
         raise InputError(f"{log.source}: the prior lessons are damaged; use a copy") from None
-    yield from map(Learned, before)
+    learned = log.earlier_lessons
+    if learned:  # These are read again, not held, however long the service has run.
+        earlier = islice(lessons_of_run(read_journal(log.source)), len(before) + learned)
+    yield from map(Learned, earlier if learned else before)
     offers = log.offers()
     taught = [(decision, outcome) for decision, outcome in offers if outcome and outcome.lesson]
     waiting = deque(sorted(taught, key=lambda offer: offer[1].lesson))
-    learned = 0
-    for _, group in groupby((decision for decision, _ in offers), key=_batch_of):
+    made = (decision for decision, _ in offers if decision.id not in log.carried_over)
+    for _, group in groupby(made, key=_batch_of):
         batch = tuple(group)
         while waiting and waiting[0][1].lesson <= batch[0].lessons:
             decision, outcome = waiting.popleft()

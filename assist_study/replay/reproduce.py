@@ -29,7 +29,7 @@ class Reproduction:
 def reproduce(log: RunLog) -> Reproduction:
     info = run_info(log)
     policy = make_policy(info.policy, recorded_settings(log))
-    result = Reproduction(decisions=len(log.decisions))
+    result = Reproduction(decisions=len(log.decisions) - len(log.carried_over))
     for step in history(log):
         if isinstance(step, Learned):
             policy.learn(step.lesson)

@@ -1,6 +1,6 @@
 """Would another policy have done better? Estimates from the probabilities that a run logged."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from assist_selector.lessons import situation_of
 from assist_selector.policies.base import Policy
 from assist_selector.policies.registry import make_policy
 from assist_study.replay.estimators import Array, Estimate, effective_size, mean_of, weighted_mean
-from assist_study.replay.history import FORCED, Batch, Learned, Step, history, run_info
+from assist_study.replay.history import FORCED, Batch, Learned, history, run_info
 from assist_study.runs.log import RunLog
 
 MIN_EFFECTIVE_N = 30
@@ -65,20 +65,17 @@ class _Event:
 
 def what_if(log: RunLog, policies: Mapping[str, Callable[[], Policy]]) -> WhatIf:
     """Events are the policy's own choices whose outcome was learned from."""
-    steps = list(history(log))
-    events = _events(log, steps)
+    events = _events(log)
     rewards = np.array([event.reward for event in events.values()])
-    prospects = [
-        _prospect(name, make, steps, events, run_info(log).seed) for name, make in policies.items()
-    ]
+    prospects = [_prospect(name, make, log, events) for name, make in policies.items()]
     return WhatIf(len(events), weighted_mean(rewards, np.ones(len(events))), tuple(prospects))
 
 
-def _events(log: RunLog, steps: Sequence[Step]) -> dict[int, _Event]:
+def _events(log: RunLog) -> dict[int, _Event]:
     """The reward model sees only the past, which keeps the doubly robust terms unbiased."""
     rewards = {o.decision_id: o.reward for o in log.outcomes.values() if o.lesson}
     model, best, events = make_policy("adaptive"), 0.0, {}
-    for step in steps:
+    for step in history(log):
         if isinstance(step, Learned):
             model.learn(step.lesson)
             best = max(best, step.lesson.productivity)
@@ -97,18 +94,14 @@ def _events(log: RunLog, steps: Sequence[Step]) -> dict[int, _Event]:
 
 
 def _prospect(
-    name: str,
-    make: Callable[[], Policy],
-    steps: Sequence[Step],
-    events: Mapping[int, _Event],
-    seed: int,
+    name: str, make: Callable[[], Policy], log: RunLog, events: Mapping[int, _Event]
 ) -> Prospect:
     if not events:
         none = Estimate()
         return Prospect(name, none, none, none, none, 0.0, "the log has no choice with an outcome")
     rows = []
-    policy = make()
-    for step in steps:
+    policy, seed = make(), run_info(log).seed
+    for step in history(log):
         if isinstance(step, Batch):
             wishes = _wishes(policy, step, seed)
             rows += [_terms(events[n], wish) for n, wish in wishes.items() if n in events]
@@ -121,7 +114,7 @@ def _prospect(
     noise = float(np.mean(errors**2))
     return Prospect(
         name,
-        _replay(make(), steps, events, seed),
+        _replay(make(), log, events, seed),
         weighted_mean(rewards, weights, size),
         mean_of(robust, size, noise * float(second_moment.mean())),
         mean_of(robust - rewards, size, noise * float(second_moment.mean() - 1)),
@@ -148,9 +141,7 @@ def _terms(event: _Event, wish: Array) -> tuple[float, ...]:
     )
 
 
-def _replay(
-    policy: Policy, steps: Sequence[Step], events: Mapping[int, _Event], seed: int
-) -> Estimate:
+def _replay(policy: Policy, log: RunLog, events: Mapping[int, _Event], seed: int) -> Estimate:
     """Rejection sampling: the policy learns only from the events that it keeps.
 
     With m the largest target / logged ratio of an event, the event is kept with probability w / m,
@@ -158,7 +149,7 @@ def _replay(
     """
     rng = generator(seed, "replay")
     weights = dict.fromkeys(events, 0.0)
-    for step in steps:
+    for step in history(log):
         if isinstance(step, Learned):
             if step.decision_id == 0 or weights.get(step.decision_id):
                 policy.learn(step.lesson)

@@ -1,16 +1,30 @@
 """What the selector decided in one run and what came of it, from its journal or from a bag."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from assist_common import topics
 from assist_common.errors import AssistError, InputError
-from assist_common.records import SCORED_ENDINGS, Decision, HelpRequest, Outcome, Reply, RunInfo
+from assist_common.records import (
+    SCORED_ENDINGS,
+    Decision,
+    HelpRequest,
+    Order,
+    Outcome,
+    Release,
+    Reply,
+    RunInfo,
+    Stop,
+)
+from assist_common.states import Answer
 from assist_data.bag.metadata import METADATA
 from assist_data.bag.reader import BagReader, splits_of
 from assist_selector import journal
+from assist_study.runs.period import WHOLE, Period, show_time
+from assist_study.runs.stops import StopLog
 
 _TOPICS: tuple[topics.Topic[Any], ...] = (
     topics.RUN_INFO,
@@ -22,7 +36,10 @@ _TOPICS: tuple[topics.Topic[Any], ...] = (
 
 @dataclass
 class RunLog:
-    """Records by id. `notes` tell the user what was lost."""
+    """Records by id. `notes` tell the user what was lost.
+
+    Of the time before `period` it keeps what was still open, and how many lessons were learned.
+    """
 
     source: Path
     info: RunInfo | None = None
@@ -31,10 +48,18 @@ class RunLog:
     outcomes: dict[int, Outcome] = field(default_factory=dict)
     accepted_s: dict[int, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    period: Period = WHOLE
+    earlier_lessons: int = 0
+    carried_over: set[int] = field(default_factory=set)  # Offers made before, and still open.
+    first_s: float = math.inf  # Of all that was read, also outside the period.
+    last_s: float = -math.inf
+
+    def __post_init__(self) -> None:
+        self.stops = StopLog(self.period)
 
     def add(self, entries: Iterable[object]) -> None:
         """A repeat of an id is the same record again, unless it belongs to another run."""
-        for entry in entries:
+        for entry in self._within_period(entries):
             if isinstance(entry, Decision):
                 first = self.decisions.setdefault(entry.id, entry)
                 if (first.request_id, first.operator) != (entry.request_id, entry.operator):
@@ -46,10 +71,33 @@ class RunLog:
                 self.outcomes.setdefault(entry.id, entry)
             elif isinstance(entry, HelpRequest):
                 self.requests.setdefault(entry.id, entry)
-            elif isinstance(entry, Reply) and entry.answer == "accept":
+            elif isinstance(entry, Reply) and entry.answer == Answer.ACCEPT:
                 self.accepted_s.setdefault(entry.lease_id, entry.stamp_s)
             elif isinstance(entry, RunInfo):
                 self.info = self.info or entry
+            elif isinstance(entry, Stop | Release | Order):
+                self.stops.add(entry)
+
+    def _within_period(self, entries: Iterable[object]) -> Iterator[object]:
+        begun = False  # Once begun, it goes on even if the clock is set back.
+        for entry in entries:
+            if isinstance(entry, HelpRequest | Decision | Reply | Outcome):
+                self.first_s = min(self.first_s, entry.stamp_s)
+                self.last_s = max(self.last_s, entry.stamp_s)
+                if entry.stamp_s >= self.period.until_s:
+                    return
+                begun |= entry.stamp_s >= self.period.since_s
+            if not begun and isinstance(entry, Decision):
+                self.carried_over.add(entry.id)
+            if begun or not isinstance(entry, Outcome):
+                yield entry
+                continue
+            self.earlier_lessons = entry.lesson or self.earlier_lessons
+            self.decisions.pop(entry.decision_id, None)
+            self.carried_over.discard(entry.decision_id)
+            self.accepted_s.pop(entry.decision_id, None)
+            if entry.final:
+                self.requests.pop(entry.request_id, None)
 
     def offers(self) -> list[tuple[Decision, Outcome | None]]:
         """Every decision in order, with its outcome if it has one."""
@@ -63,32 +111,38 @@ class RunLog:
         return sorted({d.operator for d in self.decisions.values() if d.simulated})
 
 
-def read_run(path: Path) -> RunLog:
+def read_run(path: Path, period: Period = WHOLE) -> RunLog:
     """Read a run's folder, a journal, a bag's folder or one file of a bag."""
     if not path.exists():
         raise InputError(f"{path}: no such file or folder; give a run's folder or a bag")
     if path.name == METADATA:
         path = path.parent
     if splits_of(path):
-        return _read_bag(path)
+        return _read_bag(path, period)
     file = path if path.suffix == ".sqlite" else path / journal.FILE_NAME
     has_bag = bool(splits_of(path / "bag")) if path.is_dir() else False
     if not file.exists():
         if has_bag:
-            return _read_bag(path / "bag")
+            return _read_bag(path / "bag", period)
         raise InputError(
             f"{path}: is neither a run nor a bag; give a folder that holds {journal.FILE_NAME}, "
             ".db3 or .mcap files"
         )
-    log = RunLog(file)
+    log = RunLog(file, period=period)
     try:
         log.add(journal.read_journal(file))
     except InputError:
         if not (log.info or has_bag):
             raise
         log.notes.append(f"{file} is damaged or too new, and was read only in part.")
-        if has_bag:
+        if has_bag and period == WHOLE:
             _complete_from_bag(log, path / "bag")
+    if period != WHOLE and not log.requests:
+        log.notes.append("No request was open in this period.")
+        if -math.inf < log.last_s < period.since_s:
+            log.notes.append(f"The last was open at {show_time(log.last_s)}.")
+        elif period.until_s <= log.first_s < math.inf:
+            log.notes.append(f"The first came at {show_time(log.first_s)}.")
     return log
 
 
@@ -104,7 +158,9 @@ def _complete_from_bag(log: RunLog, path: Path) -> None:
         log.notes += ["The rest comes from the bag.", *bag.notes]
 
 
-def _read_bag(path: Path) -> RunLog:
+def _read_bag(path: Path, period: Period) -> RunLog:
+    if period != WHOLE:
+        raise InputError(f"{path}: --since and --until need a journal; give the run's folder")
     bag = BagReader(path, _TOPICS)
     log = RunLog(path, notes=bag.notes)
     log.add(bag.records())

@@ -14,10 +14,7 @@ REPORT = "report.html"
 
 
 def write_run_outputs(folder: Path) -> list[str]:
-    """Close the bag and write the table and the report, each unless it is already done.
-
-    Returns notes on anything that was lost.
-    """
+    """Close the bag and write the table and the report. Returns notes on what was lost."""
     notes = []
     bag = folder / "bag"
     if bag.is_dir() and not (bag / METADATA).exists():
@@ -31,6 +28,5 @@ def write_run_outputs(folder: Path) -> list[str]:
     log.notes += notes
     if not (folder / RUN_TABLE).exists():
         write_table(folder / RUN_TABLE, recovery_rows([log.offers()]))
-    if not (folder / REPORT).exists():
-        run_report(log, folder).write(folder / REPORT)
+    run_report(log, folder).write(folder / REPORT, replace=True)  # One from mid-run is out of date.
     return log.notes

@@ -42,9 +42,9 @@ def test_a_run_gets_its_table_report_and_closed_bag(tmp_path):
     assert "Simulated people" in html
     assert "reassigned by hand" in html
 
-    (tmp_path / "report.html").write_text("kept")
+    (tmp_path / "report.html").write_text("from the middle of the run")
     assert write_run_outputs(tmp_path) == []
-    assert (tmp_path / "report.html").read_text() == "kept"
+    assert "Each choice" in (tmp_path / "report.html").read_text()
 
 
 def test_a_run_with_no_recoveries(tmp_path):

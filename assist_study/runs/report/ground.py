@@ -12,6 +12,9 @@ import numpy as np
 from matplotlib.image import imread
 from numpy.typing import NDArray
 
+from assist_common.states import Mode
+from assist_study.runs.period import Period
+
 
 @dataclass(frozen=True)
 class Track:
@@ -28,7 +31,7 @@ class SitePicture:
     size_m: float
 
 
-def read_tracks(folder: Path) -> dict[str, Track]:
+def read_tracks(folder: Path, period: Period) -> dict[str, Track]:
     path = folder / "track.csv"
     if not path.exists():
         return {}
@@ -39,8 +42,9 @@ def read_tracks(folder: Path) -> dict[str, Track]:
                 place = [float(row[key]) for key in ("time_s", "x_m", "y_m")]
             except (KeyError, TypeError, ValueError):  # A line that a kill cut short.
                 continue
-            mode = row["mode"]
-            values[row["rover"]].extend([*place, mode == "operator", mode in ("paused", "halted")])
+            if period.since_s <= place[0] < period.until_s:
+                held = row["mode"] in (Mode.PAUSED, Mode.HALTED)
+                values[row["rover"]].extend([*place, row["mode"] == Mode.OPERATOR, held])
     tracks = {}
     for rover, flat in values.items():
         time_s, x_m, y_m, driven, held = np.array(flat).reshape(-1, 5).T

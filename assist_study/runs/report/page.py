@@ -1,4 +1,4 @@
-"""The page of one run: what happened, where the time went, and why each person was asked."""
+"""The page of one run: what happened, where the time went, and why each operator was asked."""
 
 import math
 from collections import defaultdict
@@ -7,8 +7,11 @@ from pathlib import Path
 from statistics import fmean
 
 from assist_common.records import SCORED_ENDINGS
+from assist_common.states import Ending
+from assist_common.stops.rules import SUPERVISOR
 from assist_data.report.page import Page
 from assist_study.runs.log import RunLog
+from assist_study.runs.period import show_time
 from assist_study.runs.report import plots
 from assist_study.runs.report.ground import read_site, read_tracks
 from assist_study.runs.report.times import Offer, Times
@@ -17,12 +20,17 @@ MAX_CHOICES = 20_000
 
 
 def run_report(log: RunLog, folder: Path) -> Page:
-    tracks = read_tracks(folder)
+    tracks = read_tracks(folder, log.period)
     times = Times(log, tracks)
+    span = f"From {show_time(times.start_s)} to {show_time(times.end_s)} on the mission clock."
     page = Page(
         log.info.name if log.info else "Run",
-        f"Policy {log.info.policy}, seed {log.info.seed}." if log.info else "",
+        f"Policy {log.info.policy}, seed {log.info.seed}. {span}" if log.info else "",
         simulated=log.simulated(),
+        seed=log.info.seed if log.info else None,
+        inputs=[f"{folder.resolve().name}/{log.source.name}", *["track.csv"] * bool(tracks)],
+        method="Counts and sums of what the selector stored. An offer counts in the period in "
+        "which it ended. The estimates are those that the policy gave at each offer.",
     )
     for note in log.notes:
         page.notice(note)
@@ -41,8 +49,11 @@ def run_report(log: RunLog, folder: Path) -> Page:
         page.heading("Timeline")
         plots.draw_timeline(page, times)
         _rovers(page, times)
+    if log.stops.held or log.stops.lifted:
+        page.heading("Stops")
+        _stops(page, log, times)
     if not times.offers:
-        page.text("Nobody was asked for help in this run.")
+        page.text("Nobody was asked for help.")
         return page
     page.heading("Operators")
     _operators(page, times.offers)
@@ -65,7 +76,7 @@ def _summary(page: Page, log: RunLog, times: Times) -> None:
             "Autonomous": f"{autonomous_s / total_s:.0%}" if total_s else None,
             "Waiting for help": _clock(sum(rover.waiting_s for rover in rovers)),
             "Recoveries scored": len(scored),
-            "Completed": sum(outcome.ending == "recovered" for outcome in scored),
+            "Completed": sum(outcome.ending == Ending.RECOVERED for outcome in scored),
             "Mean score": _mean(outcome.score for outcome in scored),
         }
     )
@@ -79,6 +90,23 @@ def _rovers(page: Page, times: Times) -> None:
         rows.append([rover, own.requests, *(duration_s / 60 for duration_s in durations_s)])
     kinds = ("Autonomous", "Waiting", "Operator in control", "Paused")
     page.table(["Rover", "Requests", *(f"{kind} (min)" for kind in kinds)], rows)
+
+
+def _stops(page: Page, log: RunLog, times: Times) -> None:
+    stops = [(each.stop, each.lifted_s, each.lifted_by) for each in log.stops.lifted]
+    stops += [(stop, math.nan, "still in force") for stop in log.stops.held]
+    rows = [
+        [
+            _clock(stop.stamp_s - times.start_s),
+            stop.owner or SUPERVISOR,
+            stop.rover or "every rover",
+            lifted_by,
+            lifted_s - stop.stamp_s,
+        ]
+        for stop, lifted_s, lifted_by in sorted(stops, key=lambda each: each[0].stamp_s)
+    ]
+    columns = ["Time", "Stopped by", "What", "Lifted by", "Seconds"]
+    page.table(columns, rows, f"{len(rows)} stops", folded=len(rows) > 300)
 
 
 def _operators(page: Page, offers: Sequence[Offer]) -> None:
@@ -95,7 +123,7 @@ def _operators(page: Page, offers: Sequence[Offer]) -> None:
             [
                 operator,
                 len(own),
-                sum(outcome.ending in ("declined", "timeout") for outcome in outcomes),
+                sum(outcome.ending in (Ending.DECLINED, Ending.TIMEOUT) for outcome in outcomes),
                 len(scored),
                 sum(offer.end_s - offer.taken_s for offer in own) / 60,
                 _mean(outcome.pickup_s for outcome in scored),
@@ -125,7 +153,7 @@ def _choices(page: Page, log: RunLog, times: Times) -> None:
                 decision.why,
                 outcome.ending if outcome else "open",
                 scored.score if scored else None,
-                offer.end_s - offer.start_s,
+                outcome.duration_s if outcome else offer.end_s - offer.start_s,
             ]
         )
     columns = ["Time", "Failure", "Asked", "Chance", "Why", "Ending", "Score", "Seconds"]
@@ -139,5 +167,6 @@ def _mean(values: Iterable[float]) -> float:
 
 
 def _clock(duration_s: float) -> str:
-    minutes, seconds = divmod(round(duration_s), 60)
-    return f"{minutes // 60}:{minutes % 60:02d}:{seconds:02d}"
+    minutes, seconds = divmod(abs(round(duration_s)), 60)
+    sign = "\N{MINUS SIGN}" if round(duration_s) < 0 else ""
+    return f"{sign}{minutes // 60}:{minutes % 60:02d}:{seconds:02d}"

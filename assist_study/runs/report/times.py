@@ -41,8 +41,13 @@ class Times:
         stamps += [outcome.stamp_s for outcome in log.outcomes.values()]
         stamps += [float(end) for t in tracks.values() for end in (t.time_s.min(), t.time_s.max())]
         stamps += [request.stamp_s for request in log.requests.values()]
+        stops = [*log.stops.held, *(each.stop for each in log.stops.lifted)]
+        stamps += [stop.stamp_s for stop in stops if stop.stamp_s and not stop.by_order]
+        stamps += [each.lifted_s for each in log.stops.lifted]
         stamps += [0.0] if log.info and log.info.sim_time else []
-        self.start_s, self.end_s = min(stamps, default=0.0), max(stamps, default=0.0)
+        stamps += [log.first_s, log.last_s] if log.first_s <= log.last_s else []
+        self._clip = log.period.clip
+        self.start_s, self.end_s = (self._clip(end(stamps, default=0.0)) for end in (min, max))
         self.offers = [self._offer(log, *offer) for offer in log.offers()]
         self.open_s = self._open_requests(log)
         self.rovers = sorted({*tracks, *self.open_s})
@@ -64,14 +69,15 @@ class Times:
             taken_s, end_s = start_s + outcome.pickup_s, start_s + outcome.duration_s
         else:
             taken_s, end_s = log.accepted_s.get(decision.id, self.end_s), self.end_s
-        return Offer(decision, outcome, start_s, min(max(taken_s, start_s), end_s), end_s)
+        times_s = (start_s, min(max(taken_s, start_s), end_s), end_s)
+        return Offer(decision, outcome, *map(self._clip, times_s))
 
     def _open_requests(self, log: RunLog) -> dict[str, list[tuple[float, float]]]:
         closed = {o.request_id: o.stamp_s for o in log.outcomes.values() if o.final}
         spans = defaultdict(list)
         for request in log.requests.values():
             end_s = closed.get(request.id, self.end_s)
-            spans[request.rover].append((min(request.stamp_s, end_s), end_s))
+            spans[request.rover].append((self._clip(min(request.stamp_s, end_s)), end_s))
         return {rover: sorted(own) for rover, own in spans.items()}
 
     def _held_s(self, rover: str) -> float:

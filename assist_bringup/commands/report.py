@@ -1,0 +1,44 @@
+"""`assist report`: the report of a run, or of a service while it runs."""
+
+import argparse
+import os
+from pathlib import Path
+
+from assist_bringup.commands.period import add_period_options
+from assist_bringup.commands.printing import print_json, print_lines
+from assist_data.output import result_folder
+from assist_study.runs.log import read_run
+from assist_study.runs.outputs import REPORT
+from assist_study.runs.period import parse_period
+from assist_study.runs.report.page import run_report
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", type=Path, metavar="DIR", help="the folder of a run or a service, or a bag")
+    add_period_options(parser)
+    add("--out", type=Path, metavar="DIR", help=f"a new folder (default: replace DIR/{REPORT})")
+    add("--json", action="store_true", help="print a summary as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    log = read_run(args.source, parse_period(args.since, args.until))
+    home = log.source.parent
+    page = run_report(log, home)
+    if args.out is None and args.source.resolve() == home.resolve() and os.access(home, os.W_OK):
+        page.write(path := home / REPORT, replace=True)
+    else:
+        with result_folder(args.out, "report") as folder:
+            page.write(folder.draft / REPORT)
+        path = folder.path / REPORT
+    counts = {
+        "requests": len(log.requests),
+        "recoveries": len(log.recoveries()),
+        "stops": len(log.stops.held) + len(log.stops.lifted),
+    }
+    if args.json:
+        print_json({"report": path, **counts, "simulated": log.simulated(), "notes": log.notes})
+    else:
+        shown = ", ".join(f"{name}: {count}" for name, count in counts.items())
+        print_lines([*log.notes, f"Wrote {path} ({shown})."])
+    return 0

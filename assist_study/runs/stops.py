@@ -1,0 +1,43 @@
+"""Who stopped what, and who lifted it, as a journal tells it."""
+
+from dataclasses import dataclass
+
+from assist_common.records import Order, Release, Stop
+from assist_common.states import Action
+from assist_common.stops.rules import SUPERVISOR, includes
+from assist_study.runs.period import Period
+
+
+@dataclass(frozen=True)
+class LiftedStop:
+    stop: Stop
+    lifted_s: float
+    lifted_by: str
+
+
+class StopLog:
+    """Keeps the stops that were in force at some time in the period."""
+
+    def __init__(self, period: Period) -> None:
+        self.held: list[Stop] = []
+        self.lifted: list[LiftedStop] = []
+        self._period = period
+
+    def add(self, entry: Stop | Release | Order) -> None:
+        if entry.stamp_s >= self._period.until_s:
+            return
+        if isinstance(entry, Stop):
+            self.held += [entry] * (entry not in self.held)
+        elif isinstance(entry, Release):
+            self._lift([stop for stop in self.held if includes(entry.stops, stop)], entry)
+        elif entry.action == Action.STOP:  # A journal of version 1 has only orders.
+            self.add(Stop(stamp_s=entry.stamp_s, owner=entry.sender, rover=entry.rover))
+        elif entry.action == Action.RESUME:
+            self._lift(
+                [s for s in self.held if not s.origin and entry.rover in ("", s.rover)], entry
+            )
+
+    def _lift(self, stops: list[Stop], by: Release | Order) -> None:
+        self.held = [stop for stop in self.held if stop not in stops]
+        if by.stamp_s >= self._period.since_s:
+            self.lifted += [LiftedStop(stop, by.stamp_s, by.sender or SUPERVISOR) for stop in stops]
