@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from assist_common.pose import Pose
+from assist_common.records import SiteMap
 
 Point = tuple[float, float]
 STEP_M = 0.25
@@ -56,3 +57,30 @@ class Window:
         if reach_m < 0.88 * self.half_m and self.half_m < 2.2 * half_m:
             return self
         return Window((max(xs) + min(xs)) / 2, (max(ys) + min(ys)) / 2, half_m)
+
+
+@dataclass(frozen=True)
+class Marker:
+    name: str
+    place: Point
+    yaw_rad: float
+    trail: tuple[Point, ...]
+    goal: Point | None
+    tolerance_m: float
+
+
+def marker(name: str, trail: Trail, goal: Point | None, tolerance_m: float) -> tuple[Marker, ...]:
+    """A rover's marker, once it has a pose, rounded so that sensor noise repaints little."""
+    if (pose := trail.pose) is None:
+        return ()
+    place = round(pose.x_m * 20) / 20, round(pose.y_m * 20) / 20
+    tolerance_m = tolerance_m if 0 < tolerance_m < 1e4 else 0.0
+    return (Marker(name, place, round(pose.yaw_rad, 2), trail.points, goal, tolerance_m),)
+
+
+@dataclass(frozen=True)
+class Ground:
+    site: SiteMap | None = None
+    markers: tuple[Marker, ...] = ()
+    caption: str = ""
+    fault: str = ""

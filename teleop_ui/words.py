@@ -1,24 +1,58 @@
 """Small pieces of wording that both panels share."""
 
 import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
-from assist_common.records import ControlState, Member, Outcome, Roster
+from assist_common.records import ControlState, Member, Outcome, Refusal, Roster, Stop
 from assist_common.settings import suggest
+from assist_common.states import Ending, Mode
 
 Tone = Literal["plain", "info", "good", "warn", "bad"]
+WALL_CLOCK_FROM_S = 1e9  # A simulator's clock starts at zero; the wall clock passed this in 2001.
 
-ENDINGS = {
-    "recovered": "recovered",
-    "incomplete": "not completed",
-    "declined": "declined",
-    "timeout": "not answered in time",
-    "lost": "connection lost",
-    "revoked": "control taken back",
-    "withdrawn": "help no longer needed",
-    "expired": "nobody was free in time",
-    "unscored": "the rover gave no score",
+ENDINGS: dict[str, str] = {
+    Ending.RECOVERED: "recovered",
+    Ending.INCOMPLETE: "not completed",
+    Ending.DECLINED: "declined",
+    Ending.TIMEOUT: "not answered in time",
+    Ending.LOST: "connection lost",
+    Ending.REVOKED: "control taken back",
+    Ending.WITHDRAWN: "help no longer needed",
+    Ending.EXPIRED: "nobody was free in time",
+    Ending.UNSCORED: "the rover gave no score",
 }
+MODES: dict[str, str] = {
+    Mode.AUTONOMY: "autonomy has control",
+    Mode.WAITING: "waiting for help",
+    Mode.HALTED: "STOPPED",
+}
+
+
+@dataclass(frozen=True)
+class Label:
+    """What a button says."""
+
+    text: str
+    key: str = ""
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Status:
+    """A banner: the one thing that matters most now, and what can be done about it."""
+
+    tone: Tone
+    sign: str
+    title: str
+    detail: str = ""
+    actions: tuple[str, ...] = ()
+    seconds: int | None = None  # Left to act in.
+    share: float = 0.0  # Of the time allowed.
+    alarm: bool = False  # Must be seen and heard, even from another window.
+    shown: tuple[Stop | Outcome | Refusal, ...] = ()  # What the actions apply to.
 
 
 def spoken(name: str) -> str:
@@ -32,39 +66,53 @@ def clock(time_s: float) -> str:
     return f"{minutes}:{seconds:02d}"
 
 
+def moment(stamp_s: float) -> str:
+    """The local time of day, or the time on a simulator's clock."""
+    if stamp_s < WALL_CLOCK_FROM_S:
+        return clock(stamp_s)
+    today = time.localtime(stamp_s)[:3] == time.localtime()[:3]
+    return time.strftime("%H:%M:%S" if today else "%Y-%m-%d %H:%M", time.localtime(stamp_s))
+
+
 def ending(outcome: Outcome) -> str:
     return ENDINGS.get(outcome.ending, outcome.ending)
 
 
-def label(member: Member) -> str:
-    return (member.name or member.id) + (" (simulated)" if member.simulated else "")
+def label(operator: Member) -> str:
+    return (operator.name or operator.id) + (" (simulated)" if operator.simulated else "")
 
 
-def person(roster: Roster, operator: str) -> str:
-    return next((label(member) for member in roster.operators if member.id == operator), operator)
+def named(roster: Roster, operator: str) -> str:
+    return next((label(each) for each in roster.operators if each.id == operator), operator)
 
 
 def driver(control: ControlState, roster: Roster) -> str:
-    """Who has control, as the rover itself reports it."""
-    return {
-        "autonomy": "autonomy has control",
-        "operator": f"{person(roster, control.operator)} has control",
-        "waiting": "waiting for help",
-        "paused": "paused",
-        "halted": "STOPPED",
-    }.get(control.mode, control.mode)
+    """Who has control, as the rover's router reports it."""
+    if control.mode == Mode.OPERATOR:
+        return f"{named(roster, control.operator)} has control"
+    return MODES.get(control.mode, control.mode)
+
+
+def some(parts: Sequence[str], most: int = 4, between: str = ", ") -> str:
+    more = [f"and {len(parts) - most} more"] if len(parts) > most else []
+    return between.join([*parts[:most], *more])
+
+
+def seats(roster: Roster) -> dict[str, str]:
+    """The ids and labels of the operators who need a console."""
+    return {each.id: label(each) for each in roster.operators if not each.simulated}
 
 
 def seat_refusal(roster: Roster, operator: str) -> str:
-    """Why a person cannot take this operator's seat; empty if they can."""
-    people = [member.id for member in roster.operators if not member.simulated]
-    if operator in people:
+    """Why a console cannot take this operator's seat; empty if it can."""
+    ids = [*seats(roster)]
+    if operator in ids:
         return ""
     cure = (
-        suggest(operator, people)
-        if people
+        suggest(operator, ids)
+        if ids
         else "add an operator with no simulated section to the mission file"
     )
-    if any(member.id == operator for member in roster.operators):
+    if any(each.id == operator for each in roster.operators):
         return f"{operator} is a simulated operator; {cure}"
     return f"the running mission has no operator {operator!r}; {cure}"

@@ -1,4 +1,4 @@
-"""A person's seat with all that goes on around it: input, video, distractors and warnings."""
+"""An operator's seat with all that goes on around it: input, video, stops and distractors."""
 
 import math
 from collections.abc import Callable, Hashable, Sequence
@@ -8,25 +8,32 @@ from random import Random
 from assist_common.pose import Pose
 from assist_common.records import (
     Board,
-    ControlState,
+    Claim,
     Mobility,
     Outcome,
+    Safety,
     Samples,
     SiteMap,
+    Stops,
     Subtask,
     ToolState,
 )
+from assist_common.states import Ending
+from assist_common.stops.sender import SILENCE_S
 from assist_common.subtasks import GRASPING, SAMPLE_HANDLING, current_subtask
+from teleop_ui import words
+from teleop_ui.operator.claim import SeatClaim
 from teleop_ui.operator.controls import HELD_ACTIONS, Controls
 from teleop_ui.operator.distractors import PUMP_FLOWS, Distractors
+from teleop_ui.operator.frame import Frame
+from teleop_ui.operator.pace import UNTOLD, Pace, pace_for
 from teleop_ui.operator.seat import News, Seat
-from teleop_ui.operator.video import Frame, Video
+from teleop_ui.operator.video import Video
+from teleop_ui.safety import SafetyView
 from teleop_ui.trail import Point, Trail, point_of
 
 TOOL_TASKS = frozenset({GRASPING, SAMPLE_HANDLING})
-SILENCE_S = 3.0
 SAMPLE_PERIOD_S = 1.0
-STOP_REPEAT_S = 1.0
 RESULT_S = 8.0
 PAD_BOUNCE_S = 0.5  # The pad's A accepts and triggers: a double press must not do both.
 
@@ -39,27 +46,32 @@ class OperatorConsole:
         seat: Seat,
         *,
         send_samples: Callable[[Samples], None],
+        send_claim: Callable[[Claim], None],
         mission_s: Callable[[], float],
         steady_s: Callable[[], float],
         rng: Random,
     ) -> None:
         self.seat = seat
         self.steady_s = steady_s
+        self.safety = SafetyView(seat.operator, seat.send_stop, steady_s)
+        self.claim = SeatClaim(seat.operator, send_claim, mission_s, steady_s)
         self.controls = Controls()
         self.distractors = Distractors(rng)
         self.video = Video()
         self.trail = Trail()
         self.site: SiteMap | None = None
-        self.stopping = False  # A stop was sent, and is not yet seen to hold.
+        self.away_because = ""  # Empty if the operator chose it.
         self.allowed_s = 0.0  # What was left of the offer or the lease when it was first seen.
         self._mission_s = mission_s
         self._send_samples = send_samples
-        self._heard_s: dict[type, float] = {}
+        self._cameras: set[str] = set()  # The rovers from which a frame has come.
         self._rover = seat.rover
-        self._turn: tuple[int, str] | None = None
+        self._turn = seat.turn
+        self._lease_id = 0
+        self._answered = False
         self._finished_tool: ToolState | None = None
         self._ticked_s = steady_s()
-        self._sampled_s = self._stopped_s = self._pad_a_s = -math.inf
+        self._sampled_s = self._result_s = self._pad_a_s = -math.inf
         self._attended = True
         self._closed = False
         self._actions: dict[str, Callable[[], None]] = {
@@ -69,11 +81,13 @@ class OperatorConsole:
             "stop": self._stop,
             "release": self._release,
             "away": self._toggle_away,
+            "take_over": self._take_over,
             "trigger": lambda: self.controls.pull_trigger(self.steady_s()),
             "high": partial(self._classify, high=True),
             "low": partial(self._classify, high=False),
             **{f"pump_{n + 1}": partial(self._pump, n) for n in range(len(PUMP_FLOWS))},
         }
+        seat.held = False
         seat.listeners.append(self._on_news)
 
     def press(self, source: Hashable, action: str) -> None:
@@ -111,28 +125,36 @@ class OperatorConsole:
         self._command()
 
     def on_frame(self, frame: Frame) -> None:
+        self._cameras.add(self._rover)
         self.video.put(frame, self.seat.delay_s, self._mission_s())
+
+    def on_claim(self, claim: Claim) -> None:
+        self.claim.hear(claim)
+        if self.seat.held and not self.claim.held:
+            self._go_away("Another console had your seat.")
+        self._follow_claim()
 
     def tick(self) -> None:
         now_s = self.steady_s()
         self.video.advance(self._mission_s(), now_s)
+        self.claim.tick()
+        self._follow_claim()
+        self.safety.sender.tick()
         self._distract(now_s)
         self._ticked_s = now_s
-        self.stopping &= not self.halted
-        if self.stopping and now_s - self._stopped_s > STOP_REPEAT_S + 2 * self.seat.delay_s:
-            self._stop()
-        if self.silent(Board) or self.halted:
+        if self._disabled:
             self.controls.clear()
         self._command()
 
     def close(self) -> None:
         """Send a last stop. Afterwards no command goes out, as the link may be gone."""
         self.attend(False)
+        self.seat.close()
         self._closed = True
 
     def silent(self, kind: type) -> bool:
         """Whether news that should keep coming has stopped, or never came."""
-        return self.steady_s() - self._heard_s.get(kind, -math.inf) > SILENCE_S
+        return self.safety.silence_s(kind, "" if kind is Board else self.seat.rover) > SILENCE_S
 
     @property
     def attended(self) -> bool:
@@ -140,13 +162,34 @@ class OperatorConsole:
 
     @property
     def ever_connected(self) -> bool:
-        return Board in self._heard_s
+        return self.safety.silence_s(Board) < math.inf
 
     @property
-    def halted(self) -> bool:
-        control = self.seat.view.control
-        told = control is not None and control.mode == "halted" and not self.silent(ControlState)
-        return told or self.seat.rover in self.seat.board.halted
+    def has_camera(self) -> bool:
+        return self._rover in self._cameras or self._limits.has_camera
+
+    @property
+    def picture_fault(self) -> str:
+        """Why the camera cannot be driven by at all; empty if it can."""
+        video = self.video
+        if video.frame is None:
+            return video.fault or "No picture from the camera"
+        if video.excess_s >= self._limits.picture_stop_s:
+            return video.fault or f"The picture is {video.age_s:.0f} s old"
+        return video.fault
+
+    @property
+    def pace(self) -> Pace:
+        """The arm is worked from its own view, so only that view's silence holds it."""
+        creeping = "creep" in self.controls.held
+        if self.task_type in TOOL_TASKS:
+            tool = self.seat.view.tool
+            if tool and not tool.done and self.silent(ToolState):
+                return Pace(0.0, "No word from the arm: it is HELD STILL until its view is live.")
+            return Pace()
+        excess_s = self.video.excess_s if self.has_camera else 0.0
+        seen = self.picture_fault or f"The picture is {self.video.age_s:.1f} s old"
+        return pace_for(excess_s, seen, self._limits, creeping=creeping)
 
     @property
     def remaining_s(self) -> float:
@@ -159,10 +202,7 @@ class OperatorConsole:
     @property
     def result(self) -> Outcome | None:
         """The operator's last outcome, while it is still news."""
-        outcome = self.seat.outcome
-        if outcome and abs(self.seat.board.stamp_s - outcome.stamp_s) < RESULT_S:
-            return outcome
-        return None
+        return self.seat.outcome if self.steady_s() - self._result_s < RESULT_S else None
 
     @property
     def subtask(self) -> Subtask | None:
@@ -195,37 +235,59 @@ class OperatorConsole:
         task = self.seat.ticket.request if self.seat.ticket else self.tool
         return task.task_type if task else ""
 
+    @property
+    def _limits(self) -> Safety:
+        return self.safety.reports.get(self._rover, UNTOLD)
+
+    @property
+    def _disabled(self) -> bool:
+        return self.silent(Board) or self.safety.held(self.seat.rover)
+
     def _on_news(self, news: News, rover: str) -> None:
         seat = self.seat
+        self.safety.hear(news, rover)
+        if isinstance(news, Board | Stops):
+            self._turn_to_own_stop()
         if seat.rover != self._rover:
             self._rover, self.video, self.trail = seat.rover, Video(), Trail()
-            self.stopping = False
         if rover not in ("", seat.rover):
             return
-        self._heard_s[type(news)] = self.steady_s()
         if isinstance(news, Pose):
             self.trail.add(news)
         elif isinstance(news, ToolState):
-            if news.done and self._turn and news.lease_id == self._turn[0]:
+            if news.done and news.lease_id == self._lease_id > 0:
                 self._finished_tool = news
-        elif isinstance(news, Board) and seat.ticket:
-            self._on_turn((seat.ticket.lease_id, seat.ticket.state))
+        elif isinstance(news, Outcome):
+            self._result_s = self.steady_s()
+            if news.ending == Ending.TIMEOUT and not self._answered and seat.held:
+                self._go_away(f"You did not answer {news.rover} in time.")
+        elif isinstance(news, Board) and seat.turn != self._turn:
+            self._on_turn()
 
-    def _on_turn(self, turn: tuple[int, str]) -> None:
-        if turn != self._turn:
-            if self._turn is None or turn[0] != self._turn[0]:
-                self._finished_tool = None
-            self._turn, self.allowed_s = turn, self.remaining_s
-            self.controls.clear()
+    def _on_turn(self) -> None:
+        before, turn = self._turn, self.seat.turn
+        if turn and (before is None or turn[:2] != before[:2]):
+            self._finished_tool, self._lease_id, self._answered = None, turn[1], False
+        self._turn, self.allowed_s = turn, self.remaining_s
+        self.controls.clear()
+
+    def _turn_to_own_stop(self) -> None:
+        """A stop on a rover out of view could be neither seen nor released."""
+        seat = self.seat
+        if seat.ticket or self.result or self.safety.held(seat.rover):
+            return
+        for stop in self.safety.stops(seat.roster.rovers):
+            if stop.owner == seat.operator and stop.rover:
+                seat.rover = stop.rover
 
     def _command(self) -> None:
-        if self._closed:
+        self._answered |= self.seat.answer is not None
+        if self._closed or not self.seat.in_control:
             return
-        if not self._attended or self.stopping or self.halted or self.silent(Board):
+        stick, share = self.controls.stick(self.steady_s()), self.pace.share
+        if not (self._attended and share) or self._disabled:
             self.seat.command()
-            return
-        stick = self.controls.stick(self.steady_s())
-        if self.task_type in TOOL_TASKS:
+        elif self.task_type in TOOL_TASKS:
             self.seat.command(
                 tool_x=stick.right,
                 tool_y=stick.up,
@@ -235,29 +297,45 @@ class OperatorConsole:
             )
         else:
             turn = stick.spin or 0.0 - stick.right
-            self.seat.command(drive=stick.up, turn=turn, input_age_s=stick.age_s)
+            self.seat.command(drive=stick.up * share, turn=turn * share, input_age_s=stick.age_s)
 
     def _confirm(self) -> None:
         if self.seat.ticket:
             self.seat.accept()
+            self.seat.available |= self.seat.answer is not None
         else:
             self.seat.carry_on()
 
     def _stop(self) -> None:
         self.controls.clear()
-        self.stopping, self._stopped_s = True, self.steady_s()
-        self.seat.stop()
+        self.seat.command()
+        if self.seat.rover:
+            self.safety.sender.stop(self.seat.rover, self._mission_s())
 
     def _release(self) -> None:
-        if self.halted:
+        if stops := self.safety.stops([self.seat.rover]):
             self.controls.clear()
-            self.stopping = False
-            self.seat.release()
+            self.safety.sender.release(stops, self._mission_s())
+
+    def _take_over(self) -> None:
+        if self.claim.taken:
+            self.claim.take_over()
+            self.seat.available = True
+            self._follow_claim()
+
+    def _follow_claim(self) -> None:
+        held = self.claim.held and not words.seat_refusal(self.seat.roster, self.seat.operator)
+        if held != self.seat.held:
+            self.seat.held = held
+            self.controls.clear()
+
+    def _go_away(self, because: str) -> None:
+        self.seat.available, self.away_because = False, because
 
     def _toggle_away(self) -> None:
         """Going away declines an open offer. Whoever has control must hand it back first."""
-        if not self.seat.in_control:
-            self.seat.available = not self.seat.available
+        if self.seat.held and not self.seat.in_control:
+            self.seat.available, self.away_because = not self.seat.available, ""
             if not self.seat.available:
                 self.seat.decline()
 
@@ -273,7 +351,7 @@ class OperatorConsole:
         """Outside a study a rate of zero reports nothing, so another source may feed the name."""
         seat, tasks = self.seat, self.distractors
         rates = seat.briefing or seat.member
-        if rates is None or not seat.available or self.silent(Board):
+        if rates is None or not (seat.available and seat.held) or self.silent(Board):
             return
         tasks.step(rates.lambda_a, rates.lambda_w, now_s - self._ticked_s)
         if now_s - self._sampled_s < SAMPLE_PERIOD_S:

@@ -10,7 +10,7 @@ PAD_DEADZONE = 0.15
 PAD_LOST_S = 0.5
 PAD_BUTTONS = ("a", "b", "x", "y")  # The first four of sensor_msgs/Joy, on a standard pad.
 HELD_ACTIONS = frozenset(
-    {"up", "down", "left", "right", "spin_left", "spin_right", "fine", "twist"}
+    {"up", "down", "left", "right", "spin_left", "spin_right", "fine", "twist", "creep"}
 )
 
 

@@ -1,5 +1,6 @@
-"""An operator's end of the protocol. People and simulated operators both act through a seat."""
+"""An operator's end of the protocol. Consoles and simulated operators both act through a seat."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -11,21 +12,25 @@ from assist_common.records import (
     ControlState,
     Member,
     Mobility,
-    Order,
     Outcome,
     Plan,
     Presence,
+    Release,
     Reply,
     Roster,
+    Safety,
+    Stop,
+    Stops,
     Ticket,
     ToolState,
 )
+from assist_common.states import Answer, TicketState
 from teleop_ui.operator.delay import DelayLine
 
 HEARTBEAT_S = 0.5
-Outgoing = Presence | Reply | Order | Command
+Outgoing = Presence | Reply | Command | Stop | Release
 Telemetry = Pose | ToolState | ControlState | Mobility | Plan
-News = Board | Roster | Outcome | Briefing | Telemetry
+News = Board | Roster | Outcome | Briefing | Stops | Safety | Telemetry
 
 
 @dataclass
@@ -53,6 +58,9 @@ class Seat:
 
     `send(record, rover)` puts a record on the wire. Each of `listeners` is called with
     `(news, rover)` once the news has reached the operator. Use a seat from one thread.
+
+    The delay runs on the mission clock, but for stops and news of them on the steady clock, so
+    that they get through while the mission clock stands still.
     """
 
     def __init__(
@@ -60,12 +68,13 @@ class Seat:
     ) -> None:
         self.operator = operator
         self.available = True
+        self.held = True  # Otherwise another console has the seat, and only stops go out.
         self.listeners: list[Callable[[News, str], None]] = []
         self.board = Board()
         self.roster = Roster()
-        self.member: Member | None = None
+        self.member: Member | None = None  # The operator's own, in the roster.
         self.ticket: Ticket | None = None
-        self.outcome: Outcome | None = None  # This operator's latest.
+        self.outcome: Outcome | None = None  # Of the latest offer that this seat saw.
         self.briefing: Briefing | None = None
         self.rover = ""  # The rover in view: that of the latest ticket, at first the first.
         self.answer: Reply | None = None  # Sent, but its effect is not yet seen.
@@ -74,7 +83,11 @@ class Seat:
         self._send = send
         self._down: DelayLine[tuple[News, str]] = DelayLine()
         self._up: DelayLine[tuple[Outgoing, str]] = DelayLine()
+        self._stops_down: DelayLine[tuple[News, str]] = DelayLine()
+        self._stops_up: DelayLine[Stop | Release] = DelayLine()
+        self._unended: deque[tuple[str, int]] = deque(maxlen=8)  # Request and lease ids.
         self._sequence = 0
+        self._steady_s = 0.0
         self._heartbeat_s = -HEARTBEAT_S
 
     @property
@@ -87,30 +100,38 @@ class Seat:
 
     @property
     def in_control(self) -> bool:
-        return self.ticket is not None and self.ticket.state == "leased" and self.answer is None
+        leased = self.ticket is not None and self.ticket.state == TicketState.LEASED
+        return leased and self.held and self.answer is None
+
+    @property
+    def turn(self) -> tuple[str, int, str] | None:
+        """Changes whenever the operator's request, lease or its state does."""
+        ticket = self.ticket
+        return (ticket.request.id, ticket.lease_id, ticket.state) if ticket else None
 
     def accept(self) -> None:
-        self._reply("offered", "accept")
+        self._reply(TicketState.OFFERED, Answer.ACCEPT)
 
     def decline(self) -> None:
-        self._reply("offered", "decline")
+        self._reply(TicketState.OFFERED, Answer.DECLINE)
 
     def finish(self) -> None:
         self.command()
-        self._reply("leased", "finish")
+        self._reply(TicketState.LEASED, Answer.FINISH)
 
     def carry_on(self) -> None:
         """Answer a study's briefing."""
         if self.briefing and self.briefing.can_continue:
-            self._answer(self.briefing.step, "continue")
+            self._answer(self.briefing.step, Answer.CONTINUE)
 
-    def stop(self) -> None:
-        """Halt the rover in view, whoever has control, until `release`."""
-        self.command()
-        self._order("stop")
+    def send_stop(self, record: Stop | Release) -> None:
+        self._stops_up.put(record, self._steady_s)
+        self._flush_uplink()
 
-    def release(self) -> None:
-        self._order("resume")
+    def close(self) -> None:
+        """A stop that is still on its way must not end with this process."""
+        self._stops_up.delay_s = 0.0
+        self._flush_uplink()
 
     def command(
         self,
@@ -146,13 +167,18 @@ class Seat:
         """Take something off the wire. The roster, which states the delay, is not delayed."""
         if isinstance(news, Roster | Briefing):
             self._arrive(news, rover)
+        elif isinstance(news, Stops | Safety):
+            self._stops_down.put((news, rover), self._steady_s)
         else:
             self._down.put((news, rover), self._now_s())
-            self._advance()
+        self._advance()
 
     def tick(self, steady_s: float) -> None:
         """Call every few tens of milliseconds: moves the link on and repeats what must repeat."""
-        if self.member and steady_s - self._heartbeat_s >= HEARTBEAT_S:
+        self._steady_s = steady_s
+        if not self.held:
+            self.answer = None
+        elif self.member and steady_s - self._heartbeat_s >= HEARTBEAT_S:
             self._heartbeat_s = steady_s
             self._send(
                 Presence(stamp_s=self._now_s(), operator=self.operator, available=self.available),
@@ -167,16 +193,12 @@ class Seat:
             self._answer(self.ticket.lease_id, answer)
 
     def _answer(self, lease_id: int, answer: str) -> None:
+        if not self.held:
+            return
         self.answer = Reply(
             stamp_s=self._now_s(), operator=self.operator, lease_id=lease_id, answer=answer
         )
         self._uplink(self.answer)
-
-    def _order(self, action: str) -> None:
-        if self.rover:
-            self._uplink(
-                Order(stamp_s=self._now_s(), sender=self.operator, action=action, rover=self.rover)
-            )
 
     def _uplink(self, record: Outgoing) -> None:
         self._up.put((record, self.rover), self._now_s())
@@ -184,11 +206,14 @@ class Seat:
 
     def _flush_uplink(self) -> None:
         for record, rover in self._up.take(self._now_s()):
-            self._send(record, rover)
+            if self.held:
+                self._send(record, rover)
+        for stop in self._stops_up.take(self._steady_s):
+            self._send(stop, "")
 
     def _advance(self) -> None:
         self._flush_uplink()
-        for news, rover in self._down.take(self._now_s()):
+        for news, rover in self._down.take(self._now_s()) + self._stops_down.take(self._steady_s):
             self._arrive(news, rover)
 
     def _arrive(self, news: News, rover: str) -> None:
@@ -201,26 +226,31 @@ class Seat:
                 self.answer = None
             self.briefing = news
         elif isinstance(news, Outcome):
-            if news.operator != self.operator or (self.outcome and news.id <= self.outcome.id):
-                return
+            offer = news.request_id, news.decision_id
+            if news.operator != self.operator or offer not in self._unended:
+                return  # Another's, or one replayed from history.
+            self._unended.remove(offer)
             self.outcome = news
-        else:
+        elif type(news) in _VIEW_FIELDS:
             setattr(self._views.setdefault(rover, RoverView()), _VIEW_FIELDS[type(news)], news)
         for listener in self.listeners:
             listener(news, rover)
 
     def _read_board(self, board: Board) -> None:
-        before = self.ticket and (self.ticket.lease_id, self.ticket.state)
+        before = self.turn
         self.board = board
         self.ticket = next((t for t in board.tickets if t.operator == self.operator), None)
-        if before != (self.ticket and (self.ticket.lease_id, self.ticket.state)):
+        if before != self.turn:
             self.answer = None
+            if self.turn and self.turn[:2] not in self._unended:
+                self._unended.append(self.turn[:2])
         if self.ticket:
             self.rover = self.ticket.request.rover
 
     def _read_roster(self, roster: Roster) -> None:
         self.roster = roster
-        self.member = next((m for m in roster.operators if m.id == self.operator), None)
-        self._up.delay_s = self._down.delay_s = self.member.link_delay_s if self.member else 0.0
-        if not self.rover and roster.rovers:
+        self.member = next((each for each in roster.operators if each.id == self.operator), None)
+        for line in (self._up, self._down, self._stops_up, self._stops_down):
+            line.delay_s = self.member.link_delay_s if self.member else 0.0
+        if roster.rovers and self.rover not in roster.rovers and not self.ticket:
             self.rover = roster.rovers[0]

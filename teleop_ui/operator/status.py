@@ -1,13 +1,22 @@
 """What the operator's banner says: the one thing that matters most now, and what can be done."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import replace
 
-from assist_common.records import SCORED_ENDINGS, Board, ControlState, Outcome, Ticket
+from assist_common.records import SCORED_ENDINGS, Board, Outcome, Roster, Ticket
+from assist_common.states import Answer, Ending, TicketState
 from teleop_ui import words
 from teleop_ui.operator.console import TOOL_TASKS, OperatorConsole
-from teleop_ui.words import Tone
+from teleop_ui.words import Label, Status, Tone
 
+ACTIONS = {
+    "accept": Label("Accept", "Enter", "good"),
+    "decline": Label("Decline", "N"),
+    "finish": Label("Finish and hand back", "F"),
+    "release": Label("Release my stop", "R"),
+    "take_over": Label("Take over the seat", "T"),
+}
+ANSWERING: dict[str, str] = {Answer.ACCEPT: "Taking control", Answer.DECLINE: "Declining"}
 ADVICE = {
     "navigation": "Drive into the goal's ring. Back away from rocks, and go round soft sand.",
     "grasping": "Centre the jaws on the object, square them to two flat faces, then close.",
@@ -15,33 +24,50 @@ ADVICE = {
 }
 
 
-@dataclass(frozen=True)
-class Status:
-    tone: Tone
-    sign: str
-    title: str
-    detail: str = ""
-    actions: tuple[str, ...] = ()
-    seconds: int | None = None  # Left to act in.
-    share: float = 0.0  # Of the time allowed.
+def lobby_status(roster: Roster | None, operator: str) -> Status:
+    if roster is None:
+        detail = "Start one, or check that this console is on its ROS domain."
+        return Status("plain", "…", "Waiting for a mission", detail)
+    if operator:
+        return Status("bad", "✕", "No seat", words.seat_refusal(roster, operator))
+    nobody = "Every operator of this mission is simulated."
+    return Status(
+        "info", "?", "Who are you?", "Choose your seat." if words.seats(roster) else nobody
+    )
 
 
 def status_of(console: OperatorConsole) -> Status:
-    return _trouble(console) or _request(console) or _idle(console)
+    status = _stopped(console) or _trouble(console) or _request(console) or _idle(console)
+    return console.safety.alarmed(console.seat.roster.rovers, status)
+
+
+def _stopped(console: OperatorConsole) -> Status | None:
+    seat = console.seat
+    status = console.safety.stop_status([seat.rover])
+    if status is None:
+        return None
+    own = [stop.owner == seat.operator for stop in console.safety.stops([seat.rover])]
+    possible = {"finish": seat.in_control, "release": any(own), "take_over": console.claim.taken}
+    note = "" if all(own) else " Only its owner or the supervisor can release a stop."
+    actions = tuple(action for action, can in possible.items() if can)
+    return replace(status, detail=status.detail + note, actions=actions)
 
 
 def _trouble(console: OperatorConsole) -> Status | None:
-    rover = console.seat.rover
+    seat = console.seat
     if not console.ever_connected:
         return Status("plain", "…", "Connecting", "Waiting for news of the mission.")
     if console.silent(Board):
-        detail = "No word from the selector. Your controls are off until it is back."
+        detail = "No word from the selector. Until it is back, only the stop works."
         return Status("bad", "✕", "CONNECTION LOST", detail)
-    if console.halted:
-        detail = "Nobody can move it until the stop is released."
-        return Status("bad", "■", f"{rover} is STOPPED", detail, ("release",))
-    if console.stopping:
-        return Status("bad", "■", f"Stopping {rover}", "Waiting for the rover to confirm.")
+    if words.seat_refusal(seat.roster, seat.operator):
+        return lobby_status(seat.roster, seat.operator)
+    if console.claim.taken:
+        title = f"Another console has {words.named(seat.roster, seat.operator)}'s seat"
+        detail = "Here you can only watch and stop. The seat is yours if that console closes."
+        return Status("warn", "○", title, detail, ("take_over",))
+    if not seat.held:
+        return Status("plain", "…", "Taking the seat", "Checking that no other console has it.")
     return None
 
 
@@ -50,13 +76,15 @@ def _request(console: OperatorConsole) -> Status | None:
     if seat.ticket is None:
         return None
     request = seat.ticket.request
-    if seat.answer is not None or seat.ticket.state not in ("offered", "leased"):
-        answer = seat.answer.answer if seat.answer else "finish"
-        title = {"accept": "Taking control", "decline": "Declining"}.get(answer, "Handing back")
+    if seat.answer is not None or seat.ticket.state not in (
+        TicketState.OFFERED,
+        TicketState.LEASED,
+    ):
+        title = ANSWERING.get(seat.answer.answer if seat.answer else "", "Handing back")
         return Status("info", "…", title, f"Waiting for {request.rover}.")
     seconds = math.ceil(console.remaining_s)
     share = min(seconds / console.allowed_s, 1.0) if console.allowed_s else 0.0
-    if seat.ticket.state == "offered":
+    if seat.ticket.state == TicketState.OFFERED:
         title = f"{request.rover} needs your help: {words.spoken(request.task_type)}"
         detail = f"Difficulty {request.difficulty:g}. {request.reason}"
         return Status("warn", "!", title, detail, ("accept", "decline"), seconds, share)
@@ -67,12 +95,15 @@ def _request(console: OperatorConsole) -> Status | None:
 
 def _while_driving(console: OperatorConsole, ticket: Ticket) -> tuple[Tone, str]:
     control, request = console.seat.view.control, ticket.request
-    if control is None or console.silent(ControlState):
-        return "bad", f"No word from {request.rover}: your commands may not be reaching it."
+    pace, trouble = console.pace, console.safety.trouble(request.rover)
+    if control is None or trouble:
+        return "bad", f"{request.rover}: {trouble}. Your commands may not reach it. {pace.why}"
     if not console.attended:
         return "warn", "Click this panel to drive: it does not have the keyboard."
     if control.lease_id != ticket.lease_id:
         return "info", "The rover is handing over."
+    if pace.why:
+        return "warn" if pace.share else "bad", pace.why
     if control.stale:
         return "warn", "The rover is holding still until fresh input reaches it."
     if request.task_type in TOOL_TASKS and console.tool is None:
@@ -82,16 +113,12 @@ def _while_driving(console: OperatorConsole, ticket: Ticket) -> tuple[Tone, str]
 
 
 def _idle(console: OperatorConsole) -> Status:
-    seat, control = console.seat, console.seat.view.control
-    if control is None or console.silent(ControlState):
-        tone: Tone = "warn"
-        who = f"No word from {seat.rover}"
-    else:
-        tone, who = "plain", f"{seat.rover}: {words.driver(control, seat.roster)}"
+    seat = console.seat
+    tone, state = console.safety.state(seat.rover)
+    who = f"{seat.rover}: {state}"
     if not seat.available:
-        return Status(
-            "plain", "○", "You are away", f"You will not be asked until you press V. {who}."
-        )
+        detail = f"{console.away_because} You will not be asked until you press V. {who}."
+        return Status("warn" if console.away_because else tone, "○", "You are away", detail.strip())
     if console.result:
         return _result(console.result, who)
     detail = "You are available. A request for help will appear here."
@@ -103,4 +130,4 @@ def _result(outcome: Outcome, who: str) -> Status:
     if outcome.ending not in SCORED_ENDINGS:
         return Status("plain", "●", title, f"{who}.")
     title += f": score {outcome.score:.0%} in {outcome.duration_s:.0f} s"
-    return Status("info", "✓" if outcome.ending == "recovered" else "✕", title, f"{who}.")
+    return Status("info", "✓" if outcome.ending == Ending.RECOVERED else "✕", title, f"{who}.")

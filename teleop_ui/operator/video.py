@@ -1,64 +1,81 @@
-"""The camera as the operator gets it: after the link's delay, and labelled when it is not live."""
+"""The camera as the operator gets it: after the link's delay, and with its true age."""
 
 import math
-from dataclasses import dataclass
 
 from teleop_ui.operator.delay import DelayLine
+from teleop_ui.operator.frame import Frame
 
-FROZEN_S = 2.0
 MAX_IN_FLIGHT_BYTES = 32 * 2**20  # A long delay lowers the frame rate instead of filling memory.
-PIXEL_BYTES = {"rgb8": 3, "bgr8": 3, "rgba8": 4, "bgra8": 4, "mono8": 1}
-
-
-@dataclass(frozen=True, eq=False)
-class Frame:
-    """A sensor_msgs/Image."""
-
-    stamp_s: float
-    width: int
-    height: int
-    step: int
-    encoding: str
-    data: bytes
-
-    @property
-    def fault(self) -> str:
-        if self.encoding not in PIXEL_BYTES:
-            return f"Cannot show {self.encoding[:20]} pictures: use {', '.join(PIXEL_BYTES)}"
-        row_fits = 0 < self.width * PIXEL_BYTES[self.encoding] <= self.step
-        if not (row_fits and 0 < self.step * self.height <= len(self.data)):
-            return "The camera's picture is damaged"
-        return ""
+OTHER_CLOCK_S = 300.0  # A stamp this far from the mission's time is not on its clock.
+MAX_DRIFT = 0.001  # Seconds a second: twice what NTP corrects.
 
 
 class Video:
-    """The delay runs on the mission clock, as the commands' does; freezing on the steady clock."""
+    """Ages run on the mission clock, as the rover does, so a slow simulator ages nothing faster.
+
+    While that clock stands still they run on the steady clock, since the rover may not.
+    """
 
     def __init__(self) -> None:
         self.frame: Frame | None = None
-        self._line: DelayLine[Frame] = DelayLine(capacity=1000)
-        self._sent_s = -math.inf
-        self._fresh_s = -math.inf
-        self._fault = ""
+        self.fault = ""
+        self.stamped = True  # Otherwise the age counts from arrival, and may be more.
+        self._line: DelayLine[tuple[Frame, float]] = DelayLine(capacity=1000)
+        self._last: Frame | None = None
+        self._arrived_s = self._sent_s = self._taken_s = -math.inf
+        self._ahead_s = 0.0  # The least by which the camera's clock must be ahead.
+        self._late_s = 0.0
+        self._gap_s = 0.0
+        self._mission_s = self._moved_s = -math.inf
+        self._still_s = 0.0
+
+    @property
+    def age_s(self) -> float:
+        return self._mission_s - self._taken_s + self._still_s if self.frame else math.inf
+
+    @property
+    def excess_s(self) -> float:
+        """The age beyond what the link's known delay explains."""
+        return self.age_s - self._line.delay_s - self._gap_s
 
     def put(self, frame: Frame, delay_s: float, mission_s: float) -> None:
+        self._rewind(mission_s)
+        last = self._last
+        repeated = last is not None and 0 < frame.stamp_s == last.stamp_s
+        if last and repeated and frame.data == last.data:
+            return
+        if not repeated:  # A new picture under an old stamp is as late as the first one was.
+            self._late_s = self._lateness_s(frame, mission_s)
+        self._last, self._arrived_s = frame, mission_s
         self._line.delay_s = delay_s
-        gap_s = delay_s * len(frame.data) / MAX_IN_FLIGHT_BYTES
-        if not 0 <= mission_s - self._sent_s < gap_s:
+        self._gap_s = delay_s * len(frame.data) / MAX_IN_FLIGHT_BYTES
+        if mission_s - self._sent_s >= self._gap_s:
             self._sent_s = mission_s
-            self._line.put(frame, mission_s)
+            self._line.put((frame, mission_s - self._late_s), mission_s)
 
     def advance(self, mission_s: float, steady_s: float) -> None:
-        for frame in self._line.take(mission_s):
-            self._fault = frame.fault
-            repeated = self.frame is not None and 0 < frame.stamp_s == self.frame.stamp_s
-            if not (self._fault or repeated):
-                self.frame, self._fresh_s = frame, steady_s
+        self._rewind(mission_s)
+        if mission_s != self._mission_s:
+            self._mission_s, self._moved_s = mission_s, steady_s
+        for frame, taken_s in self._line.take(mission_s):
+            self.fault = frame.fault
+            if not self.fault:
+                self.frame, self._taken_s, self._moved_s = frame, taken_s, steady_s
+        self._still_s = steady_s - self._moved_s
 
-    def warning(self, steady_s: float) -> str:
-        if self._fault:
-            return self._fault
-        if self.frame is None:
-            return "No picture from the camera"
-        age_s = steady_s - self._fresh_s
-        return f"CAMERA FROZEN for {age_s:.0f} s" if age_s >= FROZEN_S else ""
+    def _lateness_s(self, frame: Frame, mission_s: float) -> float:
+        late_s = mission_s - frame.stamp_s
+        self.stamped = frame.stamp_s > 0 and abs(late_s) < OTHER_CLOCK_S
+        if not self.stamped or (self._last and frame.stamp_s < self._last.stamp_s):
+            self._ahead_s = 0.0
+        if not self.stamped:
+            return 0.0
+        drift_s = MAX_DRIFT * (mission_s - self._arrived_s)
+        self._ahead_s = max(self._ahead_s - drift_s, -late_s, 0.0)
+        return late_s + self._ahead_s
+
+    def _rewind(self, mission_s: float) -> None:
+        """Once the clock has gone back, the age of what came before is unknown."""
+        if mission_s < max(self._mission_s, self._arrived_s):
+            self.frame = self._last = None
+            self._mission_s = self._arrived_s = self._sent_s = -math.inf

@@ -21,7 +21,7 @@ SIZE = QSize(1366, 700)  # Leaves a 1366 x 768 screen room for a title bar and a
 
 
 class ConsoleWindow(QTabWidget):
-    """One panel, or a tab for each. An offer brings the operator's tab to the front."""
+    """One panel, or a tab for each. An offer or an alarm brings the operator's tab to the front."""
 
     def __init__(self, node: Node, operator: str, supervisor: bool) -> None:
         super().__init__()
@@ -30,7 +30,7 @@ class ConsoleWindow(QTabWidget):
         self.supervisor = SupervisorPanel(OverviewFeed(node).overview) if supervisor else None
         if self.station:
             self.addTab(self.station, "Operator")
-            self.station.offered.connect(lambda: self.setCurrentIndex(0))
+            self.station.called.connect(lambda: self.setCurrentIndex(0))
             self.station.refused.connect(self._refuse, Qt.QueuedConnection)
         if self.supervisor:
             self.addTab(self.supervisor, "Supervisor")

@@ -1,6 +1,7 @@
 """Subscribes a console or an overview to the topics that it shows. The panels read no file."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 from random import Random
 from typing import Any
@@ -8,62 +9,47 @@ from typing import Any
 from rclpy.node import Node
 
 from assist_common import topics
-from assist_common.convert import stamp_s
 from assist_common.pose import pose_of
-from assist_common.records import Roster
+from assist_common.records import Order, Release, Roster, Stop
 from assist_common.ros import wire
 from teleop_ui.operator.console import OperatorConsole
-from teleop_ui.operator.seat import News
-from teleop_ui.operator.video import Frame
+from teleop_ui.ros.camera import CameraReader
 from teleop_ui.ros.link import OperatorLink
 from teleop_ui.supervisor.overview import Overview
 
 MAX_MAPPED_ROVERS = 8
+TICK_S = 0.1
 
 
 def open_console(node: Node, operator: str) -> OperatorConsole:
-    """Seat a person. Nothing here subscribes to anyone's indicators."""
+    """Seat an operator. Nothing here subscribes to anyone's indicators."""
     console = OperatorConsole(
         OperatorLink(node).seat(operator),
         send_samples=wire.publisher(node, topics.SAMPLES.of(operator)),
+        send_claim=wire.publisher(node, topics.CLAIMS.of(operator)),
         mission_s=partial(wire.mission_time_s, node),
         steady_s=time.monotonic,
         rng=Random(),
     )
     wire.subscribe(node, topics.SITE_MAP, partial(setattr, console, "site"))
     wire.subscribe(node, topics.JOY.of(operator), lambda joy: console.on_pad(joy.axes, joy.buttons))
-    console.seat.listeners.append(_CameraFeed(node, console).follow)
+    wire.subscribe(node, topics.CLAIMS.of(operator), console.on_claim)
+    camera = CameraReader(node, console.on_frame)
+    console.seat.listeners.append(lambda _news, _rover: camera.follow(console.seat.rover))
     return console
-
-
-class _CameraFeed:
-    """Only the camera in view is subscribed to."""
-
-    def __init__(self, node: Node, console: OperatorConsole) -> None:
-        self._node = node
-        self._console = console
-        self._rover = ""
-        self._subscription: Any = None
-
-    def follow(self, _news: News, _rover: str) -> None:
-        if self._console.seat.rover != self._rover:
-            self._rover = self._console.seat.rover
-            if self._subscription is not None:
-                self._node.destroy_subscription(self._subscription)
-            self._subscription = wire.subscribe(
-                self._node, topics.CAMERA.of(self._rover), self._see
-            )
-
-    def _see(self, image: Any) -> None:
-        layout = image.width, image.height, image.step, image.encoding
-        self._console.on_frame(Frame(stamp_s(image.header.stamp), *layout, bytes(image.data)))
 
 
 class OverviewFeed:
     """Joins each rover's and operator's topics when the roster first names them."""
 
     def __init__(self, node: Node) -> None:
-        self.overview = Overview(wire.publisher(node, topics.ORDERS), time.monotonic)
+        send: dict[type, Callable[[Any], None]] = {
+            Order: wire.publisher(node, topics.ORDERS),
+            Stop: wire.publisher(node, topics.STOP),
+            Release: wire.publisher(node, topics.RELEASE),
+        }
+        self.overview = Overview(lambda record: send[type(record)](record), time.monotonic)
+        wire.every(node, TICK_S, self.overview.tick)
         self._node = node
         self._rovers: set[str] = set()
         self._operators: set[str] = set()
@@ -75,6 +61,8 @@ class OverviewFeed:
             topics.SITE_MAP,
             topics.DECISIONS,
             topics.OUTCOMES,
+            topics.STOPS,
+            topics.REFUSALS,
         ):
             self._listen(topic, "")
 
@@ -83,16 +71,17 @@ class OverviewFeed:
 
     def _on_roster(self, roster: Roster) -> None:
         self.overview.hear(roster)
-        for member in roster.operators:
-            if member.id not in self._operators:
-                self._operators.add(member.id)
-                self._listen(topics.INDICATORS, member.id)
-        for rover in roster.rovers:
+        for operator in roster.operators:
+            if operator.id not in self._operators:
+                self._operators.add(operator.id)
+                self._listen(topics.INDICATORS, operator.id)
+        for number, rover in enumerate(roster.rovers):
             if rover not in self._rovers:
                 self._rovers.add(rover)
                 self._listen(topics.PLAN, rover)
                 self._listen(topics.CONTROL, rover)
-                if len(self._rovers) <= MAX_MAPPED_ROVERS:
+                self._listen(topics.SAFETY, rover)
+                if number < MAX_MAPPED_ROVERS:
                     wire.subscribe(self._node, topics.ODOM.of(rover), partial(self._on_odom, rover))
 
     def _on_odom(self, rover: str, odometry: Any) -> None:

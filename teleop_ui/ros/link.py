@@ -9,7 +9,7 @@ from rclpy.node import Node
 
 from assist_common import topics
 from assist_common.pose import pose_of
-from assist_common.records import Command, Order, Presence, Reply
+from assist_common.records import Command, Presence, Release, Reply, Stop
 from assist_common.ros import wire
 from assist_common.topics import Topic
 from teleop_ui.operator.seat import News, Outgoing, Seat
@@ -28,11 +28,13 @@ class OperatorLink:
         self._send: dict[type, Callable[[Any], None]] = {
             Presence: wire.publisher(node, topics.PRESENCE),
             Reply: wire.publisher(node, topics.REPLIES),
-            Order: wire.publisher(node, topics.ORDERS),
+            Stop: wire.publisher(node, topics.STOP),
+            Release: wire.publisher(node, topics.RELEASE),
         }
         self._listen(topics.ROSTER, self._tell)
         self._listen(topics.BOARD, self._tell)
         self._listen(topics.OUTCOMES, self._tell)
+        self._listen(topics.STOPS, self._tell)
         wire.every(node, TICK_S, self._tick)
 
     def seat(self, operator: str) -> Seat:
@@ -64,6 +66,7 @@ class OperatorLink:
         self._listen(topics.CONTROL.of(rover), tell)
         self._listen(topics.MOBILITY.of(rover), tell)
         self._listen(topics.PLAN.of(rover), tell)
+        self._listen(topics.SAFETY.of(rover), tell)
 
     def _publish(self, record: Outgoing, rover: str) -> None:
         if isinstance(record, Command):

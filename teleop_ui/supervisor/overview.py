@@ -1,6 +1,5 @@
 """The whole mission as the supervisor hears it, live or from a bag."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,20 +8,27 @@ from typing import TypeVar
 from assist_common.pose import Pose
 from assist_common.records import (
     Board,
-    ControlState,
     Decision,
     Indicators,
     Order,
     Outcome,
     Plan,
+    Refusal,
+    Release,
     Roster,
     RunInfo,
     SiteMap,
+    Stop,
 )
-from teleop_ui.operator.console import SILENCE_S
+from assist_common.states import Action
+from assist_common.stops.rules import SUPERVISOR
+from assist_common.stops.sender import SILENCE_S
+from teleop_ui.safety import SafetyView
+from teleop_ui.supervisor.unhelped import Unhelped
 from teleop_ui.trail import Trail
+from teleop_ui.words import Status
 
-SUPERVISOR = "supervisor"
+CLOCK_RESET_S = 1.0
 MAX_HISTORY = 1000
 MAX_PROBLEMS = 200
 PROBLEM_LIFE_S = 5.0
@@ -37,17 +43,28 @@ class Problem:
     message: str
     is_error: bool
 
+    @property
+    def text(self) -> str:
+        return f"{self.name.lstrip('/')}: {self.message}"
+
 
 class Overview:
-    """Mission time is that of the latest Board, so a bag played without /clock reads the same."""
+    """Mission time is that of the latest Board, so a bag played without /clock reads the same.
 
-    def __init__(self, send: Callable[[Order], None], steady_s: Callable[[], float]) -> None:
+    Call `tick` several times a second, whether or not the panel is in view.
+    """
+
+    def __init__(
+        self, send: Callable[[Order | Stop | Release], None], steady_s: Callable[[], float]
+    ) -> None:
+        self.safety = SafetyView(SUPERVISOR, send, steady_s)
+        self.unhelped = Unhelped()
         self.run = RunInfo()
         self.board = Board()
         self.roster = Roster()
         self.site: SiteMap | None = None
         self.plans: dict[str, Plan] = {}
-        self.controls: dict[str, ControlState] = {}
+        self.controls = self.safety.controls
         self.trails: dict[str, Trail] = defaultdict(Trail)
         self.indicators: dict[str, Indicators] = {}
         self.decisions: dict[int, Decision] = {}
@@ -55,37 +72,37 @@ class Overview:
         self.revision = 0  # Rises when the decisions or outcomes change.
         self._send = send
         self._steady_s = steady_s
-        self._heard_s: dict[tuple[type, str], float] = {}
+        self._recoveries = 0
         self._problems: dict[str, tuple[Problem, float]] = {}
 
     def hear(self, news: object, owner: str = "") -> None:
         """Take a record. `owner` is the rover or operator whose topic it came on."""
-        self._heard_s[type(news), owner] = self._steady_s()
+        self.safety.hear(news, owner)
         match news:
             case Board():
-                if news.recoveries < self.board.recoveries:  # A new run, or a bag starting over.
-                    self.decisions.clear()
-                    self.outcomes.clear()
-                    self.revision += 1
-                self.board = news
+                self._on_board(news)
             case Roster():
-                self.roster = news
+                self._on_roster(news)
             case RunInfo():
-                self.run = news
+                self._on_run(news)
             case SiteMap():
                 self.site = news
             case Decision():
                 self._keep(self.decisions, news)
             case Outcome():
-                self._keep(self.outcomes, news)
+                if self._keep(self.outcomes, news):
+                    self.unhelped.hear(news)
             case Plan():
                 self.plans[owner] = news
-            case ControlState():
-                self.controls[owner] = news
+            case Refusal():
+                self.unhelped.hear(news)
             case Indicators():
                 self.indicators[owner] = news
             case Pose():
                 self.trails[owner].add(news)
+
+    def tick(self) -> None:
+        self.safety.sender.tick()
 
     def diagnose(self, name: str, level: int, message: str) -> None:
         self._problems.pop(name, None)
@@ -101,26 +118,88 @@ class Overview:
         return sorted(current, key=lambda problem: (not problem.is_error, problem.name))
 
     def silence_s(self, kind: type, owner: str = "") -> float:
-        return self._steady_s() - self._heard_s.get((kind, owner), -math.inf)
+        return self.safety.silence_s(kind, owner)
 
     @property
     def connected(self) -> bool:
         return self.silence_s(Board) <= SILENCE_S
 
-    def order(self, action: str, *, request_id: str = "", operator: str = "") -> None:
-        """Pause, stop or resume every rover, or reassign one request."""
+    @property
+    def now_s(self) -> float:
+        """While the selector is down, the routers tell the time."""
+        if self.connected:
+            return self.board.stamp_s
+        heard = [each.stamp_s for each in self.controls.values()]
+        return max([self.board.stamp_s, *heard])
+
+    def stop_all(self) -> None:
+        self.safety.sender.stop("", self.now_s)
+
+    def act(self, action: str, status: Status) -> None:
+        """Do one of the actions of the banner on show. What it did not show is left alone."""
+        if action not in status.actions:
+            return
+        if action == "resume":
+            stops = [each for each in status.shown if isinstance(each, Stop)]
+            self.safety.sender.release(stops, self.now_s)
+        elif action == "dismiss":
+            self.unhelped.dismiss(status.shown)
+        else:
+            self._send(Order(stamp_s=self.now_s, sender=SUPERVISOR, action=action))
+
+    def reassign(self, request_id: str, operator: str) -> None:
         self._send(
             Order(
-                stamp_s=self.board.stamp_s,
+                stamp_s=self.now_s,
                 sender=SUPERVISOR,
-                action=action,
+                action=Action.REASSIGN,
                 request_id=request_id,
                 operator=operator,
             )
         )
 
-    def _keep(self, events: dict[int, _Event], event: _Event) -> None:
+    def _on_board(self, board: Board) -> None:
+        """A run that carries on after its simulator's restart keeps its count, and its history."""
+        rewound = board.stamp_s < self.board.stamp_s - CLOCK_RESET_S
+        if board.recoveries < self._recoveries or (rewound and not board.recoveries):
+            self._start_over()
+        self.board, self._recoveries = board, board.recoveries
+
+    def _on_roster(self, roster: Roster) -> None:
+        self.roster = roster
+        operators = [each.id for each in roster.operators]
+        for known, current in (
+            (self.plans, roster.rovers),
+            (self.trails, roster.rovers),
+            (self.controls, roster.rovers),
+            (self.indicators, operators),
+        ):
+            for gone in known.keys() - set(current):
+                del known[gone]
+
+    def _on_run(self, run: RunInfo) -> None:
+        if self.run not in (run, RunInfo()):
+            self._start_over()
+            self.site = self.site if run.sim_time else None
+        self.run = run
+
+    def _keep(self, events: dict[int, _Event], event: _Event) -> bool:
+        """Returns whether it is news. An old id with a new time is of a new run."""
+        known = events.get(event.id)
+        if known and known.stamp_s == event.stamp_s:
+            return False
+        newest = events[max(events)] if events else event
+        if known or (event.id < newest.id and event.stamp_s > newest.stamp_s + CLOCK_RESET_S):
+            self._start_over()
         events[event.id] = event
         if len(events) > MAX_HISTORY:
             del events[min(events)]
+        self.revision += 1
+        return True
+
+    def _start_over(self) -> None:
+        self.decisions.clear()
+        self.outcomes.clear()
+        self.unhelped = Unhelped()
+        self._recoveries = 0
         self.revision += 1

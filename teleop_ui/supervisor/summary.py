@@ -3,24 +3,27 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 
 from assist_common.records import (
     SCORED_ENDINGS,
     Board,
-    ControlState,
     Estimate,
     Indicator,
     Indicators,
     Member,
     Outcome,
     Plan,
+    Refusal,
 )
+from assist_common.states import Action, Availability, Ending, SubtaskStatus, TicketState
+from assist_common.stops.sender import SILENCE_S
+from assist_common.subtasks import current_subtask
 from teleop_ui import words
-from teleop_ui.operator.console import SILENCE_S
-from teleop_ui.operator.status import Status
 from teleop_ui.supervisor.overview import Overview
-from teleop_ui.words import Tone
+from teleop_ui.trail import Ground, marker, point_of
+from teleop_ui.words import Label, Status, Tone
 
 STALE_S = 15.0
 MAX_SUBTASKS = 8
@@ -30,6 +33,12 @@ MAX_CURVES = 6
 MAX_CHOICES = 100
 MAX_LINES = 30
 
+ACTIONS = {
+    "dismiss": Label("Dismiss"),
+    Action.PAUSE: Label("‖ Pause"),
+    Action.UNPAUSE: Label("▶ End the pause", tone="good"),
+    "resume": Label("▶ Resume", tone="good"),
+}
 INDICATOR_HEADS = {
     "attention": "Attention\ndemand",
     "workload": "Workload\ndemand",
@@ -40,17 +49,17 @@ INDICATOR_HEADS = {
     "gsr_responses_per_min": "GSR rises\na minute",
 }
 SUBTASK_MARKS: dict[str, tuple[str, Tone]] = {
-    "running": ("▶", "info"),
-    "failed": ("!", "warn"),
-    "done": ("✓", "good"),
-    "recovered": ("✓", "good"),
-    "abandoned": ("✕", "bad"),
+    SubtaskStatus.RUNNING: ("▶", "info"),
+    SubtaskStatus.FAILED: ("!", "warn"),
+    SubtaskStatus.DONE: ("✓", "good"),
+    SubtaskStatus.RECOVERED: ("✓", "good"),
+    SubtaskStatus.ABANDONED: ("✕", "bad"),
 }
 PRESENCE_MARKS: dict[str, tuple[str, Tone]] = {
-    "free": ("●", "good"),
-    "offered": ("!", "warn"),
-    "driving": ("▶", "info"),
-    "absent": ("✕", "bad"),
+    Availability.FREE: ("●", "good"),
+    Availability.OFFERED: ("!", "warn"),
+    Availability.DRIVING: ("▶", "info"),
+    Availability.ABSENT: ("✕", "bad"),
 }
 
 
@@ -95,6 +104,14 @@ class Chart:
 
 
 def headline(view: Overview) -> Status:
+    rovers = view.roster.rovers
+    status = view.safety.stop_status(rovers)
+    if status and status.shown:
+        status = replace(status, actions=("resume",))
+    return view.safety.alarmed(rovers, status or _mission(view))
+
+
+def _mission(view: Overview) -> Status:
     board, run = view.board, view.run
     facts = [f"policy {run.policy}"] if run.policy else []
     facts += [f"mission time {words.clock(board.stamp_s)}"] if run.sim_time else []
@@ -105,21 +122,35 @@ def headline(view: Overview) -> Status:
     if not view.connected:
         detail = f"No word from the selector for {view.silence_s(Board):.0f} s · {detail}"
         return Status("bad", "✕", "CONNECTION LOST", detail)
-    if board.halted:
-        return Status("bad", "■", f"STOPPED: {', '.join(board.halted)}", detail, ("resume",))
     if board.paused:
-        return Status("warn", "‖", "PAUSED", detail, ("resume",))
-    return Status("plain", "▶", run.name or "Mission", detail, ("pause",))
+        return _attention(view, Status("warn", "‖", "PAUSED", detail, (Action.UNPAUSE,)))
+    return _attention(view, Status("plain", "▶", run.name or "Mission", detail, (Action.PAUSE,)))
+
+
+def _attention(view: Overview, calm: Status) -> Status:
+    troubles = {rover: view.safety.trouble(rover) for rover in view.roster.rovers}
+    unhelped = view.unhelped.current
+    facts = [f"{rover}: {trouble}" for rover, trouble in troubles.items() if trouble]
+    facts += map(_unhelped_text, unhelped)
+    facts += [problem.text for problem in view.problems if problem.is_error]
+    if not facts:
+        return calm
+    title = "PAUSED, and NEEDS ATTENTION" if view.board.paused else "NEEDS ATTENTION"
+    actions = ("dismiss", *calm.actions) if unhelped else calm.actions
+    return Status("warn", "!", title, words.some(facts, 3, " · "), actions, shown=unhelped)
 
 
 def rover_lines(view: Overview) -> Iterator[Line]:
+    safety = view.safety
+    for stop in safety.stops(view.roster.rovers):
+        yield Line("■", safety.describe(stop), tone="bad")
     for rover in view.roster.rovers:
-        control = view.controls.get(rover)
-        if control is None or view.silence_s(ControlState, rover) > SILENCE_S:
-            yield Line("", rover, "no word from it", "bad", heading=True)
-        else:
-            tone: Tone = "bad" if control.mode == "halted" else "info"
-            yield Line("", rover, words.driver(control, view.roster), tone, heading=True)
+        tone, state = safety.state(rover)
+        yield Line("", rover, state, "info" if tone == "plain" else tone, heading=True)
+        for alarm in safety.alarms(rover):
+            yield Line("!", alarm, tone="bad")
+        if tone == "bad" and (trouble := safety.trouble(rover)):
+            yield Line("!", trouble.capitalize(), tone="warn")
         if rover in view.plans:
             yield from _queue(view.plans[rover])
 
@@ -135,13 +166,42 @@ def _queue(plan: Plan) -> Iterator[Line]:
         yield Line("", f"and {more} more")
 
 
+def ground(view: Overview) -> Ground:
+    goals = {
+        rover: point_of(subtask.goal)
+        for rover, plan in view.plans.items()
+        if (subtask := current_subtask(plan))
+    }
+    markers = (marker(rover, trail, goals.get(rover), 0.0) for rover, trail in view.trails.items())
+    return Ground(view.site, tuple(chain(*markers)), "Map")
+
+
+def _unhelped_text(news: Outcome | Refusal) -> str:
+    when = words.moment(news.stamp_s)
+    if isinstance(news, Refusal):
+        return f"{news.rover or 'A robot'}'s request was refused at {when}: {news.reason}"
+    task = words.spoken(news.task_type)
+    return f"{news.rover}'s request for {task} expired at {when}: {words.ending(news)}"
+
+
+def reassignments(view: Overview) -> tuple[dict[str, str], dict[str, str]]:
+    """The requests that can be reassigned, and to whom, as ids with their labels."""
+    tickets = view.board.tickets if view.connected else ()
+    requests = {t.request.id: t.request.rover for t in tickets if t.state != TicketState.SCORING}
+    return requests, {each.id: f"to {words.label(each)}" for each in view.roster.operators}
+
+
 def request_lines(view: Overview) -> Iterator[Line]:
+    for news in view.unhelped.current:
+        yield Line("✕", _unhelped_text(news), tone="bad")
     for ticket in view.board.tickets:
-        request, who = ticket.request, words.person(view.roster, ticket.operator)
+        request, who = ticket.request, words.named(view.roster, ticket.operator)
         left = words.clock(ticket.deadline_s - view.board.stamp_s)
-        state = {"offered": f"Offered to {who}", "leased": f"{who} has control"}.get(
-            ticket.state, ticket.state.capitalize()
-        )
+        held: dict[str, str] = {
+            TicketState.OFFERED: f"Offered to {who}",
+            TicketState.LEASED: f"{who} has control",
+        }
+        state = held.get(ticket.state, ticket.state.capitalize())
         title = f"{request.rover}: {words.spoken(request.task_type)}"
         yield Line("", title, f"{left} left", "warn", heading=True)
         yield Line("!", request.reason, tone="warn")
@@ -151,7 +211,7 @@ def request_lines(view: Overview) -> Iterator[Line]:
 def choice_lines(view: Overview) -> Iterator[Line]:
     if view.decisions:
         last = view.decisions[max(view.decisions)]
-        title = f"{words.person(view.roster, last.operator)} for {words.spoken(last.task_type)}"
+        title = f"{words.named(view.roster, last.operator)} for {words.spoken(last.task_type)}"
         yield Line("", title, f"{last.rover} · {last.method}", "info", heading=True)
         yield Line("", last.why)
 
@@ -159,29 +219,29 @@ def choice_lines(view: Overview) -> Iterator[Line]:
 def event_lines(view: Overview) -> Iterator[Line]:
     """Current faults, then the latest outcomes."""
     for problem in view.problems[:MAX_LINES]:
-        text = f"{problem.name.lstrip('/')}: {problem.message}"
+        text = problem.text
         yield Line("✕", text, tone="bad") if problem.is_error else Line("!", text, tone="warn")
     for number in sorted(view.outcomes, reverse=True)[:MAX_LINES]:
         yield _outcome_line(view, view.outcomes[number])
 
 
 def _outcome_line(view: Overview, outcome: Outcome) -> Line:
-    who = words.person(view.roster, outcome.operator) or outcome.rover
+    who = words.named(view.roster, outcome.operator) or outcome.rover
     text = f"{who}, {words.spoken(outcome.task_type)}: {words.ending(outcome)}"
     if outcome.ending not in SCORED_ENDINGS:
         return Line("○", text)
     aside = f"{outcome.score:.0%} in {outcome.duration_s:.0f} s"
-    if outcome.ending == "recovered":
+    if outcome.ending == Ending.RECOVERED:
         return Line("✓", text, aside, "good")
     return Line("✕", text, aside, "bad")
 
 
 def team_table(view: Overview) -> Table:
-    members = view.roster.operators
+    operators = view.roster.operators
     reported = {each.name for latest in view.indicators.values() for each in latest.indicators}
     names = [*(name for name in INDICATOR_HEADS if name in reported)]
     names = [*names, *sorted(reported - set(INDICATOR_HEADS))][:MAX_COLUMNS]
-    tasks = [*dict.fromkeys(e.task_type for member in members for e in member.estimates)]
+    tasks = [*dict.fromkeys(e.task_type for operator in operators for e in operator.estimates)]
     tasks = tasks[:MAX_COLUMNS]
     heads = (
         "Operator",
@@ -191,21 +251,21 @@ def team_table(view: Overview) -> Table:
     )
     rows = tuple(
         (
-            *_identity(member),
-            *(_indicator(view, member.id, name) for name in names),
-            *(_estimate(member, task) for task in tasks),
+            *_identity(operator),
+            *(_indicator(view, operator.id, name) for name in names),
+            *(_estimate(operator, task) for task in tasks),
         )
-        for member in members
+        for operator in operators
     )
     return Table(heads, rows)
 
 
-def _identity(member: Member) -> tuple[Cell, Cell]:
-    delay = f" · {member.link_delay_s:g} s delay" if member.link_delay_s else ""
-    sign, tone = PRESENCE_MARKS.get(member.state, ("○", "plain"))
+def _identity(operator: Member) -> tuple[Cell, Cell]:
+    delay = f" · {operator.link_delay_s:g} s delay" if operator.link_delay_s else ""
+    sign, tone = PRESENCE_MARKS.get(operator.state, ("○", "plain"))
     return (
-        Cell(words.label(member), member.location + delay),
-        Cell(f"{sign} {member.state}", f"{member.recoveries} scored", tone),
+        Cell(words.label(operator), operator.location + delay),
+        Cell(f"{sign} {operator.state}", f"{operator.recoveries} scored", tone),
     )
 
 
@@ -224,8 +284,8 @@ def _indicator(view: Overview, operator: str, name: str) -> Cell:
     return Cell(value, "live" if age_s < SILENCE_S else f"{age_s:.0f} s old")
 
 
-def _estimate(member: Member, task_type: str) -> Cell:
-    found: Estimate | None = next((e for e in member.estimates if e.task_type == task_type), None)
+def _estimate(operator: Member, task_type: str) -> Cell:
+    found: Estimate | None = next((e for e in operator.estimates if e.task_type == task_type), None)
     if found is None or not math.isfinite(found.estimate):
         return Cell("-", "no estimate")
     spread = f"± {found.uncertainty:.3f}" if math.isfinite(found.uncertainty) else ""
@@ -239,31 +299,31 @@ def learning_charts(view: Overview) -> tuple[Chart, ...]:
         by_type[view.decisions[number].task_type].append(number)
     commonest = sorted(by_type, key=lambda task: -len(by_type[task]))[:MAX_CHARTS]
     asked = Counter(decision.operator for decision in view.decisions.values())
-    ranked = sorted(view.roster.operators, key=lambda member: -asked[member.id])[:MAX_CURVES]
-    members = [member for member in view.roster.operators if member in ranked]
+    ranked = sorted(view.roster.operators, key=lambda operator: -asked[operator.id])[:MAX_CURVES]
+    operators = [operator for operator in view.roster.operators if operator in ranked]
     return tuple(
         Chart(
             words.spoken(task).capitalize(),
-            tuple(_curve(view, m, style, by_type[task]) for style, m in enumerate(members)),
+            tuple(_curve(view, each, n, by_type[task]) for n, each in enumerate(operators)),
         )
         for task in sorted(commonest)
     )
 
 
-def _curve(view: Overview, member: Member, style: int, decision_ids: list[int]) -> Curve:
+def _curve(view: Overview, operator: Member, style: int, decision_ids: list[int]) -> Curve:
     places = dict([*zip(decision_ids, range(1, len(decision_ids) + 1), strict=True)][-MAX_CHOICES:])
     estimates = tuple(
         (place, each.estimate, _or_zero(each.uncertainty))
         for number, place in places.items()
         for each in view.decisions[number].candidates
-        if each.operator == member.id and math.isfinite(each.estimate)
+        if each.operator == operator.id and math.isfinite(each.estimate)
     )
     rewards = tuple(
         (places[outcome.decision_id], _or_zero(outcome.reward))
         for outcome in view.outcomes.values()
-        if outcome.operator == member.id and outcome.lesson and outcome.decision_id in places
+        if outcome.operator == operator.id and outcome.lesson and outcome.decision_id in places
     )
-    return Curve(words.label(member), style, estimates, rewards)
+    return Curve(words.label(operator), style, estimates, rewards)
 
 
 def _or_zero(value: float) -> float:

@@ -5,11 +5,15 @@ from random import Random
 
 from assist_common import records as r
 from assist_common.pose import Pose
+from teleop_ui.operator.claim import LISTEN_S
 from teleop_ui.operator.console import OperatorConsole
+from teleop_ui.operator.frame import Frame
 from teleop_ui.operator.seat import Seat
-from teleop_ui.operator.video import Frame
 from teleop_ui.supervisor.overview import Overview
 
+SAFETY = r.Safety(
+    rover="r1", knows_stops=True, picture_slow_s=1.0, picture_stop_s=2.0, creep_share=0.2
+)
 TASKS = ("grasping", "navigation", "sample_handling")
 
 
@@ -17,12 +21,13 @@ def frame(stamp_s=1.0, width=8, height=6, encoding="rgb8", pixel=b"\xc0\x20\x10"
     return Frame(stamp_s, width, height, len(pixel) * width, encoding, pixel * width * height)
 
 
-class DeskRig:
+class ConsoleRig:
     """Stands where the selector and the router do, for the operator `pat`."""
 
-    def __init__(self, **member):
-        self.now_s = 100.0
-        self.sent, self.samples = [], []
+    def __init__(self, **entry):
+        self.now_s, self.steady_s = 100.0, 5000.0
+        self.sent, self.samples, self.claims = [], [], []
+        self.stops, self.safety = r.Stops(), SAFETY
         self.board = r.Board()
         self.control = r.ControlState(rover="r1", mode="autonomy")
         self.connected = True
@@ -30,21 +35,26 @@ class DeskRig:
         self.console = OperatorConsole(
             self.seat,
             send_samples=self.samples.append,
+            send_claim=self.claims.append,
             mission_s=lambda: self.now_s,
-            steady_s=lambda: self.now_s + 5000,
+            steady_s=lambda: self.steady_s,
             rng=Random(1),
         )
-        team = (r.Member(id="pat", location="EVA", **member), r.Member(id="sim_a", simulated=True))
+        team = (r.Member(id="pat", location="EVA", **entry), r.Member(id="sim_a", simulated=True))
         self.seat.hear(r.Roster(operators=team, rovers=("r1", "r2")))
-        self.wait(self.seat.delay_s + 0.1)
+        self.wait(self.seat.delay_s + LISTEN_S + 0.1)
 
-    def wait(self, seconds=0.05):
+    def wait(self, seconds=0.05, speed=1.0):
         for _ in range(round(seconds / 0.05)):
-            self.now_s += 0.05
+            self.now_s += 0.05 * speed
+            self.steady_s += 0.05
+            self.seat.tick(self.steady_s)
             if self.connected:
                 self.seat.hear(replace(self.board, stamp_s=self.now_s))
+                self.seat.hear(self.stops)
+            if self.safety:
                 self.seat.hear(self.control, self.control.rover)
-            self.seat.tick(self.now_s)
+                self.seat.hear(replace(self.safety, rover=self.control.rover), self.control.rover)
             self.console.tick()
 
     def show(self, **changes):
@@ -70,9 +80,18 @@ class DeskRig:
 
     def end(self, ending="recovered", score=0.9):
         self.control = r.ControlState(rover="r1", mode="autonomy")
-        outcome = r.Outcome(id=1, operator="pat", ending=ending, score=score, duration_s=12.0)
+        offer = {"request_id": "q", "decision_id": self.board.tickets[0].lease_id, "rover": "r1"}
+        outcome = r.Outcome(
+            id=1, operator="pat", ending=ending, score=score, duration_s=12, **offer
+        )
         self.seat.hear(replace(outcome, stamp_s=self.now_s))
         self.show(tickets=())
+
+    def hold(self, *stops, stored=True):
+        """The router obeys these stops, and the selector stores them."""
+        self.safety = replace(self.safety, stops=stops)
+        self.stops = r.Stops(stops=stops) if stored else self.stops
+        self.show()
 
     def of(self, kind):
         return [record for record in self.sent if isinstance(record, kind)]
@@ -109,6 +128,11 @@ class OverviewRig:
         for number in range(1, choices + 1):
             self.choose(number, team[number % 2].id, TASKS[number % 3])
 
+    def report(self, mode="autonomy", **safety):
+        """One word from r1's router."""
+        self.view.hear(r.ControlState(mode=mode), "r1")
+        self.view.hear(replace(SAFETY, **safety), "r1")
+
     def indicate(self, *indicators):
         self.view.hear(r.Indicators(stamp_s=300.0, indicators=indicators), "pat")
 
@@ -118,6 +142,7 @@ class OverviewRig:
             for name, level in (("pat", 0.04), ("sim_a", 0.02))
         )
         common = {"id": number, "rover": "r1", "operator": operator, "task_type": task_type}
+        common["stamp_s"] = number / 10
         self.view.hear(
             r.Decision(**common, method="policy", why="Quickest.", candidates=candidates)
         )

@@ -2,15 +2,15 @@ from dataclasses import replace
 
 import pytest
 
-from assist_common.records import Briefing, Command, Order, Presence, Reply, ToolState
-from support.panel_rig import DeskRig, frame
+from assist_common.records import Briefing, Command, Member, Presence, Reply, Roster, ToolState
+from support.panel_rig import ConsoleRig, frame
 from teleop_ui.operator.console import RESULT_S, SILENCE_S
 from teleop_ui.operator.status import status_of
 
 
 @pytest.fixture
 def rig():
-    return DeskRig()
+    return ConsoleRig()
 
 
 @pytest.fixture
@@ -57,29 +57,6 @@ def test_the_task_decides_between_wheels_and_tool(rig, task_type, expected):
     rig.console.press("a", "right")
     rig.console.press("b", "trigger")
     assert (rig.command.turn, rig.command.tool_x, rig.command.trigger) == expected
-
-
-def test_stop_is_repeated_until_it_holds_and_its_release_moves_nothing(driving):
-    driving.console.press("escape", "stop")
-    driving.console.press("other", "up")
-    assert driving.command.drive == 0
-    driving.wait(1.1)
-    driving.show(halted=("r1",))
-    driving.wait(3)
-    assert status_of(driving.console).actions == ("release",)
-    driving.console.press("r", "release")
-    driving.show(halted=())
-    assert [(o.action, o.rover) for o in driving.of(Order)] == [("stop", "r1")] * 2 + [
-        ("resume", "r1")
-    ]
-    assert driving.command.drive == 0
-
-
-def test_stop_works_with_no_lease_and_no_selector(rig):
-    rig.connected = False
-    rig.wait(SILENCE_S + 1)
-    rig.console.press("escape", "stop")
-    assert [order.action for order in rig.of(Order)] == ["stop"]
 
 
 def test_a_lost_connection_is_said_and_lets_go_for_good(driving):
@@ -140,14 +117,14 @@ def test_the_score_and_the_finished_scene_stay_up_for_a_while(rig):
     assert (status_of(rig.console).title, rig.console.tool) == ("r1: autonomy has control", None)
 
 
-def test_a_simulated_colleague_in_control_is_named_as_simulated(rig):
+def test_a_simulated_operator_in_control_is_named_as_simulated(rig):
     rig.control = replace(rig.control, mode="operator", operator="sim_a")
     rig.wait()
     assert status_of(rig.console).title == "r1: sim_a (simulated) has control"
 
 
 def test_video_crosses_the_link_and_another_rovers_is_not_kept():
-    rig = DeskRig(link_delay_s=1.0)
+    rig = ConsoleRig(link_delay_s=1.0)
     rig.console.on_frame(frame())
     rig.wait(0.9)
     assert rig.console.video.frame is None
@@ -157,8 +134,8 @@ def test_video_crosses_the_link_and_another_rovers_is_not_kept():
     assert rig.console.video.frame is None
 
 
-def test_distractors_run_at_the_members_rates_until_a_briefing_sets_others():
-    rig = DeskRig(lambda_a=0.5)
+def test_distractors_run_at_the_operators_rates_until_a_briefing_sets_others():
+    rig = ConsoleRig(lambda_a=0.5)
     rig.wait(20)
     assert {sample.signal for sample in rig.samples} == {"attention"}
     assert rig.samples[-1].values[0] > 0.2
@@ -168,3 +145,37 @@ def test_distractors_run_at_the_members_rates_until_a_briefing_sets_others():
     attention, workload = rig.samples[-2:]
     assert (attention.signal, workload.signal) == ("attention", "workload")
     assert workload.values[0] > 0.2
+
+
+def test_an_offer_that_times_out_marks_the_operator_away_once(rig):
+    rig.offer()
+    rig.end("timeout")
+    rig.wait(0.6)
+    assert not rig.of(Presence)[-1].available
+    assert "did not answer r1 in time. You will not be asked until you press V" in (
+        status_of(rig.console).detail
+    )
+    rig.console.press("v", "away")
+    rig.seat.hear(rig.seat.outcome)  # A restarted selector replays its history.
+    rig.seat.hear(replace(rig.seat.outcome, id=9, decision_id=3))
+    assert rig.seat.available
+
+
+def test_an_answer_that_came_too_late_is_no_absence(rig):
+    rig.offer()
+    rig.console.press("enter", "confirm")
+    rig.end("timeout")
+    assert rig.seat.available
+
+
+def test_a_new_run_whose_ids_and_clock_start_again_is_followed(rig):
+    rig.lease()
+    rig.end(score=0.9)
+    rig.now_s = 1.0
+    rig.lease()
+    rig.end(score=0.4)
+    assert "40%" in status_of(rig.console).title
+    rig.seat.hear(Roster(operators=(Member(id="kim"),), rovers=("cart",)))
+    rig.sent.clear()
+    rig.wait(1)
+    assert (rig.seat.rover, status_of(rig.console).title, rig.sent) == ("cart", "No seat", [])

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from assist_common.records import Indicator, Member, Roster
+from assist_common.records import Board, Indicator, Member, Outcome, Refusal, Roster, RunInfo
 from support.panel_rig import OverviewRig
 from teleop_ui import words
 from teleop_ui.supervisor import summary
@@ -30,8 +30,8 @@ def test_an_indicator_shows_its_freshness_or_why_it_is_missing(rig):
 
 
 def test_estimates_come_with_their_uncertainty_and_simulations_are_labelled(rig):
-    person, simulation = summary.team_table(rig.view).rows
-    assert (person[-1].text, person[-1].below) == ("0.040", "± 0.010")
+    pat, simulation = summary.team_table(rig.view).rows
+    assert (pat[-1].text, pat[-1].below) == ("0.040", "± 0.010")
     assert (simulation[0].text, simulation[-1].below) == ("sim_a (simulated)", "no estimate")
 
 
@@ -59,7 +59,7 @@ def test_history_is_bounded():
 def test_silence_is_shown(rig):
     rig.steady_s += 10
     assert summary.headline(rig.view).title == "CONNECTION LOST"
-    assert next(summary.rover_lines(rig.view)).aside == "no word from it"
+    assert next(summary.rover_lines(rig.view)).aside == "no word from its router"
 
 
 def test_a_fault_comes_first_and_goes_when_cleared_or_no_longer_reported(rig):
@@ -71,8 +71,59 @@ def test_a_fault_comes_first_and_goes_when_cleared_or_no_longer_reported(rig):
     assert rig.view.problems == []
 
 
-def test_only_a_person_of_the_roster_gets_a_seat():
+def test_only_an_operator_who_is_not_simulated_gets_a_seat():
     roster = Roster(operators=(Member(id="pat"), Member(id="sim_a", simulated=True)))
     assert words.seat_refusal(roster, "pat") == ""
     assert words.seat_refusal(roster, "sim_a") == "sim_a is a simulated operator; use one of: pat"
     assert "mission file" in words.seat_refusal(Roster(operators=roster.operators[1:]), "pat")
+
+
+EXPIRED = Outcome(stamp_s=290.0, id=13, rover="r1", task_type="docking", ending="expired")
+
+
+@pytest.mark.parametrize(
+    ("news", "said"),
+    [
+        (EXPIRED, "r1's request for docking expired at 4:50"),
+        (Refusal(request_id="q", rover="r1", reason="position is NaN"), "position is NaN"),
+    ],
+)
+def test_a_request_that_got_no_help_stays_in_view_until_dismissed(rig, news, said):
+    rig.view.hear(news)
+    status = summary.headline(rig.view)
+    assert status.title == "NEEDS ATTENTION"
+    assert said in status.detail
+    assert said in next(summary.request_lines(rig.view)).text
+    rig.view.act("dismiss", status)
+    rig.view.hear(news)
+    assert summary.headline(rig.view).title == "Sample run"
+
+
+def test_a_later_recovery_settles_an_expired_request_and_dismiss_spares_an_unseen_one(rig):
+    rig.view.hear(EXPIRED)
+    status = summary.headline(rig.view)
+    rig.view.hear(replace(EXPIRED, id=14, stamp_s=295.0))
+    rig.view.act("dismiss", status)
+    assert summary.headline(rig.view).title == "NEEDS ATTENTION"
+    rig.view.hear(replace(EXPIRED, id=15, stamp_s=299.0, ending="recovered"))
+    assert summary.headline(rig.view).title == "Sample run"
+
+
+@pytest.mark.parametrize(
+    "news", [RunInfo(name="Another"), Board(stamp_s=2.0), Outcome(stamp_s=400.0, id=1)]
+)
+def test_a_new_run_leaves_nothing_of_the_old(news):
+    view = OverviewRig(choices=0).view
+    view.hear(replace(EXPIRED, id=1))
+    view.hear(news)
+    assert not view.unhelped.current
+    assert "expired" not in [outcome.ending for outcome in view.outcomes.values()]
+
+
+def test_a_restart_of_the_same_run_keeps_its_history_and_a_new_roster_drops_the_rest(rig):
+    rig.view.hear(rig.view.run)
+    rig.view.hear(replace(rig.view.board, stamp_s=2.0))
+    assert len(rig.view.outcomes) == 12
+    rig.view.hear(Roster(operators=(Member(id="kim"),), rovers=("cart",)))
+    assert not summary.ground(rig.view).markers
+    assert summary.team_table(rig.view).heads == ("Operator", "Presence")

@@ -1,46 +1,140 @@
+"""The picture's age, and what it does to the rover's speed."""
+
 from dataclasses import replace
 
 import pytest
 
-from support.panel_rig import frame
-from teleop_ui.operator.video import FROZEN_S, MAX_IN_FLIGHT_BYTES, Video
+from assist_common.records import ToolState
+from support.panel_rig import ConsoleRig, frame
+from teleop_ui.operator import screen
+from teleop_ui.operator.status import status_of
+from teleop_ui.operator.video import MAX_IN_FLIGHT_BYTES, Video
 
 
-def test_a_frame_is_seen_only_after_the_delay():
-    video, sent = Video(), frame()
-    video.put(sent, 2.0, 10.0)
-    video.advance(11.9, 0.0)
-    assert video.warning(0.0) == "No picture from the camera"
-    video.advance(12.0, 0.1)
-    assert (video.frame, video.warning(0.1)) == (sent, "")
+def driving(task_type="navigation", **entry):
+    rig = ConsoleRig(**entry)
+    rig.lease(task_type)
+    rig.console.press("key", "up")
+    return rig
+
+
+def film(rig, seconds, stamp=lambda now_s: now_s, speed=1.0, moving=True):
+    for number in range(round(seconds / 0.1)):
+        rig.console.on_frame(frame(stamp(rig.now_s), pixel=bytes([number % 256 * moving] * 3)))
+        rig.wait(0.1, speed)
+
+
+def test_a_frozen_camera_slows_the_rover_then_holds_it_and_a_held_key_creeps():
+    rig = driving()
+    film(rig, 1)
+    assert rig.command.drive == 1
+    rig.wait(1.4)
+    assert rig.command.drive == pytest.approx(0.5)
+    assert "SLOWED to 50%" in status_of(rig.console).detail
+    rig.wait(0.6)
+    assert rig.command.drive == 0
+    assert "HELD STILL" in status_of(rig.console).detail
+    rig.console.press("c", "creep")
+    assert rig.command.drive == 0.2
+    rig.safety = replace(rig.safety, creep_share=0.0)
+    rig.wait()
+    assert rig.command.drive == 0
+
+
+@pytest.mark.parametrize("delay_s", [0.0, 3.0])
+@pytest.mark.parametrize(("late_s", "drive"), [(0.0, 1), (4.0, 0)])
+def test_only_lateness_beyond_the_link_counts_but_all_of_it_is_shown(delay_s, late_s, drive):
+    rig = driving(link_delay_s=delay_s)
+    film(rig, 2 * delay_s + 1, lambda now_s: now_s - late_s)
+    assert rig.command.drive == drive
+    assert f"under {delay_s + late_s + 0.5:g} s old" in screen.sight(rig.console).caption
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    [lambda _: 0.0, lambda _: 100.0 + 1.7, lambda t: t + 30, lambda t: 1.8e9 + 0.5 * t],
+    ids=["unstamped", "stuck", "ahead", "another time base"],
+)
+def test_a_live_camera_with_odd_stamps_drives_and_its_end_is_noticed(stamp):
+    rig = driving()
+    film(rig, 6, stamp)
+    assert rig.command.drive == 1
+    rig.wait(2)
+    assert rig.command.drive == 0
+
+
+def test_a_clock_that_is_ahead_hides_no_backlog_and_its_correction_causes_none():
+    rig = driving()
+    film(rig, 1, lambda now_s: now_s + 30)
+    start_s = rig.now_s
+    film(rig, 5, lambda now_s: (now_s + start_s) / 2 + 30)
+    assert rig.command.drive == 0
+    film(rig, 0.2)
+    assert rig.command.drive == 1
 
 
 def test_a_driver_that_repeats_one_frame_counts_as_frozen():
-    video = Video()
-    for now_s in (0.0, FROZEN_S):
-        video.put(frame(stamp_s=3.0), 0.0, now_s)
-        video.advance(now_s, now_s)
-    assert "FROZEN" in video.warning(FROZEN_S)
+    rig = driving()
+    start_s = rig.now_s
+    film(rig, 2.2, lambda _: start_s, moving=False)
+    assert rig.command.drive == 0
+
+
+def test_a_slow_simulator_ages_nothing_but_a_clock_that_stands_still_does():
+    rig = driving()
+    film(rig, 0.1)
+    rig.wait(5, speed=0.1)
+    assert rig.command.drive == 1
+    rig.wait(2, speed=0)
+    assert rig.command.drive == 0
+
+
+def test_a_picture_from_before_the_clock_went_back_is_not_trusted():
+    rig = driving()
+    film(rig, 1)
+    rig.now_s = 5.0
+    rig.wait()
+    assert rig.command.drive == 0
+    film(rig, 0.1)
+    assert rig.command.drive == 1
+
+
+def test_only_a_robot_that_never_had_a_camera_drives_without_a_picture():
+    rig = driving()
+    rig.wait(5)
+    assert rig.command.drive == 1
+    rig.safety = replace(rig.safety, has_camera=True)
+    rig.wait()
+    assert rig.command.drive == 0
+
+
+def test_a_picture_that_cannot_be_shown_is_no_picture():
+    rig = driving()
+    rig.console.on_frame(frame(rig.now_s, encoding="16UC1"))
+    rig.wait()
+    assert rig.command.drive == 0
+    assert "16UC1" in status_of(rig.console).detail
+
+
+def test_the_arm_needs_its_own_view_and_not_the_camera():
+    rig = driving("grasping")
+    rig.safety = replace(rig.safety, has_camera=True)
+    rig.seat.hear(ToolState(task_type="grasping", lease_id=7), "r1")
+    rig.wait(2.5)
+    assert rig.command.tool_y == 1
+    rig.wait(1)
+    rig.console.press("space", "trigger")
+    assert (rig.command.tool_y, rig.command.trigger) == (0, False)
+    assert "No word from the arm" in status_of(rig.console).detail
 
 
 def test_a_long_delay_thins_the_frames_and_still_delivers():
     video, large = Video(), frame(width=640, height=480)
-    for tenth in range(600):
-        video.put(replace(large, stamp_s=tenth / 10), 60.0, tenth / 10)
     seen = set()
-    for tenth in range(600, 1200):
-        video.advance(tenth / 10, 0.0)
-        seen.add(video.frame.stamp_s)
+    for tenth in range(1, 1200):
+        video.put(replace(large, stamp_s=tenth / 10), 60.0, tenth / 10)
+        video.advance(tenth / 10, tenth / 10)
+        if video.frame:
+            seen.add(video.frame.stamp_s)
+            assert video.excess_s < 0.2
     assert 0.9 < len(seen) * len(large.data) / MAX_IN_FLIGHT_BYTES < 1.05
-
-
-@pytest.mark.parametrize(
-    ("change", "said"),
-    [({"encoding": "16UC1"}, "16UC1"), ({"data": b"x"}, "damaged"), ({"step": 3}, "damaged")],
-)
-def test_a_frame_that_cannot_be_drawn_is_named_and_not_kept(change, said):
-    video = Video()
-    video.put(replace(frame(), **change), 0.0, 1.0)
-    video.advance(1.0, 1.0)
-    assert video.frame is None
-    assert said in video.warning(1.0)

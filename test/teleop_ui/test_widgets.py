@@ -6,7 +6,7 @@ import pytest
 
 from assist_common import records as r
 from assist_common.pose import Pose
-from support.panel_rig import DeskRig, OverviewRig, frame
+from support.panel_rig import ConsoleRig, OverviewRig, frame
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 pytest.importorskip("PyQt5.QtWidgets", reason="needs PyQt5")
@@ -34,7 +34,7 @@ def opened(qtbot, panel):
 
 @pytest.fixture
 def rig():
-    return DeskRig(lambda_a=0.1, lambda_w=0.1)
+    return ConsoleRig(lambda_a=0.1, lambda_w=0.1)
 
 
 @pytest.fixture
@@ -88,7 +88,7 @@ def test_the_mouse_alone_accepts_drives_and_stops(qtbot, rig, panel):
     qtbot.mouseRelease(panel.camera, Qt.LeftButton)
     assert rig.command.drive == 0
     qtbot.mousePress(panel.stop_button, Qt.LeftButton)
-    assert rig.of(r.Order)[-1].action == "stop"
+    assert rig.of(r.Stop)[-1].rover == "r1"
     qtbot.mouseRelease(panel.stop_button, Qt.LeftButton)
     assert panel.hasFocus()
 
@@ -102,22 +102,12 @@ def test_keys_work_the_distractors(qtbot, rig, panel):
     assert (tasks.inbox.right, tasks.tank.running) == (1, [False, True, False])
 
 
-@pytest.mark.parametrize(
-    ("encoding", "pixel", "rgb"),
-    [
-        ("rgb8", b"\xc0\x20\x10", (192, 32, 16)),
-        ("bgr8", b"\x10\x20\xc0", (192, 32, 16)),
-        ("rgba8", b"\xc0\x20\x10\xff", (192, 32, 16)),
-        ("bgra8", b"\x10\x20\xc0\xff", (192, 32, 16)),
-        ("mono8", b"\x70", (112, 112, 112)),
-    ],
-)
-def test_an_unknown_task_gets_the_camera_in_its_true_colours(rig, panel, encoding, pixel, rgb):
+def test_an_unknown_task_gets_the_camera_in_its_true_colours(rig, panel):
     rig.lease("docking", goal=())
-    rig.console.on_frame(frame(width=7, encoding=encoding, pixel=pixel))
+    rig.console.on_frame(frame(rig.now_s, width=7, encoding="bgr8", pixel=b"\x10\x20\xc0"))
     panel.refresh()
     picture = panel.camera.grab().toImage()
-    assert picture.pixelColor(picture.rect().center()).getRgb()[:3] == rgb
+    assert picture.pixelColor(picture.rect().center()).getRgb()[:3] == (192, 32, 16)
     assert not (panel.site.isVisible() or panel.tool.isVisible())
 
 
@@ -162,18 +152,30 @@ def test_the_supervisor_gives_every_order(qtbot):
     panel = opened(qtbot, SupervisorPanel(rig.view))
     qtbot.mouseClick(panel.banner.buttons["pause"], Qt.LeftButton)
     qtbot.mouseClick(panel.stop_button, Qt.LeftButton)
-    rig.view.hear(replace(rig.view.board, halted=("r1",)))
+    rig.view.hear(replace(rig.view.board, paused=True))
     panel.operator_box.setCurrentIndex(1)
     panel.refresh()
     assert panel.banner.buttons["resume"].isVisible()
-    qtbot.mouseClick(panel.banner.buttons["resume"], Qt.LeftButton)
+    qtbot.mousePress(panel.banner.buttons["resume"], Qt.LeftButton)
+    rig.report(stops=(r.Stop(owner="pat", rover="r1", number=1),))
+    panel.refresh()
+    qtbot.mouseRelease(panel.banner.buttons["resume"], Qt.LeftButton)
+    rig.report()
+    panel.refresh()
+    qtbot.mouseClick(panel.banner.buttons["unpause"], Qt.LeftButton)
     qtbot.mouseClick(panel.reassign_button, Qt.LeftButton)
-    assert [(o.action, o.rover, o.request_id, o.operator) for o in rig.orders] == [
-        ("pause", "", "", ""),
-        ("stop", "", "", ""),
-        ("resume", "", "", ""),
-        ("reassign", "", "q", "sim_a"),
-    ]
+    pause, stop, release, unpause, reassign = rig.orders
+    assert (pause.action, stop.rover, release.stops) == ("pause", "", (stop,))
+    assert (unpause.action, unpause.stamp_s) == ("unpause", 300.0)
+    assert (reassign.action, reassign.request_id, reassign.operator) == ("reassign", "q", "sim_a")
+
+
+def test_an_alarm_is_raised_even_from_a_hidden_panel(qtbot):
+    rig = OverviewRig()
+    panel = SupervisorPanel(rig.view)
+    qtbot.addWidget(panel)
+    with qtbot.waitSignal(panel.banner.alarmed, timeout=30_000):
+        rig.report(alarms=("/teleop also publishes cmd_vel",))
 
 
 @pytest.mark.parametrize("number", [math.nan, math.inf, -1.0, 1e308])
@@ -213,7 +215,7 @@ def test_text_reads_in_each_theme(panel, name):
 
 @pytest.mark.parametrize("task_type", ["navigation", "grasping", "docking"])
 def test_the_work_fills_the_window_without_side_tasks(qtbot, task_type):
-    rig = DeskRig()
+    rig = ConsoleRig()
     panel = opened(qtbot, OperatorPanel(rig.console))
     rig.lease(task_type)
     panel.refresh()

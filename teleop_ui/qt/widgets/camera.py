@@ -1,31 +1,12 @@
 """The first-person view, with speed, tilt and slip."""
 
-from dataclasses import dataclass
-
 from PyQt5.QtCore import QRectF, QSizeF, Qt
 from PyQt5.QtGui import QImage, QPainter
 
-from teleop_ui.operator.video import Frame
+from teleop_ui.operator.screen import Sight
 from teleop_ui.qt.widgets.canvas import CENTRE, Brush
 from teleop_ui.qt.widgets.steerable import Steerable
 from teleop_ui.qt.widgets.theme import DARK, faded
-
-FORMATS = {
-    "rgb8": QImage.Format_RGB888,
-    "bgr8": QImage.Format_BGR888,
-    "rgba8": QImage.Format_RGBX8888,
-    "bgra8": QImage.Format_ARGB32,
-    "mono8": QImage.Format_Grayscale8,
-}
-
-
-@dataclass(frozen=True)
-class Sight:
-    frame: Frame | None = None
-    fault: str = ""
-    caption: str = ""
-    readings: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
 
 
 class CameraView(Steerable[Sight]):
@@ -41,9 +22,8 @@ class CameraView(Steerable[Sight]):
             )
             target = QRectF(box.topLeft(), size)
             target.moveCenter(box.center())
-            image = QImage(
-                frame.data, frame.width, frame.height, frame.step, FORMATS[frame.encoding]
-            )
+            pixels, (width, height) = frame.picture.tobytes(), frame.picture.size
+            image = QImage(pixels, width, height, 3 * width, QImage.Format_RGB888)
             brush.setRenderHint(QPainter.SmoothPixmapTransform)
             brush.drawImage(target.toRect(), image.convertToFormat(QImage.Format_RGB32))
         if sight.fault:

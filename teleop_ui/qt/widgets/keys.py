@@ -25,6 +25,8 @@ BINDINGS: dict[int, str] = {
     Qt.Key_F: "finish",
     Qt.Key_Escape: "stop",
     Qt.Key_R: "release",
+    Qt.Key_C: "creep",
+    Qt.Key_T: "take_over",
     Qt.Key_V: "away",
     Qt.Key_H: "high",
     Qt.Key_L: "low",
@@ -40,13 +42,8 @@ CAPS = {
     "spin_left": "Q",
     "spin_right": "E",
     "fine": "Shift",
+    "creep": "C",
     "trigger": "Space",
-}
-_DRIVE = {"up": "Forward", "down": "Back", "left": "Turn left", "right": "Turn right"}
-_SLIDE = {"up": "Up", "down": "Down", "left": "Left", "right": "Right"}
-LEGENDS = {
-    "grasping": {**_SLIDE, "spin_left": "Turn ↺", "spin_right": "Turn ↻", "trigger": "Close jaws"},
-    "sample_handling": {**_SLIDE, "trigger": "Release"},
 }
 
 
@@ -59,8 +56,7 @@ class KeyStrip(QWidget):
         for button in self.buttons.values():
             row.addWidget(button)
 
-    def follow(self, task_type: str, held: frozenset[str], enabled: bool) -> None:
-        legend = {**LEGENDS.get(task_type, _DRIVE), "fine": "Slow"}
+    def follow(self, legend: dict[str, str], held: frozenset[str], enabled: bool) -> None:
         self.setEnabled(enabled)
         for action, button in self.buttons.items():
             button.setVisible(action in legend)

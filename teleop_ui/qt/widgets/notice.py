@@ -4,11 +4,10 @@ from PyQt5.QtCore import QRectF, Qt
 from PyQt5.QtWidgets import QLabel, QSizePolicy, QVBoxLayout
 
 from assist_common.records import Briefing
+from teleop_ui.operator.screen import heading, progress
 from teleop_ui.qt.widgets.button import Button
 from teleop_ui.qt.widgets.canvas import RIGHT, Brush, Canvas, scrolled
 from teleop_ui.qt.widgets.theme import font
-
-PHASES = {"baseline": "Resting baseline", "break": "Break", "done": "Finished"}
 
 
 def plain_label(size: int = 13) -> QLabel:
@@ -17,10 +16,6 @@ def plain_label(size: int = 13) -> QLabel:
     label.setFont(font(size))
     label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
     return label
-
-
-def progress(briefing: Briefing) -> str:
-    return f"{briefing.trials_done} of {briefing.trials} trials done" if briefing.trials else ""
 
 
 class BriefingView(Canvas[Briefing]):
@@ -45,7 +40,7 @@ class BriefingView(Canvas[Briefing]):
         briefing, theme = self.state, brush.theme
         brush.card(box)
         head = QRectF(60, 30, box.width() - 120, 40)
-        brush.text(head, PHASES.get(briefing.phase, briefing.phase.capitalize()), 28, bold=True)
+        brush.text(head, heading(briefing), 28, bold=True)
         brush.text(head, progress(briefing), 15, theme.muted, RIGHT)
         bar = QRectF(head.left(), head.bottom() + 8, head.width(), 6)
         brush.fillRect(bar, theme.edge)

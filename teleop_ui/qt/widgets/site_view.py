@@ -1,7 +1,6 @@
 """The overhead map: terrain, rovers, their trails and goals."""
 
 import math
-from dataclasses import dataclass
 
 from PyQt5.QtCore import QPointF, QRectF, QSize, Qt
 from PyQt5.QtGui import QColor, QImage, QPainter, QPainterPath, QPixmap, QTransform
@@ -9,37 +8,10 @@ from PyQt5.QtGui import QColor, QImage, QPainter, QPainterPath, QPixmap, QTransf
 from assist_common.records import SiteMap
 from teleop_ui.qt.widgets.canvas import RADIUS, Brush, Canvas, polygon, text_width
 from teleop_ui.qt.widgets.theme import DARK, faded
-from teleop_ui.trail import Point, Trail, Window
+from teleop_ui.trail import Ground, Marker, Window
 
 WHITE, SHADOW, ROVER = QColor(Qt.white), QColor(20, 14, 10, 170), QColor("#35c2ff")
 ROVER_SHAPE = ((13, 0), (-9, 9), (-4, 0), (-9, -9))
-
-
-@dataclass(frozen=True)
-class Marker:
-    name: str
-    place: Point
-    yaw_rad: float
-    trail: tuple[Point, ...]
-    goal: Point | None
-    tolerance_m: float
-
-
-def marker(name: str, trail: Trail, goal: Point | None, tolerance_m: float) -> tuple[Marker, ...]:
-    """A rover's marker, once it has a pose, rounded so that sensor noise repaints little."""
-    if (pose := trail.pose) is None:
-        return ()
-    place = round(pose.x_m * 20) / 20, round(pose.y_m * 20) / 20
-    tolerance_m = tolerance_m if 0 < tolerance_m < 1e4 else 0.0
-    return (Marker(name, place, round(pose.yaw_rad, 2), trail.points, goal, tolerance_m),)
-
-
-@dataclass(frozen=True)
-class Ground:
-    site: SiteMap | None = None
-    markers: tuple[Marker, ...] = ()
-    caption: str = ""
-    fault: str = ""
 
 
 class SiteView(Canvas[Ground]):

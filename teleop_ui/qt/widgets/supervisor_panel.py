@@ -3,17 +3,15 @@
 from PyQt5.QtCore import QTimer
 from PyQt5.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from assist_common.subtasks import current_subtask
 from teleop_ui import words
 from teleop_ui.qt.widgets.banner import Banner
 from teleop_ui.qt.widgets.button import Button
 from teleop_ui.qt.widgets.choices import choice_box, fill
 from teleop_ui.qt.widgets.curves import Curves
 from teleop_ui.qt.widgets.listing import Card, Listing, TeamTable
-from teleop_ui.qt.widgets.site_view import Ground, Marker, SiteView, marker
+from teleop_ui.qt.widgets.site_view import SiteView
 from teleop_ui.supervisor import summary
 from teleop_ui.supervisor.overview import Overview
-from teleop_ui.trail import point_of
 
 TICK_MS = 250
 
@@ -22,10 +20,7 @@ class SupervisorPanel(QWidget):
     def __init__(self, overview: Overview) -> None:
         super().__init__()
         self.overview = overview
-        self.banner = Banner(
-            {"pause": Button("‖ Pause", height=46), "resume": Button("▶ Resume", "", "good", 46)},
-            66,
-        )
+        self.banner = Banner(summary.ACTIONS, 66)
         self.stop_button = Button("■ STOP ALL", "", "bad", 66)
         self.rovers = Listing("No rover has reported yet.")
         self.requests = Listing("No rover needs help.")
@@ -35,10 +30,12 @@ class SupervisorPanel(QWidget):
         self.request_box, self.operator_box = choice_box("Request"), choice_box("Operator")
         self.reassign_button = Button("Reassign", height=28)
         self._charted: object = None
+        self._shown = self.banner.state
         self._lay_out()
         for action, button in self.banner.buttons.items():
-            button.clicked.connect(lambda _, action=action: overview.order(action))
-        self.stop_button.pressed.connect(lambda: overview.order("stop"))
+            button.pressed.connect(self._note_shown)
+            button.clicked.connect(lambda _, action=action: overview.act(action, self._shown))
+        self.stop_button.pressed.connect(overview.stop_all)
         self.reassign_button.clicked.connect(self._reassign)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._refresh_if_seen)
@@ -53,8 +50,10 @@ class SupervisorPanel(QWidget):
         self.choice.display(tuple(summary.choice_lines(view)))
         self.events.display(tuple(summary.event_lines(view)))
         self.team.display(summary.team_table(view))
-        self.site.display(Ground(view.site, _markers(view), "Map"))
-        if self._charted != (charted := (view.revision, len(view.roster.operators))):
+        self.site.display(summary.ground(view))
+        if self._charted != (
+            charted := (view.revision, [*map(words.label, view.roster.operators)])
+        ):
             self._charted = charted
             self.curves.display(summary.learning_charts(view))
         self._offer_reassignment()
@@ -63,26 +62,27 @@ class SupervisorPanel(QWidget):
         self._timer.stop()
 
     def _refresh_if_seen(self) -> None:
+        """The banner is kept up even in a hidden tab, as it raises the alarm."""
         if self.isVisible():
             self.refresh()
+        else:
+            self.banner.display(summary.headline(self.overview))
 
     def _offer_reassignment(self) -> None:
-        view = self.overview
-        requests = [ticket.request for ticket in view.board.tickets if ticket.state != "scoring"]
-        fill(self.request_box, {request.id: request.rover for request in requests})
-        fill(
-            self.operator_box,
-            {each.id: f"to {words.label(each)}" for each in view.roster.operators},
-        )
+        requests, operators = summary.reassignments(self.overview)
+        fill(self.request_box, requests)
+        fill(self.operator_box, operators)
         for control in (self.request_box, self.operator_box, self.reassign_button):
-            control.setEnabled(bool(requests) and view.connected)
+            control.setEnabled(bool(requests))
 
     def _reassign(self) -> None:
-        self.overview.order(
-            "reassign",
-            request_id=self.request_box.currentData(),
-            operator=self.operator_box.currentData() or "",
+        self.overview.reassign(
+            self.request_box.currentData(), self.operator_box.currentData() or ""
         )
+
+    def _note_shown(self) -> None:
+        """A stop that appears while Resume is going down has not been read."""
+        self._shown = self.banner.state
 
     def _lay_out(self) -> None:
         requests, reassign = Card("Open requests", self.requests), QHBoxLayout()
@@ -112,16 +112,3 @@ def _column(*parts: tuple[QWidget, int]) -> QVBoxLayout:
     for widget, stretch in parts:
         column.addWidget(widget, stretch)
     return column
-
-
-def _markers(view: Overview) -> tuple[Marker, ...]:
-    goals = {
-        rover: point_of(subtask.goal)
-        for rover, plan in view.plans.items()
-        if (subtask := current_subtask(plan))
-    }
-    return tuple(
-        each
-        for rover, trail in view.trails.items()
-        for each in marker(rover, trail, goals.get(rover), 0.0)
-    )

@@ -1,0 +1,149 @@
+"""Stops, alarms and signs of life, as both panels know and tell them."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from assist_common.pose import Pose
+from assist_common.records import Board, ControlState, Release, Roster, Safety, Stop, Stops
+from assist_common.states import Mode
+from assist_common.stops.rules import SUPERVISOR, holds, includes
+from assist_common.stops.sender import SILENCE_S, StopSender
+from teleop_ui import words
+from teleop_ui.words import Status, Tone
+
+
+class SafetyView:
+    """Give it all that a panel hears. It never takes a router's old word for the present."""
+
+    def __init__(
+        self, owner: str, send: Callable[[Stop | Release], None], steady_s: Callable[[], float]
+    ) -> None:
+        self.sender = StopSender(owner, send, steady_s)
+        self.reports: dict[str, Safety] = {}  # The latest, however old.
+        self.controls: dict[str, ControlState] = {}
+        self._board, self._roster = Board(), Roster()
+        self._steady_s = steady_s
+        self._heard_s: dict[tuple[type, str], float] = {}
+
+    def hear(self, news: object, owner: str = "") -> None:
+        """`owner` is the rover or operator whose topic it came on."""
+        self._heard_s[type(news), owner] = self._steady_s()
+        match news:
+            case Board():
+                self._board = news
+            case Roster():
+                self._roster = news
+            case ControlState():
+                self.controls[owner] = news
+            case Stops():
+                self.sender.hear_stops(news)
+            case Safety():
+                self.reports[owner] = news
+                self.sender.hear_safety(news)
+
+    def silence_s(self, kind: type, owner: str = "") -> float:
+        return self._steady_s() - self._heard_s.get((kind, owner), -math.inf)
+
+    def stops(self, rovers: Sequence[str]) -> list[Stop]:
+        """With no rover known, those that hold all."""
+        return self.sender.in_force(rovers or [""])
+
+    def held(self, rover: str) -> bool:
+        """Whether the rover should be at rest for a stop, confirmed or not."""
+        return bool(self.stops([rover])) or self._halted_without_stops(rover)
+
+    def trouble(self, rover: str) -> str:
+        """Why the rover cannot be taken to be at work; empty if nothing is known against it."""
+        control, report = self._control(rover), self._report(rover)
+        if control is None:
+            return "no word from its router"
+        if report is None:
+            return ""
+        if not report.knows_stops:
+            return "its router waits for the selector"
+        # A robot without odometry has nothing to say while its autonomy is not in control.
+        expected = control.mode == Mode.AUTONOMY or (Pose, rover) in self._heard_s
+        if expected and report.silent_s < 0:
+            return "the robot has never been heard"
+        if expected and SILENCE_S < report.silent_s < math.inf:
+            return f"the robot is silent for {words.clock(report.silent_s)}"
+        return ""
+
+    def state(self, rover: str) -> tuple[Tone, str]:
+        """Who or what has the rover, in a few words."""
+        if self.alarms(rover):
+            return "bad", "ALARM"
+        if self.held(rover):
+            return "bad", "STOPPED" if self._confirmed(rover) else "stop NOT CONFIRMED"
+        if trouble := self.trouble(rover):
+            return "warn", trouble
+        return "plain", words.driver(self.controls[rover], self._roster)
+
+    def alarms(self, rover: str) -> tuple[str, ...]:
+        report = self._report(rover)
+        return report.alarms if report else ()
+
+    def describe(self, stop: Stop) -> str:
+        owner = words.named(self._roster, stop.owner) or "an unnamed program"
+        text = f"{'The supervisor' if stop.owner == SUPERVISOR else owner} stopped"
+        text += f" {stop.rover or 'all rovers'}"
+        text += f" at {words.moment(stop.stamp_s)}" if stop.stamp_s > 0 else ""
+        if includes(self.sender.releasing, stop):
+            return f"{text} (being released)"
+        return f"{text} (not yet stored)" if stop in self.sender.unstored else text
+
+    def stop_status(self, rovers: Sequence[str]) -> Status | None:
+        """A banner for the stops on these rovers, to which a panel adds its actions."""
+        stops = self.stops(rovers)
+        held = [
+            rover
+            for rover in rovers
+            if any(holds(stop, rover) for stop in stops) or self._halted_without_stops(rover)
+        ]
+        if not (stops or held):
+            return None
+        facts = [words.some([*map(self.describe, stops)], between="; ")] if stops else []
+        title = f"STOPPED: {words.some(held)}"
+        if not held or not all(map(self._confirmed, held)):
+            doubtful = words.some([rover for rover in held if not self._confirmed(rover)])
+            title = f"STOP NOT CONFIRMED: {doubtful or 'all rovers'}"
+            facts.append("Until its router confirms, a rover may be moving")
+        if self.silence_s(Board) > SILENCE_S:
+            facts.append("No word from the selector")
+        detail = " ".join(f"{fact}." for fact in facts)
+        return Status("bad", "■", title, detail, shown=tuple(stops))
+
+    def alarmed(self, rovers: Sequence[str], status: Status) -> Status:
+        """Put any alarm above the status, whose words and actions stay."""
+        alarmed = [rover for rover in rovers if self.alarms(rover)]
+        if not alarmed:
+            return status
+        alarms = [
+            f"{rover}: {alarm.rstrip('.')}" for rover in alarmed for alarm in self.alarms(rover)
+        ]
+        stopped = status.sign == "■"  # Under an alarm, STOPPED would be a false comfort.
+        rest = status.detail if stopped else f"{status.title}. {status.detail}"
+        title = f"ALARM: a stop may not hold {words.some(alarmed)}"
+        detail = f"{words.some(alarms, between='. ')}. {rest}"
+        return replace(status, tone="bad", sign="!", title=title, detail=detail, alarm=True)
+
+    def _control(self, rover: str) -> ControlState | None:
+        fresh = self.silence_s(ControlState, rover) <= SILENCE_S
+        return self.controls.get(rover) if fresh else None
+
+    def _report(self, rover: str) -> Safety | None:
+        return self.reports[rover] if self.silence_s(Safety, rover) <= SILENCE_S else None
+
+    def _halted_without_stops(self, rover: str) -> bool:
+        """A bag from before stops were stored has only the board's and the router's word."""
+        if self._report(rover) or self.silence_s(Stops) < self.silence_s(Board) + SILENCE_S:
+            return False
+        return rover in self._board.halted or self._router_halted(rover)
+
+    def _router_halted(self, rover: str) -> bool:
+        control = self._control(rover)
+        return control is not None and control.mode == Mode.HALTED
+
+    def _confirmed(self, rover: str) -> bool:
+        return self.sender.confirmed(rover) if self._report(rover) else self._router_halted(rover)
