@@ -103,7 +103,7 @@ class SafetyView:
         ]
         if not (stops or held):
             return None
-        facts = [words.some([*map(self.describe, stops)], between="; ")] if stops else []
+        facts = [words.some([*map(self.describe, stops)], between=". ")] if stops else []
         title = f"STOPPED: {words.some(held)}"
         if not held or not all(map(self._confirmed, held)):
             doubtful = words.some([rover for rover in held if not self._confirmed(rover)])

@@ -20,7 +20,9 @@ from assist_common.records import (
 )
 from assist_common.states import Ending
 from assist_common.stops.sender import SILENCE_S
-from assist_common.subtasks import GRASPING, SAMPLE_HANDLING, current_subtask
+from assist_common.subtasks import current_subtask
+from assist_tasks.base import Task
+from assist_tasks.registry import task_for
 from teleop_ui import words
 from teleop_ui.operator.claim import SeatClaim
 from teleop_ui.operator.controls import HELD_ACTIONS, Controls
@@ -32,7 +34,6 @@ from teleop_ui.operator.video import Video
 from teleop_ui.safety import SafetyView
 from teleop_ui.trail import Point, Trail, point_of
 
-TOOL_TASKS = frozenset({GRASPING, SAMPLE_HANDLING})
 SAMPLE_PERIOD_S = 1.0
 RESULT_S = 8.0
 PAD_BOUNCE_S = 0.5  # The pad's A accepts and triggers: a double press must not do both.
@@ -182,7 +183,7 @@ class OperatorConsole:
     def pace(self) -> Pace:
         """The arm is worked from its own view, so only that view's silence holds it."""
         creeping = "creep" in self.controls.held
-        if self.task_type in TOOL_TASKS:
+        if self.task.uses_arm:
             tool = self.seat.view.tool
             if tool and not tool.done and self.silent(ToolState):
                 return Pace(0.0, "No word from the arm: it is HELD STILL until its view is live.")
@@ -225,15 +226,15 @@ class OperatorConsole:
         if finished and not seat.ticket and self.result:
             return finished
         tool = seat.view.tool
-        if tool is None or tool.task_type not in TOOL_TASKS:
+        if tool is None or not task_for(tool.task_type).uses_arm:
             return None
         return tool if not seat.ticket or seat.ticket.request.task_type == tool.task_type else None
 
     @property
-    def task_type(self) -> str:
+    def task(self) -> Task:
         """That of the operator's request, or else of what is in view."""
-        task = self.seat.ticket.request if self.seat.ticket else self.tool
-        return task.task_type if task else ""
+        work = self.seat.ticket.request if self.seat.ticket else self.tool
+        return task_for(work.task_type if work else "")
 
     @property
     def _limits(self) -> Safety:
@@ -287,7 +288,7 @@ class OperatorConsole:
         stick, share = self.controls.stick(self.steady_s()), self.pace.share
         if not (self._attended and share) or self._disabled:
             self.seat.command()
-        elif self.task_type in TOOL_TASKS:
+        elif self.task.uses_arm:
             self.seat.command(
                 tool_x=stick.right,
                 tool_y=stick.up,

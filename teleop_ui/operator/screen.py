@@ -7,17 +7,11 @@ from assist_common.pose import Pose
 from assist_common.records import Briefing
 from assist_common.states import Phase
 from teleop_ui import words
-from teleop_ui.operator.console import TOOL_TASKS, OperatorConsole
+from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.operator.frame import Frame
 from teleop_ui.trail import Ground, marker
 
 PHASES: dict[str, str] = {Phase.BASELINE: "Resting baseline", Phase.DONE: "Finished"}
-DRIVING = {"up": "Forward", "down": "Back", "left": "Turn left", "right": "Turn right"}
-_SLIDE = {"up": "Up", "down": "Down", "left": "Left", "right": "Right"}
-LEGENDS = {
-    "grasping": {**_SLIDE, "spin_left": "Turn ↺", "spin_right": "Turn ↻", "trigger": "Close jaws"},
-    "sample_handling": {**_SLIDE, "trigger": "Release"},
-}
 
 
 @dataclass(frozen=True)
@@ -36,7 +30,7 @@ def views(console: OperatorConsole) -> frozenset[str]:
     seat = console.seat
     if seat.briefing and seat.briefing.phase != Phase.TRIAL and seat.ticket is None:
         return frozenset({"briefing"})
-    if console.task_type in TOOL_TASKS:
+    if console.task.uses_arm:
         return frozenset({"tool", "camera"})
     mapped = console.site is not None or console.trail.pose is not None
     return frozenset({"camera", "map"} if mapped else {"camera"})
@@ -44,9 +38,8 @@ def views(console: OperatorConsole) -> frozenset[str]:
 
 def legend(console: OperatorConsole) -> dict[str, str]:
     """What each action that can be held does now."""
-    if console.task_type in TOOL_TASKS:
-        return {**LEGENDS[console.task_type], "fine": "Slow"}
-    return {**DRIVING, "fine": "Slow", **({"creep": "Creep"} if console.has_camera else {})}
+    creep = {"creep": "Creep"} if console.has_camera and not console.task.uses_arm else {}
+    return {**console.task.keys, "fine": "Slow", **creep}
 
 
 def availability(console: OperatorConsole) -> str:

@@ -72,7 +72,7 @@ class Seat:
         self.listeners: list[Callable[[News, str], None]] = []
         self.board = Board()
         self.roster = Roster()
-        self.member: Member | None = None  # The operator's own, in the roster.
+        self.member: Member | None = None  # The operator's entry in the roster.
         self.ticket: Ticket | None = None
         self.outcome: Outcome | None = None  # Of the latest offer that this seat saw.
         self.briefing: Briefing | None = None

@@ -6,7 +6,7 @@ from dataclasses import replace
 from assist_common.records import SCORED_ENDINGS, Board, Outcome, Roster, Ticket
 from assist_common.states import Answer, Ending, TicketState
 from teleop_ui import words
-from teleop_ui.operator.console import TOOL_TASKS, OperatorConsole
+from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.words import Label, Status, Tone
 
 ACTIONS = {
@@ -17,11 +17,6 @@ ACTIONS = {
     "take_over": Label("Take over the seat", "T"),
 }
 ANSWERING: dict[str, str] = {Answer.ACCEPT: "Taking control", Answer.DECLINE: "Declining"}
-ADVICE = {
-    "navigation": "Drive into the goal's ring. Back away from rocks, and go round soft sand.",
-    "grasping": "Centre the jaws on the object, square them to two flat faces, then close.",
-    "sample_handling": "Put the scoop upwind, so that the wind carries the sample to the funnel.",
-}
 
 
 def lobby_status(roster: Roster | None, operator: str) -> Status:
@@ -106,10 +101,10 @@ def _while_driving(console: OperatorConsole, ticket: Ticket) -> tuple[Tone, str]
         return "warn" if pace.share else "bad", pace.why
     if control.stale:
         return "warn", "The rover is holding still until fresh input reaches it."
-    if request.task_type in TOOL_TASKS and console.tool is None:
+    if console.task.uses_arm and console.tool is None:
         return "warn", "No word from the arm."
     advice = f"Put this right, then finish: {request.reason or request.task_type}"
-    return "good", ADVICE.get(request.task_type, advice)
+    return "good", console.task.advice or advice
 
 
 def _idle(console: OperatorConsole) -> Status:

@@ -9,7 +9,7 @@ from rclpy.node import Node
 
 from assist_common import topics
 from assist_common.pose import pose_of
-from assist_common.records import Command, Presence, Release, Reply, Stop
+from assist_common.records import Command, Presence, Release, Reply, RunInfo, Stop
 from assist_common.ros import wire
 from assist_common.topics import Topic
 from teleop_ui.operator.seat import News, Outgoing, Seat
@@ -31,6 +31,9 @@ class OperatorLink:
             Stop: wire.publisher(node, topics.STOP),
             Release: wire.publisher(node, topics.RELEASE),
         }
+        self._run: RunInfo | None = None
+        self._briefings: dict[Seat, Any] = {}
+        self._listen(topics.RUN_INFO, self._on_run)
         self._listen(topics.ROSTER, self._tell)
         self._listen(topics.BOARD, self._tell)
         self._listen(topics.OUTCOMES, self._tell)
@@ -41,8 +44,21 @@ class OperatorLink:
         """Seat an operator. Do so before the node spins, so that no latched state is missed."""
         seat = Seat(operator, partial(wire.mission_time_s, self._node), self._publish)
         self._seats.append(seat)
-        self._listen(topics.BRIEFING.of(operator), seat.hear)
+        self._listen_for_briefings(seat)
         return seat
+
+    def _listen_for_briefings(self, seat: Seat) -> None:
+        topic = topics.BRIEFING.of(seat.operator)
+        self._briefings[seat] = wire.subscribe(self._node, topic, seat.hear)
+
+    def _on_run(self, run: RunInfo) -> None:
+        """Another run may have no briefings. If it has, a new reader gets the latched one again."""
+        if self._run not in (None, run):
+            for seat in self._seats:
+                self._node.destroy_subscription(self._briefings[seat])
+                seat.briefing = None
+                self._listen_for_briefings(seat)
+        self._run = run
 
     def _listen(self, topic: Topic[T], receive: Callable[[T], None]) -> None:
         wire.subscribe(self._node, topic, receive)

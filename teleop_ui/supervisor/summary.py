@@ -192,8 +192,6 @@ def reassignments(view: Overview) -> tuple[dict[str, str], dict[str, str]]:
 
 
 def request_lines(view: Overview) -> Iterator[Line]:
-    for news in view.unhelped.current:
-        yield Line("✕", _unhelped_text(news), tone="bad")
     for ticket in view.board.tickets:
         request, who = ticket.request, words.named(view.roster, ticket.operator)
         left = words.clock(ticket.deadline_s - view.board.stamp_s)
@@ -206,6 +204,8 @@ def request_lines(view: Overview) -> Iterator[Line]:
         yield Line("", title, f"{left} left", "warn", heading=True)
         yield Line("!", request.reason, tone="warn")
         yield Line("▶", f"{state}: {ticket.note}" if ticket.note else state, tone="info")
+    for news in view.unhelped.current:
+        yield Line("✕", _unhelped_text(news), tone="bad")
 
 
 def choice_lines(view: Overview) -> Iterator[Line]:

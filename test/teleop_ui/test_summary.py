@@ -93,7 +93,7 @@ def test_a_request_that_got_no_help_stays_in_view_until_dismissed(rig, news, sai
     status = summary.headline(rig.view)
     assert status.title == "NEEDS ATTENTION"
     assert said in status.detail
-    assert said in next(summary.request_lines(rig.view)).text
+    assert said in [*summary.request_lines(rig.view)][-1].text
     rig.view.act("dismiss", status)
     rig.view.hear(news)
     assert summary.headline(rig.view).title == "Sample run"

@@ -84,6 +84,6 @@ class Banner(Canvas[Status]):
     def _countdown(self, brush: Brush, box: QRectF, seconds: int, ink: QColor) -> None:
         brush.text(box.adjusted(0, 0, 0, -12), words.clock(seconds), 24, ink, RIGHT, bold=True)
         bar = QRectF(box.left(), box.bottom() - 9, box.width(), 6)
-        brush.fillRect(bar, brush.theme.edge)
+        brush.fillRect(bar, STOP_RED.darker() if self.state.alarm else brush.theme.edge)
         bar.setLeft(bar.right() - bar.width() * self.state.share)
-        brush.fillRect(bar, brush.theme.tones[self.state.tone])
+        brush.fillRect(bar, ink if self.state.alarm else brush.theme.tones[self.state.tone])
