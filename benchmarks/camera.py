@@ -14,8 +14,8 @@ from sensor_msgs.msg import Image
 from live_bench import rig  # isort: skip (it puts test/ on the path)
 
 from assist_common import topics
+from assist_common.frame import Frame
 from assist_common.ros import wire
-from teleop_ui.operator.frame import Frame
 from teleop_ui.qt.executor import QtExecutor
 from teleop_ui.ros.camera import CameraReader
 

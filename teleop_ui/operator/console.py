@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from random import Random
 
+from assist_common.frame import Frame
 from assist_common.pose import Pose
 from assist_common.records import (
     Board,
@@ -27,7 +28,6 @@ from teleop_ui import words
 from teleop_ui.operator.claim import SeatClaim
 from teleop_ui.operator.controls import HELD_ACTIONS, Controls
 from teleop_ui.operator.distractors import PUMP_FLOWS, Distractors
-from teleop_ui.operator.frame import Frame
 from teleop_ui.operator.pace import UNTOLD, Pace, pace_for
 from teleop_ui.operator.seat import News, Seat
 from teleop_ui.operator.video import Video

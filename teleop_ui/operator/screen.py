@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 
+from assist_common.frame import Frame
 from assist_common.pose import Pose
 from assist_common.records import Briefing
 from assist_common.states import Phase
 from teleop_ui import words
 from teleop_ui.operator.console import OperatorConsole
-from teleop_ui.operator.frame import Frame
 from teleop_ui.trail import Ground, marker
 
 PHASES: dict[str, str] = {Phase.BASELINE: "Resting baseline", Phase.DONE: "Finished"}

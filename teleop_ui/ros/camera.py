@@ -8,8 +8,8 @@ from rclpy.qos import ReliabilityPolicy
 
 from assist_common import topics
 from assist_common.convert import stamp_s
+from assist_common.frame import Frame
 from assist_common.ros import wire
-from teleop_ui.operator.frame import Frame
 
 CHECK_S = 0.5
 

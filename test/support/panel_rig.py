@@ -4,10 +4,10 @@ from dataclasses import replace
 from random import Random
 
 from assist_common import records as r
+from assist_common.frame import Frame
 from assist_common.pose import Pose
 from teleop_ui.operator.claim import LISTEN_S
 from teleop_ui.operator.console import OperatorConsole
-from teleop_ui.operator.frame import Frame
 from teleop_ui.operator.seat import Seat
 from teleop_ui.supervisor.overview import Overview
 

@@ -3,8 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from support.panel_rig import frame
-from teleop_ui.operator.frame import Frame
+from assist_common.frame import Frame
 
 RUST = (192, 32, 16)
 
@@ -53,7 +52,7 @@ def test_a_bayer_name_spells_its_first_two_rows(tile):
     [({"encoding": "16UC1"}, "16UC1"), ({"data": b"x"}, "damaged"), ({"step": 3}, "damaged")],
 )
 def test_a_frame_that_cannot_be_drawn_is_named(change, said):
-    assert said in replace(frame(), **change).fault
+    assert said in replace(Frame(1.0, 2, 2, 6, "rgb8", bytes(12)), **change).fault
 
 
 def test_any_frame_without_a_fault_can_be_drawn():
