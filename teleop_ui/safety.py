@@ -45,6 +45,10 @@ class SafetyView:
     def silence_s(self, kind: type, owner: str = "") -> float:
         return self._steady_s() - self._heard_s.get((kind, owner), -math.inf)
 
+    @property
+    def selector_silent(self) -> bool:
+        return min(self.silence_s(Board), self.silence_s(Stops)) > SILENCE_S
+
     def stops(self, rovers: Sequence[str]) -> list[Stop]:
         """With no rover known, those that hold all."""
         return self.sender.in_force(rovers or [""])
@@ -109,7 +113,7 @@ class SafetyView:
             doubtful = words.some([rover for rover in held if not self._confirmed(rover)])
             title = f"STOP NOT CONFIRMED: {doubtful or 'all rovers'}"
             facts.append("Until its router confirms, a rover may be moving")
-        if self.silence_s(Board) > SILENCE_S:
+        if self.selector_silent:
             facts.append("No word from the selector")
         detail = " ".join(f"{fact}." for fact in facts)
         return Status("bad", "■", title, detail, shown=tuple(stops))
@@ -119,9 +123,7 @@ class SafetyView:
         alarmed = [rover for rover in rovers if self.alarms(rover)]
         if not alarmed:
             return status
-        alarms = [
-            f"{rover}: {alarm.rstrip('.')}" for rover in alarmed for alarm in self.alarms(rover)
-        ]
+        alarms = [alarm.rstrip(".") for rover in alarmed for alarm in self.alarms(rover)]
         stopped = status.sign == "■"  # Under an alarm, STOPPED would be a false comfort.
         rest = status.detail if stopped else f"{status.title}. {status.detail}"
         title = f"ALARM: a stop may not hold {words.some(alarmed)}"

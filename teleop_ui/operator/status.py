@@ -52,9 +52,11 @@ def _trouble(console: OperatorConsole) -> Status | None:
     seat = console.seat
     if not console.ever_connected:
         return Status("plain", "…", "Connecting", "Waiting for news of the mission.")
-    if console.silent(Board):
+    if console.safety.selector_silent:
         detail = "No word from the selector. Until it is back, only the stop works."
         return Status("bad", "✕", "CONNECTION LOST", detail)
+    if console.silent(Board):  # It waits in the link, which runs on that clock.
+        return Status("warn", "‖", "The mission clock stands still", "Only the stop works.")
     if words.seat_refusal(seat.roster, seat.operator):
         return lobby_status(seat.roster, seat.operator)
     if console.claim.taken:

@@ -38,7 +38,7 @@ def start_without_executive(ros, display):
             ros.start(command, env={**display, **gazebo, **process.environment})
 
 
-def test_a_person_recovers_each_type_of_task_in_gazebo(ros, display, keys):
+def test_an_operator_recovers_each_type_of_task_in_gazebo(ros, display, keys):
     start_without_executive(ros, display)
     pilot = Pilot(ros.node, ros.wait_until, keys, "you")
     send_plan = ros.publisher(topics.PLAN.of("rover_1"))

@@ -179,3 +179,9 @@ def test_a_new_run_whose_ids_and_clock_start_again_is_followed(rig):
     rig.sent.clear()
     rig.wait(1)
     assert (rig.seat.rover, status_of(rig.console).title, rig.sent) == ("cart", "No seat", [])
+
+
+def test_a_paused_simulator_is_not_taken_for_a_lost_connection():
+    rig = ConsoleRig(link_delay_s=1.0)
+    rig.wait(SILENCE_S + 0.2, speed=0)
+    assert status_of(rig.console).title == "The mission clock stands still"
