@@ -54,9 +54,11 @@ class Frame:
         rows = np.frombuffer(self.data, np.uint8, self.step * self.height).reshape(-1, self.step)
         high_byte = int(size == 2 and not self.big_endian)
         samples = rows[:, high_byte : self._row_bytes : size]
+        if order == "L":
+            return Image.fromarray(samples).convert("RGB")
         if order in _RAW_MODES.values():
-            mode, shape = "L" if order == "L" else "RGB", (self.width, self.height)
-            return Image.frombytes(mode, shape, samples.tobytes(), "raw", order).convert("RGB")
+            data, step = (self.data, self.step) if size == 1 else (samples.tobytes(), 0)
+            return Image.frombytes("RGB", (self.width, self.height), data, "raw", order, step)
         return _from_yuv(samples, order) if "y" in order else _from_bayer(samples, order)
 
     @property

@@ -1,9 +1,11 @@
 """Frames that reach a panel from a reliable camera driver, by the kind of reader.
 
 The driver is another process, at 30 Hz. The reader runs in Qt's event loop, as in a panel.
+With --stock, both use Fast DDS as it comes, instead of the profile that `assist run` gives it.
 """
 
 import array
+import os
 import sys
 import time
 
@@ -71,6 +73,10 @@ def decoding_ms(encoding, pixel_bytes, width, height):
 def main():
     _application = QCoreApplication([])
     with rig() as ros:
+        if "--stock" in sys.argv:
+            for environment in (os.environ, ros.environment):
+                del environment["FASTRTPS_DEFAULT_PROFILES_FILE"]
+                environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
         for width, height in SIZES:
             rover = f"camera_{width}"
             driver = ros.start([sys.executable, __file__, rover, width, height]).process
@@ -86,4 +92,4 @@ def main():
 
 
 if __name__ == "__main__":
-    drive(sys.argv[1], *map(int, sys.argv[2:])) if sys.argv[1:] else main()
+    drive(sys.argv[1], *map(int, sys.argv[2:])) if sys.argv[2:] else main()
