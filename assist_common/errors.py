@@ -11,3 +11,7 @@ class InputError(AssistError):
     """Bad input. The message names the file or option, the place and the cure."""
 
     exit_status = 2
+
+
+class RefusedError(Exception):
+    """A message has no effect, for a reason that belongs in the diagnostics."""

@@ -15,6 +15,7 @@ class Pose:
     yaw_rad: float = 0.0
     speed_mps: float = 0.0
     turn_rps: float = 0.0
+    side_mps: float = 0.0
 
 
 def pose_of(odometry: Any) -> Pose:
@@ -27,6 +28,7 @@ def pose_of(odometry: Any) -> Pose:
         yaw_rad=math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y * q.y + q.z * q.z)),
         speed_mps=odometry.twist.twist.linear.x,
         turn_rps=odometry.twist.twist.angular.z,
+        side_mps=odometry.twist.twist.linear.y,
     )
 
 

@@ -78,6 +78,7 @@ CMD_VEL_STAMPED: Topic[Any] = replace(CMD_VEL, type_name="geometry_msgs/msg/Twis
 ODOM: Topic[Any] = Topic("{}/odom", "nav_msgs/msg/Odometry", Delivery.STREAM)
 IMU: Topic[Any] = Topic("{}/imu", "sensor_msgs/msg/Imu", Delivery.STREAM)
 CAMERA: Topic[Any] = Topic("{}/camera/image_raw", "sensor_msgs/msg/Image", Delivery.STREAM)
+COMPRESSED_CAMERA: Topic[Any] = replace(CAMERA, type_name="sensor_msgs/msg/CompressedImage")
 JOY: Topic[Any] = Topic("assist/operators/{}/joy", "sensor_msgs/msg/Joy", Delivery.STREAM)
 DIAGNOSTICS: Topic[Any] = Topic(
     "/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", Delivery.EVENTS

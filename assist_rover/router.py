@@ -5,20 +5,25 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from assist_common.mission.model import Mission
-from assist_common.records import AUTONOMY, Board, Command, ControlState, Order, Ticket
+from assist_common.records import AUTONOMY, Board, Command, ControlState, Safety, Ticket
+from assist_common.states import Mode, TicketState
+from assist_common.stops.rules import holds
+from assist_rover.router_stops import RouterStops
+from assist_rover.router_vigil import Vigil
 
 STALE_S = 0.24  # With the node's tick, the stop goes out within 0.3 s.
 BOARD_TIMEOUT_S = 5.0
-START_S = 1.0  # Time for a latched board, which may hold a stop or a lease, to arrive.
 LATE_S = 2.0  # On the mission clock, beyond the sender's link delay.
 SEQUENCE_RESTART_S = 1.0
 CLOCK_RESET_S = 1.0
+_FIRST_STEP_S = 0.05  # The time that a command from rest may accelerate for.
 
 
 @dataclass(frozen=True)
 class Drive:
     speed_mps: float = 0.0
     turn_rps: float = 0.0
+    side_mps: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -32,66 +37,96 @@ class ToolMotion:
 class Router:
     """Passes the lease holder's commands, else autonomy's. Never repeats a command.
 
-    Every change of control, and stale input, sends an explicit zero to both outputs.
+    Every change of control, and stale input, sends an explicit zero to both outputs. Call `tick`
+    often, and after each change of `stops`.
     """
 
     def __init__(
         self,
         mission: Mission,
         rover: str,
-        steady_s: float,
+        stops: RouterStops,
         send: Callable[[Drive | ToolMotion], None],
     ) -> None:
-        self._rover = mission.rover(rover)
-        self._delays_s = {operator.id: operator.link_delay_s for operator in mission.operators}
+        self.rover = mission.rover(rover)
+        self.vigil = Vigil()
+        self.follow(mission)
+        self._stops = stops
         self._send = send
-        self._started_s = steady_s
         self._board: Board | None = None
+        self._tickets: list[Ticket] = []
         self._board_s = -math.inf
-        self._stopped = False  # By an order that the board does not show yet.
         self._void_lease = 0
         self._now_s = 0.0
-        self._authority = ("waiting", "", 0)
+        self._authority = (Mode.WAITING, "", 0)
         self._sequence, self._sequence_s = 0, -math.inf
+        self._passed_s = -math.inf
         self._expires_s = math.inf
         self._stale = False
         self._drive, self._tool = Drive(), ToolMotion()
+
+    def follow(self, mission: Mission) -> None:
+        """Take up the mission's operators."""
+        self._delays_s = {operator.id: operator.link_delay_s for operator in mission.operators}
 
     @property
     def moving(self) -> bool:
         return self._drive != Drive()
 
+    @property
+    def active(self) -> bool:
+        """Whether a command is in force, which must be ended on time."""
+        return self._expires_s < math.inf
+
     def state(self) -> ControlState:
         mode, operator, lease_id = self._authority
         return ControlState(
-            rover=self._rover.id, mode=mode, operator=operator, lease_id=lease_id, stale=self._stale
+            rover=self.rover.id, mode=mode, operator=operator, lease_id=lease_id, stale=self._stale
+        )
+
+    def safety(self, steady_s: float) -> Safety:
+        rover, stops = self.rover, self._stops
+        moves = self.vigil.moves_under_stop(steady_s)
+        return Safety(
+            rover=rover.id,
+            start_id=stops.start_id,
+            knows_stops=stops.known,
+            stops=tuple(stops.book.holding(rover.id)),
+            lifted=tuple(stop for stop in stops.book.owed.values() if holds(stop, rover.id)),
+            alarms=(f"{rover.id} is MOVING under a stop, by its odometry",) * moves,
+            silent_s=self.vigil.silent_s(steady_s),
+            has_camera=rover.id in stops.cameras or bool(rover.cameras) or not rover.external,
+            picture_slow_s=rover.picture_slow_s,
+            picture_stop_s=rover.picture_stop_s,
+            creep_share=min(rover.creep_speed_mps / rover.operator_limits[0], 1.0),
         )
 
     def hear_board(self, board: Board, steady_s: float) -> None:
         self._board, self._board_s = board, steady_s
-        self._stopped &= self._rover.id not in board.halted
+        self._tickets = [t for t in board.tickets if t.request.rover == self.rover.id]
         self._review(steady_s)
 
-    def hear_order(self, order: Order, steady_s: float) -> None:
-        """Stops are obeyed here too, so that they work while the selector is down."""
-        if order.rover in ("", self._rover.id) and order.action in ("stop", "resume"):
-            self._stopped = order.action == "stop"
-            self._review(steady_s)
-
     def hear_command(
-        self, command: Command, *, from_autonomy: bool, now_s: float, steady_s: float
+        self,
+        command: Command,
+        *,
+        from_autonomy: bool,
+        now_s: float,
+        steady_s: float,
+        side: float = 0.0,
     ) -> str:
         """Pass the command on if it may be. Returns what is wrong with it, if anything."""
         self.tick(now_s, steady_s)
         mode, operator, lease_id = self._authority
         if from_autonomy:
-            if mode != AUTONOMY:
+            self.vigil.note_life(steady_s)
+            if mode != Mode.AUTONOMY:
                 return ""
         elif command.sender not in self._delays_s:
             return f"command from {command.sender!r:.70}, who is not in the mission"
-        elif (mode, operator, lease_id) != ("operator", command.sender, command.lease_id):
+        elif (mode, operator, lease_id) != (Mode.OPERATOR, command.sender, command.lease_id):
             return ""
-        if problem := self._fault(command, now_s):
+        if problem := self._fault(command, side, now_s):
             return f"command from {operator or AUTONOMY} {problem}"
         restarted = command.sequence < self._sequence and (
             steady_s - self._sequence_s >= SEQUENCE_RESTART_S
@@ -99,10 +134,25 @@ class Router:
         if 0 < command.sequence <= self._sequence and not restarted:
             return ""
         self._sequence, self._sequence_s = command.sequence, steady_s
-        self._pass(command, steady_s)
+        self._pass(command, side, steady_s)
         return ""
 
+    def hear_twist(self, wanted: Drive, stamp_s: float, *, now_s: float, steady_s: float) -> str:
+        """Autonomy's plain velocity. One past the limits is scaled whole, to keep its curve."""
+        rover = self.rover
+        if wanted.side_mps and not rover.max_side_mps:
+            self.vigil.note_life(steady_s)
+            return f"autonomy moves {rover.id} sideways; give it a max_side_mps"
+        drive, turn = wanted.speed_mps / rover.max_speed_mps, wanted.turn_rps / rover.max_turn_rps
+        side = wanted.side_mps / (rover.max_side_mps or 1.0)
+        scale = max(1.0, abs(drive), abs(turn), abs(side))
+        command = Command(stamp_s=stamp_s, sender=AUTONOMY, drive=drive / scale, turn=turn / scale)
+        return self.hear_command(
+            command, from_autonomy=True, now_s=now_s, steady_s=steady_s, side=side / scale
+        )
+
     def tick(self, now_s: float, steady_s: float) -> None:
+        self._stops.tick(now_s, steady_s)
         if now_s < self._now_s - CLOCK_RESET_S:
             self._void_lease = self._authority[2] or self._void_lease
             self.stop()
@@ -118,24 +168,21 @@ class Router:
         self._send(self._drive)
         self._send(self._tool)
 
-    def _fault(self, command: Command, now_s: float) -> str:
+    def _fault(self, command: Command, side: float, now_s: float) -> str:
         axes = (command.drive, command.turn, command.tool_x, command.tool_y, command.tool_turn)
-        if not all(map(math.isfinite, (*axes, command.input_age_s))):
+        if not all(map(math.isfinite, (*axes, side, command.input_age_s))):
             return "holds a number that is not finite"
         late_s = now_s - command.stamp_s - self._delays_s.get(command.sender, 0.0)
         if command.stamp_s and late_s > LATE_S:
             return f"came {late_s:.1f} s late; check the network and the clocks"
         return ""
 
-    def _pass(self, command: Command, steady_s: float) -> None:
+    def _pass(self, command: Command, side: float, steady_s: float) -> None:
         self._stale = command.input_age_s >= STALE_S
         if self._stale:
             self.stop()
             return
-        drive = Drive(
-            _clamp(command.drive) * self._rover.max_speed_mps,
-            _clamp(command.turn) * self._rover.max_turn_rps,
-        )
+        drive = self._limited(_clamp(command.drive), _clamp(command.turn), _clamp(side), steady_s)
         tool = ToolMotion(
             _clamp(command.tool_x),
             _clamp(command.tool_y),
@@ -146,35 +193,61 @@ class Router:
             self._send(drive)
         if tool != ToolMotion() or self._tool != ToolMotion():
             self._send(tool)
-        self._drive, self._tool = drive, tool
+        self._drive, self._tool, self._passed_s = drive, tool, steady_s
         moving = (drive, tool) != (Drive(), ToolMotion())
         self._expires_s = steady_s + STALE_S - max(command.input_age_s, 0) if moving else math.inf
 
+    def _limited(self, drive: float, turn: float, side: float, steady_s: float) -> Drive:
+        rover, last = self.rover, self._drive
+        if self._authority[0] == Mode.AUTONOMY:
+            return Drive(
+                drive * rover.max_speed_mps, turn * rover.max_turn_rps, side * rover.max_side_mps
+            )
+        speed_mps, side_mps, turn_rps = rover.operator_limits
+        step_s = min(steady_s - self._passed_s, STALE_S if self.moving else _FIRST_STEP_S)
+        linear, angular = rover.operator_acceleration_mps2, rover.operator_turn_acceleration_rps2
+        return Drive(
+            _ramp(last.speed_mps, drive * speed_mps, linear, step_s),
+            _ramp(last.turn_rps, turn * turn_rps, angular, step_s),
+            _ramp(last.side_mps, side * side_mps, linear, step_s),
+        )
+
     def _review(self, steady_s: float) -> None:
         authority = self._rightful(steady_s)
+        self.vigil.note_halt(authority[0] == Mode.HALTED, self._now_s)
         if authority != self._authority:
             self._authority = authority
             self._sequence, self._stale = 0, False
             self.stop()
 
-    def _rightful(self, steady_s: float) -> tuple[str, str, int]:
+    def _rightful(self, steady_s: float) -> tuple[Mode, str, int]:
         """The mode, and the holder and id of the lease."""
-        board = self._board or Board()
-        tickets = [t for t in board.tickets if t.request.rover == self._rover.id]
-        lease = next((t for t in tickets if self._holds(t, steady_s)), None)
-        holder = (lease.operator, lease.lease_id) if lease else ("", 0)
-        if self._stopped or self._rover.id in board.halted:
-            return ("halted", *holder)
-        if lease:
-            return ("operator", *holder)
-        if tickets or (self._board is None and steady_s - self._started_s < START_S):
-            return ("waiting", *holder)
-        return ("paused" if board.paused else AUTONOMY, *holder)
-
-    def _holds(self, ticket: Ticket, steady_s: float) -> bool:
+        board = self._board
         fresh = steady_s - self._board_s <= BOARD_TIMEOUT_S
-        return fresh and ticket.state == "leased" and ticket.lease_id != self._void_lease
+        lease = next(filter(self._holds, self._tickets), None) if fresh else None
+        holder = (lease.operator, lease.lease_id) if lease else ("", 0)
+        # An old board cannot show a release that was made while the selector was down.
+        if self._stops.book.holding(self.rover.id) or (
+            board and fresh and self.rover.id in board.halted
+        ):
+            return (Mode.HALTED, *holder)
+        if board is None or not self._stops.known or (self._tickets and not lease):
+            return (Mode.WAITING, *holder)
+        if lease:
+            return (Mode.OPERATOR, *holder)
+        return (Mode.PAUSED if board.paused else Mode.AUTONOMY, *holder)
+
+    def _holds(self, ticket: Ticket) -> bool:
+        return ticket.state == TicketState.LEASED and ticket.lease_id != self._void_lease
 
 
 def _clamp(value: float) -> float:
     return max(-1.0, min(1.0, value))
+
+
+def _ramp(last: float, wanted: float, acceleration: float | None, step_s: float) -> float:
+    """Only gaining speed is limited: letting go always stops at once."""
+    if acceleration is None:
+        return wanted
+    reached = abs(last) if last * wanted > 0 else 0.0
+    return math.copysign(min(abs(wanted), reached + acceleration * step_s), wanted)

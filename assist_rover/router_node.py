@@ -1,101 +1,146 @@
-"""The control router as a ROS node."""
+"""The control routers of one or many rovers as a ROS node."""
 
 import sys
 import time
+from collections import deque
 from collections.abc import Callable
-from dataclasses import asdict, replace
 from functools import partial
 from typing import TypeVar
 
-from geometry_msgs.msg import Twist, TwistStamped
-
 from assist_common import topics
-from assist_common.records import Command, ControlState, ToolCommand
+from assist_common.errors import RefusedError
+from assist_common.mission.model import Mission
+from assist_common.records import Board, Order
 from assist_common.ros import wire
-from assist_common.ros.node import ERROR, OK, AssistNode, run_node
-from assist_rover.router import Drive, Router, ToolMotion
+from assist_common.ros.connections import Sampler
+from assist_common.ros.node import AssistNode, run_node
+from assist_rover.router_port import RouterPort
+from assist_rover.router_stops import RouterStops
 
 T = TypeVar("T")
-TICK_S = 0.025
+DRIVING_TICK_S = 0.025
+TICK_S = 0.1
+REPEAT_S = 0.5
+SURVEYS_A_TICK = 2  # Asking the graph is slow, so a large fleet takes turns.
 
 
 class RouterNode(AssistNode):
     def __init__(self) -> None:
         super().__init__("control_router")
-        name = self.setting("rover", self.mission.rovers[0].id, "The rover's id in the mission.")
-        self._rover = self.mission.rover(name)
-        kind = topics.CMD_VEL_STAMPED if self._rover.cmd_vel_stamped else topics.CMD_VEL
-        self._cmd_vel = kind.of(name)
-        self._send_drive = wire.publisher(self, self._cmd_vel)
-        self._send_tool = wire.publisher(self, topics.TOOL_COMMAND.of(name))
-        self._send_state = wire.publisher(self, topics.CONTROL.of(name))
-        self._state = ControlState()
-        self._router = router = Router(self.mission, name, time.monotonic(), self._send)
-        wire.subscribe(self, topics.BOARD, partial(self._tell, router.hear_board))
-        wire.subscribe(self, topics.ORDERS, partial(self._tell, router.hear_order))
-        wire.subscribe(self, topics.OPERATOR_COMMAND.of(name), partial(self._command, False))
-        wire.subscribe(self, topics.AUTONOMY_COMMAND.of(name), partial(self._command, True))
+        rover = self.setting("rover", self.mission.rovers[0].id, "The rover's id in the mission.")
+        rovers = self.setting("rovers", "", "Ids with commas, or * for all that are external.")
+        self._wanted = rovers.split(",") if rovers else [self.mission.rover(rover).id]
+        file = f"stops_{'fleet' if rovers else rover}.json"
+        has_folder = bool(self.get_parameter("out").value)
+        if has_folder:
+            self.out.mkdir(parents=True, exist_ok=True)
+        self._stops = stops = RouterStops(self.out / file if has_folder else None, time.monotonic())
+        if stops.damage:
+            self.complain("stops", stops.damage)
+        self._ports: dict[str, RouterPort] = {}
+        self._unsurveyed: deque[RouterPort] = deque()
+        self._told: object = None
+        self._unsaved = ""
+        self._sampler = Sampler()
+        self._driving = wire.every(self, DRIVING_TICK_S, self._tick_driving)
+        wire.subscribe(self, topics.BOARD, self._board)
+        wire.subscribe(self, topics.STOP, partial(self._hear, stops.hear_stop))
+        wire.subscribe(self, topics.RELEASE, partial(self._hear, stops.hear_release))
+        wire.subscribe(self, topics.STOPS, partial(self._hear, stops.hear_stops))
+        wire.subscribe(self, topics.ORDERS, partial(self._hear, self._order))
+        self.reload(self.mission)
         wire.every(self, TICK_S, self._tick)
-        wire.every(self, 0.5, self._repeat)
-        wire.every(self, 3.0, self._check_type)
-        router.stop()
+        wire.every(self, REPEAT_S, self._repeat)
+
+    def reload(self, mission: Mission) -> None:
+        wanted = {
+            rover.id: rover
+            for rover in mission.rovers
+            if rover.id in self._wanted or (rover.external and "*" in self._wanted)
+        }
+        gone = [name for name, port in self._ports.items() if port.router.rover != wanted.get(name)]
+        self._stop([self._ports[name] for name in gone])
+        for name in gone:
+            self._ports.pop(name).close()
+        for name in wanted:
+            if name not in self._ports:
+                self._ports[name] = RouterPort(
+                    self, mission, name, self._stops, self._sampler, self._driving
+                )
+            self._ports[name].router.follow(mission)
+        self._unsurveyed.clear()
 
     def close(self) -> None:
-        self._router.stop()
-        time.sleep(0.05)  # Lets the stop leave before the publisher is destroyed.
+        self._stop(list(self._ports.values()))
 
-    def _tell(self, hear: Callable[[T, float], None], record: T) -> None:
-        hear(record, time.monotonic())
-        self._publish_change()
+    def _stop(self, ports: list[RouterPort]) -> None:
+        for port in ports:
+            port.router.stop()
+        if ports:
+            time.sleep(0.05)  # Lets the stops leave before the publishers are destroyed.
 
-    def _command(self, from_autonomy: bool, command: Command) -> None:
-        if problem := self._router.hear_command(
-            command, from_autonomy=from_autonomy, now_s=self.now_s(), steady_s=time.monotonic()
-        ):
-            self.complain("commands", f"refused: {problem}")
+    def _order(self, order: Order) -> None:
+        self._stops.hear_order(order, self._ports, self.now_s())
+
+    def _board(self, board: Board) -> None:
+        steady_s = time.monotonic()
+        for port in self._ports.values():
+            port.router.hear_board(board, steady_s)
+            port.publish_change()
+
+    def _hear(self, hear: Callable[[T], None], record: T) -> None:
+        self._stops.tick(self.now_s(), time.monotonic())
+        try:
+            hear(record)
+        except RefusedError as refusal:
+            self.complain("stops", f"refused: {refusal}")
+        self._obey()
+
+    def _obey(self) -> None:
+        """If the stops have changed: the rovers first, then the disk, then the news."""
+        stops = self._stops
+        current = stops.start_id, stops.known, list(stops.book.held.values())
+        if current != self._told:
+            self._told = current
+            self._review(list(self._ports.values()))
+            self._save_and_tell()
+
+    def _save_and_tell(self) -> None:
+        try:
+            self._stops.save()
+            self._unsaved = ""
+        except OSError as error:
+            self._unsaved = f"the router cannot store stops in {self.out}: {error.strerror}"
+        for port in self._ports.values():
+            port.publish_safety(self._unsaved)
+        self._stops.book.owed.clear()
+
+    def _review(self, ports: list[RouterPort]) -> None:
+        now_s, steady_s = self.now_s(), time.monotonic()
+        self._stops.tick(now_s, steady_s)
+        for port in ports:
+            port.router.tick(now_s, steady_s)
+            port.publish_change()
+
+    def _tick_driving(self) -> None:
+        driving = [port for port in self._ports.values() if port.router.active]
+        self._review(driving)
+        if not driving:
+            self._driving.cancel()
 
     def _tick(self) -> None:
-        self._router.tick(self.now_s(), time.monotonic())
-        self._publish_change()
-
-    def _publish_change(self) -> None:
-        if self._router.state() != self._state:
-            self._publish_state()
-
-    def _publish_state(self) -> None:
-        self._state = self._router.state()
-        self._send_state(replace(self._state, stamp_s=self.now_s()))
+        self._review(list(self._ports.values()))
+        self._obey()
+        for _ in range(min(SURVEYS_A_TICK, len(self._unsurveyed))):
+            self._unsurveyed.popleft().survey()
 
     def _repeat(self) -> None:
-        """A rover at rest keeps hearing zero, in case it joined late or missed the stop."""
-        self._publish_state()
-        if not self._router.moving:
-            self._send(Drive())
-
-    def _send(self, output: Drive | ToolMotion) -> None:
-        if isinstance(output, ToolMotion):
-            self._send_tool(ToolCommand(stamp_s=self.now_s(), **asdict(output)))
-            return
-        twist = Twist()
-        twist.linear.x, twist.angular.z = output.speed_mps, output.turn_rps
-        if self._rover.cmd_vel_stamped:
-            twist = TwistStamped(twist=twist)
-            twist.header.stamp = wire.to_stamp(self.now_s())
-            twist.header.frame_id = f"{self._rover.id}/base_link"
-        self._send_drive(twist)
-
-    def _check_type(self) -> None:
-        """A listener of the other twist type would hear nothing, and nothing would say so."""
-        topic = self.resolve_topic_name(self._cmd_vel.name)
-        for listener in self.get_subscriptions_info_by_topic(topic):
-            if listener.topic_type != self._cmd_vel.type_name:
-                message = (
-                    f"{topic} is {self._cmd_vel.type_name}, but {listener.node_name} listens for "
-                    f"{listener.topic_type}; change cmd_vel_stamped for {self._rover.id}"
-                )
-                self.diagnose("cmd_vel", ERROR, message)
-                return
-        self.diagnose("cmd_vel", OK, self._cmd_vel.type_name)
+        self._sampler.arm()
+        for port in self._ports.values():
+            port.repeat()
+        self._save_and_tell()
+        if not self._unsurveyed:
+            self._unsurveyed.extend(self._ports.values())
 
 
 def main() -> int:

@@ -3,8 +3,9 @@
 import math
 from dataclasses import replace
 
+from assist_common.errors import RefusedError
 from assist_common.records import HelpRequest
-from assist_selector.state import SelectorState
+from assist_selector.state import MAX_REQUESTS, SelectorState
 
 MAX_OPEN_PER_ROVER = 4
 MAX_TASK_TYPES = 100
@@ -12,10 +13,7 @@ MAX_NAME = 200
 MAX_REASON = 500
 MAX_COORDINATES = 16
 MAX_MAGNITUDE = 1e6
-
-
-class RefusedError(Exception):
-    """A message has no effect, for a reason that belongs in the diagnostics."""
+REQUESTS_WINDOW_S = 5.0
 
 
 def admit(request: HelpRequest, state: SelectorState, now_s: float) -> HelpRequest:
@@ -24,6 +22,7 @@ def admit(request: HelpRequest, state: SelectorState, now_s: float) -> HelpReque
     numbers = (request.difficulty, request.priority, *request.goal, *request.position)
     if request.rover not in state.rovers:
         raise RefusedError(f"request from {request.rover!r:.70}, which is not in the mission")
+    asked_s = state.asked_s[request.rover]
     if not request.id or not request.task_type or max(map(len, names)) > MAX_NAME:
         problem = f"its id and task type must have 1 to {MAX_NAME} characters"
     elif max(len(request.goal), len(request.position)) > MAX_COORDINATES:
@@ -36,6 +35,8 @@ def admit(request: HelpRequest, state: SelectorState, now_s: float) -> HelpReque
         problem = f"it already has {MAX_OPEN_PER_ROVER} open"
     elif len(state.difficulties.keys() | {request.task_type}) > MAX_TASK_TYPES:
         problem = f"a run can have at most {MAX_TASK_TYPES} task types"
+    elif len(asked_s) == MAX_REQUESTS and now_s - asked_s[0] < REQUESTS_WINDOW_S:
+        problem = f"it has made {MAX_REQUESTS} requests within {REQUESTS_WINDOW_S:g} s"
     else:
         return replace(request, stamp_s=now_s, reason=request.reason[:MAX_REASON])
     raise RefusedError(f"request from {request.rover}: {problem}")

@@ -5,13 +5,16 @@ from dataclasses import replace
 
 from assist_common.mission.model import Mission
 from assist_common.records import Candidate, Decision
+from assist_common.states import Availability, Method, TicketState
 from assist_selector.choice import Bid, Choice, choose, servable
+from assist_selector.guard import EvenAppraisal
 from assist_selector.policies.base import Situation
-from assist_selector.state import OpenRequest, SelectorState
+from assist_selector.state import MAX_WITHDRAWALS, OpenRequest, SelectorState
 
 ASK_AGAIN_S = 10.0
 AGEING_S = 30.0  # A request's weight grows by its priority in this time.
 STARVING_S = 120.0  # Past this wait, the oldest request is served first, whatever its weight.
+WITHDRAWALS_S = 30.0
 MAX_BATCH = 8
 
 
@@ -22,13 +25,14 @@ class Dispatcher:
         self._mission = mission
         self._state = state
         self._now_s = now_s
-        self._active = [case for case in state.cases.values() if case.decision]
+        self._active = state.active
+        self._halted = state.halted
         busy = {case.operator for case in self._active}
         self._served = {case.request.rover for case in self._active}
         self._free = [
             name
-            for name, operator_state in state.team.items()
-            if name not in busy and operator_state.state(now_s, steady_s) == "free"
+            for name, operator in state.team.items()
+            if name not in busy and operator.availability(now_s, steady_s) == Availability.FREE
         ]
 
     def obstacle(self, case: OpenRequest) -> str:
@@ -36,8 +40,13 @@ class Dispatcher:
         request = case.request
         if self._state.paused:
             return "the mission is paused"
-        if request.rover in self._state.halted:
+        if request.rover in self._halted:
             return "the rover is stopped"
+        if request.rover not in self._state.rovers:
+            return "the rover has left the mission"
+        withdrawn_s = self._state.withdrawn_s[request.rover]
+        if len(withdrawn_s) == MAX_WITHDRAWALS and self._now_s - withdrawn_s[0] < WITHDRAWALS_S:
+            return "the rover keeps withdrawing its requests"
         if self._now_s >= case.opened_s + self._mission.help.request_timeout_s:
             return "nobody took it in time"
         if request.rover in self._served:
@@ -54,14 +63,14 @@ class Dispatcher:
         """The next batch of decisions, made together. Apply them before asking again."""
         ready: dict[str, OpenRequest] = {}
         for case in self._state.cases.values():  # Oldest first; one for each rover.
-            if case.state == "queued" and not self.obstacle(case):
+            if case.state == TicketState.QUEUED and not self.obstacle(case):
                 ready.setdefault(case.request.rover, case)
         if not ready:
             return []
         cases = list(ready.values())
         if newcomer := self._newcomer(cases[0]):
-            why = "a person's first request comes before any to simulated colleagues"
-            return [self.forced_offer(cases[0], newcomer, "welcome", why)]
+            why = "a real operator's first request comes before any to simulated ones"
+            return [self.forced_offer(cases[0], newcomer, Method.WELCOME, why)]
         if self._now_s - cases[0].opened_s >= STARVING_S:
             cases = cases[:1]
         cases = sorted(cases, key=self._weight, reverse=True)[: min(MAX_BATCH, self._room())]
@@ -69,7 +78,7 @@ class Dispatcher:
         rows = servable(bids) if len(bids) > 1 else [0]
         return self._policy_offers([cases[row] for row in rows], [bids[row] for row in rows])
 
-    def forced_offer(self, case: OpenRequest, operator: str, method: str, why: str) -> Decision:
+    def forced_offer(self, case: OpenRequest, operator: str, method: Method, why: str) -> Decision:
         """An offer that the policy did not choose, with the policy's view for the record."""
         names = [name for name in self._state.team if name in {operator, *self._candidates(case)}]
         bid = self._bid(case, names)
@@ -95,10 +104,10 @@ class Dispatcher:
 
     def _newcomer(self, case: OpenRequest) -> str:
         team = self._state.team
-        if not any(operator_state.simulated for operator_state in team.values()):
+        if not any(operator.simulated for operator in team.values()):
             return ""
-        people = (name for name in self._candidates(case) if not team[name].simulated)
-        return next((name for name in people if not team[name].ever_asked), "")
+        real = (name for name in self._candidates(case) if not team[name].simulated)
+        return next((name for name in real if not team[name].ever_asked), "")
 
     def _weight(self, case: OpenRequest) -> float:
         priority = self._state.rovers[case.request.rover].priority * (case.request.priority or 1)
@@ -117,7 +126,12 @@ class Dispatcher:
             why = self._state.policy.explain(bid.situation, choice.operator)
             if len(bids) > 1:
                 why = f"assigned together with {len(bids) - 1} more; {why}"
-                offer = replace(offer, id=batch + len(offers), method="joint", batch_size=len(bids))
+                offer = replace(
+                    offer, id=batch + len(offers), method=Method.JOINT, batch_size=len(bids)
+                )
+            if isinstance(bid.appraisal, EvenAppraisal):
+                offer = replace(offer, method=Method.FALLBACK)
+                why = f"drawn evenly, as policy {self._mission.policy} failed"
             offers.append(replace(offer, why=why))
         return offers
 
@@ -144,7 +158,7 @@ class Dispatcher:
             operator=choice.operator,
             simulated=self._state.team[choice.operator].simulated,
             policy=self._mission.policy,
-            method="policy",
+            method=Method.POLICY,
             candidates=candidates,
             lessons=self._state.lessons,
             batch=self._state.decisions + 1,

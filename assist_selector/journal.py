@@ -1,61 +1,90 @@
 """The selector's append-only record of a run, in SQLite.
 
 Each row of `entries` is one record as JSON with a checksum. `user_version` is the format version.
+Version 2 adds the kinds Stop, Release and Outage, and the table `pulse`.
 """
 
 import json
+import os
 import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
 from assist_common.convert import from_mapping
 from assist_common.errors import AssistError, InputError
-from assist_common.records import Decision, HelpRequest, Order, Outcome, Reply, RunInfo
+from assist_common.records import (
+    Decision,
+    HelpRequest,
+    Order,
+    Outcome,
+    Release,
+    Reply,
+    RunInfo,
+    Stop,
+)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Outage:
+    """Mission time, up to the stamp, in which the stack held up one request, or else all."""
+
+    stamp_s: float = 0.0
+    duration_s: float = 0.0
+    request_id: str = ""
+
 
 FILE_NAME = "journal.sqlite"
-VERSION = 1
-Entry = RunInfo | HelpRequest | Decision | Reply | Outcome | Order
+VERSION = 2
+Entry = RunInfo | HelpRequest | Decision | Reply | Outcome | Order | Stop | Release | Outage
 _KINDS: dict[str, type[Entry]] = {kind.__name__: kind for kind in get_args(Entry)}
 _SCHEMA = f"""
 BEGIN;
-CREATE TABLE entries (
+CREATE TABLE IF NOT EXISTS entries (
     number INTEGER PRIMARY KEY, kind TEXT NOT NULL, closes TEXT, body TEXT NOT NULL, crc INTEGER
 );
-CREATE UNIQUE INDEX closed_requests ON entries (closes) WHERE closes IS NOT NULL;
+CREATE UNIQUE INDEX IF NOT EXISTS closed_requests ON entries (closes) WHERE closes IS NOT NULL;
+CREATE TABLE pulse (now_s REAL NOT NULL);
+INSERT INTO pulse VALUES (0);
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
+Mark = tuple[int, int]  # An entry's number and checksum.
 
 
 class JournalWriteError(AssistError):
     """The entry was not stored, so it must not take effect."""
 
 
-def read_journal(path: Path) -> Iterator[Entry]:
+def read_journal(path: Path, after: int = 0) -> Iterator[Entry]:
     """Every entry in order, also of a run in progress. Damage raises where it is met."""
-    if not path.is_file():
-        raise InputError(f"{path}: no such journal; give the folder of a run")
-    with _reading(path), closing(sqlite3.connect(path)) as database:
+    with _opened(path) as database:
         if _version(database, path):
-            rows = database.execute("SELECT kind, body, crc FROM entries ORDER BY number")
-            yield from (_decode(*row) for row in rows)
+            query = "SELECT kind, body, crc FROM entries WHERE number > ? ORDER BY number"
+            yield from (_decode(*row) for row in database.execute(query, (after,)))
+
+
+def has_mark(path: Path, mark: Mark) -> bool:
+    with _opened(path) as database:
+        query = "SELECT 1 FROM entries WHERE number = ? AND crc = ?"
+        return bool(_version(database, path) and database.execute(query, mark).fetchone())
 
 
 class Journal:
-    """Appends survive a killed process; a power cut can lose the last few, and nothing else."""
+    """Appends survive a killed process and, if `synced`, a power cut."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, synced: bool = True) -> None:
         self.path = path
         with _reading(path):
             self._database = sqlite3.connect(path, timeout=1.0)
-            is_new = not _version(self._database, path)
+            version = _version(self._database, path)
         with self._writing():
             self._database.execute("PRAGMA journal_mode = WAL")
-            self._database.execute("PRAGMA synchronous = NORMAL")
-            if is_new:
+            self._database.execute(f"PRAGMA synchronous = {'FULL' if synced else 'OFF'}")
+            if version < VERSION:
                 self._database.executescript(_SCHEMA)
 
     def append(self, *entries: Entry) -> None:
@@ -67,11 +96,25 @@ class Journal:
             )
 
     def closing_outcome(self, request_id: str) -> Entry | None:
+        return next(iter(self._select("WHERE closes = ?", request_id)), None)
+
+    def latest(self, count: int) -> list[Entry]:
+        return self._select("ORDER BY number DESC LIMIT ?", count)[::-1]
+
+    def mark(self) -> Mark:
         with _reading(self.path):
-            row = self._database.execute(
-                "SELECT kind, body, crc FROM entries WHERE closes = ?", (request_id,)
-            ).fetchone()
-            return _decode(*row) if row else None
+            query = "SELECT number, crc FROM entries ORDER BY number DESC LIMIT 1"
+            mark: Mark = self._database.execute(query).fetchone()
+            return mark
+
+    def pulse_s(self) -> float:
+        """The mission time at which the selector was last known to work."""
+        with _reading(self.path):
+            return float(self._database.execute("SELECT now_s FROM pulse").fetchone()[0])
+
+    def pulse(self, now_s: float) -> None:
+        with self._writing(), self._database:
+            self._database.execute("UPDATE pulse SET now_s = ?", (now_s,))
 
     def probe(self) -> None:
         """Raise unless the journal can be written again."""
@@ -81,6 +124,11 @@ class Journal:
 
     def close(self) -> None:
         self._database.close()
+
+    def _select(self, clause: str, value: object) -> list[Entry]:
+        with _reading(self.path):
+            rows = self._database.execute(f"SELECT kind, body, crc FROM entries {clause}", (value,))
+            return [_decode(*row) for row in rows]
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -93,10 +141,26 @@ class Journal:
 
 
 @contextmanager
+def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+    """SQLite reads a closed WAL database in a read-only folder only if told that it is fixed."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such journal; give the folder of a run")
+    closed = not path.with_name(f"{path.name}-wal").exists()
+    fixed = closed and not os.access(path.parent, os.W_OK)
+    address = path.resolve().as_uri() + ("?immutable=1" if fixed else "")
+    with _reading(path), closing(sqlite3.connect(address, uri=True)) as database:
+        yield database
+
+
+@contextmanager
 def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, ValueError, KeyError, AttributeError) as error:
+        if "unable to open" in str(error) or "readonly" in str(error):
+            raise InputError(
+                f"{path}: cannot be opened ({error}); check your rights, or copy the whole folder"
+            ) from None
         raise InputError(
             f"{path}: the journal is damaged or cannot be opened ({error}). It is left as it is; "
             "the run's bag holds the same decisions and outcomes. Start a new run"

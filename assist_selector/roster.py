@@ -2,34 +2,50 @@
 
 import math
 from collections import deque
+from typing import Any
 
 from assist_common.mission.team import Operator
 from assist_common.records import Indicators, Presence
+from assist_common.states import Availability
 
 PRESENCE_TIMEOUT_S = 5.0
+AWAY_S = 300.0  # A program that never says that it is away is asked again after this.
 MAX_INDICATORS = 32
 _HOUR_S = 3600.0
 _CLOCK_SKEW_S = 5.0
 
 
 class OperatorState:
-    """One operator. Presence runs on the steady clock, the rest on the mission clock."""
+    """Presence runs on the steady clock, the rest on the mission clock."""
 
     def __init__(self, settings: Operator) -> None:
         self.settings = settings
-        self.heard_s = -math.inf
-        self.available = False
         self.ever_asked = False
+        self.missed = False  # They let an offer time out, and have not been seen back since.
         self.recoveries = 0
-        self._indicators = Indicators()
-        self._asked_s: deque[float] = deque(maxlen=settings.max_per_hour or 1)
+        self._asked_s: deque[float] = deque()  # Within an hour of the latest.
         self._freed_s = -math.inf
+        self._forget_presence()
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        """A snapshot's steady times are of another process."""
+        vars(self).update(stored)
+        self._forget_presence()
+
+    def _forget_presence(self) -> None:
+        self.heard_s = self._left_s = -math.inf
+        self.available = False
+        self._indicators = Indicators()
 
     @property
     def simulated(self) -> bool:
         return self.settings.simulated is not None
 
     def hear(self, presence: Presence, steady_s: float) -> None:
+        """One who missed an offer is back once they have been away or absent, and are no longer."""
+        if presence.available and not (self.available and self.present(steady_s)):
+            self.missed &= self.heard_s == -math.inf
+            self._left_s = -math.inf
         self.heard_s = steady_s
         self.available = presence.available
 
@@ -39,13 +55,18 @@ class OperatorState:
     def asked(self, now_s: float) -> None:
         self.ever_asked = True
         self._asked_s.append(now_s)
+        while abs(now_s - self._asked_s[0]) >= _HOUR_S:
+            self._asked_s.popleft()
 
     def freed(self, now_s: float) -> None:
         self._freed_s = now_s
 
+    def leave(self, now_s: float) -> None:
+        self._left_s = now_s
+
     def forget_times(self) -> None:
         self._asked_s.clear()
-        self._freed_s = -math.inf
+        self._freed_s = self._left_s = -math.inf
         self._indicators = Indicators()
 
     def qualified(self, task_type: str) -> bool:
@@ -55,17 +76,16 @@ class OperatorState:
     def present(self, steady_s: float) -> bool:
         return steady_s - self.heard_s <= PRESENCE_TIMEOUT_S
 
-    def state(self, now_s: float, steady_s: float) -> str:
-        """Absent, away, resting or free, leaving aside any ticket they hold."""
+    def availability(self, now_s: float, steady_s: float) -> Availability:
+        """Leaving aside any ticket that they hold."""
         if not self.present(steady_s):
-            return "absent"
-        if not self.available:
-            return "away"
-        at_limit = (
-            len(self._asked_s) == self.settings.max_per_hour and now_s - self._asked_s[0] < _HOUR_S
-        )
+            return Availability.ABSENT
+        if not self.available or now_s - self._left_s < AWAY_S:
+            return Availability.AWAY
+        most = self.settings.max_per_hour
+        at_limit = most and len(self._asked_s) >= most and now_s - self._asked_s[-most] < _HOUR_S
         too_soon = max(now_s - self._freed_s, 0.0) < self.settings.min_gap_s
-        return "resting" if at_limit or too_soon else "free"
+        return Availability.RESTING if at_limit or too_soon else Availability.FREE
 
     def context(self, now_s: float, max_age_s: float) -> dict[str, float]:
         """The indicators that are fresh. Stale and missing ones are left out, never filled in."""

@@ -8,11 +8,16 @@ from functools import partial
 from typing import Any
 
 from assist_common import topics
-from assist_common.records import Decision, Outcome
+from assist_common.errors import RefusedError
+from assist_common.mission.model import Mission
+from assist_common.records import Decision, HelpRequest, Outcome, Refusal
 from assist_common.ros import wire
-from assist_common.ros.node import ERROR, OK, AssistNode, run_node
-from assist_selector.admission import RefusedError
+from assist_common.ros.connections import Connections
+from assist_common.ros.node import ERROR, OK, WARN, AssistNode, run_node
+from assist_selector import snapshot
 from assist_selector.journal import JournalWriteError
+from assist_selector.outages import STALL_S
+from assist_selector.policies.base import Lesson
 from assist_selector.prior import lessons_from
 from assist_selector.startup import open_selector
 from assist_selector.views import RosterView, board_of
@@ -28,22 +33,23 @@ class SelectorNode(AssistNode):
         self._send_decision = wire.publisher(self, topics.DECISIONS)
         self._send_outcome = wire.publisher(self, topics.OUTCOMES)
         self._send_board = wire.publisher(self, topics.BOARD)
-        start = self.mission.start_from
+        self._send_stops = wire.publisher(self, topics.STOPS)
+        self._send_refusal = wire.publisher(self, topics.REFUSALS)
         self.out.mkdir(parents=True, exist_ok=True)
         self._selector = selector = open_selector(
-            self.mission, self.out, self._announce, lambda: lessons_from(start) if start else ()
+            self.mission, self.out, self._announce, self._prior, service=self.service, synced=True
         )
-        self._frozen = False
         self._board_s, self._board_revision = 0.0, -1
-        self._listen(topics.REQUESTS, selector.hear_request, then_dispatch=True)
+        self._snapshot_entries = self._policy_faults = 0
+        self._followed: dict[str, Connections] = {}
+        self._listen(topics.REQUESTS, self._hear_request, then_dispatch=True)
         self._listen(topics.REPLIES, selector.hear_reply, then_dispatch=True)
         self._listen(topics.SCORES, selector.hear_score, then_dispatch=True)
         self._listen(topics.ORDERS, selector.hear_order, then_dispatch=True)
+        self._listen(topics.STOP, selector.orders.hear_stop, then_dispatch=True)
+        self._listen(topics.RELEASE, selector.orders.hear_release, then_dispatch=True)
         self._listen(topics.PRESENCE, selector.hear_presence)
-        for operator in selector.state.team:
-            self._listen(
-                topics.INDICATORS.of(operator), partial(selector.hear_indicators, operator)
-            )
+        self._follow(self.mission)
         if selector.state.info:
             wire.publisher(self, topics.RUN_INFO)(selector.state.info)
         self._send_roster, self._roster = wire.publisher(self, topics.ROSTER), RosterView(selector)
@@ -52,30 +58,64 @@ class SelectorNode(AssistNode):
         wire.every(self, 1.0, self._each_second)
         gc.freeze()  # A full collection of what was imported would hold up an offer.
 
+    def reload(self, mission: Mission) -> None:
+        self._selector.reload(mission)
+        self._follow(mission)
+
     def close(self) -> None:
         self._selector.journal.close()
+
+    def _prior(self) -> list[Lesson]:
+        start = self.mission.start_from
+        return lessons_from(start, partial(self.diagnose, "start_from", WARN)) if start else []
+
+    def _follow(self, mission: Mission) -> None:
+        """Listen to each rover's and operator's own topic."""
+        selector = self._selector
+        wanted: dict[topics.Topic[Any], Callable[[Any], None]] = {
+            topics.SAFETY.of(rover.id): selector.orders.hear_safety for rover in mission.rovers
+        }
+        for each in mission.operators:
+            wanted[topics.INDICATORS.of(each.id)] = partial(selector.hear_indicators, each.id)
+        for name in self._followed.keys() - {topic.name for topic in wanted}:
+            self._followed.pop(name).close()
+        for topic, hear in wanted.items():
+            if topic.name not in self._followed:
+                self._followed[topic.name] = Connections(self)
+                self._followed[topic.name].subscribe(topic, partial(self._attempt, hear))
 
     def _listen(
         self, topic: topics.Topic[Any], hear: Callable[[Any], None], then_dispatch: bool = False
     ) -> None:
         def receive(record: Any) -> None:
-            self._attempt(partial(hear, record))
+            self._attempt(hear, record)
             if then_dispatch and self._gather.is_canceled():
                 self._gather.reset()
 
         wire.subscribe(self, topic, receive)
 
-    def _attempt(self, action: Callable[[], None]) -> None:
+    def _hear_request(self, request: HelpRequest) -> None:
         try:
-            resets = self._selector.clock_resets
-            self._selector.set_time(self.now_s(), time.monotonic())
-            if self._selector.clock_resets != resets:
+            self._selector.hear_request(request)
+        except RefusedError as refusal:
+            answer = {"request_id": request.id, "rover": request.rover, "reason": str(refusal)}
+            self._send_refusal(Refusal(stamp_s=self.now_s(), **answer))
+            raise
+
+    def _attempt(self, action: Callable[..., None], *records: Any) -> None:
+        selector, steady_s = self._selector, time.monotonic()
+        try:
+            if selector.steady_s and (stalled_s := steady_s - selector.steady_s) > STALL_S:
+                selector.wake(stalled_s)
+                self.complain("stall", f"held up for {stalled_s:.0f} s; nobody is charged for it")
+            resets = selector.clock_resets
+            selector.set_time(self.now_s(), steady_s)
+            if selector.clock_resets != resets:
                 self.complain("clock", "the mission clock went back; all leases were revoked")
-            action()
+            action(*records)
         except RefusedError as refusal:
             self.complain("messages", f"refused: {refusal}")
         except JournalWriteError as error:
-            self._frozen = True
             self.diagnose("journal", ERROR, f"{error}. Every rover is stopped until then")
 
     def _announce(self, entry: Decision | Outcome) -> None:
@@ -86,23 +126,35 @@ class SelectorNode(AssistNode):
 
     def _tick(self) -> None:
         self._gather.cancel()
-        if not self._frozen:
-            self._attempt(self._selector.expire)
-            self._attempt(self._selector.dispatch)
+        selector = self._selector
+        self._attempt(selector.expire)
+        self._attempt(selector.dispatch)
         since_s = time.monotonic() - self._board_s
-        changed = self._board_revision != self._selector.revision
+        changed = self._board_revision != selector.revision or selector.orders.answer_due
         if since_s >= BOARD_S or (changed and since_s >= TICK_S / 2):
-            self._board_s, self._board_revision = time.monotonic(), self._selector.revision
-            self._send_board(board_of(self._selector, frozen=self._frozen))
+            self._board_s, self._board_revision = time.monotonic(), selector.revision
+            if not selector.frozen:  # The list says that its stops are stored.
+                self._send_stops(selector.orders.stops())
+            self._send_board(board_of(selector))
 
     def _each_second(self) -> None:
-        if self._frozen:
-            self._attempt(self._thaw)
+        selector = self._selector
+        self._attempt(self._thaw if selector.frozen else selector.pulse)
         self._send_roster(self._roster.roster())
+        policy = selector.state.policy
+        if policy.faults != self._policy_faults:
+            self._policy_faults = policy.faults
+            self.diagnose("policy", ERROR, policy.fault)
+        due = selector.state.entries - self._snapshot_entries >= snapshot.EVERY
+        if due and not selector.frozen:
+            self._snapshot_entries = selector.state.entries
+            try:
+                snapshot.write_snapshot(self.out, selector.state, selector.journal.mark())
+            except Exception as error:  # Pickling a plug-in can raise anything.
+                self.complain("snapshot", f"a restart will read the whole journal: {error!r:.200}")
 
     def _thaw(self) -> None:
-        self._selector.journal.probe()
-        self._frozen = False
+        self._selector.thaw()
         self.diagnose("journal", OK, "can be written again")
 
 

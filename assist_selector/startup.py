@@ -1,7 +1,6 @@
 """Open a selector: a new journal, or one that a killed selector left."""
 
 import json
-from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -14,9 +13,10 @@ from assist_selector.lessons import encode_lessons
 from assist_selector.policies.base import Lesson
 from assist_selector.policies.registry import make_policy
 from assist_selector.selector import Selector
+from assist_selector.snapshot import read_snapshot
 from assist_selector.state import SelectorState
 
-REPEATED = 200  # The last entries may have been stored but not announced.
+REPEATED = 400  # The last entries may have been stored but not announced.
 
 
 def open_selector(
@@ -24,8 +24,14 @@ def open_selector(
     folder: Path,
     announce: Callable[[Decision | Outcome], None],
     prior: Callable[[], Iterable[Lesson]] = list,
+    *,
+    service: bool = False,
+    synced: bool = False,
 ) -> Selector:
-    """`prior` gives the lessons to start from; it is called only for a new journal."""
+    """`prior` gives the lessons to start from; it is called only for a new journal.
+
+    A `service` may have changed its name and its operators since the journal began.
+    """
     path = folder / FILE_NAME
     info = RunInfo(
         format_version=FORMAT_VERSION,
@@ -36,20 +42,39 @@ def open_selector(
         policy_settings=json.dumps(mission.policy_settings, sort_keys=True),
     )
     state = SelectorState(mission, make_policy(mission.policy, mission.policy_settings))
-    recent: deque[Decision | Outcome] = deque(maxlen=REPEATED)
-    other_mission = InputError(f"{path}: belongs to another mission; give a new folder as `out`")
-    for entry in read_journal(path) if path.exists() else ():
-        if isinstance(entry, RunInfo) and replace(entry, prior_lessons="") != info:
-            raise other_mission
-        try:
-            state.apply(entry)
-        except KeyError:
-            raise other_mission from None
-        if isinstance(entry, Decision | Outcome):
-            recent.append(entry)
-    selector = Selector(mission, state, Journal(path), announce)
+    if path.exists():
+        state = _resumed(mission, state, path)
+    if state.info and (changed := _changed(state, info, service)):
+        raise InputError(
+            f"{path}: belongs to another mission ({changed}); undo that, or give a new folder"
+        )
+    selector = Selector(mission, state, Journal(path, synced=synced), announce)
     if state.info is None:
         selector.commit(replace(info, prior_lessons=encode_lessons(prior())))
-    for entry in recent:
-        announce(entry)
+    for entry in selector.journal.latest(REPEATED):
+        if isinstance(entry, Decision | Outcome):
+            announce(entry)
     return selector
+
+
+def _resumed(mission: Mission, blank: SelectorState, path: Path) -> SelectorState:
+    known, state = read_snapshot(path.parent, blank)
+    state.follow(mission)
+    for entry in read_journal(path, after=known):
+        try:
+            state.apply(entry)
+        except KeyError as error:
+            raise InputError(
+                f"{path}: the journal is damaged: it lacks the request {error}. Start a new run"
+            ) from None
+    state.stops.owed.clear()
+    return state
+
+
+def _changed(state: SelectorState, info: RunInfo, service: bool) -> str:
+    keys = ["seed", "policy", "policy_settings", "sim_time", *["name"] * (not service)]
+    for key in keys:
+        if (was := getattr(state.info, key)) != getattr(info, key):
+            return f"its {key} was {was!r:.100}"
+    strangers = sorted(state.operators.keys() - state.team.keys())
+    return f"it has the operator {strangers[0]}" if strangers and not service else ""

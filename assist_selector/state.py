@@ -1,35 +1,49 @@
 """The selector's state, as the sum of its journal. Live and after a restart, `apply` builds it."""
 
+from collections import defaultdict, deque
 from dataclasses import dataclass, field
+from functools import partial
 
 from assist_common.mission.model import Mission
+from assist_common.mission.team import Operator
 from assist_common.records import (
     SCORED_ENDINGS,
     Decision,
     HelpRequest,
     Order,
     Outcome,
+    Release,
     Reply,
     RunInfo,
+    Stop,
 )
-from assist_selector.journal import Entry
+from assist_common.states import Action, Answer, Ending, TicketState
+from assist_common.stops.book import StopBook
+from assist_common.stops.rules import SUPERVISOR
+from assist_selector.guard import GuardedPolicy
+from assist_selector.journal import Entry, Outage
 from assist_selector.lessons import lesson_of, prior_lessons
 from assist_selector.policies.base import Policy
 from assist_selector.roster import OperatorState
 
+MAX_WITHDRAWALS = 3
+MAX_REQUESTS = 50
+
 
 @dataclass
 class OpenRequest:
-    """An open request."""
+    """Its times are moved on by each outage, so that no deadline or duration holds one."""
 
     request: HelpRequest
     opened_s: float
-    state: str = "queued"
+    state: TicketState = TicketState.QUEUED
     decision: Decision | None = None
+    offered_s: float = 0.0
     accepted_s: float | None = None
     finished_s: float | None = None
     passed_s: dict[str, float] = field(default_factory=dict)  # When each operator let it go.
     worked_on: bool = False  # An earlier lease may have done part of the job.
+    disturbed: bool = False  # An outage fell in this offer or lease.
 
     @property
     def operator(self) -> str:
@@ -39,94 +53,164 @@ class OpenRequest:
     def lease_id(self) -> int:
         return self.decision.id if self.decision else 0
 
+    def postpone(self, duration_s: float) -> None:
+        self.disturbed |= self.state in (TicketState.OFFERED, TicketState.LEASED)
+        self.opened_s += duration_s
+        self.offered_s += duration_s
+        if self.accepted_s is not None:
+            self.accepted_s += duration_s
+        if self.finished_s is not None:
+            self.finished_s += duration_s
+
 
 class SelectorState:
+    """`team` and `rovers` are the mission's. `operators` also has those who have left it."""
+
     def __init__(self, mission: Mission, policy: Policy) -> None:
-        self.policy = policy
-        self.team = {operator.id: OperatorState(operator) for operator in mission.operators}
-        self.rovers = {rover.id: rover for rover in mission.rovers}
+        self.policy = GuardedPolicy(mission.policy, policy)
+        self.operators: dict[str, OperatorState] = {}
+        self.follow(mission)
         self.info: RunInfo | None = None
         self.cases: dict[str, OpenRequest] = {}
         self.difficulties: dict[str, float] = {}  # The latest of each task type.
         self.paused = False
-        self.halted: set[str] = set()
-        self.decisions = self.outcomes = self.lessons = self.recoveries = 0
+        self.stops = StopBook()
+        # By rover: when its latest requests came, and when it took back those already offered.
+        self.asked_s: dict[str, deque[float]] = defaultdict(partial(deque, maxlen=MAX_REQUESTS))
+        self.withdrawn_s: dict[str, deque[float]] = defaultdict(
+            partial(deque, maxlen=MAX_WITHDRAWALS)
+        )
+        self.entries = self.decisions = self.outcomes = self.lessons = self.recoveries = 0
         self.latest_s = 0.0
 
+    def follow(self, mission: Mission) -> None:
+        self.rovers = {rover.id: rover for rover in mission.rovers}
+        self.team = {each.id: self._operator(each.id) for each in mission.operators}
+        for each in mission.operators:
+            self.team[each.id].settings = each
+
+    @property
+    def halted(self) -> set[str]:
+        scopes = {stop.rover for stop in self.stops.held.values()}
+        return set(self.rovers) if "" in scopes else scopes & self.rovers.keys()
+
+    @property
+    def active(self) -> list[OpenRequest]:
+        return [case for case in self.cases.values() if case.decision]
+
     def apply(self, entry: Entry) -> None:
-        self.latest_s = entry.stamp_s
-        if isinstance(entry, RunInfo):
-            self.info = entry
-            for lesson in prior_lessons(entry):
-                self.policy.learn(lesson)
-        elif isinstance(entry, HelpRequest):
-            self.cases[entry.id] = OpenRequest(entry, opened_s=entry.stamp_s)
-            self.difficulties[entry.task_type] = entry.difficulty
-        elif isinstance(entry, Decision):
-            self._offer(entry)
-        elif isinstance(entry, Reply):
-            self._answer(entry)
-        elif isinstance(entry, Outcome):
-            self._end(entry)
-        else:
-            self._obey(entry)
+        self.entries += 1
+        if not isinstance(entry, Stop):  # Its stamp is its owner's.
+            self.latest_s = entry.stamp_s
+        match entry:
+            case RunInfo():
+                self.info = entry
+                for lesson in prior_lessons(entry):
+                    self.policy.learn(lesson)
+            case HelpRequest():
+                self.cases[entry.id] = OpenRequest(entry, opened_s=entry.stamp_s)
+                self.difficulties[entry.task_type] = entry.difficulty
+                self.asked_s[entry.rover].append(entry.stamp_s)
+            case Decision():
+                self._offer(entry)
+            case Reply():
+                self._answer(entry)
+            case Outcome():
+                self._end(entry)
+            case Stop():
+                self.stops.add(entry)
+            case Release():
+                self._release(entry)
+            case Outage():
+                for case in self.cases.values():
+                    if entry.request_id in ("", case.request.id):
+                        case.postpone(entry.duration_s)
+            case Order():
+                self._obey(entry)
 
     def leased(self, operator: str, lease_id: int) -> OpenRequest | None:
-        for case in self.cases.values():
-            if case.decision and (case.operator, case.lease_id) == (operator, lease_id):
-                return case
-        return None
+        wanted = operator, lease_id
+        return next((c for c in self.active if (c.operator, c.lease_id) == wanted), None)
 
     def forget_times(self, now_s: float) -> None:
         """After the clock went back, earlier times mean nothing."""
-        for operator_state in self.team.values():
-            operator_state.forget_times()
+        for operator in self.operators.values():
+            operator.forget_times()
         for case in self.cases.values():
             case.opened_s = now_s
             case.passed_s.clear()
+        self.asked_s.clear()
+        self.withdrawn_s.clear()
         self.latest_s = now_s
+
+    def _operator(self, name: str) -> OperatorState:
+        if name not in self.operators:
+            self.operators[name] = OperatorState(Operator(id=name))
+        return self.operators[name]
 
     def _offer(self, decision: Decision) -> None:
         case = self.cases[decision.request_id]
-        case.state, case.decision = "offered", decision
+        case.state, case.decision, case.offered_s = TicketState.OFFERED, decision, decision.stamp_s
         self.decisions = decision.id
-        self.team[decision.operator].asked(decision.stamp_s)
+        self._operator(decision.operator).asked(decision.stamp_s)
 
     def _answer(self, reply: Reply) -> None:
         if case := self.leased(reply.operator, reply.lease_id):
-            if reply.answer == "accept":
-                case.state, case.accepted_s = "leased", reply.stamp_s
+            self.operators[reply.operator].missed = False
+            if reply.answer == Answer.ACCEPT:
+                case.state, case.accepted_s = TicketState.LEASED, reply.stamp_s
             else:
-                case.state, case.finished_s = "scoring", reply.stamp_s
+                case.state, case.finished_s = TicketState.SCORING, reply.stamp_s
 
     def _end(self, outcome: Outcome) -> None:
         case = self.cases[outcome.request_id]
         self.outcomes = outcome.id
         if case.decision:
-            operator_state = self.team[case.operator]
-            operator_state.freed(outcome.stamp_s)
+            operator = self.operators[case.operator]
+            operator.freed(outcome.stamp_s)
+            if outcome.ending in (Ending.TIMEOUT, Ending.DECLINED):
+                operator.missed = outcome.ending == Ending.TIMEOUT
             case.passed_s[case.operator] = outcome.stamp_s
             if outcome.lesson:
                 self.lessons = outcome.lesson
                 self.policy.learn(lesson_of(case.decision, outcome))
             if outcome.ending in SCORED_ENDINGS:
                 self.recoveries += 1
-                operator_state.recoveries += 1
+                operator.recoveries += 1
+        if outcome.ending == Ending.WITHDRAWN and case.passed_s:
+            self.withdrawn_s[outcome.rover].append(outcome.stamp_s)
         case.worked_on |= case.accepted_s is not None
-        case.state = "queued"
+        case.state, case.disturbed = TicketState.QUEUED, False
         case.decision = case.accepted_s = case.finished_s = None
         if outcome.final:
             del self.cases[outcome.request_id]
 
+    def _release(self, release: Release) -> None:
+        before = self.halted
+        for stop in release.stops:
+            self.stops.lift(stop)
+        self._wait_afresh(before - self.halted, release.stamp_s)
+
     def _obey(self, order: Order) -> None:
+        """Only a journal of version 1 has an Order to stop or resume."""
         rovers = {order.rover} if order.rover else set(self.rovers)
-        if order.action == "pause":
+        if order.action == Action.PAUSE:
             self.paused = True
-        elif order.action == "stop":
-            self.halted |= rovers
-        elif order.action == "resume":
-            for case in self.cases.values():  # Time spent held does not run a request out.
-                if case.request.rover in self.halted & rovers or (self.paused and not order.rover):
-                    case.opened_s = order.stamp_s
-            self.halted -= rovers
-            self.paused &= bool(order.rover)
+        elif order.action == Action.STOP:
+            owner = order.sender or SUPERVISOR
+            for rover in rovers:
+                stop = Stop(stamp_s=order.stamp_s, owner=owner, rover=rover, number=self.entries)
+                self.stops.add(stop)
+        elif order.action in (Action.RESUME, Action.UNPAUSE):
+            if order.action == Action.RESUME:
+                stops = tuple(stop for stop in self.stops.held.values() if stop.rover in rovers)
+                self._release(Release(stamp_s=order.stamp_s, stops=stops))
+            if self.paused and not order.rover:
+                self.paused = False
+                self._wait_afresh(rovers, order.stamp_s)
+
+    def _wait_afresh(self, rovers: set[str], now_s: float) -> None:
+        """Time spent held does not run a request out."""
+        for case in self.cases.values():
+            if case.request.rover in rovers:
+                case.opened_s = now_s

@@ -1,12 +1,13 @@
 """The selector's state as the board and the roster that everyone else sees."""
 
 from assist_common.records import Board, Estimate, Member, Roster, Ticket
+from assist_common.states import Availability, TicketState
 from assist_selector.selector import Selector
 
 
-def board_of(selector: Selector, *, frozen: bool = False) -> Board:
-    """A `frozen` selector cannot record anything, so no rover may move."""
-    state = selector.state
+def board_of(selector: Selector) -> Board:
+    """A frozen selector cannot record anything, so no rover may move."""
+    state, frozen = selector.state, selector.frozen
     dispatcher = selector.dispatcher()
     tickets = tuple(
         Ticket(
@@ -15,7 +16,7 @@ def board_of(selector: Selector, *, frozen: bool = False) -> Board:
             operator=case.operator,
             lease_id=case.lease_id,
             deadline_s=selector.deadline_s(case),
-            note=dispatcher.obstacle(case) if case.state == "queued" else "",
+            note=dispatcher.obstacle(case) if case.state == TicketState.QUEUED else "",
         )
         for case in state.cases.values()
     )
@@ -39,25 +40,27 @@ class RosterView:
         selector = self._selector
         self._renew_oldest()
         engaged = {
-            case.operator: "offered" if case.state == "offered" else "driving"
+            case.operator: Availability.OFFERED
+            if case.state == TicketState.OFFERED
+            else Availability.DRIVING
             for case in selector.state.cases.values()
         }
         members = tuple(
             Member(
                 id=name,
-                name=operator_state.settings.name or name,
-                location=operator_state.settings.location,
-                simulated=operator_state.simulated,
-                state=engaged.get(name) or operator_state.state(selector.now_s, selector.steady_s),
-                link_delay_s=operator_state.settings.link_delay_s,
-                lambda_a=operator_state.settings.lambda_a,
-                lambda_w=operator_state.settings.lambda_w,
-                recoveries=operator_state.recoveries,
+                name=operator.settings.name or name,
+                location=operator.settings.location,
+                simulated=operator.simulated,
+                state=engaged.get(name) or operator.availability(selector.now_s, selector.steady_s),
+                link_delay_s=operator.settings.link_delay_s,
+                lambda_a=operator.settings.lambda_a,
+                lambda_w=operator.settings.lambda_w,
+                recoveries=operator.recoveries,
                 estimates=tuple(
                     row[name] for _, row in sorted(self._estimates.items()) if name in row
                 ),
             )
-            for name, operator_state in selector.state.team.items()
+            for name, operator in selector.state.team.items()
         )
         return Roster(
             stamp_s=selector.now_s, operators=members, rovers=tuple(selector.state.rovers)

@@ -7,7 +7,7 @@ from rclpy.node import Node
 
 from assist_common import topics
 from assist_common.client.requester import Judge, Requester
-from assist_common.records import HelpRequest, Outcome, Score, Ticket
+from assist_common.records import HelpRequest, Outcome, Refusal, Score, Ticket
 from assist_common.ros import wire
 
 _REPEAT_S = 0.5
@@ -32,6 +32,7 @@ class HelpClient:
             node, topics.BOARD, lambda board: self._requester.hear_board(board, self._now)
         )
         wire.subscribe(node, topics.OUTCOMES, self._requester.hear_outcome)
+        wire.subscribe(node, topics.REFUSALS, self._hear_refusal)
         wire.every(node, _REPEAT_S, self._requester.repeat)
 
     @property
@@ -43,6 +44,11 @@ class HelpClient:
     def ticket(self) -> Ticket | None:
         """The open request's state and operator, once the selector has it."""
         return self._requester.ticket
+
+    @property
+    def refusal(self) -> str:
+        """Why the latest request ended as `refused`; else empty."""
+        return self._requester.refusal
 
     def ask(
         self,
@@ -85,6 +91,11 @@ class HelpClient:
     @property
     def _now(self) -> float:
         return wire.mission_time_s(self._node)
+
+    def _hear_refusal(self, refusal: Refusal) -> None:
+        if refusal.rover == self._requester.rover:
+            self._node.get_logger().error(f"refused: {refusal.reason}", throttle_duration_sec=5.0)
+        self._requester.hear_refusal(refusal)
 
     def _send(self, record: HelpRequest | Score) -> None:
         if isinstance(record, Score):

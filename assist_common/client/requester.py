@@ -4,9 +4,11 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from assist_common.records import Board, HelpRequest, Outcome, Score, Ticket
+from assist_common.records import Board, HelpRequest, Outcome, Refusal, Score, Ticket
+from assist_common.states import Ending, TicketState
 
 Judge = Callable[[Ticket], tuple[float, bool]]
+_JUDGED = (TicketState.LEASED, TicketState.SCORING)
 
 
 class Requester:
@@ -23,6 +25,7 @@ class Requester:
         self.rover = rover
         self.request: HelpRequest | None = None
         self.ticket: Ticket | None = None
+        self.refusal = ""  # Why the latest request was refused, if it was.
         self._send = send
         self._judge = judge
         self._on_end = on_end
@@ -32,10 +35,12 @@ class Requester:
     def ask(self, request: HelpRequest) -> None:
         if self.request is None:
             self.request = request
-            self._send(request)
+            if not self.refusal:  # Else `repeat` sends it, so that no loop runs at full speed.
+                self._send(request)
+            self.refusal = ""
 
     def finish(self, now_s: float) -> None:
-        if self.ticket and self.ticket.state in ("leased", "scoring") and self._score is None:
+        if self.ticket and self.ticket.state in _JUDGED and self._score is None:
             score, complete = self._judge(self.ticket)
             if not math.isfinite(score) or not 0 <= score <= 1:
                 raise ValueError(f"a judge's score must be from 0 to 1, not {score}")
@@ -60,21 +65,39 @@ class Requester:
             return
         if self._score and self._score.lease_id not in (0, self.ticket.lease_id):
             self._score = None  # That lease was revoked before its score arrived.
-        if self.ticket.state == "scoring":
+        if self.ticket.state == TicketState.SCORING:
             self.finish(now_s)
 
     def hear_outcome(self, outcome: Outcome) -> None:
-        if outcome.final and self.request and outcome.request_id == self.request.id:
+        if outcome.final and self._concerns(outcome):
             self._ended = outcome.request_id
             self.request = self.ticket = self._score = None
             self._on_end(outcome)
+
+    def hear_refusal(self, refusal: Refusal) -> None:
+        if self.ticket is None and self.request and self._concerns(refusal):
+            self.refusal = refusal.reason
+            ended = Outcome(
+                stamp_s=refusal.stamp_s,
+                request_id=refusal.request_id,
+                rover=self.rover,
+                task_type=self.request.task_type,
+                ending=Ending.REFUSED,
+                final=True,
+            )
+            self.request = self._score = None
+            self._on_end(ended)
 
     def repeat(self) -> None:
         """Send again what has had no effect. A closed request is answered with its outcome."""
         if self.request and self.ticket is None:
             self._send(self.request)
-        elif self._score:
+        if self._score:
             self._send(self._score)
+
+    def _concerns(self, news: Outcome | Refusal) -> bool:
+        request = self.request
+        return request is not None and (news.request_id, news.rover) == (request.id, self.rover)
 
     def _blank_score(self, request: HelpRequest, now_s: float) -> Score:
         return Score(stamp_s=now_s, request_id=request.id, rover=self.rover)

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from assist_common.errors import InputError
+from assist_common.mission.escalation import EscalationSettings
+from assist_common.mission.record import RecordSettings
 from assist_common.mission.site import SiteSettings
 from assist_common.mission.team import Operator, Rover
 from assist_common.mission.work import Goal
@@ -26,13 +28,6 @@ class HelpSettings:
 
 
 @dataclass(frozen=True, kw_only=True)
-class RecordSettings:
-    bag: bool = True
-    camera: bool = True
-    raw_physiology: bool = True
-
-
-@dataclass(frozen=True, kw_only=True)
 class Mission:
     version: Literal[1] = 1
     name: Text = "Mission"
@@ -47,6 +42,7 @@ class Mission:
     rovers: Annotated[tuple[Rover, ...], Range(1, 200)] = (Rover(id="rover_1"),)
     operators: Annotated[tuple[Operator, ...], Range(1, 200)]
     goals: Annotated[tuple[Goal, ...], Range(0, 100)] = ()
+    escalation: EscalationSettings | None = None
 
     def __post_init__(self) -> None:
         for key in ("rovers", "operators"):

@@ -1,15 +1,28 @@
 """The `rovers` and `operators` sections."""
 
-from dataclasses import dataclass
-from typing import Annotated
+import math
+from dataclasses import dataclass, fields
+from typing import Annotated, Literal
 
 from assist_common.errors import InputError
 from assist_common.mission.simulated import SimulatedSettings
-from assist_common.mission.sources import Source
+from assist_common.mission.sources import Source, TopicName
 from assist_common.records import AUTONOMY
 from assist_common.settings import Name, Range, Text
 
+Limit = Annotated[float, Range(0.01, 100)] | None
 Rate = Annotated[float, Range(0, 1)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Camera:
+    topic: TopicName
+    name: Text = ""
+    compressed: bool | None = None  # None: whether the topic's name ends in /compressed.
+
+    @property
+    def is_compressed(self) -> bool:
+        return self.topic.endswith("/compressed") if self.compressed is None else self.compressed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,13 +36,47 @@ class Rover:
     picture_slow_s: Annotated[float, Range(0.05, 3600)] = 1.0  # Of age, beyond the link's delay.
     picture_stop_s: Annotated[float, Range(0.05, 3600)] = 2.0
     creep_speed_mps: Annotated[float, Range(0, 20)] = 0.1  # Without a picture; 0 forbids it.
+    max_side_mps: Annotated[float, Range(0, 20)] = 0.0
+    operator_speed_mps: Limit = None  # None leaves operators the rover's own limit.
+    operator_turn_rps: Limit = None
+    operator_acceleration_mps2: Limit = None
+    operator_turn_acceleration_rps2: Limit = None
+    on_expiry: Literal["resume", "hold"] = "resume"
+    autonomy_topic: TopicName | None = None
+    cmd_vel_topic: TopicName | None = None
+    odom_topic: TopicName | None = None
+    scan_topic: TopicName | None = None
+    map_topic: TopicName | None = None
+    pose_topic: TopicName | None = None  # In the map's frame; None takes the odometry's pose.
+    battery_topic: TopicName | None = None
+    cameras: Annotated[tuple[Camera, ...], Range(0, 8)] | None = None
 
     def __post_init__(self) -> None:
+        named = [f.name for f in fields(self) if f.name.endswith("_topic") or f.name == "cameras"]
+        for key in (*named, "max_side_mps"):
+            if getattr(self, key) and not self.external:
+                raise InputError(f"{key}: only for your own robot; add external: true")
+        if self.autonomy_topic and self.autonomy_topic.strip("/") == self.cmd_vel.strip("/"):
+            raise InputError(
+                f"autonomy_topic: {self.cmd_vel} is where the router sends its commands; "
+                "remap autonomy's output to another topic, such as cmd_vel_nav"
+            )
         if self.picture_stop_s < self.picture_slow_s:
             raise InputError(
                 f"picture_stop_s: {self.picture_stop_s:g} is below picture_slow_s, "
                 f"{self.picture_slow_s:g}; raise it"
             )
+
+    @property
+    def cmd_vel(self) -> str:
+        return self.cmd_vel_topic or f"{self.id}/cmd_vel"
+
+    @property
+    def operator_limits(self) -> tuple[float, float, float]:
+        """What an operator's full stick asks for: forwards, sideways and turning."""
+        speed_mps = min(self.operator_speed_mps or math.inf, self.max_speed_mps)
+        turn_rps = min(self.operator_turn_rps or math.inf, self.max_turn_rps)
+        return speed_mps, min(self.max_side_mps, self.operator_speed_mps or math.inf), turn_rps
 
 
 @dataclass(frozen=True, kw_only=True)

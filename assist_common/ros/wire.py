@@ -81,7 +81,9 @@ def publisher(node: Node, topic: Topic[T]) -> Callable[[T], None]:
     return publish if topic.record is None else lambda record: publish(to_message(record))
 
 
-def subscribe(node: Node, topic: Topic[T], receive: Callable[[T], object]) -> Any:
+def subscribe(
+    node: Node, topic: Topic[T], receive: Callable[[T], object], group: Any = None
+) -> Any:
     """Call `receive` with each record or standard message. Returns the subscription."""
     record = topic.record
     qos = QOS[topic.delivery]
@@ -92,6 +94,7 @@ def subscribe(node: Node, topic: Topic[T], receive: Callable[[T], object]) -> An
         topic.name,
         receive if record is None else lambda message: receive(from_message(record, message)),
         qos,
+        callback_group=group,
         event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
     )
 

@@ -1,11 +1,15 @@
 import math
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assist_common.records import Board, Command, HelpRequest, Order, Ticket
+from assist_common.errors import RefusedError
+from assist_common.pose import Pose
+from assist_common.records import Board, Command, HelpRequest, Order, Release, Stop, Stops, Ticket
 from assist_rover.router import Drive, Router, ToolMotion
+from assist_rover.router_stops import START_S, RouterStops
 from support.selector_bench import make_mission
 
 MISSION = make_mission(operators=["a", {"id": "far", "link_delay_s": 5}])
@@ -19,9 +23,13 @@ def board(state=None, operator="a", lease_id=1, **fields):
 
 
 class Rig:
-    def __init__(self, first=None):
+    def __init__(self, first=None, *, mission=MISSION, path=None, answered=True):
         self.sent, self.steady_s, self.now_s = [], 0.0, 50.0
-        self.router = Router(MISSION, "r1", 0.0, self.sent.append)
+        self.stops = RouterStops(path, 0.0)
+        self.router = Router(mission, "r1", self.stops, self.sent.append)
+        self.wait(START_S)
+        if answered:
+            self.answer()
         if first:
             self.hear(first)
 
@@ -29,10 +37,18 @@ class Rig:
         sent, self.sent[:] = list(self.sent), []
         return sent
 
+    def answer(self, *stops):
+        return self.hear(Stops(stops=stops, answered=(self.stops.start_id,)))
+
     def hear(self, news):
-        hear = self.router.hear_board if isinstance(news, Board) else self.router.hear_order
-        hear(news, self.steady_s)
-        return self.result()
+        if isinstance(news, Board):
+            self.router.hear_board(news, self.steady_s)
+        elif isinstance(news, Order):
+            self.stops.hear_order(news, ["r1"], self.now_s)
+        else:
+            getattr(self.stops, f"hear_{type(news).__name__.lower()}")(news)
+        self.stops.save()
+        return self.wait(0)
 
     def command(self, sender="a", **fields):
         self.problem = self.router.hear_command(
@@ -44,8 +60,10 @@ class Rig:
         return self.result()
 
     def wait(self, seconds):
-        self.steady_s += seconds
-        self.router.tick(self.now_s, self.steady_s)
+        end_s = self.steady_s + seconds
+        for steady_s in (*np.arange(self.steady_s, end_s, 0.4).tolist(), end_s):
+            self.router.tick(self.now_s, steady_s)
+        self.steady_s = end_s
         return self.result()
 
 
@@ -82,7 +100,7 @@ def test_every_change_of_control_sends_a_zero(rig, news):
 def test_autonomy_drives_only_with_no_request_open_and_no_pause():
     rig = Rig()
     assert rig.command("autonomy") == []
-    rig.wait(1)
+    rig.hear(board())
     assert rig.command("autonomy") == [Drive(0.8, 0)]
     for news in (board("offered"), board(paused=True)):
         assert rig.hear(news) == STOP
@@ -134,6 +152,152 @@ def test_a_stop_outlasts_a_selector_that_never_heard_it(rig):
     assert rig.command() == []
     rig.hear(Order(action="resume", rover="r1"))
     assert rig.command() == [Drive(0.8, 0)]
+
+
+def test_a_router_that_starts_passes_nothing_until_its_own_start_is_answered():
+    rig = Rig(board(), answered=False)
+    rig.wait(60)
+    rig.hear(Stops(answered=("an earlier start",)))
+    assert rig.command("autonomy") == []
+    assert (rig.router.state().mode, rig.router.safety(0).knows_stops) == ("waiting", False)
+    rig.answer()
+    assert rig.command("autonomy") == [Drive(0.8, 0)]
+
+
+def test_an_answer_in_the_first_second_is_too_early_for_a_panels_stop_to_have_come():
+    stops = RouterStops(None, 10.0)
+    stops.hear_stops(Stops(answered=(stops.start_id,)))
+    assert not stops.known
+
+
+def test_after_a_hang_the_commands_that_waited_do_not_pass(rig):
+    rig.command()
+    rig.steady_s += 0.6
+    assert rig.command() == STOP
+    assert rig.command() == []
+    rig.answer()
+    assert rig.command() == [Drive(0.8, 0)]
+
+
+def test_a_delayed_older_resume_does_not_lift_a_stop(rig):
+    rig.hear(Order(stamp_s=49.0, sender="supervisor", action="stop"))
+    rig.hear(Order(stamp_s=40.0, sender="supervisor", action="stop"))
+    for stamp_s in (45.0, 49.0):
+        rig.hear(Order(stamp_s=stamp_s, sender="supervisor", action="resume"))
+        assert rig.command() == []
+    rig.hear(Order(stamp_s=49.5, sender="supervisor", action="resume"))
+    assert rig.command() == [Drive(0.8, 0)]
+
+
+def test_the_supervisors_resume_of_anothers_stop_is_judged_by_this_clock(rig):
+    rig.hear(Order(stamp_s=5.0, sender="a", action="stop", rover="r1"))
+    rig.now_s = 52.0
+    for stamp_s in (49.0, 50.0, 53.5):
+        rig.hear(Order(stamp_s=stamp_s, action="resume"))
+        assert rig.command() == []
+    rig.hear(Order(stamp_s=52.5, action="resume"))
+    assert rig.command() == [Drive(0.8, 0)]
+
+
+def test_an_operator_cannot_lift_the_supervisors_stop(rig):
+    stop = Stop(owner="supervisor", rover="r1", origin="panel", number=1)
+    rig.hear(stop)
+    rig.hear(Order(sender="a", action="resume", rover="r1"))
+    with pytest.raises(RefusedError, match="cannot lift"):
+        rig.hear(Release(sender="a", stops=(stop,)))
+    assert rig.command() == []
+    assert rig.router.safety(0).stops == (stop,)
+
+
+def test_stops_and_releases_outlive_the_router_with_no_selector(tmp_path):
+    path = tmp_path / "stops.json"
+    held, lifted = (Stop(owner=owner, origin="panel", number=1) for owner in ("a", "far"))
+    rig = Rig(board(), path=path)
+    rig.stops.cameras.add("r1")
+    for news in (held, lifted, Release(sender="far", stops=(lifted,))):
+        rig.hear(news)
+    again = Rig(board(), path=path)
+    again.hear(lifted)
+    safety = again.router.safety(0)
+    assert (safety.stops, safety.lifted, safety.has_camera) == ((held,), (lifted,), True)
+    assert not Rig().router.safety(0).has_camera
+
+
+@pytest.mark.parametrize(
+    "content", ["{", '{"version": 2, "held": [], "lifted": [], "cameras": []}']
+)
+def test_an_unreadable_file_of_stops_is_itself_a_stop(tmp_path, content):
+    (tmp_path / "stops.json").write_text(content)
+    rig = Rig(board(), path=tmp_path / "stops.json")
+    assert "cannot be read" in rig.stops.damage
+    assert rig.command("autonomy") == []
+    rig.hear(Order(action="resume"))
+    assert rig.command("autonomy") == [Drive(0.8, 0)]
+
+
+def test_a_release_works_once_the_dead_selectors_board_is_old():
+    rig = Rig(board(halted=("r1",)))
+    rig.wait(4.9)
+    assert rig.command("autonomy") == []
+    rig.wait(0.2)
+    assert rig.command("autonomy") == [Drive(0.8, 0)]
+
+
+@pytest.mark.parametrize(
+    ("poses", "alarm"),
+    [
+        ([Pose(speed_mps=-0.2)] * 2, True),
+        ([Pose(side_mps=0.2)] * 2, True),
+        ([Pose(turn_rps=-0.3)] * 2, True),
+        ([Pose(x_m=5.0), Pose(x_m=5.6), Pose(x_m=6.2)], True),
+        ([Pose(speed_mps=0.5), Pose(x_m=0.4, speed_mps=0.02), Pose(speed_mps=0.5)], False),
+    ],
+)
+def test_motion_under_a_stop_raises_an_alarm_but_braking_and_noise_do_not(rig, poses, alarm):
+    def alarms(now_s):
+        for pose in poses:
+            rig.router.vigil.hear_pose(pose, now_s, rig.steady_s)
+        return rig.router.safety(rig.steady_s).alarms
+
+    assert not alarms(60.0)
+    rig.hear(Order(action="stop"))
+    assert not alarms(51.9)
+    assert bool(alarms(52.1)) == alarm
+    assert not rig.router.safety(rig.steady_s + 5.1).alarms
+
+
+def test_a_robots_silence_counts_from_its_last_sign_of_life(rig):
+    assert rig.router.safety(9.0).silent_s == -1
+    rig.command("autonomy")
+    assert rig.router.safety(9.0).silent_s == 8
+    rig.router.vigil.hear_pose(Pose(), 50.0, 7.0)
+    assert rig.router.safety(9.0).silent_s == 2
+
+
+def test_a_plain_twist_passes_as_it_is_or_scaled_whole():
+    def passed(mission, *velocity):
+        rig = Rig(board(), mission=mission)
+        problem = rig.router.hear_twist(Drive(*velocity), 0.0, now_s=50.0, steady_s=rig.steady_s)
+        return problem or rig.result()
+
+    holonomic = make_mission(rovers=[{"id": "r1", "max_side_mps": 0.5, "operator_speed_mps": 0.1}])
+    assert passed(holonomic, 0.4, -0.2, 0.25) == [Drive(0.4, -0.2, 0.25)]
+    assert passed(holonomic, 1.6, 0.8, -0.5) == [Drive(0.8, 0.4, -0.25)]
+    assert "max_side_mps" in passed(MISSION, 0.4, 0.0, 0.25)
+    assert "not finite" in passed(MISSION, math.inf, 0.0)
+
+
+def test_an_operator_gains_speed_within_the_limits_and_stops_at_once():
+    limits = {"operator_speed_mps": 0.3, "operator_acceleration_mps2": 1, "operator_turn_rps": 0.4}
+    rig = Rig(board("leased"), mission=make_mission(rovers=[{"id": "r1", **limits}]))
+    speeds = []
+    for drive in (1.0, 1.0, 1.0, 1.0, -1.0, 0.0):
+        (output,) = rig.command(drive=drive, turn=1.0)
+        speeds.append(output.speed_mps)
+        assert output.turn_rps == 0.4
+        rig.wait(0.1)
+    assert speeds == pytest.approx([0.05, 0.15, 0.25, 0.3, -0.1, 0])
+    assert rig.router.safety(0).creep_share == pytest.approx(1 / 3)
 
 
 def test_a_clock_reset_drops_the_lease(rig):

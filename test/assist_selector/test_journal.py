@@ -8,7 +8,6 @@ from assist_selector.journal import FILE_NAME, JournalWriteError, read_journal
 from assist_selector.policies.base import Situation
 from assist_selector.prior import lessons_from
 from assist_selector.startup import open_selector
-from assist_selector.views import board_of
 from support.selector_bench import Bench, make_mission
 
 
@@ -37,7 +36,7 @@ def test_a_changed_digit_is_noticed_and_the_file_is_left_alone(run):
 
 def test_another_kind_of_file_and_a_newer_format_are_refused(tmp_path):
     path = tmp_path / FILE_NAME
-    sqlite3.connect(path).execute("PRAGMA user_version = 2").connection.close()
+    sqlite3.connect(path).execute("PRAGMA user_version = 3").connection.close()
     with pytest.raises(InputError, match="newer"):
         list(read_journal(path))
     path.write_text("not a database, " * 20)
@@ -59,11 +58,15 @@ def test_on_a_full_disk_nothing_is_announced_but_a_stop_holds(run):
             run.recover(f"late{number}")
     stored = set(map(repr, read_journal(run.folder / FILE_NAME)))
     assert set(map(repr, run.heard)) <= stored
-    assert board_of(run.selector, frozen=True).halted == ("r1",)
+    assert run.board.halted == ("r1",)
     database.execute("PRAGMA query_only = 1")
     with pytest.raises(JournalWriteError):
         run.selector.hear_order(Order(action="stop", rover="r1"))
-    assert run.board.halted == ("r1",)
+    database.execute("PRAGMA query_only = 0")
+    database.execute("PRAGMA max_page_count = 100000")
+    run.selector.thaw()
+    run.restart()
+    assert (run.board.halted, run.board.paused) == (("r1",), False)
 
 
 def test_a_run_can_start_from_an_earlier_one_which_may_then_go(run, tmp_path):

@@ -11,8 +11,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+from assist_common.errors import RefusedError
 from assist_common.records import Decision, Order, Outcome, Score
-from assist_selector.admission import RefusedError
 from assist_selector.journal import FILE_NAME, read_journal
 from assist_selector.policies.base import Situation
 from support.selector_bench import Bench

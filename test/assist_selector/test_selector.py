@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from assist_common.errors import RefusedError
 from assist_common.records import Indicator, Indicators, Order, Presence, Reply, Score
-from assist_selector.admission import RefusedError
 from assist_selector.dispatch import ASK_AGAIN_S, STARVING_S
 from assist_selector.reward import charged_s
 from assist_selector.views import RosterView
@@ -193,7 +193,7 @@ def test_a_distant_operator_gets_the_round_trip_to_answer(tmp_path):
     assert bench.board.tickets[0].deadline_s == bench.now_s + 28
 
 
-def test_a_person_among_simulated_colleagues_is_asked_first(tmp_path):
+def test_a_real_operator_among_simulated_ones_is_asked_first(tmp_path):
     operators = [{"id": name, "simulated": {}} for name in "abc"] + ["you"]
     bench = Bench(tmp_path, operators=operators)
     bench.recover("q1")

@@ -32,10 +32,10 @@ class Bench:
         self.selector = open_selector(self.mission, folder, self.heard.append)
         self.wait(0)
 
-    def restart(self):
+    def restart(self, after_s=0, service=False):
         self.selector.journal.close()
-        self.selector = open_selector(self.mission, self.folder, self.heard.append)
-        self.wait(0)
+        self.selector = open_selector(self.mission, self.folder, self.heard.append, service=service)
+        self.wait(after_s)
 
     def wait(self, seconds):
         self.now_s += seconds

@@ -1,0 +1,28 @@
+"""A robot's own topics, under the names that its entry in the mission gives them."""
+
+from dataclasses import replace
+from typing import Any
+
+from assist_common import topics
+from assist_common.mission.team import Rover
+from assist_common.topics import Topic
+
+
+def cmd_vel(rover: Rover) -> Topic[Any]:
+    kind = topics.CMD_VEL_STAMPED if rover.cmd_vel_stamped else topics.CMD_VEL
+    return replace(kind, name=rover.cmd_vel)
+
+
+def odom(rover: Rover) -> Topic[Any]:
+    default = topics.ODOM.of(rover.id)
+    return replace(default, name=rover.odom_topic or default.name)
+
+
+def cameras(rover: Rover) -> list[Topic[Any]]:
+    """The first is the one to drive by."""
+    if rover.cameras is None:
+        return [topics.CAMERA.of(rover.id)]
+    return [
+        replace(topics.COMPRESSED_CAMERA if each.is_compressed else topics.CAMERA, name=each.topic)
+        for each in rover.cameras
+    ]
