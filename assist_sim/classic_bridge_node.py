@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from gazebo_msgs.srv import SetEntityState
+from gazebo_msgs.srv import GetEntityState, SetEntityState
 from geometry_msgs.msg import Twist
 
 from assist_common import topics
@@ -19,6 +19,7 @@ from assist_sim.world.motion import Placement, model_name, to_body
 
 _WHEELS = replace(topics.WHEELS, name="{}/sim/gazebo/wheels")
 _TRUTH = replace(topics.TRUTH, name="{}/sim/gazebo/truth")
+_ASK_S = 0.4
 
 
 class ClassicBridge(Bridge):
@@ -26,6 +27,10 @@ class ClassicBridge(Bridge):
         super().__init__("classic_bridge")
         self._drives = {rover: wire.publisher(self, _WHEELS.of(rover)) for rover in self.rovers}
         self._set_state = self.create_client(SetEntityState, "sim/set_entity_state")
+        self._get_state = self.create_client(GetEntityState, "sim/get_entity_state")
+        self._question: Any = None
+        self._posed = False
+        wire.every(self, _ASK_S, self._ask_if_silent)
         for rover in self.rovers:
             wire.subscribe(self, _TRUTH.of(rover), partial(self._on_truth, rover))
 
@@ -45,7 +50,19 @@ class ClassicBridge(Bridge):
         q.x, q.y, q.z, q.w = where.quaternion
         self._set_state.call_async(request)
 
+    def _ask_if_silent(self) -> None:
+        """A paused Gazebo publishes nothing to ROS, but it still answers."""
+        if self._question is not None and not self._question.done():
+            self._get_state.remove_pending_request(self._question)
+        if not self._posed and self._get_state.service_is_ready():
+            request = GetEntityState.Request(name=model_name(self.rovers[0]))
+            self._question = self._get_state.call_async(request)
+            self._question.add_done_callback(self.hear_simulator)
+        self._posed = False
+
     def _on_truth(self, rover: str, truth: Any) -> None:
+        self._posed = True
+        self.hear_simulator()
         q = truth.pose.pose.orientation
         for v in (truth.twist.twist.linear, truth.twist.twist.angular):  # Given in the map frame.
             v.x, v.y, v.z = to_body((v.x, v.y, v.z), (q.x, q.y, q.z, q.w))

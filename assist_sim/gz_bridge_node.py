@@ -16,6 +16,7 @@ from gz.msgs import (
     odometry_pb2,
     pose_pb2,
     twist_pb2,
+    world_stats_pb2,
 )
 from gz.transport import Node as GzNode
 from nav_msgs.msg import Odometry
@@ -43,6 +44,8 @@ class GzBridge(Bridge):
         self._drives = {r: self._gz.advertise(f"/{r}/wheels", twist_pb2.Twist) for r in self.rovers}
         self._people = {o.id for o in self.mission.operators if not o.simulated}
         self._cameras_hz: dict[str, float] = {}
+        statistics = world_stats_pb2.WorldStatistics  # Sent by the stepping loop, paused or not.
+        self._gz.subscribe(statistics, "/world/mars/stats", self.hear_simulator)
         for rover in self.rovers:
             sensors = _Sensors(self, rover)
             if self._people and len(self.rovers) > 1:

@@ -2,6 +2,7 @@
 
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 
+from assist_bringup.launching.arguments import ARGUMENTS
 from assist_bringup.launching.panels import joining_actions
 from launch import LaunchDescription
 
@@ -12,7 +13,7 @@ def generate_launch_description() -> LaunchDescription:
             DeclareLaunchArgument(
                 "operator",
                 default_value="",
-                description="A person of the mission; empty to choose one in the panel.",
+                description="An operator of the mission; empty to choose one in the panel.",
             ),
             DeclareLaunchArgument(
                 "panel",
@@ -22,6 +23,11 @@ def generate_launch_description() -> LaunchDescription:
             ),
             DeclareLaunchArgument(
                 "namespace", default_value="", description="The namespace of the mission."
+            ),
+            DeclareLaunchArgument(
+                "hang_limit",
+                default_value=ARGUMENTS["hang_limit"][0],
+                description=ARGUMENTS["hang_limit"][1],
             ),
             OpaqueFunction(function=joining_actions),
         ]

@@ -1,30 +1,39 @@
 """`assist console`"""
 
 import argparse
-import os
 from contextlib import suppress
 from pathlib import Path
 
-from assist_bringup.commands.options import add_domain_options, check_domain_options
+from assist_bringup.commands import options
 from assist_bringup.processes.domain import domain_environment
-from assist_bringup.processes.runner import NODE_ENVIRONMENT, node_command
+from assist_bringup.processes.overseer import Overseer
+from assist_bringup.processes.process_list import window
+from assist_bringup.processes.runner import ProcessRunner, stop_requests
 from assist_bringup.processes.running import FOLDER_VARIABLE
 from assist_bringup.processes.tree import marked_processes
 from assist_bringup.runtime.display import has_display
 from assist_bringup.runtime.prepare import prepare_runtime
 from assist_common.errors import InputError
+from assist_common.terminal import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--operator", metavar="ID", default="", help="a person in the mission's operators")
+    add(
+        "--operator",
+        metavar="ID",
+        default="",
+        help="one of the mission's operators, not a simulated one",
+    )
     add("--supervisor", action="store_true", help="show the supervisor panel")
-    add("--theme", choices=("system", "light", "dark"), default="system")
-    add_domain_options(parser)
+    add("--theme", choices=("system", "light", "dark"), default="system", help="the colours")
+    options.add_domain_options(parser)
+    options.add_hang_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    check_domain_options(args)
+    options.check_domain_options(args)
+    hang_limit_s = options.hang_limit_s(args)
     if not (args.operator or args.supervisor):
         raise InputError("give --operator ID, --supervisor, or both")
     if not has_display():
@@ -32,9 +41,11 @@ def run(args: argparse.Namespace) -> int:
     domain, network = _find_run(args.domain) if not args.network else (args.domain, True)
     runtime = prepare_runtime()
     parameters = {"operator": args.operator, "supervisor": args.supervisor, "theme": args.theme}
-    ros = domain_environment(domain, network=network)
-    command = node_command(runtime.python, "console", parameters)
-    os.execve(command[0], command, runtime.environment() | NODE_ENVIRONMENT | ros)
+    environment = runtime.environment() | domain_environment(domain, network=network)
+    with stop_requests() as stops:
+        overseer = Overseer([window(parameters)], None, say, hang_limit_s=hang_limit_s)
+        status = ProcessRunner(overseer, runtime.python, environment).run(stops)
+    return 0 if stops else status
 
 
 def _find_run(domain: int | None) -> tuple[int, bool]:

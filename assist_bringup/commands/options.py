@@ -3,6 +3,7 @@
 import argparse
 
 from assist_bringup.processes.domain import LAST_DOMAIN
+from assist_bringup.processes.liveness import HANG_LIMIT_S, MAX_HANG_LIMIT_S, MIN_HANG_LIMIT_S
 from assist_common.errors import InputError
 
 
@@ -15,8 +16,37 @@ def add_domain_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_only_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--only",
+        action="append",
+        default=[],
+        metavar="PART",
+        help="start only rover, selector, physio, operators, recorder or a rover's id; repeatable",
+    )
+
+
+def add_hang_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--hang-limit",
+        type=float,
+        default=HANG_LIMIT_S,
+        metavar="S",
+        help=f"kill a process that shows no life for so many seconds; default: {HANG_LIMIT_S:g}",
+    )
+
+
+def hang_limit_s(args: argparse.Namespace) -> float:
+    if not MIN_HANG_LIMIT_S <= args.hang_limit <= MAX_HANG_LIMIT_S:
+        limits = f"{MIN_HANG_LIMIT_S:g} to {MAX_HANG_LIMIT_S:g} seconds"
+        raise InputError(f"--hang-limit: expected {limits}, found {args.hang_limit:g}")
+    return float(args.hang_limit)
+
+
 def check_domain_options(args: argparse.Namespace) -> None:
     if args.network and args.domain is None:
         raise InputError("--network needs --domain N, with the same N on every host")
+    if getattr(args, "only", None) and args.domain is None:
+        raise InputError("--only needs --domain N, with the same N for the other parts")
     if args.domain is not None and not 0 <= args.domain <= LAST_DOMAIN:
         raise InputError(f"--domain: expected 0 to {LAST_DOMAIN}, found {args.domain}")

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from assist_bringup.commands.options import add_domain_options, check_domain_options
+from assist_bringup.commands import options
 from assist_bringup.processes import plan, running
 from assist_bringup.processes.process_list import Parameters, check_parts, only
 from assist_bringup.runtime.display import has_display
@@ -16,29 +16,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("mission", nargs="?", type=Path, metavar="MISSION", help="default: the sample run")
     add("--headless", action="store_true", help="open no window, and seat nobody")
     add("--recoveries", type=int, metavar="N", help="repeat the mission until N are scored")
-    add("--speed", type=float, metavar="X", help="times real time; 1 when a person takes part")
+    add("--speed", type=float, metavar="X", help="times real time; 1 when a human takes part")
     add("--rovers", type=int, metavar="N", help="the number of rovers")
     add("--policy", metavar="P", help="how operators are chosen; default: the mission's")
     add("--seed", type=int, metavar="S", help="seeds the site, the tasks and the choices")
     add("--out", type=Path, metavar="DIR", help="a new or empty folder; default: runs/run_NNN")
-    add("--operator", metavar="ID", help="sit as this person of the mission, not as one more")
-    add_domain_options(parser)
-    add(
-        "--only",
-        action="append",
-        default=[],
-        metavar="PART",
-        help="start only rover, selector, physio, operators, recorder or a rover's id; repeatable",
-    )
+    add("--operator", metavar="ID", help="sit as this operator of the mission, not as one more")
+    options.add_domain_options(parser)
+    options.add_only_option(parser)
+    options.add_hang_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    check_domain_options(args)
+    options.check_domain_options(args)
+    hang_limit_s = options.hang_limit_s(args)
     if args.speed is not None and not plan.MIN_SPEED <= args.speed <= plan.MAX_SPEED:
         limits = f"{plan.MIN_SPEED:g} to {plan.MAX_SPEED:g}"
         raise InputError(f"--speed: expected {limits}, found {args.speed:g}")
-    if args.only and args.domain is None:
-        raise InputError("--only needs --domain N, with the same N for the other parts")
     seat = _seat(args)
     changes = plan.Changes(
         recoveries=args.recoveries,
@@ -54,7 +48,9 @@ def run(args: argparse.Namespace) -> int:
     console: Parameters | None = {"operator": seat, "supervisor": True} if seat else None
     speed = args.speed or (1.0 if args.network else None)
     processes = only(plan.prepare_run(mission, out, speed=speed, console=console), args.only)
-    status = running.supervise(processes, out, runtime, domain=args.domain, network=args.network)
+    status = running.run_processes(
+        processes, out, runtime, domain=args.domain, network=args.network, hang_limit_s=hang_limit_s
+    )
     running.write_results(out)
     return status
 

@@ -83,7 +83,7 @@ def _sit(
         sitting = numbered_folder(home, folder.SITTING)
         console: Parameters | None = None if subject.simulated else {"operator": subject.id}
         processes = plan.prepare_run(mission, sitting, speed=speed, console=console)
-        status = running.supervise([*map(_conducted, processes)], sitting, runtime)
+        status = running.run_processes([*map(_conducted, processes)], sitting, runtime)
         running.write_results(sitting)
         done = _trials_done(home)
     again = "the same command" if subject.simulated else f"--subject {subject.id}"

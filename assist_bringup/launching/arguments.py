@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from assist_bringup.processes.liveness import HANG_LIMIT_S, MAX_HANG_LIMIT_S, MIN_HANG_LIMIT_S
 from assist_bringup.processes.plan import MAX_SPEED, MIN_SPEED
 from assist_common.settings import Name, Pattern, Range, parse
 
@@ -19,8 +20,9 @@ ARGUMENTS = {
     "recoveries": ("", "Repeat the mission until so many are scored; empty for the mission's."),
     "record": ("", "Record a bag (true or false); empty for the mission's setting."),
     "out": ("", "A new or empty folder for the results; empty for runs/run_NNN."),
-    "speed": ("", "Times real time; empty for 1 when a person takes part, else faster."),
-    "operator": ("", "Sit as this person of the mission; empty to sit as one more."),
+    "speed": ("", "Times real time; empty for 1 when a human takes part, else faster."),
+    "operator": ("", "Sit as this operator of the mission; empty to sit as one more."),
+    "hang_limit": (f"{HANG_LIMIT_S:g}", "Kill a process that shows no life for so many seconds."),
     "namespace": ("", "A namespace for every node and topic but /clock, /tf and /diagnostics."),
 }
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
@@ -42,6 +44,7 @@ class Arguments:
     out: Path | None = None
     speed: Annotated[float, Range(MIN_SPEED, MAX_SPEED)] | None = None
     operator: Name | None = None
+    hang_limit: Annotated[float, Range(MIN_HANG_LIMIT_S, MAX_HANG_LIMIT_S)] = HANG_LIMIT_S
     namespace: Annotated[str, _NAMESPACE] = ""
 
 

@@ -10,7 +10,7 @@ from launch.actions import LogInfo
 from assist_bringup.launching.arguments import read_arguments
 from assist_bringup.launching.runner import LaunchRunner
 from assist_bringup.processes import plan
-from assist_bringup.processes.process_list import Life, Process, Stage
+from assist_bringup.processes.process_list import Life, Stage, window
 from assist_bringup.runtime.display import has_display, start_xvfb
 from assist_common.errors import AssistError
 from assist_common.terminal import printable
@@ -58,8 +58,9 @@ def mission_actions(context: Any) -> list[Any]:
         replace(p, environment={**gazebo, **p.environment}) if p.command else p for p in processes
     ]
     if seat:
-        processes.append(
-            Process(name="supervisor", part="console", node="console", life=Life.OPTIONAL)
-        )
+        processes.append(window({}, name="supervisor", life=Life.OPTIONAL))
     lines = [*notices, f"running into {out}"]
-    return [*(LogInfo(msg=printable(line)) for line in lines), *runner.actions(processes)]
+    return [
+        *(LogInfo(msg=printable(line)) for line in lines),
+        *runner.actions(processes, given.hang_limit),
+    ]

@@ -31,7 +31,7 @@ class Changes:
     policy: str | None = None
     seed: int | None = None
     record: bool | None = None
-    seat: str | None = None  # The person at this screen: one of the mission's, or `USER`.
+    seat: str | None = None  # The operator at this screen: one of the mission's, or `USER`.
 
 
 def load_mission(path: Path | None, changes: Changes) -> Mission:
@@ -74,7 +74,7 @@ def prepare_run(
 ) -> list[Process]:
     """Write the mission and its world into `out`, and list the processes that run them.
 
-    With no `speed`, a mission with a person in it runs in real time and any other runs faster.
+    With no `speed`, a mission with a human in it runs in real time and any other runs faster.
     """
     watched = gui or console is not None or not all(o.simulated for o in mission.operators)
     if speed is None:
@@ -123,8 +123,8 @@ def _fleet(rovers: tuple[Rover, ...], count: int) -> tuple[Rover, ...]:
 def _seat(mission: Mission, seat: str) -> Mission:
     if seat == USER.id and all(operator.id != seat for operator in mission.operators):
         return replace(mission, operators=(*mission.operators, USER))
-    people = [operator.id for operator in mission.operators if not operator.simulated]
-    if seat not in people:
-        cure = suggest(seat, {*people, USER.id} - {seat}) if seat != USER.id else "rename it"
-        raise InputError(f"operator {seat} is not a person of this mission; {cure}")
+    humans = [operator.id for operator in mission.operators if not operator.simulated]
+    if seat not in humans:
+        cure = suggest(seat, {*humans, USER.id} - {seat}) if seat != USER.id else "rename it"
+        raise InputError(f"operator {seat} is not a human operator of this mission; {cure}")
     return mission

@@ -18,9 +18,9 @@ class Life(Enum):
 
     RESTARTED = "it is started again"
     VITAL = "the run has failed"
-    JUDGE = "the run is over, with this status; its standard output is the run's"
+    DECISIVE = "the run is over, unless it was killed; its standard output is the run's"
     WINDOW = "closed, the run is over; crashed, it is started again"
-    OPTIONAL = "nothing"
+    OPTIONAL = "nothing, unless it hung"
 
 
 class Stage(IntEnum):
@@ -65,17 +65,20 @@ def process_list(
         *_simulation(gazebo, simulator),
         *_rovers(mission, gazebo),
         *_help(mission),
-        _node("mission_watch", "watch", life=Life.JUDGE, stage=Stage.LISTENERS),
+        _node("mission_watch", "watch", life=Life.DECISIVE, stage=Stage.LISTENERS),
     ]
     if console is not None:
-        window = _node("console", "console", life=Life.WINDOW)
-        processes.append(replace(window, parameters=console))
+        processes.append(window(console))
     shared: Parameters = {
         "mission": str(out / "mission.yaml"),
         "out": str(out),
         "use_sim_time": bool(mission.simulated_rovers),
     }
     return [replace(p, parameters={**shared, **p.parameters}) if p.node else p for p in processes]
+
+
+def window(parameters: Parameters, *, name: str = "console", life: Life = Life.WINDOW) -> Process:
+    return Process(name=name, part="console", node="console", parameters=parameters, life=life)
 
 
 def check_parts(mission: Mission, wanted: Sequence[str]) -> None:

@@ -1,28 +1,24 @@
-"""Start a list of processes, keep them going, and end them in order."""
+"""Start processes in the private runtime, and end them in order."""
 
 import json
-import os
 import signal
 import subprocess
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from assist_bringup.processes.logs import last_words
 from assist_bringup.processes.nodes import NODES
+from assist_bringup.processes.overseer import Overseer
 from assist_bringup.processes.process_list import Life, Parameters, Process
-from assist_bringup.processes.restarts import (
-    Response,
-    RestartRules,
-    judge_world,
-    last_words,
-    log_tail,
-)
 from assist_bringup.processes.tree import ProcessTree
 from assist_common.errors import AssistError
+from assist_common.pulse import RELOAD_STATUS
 from assist_common.terminal import say
 
-_POLL_S = 0.05
+POLL_S = 0.05
+_CLEAN_EXITS = (0, -signal.SIGTERM, RELOAD_STATUS)
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 NODE_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",  # A node's arrays are small, and idle BLAS threads spin.
@@ -54,31 +50,38 @@ def stop_requests() -> Iterator[list[int]]:
 
 
 class ProcessRunner:
-    """Logs go to `out`/logs, and the current process ids to `out`/pids.json."""
+    """Starts the overseer's processes as our own children."""
 
-    def __init__(self, out: Path, python: Path, environment: Mapping[str, str]) -> None:
-        self._out = out
+    def __init__(self, overseer: Overseer, python: Path, environment: Mapping[str, str]) -> None:
+        self._overseer = overseer
         self._python = python
         self._environment = environment
-        self._rules = RestartRules()
         self._tree = ProcessTree()
         self._children: dict[str, tuple[Process, subprocess.Popen[bytes]]] = {}
 
-    def run(self, processes: Sequence[Process], stops: Sequence[int]) -> int:
+    def run(self, stops: Sequence[int]) -> int:
         """Returns the run's exit status, once nothing of it is left. `stops` are signals."""
         try:
-            for process in processes:
-                self._start(process)
-            status = None
-            while status is None:
-                time.sleep(_POLL_S)
-                status = 128 + stops[0] if stops else self._check()
+            status = self._keep_going(stops)
         finally:
             clean = self._stop()
         return status or int(not clean)
 
-    def _log(self, process: Process) -> Path:
-        return self._out / "logs" / f"{process.name}.log"
+    def _keep_going(self, stops: Sequence[int]) -> int:
+        while not (ending := self._overseer.ending):
+            if stops:
+                return 0 if self._overseer.service else 128 + stops[0]
+            for process in self._overseer.due():
+                self._start(process)
+            time.sleep(POLL_S)
+            for name, (_, child) in list(self._children.items()):
+                if child.poll() is not None:
+                    del self._children[name]
+                    self._overseer.exited(name, child.returncode)
+            self._overseer.look()
+        if ending.message:
+            say(ending.message)
+        return ending.status or 0
 
     def _start(self, process: Process) -> None:
         environment = {**self._environment, **process.environment}
@@ -88,56 +91,38 @@ class ProcessRunner:
             name = process.ros_name
             command = tuple(node_command(self._python, process.node, process.parameters, name))
         try:
-            self._log(process).parent.mkdir(exist_ok=True)
-            with self._log(process).open("ab") as log:
+            with ExitStack() as files:
+                log = None
+                with suppress(OSError):  # On a full disk, its words go to the terminal.
+                    if path := self._overseer.log(process):
+                        log = files.enter_context(path.open("ab"))
                 child = subprocess.Popen(
                     command,
                     env=environment | self._tree.mark(process.stage),
                     stdin=subprocess.DEVNULL,
-                    stdout=None if process.life is Life.JUDGE else log,
+                    stdout=None if process.life is Life.DECISIVE else log,
                     stderr=log,
                     start_new_session=True,  # Ctrl-C reaches us alone, and we keep the order.
                 )
         except OSError as error:
-            raise AssistError(f"cannot start {process.name}: {error}") from None
+            if not self._overseer.service:
+                raise AssistError(f"cannot start {process.name}: {error}") from None
+            self._overseer.exited(process.name, 127, f"cannot start {process.name}: {error}")
+            return
         self._children[process.name] = process, child
-        with suppress(OSError):  # A full disk must not end the run.
-            pids = {name: child.pid for name, (_, child) in self._children.items()}
-            draft = self._out / "pids.tmp"
-            draft.write_text(json.dumps(pids, indent=1), encoding="utf-8")
-            draft.replace(self._out / "pids.json")
-
-    def _check(self) -> int | None:
-        for process, child in list(self._children.values()):
-            response = self._judge(process, child)
-            if response.message:
-                say(response.message + (last_words(self._log(process)) if response.status else ""))
-            if response.status is not None:
-                return response.status
-            if response.restart:
-                self._start(process)
-        return None
-
-    def _judge(self, process: Process, child: subprocess.Popen[bytes]) -> Response:
-        if child.poll() is None:
-            vital = process.life is Life.VITAL
-            return judge_world(log_tail(self._log(process), 8192)) if vital else Response()
-        del self._children[process.name]
-        with suppress(ProcessLookupError):  # Its own children would double up with the next.
-            os.killpg(child.pid, signal.SIGKILL)
-        return self._rules.judge(process, child.returncode, time.monotonic())
+        self._overseer.started(process.name, child.pid)
 
     def _stop(self) -> bool:
         """False if the bag may not have been closed."""
         killed = self._tree.end()
+        self._overseer.close()
         clean = True
         for process, child in self._children.values():
             child.wait()
             if child.pid in killed:
                 say(f"{process.name} did not stop when asked, and was killed")
-            if process.node == "recorder" and child.returncode not in (0, -signal.SIGTERM):
-                say(f"the recorder failed to close the bag{last_words(self._log(process))}")
+            if process.node == "recorder" and child.returncode not in _CLEAN_EXITS:
+                words = last_words(self._overseer.log(process))
+                say(f"the recorder failed to close the bag{words}")
                 clean = False
-        for name in ("pids.json", "pids.tmp"):
-            (self._out / name).unlink(missing_ok=True)
         return clean

@@ -10,6 +10,8 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from assist_bringup.processes.domain import domain_environment, private_domain
+from assist_bringup.processes.liveness import HANG_LIMIT_S
+from assist_bringup.processes.overseer import Overseer, Reload
 from assist_bringup.processes.process_list import Process
 from assist_bringup.processes.runner import ProcessRunner, stop_requests
 from assist_bringup.runtime.environment import Runtime
@@ -42,13 +44,15 @@ def runtime_for(mission: Mission) -> Runtime:
     return runtime
 
 
-def supervise(
+def run_processes(
     processes: Sequence[Process],
     out: Path,
     runtime: Runtime,
     *,
     domain: int | None = None,
     network: bool = False,
+    hang_limit_s: float = HANG_LIMIT_S,
+    reload: Reload | None = None,
 ) -> int:
     """Run the processes to the end and return the exit status. No `domain` means a private one."""
     with stop_requests() as stops, private_domain() if domain is None else nullcontext(domain) as d:
@@ -59,7 +63,8 @@ def supervise(
         reach = "open to the network" if network else "this machine only"
         say(f"running into {out} (ROS domain {d}, {reach}); Ctrl-C ends it")
         environment = runtime.environment() | ros | own
-        return ProcessRunner(out, runtime.python, environment).run(processes, stops)
+        overseer = Overseer(processes, out, say, hang_limit_s=hang_limit_s, reload=reload)
+        return ProcessRunner(overseer, runtime.python, environment).run(stops)
 
 
 def write_results(out: Path) -> None:

@@ -1,4 +1,4 @@
-"""Find and end every process of one run, however deep, and even after its starter was killed.
+"""Find and end every process of one run, however deep, and even after its runner was killed.
 
 Each process inherits a variable that names its run, its stage of shutdown and the signal that
 asks it to stop. Run as a script, this file waits for its standard input to close, then ends the
@@ -39,7 +39,7 @@ class ProcessTree:
 
     def end(self) -> list[int]:
         """End them, stage by stage. Returns the ids of those that had to be killed."""
-        killed = _end(self.id)
+        killed = end_tree(self.id)
         self._keeper.kill()
         self._keeper.wait()
         if self._keeper.stdin:
@@ -58,23 +58,24 @@ def marked_processes() -> Iterator[tuple[int, dict[str, str]]]:
                     yield int(folder.name), environment
 
 
-def _members(tree: str, stage: str = "") -> dict[int, list[str]]:
+def _of_tree(tree: str, stage: str = "") -> dict[int, list[str]]:
     """The stage and the stop signal of each, by process id."""
     marks = {pid: environment[MARK].split(":") for pid, environment in marked_processes()}
     return {pid: m[1:] for pid, m in marks.items() if m[0] == tree and stage in ("", m[1])}
 
 
-def _end(tree: str) -> list[int]:
+def end_tree(tree: str) -> list[int]:
     killed: set[int] = set()
-    while members := _members(tree):
-        stage, _ = min(members.values())
+    while found := _of_tree(tree):
+        stage, _ = min(found.values())
         asked: set[int] = set()
         deadline = time.monotonic() + GRACE_S
-        while members := _members(tree, stage):
+        while found := _of_tree(tree, stage):
             overdue = time.monotonic() > deadline
-            for pid in members.keys() - (killed if overdue else asked):
+            for pid in found.keys() - (killed if overdue else asked):
                 with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL if overdue else int(members[pid][1]))
+                    os.kill(pid, signal.SIGKILL if overdue else int(found[pid][1]))
+                    os.kill(pid, signal.SIGCONT)  # One that is stopped could not answer.
                 (killed if overdue else asked).add(pid)
             time.sleep(_POLL_S)
     return sorted(killed)
@@ -82,4 +83,4 @@ def _end(tree: str) -> list[int]:
 
 if __name__ == "__main__":
     sys.stdin.read()
-    _end(sys.argv[1])
+    end_tree(sys.argv[1])

@@ -12,6 +12,7 @@ from assist_common.pose import pose_of
 from assist_common.records import ControlState, SiteMap
 from assist_common.ros import wire
 from assist_common.ros.node import ERROR, AssistNode, run_node
+from assist_common.states import Mode
 from assist_common.terminal import printable
 
 T = TypeVar("T")
@@ -21,12 +22,13 @@ TRACK_PERIOD_S = 1.0
 class WatchNode(AssistNode):
     def __init__(self) -> None:
         super().__init__("mission_watch")
-        self._watch = watch = Watch(self.mission)
+        resumed = (self.out / "track.csv").exists()
+        self._watch = watch = Watch(self.mission, resumed=resumed)
         self._modes: dict[str, str] = {}
         self._tracked_s: dict[str, float] = {}
         self._errors: set[str] = set()
         self.out.mkdir(parents=True, exist_ok=True)
-        if not (self.out / "track.csv").exists():
+        if not resumed:
             self._store("track.csv", b"time_s,rover,x_m,y_m,mode\n")
         self._narrate(topics.REQUESTS, watch.hear_request)
         self._narrate(topics.DECISIONS, watch.hear_decision)
@@ -62,7 +64,7 @@ class WatchNode(AssistNode):
         now_s = self.now_s()
         if abs(now_s - self._tracked_s.get(rover, 0.0)) >= TRACK_PERIOD_S:
             self._tracked_s[rover] = now_s
-            pose, mode = pose_of(odometry), self._modes.get(rover, "waiting")
+            pose, mode = pose_of(odometry), self._modes.get(rover, Mode.WAITING)
             row = f"{now_s:.2f},{rover},{pose.x_m:.2f},{pose.y_m:.2f},{mode}\n"
             self._store("track.csv", row.encode())
 

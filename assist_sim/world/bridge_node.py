@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from assist_common import topics
+from assist_common.pulse import Sign
 from assist_common.ros import wire
 from assist_common.ros.node import ERROR, OK, AssistNode
 from assist_sim.site import Pose, site_for
@@ -43,6 +44,10 @@ class Bridge(AssistNode, ABC):
         odometry.header.frame_id, odometry.child_frame_id = "map", f"{rover}/base_link"
         self._send_truth[rover](odometry)
         self._expected_s = max(self._expected_s, time.monotonic() + _SILENCE_S)
+
+    def hear_simulator(self, *_: object) -> None:
+        """Gazebo is alive, though it may be paused. The runner ends a run in which it is not."""
+        self.pulse.send(Sign.SIMULATOR_ALIVE)
 
     def close(self) -> None:
         for rover in self.rovers:

@@ -46,11 +46,11 @@ def test_more_rovers_take_free_ids_and_the_settings_of_the_last(tmp_path):
     assert [(r.id, r.priority) for r in rovers] == [(f"rover_{n}", 3) for n in (2, 3, 4)]
 
 
-def test_the_user_is_seated_as_one_more_person():
+def test_the_user_is_seated_as_one_more_operator():
     before, after = load_mission(None, Changes()), load_mission(None, Changes(seat=USER.id))
     assert after.operators == (*before.operators, USER)
     assert USER.simulated is None
-    with pytest.raises(InputError, match="sim_a is not a person"):
+    with pytest.raises(InputError, match="sim_a is not a human"):
         load_mission(None, Changes(seat="sim_a"))
 
 

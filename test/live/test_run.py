@@ -47,13 +47,13 @@ def test_a_mission_in_gazebo_from_start_to_report(ros):
     assert "simulated" in (run.out / "report.html").read_text()
 
 
-def test_a_dead_simulator_fails_the_run_and_a_killed_run_leaves_nothing(ros):
+def test_a_hung_simulator_fails_the_run_and_a_killed_run_leaves_nothing(ros):
     odometry = ros.listen(topics.ODOM.of("rover_1"))
-    first = ros.start_run("--headless")
+    first = ros.start_run("--headless", "--hang-limit", 3)
     ros.wait_until(lambda: odometry, "the first rover")
-    os.kill(first.pids()["simulator"], signal.SIGKILL)
+    os.killpg(first.pids()["simulator"], signal.SIGSTOP)
     assert ros.wait_for_exit(first) == 1
-    assert "simulator was ended by signal 9" in first.output
+    assert "simulator hung" in first.output
     assert not first.descendants()
 
     second = ros.start_run("--headless", out=ros.folder / "second")
@@ -67,7 +67,7 @@ def test_a_dead_simulator_fails_the_run_and_a_killed_run_leaves_nothing(ros):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_gives_a_final_stop_a_closed_bag_and_no_traceback(ros, number):
     commands = ros.listen(topics.CMD_VEL.of("cart"))
-    run = ros.start_run("--headless", mission=NO_SIMULATOR % "person")
+    run = ros.start_run("--headless", mission=NO_SIMULATOR % "pat")
     wait_until_recording(ros, run)
     ros.wait_until(lambda: commands, "the router")
     os.killpg(run.process.pid, number)
@@ -79,41 +79,52 @@ def test_a_signal_gives_a_final_stop_a_closed_bag_and_no_traceback(ros, number):
     assert "Traceback" not in ros.logs()
 
 
-def test_a_crashed_node_comes_back_and_a_dead_watch_fails_the_run(ros):
-    run = ros.start_run("--headless", mission=NO_SIMULATOR % "person")
+def test_killed_and_hung_processes_come_back_with_an_alarm(ros, display):
+    diagnostics = ros.listen(topics.DIAGNOSTICS)
+    run = ros.start_run("--hang-limit", 2, mission=NO_SIMULATOR % "pat", env=display)
     wait_until_recording(ros, run)
-    old = run.pids()["selector"]
-    os.kill(old, signal.SIGKILL)
-    ros.wait_until(lambda: run.pids()["selector"] != old, "a new selector")
-    os.kill(run.pids()["mission_watch"], signal.SIGKILL)
-    assert ros.wait_for_exit(run) == 1
+    old = run.pids()
+    os.kill(old["physio_bridge"], signal.SIGKILL)
+    hung = ("selector", "mission_watch", "console")
+    for name in hung:
+        os.kill(old[name], signal.SIGSTOP)
+
+    def alarms(text):
+        statuses = (status for message in diagnostics for status in message.status)
+        return {s.name for s in statuses if s.level != b"\0" and s.message.startswith(text)}
+
+    names = {f"/runner: {name}" for name in (*hung, "physio_bridge")}
+    ros.wait_until(lambda: alarms("running again") == names, "all four to come back")
+    assert all(f"{name} hung" in run.output and run.pids()[name] != old[name] for name in hung)
+    run.process.terminate()
+    assert ros.wait_for_exit(run) == 143
     assert not run.descendants()
     assert recorded(run.out)
 
 
 def test_two_runs_at_once_do_not_hear_each_other(ros):
     runs = {}
-    for person in ("first_person", "second_person"):
-        out, mission = ros.folder / person, ros.mission_file(NO_SIMULATOR % person)
-        runs[person] = ros.assist("run", mission, "--headless", "--out", out, out=out)
-    for person, run in runs.items():
-        ros.wait_until(partial(is_in_bag, person, run), "a recorded roster")
+    for name in ("first_operator", "second_operator"):
+        out, mission = ros.folder / name, ros.mission_file(NO_SIMULATOR % name)
+        runs[name] = ros.assist("run", mission, "--headless", "--out", out, out=out)
+    for name, run in runs.items():
+        ros.wait_until(partial(is_in_bag, name, run), "a recorded roster")
     console = ros.assist("console", "--supervisor", env={"QT_QPA_PLATFORM": "offscreen"})
     assert ros.wait_for_exit(console) == 2
     assert all(str(run.out) in console.output for run in runs.values())
-    for person, run in runs.items():
+    for name, run in runs.items():
         run.process.terminate()
         ros.wait_for_exit(run)
-        (other,) = runs.keys() - {person}
+        (other,) = runs.keys() - {name}
         assert not is_in_bag(other, run)
 
 
 def test_the_user_is_seated_and_a_second_console_finds_the_run(ros, display):
-    run = ros.start_run(mission=NO_SIMULATOR % "colleague", env=display)
+    run = ros.start_run(mission=NO_SIMULATOR % "pat", env=display)
     presence = ros.listen(topics.PRESENCE)
     ros.wait_until(lambda: any(p.operator == "you" for p in presence), "the user")
-    ros.assist("console", "--operator", "colleague", "--domain", ros.domain, env=display)
-    ros.wait_until(lambda: any(p.operator == "colleague" for p in presence), "the colleague")
+    ros.assist("console", "--operator", "pat", "--domain", ros.domain, env=display)
+    ros.wait_until(lambda: any(p.operator == "pat" for p in presence), "the other operator")
     os.kill(run.pids()["console"], signal.SIGTERM)  # The console closes its window.
     assert ros.wait_for_exit(run) == 0
     assert "the window was closed" in run.output

@@ -7,7 +7,6 @@ import signal
 import socket
 import subprocess
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -47,11 +46,6 @@ def launch_included(rig, actions, *arguments):
 
 def output_of(*command):
     return subprocess.check_output(list(map(str, command)), text=True)
-
-
-def pid_of(run, program):
-    (pid,) = [p for p in run.descendants() if program in Path(f"/proc/{p}/cmdline").read_text()]
-    return pid
 
 
 def test_a_headless_launch_scores_six_recoveries_and_its_bag_plays(humble):
@@ -108,11 +102,15 @@ def test_namespaces_remaps_and_tf_hold_over_a_restart_and_a_dead_simulator_fails
     )
     clock = output_of("ros2", "param", "get", *NO_DAEMON, "/lab/bench/selector", "use_sim_time")
     assert "True" in clock
-    os.kill(pid_of(run, "assist_bringup/selector"), signal.SIGKILL)
+    os.kill(run.pids()["selector"], signal.SIGSTOP)
     humble.wait_until(lambda: "starting it again" in run.output, "the restart")
+    assert "selector hung" in run.output
+    humble.wait_until(
+        lambda: any(d.status[0].name == "/lab/bench/runner: selector" for d in diagnostics), "alarm"
+    )
     heard = len(rosters)
     humble.wait_until(lambda: len(rosters) > heard + 2, "the new selector's roster")
-    os.kill(pid_of(run, "gzserver"), signal.SIGKILL)
+    os.kill(run.pids()["simulator"], signal.SIGKILL)
     assert humble.wait_for_exit(run) == 1
     assert "simulator was ended by signal 9" in run.output
     assert not run.descendants()

@@ -1,0 +1,148 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from assist_bringup.processes.alarms import ERROR, OK, REMEMBERED_S, WARN, Alarms
+from assist_bringup.processes.liveness import LOOK_S, SLOW_S, Activity, Patience
+from assist_bringup.processes.overseer import Overseer
+from assist_bringup.processes.process_list import Life, Process
+from assist_common.pulse import MAX_BYTES, PULSE_VARIABLE, Pulse, Sign
+
+linux = pytest.mark.skipif(sys.platform != "linux", reason="runs need Linux")
+
+
+def time_to_alarm_s(state, *, core_share=0.0, heard=True, expected=True):
+    patience = Patience(10.0)
+    if heard:
+        patience.hear()
+    for step in range(1, 4000):
+        patience.wait(LOOK_S, Activity(state, step * LOOK_S * core_share), expected=expected)
+        if patience.exhausted:
+            return step * LOOK_S
+    return None
+
+
+@pytest.mark.parametrize(
+    ("state", "options", "after_s"),
+    [
+        ("S", {}, 10),
+        ("T", {}, 10),
+        ("T", {"heard": False}, 10),
+        ("T", {"expected": False}, 10),
+        ("R", {"core_share": 1.0}, 10),
+        ("R", {"core_share": 0.05}, 200),
+        ("D", {}, SLOW_S),
+        ("S", {"heard": False}, SLOW_S),
+        ("S", {"expected": False}, None),
+    ],
+)
+def test_how_long_silence_is_borne(state, options, after_s):
+    assert time_to_alarm_s(state, **options) == pytest.approx(after_s, abs=2 * LOOK_S)
+
+
+def test_a_suspended_machine_and_a_closed_panel_are_no_hang():
+    patience = Patience(1.0)
+    patience.hear()
+    patience.wait(3600.0, Activity("S"))
+    assert not patience.exhausted
+    patience.hear(resting=True)
+    for _ in range(1000):
+        patience.wait(LOOK_S, Activity("S"))
+    assert not patience.exhausted
+
+
+def test_an_error_is_published_before_it_fades():
+    def levels(now_s):
+        return [level for _, level, _ in json.loads(alarms.due(now_s) or b"[]")]
+
+    alarms = Alarms()
+    alarms.sound("selector", ERROR, "hung")
+    alarms.recovered("selector", 0.0)
+    assert (levels(0.0), levels(0.1), levels(1e3)) == ([ERROR], [], [ERROR])
+    alarms.recovered("selector", 1e3)
+    assert [levels(1e3 + s) for s in (2, REMEMBERED_S + 1, 1e3)] == [[WARN], [OK], []]
+
+
+def test_any_number_of_alarms_fits_a_datagram():
+    alarms = Alarms()
+    for number in range(500):
+        alarms.sound(f"{number:090}", ERROR, "\x00\U0001f916\udc80" * 1000)
+    assert len(alarms.due(0.0)) < MAX_BYTES
+
+
+class Watched:
+    """An overseer of real, sleeping processes, for which the test sends the pulses."""
+
+    def __init__(self, monkeypatch):
+        self.now_s, self.told = 1.0, []
+        self.children, self.pulses = {}, {}
+        monkeypatch.setattr(time, "monotonic", lambda: self.now_s)
+        monkeypatch.setattr("assist_bringup.processes.liveness.SLOW_S", 30.0)
+        processes = [
+            Process(name="simulator", part="rover", command=("sleep",), life=Life.VITAL),
+            Process(name="bridge", part="rover", node="gz_bridge"),
+            Process(name="selector", part="selector", node="selector"),
+        ]
+        self.overseer = Overseer(processes, None, self.told.append, hang_limit_s=2.0)
+        for process in self.overseer.due():
+            script = "echo; read _"
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+            child = subprocess.Popen(["sh", "-c", script], start_new_session=True, **pipes)
+            child.stdout.readline()
+            self.children[process.name] = child
+            self.overseer.started(process.name, child.pid)
+            monkeypatch.setenv(PULSE_VARIABLE, process.environment[PULSE_VARIABLE])
+            self.pulses[process.name] = Pulse()
+        time.sleep(0.2)
+
+    def spend(self, time_s, *alive, simulator=True):
+        """Returns the alarms that were passed on meanwhile."""
+        alarms = {}
+        for _ in range(int(time_s / LOOK_S)):
+            self.now_s += LOOK_S
+            for name in alive:
+                self.pulses[name].send(Sign.ALIVE)
+                alarms |= {name: text for name, _, text in self.pulses[name].alarms()}
+            if simulator and "bridge" in alive:
+                self.pulses["bridge"].send(Sign.SIMULATOR_ALIVE)
+            self.overseer.look()
+        return alarms
+
+    def reap(self, name):
+        self.overseer.exited(
+            name, os.waitstatus_to_exitcode(os.waitpid(self.children[name].pid, 0)[1])
+        )
+
+
+@pytest.fixture
+def watched(monkeypatch):
+    watched = Watched(monkeypatch)
+    yield watched
+    watched.overseer.close()
+    for pulse in watched.pulses.values():
+        pulse.close()
+    for child in watched.children.values():
+        with child:
+            child.send_signal(signal.SIGKILL)
+
+
+@linux
+def test_a_stuck_bridge_is_restarted_and_the_simulator_is_not_blamed(watched):
+    assert not watched.spend(60, "bridge", "selector")
+    assert list(watched.spend(10, "selector")) == ["bridge"]
+    watched.reap("bridge")
+    assert "bridge hung" in watched.told[0]
+    assert [process.name for process in watched.overseer.due()] == ["bridge"]
+
+
+@linux
+def test_a_simulator_that_its_living_bridge_no_longer_hears_ends_the_run(watched):
+    watched.spend(1, "bridge", "selector")
+    assert "simulator hung" in watched.spend(5, "bridge", "selector", simulator=False)["simulator"]
+    watched.reap("simulator")
+    assert watched.overseer.ending.status == 1
