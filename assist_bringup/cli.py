@@ -10,10 +10,11 @@ from assist_common.errors import AssistError
 
 COMMANDS = {
     "run": "run a mission live",
+    "check": "check a mission or study file, and start nothing",
     "console": "join a running mission as an operator or the supervisor",
     "study": "run the paper's study with one subject",
     "evaluate": "compare policies on a table",
-    "synthesize": "make a table of simulated people",
+    "synthesize": "make a table of simulated operators",
     "report": "write the report of a run, or of a service while it runs",
     "export": "turn runs, bags and sittings into a table",
     "analyze": "answer the paper's questions from a table",

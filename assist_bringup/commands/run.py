@@ -43,6 +43,8 @@ def run(args: argparse.Namespace) -> int:
     )
     mission = plan.load_mission(args.mission, changes)
     check_parts(mission, args.only)
+    for warning in plan.mission_warnings(mission):
+        say(warning)
     runtime = running.runtime_for(mission)
     out = plan.run_folder(args.out)
     console: Parameters | None = {"operator": seat, "supervisor": True} if seat else None

@@ -31,7 +31,7 @@ def mission_actions(context: Any) -> list[Any]:
         seat=seat,
     )
     mission = plan.load_mission(given.mission, changes)
-    notices = check_sources(mission)
+    notices = [*plan.mission_warnings(mission), *check_sources(mission)]
     gazebo: dict[str, str] = {}
     if mission.simulated_rovers:
         gazebo = classic_environment()

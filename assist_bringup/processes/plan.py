@@ -1,5 +1,6 @@
 """From a mission file and options to a run's folder and its processes, for both ways to run."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,11 +10,13 @@ from assist_common.mission.file import default_mission_path, read_mission, write
 from assist_common.mission.model import Mission
 from assist_common.mission.team import Operator, Rover
 from assist_common.settings import parse, suggest, unparse
+from assist_common.stops.rules import SUPERVISOR
 from assist_data.output import new_folder, numbered_folder
 from assist_selector.policies.registry import make_policy
 from assist_selector.prior import lessons_from
 from assist_sim.simulator import CAMERA_HZ_HEADLESS, CAMERA_HZ_PANELS, Gazebo, prepare_simulator
 from assist_sim.site import site_for
+from assist_tasks.registry import check_tasks
 
 USER = Operator(id="you", name="You", lambda_a=0.02, lambda_w=0.02)
 # Above this the nodes' control loops fall behind the simulated time on two cores.
@@ -48,6 +51,7 @@ def load_mission(path: Path | None, changes: Changes) -> Mission:
 
 
 def check_mission(mission: Mission) -> None:
+    check_tasks(mission)
     make_policy(mission.policy, mission.policy_settings)
     if mission.start_from:
         try:
@@ -56,6 +60,23 @@ def check_mission(mission: Mission) -> None:
             raise InputError(f"start_from: {error}") from None
     if mission.simulated_rovers:
         site_for(mission)
+
+
+def mission_warnings(mission: Mission) -> Iterator[str]:
+    """What is allowed, but is probably a mistake."""
+    for key in ("rovers", "operators"):
+        first: dict[str, str] = {}
+        for entry in getattr(mission, key):
+            if (other := first.setdefault(entry.id.lower(), entry.id)) != entry.id:
+                yield (
+                    f"{key}: {other} and {entry.id} differ only by letter case, so a spreadsheet "
+                    "or a reader will take them for one; rename one"
+                )
+    if any(operator.id == SUPERVISOR for operator in mission.operators):
+        yield (
+            f"operators: the supervisor's panel signs as {SUPERVISOR}, so the operator with that "
+            "id can lift anyone's stop; rename the operator"
+        )
 
 
 def run_folder(out: Path | None) -> Path:

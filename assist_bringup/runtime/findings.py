@@ -14,11 +14,12 @@ from assist_bringup.runtime.display import has_display
 from assist_bringup.runtime.environment import Runtime, locate_runtime
 from assist_bringup.runtime.prepare import NEEDED_GB, platform_problem
 from assist_common.errors import AssistError
+from assist_common.optional import install_command
 from assist_sim.classic import classic_environment
 
 _LIBRARIES = {
     **{name: name for name in ("numpy", "scipy", "matplotlib", "jinja2", "tqdm")},
-    **{name: name for name in ("statsmodels", "rosbags", "lz4", "tifffile", "imagecodecs")},
+    **{name: name for name in ("statsmodels", "rosbags", "mcap", "lz4", "zstandard", "rasterio")},
     "PIL": "pillow",
     "yaml": "pyyaml",
 }
@@ -63,7 +64,7 @@ def _without_ros() -> Iterator[Finding]:
 
 def _libraries() -> Finding:
     if absent := [package for module, package in _LIBRARIES.items() if not find_spec(module)]:
-        return Finding("libraries", "missing", f"run: python3 -m pip install {' '.join(absent)}")
+        return Finding("libraries", "missing", f"run: {install_command(*absent)}")
     return Finding("libraries", "ok", f"Python {platform.python_version()} has them all")
 
 
