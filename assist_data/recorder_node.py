@@ -1,5 +1,6 @@
-"""Records the run into `out`/bag."""
+"""Records a run into `out`/bag, or a service into `out`/bags."""
 
+import array
 import struct
 import sys
 import time
@@ -9,20 +10,25 @@ from importlib.util import find_spec
 from operator import itemgetter
 from typing import Any
 
+from assist_common.frame import Frame
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message, serialize_message
 
 from assist_common import topics
+from assist_common.mission.model import Mission
 from assist_common.ros import wire
 from assist_common.ros.node import ERROR, OK, AssistNode, run_node
 from assist_common.topics import Delivery, Topic
+from assist_data.bag import rotation
 from assist_data.bag.definitions import message_definition
-from assist_data.bag.recorded import CLOCK, TRANSFORMS, recorded_topics
-from assist_data.bag.writer import BagWriter, Channel, RecordingError
+from assist_data.bag.recorded import CLOCK, TRANSFORMS, recorded_cameras, recorded_topics
+from assist_data.bag.video import AroundRequests, to_jpeg
+from assist_data.bag.writer import BagWriter, Channel, Message, RecordingError
 
 POLL_S = 0.1
-FRAME_GAP_NS = 1_000_000_000  # One raw frame a second is already 0.8 GB an hour.
+MATCH_S = 2.0
 DEPTH = 1000
 
 
@@ -39,76 +45,142 @@ class Recorder(AssistNode):
         # Following /clock would wake the executor on every tick; `now_s` reads the recorded one.
         self.set_parameters([Parameter("use_sim_time", value=False)])
         self._mission_time_s = 0.0
-        self._topics = recorded_topics(self.mission)
-        if self._topics and find_spec("tf2_msgs"):
-            self._topics += TRANSFORMS
         self._group = _Unserved()
-        self._taps = [self._tap(topic) for topic in self._topics]
-        self._writer = BagWriter(
-            self.out / "bag",
-            [
-                Channel(
-                    tap.topic_name, topic.type_name, _definition(topic.type_name), topic.delivery
-                )
-                for topic, tap in zip(self._topics, self._taps, strict=True)
-            ],
+        self._taps: dict[Topic[Any], Any] = {}
+        self._held: AroundRequests[Message] = AroundRequests()
+        self._polled_ns, self._frame_due_s = time.time_ns(), 0.0
+        channels = self._listen(self.mission)
+        self._bag = (
+            rotation.RotatingBags(self.out / rotation.FOLDER, channels, self.mission.record)
+            if self.service
+            else BagWriter(self.out / "bag", channels)
         )
-        self._polled_ns = self._framed_ns = time.time_ns()
-        if self._topics:
-            wire.every(self, POLL_S, self._poll)
+        wire.every(self, POLL_S, self._poll)
+        wire.every(self, MATCH_S, self._match_cameras)
 
     def now_s(self) -> float:
         return self._mission_time_s if self.mission.simulated_rovers else super().now_s()
 
-    def close(self) -> None:
-        if self._topics:
-            time.sleep(2 * POLL_S)  # The other nodes' last words, such as the final stop.
-            self._poll()
-            self._writer.close()
+    def reload(self, mission: Mission) -> None:
+        self._poll()
+        channels = self._listen(mission)
+        self._held.keep_only(lambda frame: frame[0] in channels)
+        if isinstance(self._bag, rotation.RotatingBags):
+            self._bag.follow(channels, mission.record)
 
-    def _tap(self, topic: Topic[Any]) -> Any:
-        usual = wire.QOS[topic.delivery]
-        lossy = topic.delivery in (Delivery.STREAM, Delivery.LOSSY)
+    def close(self) -> None:
+        time.sleep(2 * POLL_S)  # The other nodes' last words, such as the final stop.
+        self._poll()
+        self._bag.close()
+
+    def _listen(self, mission: Mission) -> list[Channel]:
+        """A topic that stays keeps its subscription, so a reload loses none of its messages."""
+        self._video = mission.record.video or ("requests" if self.service else "raw")
+        self._cameras = recorded_cameras(mission)
+        self._topics = list(dict.fromkeys(recorded_topics(mission)))
+        if self._topics and find_spec("tf2_msgs"):
+            self._topics += TRANSFORMS
+        wanted = dict.fromkeys(self._topics, DEPTH) | {topic: 1 for _, topic in self._cameras}
+        for topic in self._taps.keys() - wanted.keys():
+            self.destroy_subscription(self._taps.pop(topic))
+        for topic, depth in wanted.items():
+            if topic not in self._taps:
+                self._tap(topic, depth, topic.delivery not in (Delivery.STREAM, Delivery.LOSSY))
+        self._channels = {topic: self._channel(topic) for topic in wanted}
+        return list(dict.fromkeys(self._channels.values()))
+
+    def _channel(self, topic: Topic[Any]) -> Channel:
+        name, type_name = self._taps[topic].topic_name, topic.type_name
+        if self._is_packed_here(topic):  # Under the name that image_transport would give it.
+            name, type_name = f"{name}/compressed", topics.COMPRESSED_CAMERA.type_name
+        return Channel(name, type_name, _definition(type_name), topic.delivery)
+
+    def _is_packed_here(self, topic: Topic[Any]) -> bool:
+        return self._video != "raw" and topic.type_name == topics.CAMERA.type_name
+
+    def _tap(self, topic: Topic[Any], depth: int, reliable: bool) -> None:
         qos = QoSProfile(
-            depth=1 if _is_camera(topic) else DEPTH,
-            durability=usual.durability,
-            reliability=ReliabilityPolicy.BEST_EFFORT if lossy else usual.reliability,
+            depth=depth,
+            durability=wire.QOS[topic.delivery].durability,
+            reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
         )
         kind = wire.message_type(topic.type_name)
-        return self.create_subscription(
+        self._taps[topic] = self.create_subscription(
             kind, topic.name, lambda _: None, qos, callback_group=self._group, raw=True
         )
 
+    def _match_cameras(self) -> None:
+        """A best-effort reader loses most large frames, and a reliable one needs such a writer."""
+        for _, topic in self._cameras:
+            tap = self._taps[topic]
+            writers = self.get_publishers_info_by_topic(tap.topic_name)
+            reliable = all(w.qos_profile.reliability == ReliabilityPolicy.RELIABLE for w in writers)
+            if writers and reliable != (tap.qos_profile.reliability == ReliabilityPolicy.RELIABLE):
+                self.destroy_subscription(tap)
+                self._tap(topic, 1, reliable)
+
     def _poll(self) -> None:
+        if not self._topics:
+            return
+        self._since_ns, self._polled_ns = self._polled_ns, time.time_ns()
+        now_s = time.monotonic()
+        messages = [*self._take_messages(now_s), *self._take_frames(now_s)]
         try:
-            self._writer.write(sorted(self._take(), key=itemgetter(1)))
+            self._bag.write(sorted(messages, key=itemgetter(1)))
         except RecordingError as error:
-            self.diagnose("bag", ERROR, str(error))
+            problem = str(error)
         else:
-            self.diagnose("bag", OK, "recording")
+            problem = getattr(self._bag, "problem", "")
+        self.diagnose("bag", ERROR if problem else OK, problem or "recording")
 
-    def _take(self) -> Iterator[tuple[int, int, bytes]]:
-        since_ns, self._polled_ns = self._polled_ns, time.time_ns()
-        frame_due = abs(self._polled_ns - self._framed_ns) >= FRAME_GAP_NS
-        if frame_due:
-            self._framed_ns = self._polled_ns
-        for index, (topic, tap) in enumerate(zip(self._topics, self._taps, strict=True)):
-            for _ in range(int(frame_due) if _is_camera(topic) else DEPTH):
-                with tap.handle:
-                    taken = tap.handle.take_message(tap.msg_type, True)
-                if taken is None:
-                    break
-                data, info = taken
+    def _take(self, topic: Topic[Any], most: int) -> Iterator[Message]:
+        tap, channel = self._taps[topic], self._channels[topic]
+        for _ in range(most):
+            with tap.handle:
+                taken = tap.handle.take_message(tap.msg_type, True)
+            if taken is None:
+                return
+            data, info = taken
+            # Cyclone gives no time of arrival, and a sender's clock may be far from ours.
+            heard_ns = info["received_timestamp"] or info["source_timestamp"]
+            yield channel, min(max(heard_ns, self._since_ns), self._polled_ns), data
+
+    def _take_messages(self, now_s: float) -> Iterator[Message]:
+        for topic in self._topics:
+            for message in self._take(topic, DEPTH):
                 if topic is CLOCK:
-                    sec, nanosec = struct.unpack_from("<iI", data, 4)
+                    sec, nanosec = struct.unpack_from("<iI", message[2], 4)
                     self._mission_time_s = sec + nanosec * 1e-9
-                # Cyclone gives no time of arrival, and a sender's clock may be far from ours.
-                heard_ns = info["received_timestamp"] or info["source_timestamp"]
-                yield index, min(max(heard_ns, since_ns), self._polled_ns), data
+                elif topic is topics.BOARD and self._video == "requests":
+                    board = deserialize_message(message[2], self._taps[topic].msg_type)
+                    self._held.hear({ticket.request.rover for ticket in board.tickets}, now_s)
+                yield message
 
+    def _take_frames(self, now_s: float) -> Iterator[Message]:
+        settings = self.mission.record
+        if now_s >= self._frame_due_s:
+            self._frame_due_s = max(self._frame_due_s, now_s - POLL_S) + 1 / settings.video_fps
+            for rover, topic in self._cameras:
+                for frame in self._frames_of(topic):
+                    if self._video == "requests":
+                        self._held.put(rover, frame, now_s)
+                    else:
+                        yield frame
+        yield from self._held.take(now_s, settings.video_margin_s)
 
-def _is_camera(topic: Topic[Any]) -> bool:
-    return topic.type_name == topics.CAMERA.type_name
+    def _frames_of(self, topic: Topic[Any]) -> Iterator[Message]:
+        for channel, time_ns, data in self._take(topic, 1):
+            if self._is_packed_here(topic):
+                image = deserialize_message(data, self._taps[topic].msg_type)
+                layout = image.width, image.height, image.step, image.encoding
+                frame = Frame(0.0, *layout, bytes(image.data), bool(image.is_bigendian))
+                if frame.fault:
+                    self.complain("video", f"{topic.name} is not recorded. {frame.fault}")
+                    return
+                jpeg = array.array("B", to_jpeg(frame))
+                kind = wire.message_type(channel.type_name)
+                data = serialize_message(kind(header=image.header, format="jpeg", data=jpeg))
+            yield channel, time_ns, data
 
 
 @cache

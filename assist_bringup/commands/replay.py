@@ -101,7 +101,7 @@ def _reproduction_lines(log: RunLog, again: Reproduction) -> list[str]:
         f"{run_info(log).policy} from {log.source}.",
     ]
     if again.forced:
-        lines.append(f"{again.forced} were overrides or welcomes, with only estimates to check.")
+        lines.append(f"{again.forced} were not the policy's choice, with only estimates to check.")
     if again.unchecked:
         lines.append(
             f"{len(again.unchecked)} cannot be checked, the first being {again.unchecked[0]}: the "

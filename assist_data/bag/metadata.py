@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from assist_common.durable import replace_file
 
 from assist_common.topics import Delivery
 
@@ -76,9 +77,7 @@ def close_bag(folder: Path) -> None:
     splits = [split for split in splits if split.counts.total()] or splits[:1]
     if splits:
         text = yaml.safe_dump({"rosbag2_bagfile_information": describe(splits)}, sort_keys=False)
-        draft = folder / f"{METADATA}.part"
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(folder / METADATA)
+        replace_file(folder / METADATA, text.encode())
 
 
 def _extent(splits: Sequence[Split]) -> dict[str, Any]:
@@ -94,6 +93,7 @@ def _survey(path: Path) -> Split | None:
     """Opening the file for writing also rolls back a write that a kill cut short."""
     try:
         with closing(sqlite3.connect(path)) as db:
+            db.execute("PRAGMA journal_mode = DELETE")  # A file with a log cannot be read-only.
             counts = dict(db.execute("SELECT topic_id, count(*) FROM messages GROUP BY topic_id"))
             known = db.execute(f"SELECT id, {', '.join(_TOPIC_KEYS)} FROM topics").fetchall()
             first, last = db.execute(

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from assist_common import topics
+from assist_common import robot_topics, topics
 from assist_common.mission.model import Mission
 from assist_common.topics import Delivery, Topic
 
@@ -39,19 +39,24 @@ _ROVER: tuple[Topic[Any], ...] = (
     topics.PLAN,
     topics.VERDICT,
     topics.MOBILITY,
-    topics.ODOM,
     topics.IMU,
 )
 
 
+def recorded_cameras(mission: Mission) -> list[tuple[str, Topic[Any]]]:
+    """Each with its rover."""
+    rovers = mission.rovers if mission.record.bag and mission.record.camera else ()
+    return [(rover.id, camera) for rover in rovers for camera in robot_topics.cameras(rover)]
+
+
 def recorded_topics(mission: Mission) -> list[Topic[Any]]:
+    """All but the cameras."""
     if not mission.record.bag:
         return []
     chosen = [*_SHARED, CLOCK] if mission.simulated_rovers else [*_SHARED]
     for rover in mission.rovers:
-        drive = topics.CMD_VEL_STAMPED if rover.cmd_vel_stamped else topics.CMD_VEL
-        camera = [topics.CAMERA] if mission.record.camera else []
-        chosen += [topic.of(rover.id) for topic in (*_ROVER, drive, *camera)]
+        chosen += [topic.of(rover.id) for topic in _ROVER]
+        chosen += [robot_topics.odom(rover), robot_topics.cmd_vel(rover)]
     personal: list[Topic[Any]] = [topics.INDICATORS, topics.BRIEFING]
     if mission.record.raw_physiology:
         personal.append(topics.SAMPLES)

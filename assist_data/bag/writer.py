@@ -18,8 +18,12 @@ from assist_common.topics import Delivery
 from assist_data.bag import metadata
 
 RESERVE_BYTES = 100_000_000  # Left free for the selector's journal and the report.
+# With a log, a power cut loses at most what came since the last checkpoint, and damages nothing.
+_DURABLE = (
+    "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 100;"
+)
+_FAST = "PRAGMA synchronous = OFF;"
 _SCHEMA = """
-PRAGMA synchronous = OFF;
 BEGIN;
 CREATE TABLE schema(schema_version INTEGER PRIMARY KEY, ros_distro TEXT NOT NULL);
 CREATE TABLE metadata(
@@ -50,32 +54,41 @@ class Channel:
     delivery: Delivery
 
 
+Message = tuple[Channel, int, bytes]  # With its time in ns.
+
+
 class BagWriter:
     """Adds one split to the bag in `folder`, and leaves earlier splits as they are."""
 
-    def __init__(self, folder: Path, channels: Sequence[Channel]) -> None:
+    def __init__(self, folder: Path, channels: Sequence[Channel], *, durable: bool = False) -> None:
         self._folder = folder
-        self._channels = channels
+        self._channels = {channel: number for number, channel in enumerate(channels, 1)}
+        self._pragmas = _DURABLE if durable else _FAST
         self._db: sqlite3.Connection | None = None
 
-    def write(self, messages: Sequence[tuple[int, int, bytes]]) -> None:
-        """Store (index of the channel, time in ns, bytes) rows: all of them or none."""
+    def write(self, messages: Sequence[Message]) -> None:
+        """Store all of them or none."""
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             if shutil.disk_usage(self._folder).free < RESERVE_BYTES:
                 raise OSError(f"less than {RESERVE_BYTES // 10**6} MB of the disk is free")
             self._db = self._db or self._open()
             with self._db:
-                self._db.executemany("INSERT INTO messages VALUES (NULL, ? + 1, ?, ?)", messages)
+                rows = ((self._channels[channel], ns, data) for channel, ns, data in messages)
+                self._db.executemany("INSERT INTO messages VALUES (NULL, ?, ?, ?)", rows)
         except (OSError, sqlite3.Error) as error:
             raise RecordingError(
                 f"{self._folder}: {error}; recording is paused until there is room, "
                 "and what was recorded is intact"
             ) from None
 
-    def close(self) -> None:
+    def leave(self) -> None:
+        """Stop writing, and leave the metadata to `close_bag`."""
         if self._db:
             self._db.close()
+
+    def close(self) -> None:
+        self.leave()
         try:
             metadata.close_bag(self._folder)
         except OSError as error:
@@ -89,7 +102,7 @@ class BagWriter:
             number += 1
         db = sqlite3.connect(path)
         try:
-            db.executescript(_SCHEMA)
+            db.executescript(self._pragmas + _SCHEMA)
             self._describe(db)
             db.commit()
         except sqlite3.Error:

@@ -22,13 +22,13 @@ from assist_bringup.cli import main
 from assist_common import topics
 from assist_common.errors import InputError
 from assist_common.mission.file import default_mission_path, read_mission
-from assist_common.mission.model import RecordSettings
+from assist_common.mission.record import RecordSettings
 from assist_common.records import RunInfo
 from assist_data.bag import writer as bag_writer
 from assist_data.bag.definitions import message_definition
 from assist_data.bag.metadata import close_bag
 from assist_data.bag.reader import typestore
-from assist_data.bag.recorded import recorded_topics
+from assist_data.bag.recorded import recorded_cameras, recorded_topics
 from assist_data.bag.writer import BagWriter, Channel, RecordingError
 from assist_study.replay.reproduce import reproduce
 from assist_study.runs.log import read_run
@@ -55,14 +55,20 @@ def replayed(path, capsys):
     return json.loads(capsys.readouterr().out)
 
 
+def channel(topic):
+    definition = typestore().generate_msgdef(topic.type_name, ros_version=2)[0]
+    return Channel(f"/{topic.name}", topic.type_name, definition, topic.delivery)
+
+
+CHANNELS = {topic: channel(topic) for topic in OWN}
+
+
 def own_writer(folder):
-    definitions = [typestore().generate_msgdef(t.type_name, ros_version=2)[0] for t in OWN]
-    pairs = zip(OWN, definitions, strict=True)
-    return BagWriter(folder, [Channel(f"/{t.name}", t.type_name, d, t.delivery) for t, d in pairs])
+    return BagWriter(folder, list(CHANNELS.values()))
 
 
 def rows(messages):
-    return [(OWN.index(topic), 10 + n, data) for n, (topic, data) in enumerate(messages)]
+    return [(CHANNELS[topic], 10 + n, data) for n, (topic, data) in enumerate(messages)]
 
 
 @pytest.mark.parametrize(
@@ -168,7 +174,7 @@ def test_a_full_disk_pauses_recording_and_keeps_the_rest(tmp_path, messages, mon
             writer.write(rows(messages)[11:])
     writer._db.execute("PRAGMA max_page_count = 1")  # SQLite itself now finds the disk full.
     with pytest.raises(RecordingError, match="full"):
-        writer.write([(0, 0, bytes(bag_writer.RESERVE_BYTES // 100))])
+        writer.write([(CHANNELS[OWN[0]], 0, bytes(bag_writer.RESERVE_BYTES // 100))])
     writer.close()
     assert len(read_run(tmp_path / "bag").decisions) == 5
 
@@ -216,7 +222,8 @@ def test_definitions_are_rebuilt_from_field_types():
 def test_the_record_section_chooses_the_topics():
     def names(**record):
         mission = replace(read_mission(default_mission_path()), record=RecordSettings(**record))
-        return {topic.name for topic in recorded_topics(mission)}
+        cameras = [topic for _, topic in recorded_cameras(mission)]
+        return {topic.name for topic in (*recorded_topics(mission), *cameras)}
 
     assert names(camera=True) - names(camera=False) == {"rover_1/camera/image_raw"}
     private = names(raw_physiology=True) - names(raw_physiology=False)

@@ -25,7 +25,7 @@ def test_a_run_gets_its_table_report_and_closed_bag(tmp_path):
     )
     (tmp_path / "track.csv").write_text(track)
     channel = Channel("/a", "std_msgs/msg/Empty", "", Delivery.EVENTS)
-    BagWriter(tmp_path / "bag", [channel]).write([(0, 1, b"")])
+    BagWriter(tmp_path / "bag", [channel]).write([(channel, 1, b"")])
 
     assert "did not close the bag" in write_run_outputs(tmp_path)[0]
     assert (tmp_path / "bag" / "metadata.yaml").exists()

@@ -1,11 +1,13 @@
 import signal
 import sqlite3
+import time
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from assist_common import topics
-from assist_common.records import Board, Decision, RunInfo
+from assist_common.records import Board, ControlState, Decision, HelpRequest, RunInfo, Ticket
 
 MISSION = "{rovers: [{id: rover_1, external: true}], operators: [{id: ann}]}"
 
@@ -49,3 +51,35 @@ def test_rosbags_reads_the_recording_with_no_types_given(ros):
     with highlevel.AnyReader([record_with_a_kill(ros)]) as reader:
         read = [(c.topic, reader.deserialize(data, c.msgtype)) for c, _, data in reader.messages()]
     assert [message.id for topic, message in read if topic == "/assist/decisions"] == [1, 1, 2]
+
+
+def test_a_service_keeps_jpeg_around_requests_and_follows_a_reload(ros):
+    from sensor_msgs.msg import Image
+
+    text = MISSION[:-1] + ", record: {video_fps: 10, video_margin_s: 1}}"
+    path = ros.mission_file(text)
+    recorder = ros.start_node("recorder", path, service=True)
+    camera, board = topics.CAMERA.of("rover_1"), ros.publisher(topics.BOARD)
+    packed = replace(camera, name=f"{camera.name}/compressed")
+    show = ros.publisher(camera)
+    frame = Image(width=64, height=48, step=192, encoding="rgb8", data=bytes(192 * 48))
+
+    def count(topic):
+        show(frame)
+        return [stored(split, topic) for split in sorted(ros.out.glob("bags/*/*.db3"))]
+
+    board(Board())
+    ros.wait_until(lambda: count(topics.BOARD) == [1], "the board")
+    quiet_s = time.monotonic() + 1.5
+    ros.wait_until(lambda: any(count(packed)) or time.monotonic() > quiet_s, "a quiet time")
+    assert count(packed) == [0]
+    board(Board(tickets=(Ticket(request=HelpRequest(rover="rover_1")),)))
+    ros.wait_until(lambda: count(packed)[0] > 3, "frames")
+    path.write_text(text.replace("true}]", "true}, {id: cart, external: true}]"))
+    ros.publisher(control := topics.CONTROL.of("cart"))(ControlState(rover="cart"))
+    ros.wait_until(lambda: count(control) == [0, 1], "the new rover, in a new bag")
+    ros.wait_until(lambda: count(packed)[1], "frames after the reload")
+    recorder.process.send_signal(signal.SIGTERM)
+    assert ros.wait_for_exit(recorder) == 0
+    assert (count(topics.BOARD), count(camera)) == ([2, 1], [0, 0])
+    assert len(list(ros.out.glob("bags/*/metadata.yaml"))) == 2
