@@ -15,6 +15,7 @@ from assist_common.errors import InputError
 
 MAX_BYTES = 200_000_000
 MAX_TITLE_LINES = 100
+MAX_CELL_LINES = 20
 SEPARATORS = ",;\t|"
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 
@@ -169,9 +170,15 @@ def _records(
     path: Path, lines: Iterable[str], separator: str, skip: int
 ) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = skip
     try:
         for cells in reader:
-            yield skip + reader.line_num, [cell.strip() for cell in cells]
+            if skip + reader.line_num - line > MAX_CELL_LINES:
+                raise InputError(
+                    f"{path}: line {line + 1}: a quote is not closed; close or remove it"
+                )
+            line = skip + reader.line_num
+            yield line, [cell.strip() for cell in cells]
     except csv.Error as error:
         raise InputError(
             f"{path}: line {skip + reader.line_num}: {error}; check its quotes, "

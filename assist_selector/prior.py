@@ -129,7 +129,15 @@ def _lessons(table: Table, row: Row) -> Iterator[tuple[float, Lesson]]:
         seen[row.operator] = {**seen.get(row.operator, {}), **row.indicators}
         number = _number(row.details["lesson"]) if context else math.inf
         charged_s = _number(row.details.get("charged_s", row.duration_s))
-        own = [number, row.task_type, row.difficulty, seen, row.operator, row.score, charged_s]
+        own: list[Any] = [
+            number,
+            row.task_type,
+            row.difficulty,
+            seen,
+            row.operator,
+            row.score,
+            charged_s,
+        ]
         for lesson in (own, *context.get("passed", ())):
             yield float(lesson[0]), _lesson(lesson[1:])
     except (ValueError, TypeError, AttributeError, LookupError, RecursionError):

@@ -100,6 +100,8 @@ def _reproduction_lines(log: RunLog, again: Reproduction) -> list[str]:
         f"Reproduced {again.reproduced} of {again.decisions} decisions of policy "
         f"{run_info(log).policy} from {log.source}.",
     ]
+    if again.fault:
+        lines.append(f"In this replay, {again.fault}.")
     if again.forced:
         lines.append(f"{again.forced} were not the policy's choice, with only estimates to check.")
     if again.unchecked:

@@ -7,6 +7,7 @@ import numpy as np
 
 from assist_common.records import Decision
 from assist_selector.choice import Bid
+from assist_selector.guard import GuardedPolicy
 from assist_selector.policies.base import Policy
 from assist_selector.policies.registry import make_policy
 from assist_study.replay.history import FORCED, Batch, Learned, history, recorded_settings, run_info
@@ -24,11 +25,12 @@ class Reproduction:
     forced: int = 0
     unchecked: list[int] = field(default_factory=list)
     different: dict[int, str] = field(default_factory=dict)
+    fault: str = ""  # The policy's latest.
 
 
 def reproduce(log: RunLog) -> Reproduction:
     info = run_info(log)
-    policy = make_policy(info.policy, recorded_settings(log))
+    policy = GuardedPolicy(info.policy, make_policy(info.policy, recorded_settings(log)))
     result = Reproduction(decisions=len(log.decisions) - len(log.carried_over))
     for step in history(log):
         if isinstance(step, Learned):
@@ -43,6 +45,7 @@ def reproduce(log: RunLog) -> Reproduction:
                 else:
                     result.reproduced += 1
                     result.forced += decision.method in FORCED
+    result.fault = policy.fault
     return result
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assist_common.seeds import generator
+from assist_selector.guard import GuardedPolicy
 from assist_selector.lessons import situation_of
 from assist_selector.policies.base import Policy
 from assist_selector.policies.registry import make_policy
@@ -100,7 +101,7 @@ def _prospect(
         none = Estimate()
         return Prospect(name, none, none, none, none, 0.0, "the log has no choice with an outcome")
     rows = []
-    policy, seed = make(), run_info(log).seed
+    policy, seed = GuardedPolicy(name, make()), run_info(log).seed
     for step in history(log):
         if isinstance(step, Batch):
             wishes = _wishes(policy, step, seed)
@@ -114,12 +115,12 @@ def _prospect(
     noise = float(np.mean(errors**2))
     return Prospect(
         name,
-        _replay(make(), log, events, seed),
+        _replay(GuardedPolicy(name, make()), log, events, seed),
         weighted_mean(rewards, weights, size),
         mean_of(robust, size, noise * float(second_moment.mean())),
         mean_of(robust - rewards, size, noise * float(second_moment.mean() - 1)),
         float(unsupported.mean()),
-        _refusal(size, float(unsupported.mean())),
+        policy.fault or _refusal(size, float(unsupported.mean())),
     )
 
 

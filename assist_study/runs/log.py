@@ -49,6 +49,7 @@ class RunLog:
     accepted_s: dict[int, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     period: Period = WHOLE
+    outages_s: float = 0.0
     earlier_lessons: int = 0
     carried_over: set[int] = field(default_factory=set)  # Offers made before, and still open.
     first_s: float = math.inf  # Of all that was read, also outside the period.
@@ -77,6 +78,9 @@ class RunLog:
                 self.info = self.info or entry
             elif isinstance(entry, Stop | Release | Order):
                 self.stops.add(entry)
+            elif isinstance(entry, journal.Outage):
+                clip = self.period.clip
+                self.outages_s += clip(entry.stamp_s) - clip(entry.stamp_s - entry.duration_s)
 
     def _within_period(self, entries: Iterable[object]) -> Iterator[object]:
         begun = False  # Once begun, it goes on even if the clock is set back.

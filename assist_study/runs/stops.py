@@ -40,4 +40,6 @@ class StopLog:
     def _lift(self, stops: list[Stop], by: Release | Order) -> None:
         self.held = [stop for stop in self.held if stop not in stops]
         if by.stamp_s >= self._period.since_s:
-            self.lifted += [LiftedStop(stop, by.stamp_s, by.sender or SUPERVISOR) for stop in stops]
+            # A release with no sender is one that the selector heard of from a router.
+            sender = by.sender or (SUPERVISOR if isinstance(by, Order) else "not recorded")
+            self.lifted += [LiftedStop(stop, by.stamp_s, sender) for stop in stops]

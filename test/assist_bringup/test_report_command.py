@@ -9,6 +9,7 @@ import pytest
 from assist_bringup.cli import main
 from assist_common import records as r
 from assist_common.errors import InputError
+from assist_selector.journal import Outage
 from assist_study.replay.reproduce import reproduce
 from assist_study.runs.log import RunLog, read_run
 from assist_study.runs.period import Period, parse_period, show_time
@@ -62,10 +63,12 @@ def test_the_report_says_who_stopped_what(tmp_path):
             r.Order(stamp_s=20, sender="cy", action="stop", rover="r2"),
             r.Order(stamp_s=22, sender="cy", action="resume"),
             r.Release(stamp_s=35, sender="supervisor", stops=(ann,)),
+            Outage(stamp_s=60, duration_s=8),
             r.Stop(stamp_s=70, owner="supervisor", origin="c", number=1),
         ]
     )
     run_report(log, tmp_path).write(tmp_path / "r.html")
+    assert "held up requests for 0:00:08" in (tmp_path / "r.html").read_text()
     assert list(csv.reader((tmp_path / "r_files/table_1.csv").read_text().splitlines()))[1:] == [
         ["\N{MINUS SIGN}0:00:05", "ann", "r1", "supervisor", "30"],
         ["0:00:10", "cy", "r2", "cy", "2"],

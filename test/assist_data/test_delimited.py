@@ -59,6 +59,11 @@ def test_blanks(cell):
     assert math.isnan(to_number(cell))
 
 
+def test_a_stray_quote_does_not_swallow_the_rows_below():
+    with pytest.raises(InputError, match="line 3: a quote is not closed"):
+        list(sheet('a,b\n1,2\n1,"note\n' + "1,2\n" * 30).rows())
+
+
 def test_column_keys():
     assert {column_key(name) for name in ("Duration (s)", " DURATION_S", "duration s")} == {
         "duration_s"

@@ -9,7 +9,7 @@ from scipy import stats
 
 from assist_bringup.cli import main
 from assist_selector.policies.base import Lesson, Situation
-from assist_selector.policies.registry import policy_factory
+from assist_selector.policies.registry import make_policy, policy_factory
 from assist_study.replay.estimators import effective_size, weighted_mean
 from assist_study.replay.reproduce import reproduce
 from assist_study.replay.what_if import what_if
@@ -125,3 +125,11 @@ def test_equal_weights_give_students_interval(rewards, weight):
     interval = stats.t.interval(0.95, len(values) - 1, values.mean(), stats.sem(values))
     assert (estimate.low, estimate.high) == pytest.approx(interval, abs=1e-7)
     assert 1 <= round(effective_size(values), 9) <= len(rewards)
+
+
+def test_a_policy_that_raises_is_named_and_not_judged(tmp_path, monkeypatch):
+    log = read_run(scripted_run(tmp_path, 5, policy="random"))
+    monkeypatch.setattr(type(make_policy("random")), "learn", lambda *_: 1 / 0)
+    assert "ZeroDivisionError" in reproduce(log).fault
+    (prospect,) = what_if(log, {"mine": lambda: make_policy("random")}).prospects
+    assert "policy mine" in prospect.refusal

@@ -36,6 +36,11 @@ def run_report(log: RunLog, folder: Path) -> Page:
         page.notice(note)
     if times.clock_went_back:
         page.notice("The mission clock went back, so the timeline and the rovers' times overlap.")
+    if log.outages_s >= 1:
+        page.notice(
+            f"Outages held up requests for {_clock(log.outages_s)} in all. That time counts as "
+            "waiting, and is charged to no operator."
+        )
     _summary(page, log, times)
     failures = [
         request
