@@ -7,6 +7,7 @@ import copy
 import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from os import PathLike
@@ -191,11 +192,17 @@ def _maker(label: str, policy: Any) -> str | Callable[[], Policy]:
 
 
 def _rows(rows: Iterable[Row]) -> pd.DataFrame:
-    return pd.DataFrame(
+    frame = pd.DataFrame(
         {name: getattr(row, name) for name in COLUMNS}
         | {**row.indicators, "simulated": row.simulated, **row.details}
         for row in rows
     )
+    for name in frame.columns.difference(COLUMNS[1:]):
+        with suppress(ValueError):  # An event or a detail stays text unless all are numbers.
+            numbers = pd.to_numeric(frame[name])
+            if numbers.nunique() == frame[name].nunique():
+                frame[name] = numbers
+    return frame
 
 
 def _frame(rows: Iterable[Mapping[str, Any]], *, simulated: bool) -> pd.DataFrame:

@@ -31,7 +31,7 @@ def means(axes: Any, found: Sequence[Mean], unit: str) -> None:
     places = range(len(found)) if named else [mean.level for mean in found]
     axes.errorbar(places, middle, [middle - low, high - middle], capsize=3, **point_style(0))
     labels = [plain(mean.level, 15) if named else f"{mean.level:.3g}" for mean in found]
-    axes.set_xticks(places, labels, rotation=45 if len(found) > 3 else 0)
+    axes.set_xticks(places, labels, rotation=30 if named else 0)
     axes.set(xlabel=plain(found[0].variable), ylabel=plain(unit))
     axes.margins(x=0.2)
 

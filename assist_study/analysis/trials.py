@@ -69,10 +69,10 @@ class Trials:
 
     @cached_property
     def training(self) -> Array:
-        """Whether each row came before anybody had met a distractor."""
+        """Whether each row came before anybody had met more than the lowest rate."""
         distracted = np.zeros(len(self.trial), bool)
         for name in set(CONTROLS) & set(self.indicators):
-            distracted |= np.nan_to_num(self.columns[name]) != 0
+            distracted |= self.columns[name] > np.fmin.reduce(self.columns[name])
         return np.array(self.trial < (self.trial[distracted].min() if distracted.any() else 0))
 
 

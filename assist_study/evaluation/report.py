@@ -157,7 +157,8 @@ def _tests(page: Page, evaluation: Evaluation) -> None:
     page.text(
         "ANOVA and Tukey's HSD take teams to be independent, as the paper does. Teams share "
         "operators, so those p values are too small. The 95% intervals below pair policies by team "
-        "and resample operators: trust them over the p values. They hold for this list of events."
+        "and resample operators: trust them over the p values. They hold for this list of events. "
+        "Tukey's p is not computed to better than about 1e-10."
     )
     for contest in contests:
         page.table(
