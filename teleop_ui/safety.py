@@ -88,7 +88,12 @@ class SafetyView:
         report = self._report(rover)
         return report.alarms if report else ()
 
-    def describe(self, stop: Stop) -> str:
+    def describe(self, stops: Sequence[Stop]) -> list[str]:
+        """One line for each owner and scope, as the selector and each router store an Order."""
+        latest = {(stop.owner, stop.rover): stop for stop in stops}
+        return [*map(self._described, latest.values())]
+
+    def _described(self, stop: Stop) -> str:
         owner = words.named(self._roster, stop.owner) or "an unnamed program"
         text = f"{'The supervisor' if stop.owner == SUPERVISOR else owner} stopped"
         text += f" {stop.rover or 'all rovers'}"
@@ -107,7 +112,7 @@ class SafetyView:
         ]
         if not (stops or held):
             return None
-        facts = [words.some([*map(self.describe, stops)], between=". ")] if stops else []
+        facts = [words.some(self.describe(stops), between=". ")] if stops else []
         title = f"STOPPED: {words.some(held)}"
         if not held or not all(map(self._confirmed, held)):
             doubtful = words.some([rover for rover in held if not self._confirmed(rover)])

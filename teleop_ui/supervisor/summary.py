@@ -142,8 +142,8 @@ def _attention(view: Overview, calm: Status) -> Status:
 
 def rover_lines(view: Overview) -> Iterator[Line]:
     safety = view.safety
-    for stop in safety.stops(view.roster.rovers):
-        yield Line("■", safety.describe(stop), tone="bad")
+    for stop in safety.describe(safety.stops(view.roster.rovers)):
+        yield Line("■", stop, tone="bad")
     for rover in view.roster.rovers:
         tone, state = safety.state(rover)
         yield Line("", rover, state, "info" if tone == "plain" else tone, heading=True)

@@ -151,3 +151,11 @@ def test_a_bag_without_stops_shows_the_boards_halt(watch):
     watch.view.hear(replace(watch.view.board, halted=()))
     watch.view.hear(r.ControlState(mode="autonomy"), "r1")
     assert summary.headline(watch.view).title == "Sample run"
+
+
+def test_an_order_that_was_stored_twice_is_shown_once_and_released_whole(watch):
+    copies = STOP_ALL, replace(STOP_ALL, origin="router")
+    watch.report(stops=copies)
+    status = summary.headline(watch.view)
+    watch.view.act("resume", status)
+    assert (status.detail.count("stopped"), watch.orders[-1].stops) == (1, copies)
