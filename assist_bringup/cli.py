@@ -10,6 +10,7 @@ from assist_common.errors import AssistError
 
 COMMANDS = {
     "run": "run a mission live",
+    "serve": "run a mission as a service, which carries on after any stop",
     "check": "check a mission or study file, and start nothing",
     "console": "join a running mission as an operator or the supervisor",
     "study": "run the paper's study with one subject",

@@ -48,6 +48,12 @@ class Arguments:
     namespace: Annotated[str, _NAMESPACE] = ""
 
 
+def full_namespace(configurations: Mapping[str, str], namespace: str) -> str:
+    """Ours, inside any that an including launch file has pushed."""
+    names = f"{configurations.get('ros_namespace') or ''}/{namespace}".split("/")
+    return "/" + "/".join(filter(None, names))
+
+
 def read_arguments(given: Mapping[str, str]) -> Arguments:
     """From a launch context's configurations, which are all text."""
     values: dict[str, object] = {name: given[name] for name in ARGUMENTS if given.get(name)}

@@ -7,7 +7,7 @@ from typing import Any
 
 from launch.actions import LogInfo
 
-from assist_bringup.launching.arguments import read_arguments
+from assist_bringup.launching.arguments import full_namespace, read_arguments
 from assist_bringup.launching.runner import LaunchRunner
 from assist_bringup.processes import plan
 from assist_bringup.processes.process_list import Life, Stage, window
@@ -32,15 +32,9 @@ def mission_actions(context: Any) -> list[Any]:
     )
     mission = plan.load_mission(given.mission, changes)
     notices = [*plan.mission_warnings(mission), *check_sources(mission)]
-    gazebo: dict[str, str] = {}
-    if mission.simulated_rovers:
-        gazebo = classic_environment()
-        check_port()
     needs_screen = bool(mission.simulated_rovers) and not (seat and os.environ.get("DISPLAY"))
-    if needs_screen and not shutil.which("Xvfb"):
-        raise AssistError("Gazebo's camera needs Xvfb when headless; run: apt install xvfb")
-    names = f"{configurations.get('ros_namespace') or ''}/{given.namespace}".split("/")
-    namespace = "/" + "/".join(filter(None, names))
+    gazebo = gazebo_environment(needs_screen=needs_screen) if mission.simulated_rovers else {}
+    namespace = full_namespace(configurations, given.namespace)
     out = plan.run_folder(given.out)
     processes = plan.prepare_run(
         mission,
@@ -64,3 +58,12 @@ def mission_actions(context: Any) -> list[Any]:
         *(LogInfo(msg=printable(line)) for line in lines),
         *runner.actions(processes, given.hang_limit),
     ]
+
+
+def gazebo_environment(*, needs_screen: bool) -> dict[str, str]:
+    """Raises if Gazebo Classic could not start."""
+    environment = classic_environment()
+    check_port()
+    if needs_screen and not shutil.which("Xvfb"):
+        raise AssistError("Gazebo's camera needs Xvfb when headless; run: apt install xvfb")
+    return environment

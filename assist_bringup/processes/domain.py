@@ -13,9 +13,9 @@ _PRIVATE_DOMAINS = (*range(215, 232), *range(101, 70, -1))
 
 
 @contextmanager
-def private_domain() -> Iterator[int]:
+def private_domain(first: int | None = None) -> Iterator[int]:
     """A domain that no other run on this machine holds. The kernel frees it however we end."""
-    for domain in _PRIVATE_DOMAINS:
+    for domain in sorted(_PRIVATE_DOMAINS, key=lambda number: number != first):
         with socket.socket(socket.AF_UNIX) as claim:
             try:
                 claim.bind(f"\0assist-domain-{domain}")

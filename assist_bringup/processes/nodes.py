@@ -6,6 +6,7 @@ NODES = {
     "conductor": "assist_study.protocol.conductor_node",
     "console": "teleop_ui.qt.console_node",
     "control_router": "assist_rover.router_node",
+    "escalation": "assist_bringup.escalation.node",
     "executive": "assist_rover.executive_node",
     "gz_bridge": "assist_sim.gz_bridge_node",
     "mission_watch": "assist_bringup.processes.watch_node",
@@ -15,4 +16,5 @@ NODES = {
     "simulated_operators": "teleop_ui.simulated.operators_node",
     "task_monitor": "task_monitor.monitor_node",
     "transforms": "assist_sim.transforms_node",
+    "web": "teleop_ui.web.web_node",
 }

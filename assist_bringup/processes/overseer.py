@@ -17,7 +17,7 @@ from assist_bringup.processes.tree import GRACE_S
 from assist_common.errors import AssistError
 from assist_common.pulse import PULSE_VARIABLE, Sign
 
-Reload = Callable[[], Sequence[Process]]
+Reload = Callable[[], Sequence[Process] | None]
 _LAST_ALARM_S = 1.0  # For an alarm to be published before its fault ends the run.
 
 
@@ -42,7 +42,7 @@ class _Running:
 class Overseer:
     """Logs go to `out`/logs, and the current process ids to `out`/pids.json.
 
-    With `reload`, which gives the new list or raises, this is a service: it has no `ending`.
+    With `reload`, which gives a new list, gives None or raises, it is a service and never ends.
     """
 
     def __init__(
@@ -60,7 +60,6 @@ class Overseer:
         self._teller = tell
         self._hang_limit_s = hang_limit_s
         self._reload = reload
-        self._reload_asked = False
         self._rules = RestartRules(service=reload is not None)
         self._alarms = alarms.Alarms()
         self._starts_s = dict.fromkeys(self._wanted, 0.0)
@@ -69,8 +68,6 @@ class Overseer:
         if out:
             with suppress(OSError):
                 (out / "logs").mkdir(exist_ok=True)
-        if reload:
-            signal.signal(signal.SIGHUP, lambda *_: setattr(self, "_reload_asked", True))
 
     @property
     def service(self) -> bool:
@@ -134,8 +131,7 @@ class Overseer:
         self._listen(passed_s, now_s)
         for running in self._running.values():
             self._examine(running, now_s)
-        if self._reload and self._reload_asked:
-            self._reload_asked = False
+        if self._reload:
             self._change(self._reload, now_s)
 
     def close(self) -> None:
@@ -199,12 +195,15 @@ class Overseer:
 
     def _change(self, reload: Reload, now_s: float) -> None:
         try:
-            wanted = {process.name: process for process in reload()}
+            processes = reload()
         except AssistError as error:
             message = f"the new mission is REFUSED, and the old one stays: {error}"
             self._tell(message)
             self._alarms.sound("mission", alarms.WARN, message)
             return
+        if processes is None:
+            return
+        wanted = {process.name: process for process in processes}
         for name in {"mission", *self._wanted} - wanted.keys():
             self._alarms.clear(name, now_s)
         self._wanted = wanted

@@ -1,4 +1,4 @@
-"""The one list of a run's processes, which `assist run` and `ros2 launch` both start."""
+"""The list of a run's processes, or a service's, which both routes start."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -69,7 +69,45 @@ def process_list(
     ]
     if console is not None:
         processes.append(window(console))
+    return _with_shared(processes, mission, out, {})
+
+
+def service_list(
+    mission: Mission,
+    out: Path,
+    *,
+    gazebo: Gazebo = "jetty",
+    simulator: Simulator | None = None,
+    web: str = "",
+    wanted: Sequence[str] = (),
+) -> list[Process]:
+    """As for a run, but external rovers share one router, and the watch goes with the selector.
+
+    `web` is an address to serve on, and `wanted` is as for `only`.
+    """
+    external = [rover.id for rover in mission.rovers if rover.external]
+    named = [rover for rover in external if rover in wanted]
+    fleet = "*" if not wanted or "rover" in wanted else ",".join(named) if named[1:] else ""
+    everything = [
+        *_simulation(gazebo, simulator),
+        *(p for p in _rovers(mission, gazebo) if not fleet or _labels(p).isdisjoint(external)),
+        *_help(mission),
+        _node("mission_watch", "selector", life=Life.DECISIVE, stage=Stage.LISTENERS),
+    ]
+    processes = only(everything, wanted)
+    if fleet:
+        router = _node("control_router", "rover", stage=Stage.ROUTERS)
+        processes.append(replace(router, parameters={"rovers": fleet}))
+    if web:
+        processes.append(replace(_node("web", "web"), parameters={"web": web}))
+    return _with_shared(processes, mission, out, {"service": True})
+
+
+def _with_shared(
+    processes: Sequence[Process], mission: Mission, out: Path, more: Parameters
+) -> list[Process]:
     shared: Parameters = {
+        **more,
         "mission": str(out / "mission.yaml"),
         "out": str(out),
         "use_sim_time": bool(mission.simulated_rovers),
@@ -140,6 +178,8 @@ def _rovers(mission: Mission, gazebo: Gazebo) -> Iterator[Process]:
 
 def _help(mission: Mission) -> Iterator[Process]:
     yield _node("selector", "selector")
+    if mission.escalation:
+        yield _node("escalation", "selector")
     yield _node("physio_bridge", "physio")
     if any(operator.simulated for operator in mission.operators):
         yield _node("simulated_operators", "operators")

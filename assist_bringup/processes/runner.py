@@ -19,7 +19,6 @@ from assist_common.terminal import say
 
 POLL_S = 0.05
 _CLEAN_EXITS = (0, -signal.SIGTERM, RELOAD_STATUS)
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 NODE_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",  # A node's arrays are small, and idle BLAS threads spin.
     "OPENBLAS_NUM_THREADS": "1",
@@ -38,9 +37,9 @@ def node_command(python: Path, node: str, parameters: Parameters, name: str = ""
 def stop_requests() -> Iterator[list[int]]:
     """Collects Ctrl-C, SIGTERM and SIGHUP, so that none can cut a shutdown short."""
     received: list[int] = []
-    wanted = [
-        n for n in _STOP_SIGNALS if n != signal.SIGHUP or signal.getsignal(n) != signal.SIG_IGN
-    ]
+    wanted = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:  # Not under nohup, nor in a service.
+        wanted.append(signal.SIGHUP)
     before = {n: signal.signal(n, lambda number, _: received.append(number)) for n in wanted}
     try:
         yield received

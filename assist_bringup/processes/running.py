@@ -1,11 +1,12 @@
 """Carry out a prepared run in the private runtime."""
 
+import os
 import shlex
 import subprocess
 import sys
 import tempfile
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from assist_bringup.processes.process_list import Process
 from assist_bringup.processes.runner import ProcessRunner, stop_requests
 from assist_bringup.runtime.environment import Runtime
 from assist_bringup.runtime.prepare import prepare_runtime
+from assist_common.durable import replace_file
 from assist_common.errors import AssistError, InputError
 from assist_common.mission.file import read_mission, write_mission
 from assist_common.mission.model import Mission
@@ -26,8 +28,14 @@ FOLDER_VARIABLE = "ASSIST_RUN_FOLDER"
 
 def runtime_for(mission: Mission) -> Runtime:
     """The runtime, once it has accepted the mission's sensors, whose libraries only it holds."""
-    runtime = prepare_runtime()
+    for notice in check_sources_in_runtime(mission):
+        say(notice)
+    return prepare_runtime()
+
+
+def check_sources_in_runtime(mission: Mission) -> list[str]:
     if any(operator.sources for operator in mission.operators):
+        runtime = prepare_runtime()
         with tempfile.TemporaryDirectory() as folder:
             write_mission(mission, path := Path(folder, "mission.yaml"))
             check = subprocess.run(
@@ -39,9 +47,8 @@ def runtime_for(mission: Mission) -> Runtime:
         if check.returncode:
             kind = InputError if check.returncode == InputError.exit_status else AssistError
             raise kind(check.stdout.strip() or check.stderr.strip())
-        for notice in check.stdout.splitlines():
-            say(notice)
-    return runtime
+        return check.stdout.splitlines()
+    return []
 
 
 def run_processes(
@@ -57,14 +64,23 @@ def run_processes(
     """Run the processes to the end and return the exit status. No `domain` means a private one."""
     with stop_requests() as stops, private_domain() if domain is None else nullcontext(domain) as d:
         ros = domain_environment(d, network=network)
-        exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in ros.items())
-        (out / "ros.env").write_text(exports, encoding="utf-8")
+        write_ros_env(out, ros)
         own = {FOLDER_VARIABLE: str(out), "GZ_PARTITION": uuid.uuid4().hex, "GZ_IP": "127.0.0.1"}
         reach = "open to the network" if network else "this machine only"
-        say(f"running into {out} (ROS domain {d}, {reach}); Ctrl-C ends it")
+        hint = f", and `kill -HUP {os.getpid()}` reloads the mission" if reload else ""
+        say(f"running into {out} (ROS domain {d}, {reach}); Ctrl-C ends it{hint}")
         environment = runtime.environment() | ros | own
         overseer = Overseer(processes, out, say, hang_limit_s=hang_limit_s, reload=reload)
         return ProcessRunner(overseer, runtime.python, environment).run(stops)
+
+
+def write_ros_env(out: Path, variables: Mapping[str, str]) -> None:
+    """What a shell sources to join the run."""
+    exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
+    try:
+        replace_file(out / "ros.env", os.fsencode(exports))
+    except OSError as error:
+        say(f"{out / 'ros.env'} was not written: {error.strerror}")
 
 
 def write_results(out: Path) -> None:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import rclpy
 from diagnostic_msgs.msg import DiagnosticStatus
 from rcl_interfaces.msg import ParameterDescriptor
-from rclpy.executors import SingleThreadedExecutor
+from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
@@ -86,6 +86,10 @@ class AssistNode(Node):
         """
         self.exit_status = RELOAD_STATUS
 
+    def step(self, executor: Executor) -> None:
+        """One turn of the main loop. It must return within a fraction of a second."""
+        executor.spin_once(timeout_sec=0.2)
+
     def close(self) -> None:
         """Runs once before the node ends, while it can still publish."""
 
@@ -145,7 +149,7 @@ def run_node(make: Callable[[], AssistNode]) -> int:
             try:
                 while not signals and node.exit_status is None:
                     node.pulse.beat()
-                    executor.spin_once(timeout_sec=0.2)
+                    node.step(executor)
             finally:
                 node.close()
                 executor.shutdown()

@@ -1,0 +1,1 @@
+"""Tells the supervisor, and a webhook, of robots that get no help."""

@@ -1,0 +1,76 @@
+"""Escalation as a ROS node, apart from the selector so that no webhook can hold up an offer."""
+
+import json
+import sys
+import time
+
+from assist_bringup.escalation.escalator import Escalator, Memory
+from assist_bringup.escalation.webhook import Webhook
+from assist_common import topics
+from assist_common.durable import replace_file
+from assist_common.errors import InputError
+from assist_common.mission.model import Mission
+from assist_common.ros import wire
+from assist_common.ros.node import ERROR, OK, AssistNode, run_node
+from assist_common.settings import parse, unparse
+
+FILE_NAME = "escalation.json"
+
+
+class EscalationNode(AssistNode):
+    def __init__(self) -> None:
+        super().__init__("escalation")
+        self._saved = self._load()
+        self._escalator = escalator = Escalator(self.mission, self._saved)
+        self._webhook = Webhook(escalator.unsent)
+        self._shown: set[str] = set()
+        wire.subscribe(self, topics.BOARD, escalator.hear_board)
+        wire.subscribe(self, topics.OUTCOMES, lambda o: escalator.hear_outcome(o, self.now_s()))
+        wire.every(self, 0.25, self._tick)
+
+    def reload(self, mission: Mission) -> None:
+        self._escalator.mission = mission
+
+    def close(self) -> None:
+        self._save()
+
+    def _tick(self) -> None:
+        alerts = self._escalator.alerts(self.now_s())
+        for name in self._shown - alerts.keys():
+            self.diagnose(name, OK, "nothing to escalate")
+        for name, text in alerts.items():
+            self.diagnose(name, ERROR, text)
+        self._shown = set(alerts)
+        self._save()  # Before it is sent, so that a repeat after a crash has the same id.
+        address = self.mission.escalation and self.mission.escalation.webhook
+        if address:
+            self._webhook.tick(address, time.monotonic())
+        problem = self._webhook.problem if address else ""
+        self.diagnose("the webhook", ERROR if problem else OK, problem or "nothing has failed")
+
+    def _load(self) -> Memory:
+        try:
+            return parse(Memory, json.loads((self.out / FILE_NAME).read_bytes()))
+        except FileNotFoundError:
+            return Memory()
+        except (OSError, ValueError, InputError) as error:
+            self.complain("its file", f"{FILE_NAME}: {error}; events may be repeated or lost")
+            return Memory()
+
+    def _save(self) -> None:
+        if (memory := self._escalator.memory) != self._saved:
+            try:
+                replace_file(self.out / FILE_NAME, json.dumps(unparse(memory)).encode())
+                self._saved = memory
+            except OSError as error:
+                self.complain(
+                    "its file", f"{FILE_NAME}: {error.strerror}; a restart may lose events"
+                )
+
+
+def main() -> int:
+    return run_node(EscalationNode)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

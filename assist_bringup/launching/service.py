@@ -1,0 +1,57 @@
+"""What service.launch.py does once its arguments are known."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from launch.logging import get_logger
+
+from assist_bringup.launching.arguments import ARGUMENTS, full_namespace, read_arguments
+from assist_bringup.launching.dds import dds_environment
+from assist_bringup.launching.mars_site import gazebo_environment
+from assist_bringup.launching.runner import LaunchRunner
+from assist_bringup.processes.process_list import Stage
+from assist_bringup.processes.running import write_ros_env
+from assist_bringup.runtime.display import start_xvfb
+from assist_bringup.service.service import Service
+from assist_common.errors import InputError
+from assist_common.terminal import printable
+from physio_bridge.sources.check import check_sources
+
+# Each name with its default and its description. None means that it must be given.
+SERVICE_ARGUMENTS: dict[str, tuple[str | None, str]] = {
+    "mission": (None, "The mission file; SIGHUP reads it again."),
+    "state": (None, "The folder to carry on from."),
+    "web": ("", "HOST:PORT for /healthz and /metrics; PORT alone means loopback; empty for none."),
+    "only": ("", "Start only these parts or rovers, separated by commas; empty for all."),
+    "hang_limit": ARGUMENTS["hang_limit"],
+    "namespace": ARGUMENTS["namespace"],
+}
+_INHERITED = ("ROS_LOCALHOST_ONLY", "RMW_IMPLEMENTATION", "FASTRTPS_DEFAULT_PROFILES_FILE")
+
+
+def service_actions(context: Any) -> list[Any]:
+    given, logger = context.launch_configurations, get_logger("assist")
+    if not (given["mission"] and given["state"]):
+        raise InputError("give both mission:=FILE and state:=DIR")
+    shared = read_arguments({name: given[name] for name in ("hang_limit", "namespace")})
+    namespace = full_namespace(given, shared.namespace)
+    service = Service(
+        Path(given["mission"]).expanduser(),
+        Path(given["state"]).expanduser(),
+        check_sources=check_sources,
+        tell=lambda text: logger.info(printable(text)),
+        web=given["web"],
+        only=given["only"].replace(",", " ").split(),
+        gazebo="classic",
+    )
+    runner = LaunchRunner(service.folder, namespace, given)
+    gazebo = {}
+    if service.mission.simulated_rovers:
+        gazebo = gazebo_environment(needs_screen=True)
+        gazebo["DISPLAY"] = start_xvfb({**os.environ, **runner.mark(Stage.SCREEN)})[1]
+    ros = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    domain = os.environ.get("ROS_DOMAIN_ID") or "0"
+    write_ros_env(service.folder, {"ROS_DOMAIN_ID": domain, **ros, **dds_environment()})
+    logger.info(f"running into {service.folder}; reload with: kill -HUP {os.getpid()}")
+    return runner.actions(service.prepare(gazebo, namespace), shared.hang_limit, service.poll)

@@ -1,0 +1,92 @@
+"""The overview as a verdict on health, and as Prometheus metrics."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+
+from assist_common.pulse import RUNNER
+from assist_common.records import ControlState
+from assist_common.states import Availability, Ending, Mode, TicketState
+from teleop_ui.supervisor.overview import Overview
+
+_SILENT_S = 5.0
+_WAITING = (TicketState.QUEUED, TicketState.OFFERED)
+
+
+def is_healthy(overview: Overview) -> bool:
+    """The selector is heard and can store, and no process is down. Robots do not count."""
+    errors = [p.name.rpartition("/")[2] for p in overview.problems if p.is_error]
+    ours = (f"{RUNNER}: ", "selector: journal")
+    return overview.connected and not any(name.startswith(ours) for name in errors)
+
+
+class Metrics:
+    """A collector. Labels are our own words only, so no robot can add a series."""
+
+    def __init__(self, overview: Overview) -> None:
+        self._overview = overview
+        self._endings: Counter[str] = Counter()
+        self._counted = 0
+
+    def follow(self, since_s: float) -> None:
+        """Count the outcomes since that mission time, before the overview forgets them."""
+        outcomes = self._overview.outcomes
+        new = [outcome for number, outcome in outcomes.items() if number > self._counted]
+        self._endings.update(outcome.ending for outcome in new if outcome.stamp_s >= since_s)
+        self._counted = max(outcomes, default=self._counted)
+
+    def collect(self) -> Iterator[Metric]:
+        overview = self._overview
+        yield GaugeMetricFamily("assist_healthy", "1 if /healthz says 200.", is_healthy(overview))
+        levels = Counter("error" if p.is_error else "warning" for p in overview.problems)
+        yield _fill(
+            GaugeMetricFamily("assist_problems", "Statuses on /diagnostics.", labels=["level"]),
+            levels,
+            ("warning", "error"),
+        )
+        yield _fill(
+            CounterMetricFamily("assist_outcomes", "How offers ended.", labels=["ending"]),
+            self._endings,
+            Ending,
+        )
+        if overview.connected:  # Otherwise these would be old, and would look current.
+            yield from self._selector_metrics()
+
+    def _selector_metrics(self) -> Iterator[Metric]:
+        board, roster = self._overview.board, self._overview.roster
+        waits_s = [board.stamp_s - t.request.stamp_s for t in board.tickets if t.state in _WAITING]
+        yield CounterMetricFamily("assist_recoveries", "Scored recoveries.", board.recoveries)
+        yield GaugeMetricFamily("assist_paused", "1 while offers are paused.", board.paused)
+        yield GaugeMetricFamily(
+            "assist_longest_wait_seconds",
+            "Age of the oldest request that no operator holds.",
+            max([0.0, *waits_s]),
+        )
+        yield _fill(
+            GaugeMetricFamily("assist_requests", "Open requests.", labels=["state"]),
+            Counter(ticket.state for ticket in board.tickets),
+            TicketState,
+        )
+        yield _fill(
+            GaugeMetricFamily("assist_operators", "The mission's operators.", labels=["state"]),
+            Counter(operator.state for operator in roster.operators),
+            Availability,
+        )
+        yield _fill(
+            GaugeMetricFamily("assist_rovers", "Rovers, by their routers' word.", labels=["mode"]),
+            Counter(map(self._mode, roster.rovers)),
+            (*Mode, "unknown"),
+        )
+
+    def _mode(self, rover: str) -> str:
+        silent = self._overview.silence_s(ControlState, rover) > _SILENT_S
+        return "unknown" if silent else self._overview.controls[rover].mode
+
+
+def _fill(
+    family: CounterMetricFamily | GaugeMetricFamily, counts: Counter[str], labels: Iterable[str]
+) -> Metric:
+    for label in labels:
+        family.add_metric([str(label)], counts[label])
+    return family
