@@ -12,12 +12,13 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from assist_common.errors import InputError
-from assist_data.table import COLUMNS, Row, Table, read_table
+from assist_data.columns import COLUMNS
+from assist_data.table import Row, Table, read_table
 from assist_selector.policies.base import Policy
 from assist_selector.policies.registry import canonical_name, policy_factory
 from assist_study import cohorts
@@ -41,7 +42,7 @@ __all__ = [
     "synthesize",
 ]
 
-Source = pd.DataFrame | str | PathLike[str]
+Source: TypeAlias = pd.DataFrame | str | PathLike[str]
 Policies = Sequence[str] | Mapping[str, str | Policy | Callable[[], Policy]]
 
 

@@ -62,7 +62,8 @@ def run(args: argparse.Namespace) -> int:
     workers, study = Workers(args.workers, args.scheduler), read_settings(Study, args.study)
     stated = dict(map(_stated, args.effect))
     parse(Assumptions, stated, "--effect")
-    inputs, notices, source = [args.study], [], "example"
+    inputs, source = [args.study], "example"
+    notices: list[str] = []
     found: dict[str, float] = {}
     if args.pilot:
         pilot = read_table(args.pilot)

@@ -43,9 +43,10 @@ def individuals(trials: Trials, fit: Regression) -> Individuals:
     apart, apart_df = _unexplained(values - own[who], sizes)
     df_error = apart_df - int(who.max()) - 1
     df = pooled_df - df_error
-    if min(df, df_error) < 1 or apart <= 0:
+    if min(df, df_error) < 1:
         return Individuals()
-    between, within = (pooled - apart) / df, apart / df_error
+    # Stretches vary at least as much as their trials make them; less is luck of a small sample.
+    between, within = (pooled - apart) / df, max(apart / df_error, fit.residual_sd**2)
     counts = np.bincount(groups)
     typical = (len(groups) - counts @ counts / len(groups)) / (len(counts) - 1)
     low, high = (

@@ -115,7 +115,7 @@ def _wald_tests(blocks: dict[Term, Array], response: Array, variance: float) -> 
     At the fitted variances, the Wald statistic is the GLS sum of squares that the term adds, over
     the residual variance.
     """
-    small = np.linalg.qr(np.hstack([*blocks.values(), response]), mode="r")
+    small = np.asarray(np.linalg.qr(np.hstack([*blocks.values(), response]), mode="r"))
     return tuple(
         _test(":".join(term), np.sum((small[:, -1] @ added) ** 2) / variance, added.shape[1])
         for term, added, _ in type_two(split_like(small, blocks))

@@ -67,6 +67,7 @@ def test_the_sandwich_is_the_textbook_one(seed):
 def test_a_balanced_design_gives_the_classical_tests():
     rng = np.random.default_rng(0)
     y = rng.standard_normal((8, 1, 1)) + rng.standard_normal((8, 5, 2))
+    y += rng.standard_normal((8, 5, 1))
     who, _, level = np.indices(y.shape).reshape(3, -1)
     trials = Trials(who, {"score": y.ravel(), "x": 10.0 * level, "group": who // 4 * 1.0}, ())
     result = find(trials, [Formula("score", (("x",),))])
@@ -89,6 +90,13 @@ def test_a_balanced_design_gives_the_classical_tests():
     low, high = y.mean(axis=(1, 2)).reshape(2, 4)
     assert effect.estimate == pytest.approx(high.mean() - low.mean())
     assert effect.p == pytest.approx(stats.ttest_ind(low, high).pvalue)
+
+
+def test_stretches_that_agree_by_luck_do_not_make_operators_differ():
+    who, trial = np.indices((4, 20)).reshape(2, -1)
+    score = 0.1 * who + (-1.0) ** trial + 0.01 * np.sin(trial * who)
+    result = find(Trials(who, {"score": score}, ()), [Formula("score", ())])
+    assert result.individuals.p > 0.5
 
 
 def test_physiology_within_and_between_operators_can_point_opposite_ways():
