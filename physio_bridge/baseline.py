@@ -1,4 +1,4 @@
-"""Each person's resting values."""
+"""Each operator's resting values."""
 
 import math
 from dataclasses import dataclass

@@ -4,18 +4,30 @@ import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from assist_common.mission.units import RR
-from physio_bridge.signals import LONGEST_MS, POSSIBLE
+from physio_bridge.signals import LONGEST_MS, POSSIBLE, STALE_S
 
-WARM_UP = 5  # Intervals that wait for a first median.
+WARM_UP = 5  # Intervals that wait for a first median, and that make a new level.
 GAP_S = 0.2
-SPREADS = 6.0  # In the person's usual steps from beat to beat.
-# In medians of the recent intervals.
-SHORT_BY = (0.2, 0.35)
-SWING = 0.05  # Two intervals this far to either side of the one before share a misplaced peak.
-LONGEST, DRIFT = 1.5, 0.2
-HALVES = 1.3  # Two intervals that add up to no more are one, cut in two.
+LONGEST, DRIFT = 1.5, 0.2  # In medians of the recent intervals.
+HALVES = 1.3  # Two intervals that add up to no more medians are one, cut in two.
+REBOUND = 1.5  # In EARLY limits, from a premature beat's interval to its pause.
+
+
+class Limit(NamedTuple):
+    """So many of the operator's usual steps from beat to beat, held between shares of a beat."""
+
+    steps: float
+    least: float
+    most: float
+
+
+SHORT = Limit(6, 0.2, 0.35)
+EARLY = Limit(3, 0.05, 0.15)
+SWING = Limit(6, 0.05, math.inf)
+RETURN = Limit(6, 0.12, 0.35)
 
 
 @dataclass(slots=True)
@@ -31,9 +43,9 @@ class BeatScreen:
     """Judges each interval from those before it, and releases it one interval later.
 
     A heart can slow abruptly, so a long interval is an artefact only from 1.5 times the median of
-    the last 11, and 20% away from the last normal one. A short one is an artefact when it is
-    further from both than 6 of the person's usual steps, held to 20-35%. Its neighbours go too:
-    an extra beat cuts one interval in two, and a premature beat lengthens the next.
+    the last 11, and 20% away from the last normal one. It speeds up by degrees, so a sudden short
+    one is an artefact, and so is a slightly short one that a pause follows. After an artefact,
+    beats count again once they are back near the last normal one, or have settled at a new level.
     """
 
     def __init__(self) -> None:
@@ -44,7 +56,7 @@ class BeatScreen:
         self._waiting: list[Beat] = []
         self._held: Beat | None = None
         self._released: Beat | None = None
-        self._last_normal_ms = math.inf
+        self._normal_ms = 0.0  # The last normal interval that was released.
         self._after_short = False
 
     def push(self, time_s: float, rr_ms: float) -> Iterator[Beat]:
@@ -79,48 +91,67 @@ class BeatScreen:
 
     def _judge_waiting(self) -> Iterator[Beat]:
         median_ms = _middle(self._recent)
+        usual_ms = _middle(self._steps) if len(self._steps) >= 10 else 0.05 * median_ms
         for beat in self._waiting:
-            beat.normal = beat.normal and self._is_near(beat.rr_ms, median_ms)
-            held = self._held
-            if held and beat.follows and self._is_false_pair(held.rr_ms, beat.rr_ms, median_ms):
-                held.normal = beat.normal = False
-            short = not beat.normal and 0 < beat.rr_ms < median_ms
+            held, rr_ms = self._held, beat.rr_ms
+            if held and beat.time_s - held.time_s > STALE_S:
+                self._normal_ms = 0.0
+            before_ms = self._normal_ms or median_ms
+            if held and beat.follows:
+                if _is_false_pair(held.rr_ms, rr_ms, before_ms, median_ms, usual_ms):
+                    held.normal = beat.normal = False
+                elif held.normal:
+                    before_ms = held.rr_ms
+            if beat.normal:
+                doubted = held is not None and not held.normal
+                beat.normal = self._is_near(rr_ms, before_ms, median_ms, usual_ms, doubted)
+            short = not beat.normal and 0 < rr_ms < min(median_ms, before_ms)
             if beat.follows and self._after_short:
                 beat.normal = False
-            if beat.normal:
-                self._last_normal_ms = beat.rr_ms
             if held:
-                held.normal &= not (short and beat.follows)
                 yield self._release(held)
             self._held, self._after_short = beat, short
         self._waiting.clear()
 
-    def _is_near(self, rr_ms: float, median_ms: float) -> bool:
-        distance_ms = min(abs(rr_ms - median_ms), abs(rr_ms - self._last_normal_ms))
-        if rr_ms > median_ms:
-            return rr_ms <= LONGEST * median_ms or distance_ms <= DRIFT * median_ms
-        usual_ms = SPREADS * self._usual_step_ms(median_ms)
-        return distance_ms <= min(max(usual_ms, SHORT_BY[0] * median_ms), SHORT_BY[1] * median_ms)
-
-    def _is_false_pair(self, first_ms: float, second_ms: float, median_ms: float) -> bool:
-        """The peak between them is an extra one, or out of place."""
-        if not (first_ms > 0 and second_ms > 0):
+    def _is_near(
+        self, rr_ms: float, before_ms: float, median_ms: float, usual_ms: float, doubted: bool
+    ) -> bool:
+        step_ms = abs(rr_ms - before_ms)
+        if rr_ms > LONGEST * median_ms and step_ms > DRIFT * median_ms:
             return False
-        if first_ms + second_ms <= HALVES * median_ms:
+        if rr_ms >= before_ms and not doubted:
             return True
-        before_ms = self._released.rr_ms if self._released and self._released.normal else median_ms
-        swing_ms = min(max(first_ms, second_ms) - before_ms, before_ms - min(first_ms, second_ms))
-        return swing_ms > SWING * median_ms and swing_ms > SPREADS * self._usual_step_ms(median_ms)
-
-    def _usual_step_ms(self, median_ms: float) -> float:
-        return _middle(self._steps) if len(self._steps) >= 10 else 0.05 * median_ms
+        if step_ms <= _limit_ms(RETURN if doubted else SHORT, usual_ms, before_ms):
+            return True
+        latest = list(self._recent)[-WARM_UP:]
+        return max(*latest, rr_ms) - min(*latest, rr_ms) <= _limit_ms(RETURN, usual_ms, rr_ms)
 
     def _release(self, beat: Beat) -> Beat:
         before, self._released = self._released, beat
+        if beat.normal:
+            self._normal_ms = beat.rr_ms
         if before and before.normal and beat.normal and beat.follows:
             beat.step_ms = beat.rr_ms - before.rr_ms
             self._steps.append(abs(beat.step_ms))
         return beat
+
+
+def _is_false_pair(
+    first_ms: float, second_ms: float, before_ms: float, median_ms: float, usual_ms: float
+) -> bool:
+    """The peak between them is an extra one, premature, or out of place."""
+    if not (first_ms > 0 and second_ms > 0):
+        return False
+    if first_ms + second_ms <= HALVES * median_ms:
+        return True
+    if first_ms < second_ms:
+        early_ms = _limit_ms(EARLY, usual_ms, before_ms)
+        return before_ms - first_ms > early_ms and second_ms - first_ms > REBOUND * early_ms
+    return min(first_ms - before_ms, before_ms - second_ms) > _limit_ms(SWING, usual_ms, before_ms)
+
+
+def _limit_ms(limit: Limit, usual_ms: float, rr_ms: float) -> float:
+    return min(max(limit.steps * usual_ms, limit.least * rr_ms), limit.most * rr_ms)
 
 
 def _middle(values: deque[float]) -> float:

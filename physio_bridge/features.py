@@ -1,18 +1,20 @@
-"""From one source's signals to indicators. Simulated and real people share this code."""
+"""From one source's signals to indicators. Simulated and real operators share this code."""
 
 import math
 from typing import Protocol
 
 import numpy as np
 
-from assist_common.mission.units import GSR, HEART_RATE, RR
+from assist_common.mission.units import BREATHING, ECG, GSR, HEART_RATE, PPG, PUPIL, RR
 from assist_common.records import Indicator
 from physio_bridge.heart import Heart
-from physio_bridge.signals import STALE_S, Track, known, missing, possible
+from physio_bridge.pupil import Pupil
+from physio_bridge.signals import STALE_S, STEP_BACK_S, Track, known, missing, possible
 from physio_bridge.skin import Skin
+from physio_bridge.waves.breathing import Breathing
+from physio_bridge.waves.intervals import WaveHeart
 
 MAX_SIGNALS = 64
-STEP_BACK_S = 5.0  # Beats that arrive together overlap those before by less than this.
 
 
 class Feature(Protocol):
@@ -66,7 +68,9 @@ class Features:
     def read(self, now_s: float) -> dict[str, Indicator]:
         """Heart rate from beats comes before the device's own figure."""
         found: dict[str, Indicator] = {}
-        for signal in sorted(self._features, key=lambda name: name not in (RR, GSR)):
+        for signal in sorted(
+            self._features, key=lambda name: name not in (RR, ECG, PPG, GSR, BREATHING)
+        ):
             for indicator in self._features[signal].read(now_s):
                 if self._newest_s[signal] > now_s + STEP_BACK_S:
                     indicator = missing(indicator.name, "the source's clock is ahead")
@@ -76,6 +80,12 @@ class Features:
     def _new(self, signal: str) -> Feature:
         if signal == RR:
             return Heart()
+        if signal in (ECG, PPG):
+            return WaveHeart(signal)
+        if signal == BREATHING:
+            return Breathing()
+        if signal == PUPIL:
+            return Pupil(self._max_age_s, self._hold_s)
         return Skin() if signal == GSR else Gauge(signal, self._max_age_s, self._hold_s)
 
 

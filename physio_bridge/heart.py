@@ -14,7 +14,8 @@ NORMAL_SHARE = 0.5  # Below it, the beats that pass the screen are chance.
 
 
 class Heart:
-    def __init__(self) -> None:
+    def __init__(self, *, nan_is_lost_contact: bool = True) -> None:
+        self._senses_contact = nan_is_lost_contact
         self._screen = beats.BeatScreen()
         self._beats: deque[beats.Beat] = deque(maxlen=300)
         self._newest_s = -math.inf
@@ -39,7 +40,7 @@ class Heart:
         age_s = now_s - (used[-1].time_s if used else self._newest_s)
         if now_s - self._newest_s > STALE_S:
             return missing(name, "no beats are arriving", age_s)
-        if not self._contact:
+        if self._senses_contact and not self._contact:
             return missing(name, "the sensor has no contact", age_s)
         if len(normal) < NORMAL_SHARE * len(recent):
             return missing(name, "most beats are artefacts or impossible", age_s)

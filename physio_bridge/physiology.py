@@ -5,17 +5,32 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from assist_common.mission.team import Operator
-from assist_common.mission.units import GSR, HEART_RATE, RR
+from assist_common.mission.units import BREATHING, ECG, GSR, HEART_RATE, PPG, RR
 from assist_common.records import Briefing, Indicator, Indicators, Samples
+from assist_common.states import Phase
 from physio_bridge.baseline import QUIET_MINUTES, Baselines
 from physio_bridge.features import Features, offer
-from physio_bridge.signals import PHYSIOLOGY, RESPONSE_RATE, RMSSD, SDNN, missing, to_samples
+from physio_bridge.signals import (
+    BREATHING_RATE,
+    PHASIC,
+    PHYSIOLOGY,
+    RESPONSE_RATE,
+    RMSSD,
+    SDNN,
+    USUAL,
+    missing,
+    to_samples,
+)
 from physio_bridge.sources.base import Feed, Now
 from physio_bridge.sources.samples import SamplesFeed
 
 TOPIC = "samples"
-_GIVES = {RR: (HEART_RATE, RMSSD, SDNN), GSR: (GSR, RESPONSE_RATE)}
-_SLOW_TO_START = (RMSSD, SDNN, RESPONSE_RATE)  # Their absence alone is no fault of the sensor.
+_GIVES = {
+    **dict.fromkeys((RR, ECG, PPG), (HEART_RATE, RMSSD, SDNN)),
+    GSR: (GSR, RESPONSE_RATE, PHASIC),
+    BREATHING: (BREATHING_RATE,),
+}
+_SLOW_TO_START = (RMSSD, SDNN, RESPONSE_RATE, PHASIC)  # Their absence alone is no sensor's fault.
 DROPOUT_S = 10.0
 
 
@@ -78,7 +93,7 @@ class Physiology:
             for indicator in channel.indicators.values():
                 baseline = self._baselines.value(self._key(name, indicator))
                 offer(found, replace(indicator, baseline=baseline))
-        absent = {name: missing(name, "no sensor") for name in PHYSIOLOGY}
+        absent = {name: missing(name, "no sensor") for name in USUAL}
         return Indicators(
             stamp_s=now.mission_s,
             operator=self.operator.id,
@@ -129,15 +144,15 @@ class Physiology:
     ) -> dict[str, Indicator]:
         """A simulated body never fills in for a source, nor for one that is still being opened."""
         unknown = any(not c.feed.signals for name, c in self._channels.items() if name != TOPIC)
-        claimed = {*real, *(PHYSIOLOGY if unknown else ())}
+        claimed = {*real, PHASIC, *(PHYSIOLOGY if unknown else ())}  # It has no phasic model.
         return {name: indicator for name, indicator in made_up.items() if name not in claimed}
 
     def _rest(self, name: str, channel: _Channel, time_s: float) -> None:
         phase = self.briefing.phase if self.briefing else ""
-        if self.busy or phase == "trial" or time_s < channel.rested_s + 0.9:
+        if self.busy or phase == Phase.TRIAL or time_s < channel.rested_s + 0.9:
             return
         channel.rested_s = time_s
-        step = self.briefing.step if self.briefing and phase == "baseline" else QUIET_MINUTES
+        step = self.briefing.step if self.briefing and phase == Phase.BASELINE else QUIET_MINUTES
         for indicator in channel.indicators.values():
             if indicator.name in PHYSIOLOGY and not indicator.missing:
                 self._baselines.observe(self._key(name, indicator), indicator.value, step)

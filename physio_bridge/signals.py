@@ -1,20 +1,23 @@
 """Runs of timed values, which is what every source gives and all feature code takes."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from assist_common.mission.units import GSR, HEART_RATE, RR, UNITS, find_unit
+from assist_common.mission.units import GSR, HEART_RATE, PUPIL, RR, UNITS, find_unit
 from assist_common.records import Indicator, Samples
 
 Floats = NDArray[np.float64]
 
 RMSSD, SDNN, RESPONSE_RATE = "rmssd_ms", "sdnn_ms", "gsr_responses_per_min"
-PHYSIOLOGY = (HEART_RATE, RMSSD, SDNN, GSR, RESPONSE_RATE)
+PHASIC, BREATHING_RATE = "gsr_phasic_us", "breathing_rate_per_min"
+USUAL = (HEART_RATE, RMSSD, SDNN, GSR, RESPONSE_RATE)  # Always listed, if only as missing.
+PHYSIOLOGY = (*USUAL, PHASIC, BREATHING_RATE, PUPIL)
 
-# What a living person wearing the sensor can give, inclusive.
+# What a living body wearing the sensor can give, inclusive.
 POSSIBLE = {
     RR: (250.0, 2500.0),
     GSR: (0.01, 100.0),
@@ -22,10 +25,13 @@ POSSIBLE = {
     RMSSD: (0.1, 1000.0),
     SDNN: (0.1, 1000.0),
     RESPONSE_RATE: (0.0, 60.0),
+    BREATHING_RATE: (3.0, 70.0),
+    PUPIL: (1.0, 10.0),
     "attention": (0.0, 1.0),
     "workload": (0.0, 1.0),
 }
 STALE_S = 10.0
+STEP_BACK_S = 5.0  # Beats that arrive together overlap those before by less than this.
 LONGEST_MS = 100_000  # A longer interval is not even the length of a dropout.
 
 
@@ -40,11 +46,21 @@ class Track:
     times_s: Floats
     values: Floats
 
+    def between(self, after_s: float, until_s: float) -> "Track":
+        """The part after one time and up to another, where times never fall."""
+        part = slice(*np.searchsorted(self.times_s, (after_s, until_s), side="right"))
+        return Track(self.signal, self.times_s[part], self.values[part])
+
 
 def beat_times_s(rr_ms: Floats) -> Floats:
     """When each interval ends, if the first starts at 0."""
     ends_ms: Floats = np.where((rr_ms > 0) & (rr_ms < LONGEST_MS), rr_ms, 0.0).cumsum()
     return ends_ms / 1000
+
+
+def joined(tracks: Sequence[Track]) -> Track:
+    times_s, values = ([getattr(t, part) for t in tracks] for part in ("times_s", "values"))
+    return Track(tracks[0].signal, np.concatenate(times_s), np.concatenate(values))
 
 
 def lost(signal: str, time_s: float) -> Track:
@@ -83,7 +99,7 @@ def possible(signal: str, values: Floats) -> NDArray[np.bool_]:
 def convert(signal: str, values: Floats, unit_name: str | None) -> Floats:
     """From the source's unit to the product's. A team's own indicators keep theirs."""
     unit = find_unit(signal, unit_name or "") if signal in UNITS else None
-    if unit is None:
+    if unit is None or (unit.factor == 1 and not unit.reciprocal):
         return values
     with np.errstate(all="ignore"):
         return unit.factor / values if unit.reciprocal else unit.factor * values

@@ -1,8 +1,9 @@
-"""Tonic skin conductance and the rate of skin conductance responses."""
+"""Skin conductance: its tonic level, its phasic part, and the rate of responses."""
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from statistics import median
 from typing import NamedTuple
 
@@ -10,13 +11,14 @@ import numpy as np
 
 from assist_common.mission.units import GSR
 from assist_common.records import Indicator
-from physio_bridge.signals import RESPONSE_RATE, STALE_S, Track, known, missing, possible
+from physio_bridge.signals import PHASIC, RESPONSE_RATE, STALE_S, Track, known, missing, possible
 
 BIN_S = 0.25
 LEVEL_WINDOW_S, RESPONSE_WINDOW_S = 10.0, 60.0
 RESPONSE_US, RISE_S, FALL_US = 0.05, 4.0, 0.01
 LONGEST_STEP_S = 1.1  # Responses cannot be followed across a longer one.
 LEAST_WATCHED_S = 20.0
+TONIC_S = 1 / (math.tau * 0.05)  # The phasic part is what a high-pass filter at 0.05 Hz leaves.
 
 
 class Level(NamedTuple):
@@ -24,6 +26,7 @@ class Level(NamedTuple):
     gsr_us: float  # NaN when any sample of the bin was impossible.
     watched_s: float  # Since the level before, if a response would have been seen.
     response: bool
+    phasic_us: float = 0.0
 
 
 class SkinScreen:
@@ -35,7 +38,7 @@ class SkinScreen:
 
     def __init__(self) -> None:
         self._bin, self._sum, self._count, self._time_s = math.nan, 0.0, 0, 0.0
-        self._last_s = -math.inf
+        self._last_s, self._tonic_us = -math.inf, math.nan
         self._second: deque[float] = deque(maxlen=round(1 / BIN_S))
         self._rise: deque[tuple[float, float]] = deque()
         self._peak_us: float | None = None
@@ -72,10 +75,11 @@ class SkinScreen:
         if math.isnan(gsr_us) or not 0 < step_s <= LONGEST_STEP_S:
             self._second.clear()
             self._rise.clear()
-            self._peak_us = None
+            self._peak_us, self._tonic_us = None, gsr_us
             return Level(time_s, gsr_us, 0.0, False)
         self._second.append(gsr_us)
-        return Level(time_s, gsr_us, step_s, self._responds(time_s))
+        self._tonic_us += (gsr_us - self._tonic_us) * step_s / (TONIC_S + step_s)
+        return Level(time_s, gsr_us, step_s, self._responds(time_s), gsr_us - self._tonic_us)
 
     def _responds(self, time_s: float) -> bool:
         smooth_us = sum(self._second) / len(self._second)
@@ -96,11 +100,34 @@ class SkinScreen:
         return True
 
 
-def responses_per_min(levels: list[Level]) -> float | None:
-    watched_s = sum(level.watched_s for level in levels)
-    if watched_s < LEAST_WATCHED_S:
-        return None
-    return 60 * sum(level.response for level in levels) / watched_s
+@dataclass
+class SkinTotals:
+    """Sums over any number of levels."""
+
+    levels: int = 0
+    good: int = 0
+    sum_us: float = 0.0
+    watched_s: float = 0.0
+    phasic_squares: float = 0.0
+    responses: list[tuple[float, float]] = field(default_factory=list)  # Time and level.
+
+    def add(self, levels: Iterable[Level]) -> None:
+        for time_s, gsr_us, watched_s, response, phasic_us in levels:
+            self.levels += 1
+            if not math.isnan(gsr_us):
+                self.good += 1
+                self.sum_us += gsr_us
+                self.watched_s += watched_s
+                self.phasic_squares += watched_s * phasic_us * phasic_us
+                if response:
+                    self.responses.append((time_s, gsr_us))
+
+    def values(self) -> dict[str, float]:
+        found = {GSR: self.sum_us / self.good} if self.good else {}
+        if self.watched_s >= LEAST_WATCHED_S:
+            found[RESPONSE_RATE] = 60 * len(self.responses) / self.watched_s
+            found[PHASIC] = math.sqrt(self.phasic_squares / self.watched_s)
+        return found
 
 
 class Skin:
@@ -123,11 +150,15 @@ class Skin:
         elif math.isnan(newest.gsr_us) or len(good_us) < len(recent) / 2:
             note = "the sensor is off the skin or gives impossible values"
         if note:
-            return [missing(GSR, note, age_s), missing(RESPONSE_RATE, note, age_s)]
+            return [missing(name, note, age_s) for name in (GSR, RESPONSE_RATE, PHASIC)]
         covered = (newest.time_s - recent[0].time_s + BIN_S) / (LEVEL_WINDOW_S - min(age_s, 3.0))
         tonic = known(GSR, median(good_us), age_s, min(covered, 1.0) * len(good_us) / len(recent))
-        rate = responses_per_min(minute)
-        if rate is None:
-            return [tonic, missing(RESPONSE_RATE, "needs 20 s sampled at 1 Hz or more", age_s)]
-        watched = sum(level.watched_s for level in minute) / RESPONSE_WINDOW_S
-        return [tonic, known(RESPONSE_RATE, rate, age_s, watched)]
+        totals = SkinTotals()
+        totals.add(minute)
+        values, watched = totals.values(), totals.watched_s / RESPONSE_WINDOW_S
+        return [tonic] + [
+            known(name, values[name], age_s, watched)
+            if name in values
+            else missing(name, "needs 20 s sampled at 1 Hz or more", age_s)
+            for name in (RESPONSE_RATE, PHASIC)
+        ]

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import math
 import sys
 from pathlib import Path
 from typing import Any
@@ -10,28 +9,17 @@ from typing import Any
 from assist_common.errors import InputError
 from assist_common.mission.sources import Source
 from assist_common.settings import parse
-from assist_data.output import numbered_folder
+from assist_data.output import result_folder
+from physio_bridge.recordings.model import Recording
 from physio_bridge.sources.replay import read_source
 from physio_bridge.summary import Summary, summarise
+
+REPORT = "report.html"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", type=Path, metavar="PATH", help="a file, a folder or a zip")
-    parser.add_argument(
-        "--column",
-        action="append",
-        default=[],
-        metavar="SIGNAL=COLUMN",
-        help="the column (name, or number from 1) of time, rr, gsr, heart_rate or your own signal",
-    )
-    parser.add_argument(
-        "--unit",
-        action="append",
-        default=[],
-        metavar="SIGNAL=UNIT",
-        help="for example rr=s, gsr=kohm or time=ms",
-    )
-    parser.add_argument("--rate-hz", type=float, help="rows a second, in place of a time column")
+    add_layout_arguments(parser)
     parser.add_argument(
         "--out",
         type=Path,
@@ -41,24 +29,50 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
 
-def run(args: argparse.Namespace) -> int:
+def add_layout_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="SIGNAL=COLUMN",
+        help="the column (name, or number from 1) of time, rr, ecg, ppg, gsr, heart_rate, "
+        "breathing_wave, pupil_mm, contact or your own signal",
+    )
+    parser.add_argument(
+        "--unit",
+        action="append",
+        default=[],
+        metavar="SIGNAL=UNIT",
+        help="for example rr=s, gsr=kohm or time=ms",
+    )
+    parser.add_argument("--rate-hz", type=float, help="rows a second, in place of a time column")
+
+
+def read(path: Path, args: argparse.Namespace) -> Recording:
     settings = {
         "kind": "recording",
-        "path": str(args.path),
+        "path": str(path),
         "columns": _pairs("--column", args.column),
         "units": _pairs("--unit", args.unit),
         "rate_hz": args.rate_hz,
     }
-    recording = read_source(parse(Source, settings))
+    return read_source(parse(Source, settings))
+
+
+def run(args: argparse.Namespace) -> int:
+    recording = read(args.path, args)
     summary = summarise(recording)
     facts = _facts(recording.format, summary)
     if args.out or not args.json:
         from physio_bridge.report import recording_page  # matplotlib takes a second.
 
-        page = recording_page(args.path.resolve().name, recording, summary)
-        report = (args.out or numbered_folder(Path(), "physio")) / "report.html"
-        page.write(report)
-        facts["report"] = str(report)
+        page = recording_page(args.path, recording, summary)
+        if args.out:  # It may hold other files, such as the recording.
+            page.write(args.out / REPORT)
+        else:
+            with result_folder(None, "physio") as folder:
+                page.write(folder.draft / REPORT)
+        facts["report"] = str((args.out or folder.path) / REPORT)
     for notice in summary.notices:
         print(f"assist: note: {notice}", file=sys.stderr)
     if args.json:
@@ -80,17 +94,19 @@ def _pairs(flag: str, arguments: list[str]) -> dict[str, str]:
 
 
 def _facts(format_name: str, summary: Summary) -> dict[str, Any]:
-    skin = [not math.isnan(level.gsr_us) for level in summary.levels]
+    beats, skin = summary.beats, summary.skin
     return {
         "format": format_name,
         "duration_s": summary.duration_s,
         **summary.values,
         "heart_rate_from": summary.heart_rate_from,
         "device_heart_rate_bpm": summary.device_heart_rate_bpm,
-        "beats": len(summary.beats),
-        "beats_rejected": sum(not beat.normal for beat in summary.beats),
-        "beat_gaps": sum(not beat.follows for beat in summary.beats[1:]),
-        "gsr_valid_share": sum(skin) / len(skin) if skin else None,
+        "beats": len(beats),
+        "beats_rejected": int((~beats.normal).sum()),
+        "beat_gaps": int((~beats.follows[1:]).sum()),
+        "gsr_valid_share": skin.good / skin.levels if skin.levels else None,
+        "beats_from": summary.beats_from,
+        "wave_quality": summary.wave_quality,
     }
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from assist_common.errors import InputError
-from assist_common.mission.units import UNITS, find_unit, signal_name
+from assist_common.mission.units import PUPIL, UNITS, find_unit, signal_name
 from assist_common.settings import Name, Pattern, Range, Text, suggest
 
 TopicName = Annotated[str, Pattern(r"(?!.*__)/?[A-Za-z]\w*(/[A-Za-z]\w*)*", "a ROS topic name")]
@@ -15,7 +15,7 @@ FieldPath = Annotated[
     Pattern(r"[a-z]\w*(\[\d+\])?(\.[a-z]\w*(\[\d+\])?)*", "a field such as data or pose.x[0]"),
 ]
 
-_CONVERTED = ("rr", "gsr", "heart_rate", "time")
+_CONVERTED = ("rr", "gsr", "heart_rate", PUPIL, "time")
 # The keys that each kind needs, and those that it may have.
 _KEYS = {
     "lsl": (("stream", "signal"), ("channel", "unit", "hold_s")),
@@ -28,7 +28,7 @@ _KEYS = {
 @dataclass(frozen=True, kw_only=True)
 class Source:
     kind: Literal["lsl", "bluetooth", "topic", "recording"]
-    signal: Name | None = None  # rr, gsr, heart_rate, or the name of a team's own indicator.
+    signal: Name | None = None  # Such as rr, gsr or ecg, or the name of a team's own indicator.
     unit: Text | None = None
     rate_hz: Annotated[float, Range(0.001, 10_000)] | None = None
     hold_s: Annotated[float, Range(0, 604_800)] | None = None  # A value stays current this long.
@@ -52,10 +52,10 @@ class Source:
                 keys = ", ".join(needed + allowed)
                 raise InputError(f"{key}: not a key of kind {self.kind}, which takes {keys}")
         if self.signal and (signal := signal_name(self.signal)) in UNITS:
-            if not self.unit:
+            if not self.unit and signal != PUPIL:
                 units = ", ".join(UNITS[signal])
                 raise InputError(f"unit: missing; say which of {units} the source sends")
-            _check_units("unit", {signal: self.unit})
+            _check_units("unit", {signal: self.unit or "mm"})
         _check_units("units", self.units)
 
 

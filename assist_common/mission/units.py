@@ -5,6 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 
 RR, GSR, HEART_RATE, TIME = "rr_ms", "gsr_us", "heart_rate_bpm", "time"
+ECG, PPG, BREATHING, PUPIL = "ecg", "ppg", "breathing_wave", "pupil_mm"
+WAVES = (ECG, PPG, BREATHING)  # Only their shape matters, so they have no unit.
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ _S, _MS = "s|secs?|seconds?", "ms|msecs?|millis(econds?)?"
 UNITS = {
     RR: {"ms": Unit(1, _MS), "s": Unit(1e3, _S), "1/1024s": Unit(1000 / 1024, "1/1024s?")},
     GSR: {
-        "uS": Unit(1, "(u|micro)(s|si[em]*ns|mhos?)"),
+        "uS": Unit(1, "(u|micro)(s|si[em]*ns?|mhos?)"),
         "nS": Unit(1e-3, "(n|nano)(s|siemens)"),
         "S": Unit(1e6, "s|siemens"),
         "ohm": Unit(1e6, "ohms?", reciprocal=True),
@@ -28,15 +30,22 @@ UNITS = {
         "Mohm": Unit(1, "(m|mega?)ohms?", reciprocal=True),
     },
     HEART_RATE: {"bpm": Unit(1, "bpm|(1|beats)?(/|per)min(ute)?"), "Hz": Unit(60, "hz")},
+    PUPIL: {"mm": Unit(1, "mm|millimet(er|re)s?"), "m": Unit(1e3, "m|met(er|re)s?")},
     TIME: {
         "s": Unit(1, _S),
         "ms": Unit(1e-3, _MS),
         "us": Unit(1e-6, "us|microseconds?"),
         "ns": Unit(1e-9, "ns|nanoseconds?"),
         "min": Unit(60, "min(utes?)?"),
+        "days": Unit(86_400, "days?"),
     },
 }
-_SIGNALS = {RR: ("rr", "ibi"), GSR: ("gsr", "eda"), HEART_RATE: ("heart_rate", "hr"), TIME: ()}
+_SIGNALS = {
+    RR: ("rr", "ibi"),
+    GSR: ("gsr", "eda"),
+    HEART_RATE: ("heart_rate", "hr"),
+    **dict.fromkeys((*WAVES, PUPIL, TIME), ()),
+}
 
 
 def signal_name(name: str) -> str:

@@ -8,42 +8,43 @@ import numpy as np
 
 from assist_common.errors import InputError
 from assist_common.mission.units import RR, TIME
-from assist_data.delimited import Sheet
 from physio_bridge.recordings.model import Layout, Recording, option
 from physio_bridge.recordings.table import read_table
-from physio_bridge.signals import possible
+from physio_bridge.recordings.text import LongSheet
 
 _DECIMAL_COMMA = re.compile(r"[012],\d+")
 _LIST = re.compile(r"\d+(\.\d+)?([ \t,;]+\d+(\.\d+)?){9,}[ \t,;]*")
-SMOOTH_MS = 2.0  # No heart beats this evenly.
+_PACKET = re.compile(r"(\d+,){3}[A-Z][A-Z\d%](,\d+){2}")
 MATCH_MS = 2.0
 
 
-def _numbered(data: list[Sheet]) -> Sheet:
+def numbered(data: list[LongSheet]) -> LongSheet:
     """The rows from the first of `data`, under the column names 1, 2, ..."""
     first, width = data[0], max(len(sheet.header) for sheet in data)
-    rest = first.text.split("\n", first.header_line - 1)[-1]
-    above = "\n" * (first.header_line - 1)
-    if len(data) == 1 and _LIST.fullmatch(rest.strip()):
-        first, width = replace(first, text=above + re.sub(r"[ \t,;]+", "\n", rest.strip())), 1
-    elif all(re.fullmatch(r"[-\d.]+( +[-\d.]+)+", ";".join(sheet.header)) for sheet in data):
-        text = above + re.sub(r"(?<=\d) +(?=[-\d])", ";", rest)
-        first, width = replace(first, text=text), len(first.header[0].split())
+    rest = first.text.split("\n", first.header_line - 1)[-1].strip()
+    if len(data) == 1 and _LIST.fullmatch(rest):
+        text = "\n" * (first.header_line - 1) + re.sub(r"[ \t,;]+", "\n", rest)
+        first, width = replace(first, text=text), 1
     elif first.separator == "," and width == 2 and _are_decimals(data):
         first, width = replace(first, separator=";"), 1
     names = tuple(str(number + 1) for number in range(width))
     return replace(first, header=names, header_line=first.header_line - 1)
 
 
-def _are_decimals(data: list[Sheet]) -> bool:
+def _are_decimals(data: list[LongSheet]) -> bool:
     """0,812 is one number; so are the lines of a file that mixes 812 and 812,5."""
     lines = [",".join(sheet.header) for sheet in data]
     return all(map(_DECIMAL_COMMA.fullmatch, lines)) or any("," not in line for line in lines)
 
 
-def read_bare(data: list[Sheet], layout: Layout) -> Recording:
+def read_bare(data: list[LongSheet], layout: Layout) -> Recording:
     """`data` is the first rows of numbers."""
-    sheet = _numbered(data)
+    sheet = numbered(data)
+    if _PACKET.match(",".join(data[0].header)):
+        raise InputError(
+            f"{sheet.path}: holds an EmotiBit's packets; give the folder of files that its "
+            "DataParser makes of them"
+        )
     if layout.columns:
         return read_table(sheet, layout)
     if len(sheet.header) == 2 and (timed := _timed_beats(sheet, layout)):
@@ -51,38 +52,30 @@ def read_bare(data: list[Sheet], layout: Layout) -> Recording:
     if len(sheet.header) > 1:
         raise InputError(
             f"{sheet.path}: line {sheet.header_line + 1}: {len(sheet.header)} unnamed "
-            f"columns; {option('column', RR, 'NAME')} with a column's name or number from 1, "
-            "and the same for time, gsr or heart_rate"
+            f"columns; say what one holds: {option('column', 'SIGNAL', 'N')} with its number from "
+            "1, where SIGNAL is time, rr, gsr, heart_rate or, for a raw wave, ecg or ppg"
         )
-    cure = f"if these are not beat intervals, {option('column', 'gsr', '1')} or heart_rate=1"
-    try:
-        recording = read_table(replace(sheet, header=("RR",)), layout)
-    except InputError as error:
-        raise InputError(f"{error}; {cure}") from None
-    rr_ms = recording.tracks[RR].values
-    steps_ms = np.abs(np.diff(rr_ms[possible(RR, rr_ms)]))
-    if len(rr_ms) > 20 and np.all(np.diff(rr_ms[1:]) > 0):
+    column = [sheet.number(cells[0], line, "RR") for line, cells in sheet.rows()]
+    if len(column) > 20 and np.all(np.diff(column[1:]) > 0):
         raise InputError(
             f"{sheet.path}: one unnamed column that only rises, as times do; "
-            f"give the intervals between beats, or {option('column', RR, '1')}"
+            "give the intervals between beats"
         )
-    in_seconds = any("only s fits" in notice for notice in recording.notices)
-    if in_seconds and len(steps_ms) and 0 < steps_ms.mean() < SMOOTH_MS:
-        raise InputError(
-            f"{sheet.path}: one unnamed column, too smooth for beats; {cure}; "
-            f"if they are, {option('unit', RR, 's')}"
-        )
-    return replace(recording, format="RR text")
+    try:
+        return replace(read_table(sheet.named("RR"), layout), format="RR text")
+    except InputError as error:
+        cure = f"; if these are not beat intervals, {option('column', 'gsr', '1')} or heart_rate=1"
+        raise InputError(f"{error}{'' if 'gsr=1' in str(error) else cure}") from None
 
 
-def _timed_beats(sheet: Sheet, layout: Layout) -> Recording | None:
+def _timed_beats(sheet: LongSheet, layout: Layout) -> Recording | None:
     """Two columns are beat times and intervals when the second is the step of the first."""
     with suppress(InputError):
-        recording = read_table(replace(sheet, header=(TIME, "RR")), layout)
+        recording = read_table(sheet.named(TIME, "RR"), layout)
         track = recording.tracks[RR]
         steps_ms, rr_ms = 1000 * np.diff(track.times_s), track.values
         for lengths_ms in (rr_ms[1:], rr_ms[:-1]):
             if len(steps_ms) > 2 and np.median(np.abs(steps_ms - lengths_ms)) < MATCH_MS:
                 notice = "column 2 is the step of column 1, so they are read as time and RR"
-                return Recording("RR text", recording.tracks, (notice, *recording.notices))
+                return replace(recording, format="RR text", notices=(notice, *recording.notices))
     return None

@@ -1,17 +1,17 @@
 """The time column of a recording."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable
 from datetime import date
 from functools import lru_cache
 
 import numpy as np
 
 from assist_common.errors import InputError
-from physio_bridge.features import STEP_BACK_S
-from physio_bridge.signals import Floats
+from physio_bridge.signals import STEP_BACK_S, Floats
 
 DAY_S = 86_400
+SPREADSHEET_EPOCH_S = 25_569 * DAY_S  # 1970 began on that day of a spreadsheet.
 _STAMP = re.compile(
     r"(?:(\d{4})[-/.](\d\d?)[-/.](\d\d?)[T _]+|[\w ,./-]{6,30}[ T])?"
     r"(?:(\d\d?):|(?=\d\d:\d\d[.,]\d))(\d\d):(\d\d(?:[.,:]\d+)?)\s*([AP]M)?"
@@ -55,20 +55,22 @@ def unwrap(times_s: Floats) -> Floats:
     return times_s + DAY_S * np.cumsum(np.diff(times_s, prepend=times_s[0]) < -DAY_S / 2)
 
 
-def forward(times_s: Floats, lines: Sequence[int], where: str) -> tuple[Floats, list[str]]:
+def forward(times_s: Floats, line_of: Callable[[int], int], where: str) -> tuple[Floats, list[str]]:
     """Times that never fall. What follows a step back is moved on, and a gap is left before it."""
+    if np.all(times_s[1:] >= times_s[:-1]):
+        return times_s, []
     steps_s = np.diff(times_s, prepend=times_s[0])
     back = np.flatnonzero(steps_s < -STEP_BACK_S)
     if (
         len(back) > max(3, len(times_s) // 100)
         or 2 * np.sum(steps_s < 0) > np.sum(steps_s != 0) > 2
     ):
-        line = lines[np.flatnonzero(steps_s < 0)[0]]
+        line = line_of(int(np.flatnonzero(steps_s < 0)[0]))
         raise InputError(f"{where}: line {line}: time runs backwards; sort the rows, oldest first")
     shifts_s = np.zeros(len(times_s))
     shifts_s[back] = 2 * STEP_BACK_S - steps_s[back]
     notices = [
-        f"line {lines[row]}: the clock steps back {-steps_s[row]:.0f} s; this is taken as a gap"
+        f"line {line_of(row)}: the clock steps back {-steps_s[row]:.0f} s; this is taken as a gap"
         for row in back[:3]
     ]
     return np.maximum.accumulate(times_s + shifts_s.cumsum()), notices

@@ -1,58 +1,84 @@
-"""Find a table's header, and what its columns hold."""
+"""Find a table's header."""
 
 import itertools
 import re
-import unicodedata
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 
-from assist_common.errors import InputError
-from assist_common.mission.units import GSR, HEART_RATE, RR, TIME, UNITS, find_unit
-from assist_data.delimited import MAX_TITLE_LINES, Sheet, column_key, find_sheet, to_number
+from assist_common.mission.units import TIME, WAVES
+from assist_data.delimited import (
+    MAX_TITLE_LINES,
+    SEPARATORS,
+    Sheet,
+    column_key,
+    find_sheet,
+    to_number,
+)
 from physio_bridge.recordings.clock import stamp_s
-from physio_bridge.recordings.model import Layout, option, short
+from physio_bridge.recordings.model import Layout
+from physio_bridge.recordings.names import Column, signal_of
+from physio_bridge.recordings.text import LongSheet, join_dates
 
-_WORDS = {
-    TIME: r"time|timestamp[a-z]*|datetime|elapsed|^t|^seconds",
-    RR: r"rri?|rrs|r_r|ibi|ppi|(rr|pp|nn|beat|interbeat)_?intervals?",
-    GSR: r"gsr|eda|scl|(skin_?)?(conductance|resistance)",
-    HEART_RATE: r"hr|heart_?rate|bpm|pulse|ppgtohr",
-}
-_NAMES = {signal: re.compile(rf"(^|_)({words})(_|$)") for signal, words in _WORDS.items()}
-_NOT_A_SIGNAL = re.compile(r"(^|_)(range|quality|status|error|uncal|variability|zone)(_|$)")
-_UNIT_PLACES = (r"[\[(]([^\[\]()]+)[\])]", r"[_ /,]([^_ /,]+)$", r"[a-z]([A-Z][a-zA-Z]*)$", "(.+)")
+_COMMENT = re.compile(r'[ "]*(#+|%+|//)[ \t]*')
+_KUBIOS_BEATS = "RR INTERVAL DATA"  # Its report puts them below any number of results.
+_RATE = re.compile(
+    r"sampl\w*[ _]?(?:rate|freq\w*)\W*(?:hz\W*)?(\d+(?:[.,]\d+)?)(?![\d.,]* ?k)", re.IGNORECASE
+)
 
 
-@dataclass(frozen=True)
-class Column:
-    index: int
-    name: str
-    below: tuple[str, ...]  # Its cells in the rows between header and data, such as CAL and uS.
-    first: str = ""  # Its cell in the first row of data.
-
-    def unit(self, signal: str) -> str | None:
-        """The unit of `signal` that the file states for this column."""
-        stated, name = [*self.below], unicodedata.normalize("NFKC", self.name)
-        stated += [found for place in _UNIT_PLACES for found in re.findall(place, name)]
-        texts = (text.strip("[]()") for text in stated)
-        return next((text for text in texts if find_unit(signal, text)), None)
-
-    def holds(self, signal: str) -> bool:
-        key = column_key(self.name)
-        uncalibrated = {"raw", "uncal"} & {cell.lower() for cell in self.below}
-        return bool(_NAMES[signal].search(key)) and not (uncalibrated or _NOT_A_SIGNAL.search(key))
-
-
-def head(path: Path, text: str) -> list[Sheet]:
+def head(file: LongSheet) -> list[LongSheet]:
     """Each of the first lines that has content, as if it were the header."""
-    lines = itertools.islice(re.finditer(r"(.*)\n?", text), MAX_TITLE_LINES)
-    sheets = []
-    for number, match in enumerate(lines, start=1):
-        if (line := match[1][:100_000]).strip(' \t,;|"'):
-            sheet = find_sheet(path, line, _splits_numbers_whole, "a header row")
-            separator = sheet.separator if sheet.separator in line else ";"
-            sheets.append(replace(sheet, text=text, separator=separator, header_line=number))
-    return sheets
+    skipped = file.text.count("\n", 0, max(file.text.find(_KUBIOS_BEATS), 0))
+    matches = itertools.islice(
+        re.finditer(r"(.*)\n?", file.text), skipped, skipped + MAX_TITLE_LINES
+    )
+    lines = {
+        number: match[1][:100_000]
+        for number, match in enumerate(matches, start=skipped + 1)
+        if match[1].strip(' \t,;|"')
+    }
+    width = _spaced_width([line for line in lines.values() if not _COMMENT.match(line)])
+    file = replace(file, text=join_dates(file.text)) if width else file
+    sheets: list[LongSheet] = []
+    row = None
+    for number, line in reversed(lines.items()):
+        if comment := _COMMENT.match(line):  # It names the columns if it has a name for each.
+            if row is None:
+                continue
+            separator, names = row.separator, line[comment.end() :].rstrip(' \t,;"')
+            cells = _split(names, len(row.header), separator)
+            if len(cells) != len(row.header):
+                continue
+        elif width:
+            separator, cells = " ", _split(join_dates(line), width, " ")
+        else:
+            found = find_sheet(file.path, line, _splits_numbers_whole, "a header row")
+            separator, cells = found.separator if found.separator in line else ";", found.header
+        sheets.append(replace(file, separator=separator, header=cells, header_line=number))
+        row = sheets[-1] if not comment and any(map(is_data, cells)) else row
+    return [sheet for sheet in reversed(sheets) if sheet.header]
+
+
+def _spaced_width(lines: list[str]) -> int:
+    """The number of columns, if spaces separate them."""
+    rows = [re.findall("[^ ]+", join_dates(line)) for line in lines[-6:-1] or lines]
+    rows = [row for row in rows if any(map(is_data, row))]
+    for row in rows:  # A comma may only be a decimal mark among numbers.
+        marked = [cell for cell in row if set(cell) & set(SEPARATORS)]
+        if marked and not all(re.fullmatch(r"-?\d+([,.]\d+)?", cell) for cell in row):
+            return 0
+    widths = set(map(len, rows))
+    return widths.pop() if len(widths) == 1 and min(widths) > 1 else 0
+
+
+def _split(line: str, width: int, separator: str) -> tuple[str, ...]:
+    """A name may hold a space where wider gaps align the columns, and before its unit."""
+    if width == 1:
+        return (line,)
+    for pattern in (re.escape(separator), " {2,}|\t", r"[ \t,;]+(?![ \[(])", r"[ \t]+"):
+        cells = tuple(cell.strip(' "') for cell in re.split(pattern, line.strip()))
+        if len(cells) == width and all(cells):
+            break
+    return cells
 
 
 def _splits_numbers_whole(cells: list[str]) -> bool:
@@ -64,17 +90,19 @@ def is_data(cell: str) -> bool:
     return any(map(str.isdigit, cell)) and (to_number(cell), stamp_s(cell)) != (None, None)
 
 
-def find_header(sheets: list[Sheet], layout: Layout) -> Sheet | None:
+def find_header(sheets: list[LongSheet], layout: Layout) -> LongSheet | None:
     """The line that names the most signals. A title may name one too, so the later wins ties."""
     asked = {column_key(name) for name in layout.columns.values()}
+    width = max((len(sheet.header) for sheet in data_rows(sheets)), default=None)
 
     def score(sheet: Sheet) -> int:
         if any(map(is_data, sheet.header)):
             return 0
-        return sum(
-            column_key(name) in asked or any(Column(0, name, ()).holds(each) for each in _NAMES)
-            for name in sheet.header
-        )
+        names = sheet.header[:width]
+        if len(names) == 1 and column_key(names[0]) not in asked:  # Perhaps only a title.
+            signal, words = signal_of(names[0]), len(names[0].split())
+            return int(signal not in (None, TIME) and (signal not in WAVES or words <= 3))
+        return sum(column_key(name) in asked or bool(signal_of(name)) for name in names)
 
     scores = [*map(score, sheets), 0, 0]
     named = [
@@ -89,13 +117,13 @@ def find_header(sheets: list[Sheet], layout: Layout) -> Sheet | None:
     return next(sheet for sheet in sheets if sheet.header == best.header)  # Joined logs repeat it.
 
 
-def data_rows(sheets: list[Sheet]) -> list[Sheet]:
+def data_rows(sheets: list[LongSheet]) -> list[LongSheet]:
     """The lines that start with a number or a time or, if none does, that hold one."""
     starting = [sheet for sheet in sheets if is_data(sheet.header[0].split(" ")[0])]
     return starting or [sheet for sheet in sheets if any(map(is_data, sheet.header))]
 
 
-def header_above(row: Sheet, sheets: list[Sheet]) -> Sheet | None:
+def header_above(row: Sheet, sheets: list[LongSheet]) -> LongSheet | None:
     """The column names over the first row of data, where they name no known signal."""
     above = [sheet for sheet in sheets if sheet.header_line < row.header_line]
     found = None
@@ -106,44 +134,27 @@ def header_above(row: Sheet, sheets: list[Sheet]) -> Sheet | None:
     return found if found and len(found.header) >= len(row.header) > 1 else None
 
 
-def columns_of(sheet: Sheet) -> tuple[list[Column], int]:
-    """The columns, and how many rows of units and the like lie above the data."""
-    top = [cells for _, cells in itertools.islice(sheet.rows(), 4)]
-    extra = list(itertools.takewhile(lambda cells: not any(map(is_data, cells)), top[:3]))
-    first = top[len(extra)] if len(top) > len(extra) else [""] * len(sheet.header)
+def columns_of(sheet: LongSheet) -> tuple[list[Column], LongSheet]:
+    """The columns, and the sheet from below any rows of comments, units and the like."""
+    below = itertools.islice(re.finditer(r".*\n?", sheet.text), sheet.header_line, None)
+    comments = itertools.takewhile(lambda line: _is_remark(line[0], sheet), below)
+    sheet = replace(sheet, header_line=sheet.header_line + sum(1 for _ in comments))
+    top = list(itertools.islice(sheet.rows(), 4))
+    extra = list(itertools.takewhile(lambda row: not any(map(is_data, row[1])), top[:3]))
+    first = top[len(extra)][1] if len(top) > len(extra) else [""] * len(sheet.header)
     columns = [
-        Column(index, name, tuple(cells[index] for cells in extra), first[index])
+        Column(index, name, tuple(cells[index] for _, cells in extra), first[index])
         for index, name in enumerate(sheet.header)
     ]
-    return columns, len(extra)
+    return columns, replace(sheet, header_line=extra[-1][0]) if extra else sheet
 
 
-def choose(signal: str, columns: list[Column], layout: Layout, path: Path) -> Column | None:
-    """The column that the user named, or else the only one whose name says that it holds this."""
-    if asked := layout.columns.get(signal):
-        found = [each for each in columns if column_key(each.name) == column_key(asked)]
-        found = found or [each for each in columns if str(each.index + 1) == asked]
-        if not found:
-            raise InputError(
-                f"{path}: no column {asked!r} for {short(signal)}; use a number from 1 or one of: "
-                + listed(columns)
-            )
-    else:
-        found = [each for each in columns if each.holds(signal)]
-    if signal == TIME:  # Polar's sensor timestamp, which comes second, is 0 in files of beats.
-        return next(iter(found or [each for each in columns if stamp_s(each.first)]), None)
-    if signal in UNITS:
-        units = {each: find_unit(signal, each.unit(signal) or "") for each in found}
-        stated = {each: unit for each, unit in units.items() if unit}
-        found = [each for each in stated if not stated[each].reciprocal] or [*stated] or found
-    if len(found) > 1:
-        raise InputError(
-            f"{path}: {listed(found)} could each be {short(signal)}; "
-            + option("column", signal, str(found[0].index + 1))
-            + " with the name or number of one"
-        )
-    return found[0] if found else None
+def _is_remark(line: str, sheet: Sheet) -> bool:
+    """A comment, unless it has a cell for each column, as a row of units has."""
+    cells = [cell for cell in line.strip().split(sheet.separator) if cell]
+    return bool(_COMMENT.match(line)) and (len(cells) == 1 or len(cells) != len(sheet.header))
 
 
-def listed(columns: list[Column]) -> str:
-    return ", ".join(repr(column.name[:60]) for column in columns[:30])
+def rate_in_title(sheet: Sheet) -> float | None:
+    found = _RATE.search("\n".join(sheet.text.split("\n", sheet.header_line)[:-1]))
+    return (to_number(found[1]) or None) if found else None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from assist_common.mission.units import GSR, HEART_RATE, RR
 from physio_bridge.signals import Track
 
+UNIX_S = (6e8, 4e9)  # From 1989 to 2096.
 _SHORT = {RR: "rr", GSR: "gsr", HEART_RATE: "heart_rate"}
 
 
@@ -16,6 +17,8 @@ class Layout:
     columns: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
     rate_hz: float | None = None
+    # For one of several files: the signals that the others gave. It may lack a named column.
+    elsewhere: frozenset[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,9 @@ class Recording:
     format: str
     tracks: dict[str, Track]
     notices: tuple[str, ...] = ()  # Whatever was inferred or left out.
+    markers: tuple[tuple[float, str], ...] = ()
+    zoned: bool = True  # If its clock gives dates, they are UTC, and not some local time.
+    start_s: float | None = None  # The date and time of 0 s as Unix time, if it is known.
 
 
 def short(signal: str) -> str:

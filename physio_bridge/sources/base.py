@@ -18,7 +18,7 @@ class Now(NamedTuple):
 class Feed:
     """A source of tracks. Neither `poll` nor `close` may wait for a device.
 
-    A real person's heart does not follow the simulator's speed, so live sensors are timed on the
+    A real heart does not follow the simulator's speed, so live sensors are timed on the
     steady clock.
     """
 

@@ -9,7 +9,7 @@ import numpy as np
 from assist_common.mission.units import HEART_RATE, RR
 from physio_bridge.signals import STALE_S, evenly, lost
 from physio_bridge.sources.base import ThreadFeed
-from physio_bridge.sources.heart_rate_service import MEASUREMENT_UUID, decode
+from physio_bridge.sources.heart_rate_service import MEASUREMENT_UUID, SERVICE_UUID, decode
 
 SCAN_S, CONNECT_S, CHECK_S = 10.0, 20.0, 0.1
 
@@ -35,7 +35,8 @@ class BluetoothFeed(ThreadFeed):
 
     async def _listen(self) -> None:
         try:
-            device = await self._bleak.BleakScanner.find_device_by_filter(self._is_ours, SCAN_S)
+            scan = self._bleak.BleakScanner.find_device_by_filter
+            device = await self._still_connected() or await scan(self._is_advertised, SCAN_S)
         except Exception as error:
             raise ConnectionError(f"cannot scan ({error}); is Bluetooth switched on?") from None
         if device is None:
@@ -50,9 +51,19 @@ class BluetoothFeed(ThreadFeed):
             what = "went silent" if client.is_connected else "disconnected"
         raise ConnectionError(f"the strap {what}; reconnecting")
 
-    def _is_ours(self, device: Any, advertisement: Any) -> bool:
-        names = (device.address, advertisement.local_name or "")
-        return self._address.lower() in (name.lower() for name in names)
+    async def _still_connected(self) -> Any:
+        """BlueZ keeps a killed program's connection, and a connected strap does not advertise."""
+        if not hasattr(self._bleak, "BleakAdapter"):  # Before bleak 3.1.
+            return None
+        adapter = await self._bleak.BleakAdapter.get()
+        devices = await adapter.get_connected_devices([SERVICE_UUID])
+        return next((each for each in devices if self._is_ours(each.address, each.name)), None)
+
+    def _is_advertised(self, device: Any, advertisement: Any) -> bool:
+        return self._is_ours(device.address, advertisement.local_name)
+
+    def _is_ours(self, address: str, name: str | None) -> bool:
+        return self._address.lower() in (address.lower(), (name or "").lower())
 
     def _receive(self, _: object, packet: bytearray) -> None:
         self._heard_s = now_s = time.monotonic()

@@ -3,6 +3,7 @@
 import struct
 from typing import NamedTuple
 
+SERVICE_UUID = "0000180d-0000-1000-8000-00805f9b34fb"
 MEASUREMENT_UUID = "00002a37-0000-1000-8000-00805f9b34fb"
 _WIDE_RATE, _CONTACT, _CONTACT_SENSED, _ENERGY, _INTERVALS = (1 << bit for bit in range(5))
 

@@ -57,10 +57,11 @@ class LslFeed(ThreadFeed):
         if index is None:
             named = "".join(f", {label!r}" for label in labels[:16] if label)
             raise LookupError(f"set channel to one of the LSL stream's: 0 to {count - 1}{named}")
+        unit = self._source.unit or "mm"  # Only a pupil's may be left out.
         stated = find_unit(self._signal, units[index]) if self._signal in UNITS else None
-        if stated and stated != find_unit(self._signal, self._source.unit or ""):
+        if stated and stated != find_unit(self._signal, unit):
             raise LookupError(
-                f"the LSL stream says its unit is {units[index]}, not {self._source.unit}; mend one"
+                f"the LSL stream says its unit is {units[index]}, not {unit}; mend one"
             )
         return index
 

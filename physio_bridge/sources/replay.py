@@ -4,8 +4,6 @@ import math
 from concurrent.futures import Future
 from threading import Thread
 
-import numpy as np
-
 from assist_common.errors import InputError
 from assist_common.mission.sources import Source
 from physio_bridge.recordings.model import Recording
@@ -60,10 +58,8 @@ class ReplayFeed(Feed):
         self.problem = "the recording has ended" if ended else ""
         played = []
         for track in tracks:
-            part = slice(*np.searchsorted(track.times_s, (since_s, until_s), side="right"))
-            played.append(
-                Track(track.signal, track.times_s[part] + self._zero_s, track.values[part])
-            )
+            part = track.between(since_s, until_s)
+            played.append(Track(part.signal, part.times_s + self._zero_s, part.values))
         return played
 
     def rewind(self) -> None:

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from assist_common.records import Samples
-from physio_bridge.features import MAX_SIGNALS, STEP_BACK_S
-from physio_bridge.signals import from_samples
+from physio_bridge.features import MAX_SIGNALS
+from physio_bridge.signals import STEP_BACK_S, from_samples
 from physio_bridge.sources.base import Feed
 
 MAX_VALUES = 10_000

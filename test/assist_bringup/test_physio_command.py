@@ -24,7 +24,7 @@ def test_reports_keep_names_as_text_and_are_never_overwritten(capsys):
     command = ["physio", "<b>$x$.csv", "--unit", "gsr=kohm"]
     assert main(command) == 0
     page = Path("physio_001/report.html").read_text()
-    assert "&lt;b&gt;" in page and "data:image/png" in page
+    assert "&lt;b&gt;" in page and "data:image/svg+xml" in page
     assert "physio_001" in capsys.readouterr().out
     assert main([*command, "--out", "physio_001"]) == 2
 

@@ -17,7 +17,8 @@ def breathing(count=400, mean_ms=850.0, seed=0):
 
 def screen(rr_ms, times_s=None):
     rr_ms = np.array(rr_ms, dtype=float)
-    return screen_beats(Track("rr_ms", beat_times_s(rr_ms) if times_s is None else times_s, rr_ms))
+    times_s = beat_times_s(rr_ms) if times_s is None else times_s
+    return list(screen_beats(Track("rr_ms", times_s, rr_ms)))
 
 
 def rmssd_of(beats):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from physio_bridge.sources.base import Now
 from physio_bridge.sources.bluetooth import BluetoothFeed
-from physio_bridge.sources.heart_rate_service import MEASUREMENT_UUID, decode
+from physio_bridge.sources.heart_rate_service import MEASUREMENT_UUID, SERVICE_UUID, decode
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,8 @@ class FakeBleak:
     """The scanner, the client and the strap in one."""
 
     def __init__(self):
-        self.BleakScanner = self
+        self.BleakScanner = self.BleakAdapter = self
+        self.left_connected = False
         self.in_range, self.is_connected, self.notify = False, False, None
         self.radio_error, self.connections = None, 0
 
@@ -56,7 +57,17 @@ class FakeBleak:
         found = self.in_range and accept(device, SimpleNamespace(local_name="Polar H10 0001"))
         return device if found else None
 
+    async def get(self):
+        return self
+
+    async def get_connected_devices(self, service_uuids):
+        assert service_uuids == [SERVICE_UUID]
+        other = SimpleNamespace(address="A0:9E:1A:00:00:02", name=None)
+        ours = SimpleNamespace(address="A0:9E:1A:00:00:01", name="Polar H10 0001")
+        return [other, ours] if self.left_connected else [other]
+
     def BleakClient(self, device, timeout):
+        assert device.address.endswith("01")
         return self
 
     async def __aenter__(self):
@@ -110,6 +121,13 @@ def test_a_strap_is_waited_for_and_found_again(strap):
     assert "disconnected" in feed.problem
     bleak.notify("10 48 00 04")
     np.testing.assert_equal(intervals(feed), [np.nan, 1000])
+
+
+def test_a_strap_that_a_killed_bridge_left_connected_is_taken_up(strap):
+    feed, bleak = strap
+    wait_until(lambda: "in range" in feed.problem)
+    bleak.left_connected = True  # It does not advertise.
+    wait_until(lambda: bleak.connections == 1)
 
 
 def test_a_silent_strap_is_connected_again(strap):

@@ -17,17 +17,19 @@ from physio_bridge.state import State, read_state, write_state
 class Bench:
     def __init__(self, known=None, simulated=None, **feeds):
         self.baselines = Baselines(known)
-        self.person = Physiology(Operator(id="a", simulated=simulated), feeds, 15.0, self.baselines)
+        self.physiology = Physiology(
+            Operator(id="a", simulated=simulated), feeds, 15.0, self.baselines
+        )
         self.time_s = 0
 
     def second(self, *samples):
         self.time_s += 1
         for each in samples:
-            self.person.receive(each, self.time_s)
+            self.physiology.receive(each, self.time_s)
         now = Now(self.time_s, 5000 + self.time_s)
-        self.raw = self.person.poll(now)
-        found = {indicator.name: indicator for indicator in self.person.read(now).indicators}
-        self.health = self.person.health(now)
+        self.raw = self.physiology.poll(now)
+        found = {indicator.name: indicator for indicator in self.physiology.read(now).indicators}
+        self.health = self.physiology.health(now)
         return found
 
     def rest(self, seconds, bpm):
@@ -126,9 +128,9 @@ def test_raw_signals_are_on_the_mission_clock_and_not_read_back():
 
 def test_the_baseline_is_from_the_first_quiet_minutes():
     bench = Bench()
-    bench.person.busy = True
+    bench.physiology.busy = True
     assert math.isnan(bench.rest(100, 110).baseline)
-    bench.person.busy = False
+    bench.physiology.busy = False
     assert math.isnan(bench.rest(20, 60).baseline)
     assert bench.rest(160, 60).baseline == 60
     assert bench.rest(400, 90).baseline == 60
@@ -138,18 +140,18 @@ def test_a_studys_baseline_phase_replaces_it():
     bench = Bench()
     bench.rest(40, 80)
     for phase, step, bpm in (("baseline", 2, 62), ("trial", 3, 99), ("break", 4, 90)):
-        bench.person.briefing = Briefing(phase=phase, step=step)
+        bench.physiology.briefing = Briefing(phase=phase, step=step)
         assert bench.rest(60, bpm).baseline == 62
 
 
 @pytest.mark.parametrize("briefing", [None, Briefing(phase="baseline", step=2)])
 def test_a_restart_keeps_the_baseline(tmp_path, briefing):
     before = Bench()
-    before.person.briefing = briefing
+    before.physiology.briefing = briefing
     before.rest(60, 60)
     write_state(State(0.0, before.baselines.known), tmp_path / "state.json")
     after = Bench(read_state(tmp_path / "state.json").baselines)
-    after.person.briefing = briefing
+    after.physiology.briefing = briefing
     assert after.rest(1, 95).baseline == 60
     assert after.rest(50 if briefing else 200, 95).baseline == 60
 

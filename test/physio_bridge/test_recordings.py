@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assist_common.errors import InputError
-from physio_bridge.recordings.bundle import MAX_BYTES
+from physio_bridge.recordings.file import MAX_BYTES
 from physio_bridge.recordings.read import read_recording
 from physio_bridge.summary import summarise
 

@@ -41,7 +41,7 @@ def test_every_kind_survives_writing_and_reading(tmp_path):
         ({"kind": "topic", "topic": "a", "signal": "rr", "unit": "bpm"}, "not a unit"),
         ({"kind": "topic", "topic": "a b", "signal": "x"}, "topic name"),
         ({"kind": "bluetooth", "address": "a", "path": "b"}, "path: not a key"),
-        ({"kind": "recording", "path": "a", "units": {"time": "days"}}, "not a unit"),
+        ({"kind": "recording", "path": "a", "units": {"time": "weeks"}}, "not a unit"),
         ({"kind": "recording", "path": "a", "units": {"gsrr": "uS"}}, "did you mean gsr"),
         ({"kind": "recording", "path": "a", "units": {"gsr": "mS"}}, "not a unit"),
     ],

@@ -1,0 +1,144 @@
+"""The numbers in chosen columns of a table."""
+
+import io
+import re
+import warnings
+from array import array
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from assist_common.errors import InputError
+from assist_common.mission.units import TIME
+from assist_data.delimited import Sheet, to_number
+from physio_bridge.recordings import clock
+from physio_bridge.recordings.model import option
+from physio_bridge.recordings.names import Column
+from physio_bridge.recordings.text import LongSheet
+from physio_bridge.signals import Floats
+
+# A strap's packet holds zero to many intervals, and loggers put them in one cell.
+_INTERVAL = r"(?:\d{3,4}(?:\.\d+)?|[012]\.\d+)"
+_SEVERAL = re.compile(rf"{_INTERVAL}(?:(?:[,;|]? |[;|]){_INTERVAL})+|\[[\d., ]*\]")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?")
+_FLAGS = dict.fromkeys(("true", "yes", "on", "worn", "contact"), 1.0) | dict.fromkeys(
+    ("false", "no", "off", "notworn", "nocontact"), 0.0
+)
+
+Reader = Callable[[Sheet, str, int, str], float]
+
+
+def flag(sheet: Sheet, cell: str, line: int, name: str) -> float:
+    """1 or 0 for words such as True and NotWorn."""
+    return _FLAGS.get(re.sub("[ _]", "", cell.lower()), if_number(sheet, cell, line, name))
+
+
+def if_number(sheet: Sheet, cell: str, line: int, name: str) -> float:
+    number = to_number(cell)
+    return np.nan if number is None else number
+
+
+@dataclass
+class Cells:
+    sheet: LongSheet
+    readers: Mapping[Column, Reader]
+    time: Column | None
+    beats: Column | None
+    dated: bool = False
+    cut_line: int = 0  # The last line, if it is cut short and left out.
+    _lines: list[Sequence[int]] = field(default_factory=list)
+
+    def read(self) -> dict[Column, Floats]:
+        found = {column: array("d") for column in (*self.readers, self.time) if column}
+        self._read_rows(self.sheet, found)
+        for piece in self.sheet.pieces():
+            if not self._read_plain(piece, found):
+                self._read_rows(piece, found)
+        return {column: np.frombuffer(numbers) for column, numbers in found.items()}
+
+    def line_of(self, row: int) -> int:
+        for lines in self._lines:
+            if row < len(lines):
+                break
+            row -= len(lines)
+        return lines[row]
+
+    def _read_rows(self, sheet: Sheet, found: "dict[Column, array[float]]") -> None:
+        readers = [(c.index, self.readers.get(c, self._time), c.name) for c in found]
+        last_line = sheet.lines_before + sheet.text.count("\n") + 1
+        self._lines.append(lines := array("I"))
+        for line, cells in self._rows(sheet):
+            try:
+                row = [read(sheet, cells[index], line, name) for index, read, name in readers]
+            except InputError:
+                started = any(self._lines)
+                if line == last_line and started:
+                    self.cut_line = line
+                elif any(cells[c.index] for c in found) and not (
+                    started and self._is_header(cells)
+                ):
+                    raise
+                continue
+            lines.append(line)
+            for numbers, number in zip(found.values(), row, strict=True):
+                numbers.append(number)
+
+    def _is_header(self, cells: list[str]) -> bool:
+        """Logs that were joined repeat it."""
+        return tuple(cells) == self.sheet.header
+
+    def _rows(self, sheet: Sheet) -> Iterator[tuple[int, list[str]]]:
+        """A row with several intervals becomes one row for each."""
+        for line, cells in sheet.rows():
+            if self.beats and _SEVERAL.fullmatch(cells[place := self.beats.index]):
+                for interval in re.findall(r"[\d.]+", cells[place]) or [""]:
+                    yield line, [*cells[:place], interval, *cells[place + 1 :]]
+            else:
+                yield line, cells
+
+    def _read_plain(self, sheet: Sheet, found: "dict[Column, array[float]]") -> bool:
+        """Twenty times faster, for a piece in which every row is whole and plainly written."""
+        text, separator, count = sheet.text, sheet.separator, sheet.text.count("\n")
+        trailing = text.count(f"{separator}\n") == count
+        whole = text.count(separator) == count * (len(sheet.header) - 1 + trailing)
+        if not (whole or separator == " ") or '"' in text or not text.endswith("\n"):
+            return False
+        if self.dated and not (self.time and _ISO.fullmatch(self.time.first)):
+            return False
+        text = text.replace(",", ".") if separator != "," and "." not in text else text
+        kinds = [(str(c.index), "M8[us]" if self.dated and c is self.time else "f8") for c in found]
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("error")
+                rows = np.loadtxt(
+                    io.StringIO(text),
+                    kinds,
+                    comments=None,
+                    delimiter=None if separator == " " else separator,
+                    usecols=[column.index for column in found],
+                    ndmin=1,
+                )
+        except (ValueError, IndexError, Warning):
+            return False
+        parts = {column: rows[str(column.index)] for column in found}
+        if self.time and self.dated:
+            parts[self.time] = (parts[self.time] - np.datetime64(0, "us")) / np.timedelta64(1, "s")
+        if len(rows) != count or (self.time and not np.isfinite(parts[self.time]).all()):
+            return False
+        self._lines.append(range(sheet.lines_before + 1, sheet.lines_before + 1 + count))
+        for column, numbers in found.items():
+            numbers.frombytes(parts[column].tobytes())
+        return True
+
+    def _time(self, sheet: Sheet, cell: str, line: int, name: str) -> float:
+        if (time_s := clock.stamp_s(cell) if ":" in cell else None) is not None:
+            self.dated = True
+            return time_s
+        if not self.dated and to_number(cell) is not None and any(map(str.isdigit, cell)):
+            return sheet.number(cell, line, name)
+        raise InputError(
+            f"{sheet.path}: line {line}: {name} is {cell[:40]!r}; write a number or a time with "
+            f"seconds such as 2024-01-31 14:05:09.25, or {option('column', TIME, 'NAME')} "
+            "or --rate-hz"
+        )

@@ -1,0 +1,1 @@
+"""Beats and breaths from raw waves: ECG, the pulse wave and breathing."""
