@@ -1,5 +1,6 @@
 """Jobs on an existing Dask cluster, which runs a killed worker's jobs again by itself."""
 
+import logging
 import pickle
 import time
 from collections.abc import Callable, Generator, Sequence
@@ -31,6 +32,8 @@ def on_cluster(
             f"--scheduler {address:.100}: cannot connect ({error}); give the address that "
             "dask scheduler prints, such as tcp://HOST:8786"
         ) from None
+    log = logging.getLogger("distributed.client")
+    log.addFilter(_has_no_traceback)  # The failure gets one message, below.
     try:
         work = client.submit(pickle.loads, packed, pure=False)
         futures = {
@@ -54,3 +57,8 @@ def on_cluster(
         raise AssistError(f"--scheduler {address}: the cluster failed ({error}); retry") from None
     finally:
         client.close()
+        log.removeFilter(_has_no_traceback)
+
+
+def _has_no_traceback(record: logging.LogRecord) -> bool:
+    return not record.exc_info
