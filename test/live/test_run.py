@@ -3,11 +3,13 @@
 import csv
 import os
 import signal
+import time
 from functools import partial
 
 import pytest
 import yaml
 
+from assist_bringup.processes.tree import marked_processes
 from assist_common import topics
 
 NO_SIMULATOR = """
@@ -51,6 +53,13 @@ def test_a_hung_simulator_fails_the_run_and_a_killed_run_leaves_nothing(ros):
     odometry = ros.listen(topics.ODOM.of("rover_1"))
     first = ros.start_run("--headless", "--hang-limit", 3)
     ros.wait_until(lambda: odometry, "the first rover")
+    partition = dict(marked_processes())[first.pids()["simulator"]]["GZ_PARTITION"]
+    control = "-s /world/mars/control --reqtype gz.msgs.WorldControl --reptype gz.msgs.Boolean"
+    pause = ["gz", "service", *control.split(), "--timeout", 60_000, "--req", "pause: true"]
+    ros.wait_for_exit(ros.start(pause, env={"GZ_PARTITION": partition, "GZ_IP": "127.0.0.1"}))
+    until_s = time.monotonic() + 6
+    ros.wait_until(lambda: time.monotonic() > until_s, "the pause to outlast the limit")
+    assert "hung" not in first.output
     os.killpg(first.pids()["simulator"], signal.SIGSTOP)
     assert ros.wait_for_exit(first) == 1
     assert "simulator hung" in first.output
