@@ -20,6 +20,7 @@ _PERIOD_S = 0.15
 class Sign(bytes, Enum):
     ALIVE = b"a"
     SIMULATOR_ALIVE = b"s"  # Gazebo is not ours to change, so its bridge speaks for it.
+    ENDING = b"e"  # The last, and an exit will follow.
     RESTING = b"r"  # No more will come, and that is no fault.
 
 

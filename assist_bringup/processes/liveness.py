@@ -14,7 +14,7 @@ from assist_common.pulse import Sign, listening_socket
 
 HANG_LIMIT_S = 10.0
 MIN_HANG_LIMIT_S, MAX_HANG_LIMIT_S = 1.0, 86_400.0
-SLOW_S = 120.0  # For a start, a wait on the disk, or a simulator that is hard at work.
+SLOW_S = 120.0  # For a start or an end, a wait on the disk, or a simulator that is hard at work.
 LOOK_S = 0.25
 _LONGEST_LOOK_S = 0.5  # Any more means that the runner, or the whole machine, was held up.
 
@@ -29,7 +29,7 @@ class Activity:
 
 class Patience:
     def __init__(self, limit_s: float) -> None:
-        self.heard = False
+        self.spinning = False
         self._limit_s = limit_s
         self._resting = False
         self._used = 0.0
@@ -39,8 +39,9 @@ class Patience:
     def exhausted(self) -> bool:
         return self._used >= 1.0
 
-    def hear(self, *, resting: bool = False) -> None:
-        self.heard, self._resting, self._used, self._cpu_s = True, resting, 0.0, None
+    def hear(self, sign: bytes = Sign.ALIVE) -> None:
+        self.spinning, self._resting = sign != Sign.ENDING, sign == Sign.RESTING
+        self._used, self._cpu_s = 0.0, None
 
     def wait(self, passed_s: float, activity: Activity, *, expected: bool = True) -> None:
         """Time has passed with no pulse. If none was `expected`, only being stopped counts."""
@@ -53,7 +54,7 @@ class Patience:
             self._used += passed_s / self._limit_s
         elif not expected or self._resting:
             self._used = 0.0
-        elif activity.state == "D" or not self.heard:
+        elif activity.state == "D" or not self.spinning:
             self._used += passed_s / max(self._limit_s, SLOW_S)
         else:
             self._used += passed_s / self._limit_s

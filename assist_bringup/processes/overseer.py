@@ -152,7 +152,7 @@ class Overseer:
             own = [sign for sign in signs if sign != Sign.SIMULATOR_ALIVE]
             simulator = running.process.life is Life.VITAL
             if own or (simulator and witnesses):
-                running.patience.hear(resting=own[-1:] == [Sign.RESTING])
+                running.patience.hear(*own[-1:])
                 if not running.fault:
                     self._alarms.recovered(running.process.name, now_s)
             elif running.pid and running.process.node:
@@ -181,7 +181,8 @@ class Overseer:
         vital = running.process.life is Life.VITAL
         if not running.fault and not running.retired:
             if running.patience.exhausted:
-                how = f"for {self._hang_limit_s:g} s" if running.patience.heard else "as it started"
+                spinning = running.patience.spinning
+                how = f"for {self._hang_limit_s:g} s" if spinning else "as it started or ended"
                 running.fault = f"{name} hung, with no sign of life {how}, and was killed"
             elif vital and log:
                 running.fault = world_fault(logs.log_tail(log, 8192, running.log_start))

@@ -88,9 +88,10 @@ def service_list(
     external = [rover.id for rover in mission.rovers if rover.external]
     named = [rover for rover in external if rover in wanted]
     fleet = "*" if not wanted or "rover" in wanted else ",".join(named) if named[1:] else ""
+    shared = external if fleet else []
     everything = [
         *_simulation(gazebo, simulator),
-        *(p for p in _rovers(mission, gazebo) if not fleet or _labels(p).isdisjoint(external)),
+        *(p for p in _rovers(mission, gazebo) if p.parameters.get("rover") not in shared),
         *_help(mission),
         _node("mission_watch", "selector", life=Life.DECISIVE, stage=Stage.LISTENERS),
     ]

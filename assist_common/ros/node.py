@@ -19,7 +19,7 @@ from rclpy.signals import SignalHandlerOptions
 from assist_common.errors import AssistError
 from assist_common.mission.file import default_mission_path, read_mission
 from assist_common.mission.model import Mission
-from assist_common.pulse import RELOAD_STATUS
+from assist_common.pulse import RELOAD_STATUS, Sign
 from assist_common.ros import wire
 from assist_common.ros.pulse import NodePulse
 
@@ -151,6 +151,7 @@ def run_node(make: Callable[[], AssistNode]) -> int:
                     node.pulse.beat()
                     node.step(executor)
             finally:
+                node.pulse.send(Sign.ENDING)
                 node.close()
                 executor.shutdown()
                 node.destroy_node()

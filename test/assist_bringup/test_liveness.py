@@ -50,7 +50,7 @@ def test_a_suspended_machine_and_a_closed_panel_are_no_hang():
     patience.hear()
     patience.wait(3600.0, Activity("S"))
     assert not patience.exhausted
-    patience.hear(resting=True)
+    patience.hear(Sign.RESTING)
     for _ in range(1000):
         patience.wait(LOOK_S, Activity("S"))
     assert not patience.exhausted
