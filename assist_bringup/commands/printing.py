@@ -1,4 +1,4 @@
-"""How commands that report print: lines for people, or one JSON document."""
+"""How commands that report print: lines to read, or one JSON document."""
 
 import json
 import math

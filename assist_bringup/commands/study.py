@@ -1,4 +1,4 @@
-"""`assist study`: one sitting of a person, or a dry run with simulated subjects."""
+"""`assist study`: one sitting of a human subject, or a dry run with simulated subjects."""
 
 import argparse
 from dataclasses import replace
@@ -48,11 +48,11 @@ def run(args: argparse.Namespace) -> int:
 def _check(args: argparse.Namespace) -> None:
     if args.simulated is None:
         if args.speed is not None:
-            raise InputError("--speed: a person sits in real time; use it with --simulated")
+            raise InputError("--speed: a human subject sits in real time; use it with --simulated")
         if not has_display():
             raise InputError("a subject needs a display; for a dry run use --simulated N")
     elif args.subject or args.sources:
-        raise InputError("--subject and --sources are for people; leave them out of a dry run")
+        raise InputError("--subject and --sources are for human subjects, not for a dry run")
     elif not 1 <= args.simulated <= MAX_SIMULATED:
         raise InputError(f"--simulated: expected 1 to {MAX_SIMULATED}, found {args.simulated}")
     elif args.speed is not None and not plan.MIN_SPEED <= args.speed <= plan.MAX_SPEED:

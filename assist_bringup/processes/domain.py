@@ -8,7 +8,7 @@ from assist_common.errors import AssistError
 from assist_common.resources import resource
 
 LAST_DOMAIN = 232
-# Their ports lie outside Linux's ephemeral range, and away from the low ids that people choose.
+# Their ports lie outside Linux's ephemeral range, and away from the low ids that users choose.
 _PRIVATE_DOMAINS = (*range(215, 232), *range(101, 70, -1))
 
 
