@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.collections import Collection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -70,7 +71,7 @@ def styled_figure(height_in: float) -> Iterator[Figure]:
 def svg_of(figure: Figure) -> bytes:
     """Dense marks go in as a picture, which keeps the file small."""
     for marks in figure.findobj(Collection):
-        points = len(marks.get_offsets()) + sum(len(path) for path in marks.get_paths())
+        points = np.size(marks.get_offsets(), 0) + sum(map(len, marks.get_paths()))
         marks.set_rasterized(marks.get_rasterized() or points > MAX_VECTOR_POINTS)
     for line in figure.findobj(Line2D):
         line.set_rasterized(line.get_rasterized() or len(line.get_path()) > MAX_VECTOR_POINTS)

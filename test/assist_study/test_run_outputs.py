@@ -74,6 +74,9 @@ def test_a_rovers_time_is_shared_out(tmp_path):
     held = (time_s >= 50) & (time_s < 58) | (time_s == 11)
     times = Times(log, {"r": Track(time_s, time_s, time_s, held, held)})
     assert times.of_rover("r") == RoverTime(2, 52, 10 + 3, 20 + 7, 8)
+    stop = r.Stop(stamp_s=30, owner="ann", origin="console")
+    log.add([stop, r.Release(stamp_s=45, sender="ann", stops=(stop,))])
+    assert Times(log, {}).of_rover("r") == RoverTime(2, 55, 10 + 3, 20, 5)
 
 
 def test_runs_are_exported_one_after_another_and_none_twice(tmp_path, capsys):

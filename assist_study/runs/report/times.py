@@ -1,14 +1,16 @@
 """Where the time of a run went, for each rover and each operator."""
 
+import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
 from assist_common.records import Decision, Outcome
+from assist_common.stops.rules import holds
 from assist_study.runs.log import RunLog
 from assist_study.runs.report.ground import Track
+
+Span = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,9 @@ class Times:
         stamps += [log.first_s, log.last_s] if log.first_s <= log.last_s else []
         self._clip = log.period.clip
         self.start_s, self.end_s = (self._clip(end(stamps, default=0.0)) for end in (min, max))
+        ends = [(each.stop, each.lifted_s) for each in log.stops.lifted]
+        ends += [(stop, self.end_s) for stop in log.stops.held]
+        self._stops = [(s, (max(s.stamp_s, self.start_s), end_s)) for s, end_s in ends]
         self.offers = [self._offer(log, *offer) for offer in log.offers()]
         self.open_s = self._open_requests(log)
         self.rovers = sorted({*tracks, *self.open_s})
@@ -58,8 +63,8 @@ class Times:
     def of_rover(self, rover: str) -> RoverTime:
         spans = self.open_s.get(rover, [])
         driven_s = self._driven_s[rover]
-        waiting_s = max(sum(end - start for start, end in spans) - driven_s, 0.0)
-        held_s = self._held_s(rover)
+        waiting_s = max(_covered_s(spans) - driven_s, 0.0)
+        held_s = _covered_s([*spans, *self._held(rover)]) - _covered_s(spans)
         autonomous_s = max(self.end_s - self.start_s - waiting_s - driven_s - held_s, 0.0)
         return RoverTime(len(spans), autonomous_s, waiting_s, driven_s, held_s)
 
@@ -72,7 +77,7 @@ class Times:
         times_s = (start_s, min(max(taken_s, start_s), end_s), end_s)
         return Offer(decision, outcome, *map(self._clip, times_s))
 
-    def _open_requests(self, log: RunLog) -> dict[str, list[tuple[float, float]]]:
+    def _open_requests(self, log: RunLog) -> dict[str, list[Span]]:
         closed = {o.request_id: o.stamp_s for o in log.outcomes.values() if o.final}
         spans = defaultdict(list)
         for request in log.requests.values():
@@ -80,11 +85,18 @@ class Times:
             spans[request.rover].append((self._clip(min(request.stamp_s, end_s)), end_s))
         return {rover: sorted(own) for rover, own in spans.items()}
 
-    def _held_s(self, rover: str) -> float:
-        """Time paused or halted with no request open; with one open it counts as waiting."""
-        if rover not in self._tracks:
-            return 0.0
-        track = self._tracks[rover]
-        edges = np.sort(np.ravel(self.open_s.get(rover, [])))
-        free = np.searchsorted(edges, track.time_s, side="right") % 2 == 0
-        return float(np.diff(track.time_s).clip(0)[(track.held & free)[:-1]].sum())
+    def _held(self, rover: str) -> list[Span]:
+        """When it was paused or stopped. The journal knows of stops where there is no track."""
+        spans = [span for stop, span in self._stops if stop.origin and holds(stop, rover)]
+        if track := self._tracks.get(rover):
+            held = track.held[:-1]
+            spans += zip(track.time_s[:-1][held], track.time_s[1:][held], strict=True)
+        return spans
+
+
+def _covered_s(spans: Iterable[Span]) -> float:
+    total_s, reached_s = 0.0, -math.inf
+    for start_s, end_s in sorted(spans):
+        total_s += max(end_s - max(start_s, reached_s), 0.0)
+        reached_s = max(reached_s, end_s)
+    return float(total_s)
