@@ -7,14 +7,14 @@ from assist_common.mission.model import Mission
 from assist_common.mission.team import Rover
 from assist_common.pose import Pose
 from assist_common.records import Command, ControlState, Plan, Subtask, ToolState, Verdict
-from assist_common.subtasks import DRILLING, current_subtask
+from assist_common.states import Mode, SubtaskStatus, VerdictStatus
+from assist_common.subtasks import concerns, current_subtask
 from assist_rover.itinerary import lap_subtasks
-from assist_rover.route import Point
-from assist_rover.skills import Skill, skill_for
-from assist_sim.site import Site
+from assist_tasks.base import Skill
+from assist_tasks.ground import Ground, Point
+from assist_tasks.registry import task_for
 
 ATTEMPTS = 3
-DRILL_S = 3.0
 OVERTURNED_RAD = math.radians(70)
 OVERTURNED_S = 3.0
 STUCK_M = 0.6  # Above the drift of the position fix, and below the back-off of a retry.
@@ -26,17 +26,21 @@ class Executive:
     """`plan` and `command` are its outputs. Time comes from the stamps of the poses."""
 
     def __init__(
-        self, mission: Mission, site: Site, rover: Rover, resume: Plan | None = None
+        self,
+        mission: Mission,
+        ground: Ground,
+        rover: Rover,
+        start: Point,
+        resume: Plan | None = None,
     ) -> None:
-        self._mission, self._site, self._rover = mission, site, rover
+        self._mission, self._ground, self._rover = mission, ground, rover
         self.command: Command | None = None  # None while autonomy holds.
         self._mode = ""
         self._tool: ToolState | None = None
         self._skill: Skill | None = None
         self._pose_s = math.inf
         self._elapsed_s = self._overturned_s = 0.0
-        bay = site.start_poses(len(mission.simulated_rovers))[mission.simulated_rovers.index(rover)]
-        self._here: Point = (bay.x, bay.y)
+        self._here = start
         self._stood: Point | None = None  # Where a drive was first retried, until the rover leaves.
         self._failed_lap = resume.lap if resume else 0
         if resume is None:
@@ -47,7 +51,7 @@ class Executive:
 
     def on_control(self, control: ControlState) -> None:
         self._mode = control.mode
-        if self._mode != "autonomy":
+        if self._mode != Mode.AUTONOMY:
             self.command = None
 
     def on_tool(self, tool: ToolState) -> None:
@@ -55,15 +59,15 @@ class Executive:
 
     def on_verdict(self, verdict: Verdict) -> None:
         subtask = current_subtask(self.plan)
-        if subtask is None or not _concerns(verdict, subtask):
+        if subtask is None or not concerns(verdict, subtask):
             return
-        if verdict.status == "failed":
+        if verdict.status == VerdictStatus.FAILED:
             self._failed_lap = self.plan.lap
-            self._mark(status="failed")
+            self._mark(status=SubtaskStatus.FAILED)
             self.command = None
-        elif verdict.status in ("done", "recovered"):
+        elif verdict.status in (VerdictStatus.DONE, VerdictStatus.RECOVERED):
             self._move_on(verdict.status)
-        elif verdict.status == "unrecovered":
+        elif verdict.status == VerdictStatus.UNRECOVERED:
             self._retry(subtask)
 
     def on_pose(self, pose: Pose, tilt_rad: float) -> None:
@@ -78,15 +82,19 @@ class Executive:
             self._stood = None
         subtask = current_subtask(self.plan)
         self.command = None
-        if subtask is None or subtask.status != "running" or self._mode != "autonomy":
+        if (
+            subtask is None
+            or subtask.status != SubtaskStatus.RUNNING
+            or self._mode != Mode.AUTONOMY
+        ):
             return
         self._elapsed_s += step_s
         if self._skill is not None:
             tool = self._tool
-            own = tool is not None and _concerns(tool, subtask) and tool.lease_id == 0
+            own = tool is not None and concerns(tool, subtask) and tool.lease_id == 0
             self.command = self._skill.step(pose, tool if own else None, self._elapsed_s)
-        elif subtask.task_type == DRILLING and self._elapsed_s >= DRILL_S:
-            self._move_on("done")
+        elif self._elapsed_s >= task_for(subtask.task_type).done_after_s:
+            self._move_on(SubtaskStatus.DONE)
 
     def _retry(self, subtask: Subtask) -> None:
         if subtask.attempt == 1:
@@ -96,23 +104,25 @@ class Executive:
         elif self._stood:
             self._give_up("stuck for good")
         else:
-            self._move_on("abandoned")
+            self._move_on(SubtaskStatus.ABANDONED)
 
     def _give_up(self, why: str) -> None:
         self.plan = replace(self.plan, fault=f"{why} at ({self._here[0]:.1f}, {self._here[1]:.1f})")
 
     def _start_lap(self, lap: int) -> None:
-        subtasks = lap_subtasks(self._mission, self._site, self._rover, lap, self._here)
+        subtasks = lap_subtasks(self._mission, self._ground, self._rover, lap, self._here)
         self.plan = Plan(rover=self._rover.id, subtasks=subtasks, lap=lap)
         self._attempt(1)
 
     def _attempt(self, attempt: int) -> None:
-        self._mark(status="running", attempt=attempt)
+        self._mark(status=SubtaskStatus.RUNNING, attempt=attempt)
         self._take_up()
 
     def _take_up(self) -> None:
         subtask = current_subtask(self.plan)
-        self._skill = skill_for(subtask, self._site, self._rover) if subtask else None
+        self._skill = subtask and task_for(subtask.task_type).autonomy(
+            subtask, self._ground, self._rover
+        )
         self._elapsed_s = 0.0
         self.command = None
 
@@ -139,7 +149,3 @@ class Executive:
             subtask, status=status, attempt=attempt or subtask.attempt
         )
         self.plan = replace(self.plan, subtasks=tuple(subtasks))
-
-
-def _concerns(news: Verdict | ToolState, subtask: Subtask) -> bool:
-    return (news.subtask_id, news.attempt) == (subtask.id, subtask.attempt)

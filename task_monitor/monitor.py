@@ -16,10 +16,12 @@ from assist_common.records import (
     ToolState,
     Verdict,
 )
-from assist_common.subtasks import NAVIGATION, current_subtask
-from task_monitor.detectors import Detector, Step, detectors_for
-from task_monitor.scoring import GOOD_ENOUGH, distance_closed, tool_score
+from assist_common.states import Ending, Mode, SubtaskStatus, TicketState, VerdictStatus
+from assist_common.subtasks import concerns, current_subtask
+from assist_tasks.base import Detector, Result, Step
+from assist_tasks.registry import task_for
 from task_monitor.senses import Senses
+from task_monitor.timeout import Timeout
 
 
 class Help(Protocol):
@@ -82,7 +84,7 @@ class Monitor:
         before, subtask = self._subtask, current_subtask(plan)
         self._subtask, self._has_plan = subtask, True
         if subtask and (before is None or request_id(before) != request_id(subtask)):
-            self._detectors = detectors_for(subtask)
+            self._detectors = _detectors_for(subtask)
             self._status = ""
             self._failure = ("", "autonomy could not do it")
         self._update(None)
@@ -101,7 +103,7 @@ class Monitor:
             return
         step = self.senses.on_pose(pose, steady_s)
         if step is None and self._subtask is not None:
-            self._detectors = detectors_for(self._subtask)
+            self._detectors = _detectors_for(self._subtask)
         self._update(step)
 
     def _update(self, step: Step | None) -> None:
@@ -112,24 +114,29 @@ class Monitor:
         subtask, request = self._subtask, self._help.request
         if request is not None and (subtask is None or request.id != request_id(subtask)):
             self._withdraw(self._help, request)  # The plan has moved on without it.
-        elif subtask is None or self._status not in ("", "failed"):
+        elif subtask is None or self._status not in ("", VerdictStatus.FAILED):
             return
         elif request is not None:
             self._oversee(self._help, subtask, request)
-        elif "failed" in (subtask.status, self._status):
+        elif subtask.status == SubtaskStatus.FAILED or self._status == VerdictStatus.FAILED:
             self._ask(self._help, subtask)
-        elif subtask.status == "running" and self._mode == "autonomy" and step is not None:
+        elif (
+            subtask.status == SubtaskStatus.RUNNING
+            and self._mode == Mode.AUTONOMY
+            and step is not None
+        ):
             self._watch(self._help, subtask, replace(step, tool=self._scene(0)))
 
     def _watch(self, help: Help, subtask: Subtask, step: Step) -> None:
-        score = tool_score(step.tool) if step.tool and step.tool.done else 0.0
-        if self._arrived() or score >= GOOD_ENOUGH:
-            self._give(subtask, "done", score=score or 1.0)
+        result = self._result(step.tool)
+        score = result.score if result.over else 0.0
+        if result.over and result.complete:
+            self._give(subtask, VerdictStatus.DONE, score=score)
             return
         for detector in self._detectors:
             if reason := detector.check(step):
                 self._failure = (detector.name, reason)
-                self._give(subtask, "failed", reason, score)
+                self._give(subtask, VerdictStatus.FAILED, reason, score)
                 self._ask(help, subtask)
                 return
 
@@ -148,10 +155,12 @@ class Monitor:
 
     def _oversee(self, help: Help, subtask: Subtask, request: HelpRequest) -> None:
         if not self._status:
-            self._give(subtask, "failed", request.reason)
-        if help.ticket is not None and help.ticket.state in ("leased", "scoring"):
-            scene = self._scene(help.ticket.lease_id)
-            if self._arrived() or (scene is not None and scene.done):
+            self._give(subtask, VerdictStatus.FAILED, request.reason)
+        if help.ticket is not None and help.ticket.state in (
+            TicketState.LEASED,
+            TicketState.SCORING,
+        ):
+            if self._result(self._scene(help.ticket.lease_id)).over:
                 help.finish()
         elif help.ticket is not None and self._arrived():
             self._withdraw(help, request)
@@ -165,24 +174,19 @@ class Monitor:
         subtask, request = self._subtask, ticket.request
         if subtask is None or request.id != request_id(subtask):
             return 0.0, False
-        if _has_goal(subtask):
-            here = self._position()
-            start = request.position if len(request.position) == 2 else here
-            return distance_closed(start, here, subtask.goal, subtask.tolerance_m), self._arrived()
-        scene = self._scene(ticket.lease_id)
-        score = tool_score(scene) if scene else 0.0
-        return score, score >= GOOD_ENOUGH
+        result = self._result(self._scene(ticket.lease_id), request.position)
+        return result.score, result.complete
 
     def _on_end(self, outcome: Outcome) -> None:
         subtask = self._subtask
         if subtask is None or outcome.request_id != request_id(subtask):
             return
-        if outcome.ending == "recovered":
-            self._give(subtask, "recovered", score=outcome.score)
+        if outcome.ending == Ending.RECOVERED:
+            self._give(subtask, VerdictStatus.RECOVERED, score=outcome.score)
         elif self._arrived():
-            self._give(subtask, "done", score=1.0)
+            self._give(subtask, VerdictStatus.DONE, score=1.0)
         else:
-            self._give(subtask, "unrecovered", outcome.ending, outcome.score)
+            self._give(subtask, VerdictStatus.UNRECOVERED, outcome.ending, outcome.score)
 
     def _give(self, subtask: Subtask, status: str, reason: str = "", score: float = 0.0) -> None:
         self._status = status
@@ -201,21 +205,28 @@ class Monitor:
     def _scene(self, lease_id: int) -> ToolState | None:
         """The tool's state, if it is of this attempt and this lease."""
         tool, subtask = self._tool, self._subtask
-        if tool is None or subtask is None:
-            return None
-        wanted = (subtask.id, subtask.attempt, lease_id)
-        return tool if (tool.subtask_id, tool.attempt, tool.lease_id) == wanted else None
+        return (
+            tool
+            if tool and subtask and concerns(tool, subtask) and tool.lease_id == lease_id
+            else None
+        )
 
     def _position(self) -> tuple[float, ...]:
         pose = self.senses.pose
         return (pose.x_m, pose.y_m) if pose else ()
 
+    def _result(self, scene: ToolState | None, start: Sequence[float] = ()) -> Result:
+        subtask, pose = self._subtask, self.senses.pose
+        if subtask is None or pose is None:
+            return Result()
+        here = (pose.x_m, pose.y_m)
+        task = task_for(subtask.task_type)
+        return task.judge(subtask, start if len(start) == 2 else here, here, scene)
+
     def _arrived(self) -> bool:
-        subtask = self._subtask
-        if subtask is None or not _has_goal(subtask):
-            return False
-        return math.dist(self._position(), subtask.goal) <= subtask.tolerance_m
+        """Whether the subtask is complete by where the rover is, whoever took it there."""
+        return self._result(None).complete
 
 
-def _has_goal(subtask: Subtask) -> bool:
-    return subtask.task_type == NAVIGATION and len(subtask.goal) == 2
+def _detectors_for(subtask: Subtask) -> list[Detector]:
+    return [*task_for(subtask.task_type).detectors(), Timeout(subtask.timeout_s)]

@@ -4,7 +4,8 @@ import math
 
 from assist_common.pose import Pose
 from assist_common.records import Mobility
-from task_monitor.detectors import Headway, Step
+from assist_tasks.base import Step
+from assist_tasks.headway import Headway
 
 COMMAND_LIFE_S = 0.35  # On the steady clock; after that the drive's watchdog has stopped it.
 GAP_S = 2.0

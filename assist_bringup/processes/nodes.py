@@ -1,13 +1,13 @@
 """What `ros2 run assist_bringup` calls each node, and its module. CMakeLists.txt reads this."""
 
 NODES = {
-    "base": "assist_sim.base_node",
+    "base": "assist_sim.rover.base_node",
     "classic_bridge": "assist_sim.classic_bridge_node",
     "conductor": "assist_study.protocol.conductor_node",
     "console": "teleop_ui.qt.console_node",
     "control_router": "assist_rover.router_node",
     "escalation": "assist_bringup.escalation.node",
-    "executive": "assist_rover.executive_node",
+    "executive": "assist_sim.rover.executive_node",
     "gz_bridge": "assist_sim.gz_bridge_node",
     "mission_watch": "assist_bringup.processes.watch_node",
     "physio_bridge": "physio_bridge.bridge_node",
@@ -15,6 +15,6 @@ NODES = {
     "selector": "assist_selector.selector_node",
     "simulated_operators": "teleop_ui.simulated.operators_node",
     "task_monitor": "task_monitor.monitor_node",
-    "transforms": "assist_sim.transforms_node",
+    "transforms": "assist_sim.rover.transforms_node",
     "web": "teleop_ui.web.web_node",
 }

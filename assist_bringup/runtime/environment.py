@@ -23,7 +23,7 @@ PACKAGES = (
     "task_monitor",
     "teleop_ui",
 )
-_POLICY_ENTRY_POINTS = "assist.policies"
+_PLUG_IN_GROUPS = ("assist.policies", "assist.tasks")
 # What a sourced ROS, conda or Qt installation leaves behind, and would mix into ours.
 _FOREIGN = (
     *("AMENT_", "CMAKE_", "COLCON_", "CONDA_", "GZ_", "IGN_", "RMW_", "ROS_LOCALHOST_ONLY"),
@@ -73,10 +73,10 @@ def locate_runtime() -> Runtime:
 
 
 def own_code() -> list[Path]:
-    """Our packages and any policy plug-ins, without the libraries installed beside them."""
+    """Our packages and any plug-ins, without the libraries installed beside them."""
     root = Path(__file__).resolve().parents[2]
     paths = {root / name for name in PACKAGES}
-    for entry in entry_points(group=_POLICY_ENTRY_POINTS):
+    for entry in (entry for group in _PLUG_IN_GROUPS for entry in entry_points(group=group)):
         spec = find_spec(entry.module.partition(".")[0])
         if spec and spec.origin and entry.dist:
             module = Path(spec.origin)

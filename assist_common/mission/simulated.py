@@ -12,5 +12,5 @@ class SimulatedSettings:
     attention: Share = 0.3  # The usual demand on it: higher is more distracted.
     workload: Share = 0.3
     variation: Share = 0.2  # Standard deviation of both demands over time.
-    sensitivity: Share = 0.5  # How much the demands cost this person.
+    sensitivity: Share = 0.5  # How much the demands cost this operator.
     stamina_s: Annotated[float, Range(1, 10**7)] = 1800.0  # The time constant of fatigue.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
 from assist_common.errors import InputError
 from assist_common.settings import Name, Range, Text
@@ -11,13 +11,12 @@ from assist_common.settings import Name, Range, Text
 @dataclass(frozen=True, kw_only=True)
 class SubtaskSettings:
     name: Text = ""
-    type: Literal["navigation", "drilling", "grasping", "sample_handling"]
+    type: Name  # assist_tasks.registry.check_tasks knows the types.
     difficulty: Annotated[int, Range(1, 3)] | None = None  # None draws one for each lap.
     to: Name | None = None  # None picks a place by the difficulty of the way there.
 
     def __post_init__(self) -> None:
-        if self.to is not None and self.type != "navigation":
-            raise InputError("to: only navigation goes to a place; remove this key")
+        object.__setattr__(self, "type", self.type.lower())
         if self.to is not None and self.difficulty is not None:
             raise InputError(
                 f"difficulty: the ground on the way to {self.to} decides it; "

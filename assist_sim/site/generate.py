@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from assist_sim.site import relief
-from assist_sim.site.chassis import CHASSIS
-from assist_sim.site.model import SAMPLES, SIZE_M, Grid, Obstacle, Place, Sand, Site, coordinates
+from assist_sim.site.model import SAMPLES, SIZE_M, Grid, Place, Site, coordinates
+from assist_tasks.chassis import CHASSIS
+from assist_tasks.ground import Obstacle, Sand
 
 HABITAT = Obstacle(x=-10.0, y=0.0, radius_m=3.0, height_m=3.4, mapped=True)
 STEEPEST_RAD = math.radians(22)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from assist_common.errors import InputError
+from assist_tasks.ground import Obstacle, Sand
 
 Grid = NDArray[np.float64]
 
@@ -28,27 +29,6 @@ class Pose(NamedTuple):
 class Place(NamedTuple):
     x: float
     y: float
-
-
-@dataclass(frozen=True)
-class Obstacle:
-    """An upright cylinder that stops a rover. `mapped` ones are known from orbit."""
-
-    x: float
-    y: float
-    radius_m: float
-    height_m: float
-    mapped: bool
-
-
-@dataclass(frozen=True)
-class Sand:
-    """A round patch of drift. Softness runs from 0, firm, to 1."""
-
-    x: float
-    y: float
-    radius_m: float
-    softness: float
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -7,7 +7,8 @@ from PIL import Image, ImageDraw
 
 from assist_common.records import SiteMap
 from assist_sim.site import relief
-from assist_sim.site.model import SAND_EDGE_M, Grid, Obstacle, Site, coordinates
+from assist_sim.site.model import SAND_EDGE_M, Grid, Site, coordinates
+from assist_tasks.ground import Obstacle
 
 SUN = np.array([-0.35, -0.62, 0.70])  # Toward the sun; nearly of unit length.
 SOIL = np.array([176.0, 116.0, 76.0])

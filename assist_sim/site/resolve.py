@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from assist_common.errors import InputError
 from assist_common.mission.model import Mission
+from assist_common.mission.work import listed_subtasks
 from assist_common.settings import suggest
-from assist_sim.site.chassis import CHASSIS
 from assist_sim.site.generate import generate
 from assist_sim.site.model import Place, Site
 from assist_sim.site.store import read_site
+from assist_tasks.chassis import CHASSIS
 
 
 def site_for(mission: Mission) -> Site:
@@ -29,16 +30,8 @@ def site_for(mission: Mission) -> Site:
             )
     site = replace(site, places={**site.places, **added})
     site.start_poses(len(mission.simulated_rovers))
-    _check_destinations(mission, site)
+    for where, subtask in listed_subtasks(mission.goals):
+        if subtask.to is not None and subtask.to not in site.places:
+            cure = suggest(subtask.to, site.places)
+            raise InputError(f"{where}.to: the site has no place {subtask.to}; {cure}")
     return site
-
-
-def _check_destinations(mission: Mission, site: Site) -> None:
-    for g, goal in enumerate(mission.goals):
-        for t, task in enumerate(goal.tasks):
-            for s, subtask in enumerate(task.subtasks):
-                if subtask.to is not None and subtask.to not in site.places:
-                    raise InputError(
-                        f"goals[{g}].tasks[{t}].subtasks[{s}].to: the site has no place "
-                        f"{subtask.to}; {suggest(subtask.to, site.places)}"
-                    )

@@ -11,7 +11,8 @@ import numpy as np
 from assist_common.errors import InputError
 from assist_common.mission.site import Position
 from assist_common.settings import Name, Range, Share, parse
-from assist_sim.site.model import SAMPLES, Grid, Obstacle, Place, Sand, Site
+from assist_sim.site.model import SAMPLES, Grid, Place, Site
+from assist_tasks.ground import Obstacle, Sand
 
 VERSION = 1
 _MAX_BYTES = 1_000_000

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from assist_sim.site.model import Obstacle, Place, Site, coordinates
+from assist_sim.site.model import Place, Site, coordinates
 from assist_sim.world import textures
 from assist_sim.world.mesh import GLOWING, LIT, Mesh, join, sheet, write_obj
+from assist_tasks.ground import Obstacle
 
 _HORIZON_M = 400.0
 

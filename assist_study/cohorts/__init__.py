@@ -1,4 +1,4 @@
-"""Simulated people who sit the paper's protocol."""
+"""Simulated operators who sit the paper's protocol."""
 
 from assist_study.cohorts.recipes import RECIPES
 from assist_study.cohorts.sitting import Cohort, synthesize

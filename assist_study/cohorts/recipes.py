@@ -1,4 +1,4 @@
-"""What sets each cohort apart. Effects are on form, the log of a person's speed."""
+"""What sets each cohort apart. Effects are on form, the log of an operator's speed."""
 
 from dataclasses import dataclass, replace
 
@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 class Recipe:
     summary: str
     noise: float = 0.3  # Standard deviation of log duration from one attempt to the next.
-    talent: float = 0.1  # Standard deviation between people.
-    speciality: float = 0.04  # Between the task types of one person.
+    talent: float = 0.1  # Standard deviation between operators.
+    speciality: float = 0.04  # Between the task types of one operator.
     attention: float = 0.05  # Lost between no demand and the highest.
     workload: float = 0.05
     both_demands: float = 0.0  # Lost on top, when both are highest.
-    overload: float = 0.0  # Lost past a person's own limit of total demand.
+    overload: float = 0.0  # Lost past an operator's own limit of total demand.
     stress: float = 0.02  # Lost for one standard deviation of stress, which only sensors show.
-    sensitivity: float = 0.2  # How much people differ in these losses, as a share of them.
+    sensitivity: float = 0.2  # How much operators differ in these losses, as a share of them.
     learning: float = 0.0  # The mean handicap at the start, which practice removes.
     fatigue: float = 0.0  # The mean loss after 150 subtasks.
     wander: float = 0.0  # Standard deviation of slow good and bad spells.
@@ -22,7 +22,7 @@ class Recipe:
     botch: float = 0.0  # Mean chance of an attempt that scores 0.
 
 
-_STRESS = Recipe(summary="stress slows people, and shows in heart rate and GSR", stress=0.2)
+_STRESS = Recipe(summary="stress slows operators, and shows in heart rate and GSR", stress=0.2)
 
 RECIPES = {
     "paper": Recipe(
@@ -33,9 +33,9 @@ RECIPES = {
         workload=-0.1,
         both_demands=0.26,
     ),
-    "specialists": Recipe(summary="each person is good at some task types", speciality=0.25),
+    "specialists": Recipe(summary="each operator is good at some task types", speciality=0.25),
     "overload": Recipe(
-        summary="people break down past their own limit of demand",
+        summary="operators break down past their own limit of demand",
         attention=0.15,
         workload=0.2,
         overload=0.5,
@@ -43,7 +43,7 @@ RECIPES = {
     ),
     "stress": replace(_STRESS, sensitivity=0.5),
     "drift": Recipe(
-        summary="people learn and tire, each at their own rate",
+        summary="operators learn and tire, each at their own rate",
         learning=0.4,
         fatigue=0.3,
         wander=0.1,
@@ -56,7 +56,7 @@ RECIPES = {
         dropout=0.3,
     ),
     "botched": Recipe(
-        summary="some attempts score 0, more often for some people and under demand",
+        summary="some attempts score 0, more often for some operators and under demand",
         speciality=0.12,
         attention=0.2,
         botch=0.15,

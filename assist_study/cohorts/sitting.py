@@ -1,4 +1,4 @@
-"""One list of subtasks for everybody; demands drawn for each person and block of five."""
+"""One list of subtasks for everybody; demands drawn for each operator and block of five."""
 
 from dataclasses import dataclass
 
@@ -10,11 +10,12 @@ from assist_data.table import Row
 from assist_selector.policies.arrays import Array
 from assist_study.cohorts.recipes import RECIPES, Recipe
 from assist_study.evaluation.grid import Grid
+from assist_tasks.registry import PAPER_TASKS
 
-TASK_TYPES = ("navigation", "grasping", "sample_handling")
+TASK_TYPES = tuple(PAPER_TASKS)
 INDICATORS = ("attention", "workload", "heart_rate_bpm", "gsr_us")
 BLOCK = 5
-_TYPICAL_S = np.array([45.5, 18.7, 27.0])
+_TYPICAL_S = np.array([45.5, 18.7, 27.0])  # For each of TASK_TYPES.
 _DIFFICULTY_COST = 0.26
 _SCORE_CONCENTRATION = 14.0
 
@@ -110,7 +111,7 @@ def _strain(
 
 
 def _sensors(recipe: Recipe, rng: np.random.Generator, stress: Array) -> list[Array]:
-    """Each person has their own resting level and their own strength of response."""
+    """Each operator has their own resting level and their own strength of response."""
     events, operators = stress.shape
     heart_rate = rng.normal(72, 8, operators) + rng.uniform(3, 8, operators) * stress
     heart_rate += rng.normal(0, 2.5, stress.shape)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from assist_common.pose import Pose
 from assist_common.records import Briefing, Plan, Reply, Subtask
+from assist_common.states import Answer, Phase, SubtaskStatus
 from assist_study.protocol.folder import Progress
 from assist_study.protocol.model import Block, Protocol, Subject, Trial, subtask_id
 
@@ -13,14 +14,14 @@ SETTLE_S = 1.0  # For the rover to come to rest after it is placed.
 PLACED_M, PLACED_RAD = 0.25, 0.1
 # Each stage, with the phase that the subject sees.
 _STAGES = {
-    "instructions": "instructions",
-    "baseline": "baseline",
-    "resting": "break",
-    "rested": "break",
-    "placing": "trial",
-    "asking": "trial",
-    "thanks": "done",
-    "over": "done",
+    "instructions": Phase.INSTRUCTIONS,
+    "baseline": Phase.BASELINE,
+    "resting": Phase.BREAK,
+    "rested": Phase.BREAK,
+    "placing": Phase.TRIAL,
+    "asking": Phase.TRIAL,
+    "thanks": Phase.DONE,
+    "over": Phase.DONE,
 }
 _CONTINUABLE = ("instructions", "rested", "thanks")
 
@@ -68,7 +69,7 @@ class Conductor:
 
     def hear_reply(self, reply: Reply) -> None:
         meant = (reply.operator, reply.answer, reply.lease_id)
-        if meant == (self._subject.id, "continue", self._step) and self._stage in _CONTINUABLE:
+        if meant == (self._subject.id, Answer.CONTINUE, self._step) and self._stage in _CONTINUABLE:
             self._enter({"instructions": "baseline", "rested": "placing"}.get(self._stage, "over"))
 
     def hear_progress(self, progress: Progress) -> None:
@@ -89,7 +90,7 @@ class Conductor:
 
     def briefing(self) -> Briefing:
         block = Block()
-        if _STAGES[self._stage] == "trial" and self._index is not None:
+        if _STAGES[self._stage] == Phase.TRIAL and self._index is not None:
             block = self._subject.blocks[self._index // self._study.block_size]
         return Briefing(
             step=self._step,
@@ -109,9 +110,11 @@ class Conductor:
             name=f"Trial {self._shown + 1} of {self._study.trials}",
             task_type=self._trial.task_type,
             difficulty=float(self._trial.difficulty),
-            status={"asking": "failed", "thanks": "recovered", "over": "recovered"}.get(
-                self._stage, "queued"
-            ),
+            status={
+                "asking": SubtaskStatus.FAILED,
+                "thanks": SubtaskStatus.RECOVERED,
+                "over": SubtaskStatus.RECOVERED,
+            }.get(self._stage, SubtaskStatus.QUEUED),
             attempt=self._attempt,
             goal=self._trial.goal,
             tolerance_m=self._trial.tolerance_m,

@@ -8,7 +8,7 @@ from assist_common.resources import resource
 from assist_common.settings import Name, parse, unparse
 from assist_common.yaml_file import read_settings
 from assist_study.protocol import folder
-from assist_study.protocol.drawing import draw_protocol, draw_subject
+from assist_study.protocol.drawing import check_task_types, draw_protocol, draw_subject
 from assist_study.protocol.model import Protocol, Study, Subject
 
 
@@ -27,6 +27,10 @@ def open_study(out: Path, file: Path | None) -> Protocol:
                     f"{file}: {changed[0]}: differs from the study that {out} holds; leave the "
                     "file out to go on with that study, or choose another --out"
                 )
+            try:
+                check_task_types(protocol.study)
+            except InputError as error:
+                raise InputError(f"{out / folder.PROTOCOL}: study.{error}") from None
             return protocol
         try:
             protocol = draw_protocol(study)

@@ -8,8 +8,8 @@ from assist_common.mission.model import HelpSettings, RecordSettings
 from assist_common.mission.site import SiteSettings
 from assist_common.mission.team import Rate
 from assist_common.settings import Name, Range, Text
+from assist_tasks.registry import PAPER_TASKS
 
-TaskType = Literal["navigation", "grasping", "sample_handling"]
 Difficulty = Annotated[int, Range(1, 3)]
 Seconds = Annotated[float, Range(0, 3600)]
 Count = Annotated[int, Range(0, 1000)]
@@ -31,11 +31,7 @@ class Study:
     name: Text = "Study"
     seed: Seed = 0
     trials: Annotated[int, Range(1, 1000)] = 150
-    task_types: Annotated[tuple[TaskType, ...], Range(1, 3)] = (
-        "navigation",
-        "grasping",
-        "sample_handling",
-    )
+    task_types: Annotated[tuple[Name, ...], Range(1, 20)] = tuple(PAPER_TASKS)
     difficulties: Annotated[tuple[Difficulty, ...], Range(1, 3)] = (1, 2, 3)
     block_size: Annotated[int, Range(1, 1000)] = 5
     training_blocks: Count = 1  # The first blocks have no distractors.
@@ -50,6 +46,9 @@ class Study:
     help: HelpSettings = field(default_factory=HelpSettings)
     record: RecordSettings = field(default_factory=RecordSettings)
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "task_types", tuple(name.lower() for name in self.task_types))
+
     @property
     def blocks(self) -> int:
         return -(-self.trials // self.block_size)
@@ -62,9 +61,9 @@ class Study:
 
 @dataclass(frozen=True, kw_only=True)
 class Trial:
-    task_type: TaskType
+    task_type: Name
     difficulty: Difficulty
-    seed: Seed  # Decides the object or the wind.
+    seed: Seed  # Decides the scene.
     start: Annotated[tuple[float, ...], Range(3, 3)]  # x, y and heading.
     goal: Annotated[tuple[float, ...], Range(0, 2)] = ()
     tolerance_m: float = 0.0

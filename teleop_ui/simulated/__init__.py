@@ -1,1 +1,1 @@
-"""Simulated operators. They know and do only what a seat lets a person know and do."""
+"""Simulated operators. They know and do only what a seat lets anybody know and do."""

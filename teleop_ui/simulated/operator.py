@@ -3,23 +3,25 @@
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from assist_common.mission.model import Mission
 from assist_common.mission.simulated import SimulatedSettings
 from assist_common.records import Command, Samples, Ticket
 from assist_common.repeater import Repeater
 from assist_common.seeds import generator
-from assist_common.subtasks import NAVIGATION
-from assist_rover.tools.scene import SCENES
-from assist_sim.site import Site
+from assist_common.states import Answer, TicketState
+from assist_tasks.base import Work
+from assist_tasks.ground import Ground
+from assist_tasks.registry import task_for
 from teleop_ui.operator.seat import Seat
 from teleop_ui.simulated.body import Body
 from teleop_ui.simulated.condition import Condition
-from teleop_ui.simulated.driving import Driving
-from teleop_ui.simulated.tool_work import ToolWork
 
 BATCH_S = 1.0
 DEMAND_PERIOD_S = 3.0
 READING_S = 2.0
+AWAY_S = 1.5  # On the steady clock, after a missed offer: long enough for the selector to hear.
 
 
 class SimulatedOperator:
@@ -28,19 +30,20 @@ class SimulatedOperator:
     def __init__(
         self,
         seat: Seat,
-        person: SimulatedSettings,
+        settings: SimulatedSettings,
         mission: Mission,
-        site: Site,
+        ground: Ground,
         emit: Callable[[Samples], None],
     ) -> None:
-        self._seat, self._mission, self._site, self._emit = seat, mission, site, emit
-        self._condition = Condition(person, generator(mission.seed, seat.operator, "condition"))
+        self._seat, self._mission, self._ground, self._emit = seat, mission, ground, emit
+        self._condition = Condition(settings, generator(mission.seed, seat.operator, "condition"))
         self._body = Body(generator(mission.seed, seat.operator, "body"))
         self._repeater = Repeater(self._send)
         self._cue: tuple[int, str] | None = None  # The offer, lease or briefing in hand.
         self._act_s = math.inf
-        self._answer = ""
-        self._work: Driving | ToolWork | None = None
+        self._answer: Answer | None = None
+        self._back_s = math.inf
+        self._work: Work | None = None
         self._now_s = self._batch_s = self._demands_s = 0.0
 
     def step(self, now_s: float, steady_s: float) -> None:
@@ -50,6 +53,9 @@ class SimulatedOperator:
         self._now_s = now_s
         if now_s - self._batch_s >= BATCH_S:
             self._live(now_s)
+        self._back_s = math.inf if self._seat.available else min(self._back_s, steady_s + AWAY_S)
+        if steady_s >= self._back_s:
+            self._seat.available, self._back_s = True, math.inf
         self._notice(now_s)
         self._repeater.hold(self._act(now_s) if now_s >= self._act_s else None, steady_s)
 
@@ -73,31 +79,31 @@ class SimulatedOperator:
             cue = (briefing.step, "briefing")
         if cue == self._cue:
             return
-        self._cue, self._work, self._answer, self._act_s = cue, None, "", math.inf
+        self._cue, self._work, self._answer, self._act_s = cue, None, None, math.inf
         if ticket is None:
-            self._answer, self._act_s = "continue", now_s + READING_S
+            self._answer, self._act_s = Answer.CONTINUE, now_s + READING_S
             return
-        rng = generator(self._mission.seed, self._seat.operator, ticket.lease_id, ticket.state)
-        if ticket.state == "offered":
-            willing = "accept" if briefing else self._condition.answer(rng)  # Subjects comply.
-            self._answer = willing if self._can_do(ticket) else "decline"
+        if ticket.state == TicketState.OFFERED:
+            rng = self._rng(ticket)
+            willing = Answer.ACCEPT if briefing else self._condition.answer(rng)  # Subjects comply.
+            self._answer = willing if self._work_on(ticket) else Answer.DECLINE
             self._act_s = now_s + self._condition.pickup_s(rng)
-        elif ticket.state == "leased":
+        elif ticket.state == TicketState.LEASED:
             self._act_s = now_s + self._condition.form(ticket.request.task_type).reaction_s
-            if not self._can_do(ticket):
-                self._answer = "finish"
-            elif ticket.request.task_type == NAVIGATION:
-                rover = self._mission.rover(ticket.request.rover)
-                self._work = Driving(ticket, self._seat.delay_s, self._site, rover, rng)
-            else:
-                self._work = ToolWork(ticket, self._seat.delay_s, rng)
+            self._work = self._work_on(ticket)
+            self._answer = None if self._work else Answer.FINISH
 
-    def _can_do(self, ticket: Ticket) -> bool:
-        request = ticket.request
-        if all(rover.id != request.rover for rover in self._mission.simulated_rovers):
-            return False
-        drives = request.task_type == NAVIGATION and len(request.goal) == 2
-        return drives or request.task_type in SCENES
+    def _work_on(self, ticket: Ticket) -> Work | None:
+        """None for a user's robot, and for a task that a simulated operator cannot do."""
+        seat, request = self._seat, ticket.request
+        rover = next((r for r in self._mission.simulated_rovers if r.id == request.rover), None)
+        task = task_for(request.task_type)
+        return rover and task.simulated(
+            ticket, seat.delay_s, self._ground, rover, self._rng(ticket)
+        )
+
+    def _rng(self, ticket: Ticket) -> np.random.Generator:
+        return generator(self._mission.seed, self._seat.operator, ticket.lease_id, ticket.state)
 
     def _act(self, now_s: float) -> Command | None:
         seat, work = self._seat, self._work
@@ -106,12 +112,12 @@ class SimulatedOperator:
                 return work.step(
                     seat.view, self._condition.form(seat.ticket.request.task_type), now_s
                 )
-            self._answer = "finish"
+            self._answer = Answer.FINISH
         answers = {
-            "accept": seat.accept,
-            "decline": seat.decline,
-            "finish": seat.finish,
-            "continue": seat.carry_on,
+            Answer.ACCEPT: seat.accept,
+            Answer.DECLINE: seat.decline,
+            Answer.FINISH: seat.finish,
+            Answer.CONTINUE: seat.carry_on,
         }
         if self._answer in answers:
             answers[self._answer]()

@@ -20,11 +20,11 @@ class SimulatedNode(AssistNode):
         super().__init__("simulated_operators")
         link, site = OperatorLink(self), site_for(self.mission)
         self._operators = []
-        for member in self.mission.operators:
-            if member.simulated is not None:
-                seat = link.seat(member.id)
-                emit = wire.publisher(self, topics.SAMPLES.of(member.id))
-                operator = SimulatedOperator(seat, member.simulated, self.mission, site, emit)
+        for listed in self.mission.operators:
+            if listed.simulated is not None:
+                seat = link.seat(listed.id)
+                emit = wire.publisher(self, topics.SAMPLES.of(listed.id))
+                operator = SimulatedOperator(seat, listed.simulated, self.mission, site, emit)
                 seat.listeners.append(partial(self._on_news, seat, operator))
                 self._operators.append(operator)
         wire.every(self, TICK_S, self._tick)

@@ -81,7 +81,9 @@ def test_a_restart_of_monitor_and_executive_in_a_recovery_asks_nothing_twice(tmp
     rig.run(lambda: rig.router.state().mode == "operator")
     write_bookmark(tmp_path / "plan.json", rig.plan)
     resumed = read_bookmark(tmp_path / "plan.json")
-    rig.executive = Executive(rig.mission, rig.site, rig.mission.rovers[0], resumed)
+    rig.executive = Executive(
+        rig.mission, rig.site, rig.mission.rovers[0], (rig.ground.x, rig.ground.y), resumed
+    )
     rig.start_monitor()
     rig.run(lambda: rig.plan.current == 1)
     assert [(o.request_id, o.ending) for o in rig.recoveries] == [("rover_1-1-1.1", "recovered")]

@@ -73,17 +73,17 @@ class Sitting:
         (subtask,) = plan.subtasks
         if subtask.status == "failed":
             self._ask(subtask)
-        outcomes = self.selector.ledger.outcomes
-        for case in [case for case in self.selector.ledger.cases.values() if case.decision]:
+        outcomes = self.selector.state.outcomes
+        for case in [case for case in self.selector.state.cases.values() if case.decision]:
             self._act(case, act)
-        if self.selector.ledger.outcomes > outcomes:
+        if self.selector.state.outcomes > outcomes:
             self.conductor.hear_progress(folder.progress_in([self.out]))
         self.selector.dispatch()
         return plan.finished
 
     def run(self, trials=None):
         for _ in range(500):
-            if self.step() or self.selector.ledger.recoveries == trials:
+            if self.step() or self.selector.state.recoveries == trials:
                 return self
         pytest.fail("the sitting does not end")
 

@@ -5,10 +5,9 @@ import math
 from assist_common.mission.team import Rover
 from assist_common.pose import Pose
 from assist_common.records import Subtask, ToolCommand
-from assist_rover.skills import skill_for
-from assist_rover.tools.scene import SCENES
+from assist_tasks.arm.task import GOOD_ENOUGH
+from assist_tasks.registry import task_for
 from support.mission_rig import STEP_S, Ground
-from task_monitor.scoring import GOOD_ENOUGH, tool_score
 
 ROVER = Rover(id="rover_1")
 LIMIT_S = 70.0
@@ -29,10 +28,11 @@ def drive_s(site, goal, steer):
 
 def use_tool(subtask, work):
     """The score that `work(tool, now_s)` gets, and the time that it takes."""
-    scene = SCENES[subtask.task_type](subtask, 0)
+    task = task_for(subtask.task_type)
+    scene = task.scene(subtask, 0)
     for now_s in TIMES_S:
         if (tool := scene.state()).done:
-            return tool_score(tool), now_s
+            return task.score(tool), now_s
         c = work(tool, now_s)
         command = ToolCommand(x=c.tool_x, y=c.tool_y, turn=c.tool_turn, trigger=c.trigger)
         scene.advance(command, STEP_S)
@@ -43,8 +43,8 @@ def succeeds(site, task_type, difficulty, seed):
     """Whether autonomy's first attempt does."""
     goal = site.places[f"site_{difficulty}"]
     subtask = Subtask(task_type=task_type, difficulty=difficulty, goal=goal, seed=seed, attempt=1)
-    skill = skill_for(subtask, site, ROVER)
-    if task_type in SCENES:
+    skill = task_for(task_type).autonomy(subtask, site, ROVER)
+    if task_for(task_type).uses_arm:
         score, _ = use_tool(subtask, lambda tool, now_s: skill.step(Pose(), tool, now_s))
         return score >= GOOD_ENOUGH
     return drive_s(site, goal, lambda pose: skill.step(pose, None, pose.stamp_s)) < LIMIT_S

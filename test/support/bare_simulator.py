@@ -118,7 +118,7 @@ def bare_simulator(mission, folder, *, speed, camera_hz):
         "GZ_PARTITION": f"test_{port}",
         "GAZEBO_MASTER_URI": f"http://127.0.0.1:{port}",
     }
-    bridge = (sys.executable, "-m", f"assist_rover.{BRIDGES[gazebo]}", "--ros-args", "-p")
+    bridge = (sys.executable, "-m", f"assist_sim.{BRIDGES[gazebo]}", "--ros-args", "-p")
     with ExitStack() as stack:
         if gazebo == "classic":  # It draws its cameras on an X display.
             screen, display = start_xvfb(os.environ)

@@ -23,10 +23,10 @@ from assist_common.seeds import generator
 from assist_common.subtasks import current_subtask
 from assist_rover import router
 from assist_rover.executive import Executive
-from assist_rover.tools.arm import Arm
 from assist_selector.startup import open_selector
 from assist_selector.views import RosterView, board_of
-from assist_sim.drive import Drive, PoseError
+from assist_sim.rover.arm import Arm
+from assist_sim.rover.drive import Drive, PoseError
 from assist_sim.site import CHASSIS, site_for
 from task_monitor.monitor import Monitor
 from teleop_ui.operator.seat import Seat
@@ -106,7 +106,9 @@ class Rig:
         self.tool = None
         self.selector = open_selector(mission, folder, self.mail.append)
         self.router = router.Router(mission, "rover_1", 0.0, self._actuate)
-        self.executive = Executive(mission, self.site, mission.rovers[0])
+        self.executive = Executive(
+            mission, self.site, mission.rovers[0], (self.ground.x, self.ground.y)
+        )
         self.autonomy = Repeater(lambda command: self.mail.append(command))
         self.seats = [Seat(o.id, lambda: self.now_s, self._post) for o in mission.operators]
         self.people = [

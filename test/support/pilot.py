@@ -20,7 +20,7 @@ import pytest
 
 from assist_common import topics
 from assist_common.pose import pose_of
-from assist_rover.tools.grasping import best_grip
+from assist_tasks.grasping.physics import best_grip
 
 PATIENCE_S = 120
 

@@ -10,26 +10,25 @@ import pytest
 from assist_common.mission.simulated import SimulatedSettings
 from assist_common.mission.team import Operator
 from assist_common.records import Briefing, HelpRequest, Subtask, Ticket
-from assist_rover.tools.scene import SCENES
 from assist_sim.site import site_for
+from assist_tasks.registry import task_for
 from support.attempts import drive_s, use_tool
 from support.mission_rig import Rig, default_mission
 from teleop_ui.operator.seat import RoverView
 from teleop_ui.simulated.body import Body
 from teleop_ui.simulated.condition import Condition
-from teleop_ui.simulated.driving import Driving
-from teleop_ui.simulated.tool_work import ToolWork
 
+ARM_TASKS = ("grasping", "sample_handling")
 MISSION = default_mission()
 SITE, ROVER = site_for(MISSION), MISSION.rovers[0]
 
 
 def condition(skill=0.6, worked_s=0.0, **demands):
-    skills = dict.fromkeys(("navigation", *SCENES), skill)
-    person = SimulatedSettings(
+    skills = dict.fromkeys(("navigation", *ARM_TASKS), skill)
+    settings = SimulatedSettings(
         **{"skill": skills, "attention": 0.0, "workload": 0.0, "variation": 0.0, **demands}
     )
-    made = Condition(person, np.random.default_rng(0))
+    made = Condition(settings, np.random.default_rng(0))
     made.advance(0.0, worked_s, working=True, briefing=None)
     return made
 
@@ -38,7 +37,9 @@ def means(task_type, made):
     """Of the score and of the time taken."""
 
     def attempt(seed):
-        work = ToolWork(Ticket(request=HelpRequest()), 0.0, np.random.default_rng(seed))
+        work = task_for(task_type).simulated(
+            Ticket(request=HelpRequest()), 0.0, SITE, ROVER, np.random.default_rng(seed)
+        )
         subtask = Subtask(task_type=task_type, difficulty=2, seed=seed)
         return use_tool(subtask, lambda tool, now_s: work.step(RoverView(tool=tool), form, now_s))
 
@@ -49,14 +50,16 @@ def means(task_type, made):
 def median_drive_s(made):
     def attempt(seed):
         ticket = Ticket(request=HelpRequest(goal=goal))
-        work = Driving(ticket, 0.0, SITE, ROVER, np.random.default_rng(seed))
+        work = task_for("navigation").simulated(
+            ticket, 0.0, SITE, ROVER, np.random.default_rng(seed)
+        )
         return drive_s(SITE, goal, lambda p: work.step(RoverView(pose=p), form, p.stamp_s))
 
     goal, form = SITE.places["site_1"], made.form("navigation")
     return np.median([attempt(seed) for seed in range(5)])
 
 
-@pytest.mark.parametrize("task_type", list(SCENES))
+@pytest.mark.parametrize("task_type", list(ARM_TASKS))
 @pytest.mark.parametrize("change", [{"skill": 0.1}, {"workload": 1.0}, {"worked_s": 1e5}])
 def test_low_skill_workload_and_fatigue_cost_precision_and_time(task_type, change):
     fit_score, fit_s = means(task_type, condition())
@@ -83,13 +86,13 @@ def test_distraction_and_fatigue_slow_the_answer_and_overload_refuses_it():
 
     answers, fit_s = offers(condition())
     assert set(answers) == {"accept"}
-    for change, lapse in [({"attention": 1.0}, "miss"), ({"worked_s": 1e5}, "decline")]:
+    for change, lapse in [({"attention": 1.0}, None), ({"worked_s": 1e5}, "decline")]:
         answers, pickup_s = offers(condition(**change))
         assert set(answers) == {"accept", lapse} and pickup_s > 1.5 * fit_s
     assert offers(condition(workload=1.0))[0]["decline"] > 30
 
 
-def test_an_insensitive_person_feels_no_demand():
+def test_an_insensitive_operator_feels_no_demand():
     busy = condition(attention=1.0, workload=1.0, sensitivity=0.0)
     assert busy.form("grasping") == condition().form("grasping")
 
@@ -124,13 +127,21 @@ def test_the_body_gives_beats_that_fill_the_time_and_follow_arousal():
 
 def test_through_the_whole_loop_skill_earns_more_and_a_long_link_less(tmp_path):
     def rewards(skill, link_delay_s):
-        person = SimulatedSettings(skill=dict.fromkeys(("navigation", *SCENES), skill))
-        operator = Operator(id="a", simulated=person, link_delay_s=link_delay_s)
+        settings = SimulatedSettings(skill=dict.fromkeys(("navigation", *ARM_TASKS), skill))
+        operator = Operator(id="a", simulated=settings, link_delay_s=link_delay_s)
         (folder := tmp_path / f"{skill}_{link_delay_s}").mkdir()
         rig = Rig(folder, replace(MISSION, operators=(operator,)))
         rig.run(lambda: rig.ended)
         first = {outcome.task_type: outcome.reward for outcome in reversed(rig.recoveries)}
-        return np.array([first[task_type] for task_type in ("navigation", *SCENES)])
+        return np.array([first[task_type] for task_type in ("navigation", *ARM_TASKS)])
 
     expert = rewards(0.9, 0.0)
     assert (rewards(0.1, 0.0) < expert).all() and (rewards(0.9, 3.0) < expert).all()
+
+
+def test_an_operator_whom_the_seat_set_away_comes_back_after_a_while(tmp_path):
+    rig = Rig(tmp_path, MISSION)
+    seat, away_s = rig.seats[0], rig.steady_s
+    seat.available = False
+    rig.run(lambda: seat.available, limit_s=3)
+    assert rig.steady_s - away_s >= 1.5

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from assist_rover import skills
 from assist_rover.itinerary import lap_subtasks
 from assist_sim.site import site_for
 from support.attempts import succeeds
@@ -27,10 +26,14 @@ def test_autonomy_fails_sometimes_and_more_often_on_the_hardest(task_type):
     ("task_type", "difficulty"), [("navigation", 3), ("grasping", 3), ("sample_handling", 1)]
 )
 def test_with_perfect_perception_it_does_not_fail(monkeypatch, task_type, difficulty):
-    for name in ("CORNER_ERROR_M", "OBJECT_ERROR_M", "ANEMOMETER_ERROR_MPS"):
-        monkeypatch.setattr(skills, name, 0.0)
-    for name in ("HAZARD_RECALL", "SAND_RECALL"):
-        monkeypatch.setattr(skills, name, 1.0)
+    for name, value in {
+        "grasping.task.CORNER_ERROR_M": 0.0,
+        "grasping.task.OBJECT_ERROR_M": 0.0,
+        "sample_handling.task.ANEMOMETER_ERROR_MPS": 0.0,
+        "navigation.autonomy.HAZARD_RECALL": 1.0,
+        "navigation.autonomy.SAND_RECALL": 1.0,
+    }.items():
+        monkeypatch.setattr(f"assist_tasks.{name}", value)
     assert all(succeeds(SITE, task_type, difficulty, seed) for seed in range(10))
 
 

@@ -4,10 +4,25 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assist_common.records import ToolState
-from task_monitor.scoring import distance_closed, grasp_quality, tool_score
+from assist_common.records import Subtask, ToolState
+from assist_tasks.registry import task_for
 
 points = st.tuples(st.floats(-40, 40), st.floats(-40, 40))
+
+
+def distance_closed(start, end, goal, tolerance_m):
+    subtask = Subtask(goal=goal, tolerance_m=tolerance_m)
+    return task_for("navigation").judge(subtask, start, end, None).score
+
+
+def tool_score(tool):
+    return task_for(tool.task_type).judge(Subtask(), (0, 0), (0, 0), tool).score
+
+
+def grasp_quality(contact_rad, offset_m):
+    return tool_score(
+        ToolState(task_type="grasping", contact_rad=contact_rad, grip_offset_m=offset_m)
+    )
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from assist_common.records import ControlState, Subtask, ToolCommand, ToolState
-from assist_rover.tools.scene import SCENES, Scene
+from assist_tasks.arm.scene import Scene
+from assist_tasks.arm.task import ArmTask
+from assist_tasks.registry import task_for
 
 REPEAT_S = 0.5
 
@@ -60,8 +62,10 @@ class Arm:
 
     def _lay_out(self, lease_id: int) -> None:
         subtask = self._subtask
-        kind = None if subtask is None else SCENES.get(subtask.task_type)
-        self._scene = None if subtask is None or kind is None else kind(subtask, lease_id)
+        task = task_for(subtask.task_type if subtask else "")
+        self._scene = (
+            task.scene(subtask, lease_id) if subtask and isinstance(task, ArmTask) else None
+        )
         self._scene_lease = lease_id
         self._trigger_held |= self._command.trigger  # A press meant for the last scene.
         self._command = ToolCommand()

@@ -14,8 +14,8 @@ from assist_common.ros import wire
 from assist_common.ros.node import AssistNode, run_node
 from assist_common.seeds import generator
 from assist_common.subtasks import current_subtask
-from assist_rover.tools.arm import Arm
-from assist_sim.drive import HEADING_ERROR_RAD, POSE_ERROR_M, WATCHDOG_S, Drive, PoseError
+from assist_sim.rover.arm import Arm
+from assist_sim.rover.drive import HEADING_ERROR_RAD, POSE_ERROR_M, WATCHDOG_S, Drive, PoseError
 from assist_sim.site import site_for
 
 TICK_S = 0.05

@@ -26,7 +26,9 @@ class ExecutiveNode(AssistNode):
         has_folder = bool(self.get_parameter("out").value)
         self._bookmark = self.out / f"{rover.id}_plan.json" if has_folder else None
         resume = read_bookmark(self._bookmark) if self._bookmark else None
-        self._executive = Executive(self.mission, site_for(self.mission), rover, resume)
+        site, rovers = site_for(self.mission), self.mission.simulated_rovers
+        bay = site.start_poses(len(rovers))[rovers.index(rover)]
+        self._executive = Executive(self.mission, site, rover, (bay.x, bay.y), resume)
         self._published: Plan | None = None
         self._pose_s = -math.inf
         self._sequence = time.monotonic_ns() // 1000  # Keeps rising across a restart.

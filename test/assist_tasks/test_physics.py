@@ -1,7 +1,6 @@
 """The arm's planar physics against closed forms."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,11 +8,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate
 
-from assist_common.records import ControlState, Subtask, ToolCommand
-from assist_rover.tools import sampling, scene
-from assist_rover.tools.arm import Arm
-from assist_rover.tools.grasping import ToolPose, best_grip, centroid, close_jaws, make_object
-from assist_rover.tools.sampling import FUNNEL_RADIUS_M, Plume, Wind, captured, release
+from assist_common.records import Subtask, ToolCommand
+from assist_tasks.arm import scene
+from assist_tasks.arm.scene import ToolPose
+from assist_tasks.grasping.physics import best_grip, centroid, close_jaws, make_object
+from assist_tasks.grasping.task import GraspScene
+from assist_tasks.sample_handling.physics import (
+    FUNNEL_RADIUS_M,
+    WEATHER,
+    Plume,
+    Wind,
+    captured,
+    release,
+)
 
 BOX = np.array([(0.03, -0.05), (0.03, 0.05), (-0.03, 0.05), (-0.03, -0.05)])
 GRASP = Subtask(id="s", attempt=1, task_type="grasping", difficulty=2, seed=5)
@@ -75,7 +82,7 @@ def test_a_plume_lands_downwind_and_spreads_with_the_wind():
 
 @pytest.mark.parametrize("difficulty", [1, 2, 3])
 def test_the_wind_has_its_difficultys_speed_gusts_and_observation_rate(difficulty):
-    weather, wind = sampling.WEATHER[difficulty], Wind(difficulty, np.random.default_rng(1))
+    weather, wind = WEATHER[difficulty], Wind(difficulty, np.random.default_rng(1))
     winds = np.array([wind.at(time_s) for time_s in np.random.default_rng(0).uniform(0, 1e7, 5000)])
     assert math.hypot(*winds.mean(axis=0)) == pytest.approx(weather.speed_mps, rel=0.02)
     assert winds.std(axis=0) == pytest.approx([weather.gust_mps] * 2, rel=0.05)
@@ -86,44 +93,8 @@ def test_the_wind_has_its_difficultys_speed_gusts_and_observation_rate(difficult
 
 @given(st.floats(), st.floats(), st.floats(), st.floats(0, 100))
 def test_the_tool_keeps_to_its_speed_and_reach_whatever_it_is_told(x, y, turn, duration_s):
-    grasp = scene.GraspScene(GRASP, 0)
+    grasp = GraspScene(GRASP, 0)
     grasp.advance(ToolCommand(x=x, y=y, turn=turn), duration_s)
     tool = grasp.state()
     assert max(abs(tool.x), abs(tool.y)) <= scene.REACH_M and abs(tool.angle_rad) <= math.pi
     assert abs(tool.x - scene.STOWED.x) <= scene.SPEED_MPS * duration_s + 1e-9
-
-
-def arm_with(subtask):
-    arm = Arm()
-    arm.on_subtask(subtask)
-    return arm
-
-
-def test_the_trigger_freezes_the_tool_and_the_result_follows():
-    arm = arm_with(GRASP)
-    arm.on_command(ToolCommand(x=1), 1.0)
-    arm.on_command(ToolCommand(x=1, trigger=True), 2.0)
-    assert not arm.report(2.1).done
-    tool = arm.report(3.0)
-    assert tool.done and tool.x == pytest.approx(scene.STOWED.x + scene.SPEED_MPS)
-    assert arm.report(9.0) is None
-
-
-def test_each_lease_gets_the_same_scene_afresh_and_no_press_meant_for_the_last():
-    arm = arm_with(GRASP)
-    first = arm.report(1.0)
-    arm.on_command(ToolCommand(x=1), 1.0)
-    arm.on_command(ToolCommand(trigger=True), 2.0)
-    arm.on_control(ControlState(lease_id=4))
-    arm.on_command(ToolCommand(trigger=True), 3.0)
-    assert arm.report(5.0) == replace(first, stamp_s=5.0, lease_id=4)
-    arm.on_command(ToolCommand(), 5.0)
-    arm.on_command(ToolCommand(trigger=True), 5.0)
-    assert arm.report(6.0).done
-
-
-def test_a_clock_that_goes_back_does_not_move_the_tool():
-    arm = arm_with(GRASP)
-    arm.on_command(ToolCommand(x=1), 100.0)
-    before = arm.report(101.0)
-    assert arm.report(1.0).x == before.x < arm.report(2.0).x

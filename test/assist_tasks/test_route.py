@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assist_rover.route import Follower, Hazard, distance_to_leg, plan_route
+from assist_tasks.navigation.route import Follower, Hazard, distance_to_leg, plan_route
 
 GOAL = (20.0, 0.0)
 rocks = st.lists(

@@ -1,1 +1,0 @@
-"""Planar physics of the arm's two tasks: grasping and sample handling."""
