@@ -2,9 +2,6 @@
 
 from assist_common.records import Plan, Subtask, ToolState, Verdict
 
-GRASPING = "grasping"
-SAMPLE_HANDLING = "sample_handling"
-
 
 def current_subtask(plan: Plan) -> Subtask | None:
     """The subtask in hand; None once the plan has ended."""

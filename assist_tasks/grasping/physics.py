@@ -20,7 +20,6 @@ class Grip:
 
     contact_rad: tuple[float, ...]
     offset_m: float
-    span_m: tuple[float, float] = (0.0, 0.0)  # Where the jaws stop, along the grip.
 
 
 def make_object(difficulty: int, rng: np.random.Generator) -> Outline:
@@ -49,20 +48,22 @@ def centroid(outline: Outline) -> NDArray[np.float64]:
     return centre
 
 
+def between_jaws(outline: Outline, pose: ToolPose) -> list[tuple[float, float]]:
+    """The ends of each facet's part between the jaws: place along the grip, and angle to a jaw."""
+    local = _seen_from(pose, outline)
+    facets = zip(local, np.roll(local, -1, axis=0), strict=True)
+    return [touch for start, end in facets for touch in _within_jaws(start, end)]
+
+
 def close_jaws(outline: Outline, pose: ToolPose) -> Grip:
     """Lower the open jaws and close them. They miss if they land on the object or beside it."""
-    local = (outline - (pose.x, pose.y)) @ _rotation(pose.angle_rad)
-    offset_m = abs(float(centroid(local)[1]))
-    touches = [
-        touch
-        for start, end in zip(local, np.roll(local, -1, axis=0), strict=True)
-        for touch in _within_jaws(start, end)
-    ]
+    offset_m = abs(float(centroid(_seen_from(pose, outline))[1]))
+    touches = between_jaws(outline, pose)
     if not touches or max(abs(along) for along, _ in touches) > JAW_GAP_M / 2:
         return Grip((), offset_m)
     extremes = min(touches)[0], max(touches)[0]
     contacts = (min(a for along, a in touches if abs(along - e) < 1e-9) for e in extremes)
-    return Grip(tuple(contacts), offset_m, extremes)
+    return Grip(tuple(contacts), offset_m)
 
 
 def best_grip(outline: Outline) -> ToolPose:
@@ -87,13 +88,16 @@ def best_grip(outline: Outline) -> ToolPose:
     return min((ToolPose(centre[0], centre[1], angle) for angle in angles), key=misfit)
 
 
+def _seen_from(pose: ToolPose, outline: Outline) -> Outline:
+    return (outline - (pose.x, pose.y)) @ _rotation(pose.angle_rad)
+
+
 def _rotation(angle_rad: float) -> NDArray[np.float64]:
     cos, sin = math.cos(angle_rad), math.sin(angle_rad)
     return np.array([[cos, -sin], [sin, cos]])
 
 
 def _within_jaws(start: NDArray[np.float64], end: NDArray[np.float64]) -> list[tuple[float, float]]:
-    """The ends of a facet's part between the jaws: place along the grip, and angle to a jaw."""
     (u0, v0), (u1, v1) = start.tolist(), end.tolist()
     low, high = max(min(v0, v1), -JAW_WIDTH_M / 2), min(max(v0, v1), JAW_WIDTH_M / 2)
     if low >= high:

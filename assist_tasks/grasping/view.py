@@ -7,7 +7,7 @@ import numpy as np
 
 from assist_common.records import ToolState
 from assist_tasks.arm.scene import ToolPose
-from assist_tasks.grasping.physics import close_jaws
+from assist_tasks.grasping.physics import between_jaws
 from assist_tasks.ground import Point
 from assist_tasks.shapes import Shape, cross
 
@@ -23,8 +23,9 @@ def draw(tool: ToolState) -> list[Shape]:
     corners = tuple(zip(tool.outline[::2], tool.outline[1::2], strict=False))
     half = tool.jaw_width_m / 2
     low, high = (0.0, 0.0) if tool.done else (-tool.jaw_gap_m / 2, tool.jaw_gap_m / 2)
-    if tool.done and tool.contact_rad and len(corners) > 2:
-        low, high = close_jaws(np.array(corners), ToolPose(tool.x, tool.y, tool.angle_rad)).span_m
+    if tool.done and tool.contact_rad and corners:
+        touches = between_jaws(np.array(corners), ToolPose(tool.x, tool.y, tool.angle_rad))
+        low, high = min(touches, default=(0.0,))[0], max(touches, default=(0.0,))[0]
     shapes = [
         Shape("polygon", corners, line="text", width_px=2, fill="sample"),
         Shape("polygon", across(low, high), line="info", dashed=True, fill="info", opacity=0.18),

@@ -65,10 +65,10 @@ class Bench:
 
     def post(self, state, lease_id=7):
         ticket = Ticket(request=self.sent[0], state=state, operator="a", lease_id=lease_id)
-        self.client.asking.hear_board(Board(tickets=(ticket,)), self.pose.stamp_s)
+        self.client.requester.hear_board(Board(tickets=(ticket,)), self.pose.stamp_s)
 
     def end(self, ending):
-        self.client.asking.hear_outcome(Outcome(request_id="s.1", ending=ending, final=True))
+        self.client.requester.hear_outcome(Outcome(request_id="s.1", ending=ending, final=True))
 
     @property
     def failures(self):
