@@ -2,13 +2,13 @@
 
 NODES = {
     "base": "assist_sim.rover.base_node",
-    "classic_bridge": "assist_sim.classic_bridge_node",
+    "classic_bridge": "assist_sim.bridges.classic_node",
     "conductor": "assist_study.protocol.conductor_node",
     "console": "teleop_ui.qt.console_node",
     "control_router": "assist_rover.router_node",
     "escalation": "assist_bringup.escalation.node",
     "executive": "assist_sim.rover.executive_node",
-    "gz_bridge": "assist_sim.gz_bridge_node",
+    "gz_bridge": "assist_sim.bridges.jetty_node",
     "mission_watch": "assist_bringup.processes.watch_node",
     "physio_bridge": "physio_bridge.bridge_node",
     "recorder": "assist_data.recorder_node",

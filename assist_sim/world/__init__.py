@@ -1,1 +1,1 @@
-"""What the simulators are given, and what their two bridges share."""
+"""What the simulators are given, and how a rover moves in it."""

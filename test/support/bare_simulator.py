@@ -20,7 +20,7 @@ from assist_sim.simulator import prepare_simulator
 from assist_sim.site import site_for
 
 PATIENCE_S = 120
-BRIDGES = {"jetty": "gz_bridge_node", "classic": "classic_bridge_node"}
+BRIDGES = {"jetty": "bridges.jetty_node", "classic": "bridges.classic_node"}
 
 
 def available_gazebo():

@@ -27,8 +27,8 @@ from assist_common import topics
 from assist_common.records import ControlState
 from assist_common.ros import wire
 from assist_common.ros.node import run_node
+from assist_sim.bridges.bridge import Bridge
 from assist_sim.simulator import CAMERA_HZ_PANELS
-from assist_sim.world.bridge_node import Bridge
 from assist_sim.world.motion import SENSOR_HZ, Placement, model_name
 
 _JUMP_MPS = 10.0

@@ -14,7 +14,7 @@ from geometry_msgs.msg import Twist
 from assist_common import topics
 from assist_common.ros import wire
 from assist_common.ros.node import run_node
-from assist_sim.world.bridge_node import Bridge
+from assist_sim.bridges.bridge import Bridge
 from assist_sim.world.motion import Placement, model_name, to_body
 
 _WHEELS = replace(topics.WHEELS, name="{}/sim/gazebo/wheels")

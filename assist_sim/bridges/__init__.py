@@ -1,0 +1,1 @@
+"""The nodes that give both Gazebos the same ROS topics."""
