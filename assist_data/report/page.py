@@ -152,4 +152,8 @@ class Page:
 def _identity(source: Path | str) -> str:
     if isinstance(source, str) or not source.is_file():
         return getattr(source, "name", str(source))
-    return f"{source.name}, SHA-256 {hashlib.sha256(source.read_bytes()).hexdigest()}"
+    digest = hashlib.sha256()
+    with source.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+    return f"{source.name}, SHA-256 {digest.hexdigest()}"
