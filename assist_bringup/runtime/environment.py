@@ -66,7 +66,8 @@ class Runtime:
 def locate_runtime() -> Runtime:
     """The runtime that this version of the code needs, whether or not it exists yet."""
     prefix = named_after("runtime", *_texts([PINS / "conda.txt", PINS / "pypi.txt"]))
-    sources = sorted(resource("assist_msgs", "msg").glob("*.msg"))
+    files = resource("assist_msgs", "msg").parent.glob("*/*")
+    sources = sorted(path for path in files if path.suffix in (".msg", ".srv", ".action"))
     names = [path.name for path in sources]
     messages = named_after("messages", prefix.name, *names, *_texts(sources))
     return Runtime(prefix, messages, named_after("links", *map(str, own_code())))

@@ -23,6 +23,7 @@ from assist_common.seeds import generator
 from assist_common.subtasks import current_subtask
 from assist_rover import router
 from assist_rover.executive import Executive
+from assist_rover.router_stops import RouterStops
 from assist_selector.startup import open_selector
 from assist_selector.views import RosterView, board_of
 from assist_sim.rover.arm import Arm
@@ -105,7 +106,8 @@ class Rig:
         self.error = PoseError(generator(mission.seed, "pose"))
         self.tool = None
         self.selector = open_selector(mission, folder, self.mail.append)
-        self.router = router.Router(mission, "rover_1", 0.0, self._actuate)
+        self.stops = RouterStops(None, self.steady_s)
+        self.router = router.Router(mission, "rover_1", self.stops, self._actuate)
         self.executive = Executive(
             mission, self.site, mission.rovers[0], (self.ground.x, self.ground.y)
         )
@@ -157,6 +159,8 @@ class Rig:
         self.selector.expire()
         self.selector.dispatch()
         board = board_of(self.selector)
+        self.selector.orders.hear_safety(self.router.safety(self.steady_s))
+        self.stops.hear_stops(self.selector.orders.stops())
         self.router.hear_board(board, self.steady_s)
         self.router.tick(self.now_s, self.steady_s)
         if self.client:
