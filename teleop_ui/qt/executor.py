@@ -1,11 +1,10 @@
 """Runs a node's callbacks from Qt's event loop, so that no other thread ever touches a widget."""
 
-import time
-
 from PyQt5.QtCore import QTimer
-from rclpy.executors import SingleThreadedExecutor, TimeoutException
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
+from assist_common.ros.batches import run_ready
 from assist_common.ros.pulse import NodePulse
 
 PERIOD_MS = 20
@@ -32,17 +31,4 @@ class QtExecutor:
 
     def _spin(self) -> None:
         self._pulse.beat()
-        until_s = time.monotonic() + SLICE_S
-        was_empty = False
-        while self.node.context.ok() and time.monotonic() < until_s:
-            try:  # Each round gives one message of every ready topic, and ends in a timeout.
-                callback, _, _ = self._executor.wait_for_ready_callbacks(timeout_sec=0)
-            except TimeoutException:
-                if was_empty:
-                    break
-                was_empty = True
-                continue
-            was_empty = False
-            callback()
-            callback.result()
-        self._timer.setInterval(PERIOD_MS if was_empty else 1)
+        self._timer.setInterval(PERIOD_MS if run_ready(self._executor, SLICE_S) else 1)
