@@ -64,7 +64,7 @@ def point_style(index: int) -> dict[str, Any]:
 @contextmanager
 def styled_figure(height_in: float) -> Iterator[Figure]:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # It is only measured here.
+        warnings.filterwarnings("ignore", "Glyph .* missing|.* natively")  # Only measured here.
         yield Figure(figsize=(WIDTH_IN, height_in), constrained_layout=True)
 
 
