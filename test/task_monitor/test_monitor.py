@@ -68,7 +68,9 @@ class Bench:
         self.client.requester.hear_board(Board(tickets=(ticket,)), self.pose.stamp_s)
 
     def end(self, ending):
-        self.client.requester.hear_outcome(Outcome(request_id="s.1", ending=ending, final=True))
+        self.client.requester.hear_outcome(
+            Outcome(request_id="s.1", rover="rover_1", ending=ending, final=True)
+        )
 
     @property
     def failures(self):
