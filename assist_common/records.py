@@ -379,3 +379,56 @@ class Claim:
     operator: str = ""
     console: str = ""
     turn: int = 0
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Ask:
+    request: HelpRequest
+    kind: str = ""
+    choices: tuple[str, ...] = ()
+    picture: bytes = b""
+    score_within_s: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Response:
+    stamp_s: float = 0.0
+    request_id: str = ""
+    rover: str = ""
+    operator: str = ""
+    lease_id: int = 0
+    kind: str = ""
+    choice: str = ""
+    point: tuple[float, ...] = ()
+    note: str = ""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Motion:
+    command: Command
+    side: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class RoverInfo:
+    id: str = ""
+    simulated: bool = False
+    odom_topic: str = ""
+    camera_topics: tuple[str, ...] = ()
+    camera_names: tuple[str, ...] = ()
+    camera_types: tuple[str, ...] = ()
+    scan_topic: str = ""
+    map_topic: str = ""
+    pose_topic: str = ""
+    battery_topic: str = ""
+    speed_mps: float = 0.0
+    side_mps: float = 0.0
+    turn_rps: float = 0.0
+    acceleration_mps2: float = 0.0
+    turn_acceleration_rps2: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Fleet:
+    stamp_s: float = 0.0
+    rovers: tuple[RoverInfo, ...] = ()

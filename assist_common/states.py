@@ -34,7 +34,23 @@ class Ending(Word):
     WITHDRAWN = auto()
     EXPIRED = auto()
     UNSCORED = auto()
+    PASSED = auto()
+    ON_SITE = auto()
     REFUSED = auto()  # Only from HelpClient, for a Refusal.
+
+
+class AskKind(Word):
+    DRIVE = auto()
+    CHOICE = auto()
+    POINT = auto()
+
+
+class ResponseKind(Word):
+    ANSWERED = auto()
+    PASSED = auto()
+    ON_SITE = auto()
+    FINISHED = auto()
+    OUT_OF_TIME = auto()
 
 
 class Mode(Word):

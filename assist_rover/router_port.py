@@ -48,6 +48,10 @@ class RouterPort:
         self._send_safety = publisher(topics.SAFETY.of(name))
         subscribe(topics.OPERATOR_COMMAND.of(name), partial(self._command, False))
         subscribe(topics.AUTONOMY_COMMAND.of(name), partial(self._command, True))
+        if rover.max_side_mps:
+            subscribe(
+                topics.OPERATOR_MOTION.of(name), lambda m: self._command(False, m.command, m.side)
+            )
         subscribe(robot_topics.odom(rover), self._odometry, sampler)
         self.router.stop()
 
@@ -127,9 +131,15 @@ class RouterPort:
         if part in self._parts:
             self._node.diagnose(part, ERROR if problem else OK, problem or "no problem")
 
-    def _command(self, from_autonomy: bool, command: Command) -> None:
-        times = {"now_s": self._node.now_s(), "steady_s": time.monotonic()}
-        self._passed(self.router.hear_command(command, from_autonomy=from_autonomy, **times))
+    def _command(self, from_autonomy: bool, command: Command, side: float = 0.0) -> None:
+        problem = self.router.hear_command(
+            command,
+            from_autonomy=from_autonomy,
+            now_s=self._node.now_s(),
+            steady_s=time.monotonic(),
+            side=side,
+        )
+        self._passed(problem)
 
     def _twist(self, message: Any) -> None:
         stamped = isinstance(message, TwistStamped)

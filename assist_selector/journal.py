@@ -1,7 +1,8 @@
 """The selector's append-only record of a run, in SQLite.
 
 Each row of `entries` is one record as JSON with a checksum. `user_version` is the format version.
-Version 2 adds the kinds Stop, Release and Outage, and the table `pulse`.
+Version 2 adds the kinds Stop, Release, Outage, Ask and Response, and two tables: `pulse`, and
+`pictures`, which holds an Ask's picture until its request closes.
 """
 
 import json
@@ -17,12 +18,14 @@ from typing import Any, get_args
 from assist_common.convert import from_mapping
 from assist_common.errors import AssistError, InputError
 from assist_common.records import (
+    Ask,
     Decision,
     HelpRequest,
     Order,
     Outcome,
     Release,
     Reply,
+    Response,
     RunInfo,
     Stop,
 )
@@ -39,7 +42,19 @@ class Outage:
 
 FILE_NAME = "journal.sqlite"
 VERSION = 2
-Entry = RunInfo | HelpRequest | Decision | Reply | Outcome | Order | Stop | Release | Outage
+Entry = (
+    RunInfo
+    | HelpRequest
+    | Decision
+    | Reply
+    | Outcome
+    | Order
+    | Stop
+    | Release
+    | Outage
+    | Ask
+    | Response
+)
 _KINDS: dict[str, type[Entry]] = {kind.__name__: kind for kind in get_args(Entry)}
 _SCHEMA = f"""
 BEGIN;
@@ -47,6 +62,8 @@ CREATE TABLE IF NOT EXISTS entries (
     number INTEGER PRIMARY KEY, kind TEXT NOT NULL, closes TEXT, body TEXT NOT NULL, crc INTEGER
 );
 CREATE UNIQUE INDEX IF NOT EXISTS closed_requests ON entries (closes) WHERE closes IS NOT NULL;
+CREATE INDEX responses ON entries (json_extract(body, '$.request_id')) WHERE kind = 'Response';
+CREATE TABLE pictures (request_id TEXT PRIMARY KEY, picture BLOB NOT NULL);
 CREATE TABLE pulse (now_s REAL NOT NULL);
 INSERT INTO pulse VALUES (0);
 PRAGMA user_version = {VERSION};
@@ -94,6 +111,22 @@ class Journal:
                 "INSERT INTO entries (kind, closes, body, crc) VALUES (?, ?, ?, ?)",
                 map(_encode, entries),
             )
+            for entry in entries:
+                if isinstance(entry, Ask) and entry.picture:
+                    row = entry.request.id, entry.picture
+                    self._database.execute("INSERT INTO pictures VALUES (?, ?)", row)
+                elif isinstance(entry, Outcome) and entry.final:
+                    query = "DELETE FROM pictures WHERE request_id = ?"
+                    self._database.execute(query, (entry.request_id,))
+
+    def picture(self, request_id: str) -> bytes:
+        with _reading(self.path):
+            query = "SELECT picture FROM pictures WHERE request_id = ?"
+            return b"".join(row[0] for row in self._database.execute(query, (request_id,)))
+
+    def last_response(self, request_id: str) -> Entry | None:
+        mine = "kind = 'Response' AND json_extract(body, '$.request_id') = ?"
+        return next(iter(self._select(f"WHERE {mine} ORDER BY number DESC", request_id)), None)
 
     def closing_outcome(self, request_id: str) -> Entry | None:
         return next(iter(self._select("WHERE closes = ?", request_id)), None)
@@ -175,7 +208,7 @@ def _version(database: sqlite3.Connection, path: Path) -> int:
 
 
 def _fields(record: Any) -> dict[str, Any]:
-    return {name: getattr(record, name) for name in record.__slots__}
+    return {name: getattr(record, name) for name in record.__slots__ if name != "picture"}
 
 
 def _encode(entry: Entry) -> tuple[str, str | None, str, int]:

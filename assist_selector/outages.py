@@ -36,7 +36,7 @@ class Outages:
         if self._from_s is None:
             return
         if self._ends_s == math.inf or now_s - self._from_s >= STEP_S:
-            if self._state.cases:
+            if self._state.open:
                 self._commit(Outage(stamp_s=now_s, duration_s=max(now_s - self._from_s, 0.0)))
             self._ends_s = min(self._ends_s, steady_s + CATCH_UP_S)
             self._from_s = now_s
@@ -51,7 +51,7 @@ class Outages:
         step_s, self._watched_s = max(now_s - self._watched_s, 0.0), now_s
         before, self._hindered_s = self._hindered_s, {}
         for case in self._state.active:
-            if case.state != TicketState.LEASED:
+            if case.state != TicketState.LEASED or case.is_question:
                 continue
             lost_s, stored_s = before.get(case.lease_id, (0.0, 0.0))
             if hindered(case.request.rover, case.operator):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from assist_common.errors import RefusedError
 from assist_common.mission.model import Mission
 from assist_common.records import (
-    SCORED_ENDINGS,
+    Ask,
     Decision,
     HelpRequest,
     Indicators,
@@ -15,20 +15,31 @@ from assist_common.records import (
     Outcome,
     Presence,
     Reply,
+    Response,
     Score,
+    Stop,
 )
-from assist_common.states import Action, Answer, Availability, Ending, Method, TicketState
-from assist_selector.admission import MAX_NAME, admit
+from assist_common.states import (
+    Action,
+    Answer,
+    Availability,
+    Ending,
+    Method,
+    ResponseKind,
+    TicketState,
+)
+from assist_selector.admission import MAX_NAME, admit, admit_ask, admit_response
 from assist_selector.dispatch import Dispatcher
+from assist_selector.endings import outcome_of
 from assist_selector.journal import Entry, Journal, JournalWriteError
 from assist_selector.orders import Orders
 from assist_selector.outages import Outages
-from assist_selector.reward import MIN_DURATION_S, charged_s
 from assist_selector.state import OpenRequest, SelectorState
 
 SCORING_TIMEOUT_S = 30.0
 CLOCK_RESET_S = 1.0  # A smaller step back is an adjustment, not a reset.
-_FINAL = SCORED_ENDINGS | {Ending.WITHDRAWN, Ending.EXPIRED, Ending.UNSCORED}
+EXPIRY = "expired request"  # The owner of the stop that `on_expiry: hold` makes.
+Announcement = Decision | Outcome | Response
 
 
 class Selector:
@@ -44,7 +55,7 @@ class Selector:
         mission: Mission,
         state: SelectorState,
         journal: Journal,
-        announce: Callable[[Decision | Outcome], None],
+        announce: Callable[[Announcement], None],
     ) -> None:
         self.mission = mission
         self.state = state
@@ -67,11 +78,13 @@ class Selector:
             self._started = True
             for case in self.state.active:
                 self.state.operators[case.operator].heard_s = steady_s
-            if self.state.cases:
+            if self.state.open:
                 self._outages.begin(max(self.state.latest_s, self.journal.pulse_s()))
         if now_s < self.state.latest_s - CLOCK_RESET_S:
             for case in self.state.active:
                 self._end(case, Ending.REVOKED)
+            for case in list(self.state.answered.values()):
+                self._end(case, Ending.UNSCORED)
             self.state.forget_times(now_s)
             self.clock_resets += 1
         self.state.latest_s = max(self.state.latest_s, now_s)
@@ -85,7 +98,7 @@ class Selector:
 
     def pulse(self) -> None:
         """Call each second, so that a restart can tell how long the selector was gone."""
-        if self.state.cases and self.now_s and not self._outages.under_way:
+        if self.state.open and self.now_s and not self._outages.under_way:
             with self._writing():
                 self.journal.pulse(self.now_s)
 
@@ -110,29 +123,34 @@ class Selector:
         self.state.operators[operator].hear_indicators(indicators)
 
     def hear_request(self, request: HelpRequest) -> None:
-        if not self._ready():
-            return
-        case = self.state.cases.get(request.id)
-        earlier = case.request if case else self.journal.closing_outcome(request.id)
-        if not isinstance(earlier, HelpRequest | Outcome):
+        if self._is_new(request):
             self.commit(admit(request, self.state, self.now_s))
-        elif earlier.rover != request.rover:
-            raise RefusedError(f"two rovers use the request id {request.id!r}")
-        elif isinstance(earlier, Outcome):
-            self._announce(earlier)
+
+    def hear_ask(self, ask: Ask) -> None:
+        if self._is_new(ask.request):
+            ask = admit_ask(ask, self.state, self.now_s)
+            self.commit(ask.request, ask)
 
     def hear_reply(self, reply: Reply) -> None:
         case = self.state.leased(reply.operator, reply.lease_id)
         if case is None or not self._ready():
             return
         step = case.state, reply.answer
-        if step in ((TicketState.OFFERED, Answer.ACCEPT), (TicketState.LEASED, Answer.FINISH)):
+        if step == (TicketState.OFFERED, Answer.ACCEPT):
             self.commit(replace(reply, stamp_s=self.now_s))
         elif step == (TicketState.OFFERED, Answer.DECLINE):
             self._end(case, Ending.DECLINED)
+        elif step == (TicketState.LEASED, Answer.FINISH):
+            self._finish(case, ResponseKind.FINISHED)
+
+    def hear_response(self, response: Response) -> None:
+        """An offer can be answered without being accepted, which saves a long link a round trip."""
+        case = self.state.leased(response.operator, response.lease_id)
+        if case and case.state != TicketState.SCORING and self._ready():
+            self._respond(case, admit_response(response, case))
 
     def hear_score(self, score: Score) -> None:
-        case = self.state.cases.get(score.request_id)
+        case = self.state.find(score.request_id)
         if case is None or not self._ready():
             return
         if score.rover != case.request.rover:
@@ -156,28 +174,31 @@ class Selector:
         if not self._ready() or self._outages.under_way:
             return
         self._outages.watch_leases(self.now_s, self.orders.hindered, self.mission.help)
+        for case in list(self.state.answered.values()):
+            if self.now_s >= self.deadline_s(case):
+                self._end(case, Ending.UNSCORED)
         halted = self.state.halted
         for case in list(self.state.cases.values()):
             late = self.now_s >= self.deadline_s(case)
-            if case.request.rover not in self.state.rovers:
+            rover = self.state.rovers.get(case.request.rover)
+            if rover is None:
                 self._end(case, Ending.WITHDRAWN)
             elif case.state == TicketState.QUEUED:
-                if late and not self.state.paused and case.request.rover not in halted:
-                    self._end(case, Ending.EXPIRED)
+                if late and not self.state.paused and rover.id not in halted:
+                    holds = [self._hold(case, EXPIRY)] if rover.on_expiry == "hold" else []
+                    self._end(case, Ending.EXPIRED, 0.0, *holds)
             elif case.state == TicketState.SCORING:
                 if late:
                     self._end(case, Ending.UNSCORED)
             elif case.operator not in self.state.team:
                 self._end(case, Ending.REVOKED)
-            elif not self.state.team[case.operator].present(self.steady_s):
+            elif not (operator := self.state.team[case.operator]).present(self.steady_s):
                 self._end(case, Ending.LOST)
-            elif late and case.state == TicketState.OFFERED:
-                operator = self.state.team[case.operator]
+            elif late and (case.state == TicketState.OFFERED or case.is_question):
                 self._end(case, Ending.TIMEOUT)
                 operator.leave(self.now_s)
             elif late:
-                lease = Reply(operator=case.operator, lease_id=case.lease_id, answer=Answer.FINISH)
-                self.hear_reply(lease)
+                self._finish(case, ResponseKind.OUT_OF_TIME)
 
     def dispatch(self) -> None:
         """Make every offer that can be made."""
@@ -193,7 +214,7 @@ class Selector:
         if case.decision is None:
             return case.opened_s + limits.request_timeout_s
         if case.finished_s is not None:
-            return case.finished_s + SCORING_TIMEOUT_S
+            return case.finished_s + (case.ask.score_within_s if case.ask else SCORING_TIMEOUT_S)
         if case.accepted_s is not None:
             return case.accepted_s + limits.recovery_limit_s
         round_trip_s = 2 * self.state.operators[case.operator].settings.link_delay_s
@@ -204,7 +225,7 @@ class Selector:
         with self._writing():
             self.journal.append(*entries)
         for entry in entries:
-            if isinstance(entry, Decision | Outcome):
+            if isinstance(entry, Announcement):
                 self._announce(entry)
             self.state.apply(entry)
 
@@ -223,6 +244,48 @@ class Selector:
             return False
         self._outages.catch_up(self.now_s, self.steady_s)
         return True
+
+    def _is_new(self, request: HelpRequest) -> bool:
+        """A robot that repeats a request that has left the board is told again how it went."""
+        if not self._ready():
+            return False
+        case = self.state.find(request.id)
+        earlier = case.request if case else self.journal.closing_outcome(request.id)
+        if not isinstance(earlier, HelpRequest | Outcome):
+            return True
+        if earlier.rover != request.rover:
+            raise RefusedError(f"two rovers use the request id {request.id!r}")
+        if request.id not in self.state.cases:
+            for entry in (self.journal.last_response(request.id), earlier):
+                if isinstance(entry, Announcement):
+                    self._announce(entry)
+        return False
+
+    def _finish(self, case: OpenRequest, kind: ResponseKind) -> None:
+        if case.ask is None:
+            reply = Reply(operator=case.operator, lease_id=case.lease_id, answer=Answer.FINISH)
+            self.commit(replace(reply, stamp_s=self.now_s))
+        elif case.is_question:
+            self._respond(case, Response(kind=ResponseKind.PASSED, note="no answer was given"))
+        else:
+            self._respond(case, Response(kind=kind))
+
+    def _respond(self, case: OpenRequest, response: Response) -> None:
+        """A robot that needs someone on site is stopped, since they will walk up to it."""
+        response = replace(
+            response,
+            stamp_s=self.now_s,
+            request_id=case.request.id,
+            rover=case.request.rover,
+            operator=case.operator,
+            lease_id=case.lease_id,
+        )
+        if response.kind == ResponseKind.PASSED:
+            self._end(case, Ending.PASSED, 0.0, response)
+        elif response.kind == ResponseKind.ON_SITE:
+            self._end(case, Ending.ON_SITE, 0.0, self._hold(case, case.operator), response)
+        else:
+            self.commit(response)
 
     def _revoke_all(self) -> None:
         for case in self.state.active:
@@ -257,43 +320,10 @@ class Selector:
             return
         raise RefusedError(f"cannot reassign to {order.operator!r:.70}: {problem}")
 
-    def _end(self, case: OpenRequest, ending: Ending, score: float = 0.0) -> None:
-        offered_s = case.offered_s if case.decision else case.opened_s
-        duration_s = max((case.finished_s or self.now_s) - offered_s, MIN_DURATION_S)
-        pickup_s = min(max((case.accepted_s or self.now_s) - offered_s, 0.0), duration_s)
-        operator = self.state.operators.get(case.operator)
-        charged = charged_s(
-            complete=ending == Ending.RECOVERED,
-            duration_s=duration_s,
-            pickup_s=pickup_s,
-            limit_s=self.mission.help.recovery_limit_s,
-            interruption_s=operator.settings.interruption_cost_s if operator else 0.0,
-        )
-        self.commit(
-            Outcome(
-                stamp_s=self.now_s,
-                id=self.state.outcomes + 1,
-                request_id=case.request.id,
-                decision_id=case.lease_id,
-                rover=case.request.rover,
-                task_type=case.request.task_type,
-                operator=case.operator,
-                simulated=bool(operator and operator.simulated),
-                ending=ending,
-                final=ending in _FINAL,
-                score=score,
-                duration_s=duration_s,
-                pickup_s=pickup_s,
-                charged_s=charged,
-                reward=score / charged,
-                lesson=self.state.lessons + 1 if self._teaches(case, ending) else 0,
-            )
-        )
+    def _end(self, case: OpenRequest, ending: Ending, score: float = 0.0, *first: Entry) -> None:
+        limits = self.mission.help
+        outcome = outcome_of(case, ending, score, state=self.state, limits=limits, now_s=self.now_s)
+        self.commit(*first, outcome)
 
-    def _teaches(self, case: OpenRequest, ending: Ending) -> bool:
-        """Only what this operator did, and an absence only once."""
-        if case.disturbed:
-            return False
-        if ending == Ending.TIMEOUT:
-            return not self.state.operators[case.operator].missed
-        return ending == Ending.DECLINED or (ending in SCORED_ENDINGS and not case.worked_on)
+    def _hold(self, case: OpenRequest, owner: str) -> Stop:
+        return self.state.stops.own(Stop(stamp_s=self.now_s, owner=owner, rover=case.request.rover))

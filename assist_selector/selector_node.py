@@ -4,13 +4,14 @@ import gc
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from assist_common import topics
 from assist_common.errors import RefusedError
 from assist_common.mission.model import Mission
-from assist_common.records import Decision, HelpRequest, Outcome, Refusal
+from assist_common.records import Ask, Decision, HelpRequest, Outcome, Refusal, Response
 from assist_common.ros import wire
 from assist_common.ros.connections import Connections
 from assist_common.ros.node import ERROR, OK, WARN, AssistNode, run_node
@@ -19,8 +20,9 @@ from assist_selector.journal import JournalWriteError
 from assist_selector.outages import STALL_S
 from assist_selector.policies.base import Lesson
 from assist_selector.prior import lessons_from
+from assist_selector.selector import Announcement
 from assist_selector.startup import open_selector
-from assist_selector.views import RosterView, board_of
+from assist_selector.views import RosterView, board_of, fleet_of
 
 TICK_S = 0.05
 BOARD_S = 0.4
@@ -30,8 +32,12 @@ GATHER_S = 0.003  # Requests that arrive within this time are assigned together.
 class SelectorNode(AssistNode):
     def __init__(self) -> None:
         super().__init__("selector")
-        self._send_decision = wire.publisher(self, topics.DECISIONS)
-        self._send_outcome = wire.publisher(self, topics.OUTCOMES)
+        self._announcers: dict[type, Callable[[Any], None]] = {
+            Decision: wire.publisher(self, topics.DECISIONS),
+            Outcome: wire.publisher(self, topics.OUTCOMES),
+            Response: wire.publisher(self, topics.RESPONSES),
+        }
+        self._send_fleet = wire.publisher(self, topics.FLEET)
         self._send_board = wire.publisher(self, topics.BOARD)
         self._send_stops = wire.publisher(self, topics.STOPS)
         self._send_refusal = wire.publisher(self, topics.REFUSALS)
@@ -41,8 +47,12 @@ class SelectorNode(AssistNode):
         )
         self._board_s, self._board_revision = 0.0, -1
         self._snapshot_entries = self._policy_faults = 0
+        self._askers: dict[str, Callable[[Ask], None]] = {}
+        self._shown: dict[str, int] = {}  # The lease whose question each operator was last sent.
         self._followed: dict[str, Connections] = {}
         self._listen(topics.REQUESTS, self._hear_request, then_dispatch=True)
+        self._listen(topics.ASKS, self._hear_request, then_dispatch=True)
+        self._listen(topics.OPERATOR_RESPONSES, selector.hear_response, then_dispatch=True)
         self._listen(topics.REPLIES, selector.hear_reply, then_dispatch=True)
         self._listen(topics.SCORES, selector.hear_score, then_dispatch=True)
         self._listen(topics.ORDERS, selector.hear_order, then_dispatch=True)
@@ -70,8 +80,9 @@ class SelectorNode(AssistNode):
         return lessons_from(start, partial(self.diagnose, "start_from", WARN)) if start else []
 
     def _follow(self, mission: Mission) -> None:
-        """Listen to each rover's and operator's own topic."""
+        """Tell of the fleet, and listen to each rover's and operator's own topic."""
         selector = self._selector
+        self._send_fleet(fleet_of(selector))
         wanted: dict[topics.Topic[Any], Callable[[Any], None]] = {
             topics.SAFETY.of(rover.id): selector.orders.hear_safety for rover in mission.rovers
         }
@@ -94,9 +105,13 @@ class SelectorNode(AssistNode):
 
         wire.subscribe(self, topic, receive)
 
-    def _hear_request(self, request: HelpRequest) -> None:
+    def _hear_request(self, asked: HelpRequest | Ask) -> None:
+        request = asked.request if isinstance(asked, Ask) else asked
         try:
-            self._selector.hear_request(request)
+            if isinstance(asked, Ask):
+                self._selector.hear_ask(asked)
+            else:
+                self._selector.hear_request(asked)
         except RefusedError as refusal:
             answer = {"request_id": request.id, "rover": request.rover, "reason": str(refusal)}
             self._send_refusal(Refusal(stamp_s=self.now_s(), **answer))
@@ -118,11 +133,18 @@ class SelectorNode(AssistNode):
         except JournalWriteError as error:
             self.diagnose("journal", ERROR, f"{error}. Every rover is stopped until then")
 
-    def _announce(self, entry: Decision | Outcome) -> None:
-        if isinstance(entry, Decision):
-            self._send_decision(entry)
-        else:
-            self._send_outcome(entry)
+    def _announce(self, entry: Announcement) -> None:
+        self._announcers[type(entry)](entry)
+
+    def _send_questions(self) -> None:
+        for case in self._selector.state.active:
+            if case.ask and self._shown.get(case.operator) != case.lease_id:
+                self._shown[case.operator] = case.lease_id
+                if case.operator not in self._askers:
+                    topic = topics.QUESTION.of(case.operator)
+                    self._askers[case.operator] = wire.publisher(self, topic)
+                picture = self._selector.journal.picture(case.request.id)
+                self._askers[case.operator](replace(case.ask, picture=picture))
 
     def _tick(self) -> None:
         self._gather.cancel()
@@ -135,6 +157,7 @@ class SelectorNode(AssistNode):
             self._board_s, self._board_revision = time.monotonic(), selector.revision
             if not selector.frozen:  # The list says that its stops are stored.
                 self._send_stops(selector.orders.stops())
+            self._send_questions()
             self._send_board(board_of(selector))
 
     def _each_second(self) -> None:

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from assist_common.errors import InputError
 from assist_common.mission.model import Mission
-from assist_common.records import FORMAT_VERSION, Decision, Outcome, RunInfo
+from assist_common.records import FORMAT_VERSION, RunInfo
 from assist_selector.journal import FILE_NAME, Journal, read_journal
 from assist_selector.lessons import encode_lessons
 from assist_selector.policies.base import Lesson
 from assist_selector.policies.registry import make_policy
-from assist_selector.selector import Selector
+from assist_selector.selector import Announcement, Selector
 from assist_selector.snapshot import read_snapshot
 from assist_selector.state import SelectorState
 
@@ -22,7 +22,7 @@ REPEATED = 400  # The last entries may have been stored but not announced.
 def open_selector(
     mission: Mission,
     folder: Path,
-    announce: Callable[[Decision | Outcome], None],
+    announce: Callable[[Announcement], None],
     prior: Callable[[], Iterable[Lesson]] = list,
     *,
     service: bool = False,
@@ -52,7 +52,7 @@ def open_selector(
     if state.info is None:
         selector.commit(replace(info, prior_lessons=encode_lessons(prior())))
     for entry in selector.journal.latest(REPEATED):
-        if isinstance(entry, Decision | Outcome):
+        if isinstance(entry, Announcement):
             announce(entry)
     return selector
 

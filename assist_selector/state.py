@@ -1,23 +1,25 @@
 """The selector's state, as the sum of its journal. Live and after a restart, `apply` builds it."""
 
 from collections import defaultdict, deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from assist_common.mission.model import Mission
 from assist_common.mission.team import Operator
 from assist_common.records import (
     SCORED_ENDINGS,
+    Ask,
     Decision,
     HelpRequest,
     Order,
     Outcome,
     Release,
     Reply,
+    Response,
     RunInfo,
     Stop,
 )
-from assist_common.states import Action, Answer, Ending, TicketState
+from assist_common.states import Action, Answer, AskKind, Ending, ResponseKind, TicketState
 from assist_common.stops.book import StopBook
 from assist_common.stops.rules import SUPERVISOR
 from assist_selector.guard import GuardedPolicy
@@ -44,6 +46,12 @@ class OpenRequest:
     passed_s: dict[str, float] = field(default_factory=dict)  # When each operator let it go.
     worked_on: bool = False  # An earlier lease may have done part of the job.
     disturbed: bool = False  # An outage fell in this offer or lease.
+    ask: Ask | None = None  # Its picture stays in the journal.
+    note: str = ""  # From the operator who last passed it on.
+
+    @property
+    def is_question(self) -> bool:
+        return self.ask is not None and self.ask.kind != AskKind.DRIVE
 
     @property
     def operator(self) -> str:
@@ -72,6 +80,7 @@ class SelectorState:
         self.follow(mission)
         self.info: RunInfo | None = None
         self.cases: dict[str, OpenRequest] = {}
+        self.answered: dict[str, OpenRequest] = {}  # Off the board, until they are scored.
         self.difficulties: dict[str, float] = {}  # The latest of each task type.
         self.paused = False
         self.stops = StopBook()
@@ -98,9 +107,16 @@ class SelectorState:
     def active(self) -> list[OpenRequest]:
         return [case for case in self.cases.values() if case.decision]
 
+    @property
+    def open(self) -> list[OpenRequest]:
+        return [*self.cases.values(), *self.answered.values()]
+
+    def find(self, request_id: str) -> OpenRequest | None:
+        return self.cases.get(request_id) or self.answered.get(request_id)
+
     def apply(self, entry: Entry) -> None:
         self.entries += 1
-        if not isinstance(entry, Stop):  # Its stamp is its owner's.
+        if not isinstance(entry, Stop | Ask):  # A stop's stamp is its owner's.
             self.latest_s = entry.stamp_s
         match entry:
             case RunInfo():
@@ -111,6 +127,10 @@ class SelectorState:
                 self.cases[entry.id] = OpenRequest(entry, opened_s=entry.stamp_s)
                 self.difficulties[entry.task_type] = entry.difficulty
                 self.asked_s[entry.rover].append(entry.stamp_s)
+            case Ask():
+                self.cases[entry.request.id].ask = replace(entry, picture=b"")
+            case Response():
+                self._respond(entry)
             case Decision():
                 self._offer(entry)
             case Reply():
@@ -122,7 +142,7 @@ class SelectorState:
             case Release():
                 self._release(entry)
             case Outage():
-                for case in self.cases.values():
+                for case in self.open:
                     if entry.request_id in ("", case.request.id):
                         case.postpone(entry.duration_s)
             case Order():
@@ -162,12 +182,25 @@ class SelectorState:
             else:
                 case.state, case.finished_s = TicketState.SCORING, reply.stamp_s
 
+    def _respond(self, response: Response) -> None:
+        case, operator = self.cases[response.request_id], self.operators[response.operator]
+        operator.missed = False
+        if response.kind == ResponseKind.PASSED:
+            case.note = f"passed on by {response.operator}: {response.note}".removesuffix(": ")
+        elif response.kind != ResponseKind.ON_SITE:
+            case.state, case.finished_s = TicketState.SCORING, response.stamp_s
+            case.accepted_s = case.accepted_s or response.stamp_s
+            self.answered[response.request_id] = self.cases.pop(response.request_id)
+            operator.freed(response.stamp_s)
+
     def _end(self, outcome: Outcome) -> None:
-        case = self.cases[outcome.request_id]
+        answered = self.answered.pop(outcome.request_id, None)
+        case = answered or self.cases[outcome.request_id]
         self.outcomes = outcome.id
         if case.decision:
             operator = self.operators[case.operator]
-            operator.freed(outcome.stamp_s)
+            if not answered:
+                operator.freed(outcome.stamp_s)
             if outcome.ending in (Ending.TIMEOUT, Ending.DECLINED):
                 operator.missed = outcome.ending == Ending.TIMEOUT
             case.passed_s[case.operator] = outcome.stamp_s
@@ -179,10 +212,10 @@ class SelectorState:
                 operator.recoveries += 1
         if outcome.ending == Ending.WITHDRAWN and case.passed_s:
             self.withdrawn_s[outcome.rover].append(outcome.stamp_s)
-        case.worked_on |= case.accepted_s is not None
+        case.worked_on |= case.accepted_s is not None and not case.is_question
         case.state, case.disturbed = TicketState.QUEUED, False
         case.decision = case.accepted_s = case.finished_s = None
-        if outcome.final:
+        if outcome.final and not answered:
             del self.cases[outcome.request_id]
 
     def _release(self, release: Release) -> None:

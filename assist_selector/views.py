@@ -1,6 +1,8 @@
 """The selector's state as the board and the roster that everyone else sees."""
 
-from assist_common.records import Board, Estimate, Member, Roster, Ticket
+from assist_common import robot_topics
+from assist_common.mission.team import Rover
+from assist_common.records import Board, Estimate, Fleet, Member, Roster, RoverInfo, Ticket
 from assist_common.states import Availability, TicketState
 from assist_selector.selector import Selector
 
@@ -16,7 +18,7 @@ def board_of(selector: Selector) -> Board:
             operator=case.operator,
             lease_id=case.lease_id,
             deadline_s=selector.deadline_s(case),
-            note=dispatcher.obstacle(case) if case.state == TicketState.QUEUED else "",
+            note=dispatcher.obstacle(case) if case.state == TicketState.QUEUED else case.note,
         )
         for case in state.cases.values()
     )
@@ -26,6 +28,33 @@ def board_of(selector: Selector) -> Board:
         paused=state.paused or frozen,
         halted=tuple(sorted(state.rovers if frozen else state.halted)),
         recoveries=state.recoveries,
+    )
+
+
+def fleet_of(selector: Selector) -> Fleet:
+    return Fleet(stamp_s=selector.now_s, rovers=tuple(map(_info, selector.mission.rovers)))
+
+
+def _info(rover: Rover) -> RoverInfo:
+    cameras = robot_topics.cameras(rover)
+    names = [camera.name or camera.topic for camera in rover.cameras or ()]
+    speed_mps, side_mps, turn_rps = rover.operator_limits
+    return RoverInfo(
+        id=rover.id,
+        simulated=not rover.external,
+        odom_topic=robot_topics.odom(rover).name,
+        camera_topics=tuple(camera.name for camera in cameras),
+        camera_names=tuple(names or ["camera"] * len(cameras)),
+        camera_types=tuple(camera.type_name for camera in cameras),
+        scan_topic=rover.scan_topic or "",
+        map_topic=rover.map_topic or "",
+        pose_topic=rover.pose_topic or "",
+        battery_topic=rover.battery_topic or "",
+        speed_mps=speed_mps,
+        side_mps=side_mps,
+        turn_rps=turn_rps,
+        acceleration_mps2=rover.operator_acceleration_mps2 or 0.0,
+        turn_acceleration_rps2=rover.operator_turn_acceleration_rps2 or 0.0,
     )
 
 

@@ -8,7 +8,7 @@ string task_type
 string operator_id
 bool simulated
 # Scored: recovered, incomplete. Not scored: declined, timeout, lost, revoked, withdrawn, expired,
-# unscored.
+# unscored, passed, on_site.
 string ending
 bool final              # the request is closed; otherwise it goes back to the queue
 float64 score           # 0 to 1
