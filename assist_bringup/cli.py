@@ -22,6 +22,7 @@ COMMANDS = {
     "power": "estimate how many subjects a study needs",
     "replay": "reproduce a run's decisions, or estimate other policies from it",
     "physio": "check a physiological recording",
+    "join": "fill a study's table from recordings made on a device",
     "terrain": "make a site from an elevation model",
     "setup": "prepare the runtime",
     "doctor": "check this machine",

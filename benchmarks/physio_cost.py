@@ -1,8 +1,9 @@
-"""What physiology costs: a 24-hour recording, and the bridge's node with 20 operators on LSL.
+"""What physiology costs: long recordings, and the bridge's node with 20 operators on LSL.
 
 Run on a quiet machine: ./assist setup --exec python benchmarks/physio_cost.py
 """
 
+import itertools
 import math
 import multiprocessing
 import os
@@ -18,6 +19,7 @@ from assist_common import topics
 from assist_common.optional import require
 from live_bench import cpu_s, resident_mb, rig
 from physio import ROOT, simulated_beats
+from support.made_up_signals import beat_times, wave
 
 OPERATORS, RATE_HZ, DAY_S, MEASURED_S = 20, 128, 86_400, 30
 LOCAL_LSL = """[multicast]
@@ -30,27 +32,67 @@ level = -2
 """
 
 
-def whole_day(folder: Path, rng: np.random.Generator) -> None:
-    rr_s = simulated_beats(rng, 2 * DAY_S) / 1000
-    rr_s = rr_s[rr_s.cumsum() < DAY_S]
+def write_e4(folder: Path, days: int, rng: np.random.Generator) -> Path:
+    folder.mkdir()
+    rr_s = simulated_beats(rng, 2 * days * DAY_S) / 1000
+    rr_s = rr_s[rr_s.cumsum() < days * DAY_S]
     start = "1700000000.000000"
-    for name, head, rows in (
-        ("IBI", f"{start}, IBI", np.c_[rr_s.cumsum(), rr_s]),
-        ("EDA", f"{start}\n4.000000", 2 + 0.005 * rng.normal(size=4 * DAY_S)),
-        ("HR", f"{start}\n1.000000", 70 + rng.normal(size=DAY_S)),
-    ):
-        np.savetxt(folder / f"{name}.csv", rows, "%.6f", ",", header=head, comments="")
-    stamps = np.datetime64("2024-01-31") + np.arange(5 * DAY_S) * np.timedelta64(200, "ms")
-    kohm = rng.integers(495, 505, len(stamps))
-    rows = (f"{stamp},{value}\n" for stamp, value in zip(stamps.astype(str), kohm, strict=True))
-    (folder / "band.csv").write_text("Time,GSR (kOhms)\n" + "".join(rows))
-    for what, path in (("E4 folder", folder), ("dated CSV at 5 Hz", folder / "band.csv")):
-        for how, options in (("--json", ["--json"]), ("with plots", ["--out", folder / what])):
-            command = [sys.executable, "-m", "assist_bringup", "physio", path, *options]
-            wall_s, used_s = time.perf_counter(), sum(os.times()[2:4])
-            subprocess.run(command, cwd=ROOT, check=True, capture_output=True)
-            wall_s, used_s = time.perf_counter() - wall_s, sum(os.times()[2:4]) - used_s
-            print(f"24-hour {what}, {how} (target 10 s): {wall_s:.1f} s, {used_s:.1f} s of CPU")
+    beats = map("{:.6f},{:.6f}\n".format, rr_s.cumsum(), rr_s)
+    with (folder / "IBI.csv").open("w") as file:
+        file.writelines(itertools.chain([f"{start}, IBI\n"], beats))
+    for name, rate_hz, mean, spread in (("EDA", 4, 2, 0.005), ("HR", 1, 70, 1)):
+        hour = "".join(map("{:.6f}\n".format, rng.normal(mean, spread, 3600 * rate_hz)))
+        with (folder / f"{name}.csv").open("w") as file:
+            file.writelines([f"{start}\n{rate_hz}\n", *[hour] * 24 * days])
+    return folder
+
+
+def write_band(path: Path, days: int, rng: np.random.Generator) -> Path:
+    stamps = np.datetime64("2024-01-01") + np.arange(5 * DAY_S) * np.timedelta64(200, "ms")
+    day = "".join(map("{},{}\n".format, stamps.astype(str), rng.integers(495, 505, len(stamps))))
+    with path.open("w") as file:
+        file.write("Time,GSR (kOhms)\n")
+        file.writelines(day.replace("-01T", f"-{n + 1:02}T") for n in range(days))
+    return path
+
+
+def write_ecg(path: Path) -> Path:
+    times_s, values = wave("ecg", beat_times(1000), 1000, 250)
+    block = "".join(map("@{:07.3f},{:.3f}\n".format, times_s, values))
+    with path.open("w") as file:
+        file.write("time_s,ecg_mv\n")
+        file.writelines(block.replace("@", str(1_700_000 + n)) for n in range(87))
+    return path
+
+
+def measure(what: str, path: Path, *options: object) -> None:
+    """The command reports its own peak: a child's count would start from this process's."""
+    report = "print(*(line for line in open('/proc/self/status') if 'VmHWM' in line), end='')"
+    program = f"from assist_bringup.cli import main; assert not main(); {report}"
+    command = [sys.executable, "-c", program, "physio", path, *map(str, options)]
+    used_s = sum(os.times()[2:4])
+    output = subprocess.run(command, cwd=ROOT, check=True, capture_output=True).stdout
+    used_s, peak_mb = sum(os.times()[2:4]) - used_s, int(output.split()[-2]) / 1000
+    print(f"{what}: {used_s:.1f} s of CPU, {peak_mb:.0f} MB", flush=True)
+
+
+def recordings(folder: Path, rng: np.random.Generator) -> None:
+    """Each with its report."""
+    measure(
+        "24 hours of ECG at 250 Hz (target 30 s)",
+        write_ecg(folder / "ecg.csv"),
+        "--out",
+        folder / "ecg",
+    )
+    for days, target in ((1, "10 s"), (30, "1000 MB")):
+        e4, band = (
+            write_e4(folder / f"e4_{days}", days, rng),
+            write_band(folder / "band.csv", days, rng),
+        )
+        for what, path in (("E4 folder", e4), ("dated CSV at 5 Hz", band)):
+            measure(
+                f"{days}-day {what} (target {target})", path, "--out", folder / f"{what} {days}"
+            )
 
 
 def stream() -> None:
@@ -102,5 +144,5 @@ def live() -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        whole_day(Path(folder), np.random.default_rng(0))
+        recordings(Path(folder), np.random.default_rng(0))
     live()

@@ -4,22 +4,43 @@ import math
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass, field
+from typing import Any
 
 from assist_common import topics
-from assist_common.errors import InputError
+from assist_common.errors import AssistError, InputError
+from assist_common.mission.model import Mission
+from assist_common.mission.team import Operator
 from assist_common.records import Briefing, Indicators, Roster, Samples
 from assist_common.ros import wire
 from assist_common.ros.node import OK, WARN, AssistNode, run_node
+from assist_common.states import Availability
 from physio_bridge.baseline import Baselines
+from physio_bridge.markers import MarkerSender
 from physio_bridge.physiology import Physiology
 from physio_bridge.sources.base import Feed, Now
-from physio_bridge.sources.check import open_feeds
+from physio_bridge.sources.check import library, open_feeds
 from physio_bridge.sources.topic import TopicFeed
 from physio_bridge.state import FILE_NAME, State, read_state, write_state
 from physio_bridge.topic_link import TopicLink
 
 TICK_S, PERIOD_S, SAVE_S = 0.1, 1.0, 5.0
+
+
+@dataclass
+class _Seat:
+    """What the bridge holds for one operator."""
+
+    physiology: Physiology
+    feeds: list[Feed]
+    links: list[TopicLink]
+    subscriptions: list[Any] = field(default_factory=list)
+    markers: MarkerSender | None = None
+
+    def hear_briefing(self, briefing: Briefing) -> None:
+        self.physiology.briefing = briefing
+        if self.markers:
+            self.markers.phase(briefing)
 
 
 class BridgeNode(AssistNode):
@@ -29,49 +50,90 @@ class BridgeNode(AssistNode):
         state = self._load_state()
         self._started_s, self._baselines = state.started_s, Baselines(state.baselines)
         self._saved: State | None = None
-        self._feeds: list[Feed] = []
-        self._people: dict[str, Physiology] = {}
+        self._seats: dict[str, _Seat] = {}
         self._send: dict[str, Callable[[Indicators], None]] = {}
         self._send_raw: dict[str, Callable[[Samples], None]] = {}
         self._published = Now(-math.inf, -math.inf)
         for operator in self.mission.operators:
-            feeds = open_feeds(operator, self._started_s)
-            self._feeds += feeds.values()
-            self._add(
-                Physiology(operator, feeds, self.mission.help.indicator_max_age_s, self._baselines)
-            )
-        for feed in self._feeds:
-            if isinstance(feed, TopicFeed):
-                wire.every(self, PERIOD_S, TopicLink(self, feed).follow)
+            self._add(operator)
         wire.subscribe(self, topics.ROSTER, self._on_roster)
         simulated = self.get_parameter("use_sim_time").value  # Its seconds may be short.
         wire.every(self, TICK_S if simulated else PERIOD_S / 2, self._tick)
+        wire.every(self, PERIOD_S, self._follow_topics)
         wire.every(self, SAVE_S, self._save_state)
         self._save_state()
 
+    def reload(self, mission: Mission) -> None:
+        """Operators who stay as they were keep their sensors and their windows."""
+        if mission.help.indicator_max_age_s != self.mission.help.indicator_max_age_s or (
+            mission.record.raw_physiology != self.mission.record.raw_physiology
+        ):
+            super().reload(mission)
+            return
+        for who, seat in list(self._seats.items()):
+            if seat.physiology.operator not in mission.operators:
+                self._remove(who)
+        for operator in mission.operators:
+            if operator.id not in self._seats:
+                self._add(operator)
+
     def close(self) -> None:
         self._save_state()
-        for feed in self._feeds:
+        feeds = [feed for seat in self._seats.values() for feed in seat.feeds]
+        for feed in feeds:
             feed.close()
-        for feed in self._feeds:
+        for feed in feeds:
             feed.join()
 
-    def _add(self, person: Physiology) -> None:
-        who = person.operator.id
-        self._people[who] = person
-        self._send[who] = wire.publisher(self, topics.INDICATORS.of(who))
-        if person.operator.sources and self.mission.record.raw_physiology:
+    def _add(self, operator: Operator) -> None:
+        who, feeds = operator.id, open_feeds(operator, self._started_s)
+        max_age_s = self.mission.help.indicator_max_age_s
+        physiology = Physiology(operator, feeds, max_age_s, self._baselines)
+        links = [TopicLink(self, feed) for feed in feeds.values() if isinstance(feed, TopicFeed)]
+        self._seats[who] = seat = _Seat(physiology, list(feeds.values()), links)
+        if who not in self._send:
+            self._send[who] = wire.publisher(self, topics.INDICATORS.of(who))
+        if feeds and self.mission.record.raw_physiology and who not in self._send_raw:
             self._send_raw[who] = wire.publisher(self, topics.SAMPLES.of(who))
-        wire.subscribe(self, topics.SAMPLES.of(who), lambda got: person.receive(got, self.now_s()))
-        wire.subscribe(self, topics.BRIEFING.of(who), partial(self._on_briefing, person))
+        seat.subscriptions += [
+            wire.subscribe(
+                self, topics.SAMPLES.of(who), lambda got: physiology.receive(got, self.now_s())
+            ),
+            wire.subscribe(self, topics.BRIEFING.of(who), seat.hear_briefing),
+        ]
+        if any(source.kind == "markers" for source in operator.sources):
+            self._open_markers(who, seat)
 
-    def _on_briefing(self, person: Physiology, briefing: Briefing) -> None:
-        person.briefing = briefing
+    def _open_markers(self, who: str, seat: _Seat) -> None:
+        try:
+            seat.markers = MarkerSender(library("markers"), who)
+        except (AssistError, RuntimeError) as error:
+            self.diagnose(f"{who}/markers", WARN, f"no markers are sent: {error}")
+            return
+        seat.subscriptions += [
+            wire.subscribe(self, topics.DECISIONS, seat.markers.offer),
+            wire.subscribe(self, topics.OUTCOMES, seat.markers.outcome),
+        ]
+
+    def _remove(self, who: str) -> None:
+        seat = self._seats.pop(who)
+        for part in (*seat.feeds, *seat.links):
+            part.close()
+        for subscription in seat.subscriptions:
+            self.destroy_subscription(subscription)
+        for source in (*seat.physiology.health(self._published), "markers"):
+            self.forget(f"{who}/{source}")
+
+    def _follow_topics(self) -> None:
+        for seat in self._seats.values():
+            for link in seat.links:
+                link.follow()
 
     def _on_roster(self, roster: Roster) -> None:
-        busy = {member.id for member in roster.operators if member.state in ("offered", "driving")}
-        for who, person in self._people.items():
-            person.busy = who in busy
+        working = (Availability.OFFERED, Availability.DRIVING)
+        busy = {operator.id for operator in roster.operators if operator.state in working}
+        for who, seat in self._seats.items():
+            seat.physiology.busy = who in busy
 
     def _tick(self) -> None:
         """Publish each mission second, and each real second while the simulator is slow."""
@@ -80,12 +142,14 @@ class BridgeNode(AssistNode):
         if int(now.mission_s) == last.mission_s and now.steady_s < last.steady_s + PERIOD_S:
             return
         self._published = Now(int(now.mission_s), now.steady_s)
-        for who, person in self._people.items():
-            for samples in person.poll(now):
+        for who, seat in self._seats.items():
+            if seat.markers and now.mission_s:
+                seat.markers.since_s = min(seat.markers.since_s, now.mission_s)
+            for samples in seat.physiology.poll(now):
                 if who in self._send_raw:
                     self._send_raw[who](samples)
-            self._send[who](person.read(now))
-            for source, problem in person.health(now).items():
+            self._send[who](seat.physiology.read(now))
+            for source, problem in seat.physiology.health(now).items():
                 self.diagnose(f"{who}/{source}", WARN if problem else OK, problem or "no fault")
 
     def _load_state(self) -> State:

@@ -33,14 +33,17 @@ class TopicLink:
         offered = (min(each.topic_type for each in publishers), latched)
         if offered == self._offered:
             return
-        if self._subscription is not None:
-            self._node.destroy_subscription(self._subscription)
-            self._subscription, self._offered = None, None
+        self.close()
         try:
             self._subscription = self._subscribe(*offered)
             self._offered, self._feed.problem = offered, ""
         except Exception as error:  # rosidl and the middleware each have their own errors.
             self._feed.problem = f"cannot read {offered[0]} ({error}); source its workspace"
+
+    def close(self) -> None:
+        if self._subscription is not None:
+            self._node.destroy_subscription(self._subscription)
+        self._subscription, self._offered = None, None
 
     def _subscribe(self, type_name: str, latched: bool) -> Any:
         qos = QoSProfile(depth=DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)

@@ -22,12 +22,13 @@ _KEYS = {
     "bluetooth": (("address",), ()),
     "topic": (("topic", "signal"), ("field", "unit", "rate_hz", "hold_s")),
     "recording": (("path",), ("columns", "units", "rate_hz", "start_s", "hold_s")),
+    "markers": ((), ()),  # It gives no signal, but aligns one that other equipment records.
 }
 
 
 @dataclass(frozen=True, kw_only=True)
 class Source:
-    kind: Literal["lsl", "bluetooth", "topic", "recording"]
+    kind: Literal["lsl", "bluetooth", "topic", "recording", "markers"]
     signal: Name | None = None  # Such as rr, gsr or ecg, or the name of a team's own indicator.
     unit: Text | None = None
     rate_hz: Annotated[float, Range(0.001, 10_000)] | None = None
@@ -49,7 +50,7 @@ class Source:
             if key in needed and not given:
                 raise InputError(f"{key}: missing; a source of kind {self.kind} needs it")
             if given and key not in needed + allowed:
-                keys = ", ".join(needed + allowed)
+                keys = ", ".join(needed + allowed) or "none"
                 raise InputError(f"{key}: not a key of kind {self.kind}, which takes {keys}")
         if self.signal and (signal := signal_name(self.signal)) in UNITS:
             if not self.unit and signal != PUPIL:

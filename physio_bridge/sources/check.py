@@ -13,7 +13,7 @@ from physio_bridge.sources.lsl import LslFeed
 from physio_bridge.sources.replay import ReplayFeed, read_source
 from physio_bridge.sources.topic import TopicFeed
 
-_LIBRARIES = {"lsl": "pylsl", "bluetooth": "bleak"}
+_LIBRARIES = {"lsl": "pylsl", "markers": "pylsl", "bluetooth": "bleak"}
 
 
 def check_sources(mission: Mission) -> list[str]:
@@ -28,7 +28,7 @@ def check_sources(mission: Mission) -> list[str]:
                 if source.kind == "recording":
                     notices += [f"{source.path}: {each}" for each in read_source(source).notices]
                 elif source.kind in _LIBRARIES:
-                    _library(source)
+                    library(source.kind)
             except AssistError as error:
                 raise type(error)(f"operators[{number}].sources[{index}]: {error}") from None
     return notices
@@ -38,6 +38,8 @@ def open_feeds(operator: Operator, mission_start_s: float) -> dict[str, Feed]:
     """By names such as lsl_1. A source that cannot be opened gives a feed that says why."""
     feeds = {}
     for number, source in enumerate(operator.sources, start=1):
+        if source.kind == "markers":
+            continue
         try:
             feed = _open(source, mission_start_s)
         except AssistError as error:
@@ -50,15 +52,15 @@ def open_feeds(operator: Operator, mission_start_s: float) -> dict[str, Feed]:
 
 def _open(source: Source, mission_start_s: float) -> Feed:
     if source.kind == "lsl":
-        return LslFeed(source, _library(source))
+        return LslFeed(source, library(source.kind))
     if source.kind == "bluetooth":
-        return BluetoothFeed(source.address or "", _library(source))
+        return BluetoothFeed(source.address or "", library(source.kind))
     return TopicFeed(source) if source.kind == "topic" else ReplayFeed(source, mission_start_s)
 
 
-def _library(source: Source) -> Any:
+def library(kind: str) -> Any:
     try:
-        return require(_LIBRARIES[source.kind], f"a source of kind {source.kind}")
+        return require(_LIBRARIES[kind], f"a source of kind {kind}")
     except (RuntimeError, OSError) as error:  # pylsl without its binary.
         cause = str(error).strip().splitlines()[0]
         raise AssistError(f"pylsl cannot load liblsl ({cause}); install liblsl") from None

@@ -86,5 +86,5 @@ class WaveHeart:
             if new.any():
                 self._heart.push(Track(RR, peaks.times_s[new], rr_ms[new]))
                 self._beat_s = peaks.times_s[-1]
-                self._clean_s = peaks.times_s[peaks.clean].max(initial=self._clean_s)
+                self._clean_s = peaks.times_s[rr_ms > 0].max(initial=self._clean_s)
         self._wave = self._wave.between(self._wave.times_s[-1] - CONTEXT_S, math.inf)

@@ -59,6 +59,8 @@ def stretches(track: Track, enough_hz: float, shortest_s: float) -> Iterator[Str
         gaps_s = np.diff(part_s)
         if exact and gaps_s.max() > 1.8 * step_s:
             places = np.append(0, np.round(gaps_s / step_s).cumsum())
+            if places[-1] > 2 * len(part):  # Most are lost.
+                continue
             part = np.interp(np.arange(places[-1] + 1), places, part)
         # Samples that share a packet's stamp would make the rate look higher than it is.
         last = len(part) - 1 if exact else int(np.argmax(part_s >= part_s[-1]))

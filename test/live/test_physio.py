@@ -1,12 +1,17 @@
 """The bridge's node, with real LSL outlets and ROS topics."""
 
+import json
+import signal
 import sys
 import uuid
 
+import numpy as np
 import pytest
 
 from assist_common import topics
 from assist_common.records import HelpRequest, Presence, Samples
+from physio_bridge.markers import offer_of, read_offer
+from support.made_up_signals import beat_times, wave
 
 MISSION = "rovers: [{id: rover_1, external: true}]\n"
 LOCAL_LSL = "[multicast]\nResolveScope = machine\n[ports]\nIPv6 = disable\n"
@@ -21,6 +26,18 @@ while True:
     outlet.push_chunk([[1700.0, float(sys.argv[2])]] * 16)
     unix.push_sample([2.0], time.time())
     time.sleep(0.125)
+"""
+ECG_AND_MARKERS = """
+import sys, time, numpy, pylsl
+outlet = pylsl.StreamOutlet(pylsl.StreamInfo(sys.argv[1], "ECG", 1, 125, "float32", ""))
+inlet = pylsl.StreamInlet(pylsl.resolve_byprop("name", "assist_markers_p01")[0])
+inlet.open_stream()
+start_s = time.monotonic()
+for n, chunk in enumerate(numpy.load(sys.argv[2]).reshape(-1, 25, 1), start=1):
+    time.sleep(max(start_s + n / 5 - time.monotonic(), 0))
+    outlet.push_chunk(chunk.tolist())
+    for (text,) in inlet.pull_chunk()[0]:
+        print(text, flush=True)
 """
 
 
@@ -138,3 +155,61 @@ def test_a_killed_bridge_carries_on_with_its_recording(ros, tmp_path):
     killed_s = ros.node.get_clock().now().nanoseconds / 1e9
     again_s = ros.wait_until(lambda: heard[-1].stamp_s > killed_s and started_s())
     assert again_s == pytest.approx(first_s, abs=0.01)
+
+
+def test_raw_waves_give_the_heart_and_offers_are_marked(ros, tmp_path):
+    pytest.importorskip("pylsl", reason="needs pylsl")
+    from std_msgs.msg import Float32MultiArray
+
+    (tmp_path / "lsl.cfg").write_text(LOCAL_LSL)
+    local, name = {"LSLAPICFG": str(tmp_path / "lsl.cfg")}, f"ecg_{uuid.uuid4().hex}"
+    mission = f"""{MISSION}help: {{offer_timeout_s: 1}}
+operators:
+      - {{id: p01, sources: [{{kind: lsl, stream: {name}, signal: ecg}}, {{kind: markers}}]}}
+      - {{id: p02, sources: [{{kind: topic, topic: /pulse, signal: ppg, rate_hz: 50}}]}}
+    """
+    np.save(tmp_path / "ecg.npy", wave("ecg", beat_times(200, 120), 200, 125)[1])
+    chunks = iter(wave("ppg", beat_times(200, 100), 200, 50)[1].reshape(-1, 5).tolist())
+    pulse = ros.node.create_publisher(Float32MultiArray, "/pulse", 10)
+    heard = {
+        bpm: ros.listen(topics.INDICATORS.of(who)) for who, bpm in (("p01", 120), ("p02", 100))
+    }
+    decisions = ros.listen(topics.DECISIONS)
+    ask, attend = ros.publisher(topics.REQUESTS), ros.publisher(topics.PRESENCE)
+    ros.start_node("physio_bridge", mission, env=local)
+    ros.start_node("selector", mission)
+    lab = ros.start([sys.executable, "-c", ECG_AND_MARKERS, name, tmp_path / "ecg.npy"], env=local)
+    ros.node.create_timer(0.1, lambda: pulse.publish(Float32MultiArray(data=next(chunks))))
+    ros.node.create_timer(0.5, lambda: attend(Presence(operator="p01", available=True)))
+    ros.node.create_timer(0.5, lambda: ask(HelpRequest(id="a", rover="rover_1", task_type="dock")))
+
+    def has_rate(bpm):
+        found = latest(heard[bpm], "heart_rate_bpm")
+        return found and found.value == pytest.approx(bpm, rel=0.03)
+
+    for bpm in heard:
+        ros.wait_until(lambda bpm=bpm: has_rate(bpm), f"{bpm} bpm")
+
+    def markers(event):
+        texts = [line for line in lab.output.split("\n")[:-1] if line.startswith("{")]
+        return [text for text in texts if json.loads(text)["event"] == event]
+
+    ros.wait_until(lambda: markers("offer") and markers("outcome"), "markers")
+    ros.wait_until(lambda: read_offer(markers("offer")[0]) in map(offer_of, decisions), "its offer")
+
+
+def test_a_reload_keeps_the_sensors_of_those_who_stay(ros):
+    def mission(*names):
+        return f"{MISSION}operators: [{', '.join(f'{{id: {name}}}' for name in names)}]"
+
+    file = ros.mission_file(mission("p01", "p02"))
+    heard = {who: ros.listen(topics.INDICATORS.of(who)) for who in ("p01", "p02", "p03")}
+    send = ros.publisher(topics.SAMPLES.of("p01"))
+    timer = ros.node.create_timer(0.2, lambda: send(Samples(signal="workload", values=(0.5,))))
+    bridge = ros.start_node("physio_bridge", file, service=True)
+    wait_for_value(ros, heard["p01"], "workload", 0.5)
+    timer.cancel()
+    file.write_text(mission("p01", "p03"))
+    bridge.process.send_signal(signal.SIGHUP)
+    ros.wait_until(lambda: len(heard["p03"]) >= 2, "the new operator")
+    assert latest(heard["p01"], "workload") and heard["p02"][-1].stamp_s < heard["p03"][0].stamp_s

@@ -53,6 +53,17 @@ def test_a_premature_beat_goes_with_its_pause():
     assert rmssd_of(beats) == pytest.approx(5)
 
 
+@pytest.mark.parametrize(
+    "odd_ms",
+    [[680, 920], [680, 840], [520, 480, 1400], [520, 1080] * 12, [540, 530, 520, 510, 1100]],
+    ids=["with a pause", "with a short pause", "a couplet", "bigeminy", "a run"],
+)
+def test_premature_beats_do_not_raise_rmssd(odd_ms):
+    rr_ms = 800 + 0.5 * (breathing(60, 800) - 800)
+    found = rmssd_of(screen([*rr_ms, *odd_ms, *rr_ms]))
+    assert found == pytest.approx(true_rmssd(rr_ms), rel=0.03)
+
+
 def test_a_misplaced_peak_is_found_after_a_missed_beat():
     assert rmssd_of(screen([800, 805] * 10 + [1600, 690, 915] + [800, 805] * 10)) == 5
 

@@ -1,0 +1,1 @@
+"""Fill a study's table from recordings that were made on a device."""
