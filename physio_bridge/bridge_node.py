@@ -117,8 +117,10 @@ class BridgeNode(AssistNode):
 
     def _remove(self, who: str) -> None:
         seat = self._seats.pop(who)
-        for part in (*seat.feeds, *seat.links):
-            part.close()
+        for feed in seat.feeds:
+            feed.close()
+        for link in seat.links:
+            link.close()
         for subscription in seat.subscriptions:
             self.destroy_subscription(subscription)
         for source in (*seat.physiology.health(self._published), "markers"):

@@ -30,7 +30,7 @@ PAUSE_S = 5.0  # A FIT file's beats have no stamps, so only a longer loss shows.
 class Channel:
     name: str
     unit: str
-    load: Callable[[], tuple[Any, Any]]  # Times in seconds, and values.
+    load: Callable[[], Any]  # Times in seconds, and values.
 
 
 Contents = tuple[list[Channel], Recording]
@@ -166,7 +166,7 @@ def _fit(fitdecode: Any, path: Path) -> Contents:
                     beat_s = beat_s + rr_s if beat_s + rr_s > now_s - PAUSE_S else now_s
                     beats.append((beat_s, rr_s))
     channels = [
-        Channel(name, unit, partial(lambda rows: tuple(np.reshape(rows, (-1, 2)).T), rows))
+        Channel(name, unit, partial(lambda rows: np.reshape(rows, (-1, 2)).T, rows))
         for name, unit, rows in (("heart_rate", "bpm", sorted(stored) or rates), ("rr", "s", beats))
     ]
     return channels, Recording("FIT", {})
