@@ -67,10 +67,8 @@ def _build_messages(runtime: Runtime, build: Build) -> None:
         "CMAKE_PREFIX_PATH": runtime.prefix,
         "CMAKE_C_COMPILER": runtime.prefix / "bin" / "gcc",
         "CMAKE_CXX_COMPILER": runtime.prefix / "bin" / "g++",
-        "CMAKE_C_FLAGS": "-O1 -DNDEBUG",
-        "CMAKE_CXX_FLAGS": "-O1 -DNDEBUG",
-        "CMAKE_UNITY_BUILD": "ON",  # Else most of the time goes on reading the same headers.
-        "CMAKE_UNITY_BUILD_BATCH_SIZE": "0",
+        "CMAKE_C_FLAGS": "-O1",
+        "CMAKE_CXX_FLAGS": "-O1",
         "Python3_EXECUTABLE": runtime.python,
         "BUILD_TESTING": "OFF",
     }
