@@ -12,6 +12,9 @@ setup(
         *DATA,
     ],
     package_dir=DATA,
-    package_data={"": ["*.cmake", "*.html", "*.txt"], **{name: ["**/*"] for name in DATA}},
+    package_data={
+        "": ["*.cmake", "*.css", "*.html", "*.js", "*.svg", "*.txt"],
+        **{name: ["**/*"] for name in DATA},
+    },
     include_package_data=False,
 )

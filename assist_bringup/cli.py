@@ -11,6 +11,7 @@ from assist_common.errors import AssistError
 COMMANDS = {
     "run": "run a mission live",
     "serve": "run a mission as a service, which carries on after any stop",
+    "user": "add, list or remove those who may sign in with a browser",
     "check": "check a mission or study file, and start nothing",
     "console": "join a running mission as an operator or the supervisor",
     "study": "run the paper's study with one subject",

@@ -84,6 +84,24 @@ def read_journal(path: Path, after: int = 0) -> Iterator[Entry]:
             yield from (_decode(*row) for row in database.execute(query, (after,)))
 
 
+def read_closings(path: Path, before: int, most: int) -> list[tuple[int, Entry]]:
+    """The last outcomes that closed a request before that entry, newest first, with numbers."""
+    return list(_read_back(path, "number < ? AND closes IS NOT NULL", before, most))
+
+
+def read_back(path: Path, last: int, most: int) -> Iterator[Entry]:
+    """From that entry towards the first."""
+    return (entry for _, entry in _read_back(path, "number <= ?", last, most))
+
+
+def _read_back(path: Path, where: str, number: int, most: int) -> Iterator[tuple[int, Entry]]:
+    query = f"SELECT number, kind, body, crc FROM entries WHERE {where} ORDER BY 1 DESC LIMIT ?"
+    with _opened(path) as database:
+        if _version(database, path):
+            for found, *row in database.execute(query, (number, most)):
+                yield found, _decode(*row)
+
+
 def has_mark(path: Path, mark: Mark) -> bool:
     with _opened(path) as database:
         query = "SELECT 1 FROM entries WHERE number = ? AND crc = ?"

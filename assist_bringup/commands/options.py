@@ -5,6 +5,7 @@ import argparse
 from assist_bringup.processes.domain import LAST_DOMAIN
 from assist_bringup.processes.liveness import HANG_LIMIT_S, MAX_HANG_LIMIT_S, MIN_HANG_LIMIT_S
 from assist_common.errors import InputError
+from teleop_ui.web.access import DEFAULT_ADDRESS, Site, site_of
 
 
 def add_domain_options(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +35,25 @@ def add_hang_option(parser: argparse.ArgumentParser) -> None:
         metavar="S",
         help=f"kill a process that shows no life for so many seconds; default: {HANG_LIMIT_S:g}",
     )
+
+
+def add_web_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--web",
+        nargs="?",
+        const=DEFAULT_ADDRESS,
+        default="",
+        metavar="HOST:PORT",
+        help=f"serve the console to browsers, at {DEFAULT_ADDRESS} if no address follows",
+    )
+    add("--web-cert", default="", metavar="FILE", help="a PEM certificate, to serve with TLS")
+    add("--web-key", default="", metavar="FILE", help="its key, unless that is in the same file")
+    add("--web-proxy", default="", metavar="URL", help="the https address of a proxy before it")
+
+
+def web_site(args: argparse.Namespace) -> Site | None:
+    return site_of(args.web, args.web_cert, args.web_key, args.web_proxy)
 
 
 def hang_limit_s(args: argparse.Namespace) -> float:

@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, metavar="S", help="seeds the site, the tasks and the choices")
     add("--out", type=Path, metavar="DIR", help="a new or empty folder; default: runs/run_NNN")
     add("--operator", metavar="ID", help="sit as this operator of the mission, not as one more")
+    options.add_web_options(parser)
     options.add_domain_options(parser)
     options.add_only_option(parser)
     options.add_hang_option(parser)
@@ -33,6 +34,8 @@ def run(args: argparse.Namespace) -> int:
     if args.speed is not None and not plan.MIN_SPEED <= args.speed <= plan.MAX_SPEED:
         limits = f"{plan.MIN_SPEED:g} to {plan.MAX_SPEED:g}"
         raise InputError(f"--speed: expected {limits}, found {args.speed:g}")
+    web = options.web_site(args)
+    url = web.url() if web else ""
     seat = _seat(args)
     changes = plan.Changes(
         recoveries=args.recoveries,
@@ -47,9 +50,13 @@ def run(args: argparse.Namespace) -> int:
         say(warning)
     runtime = running.runtime_for(mission)
     out = plan.run_folder(args.out)
-    console: Parameters | None = {"operator": seat, "supervisor": True} if seat else None
+    window = seat and not web
+    console: Parameters | None = {"operator": str(seat), "supervisor": True} if window else None
     speed = args.speed or (1.0 if args.network else None)
-    processes = only(plan.prepare_run(mission, out, speed=speed, console=console), args.only)
+    everything = plan.prepare_run(mission, out, speed=speed, console=console, web=web)
+    processes = only(everything, args.only)
+    if web:
+        say(plan.invitation(out, url, seat))
     status = running.run_processes(
         processes, out, runtime, domain=args.domain, network=args.network, hang_limit_s=hang_limit_s
     )
@@ -59,13 +66,15 @@ def run(args: argparse.Namespace) -> int:
 
 def _seat(args: argparse.Namespace) -> str | None:
     """Who sits at this screen, if anybody."""
-    if not (args.headless or args.only) and has_display():
+    if args.web and args.operator:
+        return str(args.operator)
+    if not (args.headless or args.only) and (args.web or has_display()):
         return str(args.operator or plan.USER.id)
     if args.operator:
         raise InputError(
-            "--operator needs a display, and neither --headless nor --only; "
+            "--operator needs --web, or a display and neither --headless nor --only; "
             "join with assist console --operator ID instead"
         )
     if not (args.headless or args.only):
-        say("there is no display, so the mission runs headless")
+        say("there is no display, so the mission runs headless; --web needs none")
     return None

@@ -12,21 +12,13 @@ from assist_bringup.runtime.prepare import prepare_runtime
 from assist_bringup.service.folder import write_marker
 from assist_bringup.service.service import Service
 from assist_common.terminal import say
-from teleop_ui.web.access import DEFAULT_ADDRESS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("mission", type=Path, metavar="MISSION", help="a mission file; SIGHUP reads it again")
     add("--state", type=Path, required=True, metavar="DIR", help="the folder to carry on from")
-    add(
-        "--web",
-        nargs="?",
-        const=DEFAULT_ADDRESS,
-        default="",
-        metavar="HOST:PORT",
-        help=f"serve /healthz and /metrics, at {DEFAULT_ADDRESS} if no address follows",
-    )
+    options.add_web_options(parser)
     options.add_domain_options(parser)
     options.add_only_option(parser)
     options.add_hang_option(parser)
@@ -40,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
         args.state,
         check_sources=running.check_sources_in_runtime,
         tell=_tell,
-        web=args.web,
+        web=options.web_site(args),
         only=args.only,
     )
     runtime = prepare_runtime()

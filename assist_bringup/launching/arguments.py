@@ -8,8 +8,15 @@ from typing import Annotated
 from assist_bringup.processes.liveness import HANG_LIMIT_S, MAX_HANG_LIMIT_S, MIN_HANG_LIMIT_S
 from assist_bringup.processes.plan import MAX_SPEED, MIN_SPEED
 from assist_common.settings import Name, Pattern, Range, parse
+from teleop_ui.web.access import Site, site_of
 
 # Each name with its default and its description. Empty means not given.
+WEB_ARGUMENTS = {
+    "web": ("", "Serve the console to browsers at HOST:PORT; PORT alone means loopback."),
+    "web_cert": ("", "A PEM certificate, to serve with TLS."),
+    "web_key": ("", "Its key, unless that is in the same file."),
+    "web_proxy": ("", "The https address of a proxy before the server."),
+}
 ARGUMENTS = {
     "mission": ("", "The mission file; empty for the sample run."),
     "gui": ("true", "Open Gazebo's own window."),
@@ -24,6 +31,7 @@ ARGUMENTS = {
     "operator": ("", "Sit as this operator of the mission; empty to sit as one more."),
     "hang_limit": (f"{HANG_LIMIT_S:g}", "Kill a process that shows no life for so many seconds."),
     "namespace": ("", "A namespace for every node and topic but /clock, /tf and /diagnostics."),
+    **WEB_ARGUMENTS,
 }
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
 _NAMESPACE = Pattern(
@@ -54,9 +62,14 @@ def full_namespace(configurations: Mapping[str, str], namespace: str) -> str:
     return "/" + "/".join(filter(None, names))
 
 
+def read_site(given: Mapping[str, str]) -> Site | None:
+    return site_of(*(given.get(name, "") for name in WEB_ARGUMENTS))
+
+
 def read_arguments(given: Mapping[str, str]) -> Arguments:
     """From a launch context's configurations, which are all text."""
-    values: dict[str, object] = {name: given[name] for name in ARGUMENTS if given.get(name)}
+    names = [name for name in ARGUMENTS if name not in WEB_ARGUMENTS]
+    values: dict[str, object] = {name: given[name] for name in names if given.get(name)}
     for name in values.keys() & {"gui", "headless", "record"}:
         values[name] = _FLAGS.get(given[name].lower(), given[name])
     return parse(Arguments, values)

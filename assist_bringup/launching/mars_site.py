@@ -7,7 +7,7 @@ from typing import Any
 
 from launch.actions import LogInfo
 
-from assist_bringup.launching.arguments import full_namespace, read_arguments
+from assist_bringup.launching.arguments import full_namespace, read_arguments, read_site
 from assist_bringup.launching.runner import LaunchRunner
 from assist_bringup.processes import plan
 from assist_bringup.processes.process_list import Life, Stage, window
@@ -21,7 +21,11 @@ from physio_bridge.sources.check import check_sources
 def mission_actions(context: Any) -> list[Any]:
     configurations = context.launch_configurations
     given = read_arguments(configurations)
-    seat = None if given.headless or not has_display() else given.operator or plan.USER.id
+    web = read_site(configurations)
+    url = web.url() if web else ""
+    windows = not (given.headless or web) and has_display()
+    seated = windows or (web and (given.operator or not given.headless))
+    seat = (given.operator or plan.USER.id) if seated else None
     changes = plan.Changes(
         recoveries=given.recoveries,
         rovers=given.rovers,
@@ -32,7 +36,7 @@ def mission_actions(context: Any) -> list[Any]:
     )
     mission = plan.load_mission(given.mission, changes)
     notices = [*plan.mission_warnings(mission), *check_sources(mission)]
-    needs_screen = bool(mission.simulated_rovers) and not (seat and os.environ.get("DISPLAY"))
+    needs_screen = bool(mission.simulated_rovers) and not (windows and os.environ.get("DISPLAY"))
     gazebo = gazebo_environment(needs_screen=needs_screen) if mission.simulated_rovers else {}
     namespace = full_namespace(configurations, given.namespace)
     out = plan.run_folder(given.out)
@@ -41,7 +45,8 @@ def mission_actions(context: Any) -> list[Any]:
         out,
         gazebo="classic",
         speed=given.speed,
-        console={"operator": seat} if seat else None,
+        console={"operator": seat} if seat and windows else None,
+        web=web,
         gui=given.gui and not needs_screen,
         namespace=namespace,
     )
@@ -51,9 +56,9 @@ def mission_actions(context: Any) -> list[Any]:
     processes = [
         replace(p, environment={**gazebo, **p.environment}) if p.command else p for p in processes
     ]
-    if seat:
+    if windows:
         processes.append(window({}, name="supervisor", life=Life.OPTIONAL))
-    lines = [*notices, f"running into {out}"]
+    lines = [*notices, f"running into {out}", *([plan.invitation(out, url, seat)] if web else [])]
     return [
         *(LogInfo(msg=printable(line)) for line in lines),
         *runner.actions(processes, given.hang_limit),

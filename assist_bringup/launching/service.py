@@ -6,7 +6,13 @@ from typing import Any
 
 from launch.logging import get_logger
 
-from assist_bringup.launching.arguments import ARGUMENTS, full_namespace, read_arguments
+from assist_bringup.launching.arguments import (
+    ARGUMENTS,
+    WEB_ARGUMENTS,
+    full_namespace,
+    read_arguments,
+    read_site,
+)
 from assist_bringup.launching.dds import dds_environment
 from assist_bringup.launching.mars_site import gazebo_environment
 from assist_bringup.launching.runner import LaunchRunner
@@ -22,7 +28,7 @@ from physio_bridge.sources.check import check_sources
 SERVICE_ARGUMENTS: dict[str, tuple[str | None, str]] = {
     "mission": (None, "The mission file; SIGHUP reads it again."),
     "state": (None, "The folder to carry on from."),
-    "web": ("", "HOST:PORT for /healthz and /metrics; PORT alone means loopback; empty for none."),
+    **WEB_ARGUMENTS,
     "only": ("", "Start only these parts or rovers, separated by commas; empty for all."),
     "hang_limit": ARGUMENTS["hang_limit"],
     "namespace": ARGUMENTS["namespace"],
@@ -41,7 +47,7 @@ def service_actions(context: Any) -> list[Any]:
         Path(given["state"]).expanduser(),
         check_sources=check_sources,
         tell=lambda text: logger.info(printable(text)),
-        web=given["web"],
+        web=read_site(given),
         only=given["only"].replace(",", " ").split(),
         gazebo="classic",
     )

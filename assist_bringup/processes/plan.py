@@ -17,6 +17,8 @@ from assist_selector.prior import lessons_from
 from assist_sim.simulator import CAMERA_HZ_HEADLESS, CAMERA_HZ_PANELS, Gazebo, prepare_simulator
 from assist_sim.site import site_for
 from assist_tasks.registry import check_tasks
+from teleop_ui.web.access import Site
+from teleop_ui.web.users import invite
 
 USER = Operator(id="you", name="You", lambda_a=0.02, lambda_w=0.02)
 # Above this the nodes' control loops fall behind the simulated time on two cores.
@@ -90,6 +92,7 @@ def prepare_run(
     gazebo: Gazebo = "jetty",
     speed: float | None = None,
     console: Parameters | None = None,
+    web: Site | None = None,
     gui: bool = False,
     namespace: str = "",
 ) -> list[Process]:
@@ -97,7 +100,8 @@ def prepare_run(
 
     With no `speed`, a mission with a human in it runs in real time and any other runs faster.
     """
-    watched = gui or console is not None or not all(o.simulated for o in mission.operators)
+    humans = not all(operator.simulated for operator in mission.operators)
+    watched = gui or console is not None or web is not None or humans
     if speed is None:
         real_time = watched or mission.simulated_rovers != mission.rovers
         speed = 1.0 if real_time else max(1.0, UNWATCHED_SPEED / len(mission.rovers))
@@ -116,7 +120,14 @@ def prepare_run(
             )
     except OSError as error:
         raise AssistError(f"{out}: {error.strerror}; choose another output folder") from None
-    return process_list(mission, out, gazebo=gazebo, simulator=simulator, console=console)
+    return process_list(mission, out, gazebo=gazebo, simulator=simulator, console=console, web=web)
+
+
+def invitation(out: Path, url: str, seat: str | None) -> str:
+    """A line with the link that signs in whoever started the run, as a supervisor."""
+    return (
+        f"open this link, which signs you in: {invite(out, url, seat or SUPERVISOR, 'supervisor')}"
+    )
 
 
 def _change(mission: Mission, changes: Changes) -> Mission:

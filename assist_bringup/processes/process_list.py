@@ -1,7 +1,7 @@
 """The list of a run's processes, or a service's, which both routes start."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from enum import Enum, IntEnum
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from assist_common.errors import InputError
 from assist_common.mission.model import Mission
 from assist_common.settings import suggest
 from assist_sim.simulator import Gazebo, Simulator
+from teleop_ui.web.access import Site
 
 Parameters = Mapping[str, str | bool | int | float]
 
@@ -59,6 +60,7 @@ def process_list(
     gazebo: Gazebo = "jetty",
     simulator: Simulator | None = None,
     console: Parameters | None = None,
+    web: Site | None = None,
 ) -> list[Process]:
     """`out` is the run's folder. `console` holds the parameters of a window, if one is wanted."""
     processes = [
@@ -69,6 +71,8 @@ def process_list(
     ]
     if console is not None:
         processes.append(window(console))
+    if web:
+        processes.append(_server(web))
     return _with_shared(processes, mission, out, {})
 
 
@@ -78,12 +82,12 @@ def service_list(
     *,
     gazebo: Gazebo = "jetty",
     simulator: Simulator | None = None,
-    web: str = "",
+    web: Site | None = None,
     wanted: Sequence[str] = (),
 ) -> list[Process]:
     """As for a run, but external rovers share one router, and the watch goes with the selector.
 
-    `web` is an address to serve on, and `wanted` is as for `only`.
+    `wanted` is as for `only`.
     """
     external = [rover.id for rover in mission.rovers if rover.external]
     named = [rover for rover in external if rover in wanted]
@@ -100,7 +104,7 @@ def service_list(
         router = _node("control_router", "rover", stage=Stage.ROUTERS)
         processes.append(replace(router, parameters={"rovers": fleet}))
     if web:
-        processes.append(replace(_node("web", "web"), parameters={"web": web}))
+        processes.append(_server(web))
     return _with_shared(processes, mission, out, {"service": True})
 
 
@@ -128,8 +132,8 @@ def check_parts(mission: Mission, wanted: Sequence[str]) -> None:
 
 
 def only(processes: Sequence[Process], wanted: Sequence[str]) -> list[Process]:
-    """Those whose part or rover is wanted, and the watch, which tells when to end."""
-    return [p for p in processes if not wanted or _labels(p) & {*wanted, "watch"}]
+    """Those whose part or rover is wanted, the watch, which tells when to end, and any server."""
+    return [p for p in processes if not wanted or _labels(p) & {*wanted, "watch", "web"}]
 
 
 def _labels(process: Process) -> set[str]:
@@ -146,6 +150,10 @@ def _node(
 ) -> Process:
     name, parameters = (f"{node}_{rover}", {"rover": rover}) if rover else (node, {})
     return Process(name=name, part=part, node=node, parameters=parameters, life=life, stage=stage)
+
+
+def _server(site: Site) -> Process:
+    return replace(_node("web", "web"), parameters={k: v for k, v in asdict(site).items() if v})
 
 
 def _simulation(gazebo: Gazebo, simulator: Simulator | None) -> Iterator[Process]:

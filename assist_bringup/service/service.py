@@ -18,7 +18,8 @@ from assist_common.mission.file import read_mission
 from assist_common.mission.model import Mission
 from assist_common.settings import unparse
 from assist_sim.simulator import CAMERA_HZ_PANELS, Gazebo, Simulator, prepare_simulator
-from teleop_ui.web.access import describe_address
+from teleop_ui.web.access import Site
+from teleop_ui.web.users import read_users
 
 
 class Service:
@@ -31,7 +32,7 @@ class Service:
         *,
         check_sources: Callable[[Mission], Sequence[str]],
         tell: Callable[[str], None],
-        web: str = "",
+        web: Site | None = None,
         only: Sequence[str] = (),
         gazebo: Gazebo = "jetty",
     ) -> None:
@@ -54,7 +55,10 @@ class Service:
             except InputError as error:
                 raise InputError(f"{source}: {error}") from None
         if web:
-            tell(describe_address(web))
+            tell(f"the console, /healthz and /metrics are at {web.url()}")
+            if not read_users(self.folder):
+                add = f"assist user add NAME --role supervisor --state {folder}"
+                tell(f"nobody can sign in yet; run: {add}")
         self._store(self.mission)
 
     def prepare(self, environment: dict[str, str], namespace: str = "") -> list[Process]:

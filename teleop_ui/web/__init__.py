@@ -1,1 +1,1 @@
-"""The web server of a service."""
+"""The console in a browser, and a service's health and metrics. See docs/browser.md."""

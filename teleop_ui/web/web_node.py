@@ -22,7 +22,7 @@ ROS_TURN_S = 0.05
 class WebNode(AssistNode):
     def __init__(self) -> None:
         super().__init__("web")
-        listener = listen_on(self.setting("web", DEFAULT_ADDRESS, "HOST:PORT to listen on."))
+        listener = listen_on(self.setting("address", DEFAULT_ADDRESS, "HOST:PORT to listen on."))
         overview = OverviewFeed(self).overview
         metrics, started_s = Metrics(overview), self.now_s()
         wire.every(self, 1.0, lambda: metrics.follow(started_s))

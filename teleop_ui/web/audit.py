@@ -1,0 +1,44 @@
+"""Who did what: one JSON object on each line of `audit.jsonl`."""
+
+import json
+import os
+from collections.abc import Callable
+from datetime import datetime, timezone
+from pathlib import Path
+
+AUDIT_FILE = "audit.jsonl"
+VERSION = 1
+MAX_BYTES = 20_000_000
+OLD_FILES = 9
+MAX_TEXT = 500
+
+
+class Audit:
+    """A line that cannot be written goes to `complain`: a full disk must not block a stop."""
+
+    def __init__(self, folder: Path, complain: Callable[[str], None]) -> None:
+        self._path = folder / AUDIT_FILE
+        self._complain = complain
+
+    def note(self, event: str, user: str, **facts: object) -> None:
+        time = datetime.now(timezone.utc).isoformat(timespec="milliseconds")
+        entry = {"version": VERSION, "time": time, "event": event, "user": user, **facts}
+        line = json.dumps({k: v[:MAX_TEXT] if isinstance(v, str) else v for k, v in entry.items()})
+        try:
+            with open(self._path, "ab", opener=_private) as file:
+                file.write(f"{line}\n".encode())
+                full = file.tell() > MAX_BYTES
+            if full:
+                self._rotate()
+        except OSError as error:
+            self._complain(f"{self._path}: {error.strerror}; this is not in it: {line}")
+
+    def _rotate(self) -> None:
+        paths = [self._path, *(Path(f"{self._path}.{n + 1}") for n in range(OLD_FILES))]
+        for newer, older in zip(paths[-2::-1], paths[:0:-1], strict=True):
+            if newer.exists():
+                newer.replace(older)
+
+
+def _private(name: str, flags: int) -> int:
+    return os.open(name, flags, 0o600)
