@@ -10,13 +10,13 @@ from importlib.util import find_spec
 from operator import itemgetter
 from typing import Any
 
-from assist_common.frame import Frame
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message, serialize_message
 
 from assist_common import topics
+from assist_common.frame import Frame
 from assist_common.mission.model import Mission
 from assist_common.ros import wire
 from assist_common.ros.node import ERROR, OK, AssistNode, run_node

@@ -9,12 +9,13 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parents[1] / "test"))
 
 from assist_bringup.processes.domain import domain_environment, private_domain
+from support import fault_campaign
 from support.crowd import Crowd
 from support.kill_campaign import Campaign
 from support.live_rig import Rig
 from support.selector_bench import make_mission
 
-__all__ = ["Campaign", "Crowd", "cpu_s", "make_mission", "resident_mb", "rig"]
+__all__ = ["Campaign", "Crowd", "cpu_s", "fault_campaign", "make_mission", "resident_mb", "rig"]
 
 
 @contextmanager

@@ -1,21 +1,70 @@
 """`assist doctor`"""
 
 import argparse
+import json
+import os
+import subprocess
+import sys
 from dataclasses import asdict
+from pathlib import Path
 
+from assist_bringup.commands import options
 from assist_bringup.commands.printing import print_json, print_lines
+from assist_bringup.processes.joining import find_run
 from assist_bringup.runtime.findings import examine
+from assist_bringup.runtime.prepare import prepare_runtime
+from assist_common.errors import AssistError, InputError
+from assist_common.findings import Finding
+from assist_common.mission.file import read_mission
+from assist_common.mission.team import Rover
+from assist_common.settings import parse
+
+LISTEN_S = 3.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print the findings as JSON")
+    add = parser.add_argument
+    add("--robot", metavar="ID", help="listen to this live robot instead, and name what it lacks")
+    add(
+        "--mission",
+        type=Path,
+        metavar="FILE",
+        help="names the robot's topics; default: the mission running here, else the usual names",
+    )
+    options.add_domain_options(parser)
+    add("--json", action="store_true", help="print the findings as JSON")
 
 
 def run(args: argparse.Namespace) -> int:
-    findings = list(examine())
-    ready = all(finding.state != "missing" for finding in findings)
+    if args.robot is None and (args.mission or args.network or args.domain is not None):
+        raise InputError("--mission, --domain and --network need --robot ID")
+    findings = list(examine()) if args.robot is None else _listen(args)
+    ready = all(finding.state in ("ok", "note") for finding in findings)
     if args.json:
         print_json({"ready": ready, "checks": [asdict(finding) for finding in findings]})
     else:
         print_lines(f"{f.state:8}{f.name:11}{f.detail}" for f in findings)
     return 0 if ready else 1
+
+
+def _listen(args: argparse.Namespace) -> list[Finding]:
+    """With Humble sourced, the user's own ROS listens: the runtime must not join its domain."""
+    options.check_domain_options(args)
+    mission = args.mission
+    if os.environ.get("ROS_DISTRO") == "humble":
+        domain = {} if args.domain is None else {"ROS_DOMAIN_ID": str(args.domain)}
+        python, environment = Path(sys.executable), os.environ | domain
+    else:
+        joined = find_run(args.domain, network=args.network)
+        mission = mission or (joined.folder and joined.folder / "mission.yaml")
+        runtime = prepare_runtime()
+        python, environment = runtime.python, runtime.environment() | joined.environment
+    rover = read_mission(mission).rover(args.robot) if mission else parse(Rover, {"id": args.robot})
+    if mission and not rover.external:
+        raise InputError(f"--robot: {rover.id} is simulated; name one with external: true")
+    command = [python, "-m", "assist_rover.checkup_node", rover.id, mission or "", str(LISTEN_S)]
+    heard = subprocess.run(command, env=environment, capture_output=True, text=True)
+    if heard.returncode:
+        cause = heard.stderr.strip().rpartition("\n")[2]
+        raise AssistError(f"could not listen to {rover.id}: {cause}")
+    return [Finding(**found) for found in json.loads(heard.stdout.splitlines()[-1])]

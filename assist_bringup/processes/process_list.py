@@ -187,6 +187,8 @@ def _rovers(mission: Mission, gazebo: Gazebo) -> Iterator[Process]:
 
 def _help(mission: Mission) -> Iterator[Process]:
     yield _node("selector", "selector")
+    if any(rover.external for rover in mission.rovers):
+        yield _node("help_action", "selector")
     if mission.escalation:
         yield _node("escalation", "selector")
     yield _node("physio_bridge", "physio")

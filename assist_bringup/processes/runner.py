@@ -23,11 +23,12 @@ NODE_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",  # A node's arrays are small, and idle BLAS threads spin.
     "OPENBLAS_NUM_THREADS": "1",
     "PYTHONIOENCODING": ":backslashreplace",
+    "PYTHONSAFEPATH": "1",  # A module in the user's folder must not stand in for ours.
 }
 
 
 def node_command(python: Path, node: str, parameters: Parameters, name: str = "") -> list[str]:
-    command = [str(python), "-P", "-m", NODES[node], "--ros-args", "--disable-external-lib-logs"]
+    command = [str(python), "-m", NODES[node], "--ros-args", "--disable-external-lib-logs"]
     for key, value in parameters.items():  # ROS reads each value as YAML, of which JSON is a part.
         command += ["-p", f"{key}:={json.dumps(value, ensure_ascii=False)}"]
     return [*command, "-r", f"__node:={name}"] if name else command

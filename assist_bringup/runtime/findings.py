@@ -5,15 +5,15 @@ import platform
 import shutil
 import subprocess
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from importlib.util import find_spec
-from typing import Literal
 
 from assist_bringup.runtime.cache import cache_folder, is_complete
 from assist_bringup.runtime.display import has_display
 from assist_bringup.runtime.environment import Runtime, locate_runtime
 from assist_bringup.runtime.prepare import NEEDED_GB, platform_problem
 from assist_common.errors import AssistError
+from assist_common.findings import Finding
 from assist_common.optional import install_command
 from assist_sim.classic import classic_environment
 
@@ -25,15 +25,6 @@ _LIBRARIES = {
 }
 _IMPORTS = "import sqlite3, rclpy, assist_msgs.msg, gz.transport, PyQt5.QtWidgets, pylsl"
 _HUMBLE_PACKAGES = ("gazebo_ros", "gazebo_plugins", "rqt_gui", "rqt_gui_py", "tf2_ros_py")
-
-
-@dataclass(frozen=True)
-class Finding:
-    """A `note` limits one feature; `missing` stops a command from working."""
-
-    name: str
-    state: Literal["ok", "note", "missing"]
-    detail: str
 
 
 def examine() -> Iterator[Finding]:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from assist_common.durable import replace_file
 
+from assist_common.durable import replace_file
 from assist_common.topics import Delivery
 
 METADATA = "metadata.yaml"

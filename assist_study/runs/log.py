@@ -10,6 +10,7 @@ from assist_common import topics
 from assist_common.errors import AssistError, InputError
 from assist_common.records import (
     SCORED_ENDINGS,
+    Ask,
     Decision,
     HelpRequest,
     Order,
@@ -29,6 +30,7 @@ from assist_study.runs.stops import StopLog
 _TOPICS: tuple[topics.Topic[Any], ...] = (
     topics.RUN_INFO,
     topics.REQUESTS,
+    topics.ASKS,
     topics.DECISIONS,
     topics.OUTCOMES,
 )
@@ -150,10 +152,14 @@ def read_run(path: Path, period: Period = WHOLE) -> RunLog:
     return log
 
 
+def _records(bag: BagReader) -> Iterator[object]:
+    return (each.request if isinstance(each, Ask) else each for each in bag.records())
+
+
 def _complete_from_bag(log: RunLog, path: Path) -> None:
     bag = BagReader(path, _TOPICS)
     try:
-        log.add(bag.records())
+        log.add(_records(bag))
     except AssistError as error:
         if not log.info:
             raise
@@ -167,7 +173,7 @@ def _read_bag(path: Path, period: Period) -> RunLog:
         raise InputError(f"{path}: --since and --until need a journal; give the run's folder")
     bag = BagReader(path, _TOPICS)
     log = RunLog(path, notes=bag.notes)
-    log.add(bag.records())
+    log.add(_records(bag))
     needed = (topics.RUN_INFO, topics.DECISIONS, topics.OUTCOMES)
     absent = [f"/{topic.name}" for topic in needed if topic in bag.absent()]
     if set(absent) - {f"/{topics.RUN_INFO.name}"}:  # A table can do without that one.

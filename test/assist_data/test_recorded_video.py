@@ -1,9 +1,9 @@
 import io
 
 import pytest
-from assist_common.frame import Frame
 from PIL import Image
 
+from assist_common.frame import Frame
 from assist_data.bag.video import AroundRequests, to_jpeg
 
 

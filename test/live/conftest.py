@@ -50,6 +50,12 @@ def humble(tmp_path, monkeypatch):
         rig.close()
 
 
+@pytest.fixture
+def rig(request):
+    """For a test that runs on both routes."""
+    return request.getfixturevalue("humble" if os.environ.get("ROS_DISTRO") == "humble" else "ros")
+
+
 @pytest.fixture(scope="session")
 def display():
     """The variables that put a process on a virtual screen of 1366 x 768."""

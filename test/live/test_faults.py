@@ -1,6 +1,8 @@
 """Real processes under kills, a full disk, a damaged journal, a clock reset and bad messages."""
 
 import math
+import os
+import shutil
 import subprocess
 from contextlib import suppress
 from dataclasses import replace
@@ -15,6 +17,7 @@ from assist_common import topics
 from assist_common.records import Command, Score
 from assist_common.ros import wire
 from assist_selector.journal import FILE_NAME, read_journal
+from support import fault_campaign
 from support.crowd import Crowd
 from support.kill_campaign import VICTIMS, Campaign
 from support.selector_bench import make_mission
@@ -62,6 +65,14 @@ def test_every_process_is_killed_once_and_nothing_is_lost(ros):
     campaign = Campaign(ros, seed=1, speed=3)
     campaign.kill(len(VICTIMS))
     assert set(campaign.finish().kills) == set(VICTIMS)
+
+
+@pytest.mark.skipif(os.geteuid() or not shutil.which("nft"), reason="needs root and nft")
+def test_kills_hangs_and_partitions_lose_no_outcome_and_break_no_stop(ros):
+    found = fault_campaign.run(len(fault_campaign.KINDS), seed=1)
+    assert found["faults"].keys() == {"kill", "hang", "cut"}
+    assert found["stops"] and found["lessons"]
+    assert not found["broken"]
 
 
 def test_bad_messages_are_named_and_do_no_harm(ros):
@@ -127,7 +138,10 @@ def test_a_full_disk_halts_the_rover_until_there_is_room(ros, small_disk):
     (small_disk / "filler").unlink()
     stack.recover()
     kinds = [type(entry).__name__ for entry in read_journal(small_disk / FILE_NAME)]
-    assert kinds == ["RunInfo", "HelpRequest", "Decision", "Reply", "Outcome"]
+    assert list(dict.fromkeys(kinds)) == [
+        *("RunInfo", "HelpRequest", "Decision", "Reply", "Outage", "Outcome")
+    ]
+    assert [outcome.lesson for outcome in stack.crowd.outcomes.values()] == [0]
 
 
 def test_a_damaged_journal_is_named_and_kept_and_the_rover_stops(ros):

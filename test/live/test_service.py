@@ -6,8 +6,6 @@ import socket
 import time
 from http.client import HTTPConnection
 
-import pytest
-
 from assist_common import topics
 from assist_common.records import HelpRequest, Order
 from assist_common.states import Action, Mode
@@ -54,11 +52,6 @@ class Service:
 
     def wait_for_health(self, status):
         self.rig.wait_until(lambda: self.get("/healthz")[0] == status, f"/healthz to say {status}")
-
-
-@pytest.fixture
-def rig(request):
-    return request.getfixturevalue("humble" if os.environ.get("ROS_DISTRO") == "humble" else "ros")
 
 
 def test_a_service_reloads_escalates_and_outlives_the_death_of_everything(rig):

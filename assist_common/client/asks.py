@@ -1,0 +1,49 @@
+"""A node's open Asks, on their topics."""
+
+from collections.abc import Callable
+
+from rclpy.node import Node
+
+from assist_common import topics
+from assist_common.client.asker import Asker
+from assist_common.records import Ask, Board, Outcome, Refusal, Response, Score
+from assist_common.ros import wire
+
+_REPEAT_S = 0.5
+
+
+class Asks:
+    """`on_news` is called whenever an asker's ticket or result may have changed."""
+
+    def __init__(self, node: Node, on_news: Callable[[], None]) -> None:
+        self.send_score = wire.publisher(node, topics.SCORES)
+        self._send_ask = wire.publisher(node, topics.ASKS)
+        self._on_news = on_news
+        self._askers: list[Asker] = []
+        wire.subscribe(node, topics.BOARD, self._hear_board)
+        wire.subscribe(node, topics.RESPONSES, self._hear)
+        wire.subscribe(node, topics.OUTCOMES, self._hear)
+        wire.subscribe(node, topics.REFUSALS, self._hear)
+        wire.every(node, _REPEAT_S, lambda: self._tell(Asker.repeat))
+
+    def open(self, ask: Ask) -> Asker:
+        self._askers.append(Asker(ask, self._send))
+        return self._askers[-1]
+
+    def _hear_board(self, board: Board) -> None:
+        self._tell(lambda asker: asker.hear_board(board))
+
+    def _hear(self, news: Response | Outcome | Refusal) -> None:
+        self._tell(lambda asker: asker.hear(news))
+
+    def _tell(self, tell: Callable[[Asker], None]) -> None:
+        for asker in self._askers:
+            tell(asker)
+        self._askers = [asker for asker in self._askers if asker.result is None]
+        self._on_news()
+
+    def _send(self, record: Ask | Score) -> None:
+        if isinstance(record, Score):
+            self.send_score(record)
+        else:
+            self._send_ask(record)

@@ -1,0 +1,81 @@
+"""Listens to a robot for a while, publishes nothing, and prints its findings as JSON."""
+
+import json
+import sys
+import time
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import rclpy
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, qos_check_compatible
+
+from assist_common import topics
+from assist_common.convert import stamp_s
+from assist_common.frame import Frame
+from assist_common.mission.file import read_mission
+from assist_common.mission.team import Rover
+from assist_common.ros import wire
+from assist_common.ros.node import ros_running
+from assist_rover.checkup import Endpoint, Seen, absolute, examine, needs_of
+
+DISCOVERY_S = 3.0
+
+
+def survey(node: Node, rover: Rover, listen_s: float, stops: list[int]) -> dict[str, Seen]:
+    _spin(node, DISCOVERY_S, stops)
+    graph = {name: Seen(_ends(node, name)) for name, _ in node.get_topic_names_and_types()}
+    for need in needs_of(rover):
+        topic = absolute(need.topic)
+        for end in node.get_publishers_info_by_topic(topic)[:1]:
+            if end.topic_type in need.types:
+                qos = QoSProfile(depth=5, reliability=end.qos_profile.reliability)
+                hear = partial(_hear, graph.setdefault(topic, Seen(_ends(node, topic))))
+                node.create_subscription(wire.message_type(end.topic_type), topic, hear, qos)
+    _spin(node, listen_s, stops)
+    return graph
+
+
+def _spin(node: Node, duration_s: float, stops: list[int]) -> None:
+    until_s = time.monotonic() + duration_s
+    while time.monotonic() < until_s and not stops:
+        rclpy.spin_once(node, timeout_sec=0.1)
+
+
+def _ends(node: Node, topic: str) -> list[Endpoint]:
+    def endpoint(end: Any, publishes: bool) -> Endpoint:
+        latched = end.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL
+        return Endpoint(
+            node=end.node_name, type_name=end.topic_type, publishes=publishes, latched=latched
+        )
+
+    ends = [endpoint(end, True) for end in node.get_publishers_info_by_topic(topic)]
+    for end in node.get_subscriptions_info_by_topic(topic):
+        _, why = qos_check_compatible(wire.QOS[topics.CMD_VEL.delivery], end.qos_profile)
+        mismatch = "; ".join(w[7:] for w in why.split(";") if w.startswith("ERROR: "))
+        ends.append(replace(endpoint(end, False), mismatch=mismatch))
+    return ends
+
+
+def _hear(seen: Seen, message: Any) -> None:
+    made_s = stamp_s(message.header.stamp) if hasattr(message, "header") else 0.0
+    seen.ages_s.append(time.time() - made_s if made_s else None)
+    if hasattr(message, "encoding"):
+        layout = message.width, message.height, message.step, message.encoding
+        seen.fault = Frame(made_s, *layout, bytes(message.data)).fault
+
+
+def main(rover_id: str, mission: str, listen_s: str) -> int:
+    rover = read_mission(Path(mission)).rover(rover_id) if mission else Rover(id=rover_id)
+    with ros_running() as stops:
+        node = Node("checkup", enable_rosout=False, start_parameter_services=False)
+        graph = survey(node, rover, float(listen_s), stops)
+        node.destroy_node()
+    print(json.dumps([asdict(finding) for finding in examine(rover, graph, float(listen_s))]))
+    return 130 if stops else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""Help for a robot that navigates with Nav2."""

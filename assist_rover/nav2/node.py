@@ -1,0 +1,187 @@
+"""Stands before Nav2's NavigateToPose action, and gets help for the goals that fail."""
+
+import sys
+from functools import partial
+from typing import Any
+
+from action_msgs.msg import GoalStatus
+from rclpy.action import ActionClient, ActionServer, CancelResponse, GoalResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.task import Future
+
+from assist_common import topics
+from assist_common.client.asker import Asker
+from assist_common.client.asks import Asks
+from assist_common.errors import AssistError, InputError
+from assist_common.records import Ask, ControlState, Outcome, Score
+from assist_common.ros import wire
+from assist_common.ros.node import AssistNode, run_node
+from assist_common.states import Mode
+from assist_rover.nav2.escort import End, Escort, Settings
+
+TICK_S = 0.1
+MAX_UNCONFIRMED = 100
+_ENDS = {
+    GoalStatus.STATUS_SUCCEEDED: (End.SUCCEEDED, ""),
+    GoalStatus.STATUS_CANCELED: (End.CANCELED, "another client cancelled it at Nav2"),
+}
+
+
+class Nav2Node(AssistNode):
+    """Like Nav2, it follows one goal at a time, and a new one replaces the old."""
+
+    def __init__(self) -> None:
+        super().__init__("nav2_help")
+        try:
+            from nav2_msgs.action import NavigateToPose
+        except ImportError:
+            raise AssistError("nav2_help needs nav2_msgs; run it where Nav2 is sourced") from None
+        self._action = NavigateToPose
+        self._settings = self._read_settings()
+        nav2 = self.setting("nav2_action", "navigate_to_pose", "Nav2's own action.")
+        ours = self.setting("action", "navigate_with_help", "The action that takes its place.")
+        self._nav2 = ActionClient(self, NavigateToPose, nav2)
+        self._server = ActionServer(
+            self,
+            NavigateToPose,
+            ours,
+            self._serve,
+            goal_callback=partial(self._admit, nav2),
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            callback_group=ReentrantCallbackGroup(),
+        )
+        self._asks = Asks(self, self._tick)
+        self._goal: tuple[Any, Escort, Future] | None = None
+        self._attempt = 0
+        self._sent: Any = None
+        self._mode = ""
+        self._unconfirmed: dict[str, Score] = {}
+        wire.subscribe(self, topics.CONTROL.of(self._settings.rover), self._hear_control)
+        wire.subscribe(self, topics.OUTCOMES, self._hear_outcome)
+        wire.every(self, TICK_S, self._tick)
+        wire.every(self, 1.0, self._repeat_scores)
+
+    def close(self) -> None:
+        if self._goal:
+            self._goal[1].drop(End.ABORTED, "nav2_help is ending")
+
+    def navigate(self) -> None:
+        if self._goal:
+            self._attempt += 1
+            feedback = partial(self._hear_feedback, self._attempt)
+            sending = self._nav2.send_goal_async(self._goal[0].request, feedback)
+            sending.add_done_callback(partial(self._hear_answer, self._attempt))
+
+    def halt(self) -> None:
+        self._attempt += 1
+        if self._sent:
+            self._sent.cancel_goal_async()
+            self._sent = None
+
+    def ask(self, ask: Ask) -> Asker:
+        self.get_logger().info(f"asking for help: {ask.request.reason}")
+        return self._asks.open(ask)
+
+    def score(self, score: Score) -> None:
+        self._unconfirmed[score.request_id] = score
+        if len(self._unconfirmed) > MAX_UNCONFIRMED:
+            del self._unconfirmed[next(iter(self._unconfirmed))]
+        self._asks.send_score(score)
+
+    def _read_settings(self) -> Settings:
+        usual, read = Settings(rover=""), self.setting
+        settings = Settings(
+            rover=read("rover", "", "The robot's id in the mission."),
+            task_type=read("task_type", usual.task_type, "The task type of its requests."),
+            stall_s=read("stall_s", usual.stall_s, "Ask when it has not moved for so long."),
+            stall_m=read("stall_m", usual.stall_m, "The least that counts as moving."),
+            clear_m=read("clear_m", usual.clear_m, "Driving so far alone counts as recovered."),
+            max_requests=read("max_requests", usual.max_requests, "In a row; then it aborts."),
+        )
+        if not settings.rover:
+            raise InputError("give the robot's id: --ros-args -p rover:=ID")
+        for name in ("stall_s", "stall_m", "clear_m", "max_requests"):
+            if not getattr(settings, name) > 0:
+                raise InputError(f"{name}: expected above 0, found {getattr(settings, name)}")
+        return settings
+
+    def _admit(self, nav2: str, _: Any) -> Any:
+        if not self._nav2.server_is_ready():
+            self.complain("goal", f"rejected, since nobody serves {nav2}; set nav2_action")
+        elif not self._mode:
+            self.complain("goal", f"rejected, since {self._settings.rover} has no control router")
+        else:
+            return GoalResponse.ACCEPT
+        return GoalResponse.REJECT
+
+    async def _serve(self, handle: Any) -> Any:
+        if self._goal:
+            self._goal[1].drop(End.ABORTED, "a new goal replaced it")
+            self._tick()
+        place = handle.request.pose.pose.position
+        escort = Escort(self._settings, (place.x, place.y), self)
+        ended = Future(executor=self.executor)
+        self._goal = handle, escort, ended
+        await ended
+        if escort.end == End.SUCCEEDED:
+            handle.succeed()
+        elif escort.end == End.CANCELED:
+            handle.canceled()
+        else:
+            self.complain("goal", f"aborted for {self._settings.rover}: {escort.why}")
+            handle.abort()
+        return self._action.Result()
+
+    def _tick(self) -> None:
+        if self._goal:
+            handle, escort, ended = self._goal
+            if handle.is_cancel_requested and not escort.end:
+                escort.drop(End.CANCELED, "")
+            escort.tick(self.now_s(), self._mode == Mode.AUTONOMY)
+            if escort.end:
+                self._goal = None
+                ended.set_result(None)
+
+    def _hear_answer(self, attempt: int, sending: Future) -> None:
+        sent = sending.result()
+        if attempt != self._attempt or not self._goal:
+            if sent.accepted:
+                sent.cancel_goal_async()
+        elif sent.accepted:
+            self._sent = sent
+            sent.get_result_async().add_done_callback(partial(self._hear_result, attempt))
+        else:
+            self._goal[1].drop(End.ABORTED, "Nav2 rejected it; is Nav2 active?")
+
+    def _hear_feedback(self, attempt: int, message: Any) -> None:
+        if attempt == self._attempt and self._goal:
+            handle, escort, _ = self._goal
+            place = message.feedback.current_pose.pose.position
+            escort.hear_position((place.x, place.y))
+            handle.publish_feedback(message.feedback)
+
+    def _hear_result(self, attempt: int, getting: Future) -> None:
+        if attempt == self._attempt and self._goal:
+            self._sent = None
+            aborted = End.ABORTED, "Nav2 gave up on its goal"
+            self._goal[1].hear_end(*_ENDS.get(getting.result().status, aborted))
+
+    def _hear_control(self, state: ControlState) -> None:
+        self._mode = state.mode
+        self._tick()
+
+    def _hear_outcome(self, outcome: Outcome) -> None:
+        if outcome.final:
+            self._unconfirmed.pop(outcome.request_id, None)
+
+    def _repeat_scores(self) -> None:
+        for score in self._unconfirmed.values():
+            self._asks.send_score(score)
+
+
+def main() -> int:
+    return run_node(Nav2Node)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,122 @@
+"""What a team's own robot uses: the action, plain velocities, and `assist doctor --robot`."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+pytest.importorskip("rclpy", reason="needs ROS")
+
+from geometry_msgs.msg import Twist, TwistStamped
+from rclpy.action import ActionClient
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from sensor_msgs.msg import Image
+
+from assist_common import topics
+from assist_common.records import Order, Presence, Response, Score
+from assist_common.ros import wire
+from assist_msgs.action import AskForHelp
+from support.selector_bench import make_mission
+
+MISSION = make_mission(["a"], [{"id": "cart", "autonomy_topic": "cart/cmd_vel_nav"}])
+JPEG = b"\xff\xd8\xff" + bytes(200_000)
+SUCCEEDED, CANCELED, ABORTED = 4, 5, 6
+
+
+class Goal:
+    def __init__(self, rig, client, **fields):
+        self.rig, self.feedback = rig, []
+        goal = AskForHelp.Goal(**{"rover": "cart", "task_type": "path", **fields})
+        sending = client.send_goal_async(goal, lambda told: self.feedback.append(told.feedback))
+        rig.wait_until(sending.done, "the goal's acceptance")
+        self.handle = sending.result()
+        self.ending = self.handle.get_result_async()
+
+    def wait_for(self, state):
+        self.rig.wait_until(lambda: self.feedback and self.feedback[-1].state == state, state)
+
+    def result(self):
+        self.rig.wait_until(self.ending.done, "the result")
+        return self.ending.result().status, self.ending.result().result
+
+
+def test_the_action_outlives_the_selector_and_its_answer_is_scored_later(rig):
+    selector = rig.start_node("selector", MISSION)
+    rig.start_node("help_action", MISSION)
+    questions, outcomes = rig.listen(topics.QUESTION.of("a")), rig.listen(topics.OUTCOMES)
+    boards, present = rig.listen(topics.BOARD), rig.publisher(topics.PRESENCE)
+    respond, score = rig.publisher(topics.OPERATOR_RESPONSES), rig.publisher(topics.SCORES)
+    wire.every(rig.node, 0.3, lambda: present(Presence(operator="a", available=True)))
+    client = ActionClient(rig.node, AskForHelp, "assist/ask_for_help")
+    rig.wait_until(client.server_is_ready, "the action")
+
+    status, result = Goal(rig, client, choices=["only one"]).result()
+    assert (status, result.ending) == (ABORTED, "refused")
+    assert "2 to 9 different choices" in result.note
+
+    goal = Goal(rig, client)
+    goal.wait_for("offered")
+    goal.handle.cancel_goal_async()
+    status, result = goal.result()
+    assert (status, result.ending) == (CANCELED, "withdrawn")
+
+    goal = Goal(rig, client, choices=["clear", "blocked"], picture=JPEG, score_within_s=600.0)
+    goal.wait_for("offered")
+    selector.process.kill()
+    rig.wait_for_exit(selector)
+    questions.clear()
+    rig.start_node("selector", MISSION)
+    rig.wait_until(lambda: questions and questions[-1].picture == JPEG, "the picture")
+
+    def answer():
+        for ticket in boards[-1].tickets:
+            lease = {"operator": "a", "lease_id": ticket.lease_id}
+            respond(Response(kind="answered", choice="blocked", note="a pallet", **lease))
+
+    wire.every(rig.node, 0.3, answer)
+    status, result = goal.result()
+    assert (status, result.choice, result.note) == (SUCCEEDED, "blocked", "a pallet")
+    late = Score(request_id=result.request_id, rover="cart", lease_id=result.lease_id, score=0.5)
+    wire.every(rig.node, 0.3, lambda: score(late))
+    rig.wait_until(lambda: outcomes[-1].score == 0.5, "the late score")
+    assert "Traceback" not in rig.logs()
+
+
+@pytest.mark.parametrize(
+    "topic", [topics.CMD_VEL, topics.CMD_VEL_STAMPED], ids=["plain", "stamped"]
+)
+def test_a_plain_velocity_drives_until_a_stop_and_a_second_publisher_is_named(rig, topic):
+    rig.start_node("selector", MISSION)
+    rig.start_node("control_router", MISSION, rovers="*")
+    twists, safety = rig.listen(topics.CMD_VEL.of("cart")), rig.listen(topics.SAFETY.of("cart"))
+    publish, order = (
+        rig.publisher(replace(topic, name="cart/cmd_vel_nav")),
+        rig.publisher(topics.ORDERS),
+    )
+    twist = Twist()
+    twist.linear.x = 0.4
+    message = twist if topic is topics.CMD_VEL else TwistStamped(twist=twist)
+    wire.every(rig.node, 0.05, lambda: publish(message))
+    rig.wait_until(lambda: twists and twists[-1].linear.x == 0.4, "autonomy's speed")
+    wire.every(rig.node, 0.5, lambda: order(Order(action="stop")))
+    rig.wait_until(lambda: safety[-1].stops and not twists[-1].linear.x, "the stop")
+    rig.publisher(topics.CMD_VEL.of("cart"))
+    (alarm,) = rig.wait_until(lambda: safety[-1].alarms, "the alarm")
+    assert alarm == "test also publishes /cart/cmd_vel, so a stop may not hold cart"
+
+
+def test_the_doctor_names_what_a_live_robot_lacks(rig):
+    latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    rig.node.create_subscription(Twist, "cart/cmd_vel", print, latched)
+    rig.publisher(replace(topics.ODOM, name="odom"))
+    camera = rig.publisher(topics.CAMERA.of("cart"))
+    picture = Image(width=2, height=2, step=8, encoding="32FC1", data=bytes(16))
+    wire.every(rig.node, 0.1, lambda: camera(picture))
+    given = "--mission", rig.mission_file(MISSION), "--domain", rig.domain
+    doctor = rig.assist("doctor", "--robot", "cart", *given, "--json")
+    assert rig.wait_for_exit(doctor) == 1, doctor.output
+    found = {c["name"]: (c["state"], c["detail"]) for c in json.loads(doctor.output)["checks"]}
+    assert found["cmd_vel"][0] == found["camera"][0] == "wrong"
+    assert "volatile publisher" in found["cmd_vel"][1]
+    assert "32FC1" in found["camera"][1]
+    assert "if it is /odom, name that as odom_topic" in found["odom"][1]
