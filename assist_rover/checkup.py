@@ -8,6 +8,7 @@ from assist_common import robot_topics, topics
 from assist_common.findings import Finding
 from assist_common.mission.team import Rover
 
+LATCHED = "transient local durability"
 _OURS = ("control_router", "recorder", "rosbag2_recorder", "checkup")
 _TWISTS = (topics.CMD_VEL.type_name, topics.CMD_VEL_STAMPED.type_name)
 _IMAGES = (topics.CAMERA.type_name, topics.COMPRESSED_CAMERA.type_name)
@@ -27,13 +28,12 @@ class Need:
 
 @dataclass(frozen=True, kw_only=True)
 class Endpoint:
-    """`mismatch` is why its quality of service does not suit ours."""
+    """`policies` are those of its quality of service that a plain publisher does not offer."""
 
     node: str
     type_name: str
     publishes: bool
-    latched: bool = False
-    mismatch: str = ""
+    policies: tuple[str, ...] = ()
 
 
 @dataclass
@@ -92,8 +92,8 @@ def _drive(rover: Rover, graph: Mapping[str, Seen]) -> Iterator[Finding]:
             cure = f"set cmd_vel_stamped: {str(not rover.cmd_vel_stamped).lower()}"
             cure = cure if end.type_name in _TWISTS else f"it must take {' or '.join(_TWISTS)}"
             yield Finding(name, "wrong", f"{end.node} reads {topic} as {end.type_name}; {cure}")
-        elif end.mismatch:
-            why = f"{end.mismatch}; the router is reliable and volatile, with no deadline"
+        elif end.policies:
+            why = f"its QoS asks for {' and '.join(end.policies)}, which the router does not offer"
             yield Finding(name, "wrong", f"{end.node} cannot hear {topic}: {why}")
         else:
             yield Finding(name, "ok", f"{end.node} listens to {topic}")
@@ -120,7 +120,7 @@ def _published(need: Need, rover: Rover, graph: Mapping[str, Seen], listened_s: 
             return Finding(name, "wrong", f"{topic} is {end.type_name}; {cure}")
     if seen.fault:
         return Finding(name, "wrong", f"{topic}: {seen.fault}")
-    if name == "map" and not all(end.latched for end in ends):
+    if name == "map" and not all(LATCHED in end.policies for end in ends):
         late = "a console sees it only when it is next sent; publish it as transient local"
         return Finding(name, "note", f"{topic} is not latched, so {late}")
     if not seen.ages_s and need.flows:

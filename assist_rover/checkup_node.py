@@ -3,25 +3,25 @@
 import json
 import sys
 import time
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import rclpy
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile, qos_check_compatible
+from rclpy.qos import DurabilityPolicy, LivelinessPolicy, QoSProfile
 
-from assist_common import topics
 from assist_common.convert import stamp_s
 from assist_common.frame import Frame
 from assist_common.mission.file import read_mission
 from assist_common.mission.team import Rover
 from assist_common.ros import wire
 from assist_common.ros.node import ros_running
-from assist_rover.checkup import Endpoint, Seen, absolute, examine, needs_of
+from assist_rover.checkup import LATCHED, Endpoint, Seen, absolute, examine, needs_of
 
 DISCOVERY_S = 3.0
+_FOR_EVER_NS = 10**18
 
 
 def survey(node: Node, rover: Rover, listen_s: float, stops: list[int]) -> dict[str, Seen]:
@@ -45,18 +45,25 @@ def _spin(node: Node, duration_s: float, stops: list[int]) -> None:
 
 
 def _ends(node: Node, topic: str) -> list[Endpoint]:
-    def endpoint(end: Any, publishes: bool) -> Endpoint:
-        latched = end.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL
-        return Endpoint(
-            node=end.node_name, type_name=end.topic_type, publishes=publishes, latched=latched
-        )
+    return [
+        *(_endpoint(end, publishes=True) for end in node.get_publishers_info_by_topic(topic)),
+        *(_endpoint(end, publishes=False) for end in node.get_subscriptions_info_by_topic(topic)),
+    ]
 
-    ends = [endpoint(end, True) for end in node.get_publishers_info_by_topic(topic)]
-    for end in node.get_subscriptions_info_by_topic(topic):
-        _, why = qos_check_compatible(wire.QOS[topics.CMD_VEL.delivery], end.qos_profile)
-        mismatch = "; ".join(w[7:] for w in why.split(";") if w.startswith("ERROR: "))
-        ends.append(replace(endpoint(end, False), mismatch=mismatch))
-    return ends
+
+def _endpoint(end: Any, *, publishes: bool) -> Endpoint:
+    """rclpy's own check of QoS takes the graph's infinite durations for deadlines."""
+    qos = end.qos_profile
+    demands = {
+        LATCHED: qos.durability == DurabilityPolicy.TRANSIENT_LOCAL,
+        "a deadline": 0 < qos.deadline.nanoseconds < _FOR_EVER_NS,
+        "a liveliness lease": 0 < qos.liveliness_lease_duration.nanoseconds < _FOR_EVER_NS,
+        "manual liveliness": qos.liveliness == LivelinessPolicy.MANUAL_BY_TOPIC,
+    }
+    policies = tuple(name for name, is_set in demands.items() if is_set)
+    return Endpoint(
+        node=end.node_name, type_name=end.topic_type, publishes=publishes, policies=policies
+    )
 
 
 def _hear(seen: Seen, message: Any) -> None:

@@ -1,7 +1,7 @@
 import pytest
 
 from assist_common.mission.team import Camera, Rover
-from assist_rover.checkup import Endpoint, Seen, examine
+from assist_rover.checkup import LATCHED, Endpoint, Seen, examine
 
 TWIST, STAMPED = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
 IMAGE = "sensor_msgs/msg/Image"
@@ -20,7 +20,7 @@ GOOD = {
     "/nav": Seen([end(STAMPED)]),
     "/cart/odom": Seen([end("nav_msgs/msg/Odometry")], [0.01] * 30),
     "/eye": Seen([end(IMAGE)], [None] * 15),
-    "/map": Seen([end("nav_msgs/msg/OccupancyGrid", latched=True)]),
+    "/map": Seen([end("nav_msgs/msg/OccupancyGrid", policies=[LATCHED])]),
 }
 
 
@@ -36,7 +36,7 @@ def test_a_good_robot_has_only_good_findings():
     [
         ({"/cart/cmd_vel": Seen([ROUTER]), "/go": Seen([BASE])}, "missing", "/go, name that as"),
         ({"/cart/cmd_vel": Seen([end(STAMPED, "base", False)])}, "wrong", "cmd_vel_stamped: true"),
-        ({"/cart/cmd_vel": Seen([end(TWIST, "b", False, mismatch="late")])}, "wrong", "b cannot"),
+        ({"/cart/cmd_vel": Seen([end(TWIST, "b", False, policies=["x"])])}, "wrong", "b cannot"),
         ({"/cart/cmd_vel": Seen([BASE, end(TWIST, "joy")])}, "wrong", "joy publishes"),
         ({"/eye": Seen(), "/cam": Seen([end(IMAGE)])}, "missing", "if it is /cam"),
         ({"/eye": Seen([end("sensor_msgs/msg/CompressedImage")])}, "wrong", "compressed: true"),

@@ -117,6 +117,6 @@ def test_the_doctor_names_what_a_live_robot_lacks(rig):
     assert rig.wait_for_exit(doctor) == 1, doctor.output
     found = {c["name"]: (c["state"], c["detail"]) for c in json.loads(doctor.output)["checks"]}
     assert found["cmd_vel"][0] == found["camera"][0] == "wrong"
-    assert "volatile publisher" in found["cmd_vel"][1]
+    assert "asks for transient local durability, which" in found["cmd_vel"][1]
     assert "32FC1" in found["camera"][1]
     assert "if it is /odom, name that as odom_topic" in found["odom"][1]

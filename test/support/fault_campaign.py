@@ -189,7 +189,7 @@ class Campaign:
         self._wait(lambda: min(people.board_s, *people.routed_s.values()) > since_s, "a recovery")
 
     def _check_books(self):
-        """Each request ended once, what was announced is stored, and each lesson is learned once."""
+        """Each request ended once, what was announced is stored, and no lesson is repeated."""
         robots = self._robots
         entries = list(read_journal(self._rig.out / FILE_NAME))
         stored = {e.id: replace(e, stamp_s=0) for e in entries if isinstance(e, Outcome)}
