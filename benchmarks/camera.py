@@ -19,7 +19,8 @@ from assist_common import topics
 from assist_common.frame import Frame
 from assist_common.ros import wire
 from teleop_ui.qt.executor import QtExecutor
-from teleop_ui.ros.camera import CameraReader
+from teleop_ui.robots import Robots
+from teleop_ui.ros.readers import Readers, camera
 
 SIZES = ((640, 480), (1280, 720))
 RATE_HZ, FRAMES, ROUNDS = 30, 90, 3
@@ -42,7 +43,7 @@ def best_effort(node, rover, see):
 
 
 def matched(node, rover, see):
-    CameraReader(node, lambda frame: see(frame.stamp_s)).follow(rover)
+    Readers(node, lambda frame, _: see(frame.stamp_s)).follow([(camera(Robots()[rover], 0), rover)])
 
 
 def spin(seconds):

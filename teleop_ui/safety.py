@@ -82,7 +82,7 @@ class SafetyView:
         if self.alarms(rover):
             return "bad", "ALARM"
         if self.held(rover):
-            return "bad", "STOPPED" if self._confirmed(rover) else "stop NOT CONFIRMED"
+            return "bad", "STOPPED" if self.confirmed(rover) else "stop NOT CONFIRMED"
         if trouble := self.trouble(rover):
             return "warn", trouble
         return "plain", words.driver(self.controls[rover], self._roster)
@@ -117,8 +117,8 @@ class SafetyView:
             return None
         facts = [words.some(self.describe(stops), between=". ")] if stops else []
         title = f"STOPPED: {words.some(held)}"
-        if not held or not all(map(self._confirmed, held)):
-            doubtful = words.some([rover for rover in held if not self._confirmed(rover)])
+        if not held or not all(map(self.confirmed, held)):
+            doubtful = words.some([rover for rover in held if not self.confirmed(rover)])
             title = f"STOP NOT CONFIRMED: {doubtful or 'all rovers'}"
             facts.append("Until its router confirms, a rover may be moving")
         if self.selector_silent:
@@ -159,5 +159,5 @@ class SafetyView:
         control = self._control(rover)
         return control is not None and control.mode == Mode.HALTED
 
-    def _confirmed(self, rover: str) -> bool:
+    def confirmed(self, rover: str) -> bool:
         return self.sender.confirmed(rover) if self._report(rover) else self._router_halted(rover)

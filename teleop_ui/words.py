@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from assist_common.records import ControlState, Member, Outcome, Refusal, Roster, Stop
+from assist_common.records import ControlState, Member, Outcome, Refusal, Response, Roster, Stop
 from assist_common.settings import suggest
 from assist_common.states import Ending, Mode
 
@@ -23,6 +23,8 @@ ENDINGS: dict[str, str] = {
     Ending.WITHDRAWN: "help no longer needed",
     Ending.EXPIRED: "nobody was free in time",
     Ending.UNSCORED: "the rover gave no score",
+    Ending.PASSED: "passed on",
+    Ending.ON_SITE: "needs someone on site",
 }
 MODES: dict[str, str] = {
     Mode.AUTONOMY: "autonomy has control",
@@ -57,6 +59,18 @@ class Status:
 
 def spoken(name: str) -> str:
     return name.replace("_", " ")
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def point(place: Sequence[float]) -> str:
+    return ", ".join(f"{axis} {value:.2f} m" for axis, value in zip("xy", place, strict=False))
+
+
+def answer(response: Response) -> str:
+    return response.choice or point(response.point)
 
 
 def clock(time_s: float) -> str:

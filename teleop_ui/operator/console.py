@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import partial
 from random import Random
 
 from assist_common.frame import Frame
-from assist_common.pose import Pose
 from assist_common.records import (
     Board,
     Claim,
     Mobility,
     Outcome,
+    Response,
     Safety,
     Samples,
     SiteMap,
@@ -19,7 +20,7 @@ from assist_common.records import (
     Subtask,
     ToolState,
 )
-from assist_common.states import Ending
+from assist_common.states import Ending, ResponseKind
 from assist_common.stops.sender import SILENCE_S
 from assist_common.subtasks import current_subtask
 from assist_tasks.base import Task
@@ -29,14 +30,21 @@ from teleop_ui.operator.claim import SeatClaim
 from teleop_ui.operator.controls import HELD_ACTIONS, Controls
 from teleop_ui.operator.distractors import PUMP_FLOWS, Distractors
 from teleop_ui.operator.pace import UNTOLD, Pace, pace_for
+from teleop_ui.operator.question import Question
 from teleop_ui.operator.seat import News, Seat
+from teleop_ui.operator.senses import Senses
 from teleop_ui.operator.video import Video
+from teleop_ui.picture import Packed
 from teleop_ui.safety import SafetyView
-from teleop_ui.trail import Point, Trail, point_of
+from teleop_ui.sensors import Point
+from teleop_ui.trail import Trail, point_of
 
 SAMPLE_PERIOD_S = 1.0
 RESULT_S = 8.0
 PAD_BOUNCE_S = 0.5  # The pad's A accepts and triggers: a double press must not do both.
+MAX_NOTE = 500
+MAX_CHOICES, MAX_CAMERAS = 9, 8
+PICK_STEPS = 56  # Of an arrow key, across the map.
 
 
 class OperatorConsole:
@@ -58,21 +66,22 @@ class OperatorConsole:
         self.claim = SeatClaim(seat.operator, send_claim, mission_s, steady_s)
         self.controls = Controls()
         self.distractors = Distractors(rng)
-        self.video = Video()
-        self.trail = Trail()
+        self.senses = Senses(seat.info)
+        self.question: Question | None = None
+        self.note: Response | None = None  # Being written, to pass on or to call someone on site.
         self.site: SiteMap | None = None
         self.away_because = ""  # Empty if the operator chose it.
         self.allowed_s = 0.0  # What was left of the offer or the lease when it was first seen.
         self._mission_s = mission_s
         self._send_samples = send_samples
         self._cameras: set[str] = set()  # The rovers from which a frame has come.
-        self._rover = seat.rover
+        self._response: Response | None = None
         self._turn = seat.turn
         self._lease_id = 0
         self._answered = False
         self._finished_tool: ToolState | None = None
         self._ticked_s = steady_s()
-        self._sampled_s = self._result_s = self._pad_a_s = -math.inf
+        self._sampled_s = self._result_s = self._response_s = self._pad_a_s = -math.inf
         self._attended = True
         self._closed = False
         self._actions: dict[str, Callable[[], None]] = {
@@ -87,12 +96,24 @@ class OperatorConsole:
             "high": partial(self._classify, high=True),
             "low": partial(self._classify, high=False),
             **{f"pump_{n + 1}": partial(self._pump, n) for n in range(len(PUMP_FLOWS))},
+            **{f"number_{n + 1}": partial(self._number, n) for n in range(MAX_CHOICES)},
+            **{f"camera_{n + 1}": partial(self._enlarge, n) for n in range(MAX_CAMERAS)},
+            "next_camera": lambda: self._enlarge(self.senses.enlarged + 1),
+            "zoom_in": lambda: self.senses.viewport.zoom(-1),
+            "zoom_out": lambda: self.senses.viewport.zoom(1),
+            "creep_latch": partial(self.controls.latch, "creep"),
+            "pass_on": partial(self._open_note, ResponseKind.PASSED),
+            "on_site": partial(self._open_note, ResponseKind.ON_SITE),
+            "cancel": self._close_note,
         }
+        self.actions = HELD_ACTIONS | self._actions.keys()
         seat.held = False
         seat.listeners.append(self._on_news)
 
     def press(self, source: Hashable, action: str) -> None:
         """A key or button went down. Its effect is sent at once."""
+        if self.note and action not in ("stop", "confirm", "cancel"):
+            return
         if action in HELD_ACTIONS:
             self.controls.press(source, action)
         else:
@@ -107,6 +128,18 @@ class OperatorConsole:
         self.controls.drag(right, up)
         self._command()
 
+    def pick(self, x_m: float, y_m: float) -> None:
+        """A click on the map."""
+        if self.question and self.seat.can_respond:
+            self.question.pick(x_m, y_m)
+            self._command()
+
+    def write(self, text: str) -> None:
+        """The whole text of the open note, which "confirm" sends."""
+        if self.note:
+            legible = "".join(each if each.isprintable() else " " for each in text[:MAX_NOTE])
+            self.note = replace(self.note, note=legible.strip())
+
     def attend(self, attended: bool) -> None:
         """Whether the panel has the keyboard. Releases go unseen without it, so all is let go."""
         self._attended = attended
@@ -119,15 +152,16 @@ class OperatorConsole:
         if "b" in pressed:
             self._stop()
         elif self._attended and "y" in pressed:
-            self._actions["finish" if self.seat.in_control else "decline"]()
+            hand_back = "finish" if self.seat.in_control else "decline"
+            self._actions["cancel" if self.note else hand_back]()
         elif self._attended and "a" in pressed and now_s - self._pad_a_s > PAD_BOUNCE_S:
             self._pad_a_s = now_s
-            self._actions["trigger" if self.seat.in_control else "confirm"]()
+            self._actions["trigger" if self.seat.driving and not self.note else "confirm"]()
         self._command()
 
-    def on_frame(self, frame: Frame) -> None:
-        self._cameras.add(self._rover)
-        self.video.put(frame, self.seat.delay_s, self._mission_s())
+    def on_frame(self, frame: Frame | Packed, camera: int = 0) -> None:
+        self._cameras.add(self.senses.info.id)
+        self.senses.videos[camera].put(frame, self.seat.delay_s, self._mission_s())
 
     def on_claim(self, claim: Claim) -> None:
         self.claim.hear(claim)
@@ -137,7 +171,8 @@ class OperatorConsole:
 
     def tick(self) -> None:
         now_s = self.steady_s()
-        self.video.advance(self._mission_s(), now_s)
+        for video in self.senses.videos:
+            video.advance(self._mission_s(), now_s)
         self.claim.tick()
         self._follow_claim()
         self.safety.sender.tick()
@@ -166,13 +201,26 @@ class OperatorConsole:
         return self.safety.silence_s(Board) < math.inf
 
     @property
-    def has_camera(self) -> bool:
-        return self._rover in self._cameras or self._limits.has_camera
+    def video(self) -> Video:
+        """Of the first camera, which is the one to drive by."""
+        return self.senses.videos[0]
 
     @property
-    def picture_fault(self) -> str:
-        """Why the camera cannot be driven by at all; empty if it can."""
-        video = self.video
+    def trail(self) -> Trail:
+        return self.senses.trail
+
+    @property
+    def has_camera(self) -> bool:
+        info = self.senses.info
+        return bool(info.camera_topics) and (info.id in self._cameras or self._limits.has_camera)
+
+    @property
+    def can_hand_on(self) -> bool:
+        """Whether the request can be passed on, or closed as needing someone on site."""
+        return self.seat.can_respond and not self.seat.briefing and not self.silent(Board)
+
+    def picture_fault(self, video: Video) -> str:
+        """Why a camera cannot be driven by at all; empty if it can."""
         if video.frame is None:
             return video.fault or "No picture from the camera"
         if video.excess_s >= self._limits.picture_stop_s:
@@ -181,15 +229,20 @@ class OperatorConsole:
 
     @property
     def pace(self) -> Pace:
-        """The arm is worked from its own view, so only that view's silence holds it."""
-        creeping = "creep" in self.controls.held
+        """The older picture counts, of the first camera and the enlarged one.
+
+        The arm is worked from its own view, so only that view's silence holds it.
+        """
         if self.task.uses_arm:
             tool = self.seat.view.tool
             if tool and not tool.done and self.silent(ToolState):
                 return Pace(0.0, "No word from the arm: it is HELD STILL until its view is live.")
             return Pace()
-        excess_s = self.video.excess_s if self.has_camera else 0.0
-        seen = self.picture_fault or f"The picture is {self.video.age_s:.1f} s old"
+        senses = self.senses
+        video = max(self.video, senses.videos[senses.enlarged], key=lambda each: each.excess_s)
+        excess_s = video.excess_s if self.has_camera else 0.0
+        seen = self.picture_fault(video) or f"The picture is {video.age_s:.1f} s old"
+        creeping = self.controls.creeping(self.steady_s())
         return pace_for(excess_s, seen, self._limits, creeping=creeping)
 
     @property
@@ -204,6 +257,18 @@ class OperatorConsole:
     def result(self) -> Outcome | None:
         """The operator's last outcome, while it is still news."""
         return self.seat.outcome if self.steady_s() - self._result_s < RESULT_S else None
+
+    @property
+    def response(self) -> Response | None:
+        """The operator's last response that the selector has stored, while it is still news."""
+        return self._response if self.steady_s() - self._response_s < RESULT_S else None
+
+    @property
+    def place(self) -> Point | None:
+        """Where the robot is, by its own word if there is no better."""
+        if pose := self.trail.pose:
+            return pose.x_m, pose.y_m
+        return point_of(self.seat.ticket.request.position) if self.seat.ticket else None
 
     @property
     def subtask(self) -> Subtask | None:
@@ -234,11 +299,11 @@ class OperatorConsole:
     def task(self) -> Task:
         """That of the operator's request, or else of what is in view."""
         work = self.seat.ticket.request if self.seat.ticket else self.tool
-        return task_for(work.task_type if work else "")
+        return task_for(work.task_type if work and not self.question else "")
 
     @property
     def _limits(self) -> Safety:
-        return self.safety.reports.get(self._rover, UNTOLD)
+        return self.safety.reports.get(self.senses.info.id, UNTOLD)
 
     @property
     def _disabled(self) -> bool:
@@ -249,12 +314,14 @@ class OperatorConsole:
         self.safety.hear(news, rover)
         if isinstance(news, Board | Stops):
             self._turn_to_own_stop()
-        if seat.rover != self._rover:
-            self._rover, self.video, self.trail = seat.rover, Video(), Trail()
+        if seat.info != self.senses.info:
+            self.senses = Senses(seat.info)
+            self.controls.clear()
         if rover not in ("", seat.rover):
             return
-        if isinstance(news, Pose):
-            self.trail.add(news)
+        self.senses.hear(news)
+        if isinstance(news, Response):
+            self._response, self._response_s = news, self.steady_s()
         elif isinstance(news, ToolState):
             if news.done and news.lease_id == self._lease_id > 0:
                 self._finished_tool = news
@@ -264,18 +331,23 @@ class OperatorConsole:
                 self._go_away(f"You did not answer {news.rover} in time.")
         elif isinstance(news, Board) and seat.turn != self._turn:
             self._on_turn()
+        if seat.question != (self.question.ask if self.question else None):
+            self.question = Question(seat.question) if seat.question else None
 
     def _on_turn(self) -> None:
         before, turn = self._turn, self.seat.turn
         if turn and (before is None or turn[:2] != before[:2]):
             self._finished_tool, self._lease_id, self._answered = None, turn[1], False
+            self.question = None
+        if not (turn and before and turn[:2] == before[:2]):
+            self.note, self.senses.enlarged = None, 0
         self._turn, self.allowed_s = turn, self.remaining_s
         self.controls.clear()
 
     def _turn_to_own_stop(self) -> None:
         """A stop on a rover out of view could be neither seen nor released."""
         seat = self.seat
-        if seat.ticket or self.result or self.safety.held(seat.rover):
+        if seat.ticket or self.result or self.response or self.safety.held(seat.rover):
             return
         for stop in self.safety.stops(seat.roster.rovers):
             if stop.owner == seat.operator and stop.rover:
@@ -283,10 +355,12 @@ class OperatorConsole:
 
     def _command(self) -> None:
         self._answered |= self.seat.answer is not None
-        if self._closed or not self.seat.in_control:
+        if self.question and not self._closed:
+            self._steer_answer(self.question)
+        if self._closed or not self.seat.driving:
             return
         stick, share = self.controls.stick(self.steady_s()), self.pace.share
-        if not (self._attended and share) or self._disabled:
+        if not (self._attended and share) or self._disabled or self.note:
             self.seat.command()
         elif self.task.uses_arm:
             self.seat.command(
@@ -297,18 +371,60 @@ class OperatorConsole:
                 input_age_s=stick.age_s,
             )
         else:
-            turn = stick.spin or 0.0 - stick.right
-            self.seat.command(drive=stick.up * share, turn=turn * share, input_age_s=stick.age_s)
+            side = stick.spin if self.senses.info.side_mps else 0.0
+            turn = (stick.spin - side) or 0.0 - stick.right
+            self.seat.command(
+                drive=stick.up * share,
+                turn=turn * share,
+                side=side * share,
+                input_age_s=stick.age_s,
+            )
+
+    def _steer_answer(self, question: Question) -> None:
+        """Whoever has begun to answer has taken the request, so its offer does not run out."""
+        if self.seat.can_respond and self._attended and not self.note:
+            now_s, step_m = self.steady_s(), 2 * self.senses.viewport.window.half_m / PICK_STEPS
+            question.steer(self.controls.stick(now_s), self.place or (0.0, 0.0), step_m, now_s)
+        if question.answer:
+            self._accept()
 
     def _confirm(self) -> None:
-        if self.seat.ticket:
-            self.seat.accept()
-            self.seat.available |= self.seat.answer is not None
+        if response := self.note or (self.question.answer if self.question else None):
+            self.seat.respond(response)
+            self._close_note()
+        elif self.seat.ticket:
+            self._accept()
         else:
             self.seat.carry_on()
 
-    def _stop(self) -> None:
+    def _accept(self) -> None:
+        self.seat.accept()
+        self.seat.available |= self.seat.answer is not None
+
+    def _open_note(self, kind: ResponseKind) -> None:
+        """It takes an offer, which would otherwise run out as the operator writes."""
+        if self.can_hand_on:
+            self.controls.clear()
+            self.note = Response(kind=kind)
+            self._accept()
+
+    def _close_note(self) -> None:
+        self.note = None
         self.controls.clear()
+
+    def _number(self, index: int) -> None:
+        if self.question and self.question.ask.choices:
+            if self.seat.can_respond:
+                self.question.choose(index)
+        elif index < len(PUMP_FLOWS):
+            self._pump(index)
+
+    def _enlarge(self, camera: int) -> None:
+        if self.seat.ticket:
+            self.senses.enlarge(camera)
+
+    def _stop(self) -> None:
+        self._close_note()
         self.seat.command()
         if self.seat.rover:
             self.safety.sender.stop(self.seat.rover, self._mission_s())
@@ -328,7 +444,7 @@ class OperatorConsole:
         held = self.claim.held and not words.seat_refusal(self.seat.roster, self.seat.operator)
         if held != self.seat.held:
             self.seat.held = held
-            self.controls.clear()
+            self._close_note()
 
     def _go_away(self, because: str) -> None:
         self.seat.available, self.away_because = False, because

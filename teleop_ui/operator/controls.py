@@ -9,6 +9,7 @@ TRIGGER_HOLD_S = 0.3  # A tap is repeated for this long, as commands travel best
 PAD_DEADZONE = 0.15
 PAD_LOST_S = 0.5
 PAD_BUTTONS = ("a", "b", "x", "y")  # The first four of sensor_msgs/Joy, on a standard pad.
+PAD_CREEP = (4, 9)  # LB: in a browser and from joy_node, and from game_controller_node.
 HELD_ACTIONS = frozenset(
     {"up", "down", "left", "right", "spin_left", "spin_right", "fine", "twist", "creep"}
 )
@@ -39,6 +40,7 @@ class Controls:
         self._pad_heard_s = -math.inf
         self._pad_centred = False
         self._pad_buttons: frozenset[str] = frozenset()
+        self._pad_creep = False
 
     @property
     def held(self) -> frozenset[str]:
@@ -50,6 +52,14 @@ class Controls:
 
     def release(self, source: Hashable) -> None:
         self._held.pop(source, None)
+
+    def latch(self, action: str) -> None:
+        """Hold it until the next call or `clear`, as a mouse cannot hold two things."""
+        if self._held.pop(("latch", action), None) is None:
+            self._held["latch", action] = action
+
+    def creeping(self, now_s: float) -> bool:
+        return "creep" in self.held or (self._pad_creep and self.pad_connected(now_s))
 
     def drag(self, right: float, up: float) -> None:
         self._drag = (_clip(right), _clip(up))
@@ -75,6 +85,7 @@ class Controls:
         pressed, self._pad_buttons = down - self._pad_buttons, down
         self._pad_centred = self._pad_centred or left == up == 0.0
         self._pad = Stick(spin=left) if "x" in down else Stick(right=-left, up=up)
+        self._pad_creep = any(buttons[n] for n in PAD_CREEP if n < len(buttons))
         self._pad_heard_s = now_s
         return pressed
 

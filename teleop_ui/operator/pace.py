@@ -18,12 +18,14 @@ def pace_for(excess_s: float, seen: str, limits: Safety, *, creeping: bool) -> P
     slow_s, stop_s = limits.picture_slow_s, limits.picture_stop_s
     can_creep = 0 < limits.creep_share <= 1
     if creeping and can_creep:  # Even with a good picture, so that its return causes no lurch.
-        why = f"{seen}: CREEPING while you hold C." if excess_s > slow_s else ""
+        why = f"{seen}: CREEPING." if excess_s > slow_s else ""
         return Pace(limits.creep_share, why)
     if excess_s <= slow_s:
         return Pace()
     if excess_s < stop_s:
         share = (stop_s - excess_s) / (stop_s - slow_s)
         return Pace(share, f"{seen}: the rover is SLOWED to {share:.0%}.")
-    cure = "Hold C as you drive, to creep without it." if can_creep else "It may not creep."
+    cure = (
+        "To creep without it, hold C or LB, or click Creep." if can_creep else "It may not creep."
+    )
     return Pace(0.0, f"{seen}: the rover is HELD STILL. {cure}")

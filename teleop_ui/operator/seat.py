@@ -2,35 +2,44 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from assist_common.pose import Pose
 from assist_common.records import (
+    Ask,
     Board,
     Briefing,
     Command,
     ControlState,
+    Fleet,
     Member,
     Mobility,
+    Motion,
     Outcome,
     Plan,
     Presence,
     Release,
     Reply,
+    Response,
     Roster,
+    RoverInfo,
     Safety,
     Stop,
     Stops,
     Ticket,
     ToolState,
 )
-from assist_common.states import Answer, TicketState
+from assist_common.states import Answer, AskKind, TicketState
 from teleop_ui.operator.delay import DelayLine
+from teleop_ui.robots import Robots
+from teleop_ui.sensors import Backdrop, Battery, Fix, NoMap, Scan
 
 HEARTBEAT_S = 0.5
-Outgoing = Presence | Reply | Command | Stop | Release
-Telemetry = Pose | ToolState | ControlState | Mobility | Plan
-News = Board | Roster | Outcome | Briefing | Stops | Safety | Telemetry
+MAX_REMEMBERED = 100  # Of the operator's offers, whose scores may come much later.
+Outgoing = Presence | Reply | Response | Command | Motion | Stop | Release
+Telemetry = Pose | ToolState | ControlState | Mobility | Plan | Fix | Scan | Battery
+Undelayed = Roster | Fleet | Briefing | Ask | Backdrop | NoMap
+News = Board | Outcome | Response | Stops | Safety | Telemetry | Undelayed
 
 
 @dataclass
@@ -72,12 +81,15 @@ class Seat:
         self.listeners: list[Callable[[News, str], None]] = []
         self.board = Board()
         self.roster = Roster()
+        self.robots = Robots()
         self.member: Member | None = None  # The operator's entry in the roster.
         self.ticket: Ticket | None = None
         self.outcome: Outcome | None = None  # Of the latest offer that this seat saw.
         self.briefing: Briefing | None = None
         self.rover = ""  # The rover in view: that of the latest ticket, at first the first.
-        self.answer: Reply | None = None  # Sent, but its effect is not yet seen.
+        self.answer: Reply | Response | None = None  # Sent, but its effect is not yet seen.
+        self.responses: dict[tuple[str, int], Response | None] = {}  # Stored ones, by offer.
+        self._questions: deque[Ask] = deque(maxlen=8)
         self._views: dict[str, RoverView] = {}
         self._now_s = now_s
         self._send = send
@@ -85,7 +97,9 @@ class Seat:
         self._up: DelayLine[tuple[Outgoing, str]] = DelayLine()
         self._stops_down: DelayLine[tuple[News, str]] = DelayLine()
         self._stops_up: DelayLine[Stop | Release] = DelayLine()
-        self._unended: deque[tuple[str, int]] = deque(maxlen=8)  # Request and lease ids.
+        self._unended: deque[tuple[str, int]] = deque(
+            maxlen=MAX_REMEMBERED
+        )  # Request and lease ids.
         self._sequence = 0
         self._steady_s = 0.0
         self._heartbeat_s = -HEARTBEAT_S
@@ -93,6 +107,27 @@ class Seat:
     @property
     def view(self) -> RoverView:
         return self._views.setdefault(self.rover, RoverView())
+
+    @property
+    def info(self) -> RoverInfo:
+        return self.robots[self.rover]
+
+    @property
+    def question(self) -> Ask | None:
+        """What the operator's request asks, unless it asks them to drive."""
+        request = self.ticket.request if self.ticket else None
+        return next((ask for ask in self._questions if ask.request == request), None)
+
+    @property
+    def can_respond(self) -> bool:
+        """A response need not wait for an acceptance to cross the link."""
+        answer, states = self.answer, (TicketState.OFFERED, TicketState.LEASED)
+        free = answer is None or (isinstance(answer, Reply) and answer.answer == Answer.ACCEPT)
+        return free and self.held and self.ticket is not None and self.ticket.state in states
+
+    @property
+    def driving(self) -> bool:
+        return self.in_control and self.question is None
 
     @property
     def delay_s(self) -> float:
@@ -119,6 +154,18 @@ class Seat:
         self.command()
         self._reply(TicketState.LEASED, Answer.FINISH)
 
+    def respond(self, response: Response) -> None:
+        """Answer the question, pass the request on, or call for someone on site."""
+        if self.ticket and self.can_respond:
+            self.command()
+            self.answer = replace(
+                response,
+                stamp_s=self._now_s(),
+                operator=self.operator,
+                lease_id=self.ticket.lease_id,
+            )
+            self._uplink(self.answer)
+
     def carry_on(self) -> None:
         """Answer a study's briefing."""
         if self.briefing and self.briefing.can_continue:
@@ -138,14 +185,15 @@ class Seat:
         *,
         drive: float = 0.0,
         turn: float = 0.0,
+        side: float = 0.0,
         tool_x: float = 0.0,
         tool_y: float = 0.0,
         tool_turn: float = 0.0,
         trigger: bool = False,
         input_age_s: float = 0.0,
     ) -> None:
-        """Send one command, if the operator has control. See Command.msg."""
-        if self.ticket is None or not self.in_control:
+        """Send one command, if the operator has control. See Command.msg and Motion.msg."""
+        if self.ticket is None or not self.driving:
             return
         self._sequence += 1
         command = Command(
@@ -161,11 +209,13 @@ class Seat:
             tool_turn=tool_turn,
             trigger=trigger,
         )
-        self._uplink(command)
+        self._uplink(Motion(command=command, side=side) if side else command)
 
     def hear(self, news: News, rover: str = "") -> None:
-        """Take something off the wire. The roster, which states the delay, is not delayed."""
-        if isinstance(news, Roster | Briefing):
+        """Take something off the wire. What is sent only once is not delayed, so it is not lost
+        with the clock. Nor is the roster, which states the delay. A question waits for its offer.
+        """
+        if isinstance(news, Undelayed):
             self._arrive(news, rover)
         elif isinstance(news, Stops | Safety):
             self._stops_down.put((news, rover), self._steady_s)
@@ -221,6 +271,16 @@ class Seat:
             self._read_board(news)
         elif isinstance(news, Roster):
             self._read_roster(news)
+        elif isinstance(news, Fleet):
+            self.robots = Robots(news)
+        elif isinstance(news, Ask):
+            if news.kind in (AskKind.CHOICE, AskKind.POINT):
+                self._questions.appendleft(news)
+        elif isinstance(news, Response):
+            offer = news.request_id, news.lease_id
+            if self.responses.get(offer, news) is not None:
+                return  # Another's, or a repeat.
+            self.responses[offer] = news
         elif isinstance(news, Briefing):
             if self.briefing and self.briefing.step != news.step:
                 self.answer = None
@@ -240,10 +300,15 @@ class Seat:
         before = self.turn
         self.board = board
         self.ticket = next((t for t in board.tickets if t.operator == self.operator), None)
-        if before != self.turn:
-            self.answer = None
-            if self.turn and self.turn[:2] not in self._unended:
-                self._unended.append(self.turn[:2])
+        if before != (turn := self.turn):
+            same_offer = before and turn and before[:2] == turn[:2]
+            if not (same_offer and isinstance(self.answer, Response)):
+                self.answer = None
+            if turn and turn[:2] not in self._unended:
+                self._unended.append(turn[:2])
+            if turn and not same_offer:
+                self.responses = dict([*self.responses.items()][1 - MAX_REMEMBERED :])
+                self.responses[turn[:2]] = None
         if self.ticket:
             self.rover = self.ticket.request.rover
 

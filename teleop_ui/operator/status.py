@@ -3,8 +3,8 @@
 import math
 from dataclasses import replace
 
-from assist_common.records import SCORED_ENDINGS, Board, Outcome, Roster, Ticket
-from assist_common.states import Answer, Ending, TicketState
+from assist_common.records import SCORED_ENDINGS, Board, Outcome, Reply, Roster, Ticket
+from assist_common.states import Answer, Ending, ResponseKind, TicketState
 from teleop_ui import words
 from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.words import Label, Status, Tone
@@ -16,7 +16,13 @@ ACTIONS = {
     "release": Label("Release my stop", "R"),
     "take_over": Label("Take over the seat", "T"),
 }
-ANSWERING: dict[str, str] = {Answer.ACCEPT: "Taking control", Answer.DECLINE: "Declining"}
+ANSWERING: dict[str, str] = {
+    Answer.ACCEPT: "Taking control",
+    Answer.DECLINE: "Declining",
+    ResponseKind.ANSWERED: "Sending your answer",
+    ResponseKind.PASSED: "Passing it on",
+    ResponseKind.ON_SITE: "Calling for someone on site",
+}
 
 
 def lobby_status(roster: Roster | None, operator: str) -> Status:
@@ -44,6 +50,9 @@ def _stopped(console: OperatorConsole) -> Status | None:
     own = [stop.owner == seat.operator for stop in console.safety.stops([seat.rover])]
     possible = {"finish": seat.in_control, "release": any(own), "take_over": console.claim.taken}
     note = "" if all(own) else " Only its owner or the supervisor can release a stop."
+    response = console.response
+    if response and response.kind == ResponseKind.ON_SITE:
+        note += " The supervisor is told that it needs someone on site."
     actions = tuple(action for action, can in possible.items() if can)
     return replace(status, detail=status.detail + note, actions=actions)
 
@@ -72,18 +81,29 @@ def _request(console: OperatorConsole) -> Status | None:
     seat = console.seat
     if seat.ticket is None:
         return None
-    request = seat.ticket.request
-    if seat.answer is not None or seat.ticket.state not in (
-        TicketState.OFFERED,
-        TicketState.LEASED,
-    ):
-        title = ANSWERING.get(seat.answer.answer if seat.answer else "", "Handing back")
-        return Status("info", "…", title, f"Waiting for {request.rover}.")
+    request, sent, note = seat.ticket.request, seat.answer, words.sentence(seat.ticket.note)
+    accepting = sent is not None and not (console.question or console.note)
+    if accepting or not seat.can_respond:
+        word = sent.answer if isinstance(sent, Reply) else sent.kind if sent else ""
+        return Status(
+            "info", "…", ANSWERING.get(word, "Handing back"), f"Waiting for {request.rover}."
+        )
     seconds = math.ceil(console.remaining_s)
     share = min(seconds / console.allowed_s, 1.0) if console.allowed_s else 0.0
-    if seat.ticket.state == TicketState.OFFERED:
+    offered = seat.ticket.state == TicketState.OFFERED and sent is None
+    if console.note:
+        detail = "The rover holds still. Enter sends the note."
+        return Status("info", "✎", f"A note about {request.rover}", detail, (), seconds, share)
+    if console.question:
+        title = f"{request.rover} has a question: {words.spoken(request.task_type)}"
+        if offered:
+            detail = "Answer at once, or accept to have more time."
+            return Status("warn", "?", title, detail, ("accept", "decline"), seconds, share)
+        return Status("good", "?", title, "It is yours to answer.", (), seconds, share)
+    if offered:
         title = f"{request.rover} needs your help: {words.spoken(request.task_type)}"
         detail = f"Difficulty {request.difficulty:g}. {request.reason}"
+        detail = f"{note} · {detail}" if note else detail
         return Status("warn", "!", title, detail, ("accept", "decline"), seconds, share)
     tone, detail = _while_driving(console, seat.ticket)
     title = f"YOU have control of {request.rover}"
@@ -106,7 +126,9 @@ def _while_driving(console: OperatorConsole, ticket: Ticket) -> tuple[Tone, str]
     if console.task.uses_arm and console.tool is None:
         return "warn", "No word from the arm."
     advice = f"Put this right, then finish: {request.reason or request.task_type}"
-    return "good", console.task.advice or advice
+    return "good", " · ".join(
+        filter(None, (words.sentence(ticket.note), console.task.advice or advice))
+    )
 
 
 def _idle(console: OperatorConsole) -> Status:
@@ -116,10 +138,25 @@ def _idle(console: OperatorConsole) -> Status:
     if not seat.available:
         detail = f"{console.away_because} You will not be asked until you press V. {who}."
         return Status("warn" if console.away_because else tone, "○", "You are away", detail.strip())
-    if console.result:
-        return _result(console.result, who)
+    if news := _latest(console, who):
+        return news
     detail = "You are available. A request for help will appear here."
     return Status(tone, "●", who, "The mission is paused." if seat.board.paused else detail)
+
+
+def _latest(console: OperatorConsole, who: str) -> Status | None:
+    """An answer's score comes after it, if at all."""
+    outcome, response = console.result, console.response
+    earlier = outcome and console.seat.responses.get((outcome.request_id, outcome.decision_id))
+    if outcome and not (earlier and earlier.kind == ResponseKind.ANSWERED):
+        return _result(outcome, who)
+    if outcome and outcome.ending in SCORED_ENDINGS:
+        title = f"{outcome.rover} scored your answer {outcome.score:.0%}"
+        return replace(_result(outcome, who), title=title)
+    if response and response.kind == ResponseKind.ANSWERED:
+        title = f"Your answer went to {response.rover}: {words.answer(response)}"
+        return Status("info", "✓", title, f"{who}.")
+    return None
 
 
 def _result(outcome: Outcome, who: str) -> Status:

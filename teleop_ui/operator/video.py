@@ -4,6 +4,7 @@ import math
 
 from assist_common.frame import Frame
 from teleop_ui.operator.delay import DelayLine
+from teleop_ui.picture import Packed
 
 MAX_IN_FLIGHT_BYTES = 32 * 2**20  # A long delay lowers the frame rate instead of filling memory.
 OTHER_CLOCK_S = 300.0  # A stamp this far from the mission's time is not on its clock.
@@ -17,12 +18,14 @@ class Video:
     """
 
     def __init__(self) -> None:
-        self.frame: Frame | None = None
+        self.frame: Frame | Packed | None = None
         self.fault = ""
         self.stamped = True  # Otherwise the age counts from arrival, and may be more.
-        self._line: DelayLine[tuple[Frame, float]] = DelayLine(capacity=1000)
-        self._last: Frame | None = None
-        self._arrived_s = self._sent_s = self._taken_s = -math.inf
+        self.taken_s = -math.inf  # When `frame` was, on the mission clock.
+        self.lag_s = 0.0  # By which what the operator sees is behind `frame`, as in a browser.
+        self._line: DelayLine[tuple[Frame | Packed, float]] = DelayLine(capacity=1000)
+        self._last: Frame | Packed | None = None
+        self._arrived_s = self._sent_s = -math.inf
         self._ahead_s = 0.0  # The least by which the camera's clock must be ahead.
         self._late_s = 0.0
         self._gap_s = 0.0
@@ -31,14 +34,15 @@ class Video:
 
     @property
     def age_s(self) -> float:
-        return self._mission_s - self._taken_s + self._still_s if self.frame else math.inf
+        held_s = self._still_s + self.lag_s
+        return self._mission_s - self.taken_s + held_s if self.frame else math.inf
 
     @property
     def excess_s(self) -> float:
         """The age beyond what the link's known delay explains."""
         return self.age_s - self._line.delay_s - self._gap_s
 
-    def put(self, frame: Frame, delay_s: float, mission_s: float) -> None:
+    def put(self, frame: Frame | Packed, delay_s: float, mission_s: float) -> None:
         self._rewind(mission_s)
         last = self._last
         repeated = last is not None and 0 < frame.stamp_s == last.stamp_s
@@ -57,13 +61,13 @@ class Video:
         self._rewind(mission_s)
         if mission_s != self._mission_s:
             self._mission_s, self._moved_s = mission_s, steady_s
-        for frame, taken_s in self._line.take(mission_s):
+        for frame, taken_s in self._line.take(mission_s)[-1:]:  # Decode only what is shown.
             self.fault = frame.fault
             if not self.fault:
-                self.frame, self._taken_s, self._moved_s = frame, taken_s, steady_s
+                self.frame, self.taken_s, self._moved_s = frame, taken_s, steady_s
         self._still_s = steady_s - self._moved_s
 
-    def _lateness_s(self, frame: Frame, mission_s: float) -> float:
+    def _lateness_s(self, frame: Frame | Packed, mission_s: float) -> float:
         late_s = mission_s - frame.stamp_s
         self.stamped = frame.stamp_s > 0 and abs(late_s) < OTHER_CLOCK_S
         if not self.stamped or (self._last and frame.stamp_s < self._last.stamp_s):

@@ -1,7 +1,8 @@
 """Subscribes a console or an overview to the topics that it shows. The panels read no file."""
 
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import partial
 from random import Random
 from typing import Any
@@ -9,38 +10,132 @@ from typing import Any
 from rclpy.node import Node
 
 from assist_common import topics
-from assist_common.pose import pose_of
-from assist_common.records import Order, Release, Roster, Stop
+from assist_common.frame import Frame
+from assist_common.records import Order, Release, SiteMap, Stop
 from assist_common.ros import wire
+from assist_common.ros.connections import Connections, Sampler
 from teleop_ui.operator.console import OperatorConsole
-from teleop_ui.ros.camera import CameraReader
+from teleop_ui.operator.senses import Senses
+from teleop_ui.picture import Packed
+from teleop_ui.ros import readers
 from teleop_ui.ros.link import OperatorLink
+from teleop_ui.ros.readers import Readers, Source
 from teleop_ui.supervisor.overview import Overview
 
-MAX_MAPPED_ROVERS = 8
 TICK_S = 0.1
+SAMPLE_S = 0.25  # The supervisor's map needs no more of a robot's odometry.
+
+
+class Consoles:
+    """Any number of consoles on one node. Nothing here reads anyone's indicators.
+
+    A robot's sensors are read once, while it is in view, and its other cameras only for a request.
+    """
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._link = OperatorLink(node)
+        self._consoles: dict[OperatorConsole, Connections] = {}
+        self._watchers: dict[object, tuple[str, Callable[[Frame | Packed], object]]] = {}
+        self._site: SiteMap | None = None
+        self._readers = Readers(node, lambda news, source: self._pass(source, news))
+        self._audience: dict[Source, list[Callable[[Any], object]]] = {}
+        self._latched: dict[Source, Any] = {}
+        self._served: dict[Senses, bool] = {}
+        self._robots = self._link.robots
+        wire.subscribe(node, topics.SITE_MAP, self._on_site)
+        wire.every(node, TICK_S, self._follow)
+
+    def open(self, operator: str) -> OperatorConsole:
+        connections = Connections(self._node)
+        console = OperatorConsole(
+            self._link.seat(operator),
+            send_samples=connections.publisher(topics.SAMPLES.of(operator)),
+            send_claim=connections.publisher(topics.CLAIMS.of(operator)),
+            mission_s=partial(wire.mission_time_s, self._node),
+            steady_s=time.monotonic,
+            rng=Random(),
+        )
+        console.site, self._consoles[console] = self._site, connections
+        joy = topics.JOY.of(operator)
+        connections.subscribe(joy, lambda pad: console.on_pad(pad.axes, pad.buttons))
+        connections.subscribe(topics.CLAIMS.of(operator), console.on_claim)
+        return console
+
+    def close(self, console: OperatorConsole) -> None:
+        """It sends its last stop, and must not be used again."""
+        console.close()
+        self._link.leave(console.seat)
+        self._consoles.pop(console).close()
+        self._follow()
+
+    def watch(self, rover: str, see: Callable[[Frame | Packed], object]) -> Callable[[], None]:
+        """A rover's first camera, with no console. Returns the function that ends it."""
+        key = object()
+
+        def cancel() -> None:
+            self._watchers.pop(key, None)
+            self._rewire()
+
+        self._watchers[key] = rover, see
+        self._rewire()
+        return cancel
+
+    def _on_site(self, site: SiteMap) -> None:
+        self._site = site
+        for console in self._consoles:
+            console.site = site
+
+    def _viewing(self) -> dict[Senses, bool]:
+        return {c.senses: c.seat.ticket is not None for c in self._consoles if c.senses.info.id}
+
+    def _follow(self) -> None:
+        if (self._served, self._robots) != (self._viewing(), self._link.robots):
+            self._rewire()
+
+    def _rewire(self) -> None:
+        before, self._served, self._robots = self._served, self._viewing(), self._link.robots
+        audience: dict[Source, list[Callable[[Any], object]]] = defaultdict(list)
+        for console in self._consoles:
+            senses, info = console.senses, console.senses.info
+            if senses not in self._served:
+                continue
+            for number in range(len(info.camera_topics))[: None if self._served[senses] else 1]:
+                audience[readers.camera(info, number)].append(
+                    partial(_see, console, senses, number)
+                )
+            for source in readers.instruments(info):
+                audience[source].append(partial(console.seat.hear, rover=info.id))
+                if source in self._latched and senses not in before:
+                    console.seat.hear(self._latched[source], info.id)
+        for rover, see in self._watchers.values():
+            if self._robots[rover].camera_topics:
+                audience[readers.camera(self._robots[rover], 0)].append(see)
+        self._audience = audience
+        self._latched = {
+            source: news for source, news in self._latched.items() if source in audience
+        }
+        self._readers.follow((source, source) for source in audience)
+
+    def _pass(self, source: Source, news: Any) -> None:
+        if source.latched:
+            self._latched[source] = news
+        for receive in self._audience[source]:
+            receive(news)
+
+
+def _see(console: OperatorConsole, senses: Senses, camera: int, frame: Frame | Packed) -> None:
+    if console.senses is senses:  # Otherwise another robot has just come into view.
+        console.on_frame(frame, camera)
 
 
 def open_console(node: Node, operator: str) -> OperatorConsole:
-    """Seat an operator. Nothing here subscribes to anyone's indicators."""
-    console = OperatorConsole(
-        OperatorLink(node).seat(operator),
-        send_samples=wire.publisher(node, topics.SAMPLES.of(operator)),
-        send_claim=wire.publisher(node, topics.CLAIMS.of(operator)),
-        mission_s=partial(wire.mission_time_s, node),
-        steady_s=time.monotonic,
-        rng=Random(),
-    )
-    wire.subscribe(node, topics.SITE_MAP, partial(setattr, console, "site"))
-    wire.subscribe(node, topics.JOY.of(operator), lambda joy: console.on_pad(joy.axes, joy.buttons))
-    wire.subscribe(node, topics.CLAIMS.of(operator), console.on_claim)
-    camera = CameraReader(node, console.on_frame)
-    console.seat.listeners.append(lambda _news, _rover: camera.follow(console.seat.rover))
-    return console
+    """Seat one operator, for the life of the node."""
+    return Consoles(node).open(operator)
 
 
 class OverviewFeed:
-    """Joins each rover's and operator's topics when the roster first names them."""
+    """Hears every router, but the pose and map of only those robots that a panel shows."""
 
     def __init__(self, node: Node) -> None:
         send: dict[type, Callable[[Any], None]] = {
@@ -48,44 +143,51 @@ class OverviewFeed:
             Stop: wire.publisher(node, topics.STOP),
             Release: wire.publisher(node, topics.RELEASE),
         }
-        self.overview = Overview(lambda record: send[type(record)](record), time.monotonic)
-        wire.every(node, TICK_S, self.overview.tick)
-        self._node = node
-        self._rovers: set[str] = set()
-        self._operators: set[str] = set()
-        wire.subscribe(node, topics.ROSTER, self._on_roster)
+        self.overview = view = Overview(lambda record: send[type(record)](record), time.monotonic)
+        sampler = Sampler()
+        self._readers = Readers(node, view.hear, sampler)
+        self._following: object = None
+        wire.every(node, TICK_S, self._tick)
+        wire.every(node, SAMPLE_S, sampler.arm)
         wire.subscribe(node, topics.DIAGNOSTICS, self._on_diagnostics)
-        for topic in (
+        shared: tuple[topics.Topic[Any], ...] = (
             topics.RUN_INFO,
+            topics.FLEET,
+            topics.ROSTER,
             topics.BOARD,
             topics.SITE_MAP,
             topics.DECISIONS,
             topics.OUTCOMES,
+            topics.RESPONSES,
             topics.STOPS,
             topics.REFUSALS,
-        ):
-            self._listen(topic, "")
+        )
+        for topic in shared:
+            wire.subscribe(node, topic, view.hear)
 
-    def _listen(self, topic: topics.Topic[Any], owner: str) -> None:
-        wire.subscribe(self._node, topic.of(owner), partial(self.overview.hear, owner=owner))
+    def _tick(self) -> None:
+        view = self.overview
+        view.tick()
+        operators = [operator.id for operator in view.roster.operators]
+        if self._following != (now := (view.roster.rovers, view.robots, operators, view.watched)):
+            self._following = now
+            self._readers.follow(self._wanted())
 
-    def _on_roster(self, roster: Roster) -> None:
-        self.overview.hear(roster)
-        for operator in roster.operators:
-            if operator.id not in self._operators:
-                self._operators.add(operator.id)
-                self._listen(topics.INDICATORS, operator.id)
-        for number, rover in enumerate(roster.rovers):
-            if rover not in self._rovers:
-                self._rovers.add(rover)
-                self._listen(topics.PLAN, rover)
-                self._listen(topics.CONTROL, rover)
-                self._listen(topics.SAFETY, rover)
-                if number < MAX_MAPPED_ROVERS:
-                    wire.subscribe(self._node, topics.ODOM.of(rover), partial(self._on_odom, rover))
-
-    def _on_odom(self, rover: str, odometry: Any) -> None:
-        self.overview.hear(pose_of(odometry), rover)
+    def _wanted(self) -> Iterator[tuple[Source | topics.Topic[Any], str]]:
+        view = self.overview
+        watched = view.watched
+        for operator in view.roster.operators:
+            yield topics.INDICATORS.of(operator.id), operator.id
+        for rover in view.roster.rovers:
+            info = view.robots[rover]
+            yield topics.CONTROL.of(rover), rover
+            yield topics.SAFETY.of(rover), rover
+            if info.simulated or rover in watched:
+                yield topics.PLAN.of(rover), rover
+            if rover in watched:
+                yield readers.odometry(info), rover
+                yield readers.fixes(info), rover
+                yield readers.grid(info), info.map_topic
 
     def _on_diagnostics(self, message: Any) -> None:
         for status in message.status:

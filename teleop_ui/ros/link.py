@@ -3,90 +3,181 @@
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from rclpy.node import Node
 
 from assist_common import topics
-from assist_common.pose import pose_of
-from assist_common.records import Command, Presence, Release, Reply, RunInfo, Stop
+from assist_common.records import (
+    Board,
+    Command,
+    Fleet,
+    Motion,
+    Plan,
+    Presence,
+    Release,
+    Reply,
+    Response,
+    Roster,
+    RoverInfo,
+    RunInfo,
+    Stop,
+    Stops,
+    ToolState,
+)
 from assist_common.ros import wire
-from assist_common.topics import Topic
+from assist_common.ros.connections import Connections
 from teleop_ui.operator.seat import News, Outgoing, Seat
+from teleop_ui.robots import Robots
+from teleop_ui.ros.readers import Reader, odometry
 
-T = TypeVar("T")
 TICK_S = 0.025
+MAX_RECENT = 3  # Rovers that a seat stays joined to, so that a small mission never waits for news.
+FRESH_S = 1.0
+
+
+class _Latest:
+    """What a late joiner is told. A sign of life is passed on only while it is one."""
+
+    def __init__(self) -> None:
+        self._heard: dict[type, tuple[News, float]] = {}
+
+    def keep(self, news: News) -> None:
+        self._heard[type(news)] = news, time.monotonic()
+
+    def tell(self, seat: Seat, rover: str = "") -> None:
+        kept = sorted(self._heard.values(), key=lambda heard: not isinstance(heard[0], Roster))
+        for news, heard_s in kept:  # The roster first, as it states the link's delay.
+            lasting = isinstance(news, Roster | Fleet | Plan | ToolState)
+            if lasting or time.monotonic() - heard_s < FRESH_S:
+                seat.hear(news, rover)
+
+
+class _Rover:
+    """One rover's topics, and the seats that hear them."""
+
+    def __init__(self, node: Node, info: RoverInfo) -> None:
+        self.info = info
+        self._seats: list[Seat] = []
+        self._latest = _Latest()
+        self._connections = connections = Connections(node)
+        self._odometry = Reader(node, odometry(info), self._tell)
+        self.send: dict[type, Callable[[Any], None]] = {
+            Command: connections.publisher(topics.OPERATOR_COMMAND.of(info.id)),
+            Motion: connections.publisher(topics.OPERATOR_MOTION.of(info.id)),
+        }
+        connections.subscribe(topics.TOOL_STATE.of(info.id), self._tell)
+        connections.subscribe(topics.CONTROL.of(info.id), self._tell)
+        connections.subscribe(topics.MOBILITY.of(info.id), self._tell)
+        connections.subscribe(topics.PLAN.of(info.id), self._tell)
+        connections.subscribe(topics.SAFETY.of(info.id), self._tell)
+
+    def serve(self, seats: list[Seat]) -> None:
+        before, self._seats = self._seats, seats
+        for seat in seats:
+            if seat not in before:
+                self._latest.tell(seat, self.info.id)
+
+    def close(self) -> None:
+        self._connections.close()
+        self._odometry.close()
+
+    def _tell(self, news: News) -> None:
+        self._latest.keep(news)
+        for seat in self._seats:
+            seat.hear(news, self.info.id)
 
 
 class OperatorLink:
-    """Serves any number of seats. A rover's topics are joined when it first comes into view."""
+    """Serves any number of seats, which may come and go. Each topic is read once for all."""
 
     def __init__(self, node: Node) -> None:
+        self.robots = Robots()
         self._node = node
-        self._seats: list[Seat] = []
-        self._commands: dict[str, Callable[[Command], None]] = {}
+        self._seats: dict[Seat, Connections] = {}
+        self._recent: dict[Seat, list[str]] = {}
+        self._rovers: dict[str, _Rover] = {}
+        self._joined_for: object = None
         self._send: dict[type, Callable[[Any], None]] = {
             Presence: wire.publisher(node, topics.PRESENCE),
             Reply: wire.publisher(node, topics.REPLIES),
+            Response: wire.publisher(node, topics.OPERATOR_RESPONSES),
             Stop: wire.publisher(node, topics.STOP),
             Release: wire.publisher(node, topics.RELEASE),
         }
         self._run: RunInfo | None = None
-        self._briefings: dict[Seat, Any] = {}
-        self._listen(topics.RUN_INFO, self._on_run)
-        self._listen(topics.ROSTER, self._tell)
-        self._listen(topics.BOARD, self._tell)
-        self._listen(topics.OUTCOMES, self._tell)
-        self._listen(topics.STOPS, self._tell)
+        self._latest = _Latest()
+        wire.subscribe(node, topics.RUN_INFO, self._on_run)
+        shared: tuple[topics.Topic[Any], ...] = (
+            topics.FLEET,
+            topics.ROSTER,
+            topics.BOARD,
+            topics.OUTCOMES,
+            topics.RESPONSES,
+            topics.STOPS,
+        )
+        for topic in shared:
+            wire.subscribe(node, topic, self._tell)
         wire.every(node, TICK_S, self._tick)
 
     def seat(self, operator: str) -> Seat:
-        """Seat an operator. Do so before the node spins, so that no latched state is missed."""
+        """It is told what is already known at the next tick, once its listeners are in place."""
         seat = Seat(operator, partial(wire.mission_time_s, self._node), self._publish)
-        self._seats.append(seat)
-        self._listen_for_briefings(seat)
+        self._seats[seat] = Connections(self._node)
+        self._listen_for(seat)
         return seat
 
-    def _listen_for_briefings(self, seat: Seat) -> None:
-        topic = topics.BRIEFING.of(seat.operator)
-        self._briefings[seat] = wire.subscribe(self._node, topic, seat.hear)
+    def leave(self, seat: Seat) -> None:
+        self._seats.pop(seat).close()
+        self._recent.pop(seat, None)
+
+    def _listen_for(self, seat: Seat) -> None:
+        self._seats[seat].subscribe(topics.BRIEFING.of(seat.operator), seat.hear)
+        self._seats[seat].subscribe(topics.QUESTION.of(seat.operator), seat.hear)
 
     def _on_run(self, run: RunInfo) -> None:
         """Another run may have no briefings. If it has, a new reader gets the latched one again."""
         if self._run not in (None, run):
-            for seat in self._seats:
-                self._node.destroy_subscription(self._briefings[seat])
+            for seat, connections in self._seats.items():
+                connections.close()
                 seat.briefing = None
-                self._listen_for_briefings(seat)
+                self._listen_for(seat)
         self._run = run
 
-    def _listen(self, topic: Topic[T], receive: Callable[[T], None]) -> None:
-        wire.subscribe(self._node, topic, receive)
-
-    def _tell(self, news: News, rover: str = "") -> None:
-        for seat in self._seats:
-            seat.hear(news, rover)
+    def _tell(self, news: News) -> None:
+        if isinstance(news, Fleet):
+            self.robots = Robots(news)
+        if isinstance(news, Fleet | Roster | Board | Stops):
+            self._latest.keep(news)
+        for seat in self._recent:
+            seat.hear(news)
 
     def _tick(self) -> None:
         for seat in self._seats:
-            self._join(seat.rover)
             seat.tick(time.monotonic())
+            if seat not in self._recent:
+                self._recent[seat] = []
+                self._latest.tell(seat)
+            if seat.rover and self._recent[seat][:1] != [seat.rover]:
+                self._recent[seat] = [*dict.fromkeys([seat.rover, *self._recent[seat]])][
+                    :MAX_RECENT
+                ]
+        if self._joined_for != (wanted := (self.robots, {**self._recent})):
+            self._joined_for = wanted
+            self._join()
 
-    def _join(self, rover: str) -> None:
-        if not rover or rover in self._commands:
-            return
-        self._commands[rover] = wire.publisher(self._node, topics.OPERATOR_COMMAND.of(rover))
-        tell = partial(self._tell, rover=rover)
-        self._listen(topics.ODOM.of(rover), lambda odometry: tell(pose_of(odometry)))
-        self._listen(topics.TOOL_STATE.of(rover), tell)
-        self._listen(topics.CONTROL.of(rover), tell)
-        self._listen(topics.MOBILITY.of(rover), tell)
-        self._listen(topics.PLAN.of(rover), tell)
-        self._listen(topics.SAFETY.of(rover), tell)
+    def _join(self) -> None:
+        names = {name for recent in self._recent.values() for name in recent}
+        for name, rover in [*self._rovers.items()]:
+            if name not in names or rover.info.odom_topic != self.robots[name].odom_topic:
+                self._rovers.pop(name).close()
+        for name in names:
+            if name not in self._rovers:
+                self._rovers[name] = _Rover(self._node, self.robots[name])
+            self._rovers[name].serve([seat for seat, seen in self._recent.items() if name in seen])
 
     def _publish(self, record: Outgoing, rover: str) -> None:
-        if isinstance(record, Command):
-            self._join(rover)
-            self._commands[rover](record)
-        else:
+        if not isinstance(record, Command | Motion):
             self._send[type(record)](record)
+        elif rover in self._rovers:
+            self._rovers[rover].send[type(record)](record)

@@ -1,7 +1,6 @@
 """The whole mission as the supervisor hears it, live or from a bag."""
 
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -9,29 +8,35 @@ from assist_common.pose import Pose
 from assist_common.records import (
     Board,
     Decision,
+    Fleet,
     Indicators,
     Order,
     Outcome,
     Plan,
     Refusal,
     Release,
+    Response,
     Roster,
     RunInfo,
     SiteMap,
     Stop,
 )
-from assist_common.states import Action
+from assist_common.states import Action, ResponseKind
 from assist_common.stops.rules import SUPERVISOR
 from assist_common.stops.sender import SILENCE_S
+from teleop_ui.robots import Robots
 from teleop_ui.safety import SafetyView
+from teleop_ui.sensors import Backdrop, Fix, NoMap
 from teleop_ui.supervisor.unhelped import Unhelped
-from teleop_ui.trail import Trail
+from teleop_ui.trail import Trail, Viewport
 from teleop_ui.words import Status
 
 CLOCK_RESET_S = 1.0
 MAX_HISTORY = 1000
 MAX_PROBLEMS = 200
 PROBLEM_LIFE_S = 5.0
+MAX_MAPPED = 8
+WATCH_S = 5.0
 _Event = TypeVar("_Event", Decision, Outcome)
 
 
@@ -45,7 +50,16 @@ class Problem:
 
     @property
     def text(self) -> str:
+        if self.alert:
+            return f"Escalated: {self.message}"
         return f"{self.name.lstrip('/')}: {self.message}"
+
+    @property
+    def alert(self) -> str:
+        """The escalation's name for it: a rover's id, then the ending, if the request has ended."""
+        node, _, part = self.name.partition(": ")
+        ours = node.rpartition("/")[2] == "escalation" and self.is_error
+        return part if ours and self.message.startswith(f"{part.split(' ')[0]} ") else ""
 
 
 class Overview:
@@ -62,21 +76,26 @@ class Overview:
         self.run = RunInfo()
         self.board = Board()
         self.roster = Roster()
+        self.robots = Robots()
         self.site: SiteMap | None = None
+        self.maps: dict[str, Backdrop | NoMap] = {}  # By topic.
+        self.viewports: dict[tuple[str, ...], Viewport] = {}  # By the rovers on the map.
         self.plans: dict[str, Plan] = {}
         self.controls = self.safety.controls
-        self.trails: dict[str, Trail] = defaultdict(Trail)
+        self.trails: dict[str, Trail] = {}
         self.indicators: dict[str, Indicators] = {}
         self.decisions: dict[int, Decision] = {}
         self.outcomes: dict[int, Outcome] = {}
+        self.responses: dict[tuple[str, int], Response] = {}  # By request and lease.
         self.revision = 0  # Rises when the decisions or outcomes change.
         self._send = send
         self._steady_s = steady_s
         self._recoveries = 0
+        self._watched_s: dict[str, float] = {}
         self._problems: dict[str, tuple[Problem, float]] = {}
 
     def hear(self, news: object, owner: str = "") -> None:
-        """Take a record. `owner` is the rover or operator whose topic it came on."""
+        """`owner` is the rover or operator whose topic it came on, or for a map that topic."""
         self.safety.hear(news, owner)
         match news:
             case Board():
@@ -98,11 +117,50 @@ class Overview:
                 self.unhelped.hear(news)
             case Indicators():
                 self.indicators[owner] = news
-            case Pose():
-                self.trails[owner].add(news)
+            case Fleet():
+                before, self.robots = self.robots, Robots(news)
+                self.trails = {r: t for r, t in self.trails.items() if before[r] == self.robots[r]}
+            case Response():
+                self.responses[news.request_id, news.lease_id] = news
+                if len(self.responses) > MAX_HISTORY:
+                    del self.responses[next(iter(self.responses))]
+            case Backdrop() | NoMap():
+                self.maps[owner] = news
+            case Pose() | Fix():
+                by_fixes = bool(self.robots[owner].pose_topic)
+                self.trails.setdefault(owner, Trail(by_fixes=by_fixes)).add(news)
 
     def tick(self) -> None:
         self.safety.sender.tick()
+        since_s = self._steady_s() - WATCH_S
+        self._watched_s = {rover: s for rover, s in self._watched_s.items() if s > since_s}
+        watched = self.watched
+        shown = {self.robots[rover].map_topic for rover in watched}
+        self.trails = {rover: trail for rover, trail in self.trails.items() if rover in watched}
+        self.maps = {topic: grid for topic, grid in self.maps.items() if topic in shown}
+        self.viewports = dict([*self.viewports.items()][-MAX_MAPPED:])
+
+    def watch(self, rovers: Iterable[str]) -> None:
+        """A panel is showing these rovers on its map."""
+        self._watched_s |= dict.fromkeys(rovers, self._steady_s())
+
+    @property
+    def watched(self) -> set[str]:
+        """Those whose poses are wanted. A few simulated ones always are, to keep their trails."""
+        rovers = self.roster.rovers
+        few = rovers if len(rovers) <= MAX_MAPPED else ()
+        return {*self._watched_s, *(rover for rover in few if self.robots[rover].simulated)}
+
+    def on_site(self) -> dict[Stop, Response]:
+        """The stops that hold a rover for someone on site, each with the response that made it."""
+        calls = {
+            (each.rover, each.operator, each.stamp_s): each
+            for each in self.responses.values()
+            if each.kind == ResponseKind.ON_SITE
+        }
+        stops = self.safety.stops(sorted({rover for rover, _, _ in calls})) if calls else []
+        found = {stop: calls.get((stop.rover, stop.owner, stop.stamp_s)) for stop in stops}
+        return {stop: call for stop, call in found.items() if call}
 
     def diagnose(self, name: str, level: int, message: str) -> None:
         self._problems.pop(name, None)
@@ -132,16 +190,27 @@ class Overview:
         heard = [each.stamp_s for each in self.controls.values()]
         return max([self.board.stamp_s, *heard])
 
-    def stop_all(self) -> None:
-        self.safety.sender.stop("", self.now_s)
+    def stop_all(self, owner: str = SUPERVISOR) -> None:
+        self._stop("", owner)
 
-    def act(self, action: str, status: Status) -> None:
+    def _stop(self, rover: str, owner: str) -> None:
+        """A supervisor who has a name owns the stop by it. Releases stay the supervisor's."""
+        sender = self.safety.sender
+        sender.owner = owner
+        try:
+            sender.stop(rover, self.now_s)
+        finally:
+            sender.owner = SUPERVISOR
+
+    def act(self, action: str, status: Status, owner: str = SUPERVISOR) -> None:
         """Do one of the actions of the banner on show. What it did not show is left alone."""
         if action not in status.actions:
             return
         if action == "resume":
             stops = [each for each in status.shown if isinstance(each, Stop)]
             self.safety.sender.release(stops, self.now_s)
+        elif action == "stop":  # Only the status of a single rover has it.
+            self._stop(status.title, owner)
         elif action == "dismiss":
             self.unhelped.dismiss(status.shown)
         else:

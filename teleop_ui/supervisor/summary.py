@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from functools import partial
 
 from assist_common.records import (
     SCORED_ENDINGS,
@@ -14,24 +14,23 @@ from assist_common.records import (
     Indicators,
     Member,
     Outcome,
-    Plan,
     Refusal,
+    Response,
+    Stop,
 )
-from assist_common.states import Action, Availability, Ending, SubtaskStatus, TicketState
+from assist_common.states import Action, Availability, Ending, ResponseKind, TicketState
 from assist_common.stops.sender import SILENCE_S
-from assist_common.subtasks import current_subtask
 from teleop_ui import words
 from teleop_ui.supervisor.overview import Overview
-from teleop_ui.trail import Ground, marker, point_of
 from teleop_ui.words import Label, Status, Tone
 
 STALE_S = 15.0
-MAX_SUBTASKS = 8
 MAX_COLUMNS = 8
 MAX_CHARTS = 4
 MAX_CURVES = 6
 MAX_CHOICES = 100
 MAX_LINES = 30
+MAX_FILTER = 200
 
 ACTIONS = {
     "dismiss": Label("Dismiss"),
@@ -47,13 +46,6 @@ INDICATOR_HEADS = {
     "sdnn_ms": "SDNN\nms",
     "gsr_us": "GSR\nµS",
     "gsr_responses_per_min": "GSR rises\na minute",
-}
-SUBTASK_MARKS: dict[str, tuple[str, Tone]] = {
-    SubtaskStatus.RUNNING: ("▶", "info"),
-    SubtaskStatus.FAILED: ("!", "warn"),
-    SubtaskStatus.DONE: ("✓", "good"),
-    SubtaskStatus.RECOVERED: ("✓", "good"),
-    SubtaskStatus.ABANDONED: ("✕", "bad"),
 }
 PRESENCE_MARKS: dict[str, tuple[str, Tone]] = {
     Availability.FREE: ("●", "good"),
@@ -72,6 +64,7 @@ class Line:
     aside: str = ""
     tone: Tone = "plain"
     heading: bool = False
+    rover: str = ""  # A click on the line filters by it.
 
 
 @dataclass(frozen=True)
@@ -104,11 +97,29 @@ class Chart:
 
 
 def headline(view: Overview) -> Status:
-    rovers = view.roster.rovers
+    rovers, mission = view.roster.rovers, _mission(view)
     status = view.safety.stop_status(rovers)
-    if status and status.shown:
-        status = replace(status, actions=("resume",))
-    return view.safety.alarmed(rovers, status or _mission(view))
+    return view.safety.alarmed(rovers, _stopped(view, status, mission) if status else mission)
+
+
+def _stopped(view: Overview, status: Status, mission: Status) -> Status:
+    """Resume spares a rover that someone may be working on. One stopped rover hides no news."""
+    calls = view.on_site()
+    stops = tuple(stop for stop in status.shown if stop not in calls)
+    facts = (
+        [words.some([*map(partial(call_text, view), calls.values())], 2, " · ")] if calls else []
+    )
+    facts += [status.detail]
+    actions: tuple[str, ...] = ("resume",) if stops else ()
+    if status.shown and all(isinstance(stop, Stop) and stop.rover for stop in status.shown):
+        facts += [f"{mission.title}: {mission.detail}"] if mission.tone == "warn" else []
+        actions, stops = (*actions, *mission.actions), (*stops, *mission.shown)
+    return replace(status, detail=" · ".join(facts), actions=actions, shown=stops)
+
+
+def call_text(view: Overview, call: Response) -> str:
+    who = words.named(view.roster, call.operator)
+    return f"{call.rover} needs someone on site, says {who}: {call.note}".removesuffix(": ")
 
 
 def _mission(view: Overview) -> Status:
@@ -130,9 +141,11 @@ def _mission(view: Overview) -> Status:
 def _attention(view: Overview, calm: Status) -> Status:
     troubles = {rover: view.safety.trouble(rover) for rover in view.roster.rovers}
     unhelped = view.unhelped.current
-    facts = [f"{rover}: {trouble}" for rover, trouble in troubles.items() if trouble]
-    facts += map(_unhelped_text, unhelped)
-    facts += [problem.text for problem in view.problems if problem.is_error]
+    errors = [problem for problem in view.problems if problem.is_error]
+    facts = [problem.text for problem in errors if problem.alert in troubles]  # Still waiting.
+    facts += [f"{rover}: {trouble}" for rover, trouble in troubles.items() if trouble]
+    facts += map(unhelped_text, unhelped)
+    facts += [problem.text for problem in errors if not problem.alert]
     if not facts:
         return calm
     title = "PAUSED, and NEEDS ATTENTION" if view.board.paused else "NEEDS ATTENTION"
@@ -140,43 +153,7 @@ def _attention(view: Overview, calm: Status) -> Status:
     return Status("warn", "!", title, words.some(facts, 3, " · "), actions, shown=unhelped)
 
 
-def rover_lines(view: Overview) -> Iterator[Line]:
-    safety = view.safety
-    for stop in safety.describe(safety.stops(view.roster.rovers)):
-        yield Line("■", stop, tone="bad")
-    for rover in view.roster.rovers:
-        tone, state = safety.state(rover)
-        yield Line("", rover, state, "info" if tone == "plain" else tone, heading=True)
-        for alarm in safety.alarms(rover):
-            yield Line("!", alarm, tone="bad")
-        if tone == "bad" and (trouble := safety.trouble(rover)):
-            yield Line("!", trouble.capitalize(), tone="warn")
-        if rover in view.plans:
-            yield from _queue(view.plans[rover])
-
-
-def _queue(plan: Plan) -> Iterator[Line]:
-    if plan.fault:
-        yield Line("✕", plan.fault, tone="bad")
-    first = max(min(plan.current - 2, len(plan.subtasks) - MAX_SUBTASKS), 0)
-    for subtask in plan.subtasks[first : first + MAX_SUBTASKS]:
-        sign, tone = SUBTASK_MARKS.get(subtask.status, ("○", "plain"))
-        yield Line(sign, subtask.name or words.spoken(subtask.task_type), subtask.status, tone)
-    if (more := len(plan.subtasks) - first - MAX_SUBTASKS) > 0:
-        yield Line("", f"and {more} more")
-
-
-def ground(view: Overview) -> Ground:
-    goals = {
-        rover: point_of(subtask.goal)
-        for rover, plan in view.plans.items()
-        if (subtask := current_subtask(plan))
-    }
-    markers = (marker(rover, trail, goals.get(rover), 0.0) for rover, trail in view.trails.items())
-    return Ground(view.site, tuple(chain(*markers)), "Map")
-
-
-def _unhelped_text(news: Outcome | Refusal) -> str:
+def unhelped_text(news: Outcome | Refusal) -> str:
     when = words.moment(news.stamp_s)
     if isinstance(news, Refusal):
         return f"{news.rover or 'A robot'}'s request was refused at {when}: {news.reason}"
@@ -187,25 +164,51 @@ def _unhelped_text(news: Outcome | Refusal) -> str:
 def reassignments(view: Overview) -> tuple[dict[str, str], dict[str, str]]:
     """The requests that can be reassigned, and to whom, as ids with their labels."""
     tickets = view.board.tickets if view.connected else ()
-    requests = {t.request.id: t.request.rover for t in tickets if t.state != TicketState.SCORING}
+    requests = {
+        ticket.request.id: ticket.request.rover
+        for ticket in tickets
+        if ticket.state != TicketState.SCORING
+    }
     return requests, {each.id: f"to {words.label(each)}" for each in view.roster.operators}
 
 
-def request_lines(view: Overview) -> Iterator[Line]:
-    for ticket in view.board.tickets:
+def matches(view: Overview, text: str, rover: str, *about: str) -> bool:
+    """A filter is a rover's whole id, or words that must all appear."""
+    if text.strip() in view.roster.rovers:
+        return rover == text.strip()
+    told = " ".join((rover, *about)).casefold()
+    return all(word in told for word in text[:MAX_FILTER].casefold().split())
+
+
+def request_lines(view: Overview, text: str = "") -> Iterator[Line]:
+    """Those that nobody has taken come first, and of those the oldest."""
+    notes = {
+        each.request_id: f"Passed on by {words.named(view.roster, each.operator)}: {each.note}"
+        for each in view.responses.values()
+        if each.kind == ResponseKind.PASSED
+    }
+    taken = (TicketState.LEASED, TicketState.SCORING)
+    for ticket in sorted(view.board.tickets, key=lambda t: (t.state in taken, t.request.stamp_s)):
         request, who = ticket.request, words.named(view.roster, ticket.operator)
         left = words.clock(ticket.deadline_s - view.board.stamp_s)
         held: dict[str, str] = {
             TicketState.OFFERED: f"Offered to {who}",
-            TicketState.LEASED: f"{who} has control",
+            TicketState.LEASED: f"Taken by {who}",
         }
         state = held.get(ticket.state, ticket.state.capitalize())
         title = f"{request.rover}: {words.spoken(request.task_type)}"
-        yield Line("", title, f"{left} left", "warn", heading=True)
-        yield Line("!", request.reason, tone="warn")
-        yield Line("▶", f"{state}: {ticket.note}" if ticket.note else state, tone="info")
+        if ticket.state == TicketState.QUEUED and ticket.note:
+            state += f": {ticket.note}"
+        note = notes.get(request.id, "").removesuffix(": ")
+        if matches(view, text, request.rover, title, request.reason, state, note):
+            yield Line("", title, f"{left} left", "warn", heading=True, rover=request.rover)
+            yield Line("!", request.reason, tone="warn", rover=request.rover)
+            yield Line("▶", state, tone="info", rover=request.rover)
+            if note:
+                yield Line("↪", note, tone="info", rover=request.rover)
     for news in view.unhelped.current:
-        yield Line("✕", _unhelped_text(news), tone="bad")
+        if matches(view, text, news.rover, unhelped_text(news)):
+            yield Line("✕", unhelped_text(news), tone="bad", rover=news.rover)
 
 
 def choice_lines(view: Overview) -> Iterator[Line]:
@@ -217,17 +220,41 @@ def choice_lines(view: Overview) -> Iterator[Line]:
 
 
 def event_lines(view: Overview) -> Iterator[Line]:
-    """Current faults, then the latest outcomes."""
+    """Current faults, then the latest outcomes, and answers that still wait for their score."""
     for problem in view.problems[:MAX_LINES]:
         text = problem.text
         yield Line("✕", text, tone="bad") if problem.is_error else Line("!", text, tone="warn")
-    for number in sorted(view.outcomes, reverse=True)[:MAX_LINES]:
-        yield _outcome_line(view, view.outcomes[number])
+    ended = {(outcome.request_id, outcome.decision_id) for outcome in view.outcomes.values()}
+    events: list[Outcome | Response] = [
+        view.outcomes[n] for n in sorted(view.outcomes)[-MAX_LINES:]
+    ]
+    for offer, response in view.responses.items():
+        decision = view.decisions.get(response.lease_id)
+        ours = decision and decision.request_id == response.request_id  # Not of an earlier run.
+        if ours and response.kind == ResponseKind.ANSWERED and offer not in ended:
+            events.append(response)
+    for event in sorted(events, key=lambda event: event.stamp_s)[: -MAX_LINES - 1 : -1]:
+        if isinstance(event, Outcome):
+            yield _outcome_line(view, event)
+        else:
+            task = view.decisions[event.lease_id].task_type
+            yield Line("?", _told(view, event, task, ""), "not yet scored", "info")
+
+
+def _told(view: Overview, response: Response, task_type: str, ending: str) -> str:
+    answered = response.kind == ResponseKind.ANSWERED
+    text = f"{words.named(view.roster, response.operator)}, {response.rover} "
+    text += (
+        f"{words.spoken(task_type)}: {f'answered {words.answer(response)}' if answered else ending}"
+    )
+    return f"{text} ({response.note})" if response.note else text
 
 
 def _outcome_line(view: Overview, outcome: Outcome) -> Line:
     who = words.named(view.roster, outcome.operator) or outcome.rover
     text = f"{who}, {words.spoken(outcome.task_type)}: {words.ending(outcome)}"
+    if response := view.responses.get((outcome.request_id, outcome.decision_id)):
+        text = _told(view, response, outcome.task_type, words.ending(outcome))
     if outcome.ending not in SCORED_ENDINGS:
         return Line("○", text)
     aside = f"{outcome.score:.0%} in {outcome.duration_s:.0f} s"
@@ -236,11 +263,11 @@ def _outcome_line(view: Overview, outcome: Outcome) -> Line:
     return Line("✕", text, aside, "bad")
 
 
-def team_table(view: Overview) -> Table:
+def team_table(view: Overview, *, indicators: bool = True) -> Table:
     operators = view.roster.operators
     reported = {each.name for latest in view.indicators.values() for each in latest.indicators}
     names = [*(name for name in INDICATOR_HEADS if name in reported)]
-    names = [*names, *sorted(reported - set(INDICATOR_HEADS))][:MAX_COLUMNS]
+    names = [*names, *sorted(reported - set(INDICATOR_HEADS))][: MAX_COLUMNS * indicators]
     tasks = [*dict.fromkeys(e.task_type for operator in operators for e in operator.estimates)]
     tasks = tasks[:MAX_COLUMNS]
     heads = (

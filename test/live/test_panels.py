@@ -6,6 +6,7 @@ from assist_common import topics
 from assist_common.records import Briefing, Member, Roster, RunInfo
 from support.selector_bench import make_mission
 from teleop_ui.operator.status import status_of
+from teleop_ui.robots import Robots
 from teleop_ui.supervisor.summary import headline
 
 
@@ -56,17 +57,19 @@ def test_the_camera_is_read_reliably_until_a_best_effort_driver_comes(ros):
     from rclpy.qos import ReliabilityPolicy
     from sensor_msgs.msg import Image
 
-    from teleop_ui.ros.camera import CameraReader
+    from assist_common.ros import wire
+    from teleop_ui.ros.readers import Reader, camera
 
-    camera, frames = topics.CAMERA.of("cart"), []
-    CameraReader(ros.node, frames.append).follow("cart")
-    ros.publisher(camera)
+    topic, frames = topics.CAMERA.of("cart"), []
+    reader = Reader(ros.node, camera(Robots()["cart"], 0), frames.append)
+    wire.every(ros.node, 0.1, reader.match)
+    ros.publisher(topic)
 
     def reading():
         return [each.qos_profile.reliability for each in ros.node.subscriptions]
 
     ros.wait_until(lambda: reading() == [ReliabilityPolicy.RELIABLE], "a reliable reader")
-    send = ros.publisher(replace(camera, delivery=topics.Delivery.LOSSY))
+    send = ros.publisher(replace(topic, delivery=topics.Delivery.LOSSY))
     ros.wait_until(lambda: send(Image(encoding="mono16", is_bigendian=1)) or frames, "a frame")
     assert frames[0].big_endian
 

@@ -1,7 +1,10 @@
 """A console and an overview with their own clocks, and records to feed them."""
 
+import io
 from dataclasses import replace
 from random import Random
+
+from PIL import Image
 
 from assist_common import records as r
 from assist_common.frame import Frame
@@ -14,11 +17,28 @@ from teleop_ui.supervisor.overview import Overview
 SAFETY = r.Safety(
     rover="r1", knows_stops=True, picture_slow_s=1.0, picture_stop_s=2.0, creep_share=0.2
 )
+CART = r.RoverInfo(
+    id="r1",
+    camera_topics=("front/compressed", "rear"),
+    camera_names=("Front", "Rear"),
+    scan_topic="scan",
+    map_topic="map",
+    pose_topic="amcl_pose",
+    battery_topic="battery",
+    speed_mps=0.5,
+    side_mps=0.3,
+    turn_rps=1.0,
+)
 TASKS = ("grasping", "navigation", "sample_handling")
 
 
 def frame(stamp_s=1.0, width=8, height=6, encoding="rgb8", pixel=b"\xc0\x20\x10"):
     return Frame(stamp_s, width, height, len(pixel) * width, encoding, pixel * width * height)
+
+
+def packed(kind="JPEG", size=(16, 12), mode="RGB", colour=(200, 30, 20)):
+    Image.new(mode, size, colour).save(file := io.BytesIO(), kind)
+    return file.getvalue()
 
 
 class ConsoleRig:
@@ -77,6 +97,17 @@ class ConsoleRig:
             rover=request.get("rover", "r1"), mode="operator", operator="pat", lease_id=lease_id
         )
         self.offer(task_type, "leased", lease_id, **request)
+
+    def ask(self, kind="choice", picture=b"", **request):
+        self.offer("path", **request)
+        choices = ("clear", "blocked") if kind == "choice" else ()
+        request = self.board.tickets[0].request
+        self.seat.hear(r.Ask(request=request, kind=kind, choices=choices, picture=picture))
+
+    def tap(self, *actions):
+        for action in actions:
+            self.console.press("tap", action)
+            self.console.release("tap")
 
     def end(self, ending="recovered", score=0.9):
         self.control = r.ControlState(rover="r1", mode="autonomy")
@@ -150,3 +181,25 @@ class OverviewRig:
         self.view.hear(
             r.Outcome(**common, **earned, decision_id=number, ending="recovered", lesson=number)
         )
+
+
+class FleetRig(OverviewRig):
+    """A service whose robots are all at work."""
+
+    def __init__(self, robots=100, choices=12):
+        super().__init__(choices)
+        names = tuple(f"cart_{n + 1}" for n in range(robots))
+        self.view.hear(r.Fleet(rovers=tuple(replace(CART, id=name) for name in names)))
+        self.view.hear(replace(self.view.roster, rovers=names))
+        self.wait_for_help()
+        for name in names:
+            self.report(name)
+
+    def report(self, rover, mode="autonomy", **safety):
+        self.view.hear(r.ControlState(mode=mode), rover)
+        self.view.hear(replace(SAFETY, rover=rover, **safety), rover)
+
+    def wait_for_help(self, *rovers):
+        requests = (r.HelpRequest(id=name, rover=name, task_type="docking") for name in rovers)
+        tickets = tuple(r.Ticket(request=request, state="queued") for request in requests)
+        self.view.hear(replace(self.view.board, tickets=tickets))

@@ -8,7 +8,7 @@ from assist_common import records as r
 from assist_common.pose import Pose
 from support.panel_rig import ConsoleRig, OverviewRig
 from teleop_ui.operator.status import status_of
-from teleop_ui.supervisor import summary
+from teleop_ui.supervisor import fleet, summary
 
 STOP_ALL = r.Stop(stamp_s=65.0, owner="supervisor", origin="s", number=1)
 ALARM = "/teleop also publishes cmd_vel"
@@ -116,7 +116,7 @@ def test_an_alarm_outranks_a_stop_and_an_offer_in_both_panels(rig, watch):
         assert status.alarm
         assert ALARM in status.detail
         assert "STOPPED" not in status.title + status.detail
-    assert "STOPPED" not in str([*summary.rover_lines(watch.view)])
+    assert "STOPPED" not in str([*fleet.rover_lines(watch.view)])
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,7 @@ def test_a_robot_that_is_not_at_work_never_reads_as_under_autonomy(rig, watch, c
     rig.wait()
     watch.report(**change)
     assert status_of(rig.console).title == summary.headline(watch.view).detail == f"r1: {said}"
-    assert next(summary.rover_lines(watch.view)).aside == said
+    assert next(fleet.rover_lines(watch.view)).aside == said
 
 
 def test_silence_under_an_operator_is_a_fault_only_of_a_robot_with_odometry(rig):

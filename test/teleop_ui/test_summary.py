@@ -6,7 +6,7 @@ import pytest
 from assist_common.records import Board, Indicator, Member, Outcome, Refusal, Roster, RunInfo
 from support.panel_rig import OverviewRig
 from teleop_ui import words
-from teleop_ui.supervisor import summary
+from teleop_ui.supervisor import fleet, summary
 from teleop_ui.supervisor.overview import MAX_HISTORY, PROBLEM_LIFE_S
 
 
@@ -59,7 +59,7 @@ def test_history_is_bounded():
 def test_silence_is_shown(rig):
     rig.steady_s += 10
     assert summary.headline(rig.view).title == "CONNECTION LOST"
-    assert next(summary.rover_lines(rig.view)).aside == "no word from its router"
+    assert next(fleet.rover_lines(rig.view)).aside == "no word from its router"
 
 
 def test_a_fault_comes_first_and_goes_when_cleared_or_no_longer_reported(rig):
@@ -125,5 +125,5 @@ def test_a_restart_of_the_same_run_keeps_its_history_and_a_new_roster_drops_the_
     rig.view.hear(replace(rig.view.board, stamp_s=2.0))
     assert len(rig.view.outcomes) == 12
     rig.view.hear(Roster(operators=(Member(id="kim"),), rovers=("cart",)))
-    assert not summary.ground(rig.view).markers
+    assert not fleet.ground(rig.view).markers
     assert summary.team_table(rig.view).heads == ("Operator", "Presence")

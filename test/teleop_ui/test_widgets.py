@@ -6,7 +6,7 @@ import pytest
 
 from assist_common import records as r
 from assist_common.pose import Pose
-from support.panel_rig import ConsoleRig, OverviewRig, frame
+from support.panel_rig import CART, ConsoleRig, FleetRig, OverviewRig, frame, packed
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 pytest.importorskip("PyQt5.QtWidgets", reason="needs PyQt5")
@@ -19,6 +19,7 @@ from PyQt5.QtWidgets import QApplication, QLabel, QWidget
 from teleop_ui.qt.widgets.operator_panel import OperatorPanel
 from teleop_ui.qt.widgets.supervisor_panel import SupervisorPanel
 from teleop_ui.qt.widgets.theme import THEMES
+from teleop_ui.sensors import Backdrop, Fix
 
 ROOM = (1366, 670)  # What a 1366 x 768 screen leaves under a title bar and tabs.
 
@@ -91,6 +92,55 @@ def test_the_mouse_alone_accepts_drives_and_stops(qtbot, rig, panel):
     assert rig.of(r.Stop)[-1].rover == "r1"
     qtbot.mouseRelease(panel.stop_button, Qt.LeftButton)
     assert panel.hasFocus()
+
+
+def test_the_mouse_answers_with_the_point_that_it_was_over(qtbot, rig, panel):
+    rig.seat.hear(r.Fleet(rovers=(CART,)))
+    rig.ask("point", picture=packed(), goal=())
+    rig.seat.hear(Fix(Pose(x_m=10.0, y_m=20.0)), "r1")
+    rig.seat.hear(Backdrop(packed("PNG"), 12.0, 22.0, 4.0, 1.0, math.pi / 2), "r1")
+    panel.refresh()
+    QApplication.processEvents()
+    metre_px = min(panel.site.width(), panel.site.height()) / 14
+    spot = panel.site.rect().center() + QPoint(round(1.5 * metre_px), round(-5 * metre_px))
+    assert panel.site.grab().toImage().pixelColor(spot).getRgb()[:3] == (200, 30, 20)
+    qtbot.mouseClick(panel.site, Qt.LeftButton, pos=spot)
+    panel.refresh()
+    qtbot.mouseClick(panel.question.buttons["confirm"], Qt.LeftButton)
+    assert rig.of(r.Response)[0].point == pytest.approx((11.5, 25.0), abs=0.1)
+
+
+@pytest.mark.parametrize("key", [Qt.Key_Return, Qt.Key_Escape])
+def test_a_note_takes_the_keyboard_but_for_the_stop_and_gives_it_back(qtbot, rig, panel, key):
+    rig.lease()
+    qtbot.keyClick(panel, Qt.Key_P)
+    for letter in "wasd f":
+        qtbot.keyClick(QApplication.focusWidget(), letter)
+    qtbot.keyClick(QApplication.focusWidget(), key)
+    assert [each.note for each in rig.of(r.Response)] == ["wasd f"] * (key == Qt.Key_Return)
+    assert bool(rig.of(r.Stop)) == (key == Qt.Key_Escape)
+    assert panel.hasFocus() and not any(command.drive for command in rig.of(r.Command))
+
+
+def test_the_longest_question_fits(rig, panel):
+    rig.seat.hear(r.Fleet(rovers=(CART,)))
+    rig.offer(reason="<h1>long " * 55)
+    ticket, choices = rig.board.tickets[0], tuple(f"{n} " + "W" * 198 for n in range(9))
+    rig.seat.hear(r.Ask(request=ticket.request, kind="choice", choices=choices, picture=packed()))
+    rig.show(tickets=(replace(ticket, note="word " * 100),))
+    panel.refresh()
+    QApplication.processEvents()
+    assert (panel.grab().width(), panel.grab().height()) == ROOM
+
+
+def test_the_supervisor_picks_one_robot_of_a_hundred_and_stops_it(qtbot):
+    rig = FleetRig()
+    rig.report("cart_77", silent_s=30.0)
+    panel = opened(qtbot, SupervisorPanel(rig.view))
+    qtbot.mouseClick(panel.rovers, Qt.LeftButton, pos=QPoint(20, 8))
+    assert len(panel.rovers.state) == 1
+    qtbot.mouseClick(panel.rover_buttons["stop"], Qt.LeftButton)
+    assert [stop.rover for stop in rig.orders] == ["cart_77"]
 
 
 def test_keys_work_the_distractors(qtbot, rig, panel):

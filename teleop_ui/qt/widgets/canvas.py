@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterable
 from typing import Generic, TypeVar
 
-from PyQt5.QtCore import QPointF, QRectF, Qt
-from PyQt5.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen, QPolygonF
+from PIL import Image
+from PyQt5.QtCore import QPointF, QRectF, QSizeF, Qt
+from PyQt5.QtGui import QColor, QFontMetrics, QImage, QPainter, QPaintEvent, QPen, QPolygonF
 from PyQt5.QtWidgets import QFrame, QScrollArea, QWidget
 
 from teleop_ui.qt.widgets.theme import DARK, faded, font, theme_of
@@ -76,6 +77,15 @@ class Brush(QPainter):
         self.drawRoundedRect(box, 6, 6)
         self.text(box, text, size, DARK.text if tone == "plain" else DARK.window, CENTRE, bold=True)
         return float(box.right()) + 6
+
+    def picture(self, box: QRectF, picture: Image.Image) -> None:
+        """An RGB picture, as large as fits."""
+        target = QRectF(box.topLeft(), QSizeF(*picture.size).scaled(box.size(), Qt.KeepAspectRatio))
+        target.moveCenter(box.center())
+        pixels, (width, height) = picture.tobytes(), picture.size
+        image = QImage(pixels, width, height, 3 * width, QImage.Format_RGB888)
+        self.setRenderHint(QPainter.SmoothPixmapTransform)
+        self.drawImage(target.toRect(), image.convertToFormat(QImage.Format_RGB32))
 
     def arrow(self, start: QPointF, end: QPointF, colour: QColor, width: float = 2.0) -> None:
         self.ink(colour, width)

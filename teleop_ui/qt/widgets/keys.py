@@ -30,9 +30,13 @@ BINDINGS: dict[int, str] = {
     Qt.Key_V: "away",
     Qt.Key_H: "high",
     Qt.Key_L: "low",
-    Qt.Key_1: "pump_1",
-    Qt.Key_2: "pump_2",
-    Qt.Key_3: "pump_3",
+    Qt.Key_P: "pass_on",
+    Qt.Key_O: "on_site",
+    Qt.Key_X: "next_camera",
+    Qt.Key_Plus: "zoom_in",
+    Qt.Key_Equal: "zoom_in",
+    Qt.Key_Minus: "zoom_out",
+    **{Qt.Key_0 + number: f"number_{number}" for number in range(1, 10)},
 }
 CAPS = {
     "up": "↑",

@@ -1,9 +1,11 @@
 """The supervisor's scrolling cards: lists of lines, and the team's table."""
 
 import html
+from functools import lru_cache
+from itertools import accumulate
 
-from PyQt5.QtCore import QEvent, QRect, QRectF
-from PyQt5.QtGui import QFontMetrics, QHelpEvent
+from PyQt5.QtCore import QEvent, QRect, QRectF, pyqtSignal
+from PyQt5.QtGui import QFontMetrics, QHelpEvent, QMouseEvent
 from PyQt5.QtWidgets import QToolTip, QVBoxLayout, QWidget
 
 from teleop_ui.qt.widgets.canvas import (
@@ -42,16 +44,23 @@ class Card(Canvas[str]):
 class Listing(Canvas[tuple[Line, ...]]):
     """Lines that wrap, so that no reason is cut short."""
 
+    clicked = pyqtSignal(str)  # With the rover that the line is about.
+
     def __init__(self, when_empty: str) -> None:
         super().__init__((), when_empty)
         self._heights: list[int] = []
 
     def restated(self) -> None:
-        self._heights = [self._height(line) for line in self.state]
+        self._heights = [_height(line, self.width()) for line in self.state]
         self.setMinimumHeight(sum(self._heights))
 
     def resizeEvent(self, event: QEvent) -> None:
         self.restated()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        lines = zip(self.state, accumulate(self._heights), strict=True)
+        if rover := next((line.rover for line, bottom in lines if event.y() < bottom), ""):
+            self.clicked.emit(rover)
 
     def draw(self, brush: Brush, box: QRectF) -> None:
         theme, seen, y = brush.theme, self.visibleRegion().boundingRect(), 0
@@ -59,7 +68,7 @@ class Listing(Canvas[tuple[Line, ...]]):
             brush.text(box, self.accessibleName(), 13, theme.muted, WRAPPED)
         for line, height in zip(self.state, self._heights, strict=True):
             if y + height >= seen.top() and y <= seen.bottom():
-                colour, (left, width, aside) = theme.tones[line.tone], self._columns(line)
+                colour, (left, width, aside) = theme.tones[line.tone], _columns(line, self.width())
                 brush.text(QRectF(0, y, SIGN_PX, 16), line.sign, 13, colour, bold=True)
                 body = QRectF(left, y, width, height)
                 brush.text(body, line.text, 13, flags=WRAPPED, bold=line.heading)
@@ -68,17 +77,20 @@ class Listing(Canvas[tuple[Line, ...]]):
                 )
             y += height
 
-    def _columns(self, line: Line) -> tuple[int, int, int]:
-        """Where the text starts, its width, and the aside's."""
-        left = SIGN_PX if line.sign else 0
-        aside = min(text_width(line.aside, 12), self.width() * 3 // 4) if line.aside else 0
-        return left, max(self.width() - left - aside - 10, 20), aside
 
-    def _height(self, line: Line) -> int:
-        room = QRect(0, 0, self._columns(line)[1], 0)
-        text = " ".join(line.text[:MAX_TEXT].split())
-        metrics = QFontMetrics(font(13, line.heading))
-        return int(metrics.boundingRect(room, WRAPPED, text).height()) + 6
+def _columns(line: Line, width: int) -> tuple[int, int, int]:
+    """Where the text starts, its width, and the aside's."""
+    left = SIGN_PX if line.sign else 0
+    aside = min(text_width(line.aside, 12), width * 3 // 4) if line.aside else 0
+    return left, max(width - left - aside - 10, 20), aside
+
+
+@lru_cache(maxsize=4096)
+def _height(line: Line, width: int) -> int:
+    room = QRect(0, 0, _columns(line, width)[1], 0)
+    text = " ".join(line.text[:MAX_TEXT].split())
+    metrics = QFontMetrics(font(13, line.heading))
+    return int(metrics.boundingRect(room, WRAPPED, text).height()) + 6
 
 
 class TeamTable(Canvas[Table]):

@@ -12,9 +12,10 @@ from teleop_ui.operator.controls import HELD_ACTIONS
 from teleop_ui.operator.status import ACTIONS, status_of
 from teleop_ui.qt.widgets.banner import Banner
 from teleop_ui.qt.widgets.button import Button
-from teleop_ui.qt.widgets.camera import CameraView
+from teleop_ui.qt.widgets.camera import CameraView, Insets
 from teleop_ui.qt.widgets.keys import BINDINGS, KeyStrip
 from teleop_ui.qt.widgets.notice import BriefingView, plain_label
+from teleop_ui.qt.widgets.question import NoteBar, QuestionView
 from teleop_ui.qt.widgets.side_tasks import InboxView, TankView
 from teleop_ui.qt.widgets.site_view import SiteView
 from teleop_ui.qt.widgets.tool_view import ToolView
@@ -34,7 +35,12 @@ class OperatorPanel(QWidget):
         self.away_button = Button("", "V")
         self.camera, self.site, self.tool = CameraView(), SiteView(), ToolView()
         self.inbox, self.tank, self.briefing = InboxView(), TankView(), BriefingView()
+        self.insets, self.question, self.note = Insets(), QuestionView(), NoteBar()
+        self.hand_on = {
+            action: Button(each.text, each.key) for action, each in screen.HAND_ON.items()
+        }
         self.keys = KeyStrip()
+        self._cameras, self._foot = QWidget(), QWidget()
         self.caption = plain_label()
         self._lay_out()
         self._connect()
@@ -56,7 +62,11 @@ class OperatorPanel(QWidget):
         self.away_button.setText(screen.availability(console))
         self.away_button.setEnabled(seat.held and not seat.in_control)
         self.caption.setText(screen.caption(console))
-        self.keys.follow(screen.legend(console), console.controls.held, seat.in_control)
+        creep = {"creep"} if console.controls.creeping(console.steady_s()) else set()
+        self.keys.follow(screen.legend(console), console.controls.held | creep, seat.driving)
+        for button in self.hand_on.values():
+            button.setVisible(console.can_hand_on)
+        self._show_note()
         self._show_views()
 
     def shut_down(self) -> None:
@@ -68,6 +78,7 @@ class OperatorPanel(QWidget):
             super().keyPressEvent(event)
         elif not event.isAutoRepeat():
             self.console.press(_key(event), BINDINGS[event.key()])
+            self._show_note()  # At once, or the first letters typed would be lost.
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if not event.isAutoRepeat():
@@ -94,12 +105,23 @@ class OperatorPanel(QWidget):
         self.camera.let_go()
         self.tool.let_go()
 
+    def _show_note(self) -> None:
+        """The keyboard goes to the note's field, and comes back."""
+        draft = screen.draft(self.console)
+        if draft is None and self.focusWidget() is self.note.field:
+            self.setFocus()
+        self.note.follow(draft)
+        self._foot.setVisible(draft is None)
+        if draft and self.hasFocus():
+            self.note.field.setFocus()
+
     def _show_views(self) -> None:
         console, seat = self.console, self.console.seat
         shown = screen.views(console)
         self.briefing.setVisible("briefing" in shown)
         self.tool.setVisible("tool" in shown)
-        self.camera.setVisible("camera" in shown)
+        self.question.setVisible("question" in shown)
+        self._cameras.setVisible("camera" in shown)
         self.site.setVisible("map" in shown)
         self.inbox.follow(console.distractors.inbox)
         self.tank.follow(console.distractors.tank)
@@ -107,14 +129,34 @@ class OperatorPanel(QWidget):
             self.briefing.display(seat.briefing)
             self.briefing.button.setEnabled(seat.answer is None)
         self.tool.display(console.tool)
-        self.camera.display(screen.sight(console))
+        self.question.display(screen.prompt(console) or screen.Prompt())
+        large, *insets = screen.cameras(console)
+        self.camera.display(large)
+        self.insets.display(tuple(insets))
+        self.insets.setVisible(bool(insets))
         self.site.display(screen.ground(console))
 
     def _lay_out(self) -> None:
-        top, middle, bottom, side = QHBoxLayout(), QHBoxLayout(), QHBoxLayout(), QVBoxLayout()
+        top, middle, bottom, side = (
+            QHBoxLayout(),
+            QHBoxLayout(),
+            QHBoxLayout(self._foot),
+            QVBoxLayout(),
+        )
+        cameras = QVBoxLayout(self._cameras)
+        cameras.addWidget(self.camera, 1)
+        cameras.addWidget(self.insets)
+        for inner in (cameras, bottom):
+            inner.setContentsMargins(0, 0, 0, 0)
         top.addWidget(self.banner, 1)
         top.addWidget(self.stop_button)
-        for view, stretch in ((self.briefing, 1), (self.tool, 7), (self.camera, 6), (self.site, 4)):
+        for view, stretch in (
+            (self.briefing, 1),
+            (self.tool, 7),
+            (self.question, 7),
+            (self._cameras, 6),
+            (self.site, 5),
+        ):
             view.setSizePolicy(QSizePolicy.Preferred, QSizePolicy.Expanding)
             middle.addWidget(view, stretch)
         for task in (self.inbox, self.tank):
@@ -123,7 +165,8 @@ class OperatorPanel(QWidget):
         middle.addLayout(side)
         bottom.addWidget(self.keys)
         bottom.addWidget(self.caption, 1)
-        bottom.addWidget(self.away_button)
+        for button in (*self.hand_on.values(), self.away_button):
+            bottom.addWidget(button)
         self.caption.setAlignment(Qt.AlignRight | Qt.AlignVCenter)
         self.caption.setWordWrap(True)
         self.caption.setFixedHeight(36)
@@ -132,22 +175,38 @@ class OperatorPanel(QWidget):
         column.setSpacing(8)
         column.addLayout(top)
         column.addLayout(middle, 1)
-        column.addLayout(bottom)
+        column.addWidget(self._foot)
+        column.addWidget(self.note)
 
     def _connect(self) -> None:
         pressed = [("stop", self.stop_button), *self.keys.buttons.items()]
         for action, button in pressed:
-            button.pressed.connect(partial(self.console.press, action, action))
-            if action in HELD_ACTIONS:
-                button.released.connect(partial(self.console.release, action))
-        clicked = {**self.banner.buttons, **self.inbox.buttons, **self.tank.buttons}
-        clicked |= {"away": self.away_button, "confirm": self.briefing.button}
-        for action, button in clicked.items():
-            intent = "confirm" if action == "accept" else action
-            button.clicked.connect(lambda _, intent=intent: self.console.press(intent, intent))
+            intent = "creep_latch" if action == "creep" else action
+            button.pressed.connect(partial(self.console.press, intent, intent))
+            if intent in HELD_ACTIONS:
+                button.released.connect(partial(self.console.release, intent))
+        for buttons in (
+            self.banner.buttons,
+            self.inbox.buttons,
+            self.tank.buttons,
+            self.question.buttons,
+            self.note.buttons,
+            self.hand_on,
+            {"away": self.away_button, "confirm": self.briefing.button},
+        ):
+            for action, button in buttons.items():
+                button.clicked.connect(lambda _, action=action: self._click(action))
+        self.insets.clicked.connect(self._click)
+        self.site.zoomed.connect(self._click)
+        self.site.picked.connect(self.console.pick)
+        self.note.field.textChanged.connect(self.console.write)
         self.banner.alarmed.connect(self.called)
         self.camera.dragged.connect(self.console.drag)
         self.tool.dragged.connect(self.console.drag)
+
+    def _click(self, action: str) -> None:
+        self.console.press(action, "confirm" if action == "accept" else action)
+        self._show_note()
 
 
 def _key(event: QKeyEvent) -> tuple[int, int]:

@@ -29,8 +29,8 @@ class ToolView(Steerable[ToolState | None]):
             if shape.kind == "notice":
                 brush.text(box, shape.text, 16, brush.theme.muted, CENTRE)
             elif shape.kind == "chip":
-                tone = next((tone for tone in brush.theme.tones if tone == shape.fill), "plain")
-                x = brush.chip(x, 10, shape.text, tone)
+                tones = [tone for tone in brush.theme.tones if tone == shape.fill]
+                x = brush.chip(x, 10, shape.text, tones[0] if tones else "plain")
             elif shape.kind == "grid":
                 scale = min(box.width(), box.height()) / (2.3 * shape.radius_m)
                 _grid(brush, shape.radius_m, to_screen.scale(scale, -scale))
@@ -73,4 +73,5 @@ def _paint(brush: Brush, shape: Shape, to_screen: QTransform) -> None:
 
 
 def _colour(brush: Brush, role: Role) -> QColor | None:
-    return {**brush.theme.tones, "text": brush.theme.text, "sample": SAMPLE}.get(role)
+    tones = {str(tone): colour for tone, colour in brush.theme.tones.items()}
+    return {**tones, "text": brush.theme.text, "sample": SAMPLE}.get(role)

@@ -1,0 +1,175 @@
+"""The supervisor's list and map of the robots: what needs attention first, through a filter."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+
+from assist_common.pose import Pose
+from assist_common.records import Plan
+from assist_common.states import SubtaskStatus, TicketState
+from assist_common.stops.sender import SILENCE_S
+from assist_common.subtasks import current_subtask
+from teleop_ui import words
+from teleop_ui.sensors import Backdrop, Fix, NoMap, terrain_of
+from teleop_ui.supervisor.overview import MAX_MAPPED, Overview
+from teleop_ui.supervisor.summary import Line, call_text, matches, unhelped_text
+from teleop_ui.trail import Ground, Marker, Viewport, extent, marker, point_of
+from teleop_ui.words import Label, Status, Tone
+
+MAX_SUBTASKS = 8
+MAX_QUEUES = 3  # With more rovers listed, each shows only the subtask in hand.
+ACTIONS = {"stop": Label("■ Stop", tone="bad"), "resume": Label("▶ Release", tone="good")}
+SUBTASK_MARKS: dict[str, tuple[str, Tone]] = {
+    SubtaskStatus.RUNNING: ("▶", "info"),
+    SubtaskStatus.FAILED: ("!", "warn"),
+    SubtaskStatus.DONE: ("✓", "good"),
+    SubtaskStatus.RECOVERED: ("✓", "good"),
+    SubtaskStatus.ABANDONED: ("✕", "bad"),
+}
+
+
+class Need(IntEnum):
+    """The most urgent first."""
+
+    ALARM = auto()
+    UNCONFIRMED = auto()
+    ESCALATED = auto()
+    TROUBLE = auto()
+    STOPPED = auto()
+    WAITING = auto()
+    HELPED = auto()
+    NONE = auto()
+
+
+@dataclass
+class Row:
+    rover: str
+    state: str
+    tone: Tone
+    need: Need = Need.NONE
+    remarks: list[Line] = field(default_factory=list)
+
+    def remark(self, need: Need, sign: str, text: str, tone: Tone) -> None:
+        self.need = min(self.need, need)
+        self.remarks.append(Line(sign, text, tone=tone, rover=self.rover))
+
+
+def rows(view: Overview, text: str = "") -> list[Row]:
+    """Among equals, by id, with numbers in their order."""
+    found = {rover: _row(view, rover) for rover in view.roster.rovers}
+    for need, rover, sign, remark, tone in _remarks(view):
+        if rover in found:
+            found[rover].remark(need, sign, remark, tone)
+    for ticket in view.board.tickets:
+        if row := found.get(ticket.request.rover):
+            waits = ticket.state in (TicketState.QUEUED, TicketState.OFFERED)
+            row.need = min(row.need, Need.WAITING if waits else Need.HELPED)
+            row.tone = "warn" if waits and row.tone == "plain" else row.tone
+    listed = [
+        row
+        for row in found.values()
+        if matches(view, text, row.rover, row.state, *(line.text for line in row.remarks))
+    ]
+    return sorted(listed, key=lambda row: (row.need, _natural(row.rover)))
+
+
+def _natural(name: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name)
+
+
+def _row(view: Overview, rover: str) -> Row:
+    safety, plan = view.safety, view.plans.get(rover)
+    tone, state = safety.state(rover)
+    row = Row(rover, state, tone, Need.TROUBLE if tone == "warn" else Need.NONE)
+    for alarm in safety.alarms(rover):
+        row.remark(Need.ALARM, "!", alarm, "bad")
+    if tone == "bad":
+        row.need = min(row.need, Need.NONE if safety.confirmed(rover) else Need.UNCONFIRMED)
+        for stop in safety.describe([each for each in safety.stops([rover]) if each.rover]):
+            row.remark(Need.STOPPED, "■", stop, "bad")
+        if trouble := safety.trouble(rover):
+            row.remark(Need.TROUBLE, "!", trouble.capitalize(), "warn")
+    if plan and plan.fault:
+        row.remark(Need.TROUBLE, "✕", plan.fault, "bad")
+    return row
+
+
+def _remarks(view: Overview) -> Iterator[tuple[Need, str, str, str, Tone]]:
+    for call in view.on_site().values():
+        yield Need.ESCALATED, call.rover, "!", call_text(view, call), "bad"
+    for problem in view.problems:
+        if problem.alert:
+            yield Need.ESCALATED, problem.alert, "!", problem.text, "bad"
+    for news in view.unhelped.current:
+        yield Need.TROUBLE, news.rover, "✕", unhelped_text(news), "bad"
+
+
+def tally(view: Overview, text: str = "") -> str:
+    """Those that need attention are counted whatever the filter hides."""
+    every = rows(view)
+    count = f"{len(rows(view, text))} of {len(every)}" if text.strip() else f"{len(every)} in all"
+    needy = sum(row.need <= Need.WAITING for row in every)
+    return f"{count} · {needy} to look at" if needy else count
+
+
+def rover_lines(view: Overview, text: str = "") -> Iterator[Line]:
+    listed = rows(view, text)
+    for stop in view.safety.describe(view.safety.stops([])):
+        yield Line("■", stop, tone="bad")
+    for row in listed:
+        yield Line("", row.rover, row.state, row.tone, heading=True, rover=row.rover)
+        yield from row.remarks
+        if plan := view.plans.get(row.rover):
+            yield from _queue(plan, MAX_SUBTASKS if len(listed) <= MAX_QUEUES else 1)
+
+
+def _queue(plan: Plan, most: int) -> Iterator[Line]:
+    first = max(min(plan.current - most // 4, len(plan.subtasks) - most), 0)
+    for subtask in plan.subtasks[first : first + most]:
+        sign, tone = SUBTASK_MARKS.get(subtask.status, ("○", "plain"))
+        yield Line(sign, subtask.name or words.spoken(subtask.task_type), subtask.status, tone)
+    if most > 1 and (more := len(plan.subtasks) - first - most) > 0:
+        yield Line("", f"and {more} more")
+
+
+def single(view: Overview, text: str) -> Status | None:
+    """What can be done to the rover whose whole id is the filter. It lifts no STOP ALL."""
+    if (rover := text.strip()) not in view.roster.rovers:
+        return None
+    stops = tuple(stop for stop in view.safety.stops([rover]) if stop.rover)
+    return Status(
+        "plain", "", rover, actions=("stop", "resume") if stops else ("stop",), shown=stops
+    )
+
+
+def ground(view: Overview, text: str = "") -> Ground:
+    """The first rover listed, and the next few that share its map. It asks for their poses."""
+    by_map = defaultdict(list)
+    for row in rows(view, text):
+        info = view.robots[row.rover]
+        by_map[info.simulated, info.map_topic].append(row.rover)
+    (simulated, topic), rovers = next(iter(by_map.items()), ((True, ""), []))
+    rovers = rovers[:MAX_MAPPED]
+    view.watch(rovers)
+    markers: list[Marker] = []
+    old = []
+    for rover in rovers:
+        if trail := view.trails.get(rover):
+            subtask = current_subtask(view.plans[rover]) if rover in view.plans else None
+            markers += marker(rover, trail, point_of(subtask.goal) if subtask else None, 0.0)
+        silence_s = min(view.silence_s(Pose, rover), view.silence_s(Fix, rover))
+        old += [rover] if silence_s > SILENCE_S or not (trail and trail.pose) else []
+    grid = view.maps.get(topic, NoMap("No map")) if topic else None
+    faults = [grid.why] if isinstance(grid, NoMap) else []
+    faults += [f"No live position: {words.some(old, 2)}"] if old else []
+    whole = len(rovers) == len(view.roster.rovers)
+    viewport = view.viewports.setdefault(tuple(sorted(rovers)), Viewport())
+    return Ground(
+        terrain_of(view.site) if simulated else grid if isinstance(grid, Backdrop) else None,
+        tuple(markers),
+        "Map" if whole else f"Map of {len(rovers)} from the top of the list",
+        " · ".join(faults),
+        viewport.follow(extent(markers)),
+    )
