@@ -32,8 +32,9 @@ Results = dict[str, dict[str, float]]  # By measure, and by record.
 
 
 def ours(signal: str, times_s: Floats, values: Floats) -> dict[str, float]:
-    found = summarise(Recording("", {signal: Track(signal, times_s, values)})).values
-    return {name: np.nan if value is None else value for name, value in found.items()}
+    summary = summarise(Recording("", {signal: Track(signal, times_s, values)}))
+    found = {name: np.nan if value is None else value for name, value in summary.values.items()}
+    return found | {"notices": len(summary.notices)}
 
 
 def figures(beats_s: Floats, normal: Floats | None = None) -> dict[str, float]:
@@ -59,13 +60,14 @@ def ecg_record(path: Path, results: Results) -> bool:
     times_s, beat = np.arange(len(values)) / rate_hz, np.isin(kinds, BEATS)
     true_s, normal = marks.sample[beat] / rate_hz, np.isin(kinds[beat], NORMAL)
     truth, row = figures(true_s, normal), {"beats": len(true_s)}
-    row["screen"] = ours(RR, true_s[1:], 1000 * np.diff(true_s))[RMSSD] / truth[RMSSD] - 1
+    screened = ours(RR, true_s[1:], 1000 * np.diff(true_s))
+    row |= {"screen": screened[RMSSD] / truth[RMSSD] - 1, "notices": screened["notices"]}
     start_s = time.process_time()
     found = {"ours": ours(ECG, times_s, values)}
     row["ours s"], start_s = time.process_time() - start_s, time.process_time()
     cleaned = nk.ecg_clean(values, sampling_rate=rate_hz)
     theirs = nk.ecg_peaks(cleaned, sampling_rate=rate_hz)[1]["ECG_R_Peaks"]
-    row["NeuroKit2 s"] = time.process_time() - start_s
+    row["NeuroKit2 s"] = time.process_time() - start_s  # Its beats alone, against all of ours.
     found["NeuroKit2"] = figures(nk.signal_fixpeaks(theirs, rate_hz, method="Kubios")[1] / rate_hz)
     own_s = np.concatenate([p.times_s[p.clean] for p, _ in peaks_of(Track(ECG, times_s, values))])
     for who, beats_s in (("ours", own_s), ("NeuroKit2", theirs / rate_hz)):
@@ -111,6 +113,8 @@ def show_ecg(label: str, results: Results, names: list[str]) -> None:
 
     print(f"{label}: {' '.join(names)}")
     show("RMSSD from the annotated times, through the screen", results["screen"], names, 0.05)
+    silent = [name for name in names if not results["notices"][name]]
+    show("the same, where there is no notice", results["screen"], silent, 0.05)
     for who in ("ours", "NeuroKit2"):
         right = total(f"{who} right")
         print(
@@ -134,6 +138,7 @@ def main() -> None:
         names = [name for name in clean if (name in TUNED) == tuned]
         show_ecg(f"{label}, all", results, names)
         show_ecg(f"{label}, clean", results, [name for name in names if clean[name]])
+    show_ecg("Both", results, list(clean))
     for path in sorted(args.bidmc.glob("bidmc_*_Signals.csv")):
         pulse_record(path, results)
     for label, odd in (("Tuned on", 1), ("Held out", 0)):

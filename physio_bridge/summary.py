@@ -114,6 +114,11 @@ def _add_beats(summary: Summary, source: Track) -> None:
             f"only {len(steps_ms)} of {len(normal_ms)} beats directly follow another, and RMSSD "
             "is from those alone; check that each beat has a row, with its own time"
         )
+    if len(steps_ms) > 20 and 0.7 < np.mean(steps_ms == 0) < 1:
+        notices.append(
+            "most intervals equal the one before, as when a device works them out from its heart "
+            "rate; RMSSD and SDNN are then too low"
+        )
     summary.heart_rate_from = "beats"
     summary.values |= {
         HEART_RATE: float(60_000 / normal_ms.mean()),

@@ -8,7 +8,7 @@ import numpy as np
 
 from assist_common.errors import InputError
 from assist_common.mission.units import RR, TIME
-from physio_bridge.recordings.model import Layout, Recording, option
+from physio_bridge.recordings.model import Layout, NoSignalError, Recording, option
 from physio_bridge.recordings.table import read_table
 from physio_bridge.recordings.text import LongSheet
 
@@ -41,7 +41,7 @@ def read_bare(data: list[LongSheet], layout: Layout) -> Recording:
     """`data` is the first rows of numbers."""
     sheet = numbered(data)
     if _PACKET.match(",".join(data[0].header)):
-        raise InputError(
+        raise NoSignalError(
             f"{sheet.path}: holds an EmotiBit's packets; give the folder of files that its "
             "DataParser makes of them"
         )
@@ -50,7 +50,7 @@ def read_bare(data: list[LongSheet], layout: Layout) -> Recording:
     if len(sheet.header) == 2 and (timed := _timed_beats(sheet, layout)):
         return timed
     if len(sheet.header) > 1:
-        raise InputError(
+        raise NoSignalError(
             f"{sheet.path}: line {sheet.header_line + 1}: {len(sheet.header)} unnamed "
             f"columns; say what one holds: {option('column', 'SIGNAL', 'N')} with its number from "
             "1, where SIGNAL is time, rr, gsr, heart_rate or, for a raw wave, ecg or ppg"
@@ -61,11 +61,15 @@ def read_bare(data: list[LongSheet], layout: Layout) -> Recording:
             f"{sheet.path}: one unnamed column that only rises, as times do; "
             "give the intervals between beats"
         )
+    cure = f"if these are not beat intervals, {option('column', 'gsr', '1')} or heart_rate=1"
     try:
-        return replace(read_table(sheet.named("RR"), layout), format="RR text")
+        read = read_table(sheet.named("RR"), layout)
     except InputError as error:
-        cure = f"; if these are not beat intervals, {option('column', 'gsr', '1')} or heart_rate=1"
-        raise InputError(f"{error}{'' if 'gsr=1' in str(error) else cure}") from None
+        raise InputError(str(error) if "gsr=1" in str(error) else f"{error}; {cure}") from None
+    doubts = []
+    if RR not in layout.units and np.nanmedian(column) < 10:
+        doubts.append(f"the column has no name, and skin conductance has such values too; {cure}")
+    return replace(read, format="RR text", notices=(*read.notices, *doubts))
 
 
 def _timed_beats(sheet: LongSheet, layout: Layout) -> Recording | None:

@@ -14,7 +14,7 @@ from assist_common.errors import InputError
 from assist_common.mission.units import TIME
 from physio_bridge.recordings.binary import READERS
 from physio_bridge.recordings.file import check_size, read_file
-from physio_bridge.recordings.model import UNIX_S, Layout, Recording, short
+from physio_bridge.recordings.model import UNIX_S, Layout, NoSignalError, Recording, short
 from physio_bridge.recordings.names import CONTACT, signal_of
 from physio_bridge.recordings.selection import BEAT_SOURCES, MAIN
 from physio_bridge.signals import Track, joined
@@ -70,10 +70,12 @@ def _read(
     data.sort(key=lambda name: (len(name.parts), not _is_named(name), sizes[name], name))
     parts: Parts = {}
     notices: list[str] = []
-    errors = []
+    below: list[Name] = []
+    errors: dict[Name, InputError] = {}
     for name in data:
         if len(name.parts) > 1 and any(len(other.parts) == 1 for other in parts):
-            break
+            below.append(name)
+            continue
         found = frozenset(signal for part in parts.values() for signal in part.tracks)
         told = replace(layout, elsewhere=found) if len(data) > 1 else layout
         try:
@@ -81,18 +83,22 @@ def _read(
         except InputError as error:
             if signal_of(name.stem) in MAIN or name.suffix.lower() in READERS:
                 raise
-            errors.append(error)
+            errors[name] = error
             continue
         notices += part.notices
         if part.tracks and _belongs(path, name, part, parts):
             parts[name] = part
     if not parts:
-        raise errors[0] if errors else InputError(f"{path}: holds no samples; check the device")
+        raise next(iter(errors.values()), InputError(f"{path}: holds no samples; check the device"))
     recording, used = _merge(parts, layout)
     for signal, column in layout.columns.items():
         if signal not in (*recording.tracks, TIME, CONTACT):
             raise InputError(f"{path}: no file has a column {column!r} for {short(signal)}")
-    if left := sorted(set(names) - used):
+    faults = {n: error for n, error in errors.items() if not isinstance(error, NoSignalError)}
+    notices += [f"left out: {error}" for error in faults.values()]
+    if below:
+        notices.append(f"left out, since they are in a folder of their own: {_listed(below)}")
+    if left := sorted(set(names) - {*used, *faults, *below}):
         notices.append(f"left out, since they add no known signal: {_listed(left, 30)}")
     return replace(recording, notices=(*notices, *recording.notices))
 
@@ -141,7 +147,7 @@ def _merge(parts: Parts, layout: Layout) -> tuple[Recording, set[Name]]:
     sources = {signal: _series(names[0]) for signal, names in givers.items()}
     notices = []
     if len(set(sources.values())) > 1:
-        notices.append("; ".join(f"{short(s)} is from {str(n)!r}" for s, n in sources.items()))
+        notices.append("; ".join(f"{short(s)} is from {n.name!r}" for s, n in sources.items()))
     starts_s = {signal: float(track.times_s[0]) for signal, track in tracks.items()}
     last, first = (
         max(starts_s, key=starts_s.__getitem__),

@@ -22,9 +22,9 @@ from physio_bridge.signals import Floats
 _INTERVAL = r"(?:\d{3,4}(?:\.\d+)?|[012]\.\d+)"
 _SEVERAL = re.compile(rf"{_INTERVAL}(?:(?:[,;|]? |[;|]){_INTERVAL})+|\[[\d., ]*\]")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?")
-_FLAGS = dict.fromkeys(("true", "yes", "on", "worn", "contact"), 1.0) | dict.fromkeys(
-    ("false", "no", "off", "notworn", "nocontact"), 0.0
-)
+_ON = "true|yes|on|worn|contact|detected|wahr|vrai|verdadero|vero|waar"  # Spreadsheets translate.
+_OFF = "false|no|off|notworn|nocontact|notdetected|falsch|faux|falso|onwaar"
+_FLAGS = dict.fromkeys(_ON.split("|"), 1.0) | dict.fromkeys(_OFF.split("|"), 0.0)
 
 Reader = Callable[[Sheet, str, int, str], float]
 

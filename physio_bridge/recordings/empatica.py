@@ -3,11 +3,10 @@
 import re
 from dataclasses import replace
 
-from assist_common.errors import InputError
 from assist_common.mission.units import GSR, HEART_RATE, PPG, RR, TIME
 from assist_data.delimited import to_number
 from physio_bridge.recordings.clock import stamp_s
-from physio_bridge.recordings.model import Layout, Recording, option
+from physio_bridge.recordings.model import Layout, NoSignalError, Recording, option
 from physio_bridge.recordings.names import signal_of
 from physio_bridge.recordings.table import read_table
 from physio_bridge.recordings.text import LongSheet
@@ -50,7 +49,7 @@ def _read_regular(sheet: LongSheet, layout: Layout, start_s: float, rate_hz: flo
     signals = [*layout.columns] if layout.columns and layout.elsewhere is None else signals
     signals = signals or ([HEART_RATE] if rate_hz == 1 else [])
     if len(signals) != 1 or _RATES_HZ.get(signals[0], rate_hz) != rate_hz:
-        raise InputError(
+        raise NoSignalError(
             f"{sheet.path}: an Empatica E4 file at {rate_hz:g} Hz, but not named as its EDA, HR or "
             f"BVP.csv; give the whole folder or, for skin conductance, {option('column', GSR, '1')}"
         )

@@ -9,7 +9,7 @@ from physio_bridge.recordings.bare import numbered, read_bare
 from physio_bridge.recordings.binary import READERS, read_binary
 from physio_bridge.recordings.empatica import read_empatica
 from physio_bridge.recordings.header import data_rows, find_header, head, header_above
-from physio_bridge.recordings.model import Layout, Recording, option
+from physio_bridge.recordings.model import Layout, NoSignalError, Recording, option
 from physio_bridge.recordings.opensignals import is_opensignals, read_opensignals
 from physio_bridge.recordings.polar_hrm import is_hrm, read_hrm
 from physio_bridge.recordings.table import read_table
@@ -53,7 +53,7 @@ def _read_text(file: LongSheet, layout: Layout) -> Recording:
         return read_table(sheet, layout)
     if data:
         return read_bare(data, layout)
-    raise InputError(
+    raise NoSignalError(
         f"{file.path}: not a known recording: no rows of numbers near its top; save it as CSV, "
         f"and {option('column', RR, 'NAME')}"
     )

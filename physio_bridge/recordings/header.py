@@ -4,7 +4,7 @@ import itertools
 import re
 from dataclasses import replace
 
-from assist_common.mission.units import TIME, WAVES
+from assist_common.mission.units import RR, TIME
 from assist_data.delimited import (
     MAX_TITLE_LINES,
     SEPARATORS,
@@ -18,7 +18,7 @@ from physio_bridge.recordings.model import Layout
 from physio_bridge.recordings.names import Column, signal_of
 from physio_bridge.recordings.text import LongSheet, join_dates
 
-_COMMENT = re.compile(r'[ "]*(#+|%+|//)[ \t]*')
+_COMMENT = re.compile(r'[ "]*(#+|%+|//|;(?= ))[ \t]*')
 _KUBIOS_BEATS = "RR INTERVAL DATA"  # Its report puts them below any number of results.
 _RATE = re.compile(
     r"sampl\w*[ _]?(?:rate|freq\w*)\W*(?:hz\W*)?(\d+(?:[.,]\d+)?)(?![\d.,]* ?k)", re.IGNORECASE
@@ -101,7 +101,8 @@ def find_header(sheets: list[LongSheet], layout: Layout) -> LongSheet | None:
         names = sheet.header[:width]
         if len(names) == 1 and column_key(names[0]) not in asked:  # Perhaps only a title.
             signal, words = signal_of(names[0]), len(names[0].split())
-            return int(signal not in (None, TIME) and (signal not in WAVES or words <= 3))
+            titled = signal != RR and (words > 3 or ": " in names[0].replace("\t", " "))
+            return int(signal not in (None, TIME) and not titled)
         return sum(column_key(name) in asked or bool(signal_of(name)) for name in names)
 
     scores = [*map(score, sheets), 0, 0]

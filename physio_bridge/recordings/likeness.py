@@ -10,8 +10,6 @@ from physio_bridge.waves.stretches import rate_hz
 
 TICK, TICK_TOLERANCE = 1000 / 1024, 0.008
 JUDGED = 100_000  # Values, from the start.
-# The least mean step from beat to beat is this at 400 ms, and grows as the interval's square.
-LEAST_STEP_MS = 0.75
 
 
 def refuse_unlike_beats(track: Track, where: str, *, stamped: bool, has_unit: bool) -> None:
@@ -30,22 +28,43 @@ def refuse_unlike_beats(track: Track, where: str, *, stamped: bool, has_unit: bo
         )
     if stamped and abs(_clock_per_beat(track) - 1) < 0.05:
         return
-    steps_ms = np.diff(rr_ms)
-    power = np.mean(steps_ms**2)
-    if not power:
+    if not np.ptp(rr_ms):
         return
-    follows = np.mean(steps_ms[1:] * steps_ms[:-1]) / power  # A wrong beat's steps are opposed.
-    spiky = np.mean(steps_ms**4) / power**2 > 8
-    if len(rr_ms) > 50 and (follows > 0.9 or (follows > 0.15 and spiky)):
+    if len(rr_ms) > 50 and _is_wave(rr_ms):
         raise InputError(
             f"{where} is too smooth for beats, and runs like a sampled wave; {as_wave}; {as_level}"
         )
-    least_ms = LEAST_STEP_MS * (np.median(rr_ms) / 400) ** 2
-    if not has_unit and np.abs(steps_ms).mean() < least_ms:
+    if not has_unit and _is_level(rr_ms):
         raise InputError(
             f"{where} is too smooth for beats; {as_level}; if they are beats, "
             + option("unit", RR, "UNIT")
         )
+
+
+def _is_wave(rr_ms: Floats) -> bool:
+    """A wave's steps carry on in one direction, where those around a wrong beat are opposed."""
+    steps, strides = np.diff(rr_ms), (rr_ms[3:] - rr_ms[:-3])[:5000]
+    if not strides.any():
+        return False
+    follows = np.mean(steps[1:] * steps[:-1]) / np.mean(steps**2)
+    echoes = np.correlate(strides, strides, "full")[len(strides) - 1 :] / (strides @ strides)
+    usual, spike = np.percentile(np.abs(strides), (50, 98))
+    ecg = echoes[1] > 0.5 and spike > (4 if _liveliness(rr_ms) < 2.5 else 8) * usual
+    skew = np.mean(steps**3) / np.mean(steps**2) ** 1.5
+    pulse = echoes[1] > 0.65 and echoes[12:].max() > 0.6 and abs(skew) > 0.5
+    return bool(follows > 0.9 or ecg or pulse)
+
+
+def _is_level(rr_ms: Floats) -> bool:
+    """It barely steps, or it drifts far with little steps, as a heart does only in exercise."""
+    drifts = np.ptp(np.percentile(rr_ms, (10, 90))) > 9 * np.abs(np.diff(rr_ms)).mean()
+    resting = np.median(rr_ms) > 550
+    return _liveliness(rr_ms) < (2.5 if drifts and resting else 0.75)
+
+
+def _liveliness(rr_ms: Floats) -> float:
+    """The mean step in ms, scaled to beats of 400 ms. It is 2 or more in real ones."""
+    return float(np.abs(np.diff(rr_ms)).mean() / (np.median(rr_ms) / 400) ** 2)
 
 
 def refuse_unlike_rate(track: Track, where: str) -> None:
@@ -75,9 +94,12 @@ def sign_of_ticks(stamped: Track | None, rr_ms: Floats, bpm: Floats | None) -> s
 def _clock_per_beat(track: Track) -> float:
     """Clock time over summed intervals, in runs long enough for coarse stamps."""
     times_s, sums_s = track.times_s[:JUDGED], np.nan_to_num(track.values[:JUDGED]).cumsum() / 1000
-    fine = np.any(times_s % 1 > 0)
-    lag = min(len(times_s) // 2, 30 if fine else 120)
-    if lag < (10 if fine else 30):
-        return np.nan
     with np.errstate(all="ignore"):
+        ratios = np.diff(times_s) / np.diff(sums_s)
+        if len(ratios) > 4 and np.ptp(np.percentile(ratios, (25, 75))) < TICK_TOLERANCE:
+            return float(np.median(ratios))  # Each beat has its own time, and gaps do not matter.
+        fine = np.any(times_s % 1 > 0)
+        lag = min(len(times_s) // 2, 30 if fine else 120)
+        if lag < (10 if fine else 30):
+            return np.nan
         return float(np.median((times_s[lag:] - times_s[:-lag]) / (sums_s[lag:] - sums_s[:-lag])))

@@ -3,11 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from assist_common.errors import InputError
 from assist_common.mission.units import GSR, HEART_RATE, RR
 from physio_bridge.signals import Track
 
 UNIX_S = (6e8, 4e9)  # From 1989 to 2096.
 _SHORT = {RR: "rr", GSR: "gsr", HEART_RATE: "heart_rate"}
+
+
+class NoSignalError(InputError):
+    """Nothing in a file is known as a signal, which is usual for some files of a folder."""
 
 
 @dataclass(frozen=True)

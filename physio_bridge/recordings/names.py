@@ -22,6 +22,8 @@ from physio_bridge.signals import BREATHING_RATE, RMSSD, SDNN
 CONTACT = "contact"
 # A name that holds the words of two signals is the first: PPG_IBI holds intervals.
 _WORDS = {
+    CONTACT: r"^((band|skin|sensor|is|has|in|hr)_)?(contact|worn|on_wrist)"
+    r"(_?(state|status|detected))?$",
     TIME: r"time|timestamp[a-z]*|datetime|elapsed|^t|^seconds",
     RMSSD: r"rmssd",
     SDNN: r"sdnn",
@@ -29,11 +31,10 @@ _WORDS = {
     RR: r"rri?|rrs|r_r|ibi|ppi|(rr|pp|nn|beat|interbeat)_?intervals?|^bi$",
     GSR: r"gsr|eda|scl|(skin_?)?(conductance|resistance)|^ea$",
     HEART_RATE: r"hr|heart_?rate|bpm|pulse(?!_wave)|ppgtohr|(ecg|ppg)_rate",
-    ECG: r"e[ck]g\d*|^(ml|lead_?)?ii$",
+    ECG: r"e[ck]g\d*|^(ml|lead_?)?ii(_[mμu]v)?$",
     PPG: r"ppg\d*|pulse_?wave|bvp|pleth\w*|^pg$",
     BREATHING: r"resp|respiration|rsp|breathing",
     PUPIL: r"pupil(_?(diameter|size))?",
-    CONTACT: r"^(band_|skin_|sensor_|is_)?(contact|worn|on_wrist)(_?(state|status|detected))?$",
 }
 _NAMES = {signal: re.compile(rf"(^|_)({words})(_|$)") for signal, words in _WORDS.items()}
 _DERIVED = "range|quality|status|error|uncal|variability|zone|phasic|differentiated|valid\\w*"
@@ -67,6 +68,7 @@ class Column:
         """The unit of `signal` that the file states for this column."""
         stated, name = [*self.below], unicodedata.normalize("NFKC", self.name)
         stated += [found for place in _UNIT_PLACES for found in re.findall(place, name)]
+        stated += _HUMPS.split(name)[-1:]
         stated.append(_IMPLIED_UNITS.get(name.lower(), ""))
         texts = (text.strip("[]()# ") for text in stated)
         return next((text for text in texts if find_unit(signal, text)), None)

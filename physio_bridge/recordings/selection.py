@@ -21,7 +21,7 @@ from assist_common.mission.units import (
 )
 from assist_data.delimited import column_key
 from physio_bridge.recordings.inference import infer_unit, refuse_mixed_intervals
-from physio_bridge.recordings.model import Layout, option, short
+from physio_bridge.recordings.model import Layout, NoSignalError, option, short
 from physio_bridge.recordings.names import CONTACT, SIGNALS, Column, listed
 from physio_bridge.signals import Floats, Track, convert
 from physio_bridge.waves import breathing, peaks
@@ -63,8 +63,8 @@ class Selection:
 
     def require_some(self, found: object) -> None:
         if not found:
-            raise next(iter(self.doubts), None) or InputError(
-                f"{self.path}: none of {listed(self.columns)} is known as a signal; "
+            raise next(iter(self.doubts), None) or NoSignalError(
+                f"{self.path}: none of {listed(self.columns) or 'its channels'} is known as a signal; "
                 f"{option('column', RR, 'NAME')}, or the same for ecg, ppg, gsr or heart_rate; "
                 "uncalibrated skin conductance is not read"
             )

@@ -7,13 +7,13 @@ import numpy as np
 
 from assist_common.errors import InputError
 from assist_common.mission.units import GSR, HEART_RATE, RR, TIME, UNITS, WAVES, find_unit
-from assist_data.delimited import Sheet, column_key
+from assist_data.delimited import Sheet, column_key, to_number
 from physio_bridge.recordings import clock, likeness
 from physio_bridge.recordings.cells import Cells, Reader, flag, if_number
 from physio_bridge.recordings.header import columns_of, rate_in_title
 from physio_bridge.recordings.inference import infer_time_unit, refuse_thousands_points
-from physio_bridge.recordings.model import Layout, Recording, option, short
-from physio_bridge.recordings.names import CONTACT, Column
+from physio_bridge.recordings.model import UNIX_S, Layout, Recording, option, short
+from physio_bridge.recordings.names import CONTACT, Column, signal_of
 from physio_bridge.recordings.selection import MAIN, Selection
 from physio_bridge.recordings.text import LongSheet
 from physio_bridge.signals import Floats, Track, beat_times_s, convert, possible
@@ -21,7 +21,15 @@ from physio_bridge.signals import Floats, Track, beat_times_s, convert, possible
 _ZONE = re.compile(r":\d\d[.,\d]* ?(Z|UTC|GMT|[+-]\d\d)", re.IGNORECASE)
 
 
+def _is_date(cell: str) -> bool:
+    number = to_number(cell) or 0.0
+    return ":" in cell or any(UNIX_S[0] < number / 1000**n < UNIX_S[1] for n in range(4))
+
+
 def read_table(sheet: LongSheet, layout: Layout) -> Recording:
+    if not layout.columns and {*map(signal_of, sheet.header)} <= {None, TIME, CONTACT}:
+        names = [Column(index, name, ()) for index, name in enumerate(sheet.header)]
+        Selection(sheet.path, names, layout).require_some(None)  # Whatever its rows are like.
     return _Table(sheet, layout).read()
 
 
@@ -68,11 +76,14 @@ class _Table:
         return Recording(self._format(), tracks, tuple(self._notices), zoned=self._zoned)
 
     def _time_column(self, signal: Column) -> Column | None:
-        """The first: Polar's second is 0 in files of beats. Series side by side each have one."""
+        """The first whose unit is plain to see. Series side by side each have one."""
         if self._layout.rate_hz:
             return None
         found = self._select.candidates(TIME)
         found = found or [each for each in self._columns if clock.stamp_s(each.first)]
+        found = found or [each for each in self._columns if column_key(each.name) == "date"]
+        if TIME not in self._layout.units:
+            found = [each for each in found if each.unit(TIME) or _is_date(each.first)] or found
         twins = [each for each in found if each.name == found[0].name and each.index < signal.index]
         return twins[-1] if twins else next(iter(found), None)
 
@@ -141,6 +152,8 @@ class _Table:
     ) -> Track:
         if signal == RR:
             return self._beats(column, values, times_s)
+        if times_s is None and signal == HEART_RATE and RR in values:  # A row for each beat.
+            times_s = beat_times_s(values[RR])
         if times_s is None:
             raise InputError(
                 f"{self._path}: no time column for {short(signal)}; "

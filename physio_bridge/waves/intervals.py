@@ -12,7 +12,7 @@ from physio_bridge.signals import STALE_S, Floats, Track, joined, missing
 from physio_bridge.waves.peaks import ENOUGH_HZ, LEAST_HZ, Peaks, find_peaks
 from physio_bridge.waves.stretches import rate_hz, stretches
 
-BLOCK_S = 120.0  # Searched at a time, which bounds memory.
+BLOCK_S = 300.0  # Searched at a time, which bounds memory.
 CONTEXT_S = 12.0  # Before and after, for the filters and the quality index.
 SETTLE_S = 0.6  # A peak nearer to the end of a stretch may be cut off.
 SHORTEST_S = 3.0

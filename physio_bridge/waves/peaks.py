@@ -12,13 +12,12 @@ from numpy.typing import NDArray
 
 from assist_common.mission.units import ECG, PPG
 from physio_bridge.signals import Floats
-from physio_bridge.waves.stretches import Stretch
+from physio_bridge.waves.stretches import Places, Stretch
 
-Places = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
 LEAST_HZ = {ECG: 50.0, PPG: 15.0}
-ENOUGH_HZ = {ECG: 200.0, PPG: 60.0}
+ENOUGH_HZ = {ECG: 160.0, PPG: 60.0}
 NEIGHBOURS = 9  # The beats over which quality is judged.
 ECG_ALIKE, PPG_ALIKE = 0.8, 0.9  # The correlation that most beats must have with a neighbour.
 ECG_ODD, PPG_ODD = 0.7, 0.8  # And that each must have.

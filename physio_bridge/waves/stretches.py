@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from physio_bridge.signals import Floats, Track
 
-GAP_S = 0.25
+Places = NDArray[np.intp]
+
+GAP_S, CATCH_UP_S = 0.25, 3.0
 
 
 @dataclass(frozen=True)
@@ -39,40 +42,73 @@ def _sections(low_hz: float, high_hz: float, rate_hz: float) -> Floats:
 
 
 def stretches(track: Track, enough_hz: float, shortest_s: float) -> Iterator[Stretch]:
-    """The parts between gaps, averaged down to between `enough_hz` and twice that.
-
-    Stamps of arrival jitter while the samples do not, so only the ends of a part set its rate.
-    Where the stamps are the device's own, a few lost samples are bridged.
-    """
+    """The parts between gaps, averaged down to between `enough_hz` and twice that."""
     given = np.abs(track.values) < 1e30
-    times_s, values = track.times_s[given], track.values[given]
-    steps_s = np.diff(times_s)
-    if not np.any(steps_s > 0):
+    times_s, values = track.times_s, track.values
+    if not given.all():
+        times_s, values = times_s[given], values[given]
+    if len(times_s) < 2 or times_s[-1] - times_s[0] < shortest_s:
         return
-    step_s = float(np.median(steps_s[steps_s > 0]))
-    exact = steps_s.min() > 0.6 * step_s
-    ends = np.flatnonzero(np.abs(steps_s) > max(GAP_S, 2.5 * step_s)) + 1
-    for part_s, part in zip(np.split(times_s, ends), np.split(values, ends), strict=True):
-        span_s = part_s[-1] - part_s[0]
-        if span_s < shortest_s:
+    steps_s = np.diff(times_s)
+    step_s = float(np.median(steps_s[:: len(steps_s) // 500 + 1]))
+    # The device's own stamps are even. Those of arrival jitter, or crowd together in packets.
+    exact = steps_s.min() > 0.6 * step_s > 0.1 * steps_s.mean()
+    ends = np.flatnonzero(steps_s > max(GAP_S, 2.5 * step_s)) + 1
+    cuts = ends.tolist() if exact else _lasting(times_s, ends)
+    for part_s, part in zip(np.split(times_s, cuts), np.split(values, cuts), strict=True):
+        if part_s[-1] - part_s[0] < shortest_s:
             continue
-        gaps_s = np.diff(part_s)
-        if exact and gaps_s.max() > 1.8 * step_s:
-            places = np.append(0, np.round(gaps_s / step_s).cumsum())
-            if places[-1] > 2 * len(part):  # Most are lost.
+        if exact:
+            if part_s[-1] - part_s[0] > 2 * step_s * len(part):  # Most are lost.
                 continue
-            part = np.interp(np.arange(places[-1] + 1), places, part)
-        # Samples that share a packet's stamp would make the rate look higher than it is.
-        last = len(part) - 1 if exact else int(np.argmax(part_s >= part_s[-1]))
-        rate_hz = float(last / span_s)
-        size = max(int(rate_hz / enough_hz), 1)
-        means = part[: len(part) // size * size].reshape(-1, size).mean(axis=1)
-        yield Stretch(float(part_s[0]) + (size - 1) / 2 / rate_hz, rate_hz / size, means)
+            part = _bridged(part_s, part, step_s)
+            period_s, start_s = (part_s[-1] - part_s[0]) / (len(part) - 1), part_s[0]
+        else:
+            places = _packet_ends(part_s)
+            period_s, start_s = np.polyfit(places, part_s[places], 1)
+        size = max(int(1 / period_s / enough_hz), 1)
+        if size > 1:
+            part = part[: len(part) // size * size].reshape(-1, size) @ np.full(size, 1 / size)
+        yield Stretch(float(start_s + (size - 1) / 2 * period_s), float(1 / period_s / size), part)
+
+
+def _bridged(times_s: Floats, values: Floats, step_s: float) -> Floats:
+    """With any lost samples filled in."""
+    steps = np.diff(times_s) / step_s
+    if steps.max() < 1.8:
+        return values
+    places = np.append(0, np.round(steps).cumsum())
+    return np.interp(np.arange(places[-1] + 1), places, values)
+
+
+def _lasting(times_s: Floats, waits: Places) -> list[int]:
+    """The waits in which samples were lost: a packet that is only late is caught up with."""
+    if not len(waits):
+        return []
+    period_s, gaps = _period_s(times_s), [0]
+    lags_s, count = times_s - period_s * np.arange(len(times_s)), int(CATCH_UP_S / period_s) + 1
+    for place in waits.tolist():
+        before_s = lags_s[max(place - count, gaps[-1]) : place].min()
+        if lags_s[place : place + count].min() > before_s + GAP_S:
+            gaps.append(place)
+    return gaps[1:]
+
+
+def _packet_ends(times_s: Floats) -> Places:
+    """Samples that arrive together have much the same stamp, which is right for the last."""
+    steps_s = np.diff(times_s)
+    return np.flatnonzero(np.append(steps_s > 0.3 * np.minimum(steps_s, 2.0).mean(), True))
+
+
+def _period_s(times_s: Floats) -> float:
+    ends = _packet_ends(times_s)
+    lag = max(min(len(ends) // 10, round(2 * len(ends) / (times_s[-1] - times_s[0]))), 1)
+    return float(
+        np.median((times_s[ends[lag:]] - times_s[ends[:-lag]]) / (ends[lag:] - ends[:-lag]))
+    )
 
 
 def rate_hz(track: Track) -> float:
     """Samples a second, by the first few thousand."""
     times_s = track.times_s[:5000]
-    lag = max(len(times_s) // 10, 1)
-    span_s = np.median(times_s[lag:] - times_s[:-lag]) if len(times_s) > 1 else 0.0
-    return float(lag / span_s) if span_s > 0 else 0.0
+    return 1 / _period_s(times_s) if len(times_s) and times_s[-1] > times_s[0] else 0.0
