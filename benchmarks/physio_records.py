@@ -14,6 +14,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
@@ -52,8 +53,8 @@ def matched(times_s: Floats, others_s: Floats) -> int:
     return len(set(nearest[np.abs(times_s[nearest] - others_s) < MATCH_S]))
 
 
-def ecg_record(path: Path, results: Results) -> bool:
-    """Returns whether it is clean: marked noisy under 5% of the time, and 95% normal beats."""
+def ecg_record(path: Path, results: Results) -> set[str]:
+    """Returns its groups. Clean is sinus, marked noisy under 5% of the time, and 95% normal."""
     wfdb, nk = require("wfdb", "this benchmark"), require("neurokit2", "this benchmark")
     record, marks = wfdb.rdrecord(str(path), channels=[0]), wfdb.rdann(str(path), "atr")
     values, rate_hz, kinds = record.p_signal[:, 0], record.fs, np.array(marks.symbol)
@@ -78,21 +79,25 @@ def ecg_record(path: Path, results: Results) -> bool:
     spans = np.diff(marks.sample[kinds == "~"], append=len(values))
     noisy = spans[(marks.subtype[kinds == "~"] & 1) > 0].sum() / len(values)
     irregular = any(note.startswith(("(AFIB", "(AFL")) for note in marks.aux_note)
-    return bool(noisy < 0.05 and normal.mean() >= 0.95 and not irregular)
+    if irregular:  # Fibrillation has no normal rhythm whose RMSSD could be recovered.
+        return {"all"}
+    return {"all", "sinus", "clean"} if noisy < 0.05 and normal.mean() >= 0.95 else {"all", "sinus"}
 
 
 def pulse_record(path: Path, results: Results) -> None:
     """The truth is the bedside monitor's rate from ECG, and the first annotator's breaths."""
     nk, stem = require("neurokit2", "this benchmark"), str(path).removesuffix("Signals.csv")
-    waves = np.genfromtxt(path, delimiter=",", names=True)
+    waves, numerics, marks = (
+        pd.read_csv(f"{stem}{part}.csv", skipinitialspace=True)
+        for part in ("Signals", "Numerics", "Breaths")
+    )
     times_s, name = np.arange(len(waves)) / 125, path.name.split("_")[1]
-    monitor = np.genfromtxt(f"{stem}Numerics.csv", delimiter=",", names=True)["HR"]
-    breaths = np.genfromtxt(f"{stem}Breaths.csv", delimiter=",", skip_header=1)[:, 0]
-    true_bpm, true_breaths = np.nanmean(monitor), 60 * 125 / np.nanmean(np.diff(breaths))
-    peaks = nk.ppg_findpeaks(nk.ppg_clean(waves["PLETH"], 125), 125)["PPG_Peaks"]
-    results["ours pulse"][name] = ours(PPG, times_s, waves["PLETH"])[HEART_RATE] / true_bpm - 1
+    pulse, breaths = waves["PLETH"].to_numpy(), marks.filter(like="ann1").iloc[:, 0]
+    true_bpm, true_breaths = numerics["HR"].mean(), 60 * 125 / breaths.diff().mean()
+    peaks = nk.ppg_findpeaks(nk.ppg_clean(pulse, 125), 125)["PPG_Peaks"]
+    results["ours pulse"][name] = ours(PPG, times_s, pulse)[HEART_RATE] / true_bpm - 1
     results["NeuroKit2 pulse"][name] = figures(peaks / 125)[HEART_RATE] / true_bpm - 1
-    rate = ours(BREATHING, times_s, waves["RESP"])[BREATHING_RATE]
+    rate = ours(BREATHING, times_s, waves["RESP"].to_numpy())[BREATHING_RATE]
     results["ours breathing"][name] = rate / true_breaths - 1
 
 
@@ -133,17 +138,16 @@ def main() -> None:
     warnings.simplefilter("ignore")
     ours(ECG, np.arange(5000) / 250, np.zeros(5000))  # Imports are not timed.
     paths = [p.with_suffix("") for p in sorted(args.mitdb.glob("*.atr")) if p.stem not in PACED]
-    clean = {path.name: ecg_record(path, results) for path in paths}
-    for label, tuned in (("Tuned on", True), ("Held out", False)):
-        names = [name for name in clean if (name in TUNED) == tuned]
-        show_ecg(f"{label}, all", results, names)
-        show_ecg(f"{label}, clean", results, [name for name in names if clean[name]])
-    show_ecg("Both", results, list(clean))
+    groups = {path.name: ecg_record(path, results) for path in paths}
+    for label, tuned in (("Tuned on", {True}), ("Held out", {False}), ("Both", {True, False})):
+        for group in ("clean", "sinus", "all"):
+            names = [name for name in groups if (name in TUNED) in tuned and group in groups[name]]
+            show_ecg(f"{label}, {group}", results, names)
     for path in sorted(args.bidmc.glob("bidmc_*_Signals.csv")):
         pulse_record(path, results)
     for label, odd in (("Tuned on", 1), ("Held out", 0)):
         names = [name for name in results["ours pulse"] if int(name) % 2 == odd]
-        print(f"{label}, BIDMC")
+        print(f"{label}, BIDMC: {' '.join(names)}")
         for measure, target in (
             ("ours pulse", 0.03),
             ("NeuroKit2 pulse", 0.03),

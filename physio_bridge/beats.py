@@ -14,8 +14,6 @@ GAP_S = 0.2
 LONGEST, DRIFT = 1.5, 0.2  # In medians of the recent intervals.
 HALVES = 1.3  # Two intervals that add up to no more medians are one, cut in two.
 REBOUND = 1.5  # In EARLY limits, from a premature beat's interval to its pause.
-# With so many of the last 90 rejected, premature beats swell the usual step, so less of it counts.
-FREQUENT, WARY = 20, 0.35
 
 
 class Limit(NamedTuple):
@@ -54,7 +52,6 @@ class BeatScreen:
         self._recent: deque[float] = deque(maxlen=11)
         self._steps: deque[float] = deque(maxlen=31)
         self._lags: deque[float] = deque(maxlen=60)
-        self._rejected: deque[bool] = deque(maxlen=90)
         self._beat_clock_s = 0.0
         self._waiting: list[Beat] = []
         self._held: Beat | None = None
@@ -95,7 +92,6 @@ class BeatScreen:
     def _judge_waiting(self) -> Iterator[Beat]:
         median_ms = _middle(self._recent)
         usual_ms = _middle(self._steps) if len(self._steps) >= 10 else 0.05 * median_ms
-        usual_ms *= WARY if self._rejected.count(True) >= FREQUENT else 1
         for beat in self._waiting:
             held, rr_ms = self._held, beat.rr_ms
             if held and beat.time_s - held.time_s > STALE_S:
@@ -132,8 +128,6 @@ class BeatScreen:
 
     def _release(self, beat: Beat) -> Beat:
         before, self._released = self._released, beat
-        if beat.rr_ms > 0:
-            self._rejected.append(not beat.normal)
         if beat.normal:
             self._normal_ms = beat.rr_ms
         if before and before.normal and beat.normal and beat.follows:

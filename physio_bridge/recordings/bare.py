@@ -67,8 +67,8 @@ def read_bare(data: list[LongSheet], layout: Layout) -> Recording:
     except InputError as error:
         raise InputError(str(error) if "gsr=1" in str(error) else f"{error}; {cure}") from None
     doubts = []
-    if RR not in layout.units and np.nanmedian(column) < 10:
-        doubts.append(f"the column has no name, and skin conductance has such values too; {cure}")
+    if RR not in layout.units and (np.nanmedian(column) < 10 or len(column) > 5000):
+        doubts.append(f"the column has no name, and a noisy level or wave can look like it; {cure}")
     return replace(read, format="RR text", notices=(*read.notices, *doubts))
 
 

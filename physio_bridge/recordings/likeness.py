@@ -30,29 +30,33 @@ def refuse_unlike_beats(track: Track, where: str, *, stamped: bool, has_unit: bo
         return
     if not np.ptp(rr_ms):
         return
-    if len(rr_ms) > 50 and _is_wave(rr_ms):
+    wave, pulse = _is_wave(rr_ms) if len(rr_ms) > 50 else (False, False)
+    if wave:
         raise InputError(
             f"{where} is too smooth for beats, and runs like a sampled wave; {as_wave}; {as_level}"
         )
-    if not has_unit and _is_level(rr_ms):
+    if not has_unit and (pulse or _is_level(rr_ms)):
         raise InputError(
-            f"{where} is too smooth for beats; {as_level}; if they are beats, "
-            + option("unit", RR, "UNIT")
+            f"{where} is too smooth for beats; {as_wave if pulse else as_level}; if they are "
+            f"beats, {option('unit', RR, 'UNIT')}"
         )
 
 
-def _is_wave(rr_ms: Floats) -> bool:
-    """A wave's steps carry on in one direction, where those around a wrong beat are opposed."""
+def _is_wave(rr_ms: Floats) -> tuple[bool, bool]:
+    """Whether it is one for certain, and whether it is like a pulse, as paced breathing is too.
+
+    A wave's steps carry on in one direction, where those around a wrong beat are opposed.
+    """
     steps, strides = np.diff(rr_ms), (rr_ms[3:] - rr_ms[:-3])[:5000]
     if not strides.any():
-        return False
+        return False, False
     follows = np.mean(steps[1:] * steps[:-1]) / np.mean(steps**2)
     echoes = np.correlate(strides, strides, "full")[len(strides) - 1 :] / (strides @ strides)
     usual, spike = np.percentile(np.abs(strides), (50, 98))
-    ecg = echoes[1] > 0.5 and spike > (4 if _liveliness(rr_ms) < 2.5 else 8) * usual
+    ecg = echoes[1] > 0.45 and spike > (4 if _liveliness(rr_ms) < 2.5 else 20) * usual
     skew = np.mean(steps**3) / np.mean(steps**2) ** 1.5
     pulse = echoes[1] > 0.65 and echoes[12:].max() > 0.6 and abs(skew) > 0.5
-    return bool(follows > 0.9 or ecg or pulse)
+    return bool(follows > 0.9 or ecg), bool(pulse)
 
 
 def _is_level(rr_ms: Floats) -> bool:

@@ -64,9 +64,9 @@ class Selection:
     def require_some(self, found: object) -> None:
         if not found:
             raise next(iter(self.doubts), None) or NoSignalError(
-                f"{self.path}: none of {listed(self.columns) or 'its channels'} is known as a signal; "
-                f"{option('column', RR, 'NAME')}, or the same for ecg, ppg, gsr or heart_rate; "
-                "uncalibrated skin conductance is not read"
+                f"{self.path}: none of {listed(self.columns) or 'its channels'} is known as a "
+                f"signal; {option('column', RR, 'NAME')}, or the same for ecg, ppg, gsr or "
+                "heart_rate; uncalibrated skin conductance is not read"
             )
 
     def choose(self, signal: str) -> Column | None:

@@ -16,6 +16,7 @@ ENDS_S = np.round(beat_times(60), 3)
 RR_MS = np.round(1000 * np.diff(ENDS_S, prepend=0))
 BPM, RMSSD = 60_000 / RR_MS.mean(), np.sqrt(np.mean(np.diff(RR_MS) ** 2))
 TIMES_S, ECG = wave("ecg", ENDS_S, 61, 100)
+NOISE = np.random.default_rng(0).normal(size=len(ECG))
 UNIX_S = 1_750_000_000
 
 
@@ -67,12 +68,16 @@ EMOTIBIT = "LocalTimestamp,EmotiBitTimestamp,TypeTag,"
         "time,EKG (mV),PPG\n" + lines("{:.0f},{:.3f},0", 1000 * TIMES_S, ECG),
         "# Sampling Rate (Hz):= 100.00\n# Labels:= ECG\n" + lines("{:.3f}", ECG),
         OPENSIGNALS + lines("0\t{:.0f}\t512\t", 400 + 300 * ECG),
+        "# RR intervals\n# Device: ECG strap\n# HR monitor: H10\n" + lines("{}", RR_MS),
+        "LslTimestamp,LocalTimestamp,rr\n"
+        + lines("{},{},{}", 9 + 0 * RR_MS, UNIX_S + ENDS_S, RR_MS),
+        "time,rr\n" + lines("{},{:.0f}", ENDS_S + np.arange(len(RR_MS)) // 20, 1.024 * RR_MS),
+        "Time (ms);Lead II (uV)\n" + lines("{:.0f};{:.0f}", 1000 * TIMES_S, -1000 * ECG),
     ],
     ids=lambda text: text[:30],
 )
 def test_the_same_heart_in_every_format(read, text):
-    columns = {"rr": "rr"} if text.startswith("hr,rr") else {}  # Its heart rate has no times.
-    assert_heart(read(text, columns=columns), 0.05 if re.search("E[CK]G", text) else 0.01)
+    assert_heart(read(text), 0.05 if re.search("E[CK]G|Lead|^time,rr", text) else 0.01)
 
 
 def test_opensignals_counts_become_microsiemens(read):
@@ -85,7 +90,9 @@ def test_a_stated_unit_stands_but_is_questioned(read):
     assert "rr=1/1024s" in summary.notices[0]
 
 
-@pytest.mark.parametrize(("on", "off"), [("True", "FALSE"), ("1", "0"), ("Worn", "NotWorn")])
+@pytest.mark.parametrize(
+    ("on", "off"), [("True", "FALSE"), ("1", "0"), ("Worn", "NotWorn"), ("WAHR", "FALSCH")]
+)
 def test_rows_with_no_contact_are_left_out(read, on, off):
     summary = read("time,heart_rate,contact\n" + f"0,70,{on}\n1,70,{on}\n2,150,{off}\n")
     assert summary.values["heart_rate_bpm"] == 70 and "no contact" in summary.notices[-1]
@@ -96,6 +103,9 @@ def test_rows_with_no_contact_are_left_out(read, on, off):
     [
         (lines("{:.4f}", 1.5 + 0.1 * np.sin(np.arange(200) / 9)), {}, "too smooth"),
         (lines("{:.4f}", np.random.default_rng(0).normal(1.5, 0.004, 200)), {}, "too smooth"),
+        (lines("{:.3f}", 1.2 + np.arange(600) / 2000 + NOISE[:600] / 100), {}, "too smooth"),
+        (lines("{:.0f}", 700 + 200 * wave("ppg", ENDS_S, 60, 25)[1]), {}, "ppg=N"),
+        (lines("{:.0f}", 1000 + 200 * ECG + 8 * NOISE), {}, "ecg=N"),
         (lines("7 {:.0f}", 500 + 300 * ECG), {"columns": {"rr": "2"}}, "ecg=N"),
         (lines("{:.0f}", 700 + 200 * wave("ppg", ENDS_S, 30, 64)[1]), {}, "ppg=N"),
         ("time_s,rr_ms\n" + lines("{},{:.1f}", TIMES_S, 500 + 300 * ECG), {}, "add up to"),
@@ -146,6 +156,27 @@ def test_a_folder_is_read_whole_and_names_the_rest(tmp_path):
     (tmp_path / "p2_eda.csv").write_text((tmp_path / "p1_eda.csv").read_text())
     with pytest.raises(InputError, match="several recordings"):
         read_recording(tmp_path)
+
+
+def test_a_folder_says_why_a_signal_is_left_out(tmp_path):
+    (tmp_path / "more").mkdir()
+    for name, column in (("a", "bpm"), ("b", "conductance"), ("more/c", "gsr_us")):
+        (tmp_path / f"{name}.csv").write_text(f"time_s,{column}\n0,70\n1,70\n")
+    notices = "\n".join(read_recording(tmp_path).notices)
+    assert "b.csv: column 'conductance' has no unit" in notices and "own: 'more/c.csv'" in notices
+
+
+def test_deep_breaths_are_not_taken_for_a_wave(read):
+    sigh = [700, 790, 1000, 950, 820, 750, 700]
+    rr_ms = np.concatenate([[*(680 + 20 * NOISE[n : 2 * n]), *sigh] for n in (20, 45, 12, 33, 60)])
+    bpm = read(lines("{:.0f}", rr_ms)).values["heart_rate_bpm"]
+    assert bpm == pytest.approx(60_000 / rr_ms.mean(), rel=0.01)
+
+
+def test_intervals_that_a_device_worked_out_are_questioned(read):
+    rr_ms = np.repeat([521, 517, 513, 517], 15)
+    summary = read("time_s,rr_ms\n" + lines("{},{}", rr_ms.cumsum() / 1000, rr_ms))
+    assert "RMSSD and SDNN are then too low" in summary.notices[0]
 
 
 def test_a_wave_in_a_folder_gives_way_to_beats_unless_it_is_asked_for(tmp_path):

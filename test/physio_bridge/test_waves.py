@@ -65,6 +65,23 @@ def test_faults_of_transport_and_contact_leave_the_figures(fault):
     assert found["rmssd_ms"] == pytest.approx(rmssd, rel=0.05)
 
 
+@pytest.mark.parametrize("within_s", [0, 6e-6, 1 / 130], ids=["one stamp", "crowded", "backdated"])
+def test_a_straps_packets_give_the_heart_though_one_is_late_and_one_lost(within_s):
+    times_s, values = (part[: 73 * 230].reshape(-1, 73) for part in wave("ecg", BEATS_S, 130, 130))
+    arrivals_s = times_s[:, -1:] + np.random.default_rng(0).uniform(0, 0.09, (230, 1))
+    arrivals_s[100] += 0.4
+    times_s = np.delete(arrivals_s - within_s * np.arange(73)[::-1], 170, axis=0).ravel()
+    times_s, values = np.maximum.accumulate(times_s), np.delete(values, 170, axis=0).ravel()
+    summary, (rate, rmssd) = whole("ecg", times_s, values), closed_forms(BEATS_S)
+    assert np.sum(~summary.beats.normal) <= 2
+    for found in (
+        summary.values,
+        {k: i.value for k, i in live("ecg", times_s, values)[-1].items()},
+    ):
+        assert found["heart_rate_bpm"] == pytest.approx(rate, rel=0.01)
+        assert found["rmssd_ms"] == pytest.approx(rmssd, rel=0.1)
+
+
 @pytest.mark.parametrize("signal", ["ecg", "ppg"])
 @pytest.mark.parametrize("kind", ["white", "drift", "hum", "flat", "pops"])
 def test_noise_is_missing_and_not_beats(signal, kind):
