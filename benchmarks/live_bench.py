@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,9 +14,19 @@ from support import fault_campaign
 from support.crowd import Crowd
 from support.kill_campaign import Campaign
 from support.live_rig import Rig
-from support.selector_bench import make_mission
+from support.selector_bench import Bench, make_mission
 
-__all__ = ["Campaign", "Crowd", "cpu_s", "fault_campaign", "make_mission", "resident_mb", "rig"]
+__all__ = [
+    "Bench",
+    "Campaign",
+    "Crowd",
+    "cpu_s",
+    "fault_campaign",
+    "make_mission",
+    "resident_mb",
+    "rig",
+    "wait",
+]
 
 
 @contextmanager
@@ -27,6 +38,11 @@ def rig():
             yield ros
         finally:
             ros.close()
+
+
+def wait(ros, duration_s):
+    until_s = time.monotonic() + duration_s
+    ros.wait_until(lambda: time.monotonic() > until_s, "a pause", duration_s + 10)
 
 
 def resident_mb(pid):

@@ -38,7 +38,7 @@ def main(count):
     p50, p99 = np.percentile(crowd.offer_delays_s, [50, 99]) * 1e3
     print(f"{count / elapsed_s:.1f} requests a second (target {RATE_HZ}), {share:.0%} of a core")
     print(f"{recovered} of {count} recovered (target: none lost)")
-    print(f"request to offer: p50 {p50:.1f} ms, p99 {p99:.1f} ms")
+    print(f"request to offer: p50 {p50:.1f} ms, p99 {p99:.1f} ms (target 20)")
     print("memory (target: flat):", *(f"{mb:.1f} MB at {n};" for n, mb in memory_mb.items()))
 
 

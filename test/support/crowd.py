@@ -59,8 +59,10 @@ class Crowd:
         return wire.mission_time_s(self._node)
 
     def ask(self):
-        """From the first rover with no request open. Returns the request, if there is one."""
-        rover = next((rover for rover in self._rovers if rover not in self.open), None)
+        """From the next rover with no request open. Returns the request, if there is one."""
+        turn = self.asked % len(self._rovers)
+        rovers = self._rovers[turn:] + self._rovers[:turn]
+        rover = next((rover for rover in rovers if rover not in self.open), None)
         if rover is None:
             return None
         self.asked += 1
