@@ -322,6 +322,8 @@ class OperatorConsole:
         self.senses.hear(news)
         if isinstance(news, Response):
             self._response, self._response_s = news, self.steady_s()
+            if seat.outcome and seat.outcome.decision_id != news.lease_id:
+                self._result_s = -math.inf
         elif isinstance(news, ToolState):
             if news.done and news.lease_id == self._lease_id > 0:
                 self._finished_tool = news

@@ -50,9 +50,9 @@ def _stopped(console: OperatorConsole) -> Status | None:
     own = [stop.owner == seat.operator for stop in console.safety.stops([seat.rover])]
     possible = {"finish": seat.in_control, "release": any(own), "take_over": console.claim.taken}
     note = "" if all(own) else " Only its owner or the supervisor can release a stop."
-    response = console.response
-    if response and response.kind == ResponseKind.ON_SITE:
-        note += " The supervisor is told that it needs someone on site."
+    calls = [each for each in seat.responses.values() if each and each.kind == ResponseKind.ON_SITE]
+    if {stop.stamp_s for stop in status.shown} & {call.stamp_s for call in calls}:
+        note += " It needs someone on site: release it only once they are clear of it."
     actions = tuple(action for action, can in possible.items() if can)
     return replace(status, detail=status.detail + note, actions=actions)
 

@@ -169,7 +169,7 @@ def ground(view: Overview, text: str = "") -> Ground:
     return Ground(
         terrain_of(view.site) if simulated else grid if isinstance(grid, Backdrop) else None,
         tuple(markers),
-        "Map" if whole else f"Map of {len(rovers)} from the top of the list",
+        "Map" if whole else f"Map: {len(rovers)} of {len(view.roster.rovers)}",
         " · ".join(faults),
         viewport.follow(extent(markers)),
     )

@@ -119,7 +119,9 @@ class Overview:
                 self.indicators[owner] = news
             case Fleet():
                 before, self.robots = self.robots, Robots(news)
-                self.trails = {r: t for r, t in self.trails.items() if before[r] == self.robots[r]}
+                for rover in [*self.trails]:
+                    if before[rover].pose_topic != self.robots[rover].pose_topic:
+                        del self.trails[rover]
             case Response():
                 self.responses[news.request_id, news.lease_id] = news
                 if len(self.responses) > MAX_HISTORY:

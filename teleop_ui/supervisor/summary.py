@@ -109,12 +109,12 @@ def _stopped(view: Overview, status: Status, mission: Status) -> Status:
     facts = (
         [words.some([*map(partial(call_text, view), calls.values())], 2, " · ")] if calls else []
     )
-    facts += [status.detail]
+    facts += [status.detail.removesuffix(".")]
     actions: tuple[str, ...] = ("resume",) if stops else ()
     if status.shown and all(isinstance(stop, Stop) and stop.rover for stop in status.shown):
         facts += [f"{mission.title}: {mission.detail}"] if mission.tone == "warn" else []
         actions, stops = (*actions, *mission.actions), (*stops, *mission.shown)
-    return replace(status, detail=" · ".join(facts), actions=actions, shown=stops)
+    return replace(status, detail=" · ".join(facts) + ".", actions=actions, shown=stops)
 
 
 def call_text(view: Overview, call: Response) -> str:

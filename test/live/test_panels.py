@@ -2,12 +2,19 @@
 
 from dataclasses import replace
 
+import pytest
+
 from assist_common import topics
-from assist_common.records import Briefing, Member, Roster, RunInfo
+from assist_common.frame import Frame
+from assist_common.mission.file import write_mission
+from assist_common.records import Ask, Briefing, HelpRequest, Member, Roster, RunInfo
+from support.scripted_robot import ENTRY, START, ScriptedRobot
 from support.selector_bench import make_mission
+from teleop_ui.operator import screen
 from teleop_ui.operator.status import status_of
 from teleop_ui.robots import Robots
-from teleop_ui.supervisor.summary import headline
+from teleop_ui.supervisor import fleet
+from teleop_ui.supervisor.summary import event_lines, headline
 
 
 def seated(ros):
@@ -51,6 +58,58 @@ def test_stops_and_alarms_reach_both_panels_with_and_without_the_selector(ros):
     both_say("CONNECTION LOST", set())
     ros.publisher(topics.CMD_VEL.of("cart"))
     both_say("ALARM", set())
+
+
+def test_a_robots_own_topics_are_shown_driven_sideways_and_followed_over_a_reload(ros):
+    from assist_common.ros import wire
+    from teleop_ui.ros.feeds import Consoles, OverviewFeed
+
+    robot = ScriptedRobot(ros.node)
+    limits = {"offer_timeout_s": 300, "recovery_limit_s": 300}
+    file = ros.mission_file(make_mission(operators=("pat", "kim"), rovers=[ENTRY], help=limits))
+    ros.start_node("selector", file, service=True)
+    ros.start_node("control_router", file, rover="cart")
+    hub, view = Consoles(ros.node), OverviewFeed(ros.node).overview
+    pat, ask = hub.open("pat"), ros.publisher(topics.ASKS)
+    wire.every(ros.node, 0.05, pat.tick)
+
+    def offer(name, **fields):
+        asked = Ask(request=HelpRequest(id=name, rover="cart", task_type=name), **fields)
+        asking = wire.every(ros.node, 0.5, lambda: ask(asked))
+        ros.wait_until(lambda: pat.seat.ticket and pat.seat.ticket.request.id == name, name)
+        asking.cancel()
+
+    def readers(topic):
+        return sum(each.topic_name == topic for each in ros.node.subscriptions)
+
+    ros.wait_until(lambda: screen.ground(pat).scan and screen.ground(pat).backdrop, "the map")
+    assert pat.place == pytest.approx((START.real, START.imag))
+    assert (readers("/scan"), readers("/rear/image_raw")) == (1, 0)
+    kim = hub.open("kim")  # It never ticks, so it takes no seat.
+    ros.wait_until(lambda: screen.ground(kim).backdrop and kim.place, "what was latched")
+    assert readers("/map") == 1
+    hub.close(kim)
+    ros.wait_until(lambda: (shown := fleet.ground(view)).backdrop and shown.markers, "its map")
+
+    offer("docking", kind="drive")
+    pat.press("enter", "confirm")
+    ros.wait_until(lambda: pat.seat.driving and screen.cameras(pat)[1].frame, "control")
+    pat.press("q", "spin_left")
+    ros.wait_until(lambda: robot.place.imag > START.imag + 0.1, "sideways motion")
+    assert "battery 64%" in screen.sight(pat).readings
+    pat.press("f", "finish")
+
+    offer("path", kind="choice", choices=("clear", "blocked"))
+    ros.wait_until(lambda: pat.question, "the question")
+    pat.press("2", "number_2")
+    pat.press("enter", "confirm")
+    ros.wait_until(lambda: "answered blocked" in str([*event_lines(view)]), "the answer")
+
+    moved = ENTRY | {"cameras": [{"topic": "rear/image_raw"}], "scan_topic": None}
+    write_mission(make_mission(operators=("pat", "kim"), rovers=[moved], help=limits), file)
+    ros.wait_until(lambda: isinstance(pat.video.frame, Frame), "the other camera")
+    ros.wait_until(lambda: screen.ground(pat).backdrop, "the map again")
+    assert (readers("/scan"), readers("/front/image_raw/compressed")) == (0, 0)
 
 
 def test_the_camera_is_read_reliably_until_a_best_effort_driver_comes(ros):

@@ -34,6 +34,8 @@ def cart(rig):
 
 
 def test_a_choice_is_sent_only_on_purpose_and_repeats_until_the_request_goes(rig):
+    rig.lease(lease_id=6)
+    rig.end("passed")
     rig.ask()
     rig.tap("confirm", "confirm", "number_9", "number_2")
     assert not rig.of(r.Response)
@@ -44,6 +46,7 @@ def test_a_choice_is_sent_only_on_purpose_and_repeats_until_the_request_goes(rig
     assert {(each.choice, each.lease_id) for each in rig.of(r.Response)} == {("blocked", 7)}
     assert status_of(rig.console).title == "Sending your answer"
     rig.seat.hear(replace(rig.of(r.Response)[0], request_id="q", rover="r1"))
+    assert rig.console.result is None
     rig.end("unscored")
     assert status_of(rig.console).title == "Your answer went to r1: blocked"
 

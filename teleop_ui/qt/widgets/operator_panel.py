@@ -40,7 +40,7 @@ class OperatorPanel(QWidget):
             action: Button(each.text, each.key) for action, each in screen.HAND_ON.items()
         }
         self.keys = KeyStrip()
-        self._cameras, self._foot = QWidget(), QWidget()
+        self._cameras, self._map, self._foot = QWidget(), QWidget(), QWidget()
         self.caption = plain_label()
         self._lay_out()
         self._connect()
@@ -122,7 +122,7 @@ class OperatorPanel(QWidget):
         self.tool.setVisible("tool" in shown)
         self.question.setVisible("question" in shown)
         self._cameras.setVisible("camera" in shown)
-        self.site.setVisible("map" in shown)
+        self._map.setVisible("map" in shown)
         self.inbox.follow(console.distractors.inbox)
         self.tank.follow(console.distractors.tank)
         if seat.briefing:
@@ -133,7 +133,10 @@ class OperatorPanel(QWidget):
         large, *insets = screen.cameras(console)
         self.camera.display(large)
         self.insets.display(tuple(insets))
-        self.insets.setVisible(bool(insets))
+        beside = self._map if "map" in shown else self._cameras  # So that the large view stays so.
+        if self.insets.parent() is not beside:
+            beside.layout().addWidget(self.insets)
+        self.insets.setVisible(bool(insets) and "camera" in shown)
         self.site.display(screen.ground(console))
 
     def _lay_out(self) -> None:
@@ -143,19 +146,19 @@ class OperatorPanel(QWidget):
             QHBoxLayout(self._foot),
             QVBoxLayout(),
         )
-        cameras = QVBoxLayout(self._cameras)
-        cameras.addWidget(self.camera, 1)
-        cameras.addWidget(self.insets)
-        for inner in (cameras, bottom):
+        bottom.setContentsMargins(0, 0, 0, 0)
+        for holder, held in ((self._cameras, self.camera), (self._map, self.site)):
+            inner = QVBoxLayout(holder)
             inner.setContentsMargins(0, 0, 0, 0)
+            inner.addWidget(held, 1)
         top.addWidget(self.banner, 1)
         top.addWidget(self.stop_button)
         for view, stretch in (
             (self.briefing, 1),
             (self.tool, 7),
-            (self.question, 7),
+            (self.question, 6),
             (self._cameras, 6),
-            (self.site, 5),
+            (self._map, 5),
         ):
             view.setSizePolicy(QSizePolicy.Preferred, QSizePolicy.Expanding)
             middle.addWidget(view, stretch)
