@@ -53,6 +53,8 @@ PRESENCE = _own("assist/presence", r.Presence, Delivery.EVENTS)
 REPLIES = _own("assist/replies", r.Reply, Delivery.EVENTS)
 ORDERS = _own("assist/orders", r.Order, Delivery.EVENTS)
 STOP = _own("assist/stop", r.Stop, Delivery.EVENTS)
+# One lost packet holds a reliable stream up for seconds. This reader hears the next repeat instead.
+STOP_REPEATS = replace(STOP, delivery=Delivery.LOSSY)
 RELEASE = _own("assist/release", r.Release, Delivery.EVENTS)
 STOPS = _own("assist/stops", r.Stops, Delivery.STATE)
 REFUSALS = _own("assist/refusals", r.Refusal, Delivery.EVENTS)

@@ -4,6 +4,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 
@@ -15,7 +16,7 @@ from assist_common.ros import wire
 from assist_common.ros.connections import Sampler
 from assist_common.ros.node import AssistNode, run_node
 from assist_rover.router_port import RouterPort
-from assist_rover.router_stops import RouterStops
+from assist_rover.router_stops import Contents, RouterStops
 
 T = TypeVar("T")
 DRIVING_TICK_S = 0.025
@@ -41,10 +42,12 @@ class RouterNode(AssistNode):
         self._unsurveyed: deque[RouterPort] = deque()
         self._told: object = None
         self._unsaved = ""
+        self._disk = ThreadPoolExecutor(1)  # A slow disk must not hold up a rover's stop.
         self._sampler = Sampler()
         self._driving = wire.every(self, DRIVING_TICK_S, self._tick_driving)
         wire.subscribe(self, topics.BOARD, self._board)
-        wire.subscribe(self, topics.STOP, partial(self._hear, stops.hear_stop))
+        for topic in (topics.STOP, topics.STOP_REPEATS):
+            wire.subscribe(self, topic, partial(self._hear, stops.hear_stop))
         wire.subscribe(self, topics.RELEASE, partial(self._hear, stops.hear_release))
         wire.subscribe(self, topics.STOPS, partial(self._hear, stops.hear_stops))
         wire.subscribe(self, topics.ORDERS, partial(self._hear, self._order))
@@ -72,6 +75,7 @@ class RouterNode(AssistNode):
 
     def close(self) -> None:
         self._stop(list(self._ports.values()))
+        self._disk.shutdown()
 
     def _stop(self, ports: list[RouterPort]) -> None:
         for port in ports:
@@ -97,7 +101,7 @@ class RouterNode(AssistNode):
         self._obey()
 
     def _obey(self) -> None:
-        """If the stops have changed: the rovers first, then the disk, then the news."""
+        """If the stops have changed: the rovers first, then the disk and the news."""
         stops = self._stops
         current = stops.start_id, stops.known, list(stops.book.held.values())
         if current != self._told:
@@ -106,14 +110,17 @@ class RouterNode(AssistNode):
             self._save_and_tell()
 
     def _save_and_tell(self) -> None:
-        try:
-            self._stops.save()
-            self._unsaved = ""
-        except OSError as error:
-            self._unsaved = f"the router cannot store stops in {self.out}: {error.strerror}"
+        self._disk.submit(self._save, self._stops.contents())
         for port in self._ports.values():
             port.publish_safety(self._unsaved)
         self._stops.book.owed.clear()
+
+    def _save(self, contents: Contents) -> None:
+        try:
+            self._stops.save(contents)
+            self._unsaved = ""
+        except OSError as error:
+            self._unsaved = f"the router cannot store stops in {self.out}: {error.strerror}"
 
     def _review(self, ports: list[RouterPort]) -> None:
         now_s, steady_s = self.now_s(), time.monotonic()

@@ -15,6 +15,7 @@ from assist_common.stops.book import StopBook, released
 VERSION = 1
 START_S = 1.0  # Time for a panel that repeats a stop to find this process.
 STALL_S = 0.5  # After a longer gap, commands that waited might be read before a stop that did.
+Contents = tuple[list[Stop], list[Stop], set[str]]  # Held, lifted, and the cameras.
 
 
 class RouterStops:
@@ -33,7 +34,7 @@ class RouterStops:
         self._started_s = self._steady_s = steady_s
         if path and path.exists():
             self._load(path)
-        self._saved = self._contents()
+        self._saved = self.contents()
 
     def tick(self, now_s: float, steady_s: float) -> None:
         if steady_s - self._steady_s > STALL_S:
@@ -62,9 +63,8 @@ class RouterStops:
             meant = [stop for stop in self.book.held.values() if order.rover in ("", stop.rover)]
             self._lift([stop for stop in meant if not self.book.objection(order, stop, now_s)])
 
-    def save(self) -> None:
-        """Raises OSError, and then tries again at the next call."""
-        contents = self._contents()
+    def save(self, contents: Contents) -> None:
+        """May run in another thread. Raises OSError, and then tries again at the next call."""
         if self._path and contents != self._saved:
             held, lifted, cameras = contents
             stored = {"held": held, "lifted": lifted, "cameras": sorted(cameras)}
@@ -72,7 +72,7 @@ class RouterStops:
             replace_file(self._path, text.encode())
             self._saved = contents
 
-    def _contents(self) -> tuple[list[Stop], list[Stop], set[str]]:
+    def contents(self) -> Contents:
         return list(self.book.held.values()), list(self.book.lifted.values()), set(self.cameras)
 
     def _lift(self, stops: Iterable[Stop]) -> None:

@@ -47,19 +47,21 @@ class SelectorNode(AssistNode):
         )
         self._board_s, self._board_revision = 0.0, -1
         self._snapshot_entries = self._policy_faults = 0
-        self._askers: dict[str, Callable[[Ask], None]] = {}
+        self._send_question: dict[str, Callable[[Ask], None]] = {}
         self._shown: dict[str, int] = {}  # The lease whose question each operator was last sent.
-        self._followed: dict[str, Connections] = {}
+        self._rovers: dict[str, Connections] = {}
+        self._operators: dict[str, Connections] = {}
         self._listen(topics.REQUESTS, self._hear_request, then_dispatch=True)
         self._listen(topics.ASKS, self._hear_request, then_dispatch=True)
         self._listen(topics.OPERATOR_RESPONSES, selector.hear_response, then_dispatch=True)
         self._listen(topics.REPLIES, selector.hear_reply, then_dispatch=True)
         self._listen(topics.SCORES, selector.hear_score, then_dispatch=True)
         self._listen(topics.ORDERS, selector.hear_order, then_dispatch=True)
-        self._listen(topics.STOP, selector.orders.hear_stop, then_dispatch=True)
+        for topic in (topics.STOP, topics.STOP_REPEATS):
+            self._listen(topic, selector.orders.hear_stop, then_dispatch=True)
         self._listen(topics.RELEASE, selector.orders.hear_release, then_dispatch=True)
         self._listen(topics.PRESENCE, selector.hear_presence)
-        self._follow(self.mission)
+        self._follow()
         if selector.state.info:
             wire.publisher(self, topics.RUN_INFO)(selector.state.info)
         self._send_roster, self._roster = wire.publisher(self, topics.ROSTER), RosterView(selector)
@@ -70,7 +72,7 @@ class SelectorNode(AssistNode):
 
     def reload(self, mission: Mission) -> None:
         self._selector.reload(mission)
-        self._follow(mission)
+        self._follow()
 
     def close(self) -> None:
         self._selector.journal.close()
@@ -79,21 +81,25 @@ class SelectorNode(AssistNode):
         start = self.mission.start_from
         return lessons_from(start, partial(self.diagnose, "start_from", WARN)) if start else []
 
-    def _follow(self, mission: Mission) -> None:
-        """Tell of the fleet, and listen to each rover's and operator's own topic."""
+    def _follow(self) -> None:
+        """Tell of the fleet, and join each rover's and operator's own topics."""
         selector = self._selector
         self._send_fleet(fleet_of(selector))
-        wanted: dict[topics.Topic[Any], Callable[[Any], None]] = {
-            topics.SAFETY.of(rover.id): selector.orders.hear_safety for rover in mission.rovers
-        }
-        for each in mission.operators:
-            wanted[topics.INDICATORS.of(each.id)] = partial(selector.hear_indicators, each.id)
-        for name in self._followed.keys() - {topic.name for topic in wanted}:
-            self._followed.pop(name).close()
-        for topic, hear in wanted.items():
-            if topic.name not in self._followed:
-                self._followed[topic.name] = Connections(self)
-                self._followed[topic.name].subscribe(topic, partial(self._attempt, hear))
+        for name in self._rovers.keys() - selector.state.rovers.keys():
+            self._rovers.pop(name).close()
+        for name in self._operators.keys() - selector.state.team.keys():
+            self._operators.pop(name).close()
+            del self._send_question[name]
+        for name in selector.state.rovers.keys() - self._rovers.keys():
+            ends = self._rovers[name] = Connections(self)
+            ends.subscribe(
+                topics.SAFETY.of(name), partial(self._attempt, selector.orders.hear_safety)
+            )
+        for name in selector.state.team.keys() - self._operators.keys():
+            ends = self._operators[name] = Connections(self)
+            hear = partial(self._attempt, selector.hear_indicators, name)
+            ends.subscribe(topics.INDICATORS.of(name), hear)
+            self._send_question[name] = ends.publisher(topics.QUESTION.of(name))
 
     def _listen(
         self, topic: topics.Topic[Any], hear: Callable[[Any], None], then_dispatch: bool = False
@@ -138,13 +144,11 @@ class SelectorNode(AssistNode):
 
     def _send_questions(self) -> None:
         for case in self._selector.state.active:
-            if case.ask and self._shown.get(case.operator) != case.lease_id:
+            send = self._send_question.get(case.operator)
+            if send and case.ask and self._shown.get(case.operator) != case.lease_id:
                 self._shown[case.operator] = case.lease_id
-                if case.operator not in self._askers:
-                    topic = topics.QUESTION.of(case.operator)
-                    self._askers[case.operator] = wire.publisher(self, topic)
                 picture = self._selector.journal.picture(case.request.id)
-                self._askers[case.operator](replace(case.ask, picture=picture))
+                send(replace(case.ask, picture=picture))
 
     def _tick(self) -> None:
         self._gather.cancel()

@@ -36,6 +36,7 @@ class Detector(Protocol):
 
     def reset(self) -> None:
         """Forget the recent past, after a pause or a break in the data."""
+        return  # Most detectors keep none.
 
 
 @dataclass(frozen=True, kw_only=True)

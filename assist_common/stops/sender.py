@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from assist_common.records import Release, Safety, Stop, Stops
 from assist_common.stops.rules import holds, includes, may_lift, series
 
-REPEAT_S = 0.25
+REPEAT_S = 0.09
 SILENCE_S = 3.0
 
 

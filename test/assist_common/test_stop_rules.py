@@ -93,7 +93,7 @@ class World(RuleBasedStateMachine):
             else:
                 getattr(process[0], f"hear_{type(message).__name__.lower()}")(message)
         if reader in ROVERS:
-            process[0].save()
+            process[0].save(process[0].contents())
             wishes = {wish for wish in wishes if wish.rover in ("", reader)}
         if reader in HOLDERS:
             self.must_hold[reader] |= wishes

@@ -47,7 +47,7 @@ class Rig:
             self.stops.hear_order(news, ["r1"], self.now_s)
         else:
             getattr(self.stops, f"hear_{type(news).__name__.lower()}")(news)
-        self.stops.save()
+        self.stops.save(self.stops.contents())
         return self.wait(0)
 
     def command(self, sender="a", **fields):
