@@ -24,7 +24,7 @@ CONTACT = "contact"
 _WORDS = {
     CONTACT: r"^((band|skin|sensor|is|has|in|hr)_)?(contact|worn|on_wrist)"
     r"(_?(state|status|detected))?$",
-    TIME: r"time|timestamp[a-z]*|datetime|elapsed|^t|^seconds",
+    TIME: r"(date|local|unix)?time|[a-z]*timestamp[a-z]*|elapsed|^t|^seconds",
     RMSSD: r"rmssd",
     SDNN: r"sdnn",
     BREATHING_RATE: r"(resp|respiration|respiratory|rsp|breath|breathing)_?rate|brpm",
