@@ -137,6 +137,7 @@ class Physiology:
         return {
             name: replace(indicator, note=problem) if problem and indicator.missing else indicator
             for name, indicator in found.items()
+            if name not in channel.feed.withheld
         }
 
     def _unclaimed(
@@ -144,7 +145,7 @@ class Physiology:
     ) -> dict[str, Indicator]:
         """A simulated body never fills in for a source, nor for one that is still being opened."""
         unknown = any(not c.feed.signals for name, c in self._channels.items() if name != TOPIC)
-        claimed = {*real, PHASIC, *(PHYSIOLOGY if unknown else ())}  # It has no phasic model.
+        claimed = {*real, *(PHYSIOLOGY if unknown else ())}
         return {name: indicator for name, indicator in made_up.items() if name not in claimed}
 
     def _rest(self, name: str, channel: _Channel, time_s: float) -> None:

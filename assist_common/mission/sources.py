@@ -15,13 +15,16 @@ FieldPath = Annotated[
     Pattern(r"[a-z]\w*(\[\d+\])?(\.[a-z]\w*(\[\d+\])?)*", "a field such as data or pose.x[0]"),
 ]
 
+# A policy learns from every indicator that it is sent, so a source gives these only when asked.
+Further = Literal["gsr_phasic_us", "breathing_rate_per_min", "pupil_mm"]
+
 _CONVERTED = ("rr", "gsr", "heart_rate", PUPIL, "time")
 # The keys that each kind needs, and those that it may have.
 _KEYS = {
-    "lsl": (("stream", "signal"), ("channel", "unit", "hold_s")),
+    "lsl": (("stream", "signal"), ("channel", "unit", "hold_s", "also")),
     "bluetooth": (("address",), ()),
-    "topic": (("topic", "signal"), ("field", "unit", "rate_hz", "hold_s")),
-    "recording": (("path",), ("columns", "units", "rate_hz", "start_s", "hold_s")),
+    "topic": (("topic", "signal"), ("field", "unit", "rate_hz", "hold_s", "also")),
+    "recording": (("path",), ("columns", "units", "rate_hz", "start_s", "hold_s", "also")),
     "markers": ((), ()),  # It gives no signal, but aligns one that other equipment records.
 }
 
@@ -41,12 +44,13 @@ class Source:
     columns: dict[Name, Text] = field(default_factory=dict)  # By signal, and `time`.
     units: dict[Name, Text] = field(default_factory=dict)
     start_s: Annotated[float, Range(0, 10**7)] | None = None  # Skips the recording's beginning.
+    also: tuple[Further, ...] = ()
     field: FieldPath | None = None
 
     def __post_init__(self) -> None:
         needed, allowed = _KEYS[self.kind]
         for key in (known.name for known in fields(self) if known.name != "kind"):
-            given = getattr(self, key) not in (None, "", {})
+            given = getattr(self, key) not in (None, "", {}, ())
             if key in needed and not given:
                 raise InputError(f"{key}: missing; a source of kind {self.kind} needs it")
             if given and key not in needed + allowed:

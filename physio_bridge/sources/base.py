@@ -5,7 +5,7 @@ import time
 from collections import deque
 from typing import NamedTuple
 
-from physio_bridge.signals import Track, lost
+from physio_bridge.signals import PHASIC, Track, lost
 
 JOIN_S = 2.0
 
@@ -24,6 +24,7 @@ class Feed:
 
     on_mission_clock = False
     hold_s = 0.0
+    withheld = frozenset({PHASIC})  # Indicators that nobody asked for.
 
     def __init__(self, *signals: str) -> None:
         self.signals = signals  # Those that it is sure to give.

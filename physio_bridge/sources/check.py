@@ -1,12 +1,14 @@
 """From a mission's `sources` to feeds, and the check that a run makes before it starts."""
 
-from typing import Any
+from typing import Any, get_args
 
 from assist_common.errors import AssistError
 from assist_common.mission.model import Mission
-from assist_common.mission.sources import Source
+from assist_common.mission.sources import Further, Source
 from assist_common.mission.team import Operator
+from assist_common.mission.units import BREATHING, signal_name
 from assist_common.optional import require
+from physio_bridge.signals import BREATHING_RATE
 from physio_bridge.sources.base import Feed
 from physio_bridge.sources.bluetooth import BluetoothFeed
 from physio_bridge.sources.lsl import LslFeed
@@ -45,9 +47,15 @@ def open_feeds(operator: Operator, mission_start_s: float) -> dict[str, Feed]:
         except AssistError as error:
             feed = Feed()
             feed.problem = str(error)
-        feed.hold_s = source.hold_s or 0.0
+        feed.hold_s, feed.withheld = source.hold_s or 0.0, _withheld(source)
         feeds[f"{source.kind}_{number}"] = feed
     return feeds
+
+
+def _withheld(source: Source) -> frozenset[str]:
+    named = map(signal_name, (source.signal or "", *source.columns))
+    asked = {*source.also, *(BREATHING_RATE if name == BREATHING else name for name in named)}
+    return frozenset(get_args(Further)) - asked
 
 
 def _open(source: Source, mission_start_s: float) -> Feed:

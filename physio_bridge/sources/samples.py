@@ -29,6 +29,7 @@ class SamplesFeed(Feed):
         if self.problem or (last and _repeats(samples, last)):
             return
         self._last[samples.signal] = samples
+        self.withheld -= {samples.signal}
         self.inbox.append(from_samples(samples))
 
     def rewind(self) -> None:

@@ -1,16 +1,19 @@
 import math
+import time
 
 import numpy as np
 import pytest
 
 from assist_common.errors import InputError
 from assist_common.mission.simulated import SimulatedSettings
+from assist_common.mission.sources import Source
 from assist_common.mission.team import Operator
 from assist_common.records import Briefing, Samples
 from physio_bridge.baseline import Baselines
 from physio_bridge.physiology import Physiology
-from physio_bridge.signals import evenly
+from physio_bridge.signals import USUAL, evenly
 from physio_bridge.sources.base import Feed, Now
+from physio_bridge.sources.check import open_feeds
 from physio_bridge.state import State, read_state, write_state
 
 
@@ -53,6 +56,26 @@ def test_with_no_sensor_every_built_in_is_explicitly_missing():
     found = Bench().second()
     assert {"heart_rate_bpm", "rmssd_ms", "gsr_us"} <= set(found)
     assert all(each.missing and each.note == "no sensor" for each in found.values())
+
+
+@pytest.mark.parametrize(
+    ("keys", "further"),
+    [
+        ({}, set()),
+        ({"also": ("gsr_phasic_us", "pupil_mm")}, {"gsr_phasic_us", "pupil_mm"}),
+        ({"columns": {"breathing_wave": "resp"}}, {"breathing_rate_per_min"}),
+    ],
+)
+def test_a_policy_is_sent_no_further_indicator_unasked(tmp_path, keys, further):
+    rows = "".join(f"{n / 4},2,{n % 9},4\n" for n in range(40))
+    (tmp_path / "a.csv").write_text("time_s,gsr_us,resp,pupil_mm\n" + rows)
+    source = Source(kind="recording", path=tmp_path / "a.csv", **keys)
+    feeds = open_feeds(Operator(id="a", sources=(source,)), 0)
+    bench, deadline_s = Bench(**feeds), time.monotonic() + 60
+    while not feeds["recording_1"].poll(Now(0, 0)) and time.monotonic() < deadline_s:
+        time.sleep(0.01)
+    found = bench.second(Samples(signal="gsr_us", values=(1.0,)))
+    assert found["gsr_us"].value == 2 and set(found) - set(USUAL) == further
 
 
 def test_duplicate_and_late_messages_change_nothing():

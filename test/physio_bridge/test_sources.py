@@ -28,6 +28,7 @@ def test_every_kind_survives_writing_and_reading(tmp_path):
         {"kind": "Bluetooth", "address": "10:20:30:40:50:59"},
         {"kind": "topic", "topic": "/crew/awake", "field": "a.b[1]", "signal": "awake_h"},
         {"kind": "recording", "path": "a.csv", "columns": {"gsr": 2}, "units": {"gsr": "kohm"}},
+        {"kind": "recording", "path": "a.csv", "also": ["gsr_phasic_us"]},
     )
     write_mission(mission, tmp_path / "mission.yaml")
     assert read_mission(tmp_path / "mission.yaml") == mission
