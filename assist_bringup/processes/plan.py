@@ -125,9 +125,8 @@ def prepare_run(
 
 def invitation(out: Path, url: str, seat: str | None) -> str:
     """A line with the link that signs in whoever started the run, as a supervisor."""
-    return (
-        f"open this link, which signs you in: {invite(out, url, seat or SUPERVISOR, 'supervisor')}"
-    )
+    link = invite(out, url, seat or SUPERVISOR, "supervisor")
+    return f"open this link, which signs you in: {link}"
 
 
 def _change(mission: Mission, changes: Changes) -> Mission:

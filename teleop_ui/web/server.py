@@ -1,23 +1,173 @@
-"""The routes. They run on the thread that feeds the overview, so nothing needs a lock."""
+"""The routes. They run on the thread that feeds the seats, so nothing needs a lock."""
 
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from aiohttp import web
+from aiohttp import WSMsgType, web
 from prometheus_client import CollectorRegistry, generate_latest
 
-from teleop_ui.supervisor.overview import Overview
-from teleop_ui.web.access import bears_token
+from assist_common.errors import AssistError
+from teleop_ui.web import intent
+from teleop_ui.web.access import Site, bears_token
+from teleop_ui.web.changes import plain
+from teleop_ui.web.door import Door, refusal
+from teleop_ui.web.fleet_view import state_of
+from teleop_ui.web.history import LAST, History, NotFoundError
 from teleop_ui.web.metrics import Metrics, is_healthy
+from teleop_ui.web.page import Page
+from teleop_ui.web.room import Room
 
+STATIC = Path(__file__).with_name("static")
+MAX_BODY_BYTES = 8192
+CLOSE_S = 1.0
 _PROMETHEUS = "text/plain; version=0.0.4; charset=utf-8"
+_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+_HEADERS = {
+    "Server": "assist",
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 
-def make_application(overview: Overview, metrics: Metrics, folder: Path) -> web.Application:
+class _Outbox:
+    """A page's socket. What waits here is bounded, as a page that does not answer gets no more."""
+
+    def __init__(self, socket: web.WebSocketResponse, request: web.Request) -> None:
+        self._socket, self._transport = socket, request.transport
+        self._queue: asyncio.Queue[str | bytes | tuple[int, str]] = asyncio.Queue()
+
+    def send(self, message: str | bytes) -> None:
+        self._queue.put_nowait(message)
+
+    def close(self, code: int, reason: str) -> None:
+        self._queue.put_nowait((code, reason))
+        if self._transport:  # A peer that reads nothing would keep it open for ever.
+            asyncio.get_event_loop().call_later(CLOSE_S, self._transport.abort)
+
+    async def drain(self) -> None:
+        with suppress(ConnectionError):
+            while not isinstance(message := await self._queue.get(), tuple):
+                if isinstance(message, str):
+                    await self._socket.send_str(message)
+                else:
+                    await self._socket.send_bytes(message)
+            await self._socket.close(code=message[0], message=message[1].encode())
+
+
+class _Routes:
+    def __init__(self, room: Room, door: Door, history: History) -> None:
+        self._room, self._door, self._history = room, door, history
+        self._disk = ThreadPoolExecutor(1)
+        self._files = {path.name: path for path in STATIC.iterdir() if path.suffix in _TYPES}
+
+    def all(self) -> list[web.RouteDef]:
+        return [
+            web.get("/", self._file),
+            web.get("/static/{name}", self._file),
+            web.get("/api/state", self._state),
+            web.get("/api/socket", self._socket),
+            web.get("/api/pictures/{name}", self._picture),
+            web.get("/api/history", self._closed),
+            web.get("/api/history/{number:[0-9]{1,15}}", self._request),
+            web.get("/api/history/{number:[0-9]{1,15}}/frames/{index:[0-9]{1,6}}", self._frame),
+        ]
+
+    async def _file(self, request: web.Request) -> web.Response:
+        if (path := self._files.get(request.match_info.get("name", "index.html"))) is None:
+            raise web.HTTPNotFound
+        return web.Response(
+            body=path.read_bytes(), content_type=_TYPES[path.suffix], charset="utf-8"
+        )
+
+    async def _state(self, request: web.Request) -> web.Response:
+        you = self._door.admit(request)
+        return self._json(state_of(self._room.overview, you.name, you.role))
+
+    async def _socket(self, request: web.Request) -> web.WebSocketResponse:
+        you = self._door.admit(request)
+        socket = web.WebSocketResponse(
+            timeout=CLOSE_S, compress=False, max_msg_size=intent.MAX_BYTES
+        )
+        await socket.prepare(request)
+        outbox, tab = _Outbox(socket, request), request.query.get("tab", "")[:64]
+        page = Page(you, self._door.cookie(request), tab, outbox, time.monotonic)
+        writer = asyncio.create_task(outbox.drain())
+        try:
+            self._room.join(page, wants_seat=request.query.get("seat") != "0")
+            async for message in socket:
+                if message.type is WSMsgType.TEXT:
+                    self._room.hear(page, message.data)
+                else:
+                    self._room.hear(page, "")
+        finally:
+            self._room.part(page)
+            outbox.close(1000, "")
+        await asyncio.wait([writer], timeout=CLOSE_S)
+        return socket
+
+    async def _picture(self, request: web.Request) -> web.Response:
+        self._door.admit(request)
+        if (picture := self._room.pictures.stored.get(request.match_info["name"])) is None:
+            raise web.HTTPNotFound
+        return _image(picture)
+
+    async def _closed(self, request: web.Request) -> web.Response:
+        given = request.query.get("before", "")
+        before = int(given) if given.isdecimal() and len(given) < 16 else LAST
+        roster = self._room.overview.roster
+        return self._json(await self._read(request, partial(self._history.closed, roster, before)))
+
+    async def _request(self, request: web.Request) -> web.Response:
+        reasons = self._door.admit(request).role == "supervisor"
+        roster, number = self._room.overview.roster, int(request.match_info["number"])
+        read = partial(self._history.request, roster, number, reasons=reasons)
+        return self._json(await self._read(request, read))
+
+    async def _frame(self, request: web.Request) -> web.Response:
+        number, index = (int(request.match_info[key]) for key in ("number", "index"))
+        return _image(await self._read(request, partial(self._history.frame, number, index)))
+
+    async def _read(self, request: web.Request, read: Callable[[], Any]) -> Any:
+        if self._door.admit(request).role == "operator":
+            raise refusal(web.HTTPForbidden, "The history is for supervisors and viewers.")
+        try:
+            return await asyncio.wrap_future(self._disk.submit(read))
+        except NotFoundError as error:
+            raise refusal(web.HTTPNotFound, str(error)) from None
+        except AssistError as error:
+            raise refusal(web.HTTPServiceUnavailable, str(error)) from None
+
+    def _json(self, value: object) -> web.Response:
+        return web.json_response(plain(value, self._room.pictures))
+
+
+def _image(picture: bytes) -> web.Response:
+    kind = "image/png" if picture.startswith(b"\x89PNG") else "image/jpeg"
+    return web.Response(body=picture, content_type=kind)
+
+
+def make_application(
+    site: Site, room: Room, history: History, metrics: Metrics, folder: Path
+) -> web.Application:
     registry = CollectorRegistry()
     registry.register(metrics)
 
     async def healthz(_: web.Request) -> web.Response:
-        healthy = is_healthy(overview)
+        healthy = is_healthy(room.overview)
         return web.Response(status=200 if healthy else 503, text="ok\n" if healthy else "failing\n")
 
     async def scrape(request: web.Request) -> web.Response:
@@ -25,10 +175,20 @@ def make_application(overview: Overview, metrics: Metrics, folder: Path) -> web.
             raise web.HTTPUnauthorized(headers={"WWW-Authenticate": "Bearer"})
         return web.Response(body=generate_latest(registry), headers={"Content-Type": _PROMETHEUS})
 
-    async def reveal_nothing(_: web.Request, response: web.StreamResponse) -> None:
-        response.headers.update({"Server": "assist", "Cache-Control": "no-store"})
+    @web.middleware
+    async def check_origin(request: web.Request, handler: Handler) -> web.StreamResponse:
+        """A browser names the origin of every post and socket. Other programs need not."""
+        origin = request.headers.get("Origin")
+        if origin is not None and not site.admits(origin, request.host):
+            raise refusal(web.HTTPForbidden, "Open the console at the address that it was given.")
+        return await handler(request)
 
-    application = web.Application(client_max_size=64_000)
+    async def add_headers(_: web.Request, response: web.StreamResponse) -> None:
+        response.headers.update({**_HEADERS, "Cache-Control": "no-store"})
+
+    door = Door(site, room.logins, room.audit)
+    application = web.Application(client_max_size=MAX_BODY_BYTES, middlewares=[check_origin])
     application.add_routes([web.get("/healthz", healthz), web.get("/metrics", scrape)])
-    application.on_response_prepare.append(reveal_nothing)
+    application.add_routes([*door.routes(), *_Routes(room, door, history).all()])
+    application.on_response_prepare.append(add_headers)
     return application

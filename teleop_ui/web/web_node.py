@@ -2,45 +2,94 @@
 
 import asyncio
 import sys
+import time
+from functools import partial
 
 from aiohttp import web
 from rclpy.executors import Executor
+from rclpy.serialization import deserialize_message
 
+from assist_common.frame import Frame
 from assist_common.mission.model import Mission
+from assist_common.records import RoverInfo
 from assist_common.ros import wire
 from assist_common.ros.batches import run_ready
 from assist_common.ros.node import AssistNode, run_node
-from teleop_ui.ros.feeds import OverviewFeed
-from teleop_ui.web.access import DEFAULT_ADDRESS, listen_on
+from teleop_ui.picture import Packed
+from teleop_ui.ros import readers
+from teleop_ui.ros.feeds import Consoles, OverviewFeed
+from teleop_ui.web.access import DEFAULT_ADDRESS, Site
+from teleop_ui.web.audit import Audit
+from teleop_ui.web.history import Cameras, History
+from teleop_ui.web.logins import Logins
 from teleop_ui.web.metrics import Metrics
+from teleop_ui.web.room import Clocks, Room
 from teleop_ui.web.server import make_application
 
-WEB_TURN_S = 0.2
-ROS_TURN_S = 0.05
+ROS_TURN_S = 0.004  # The longest that a flood of messages may keep a key press waiting.
+BUSY_TURN_S, IDLE_TURN_S, EMPTY_TURN_S = 0.006, 0.02, 0.1
+CLOSE_S = 0.3
 
 
 class WebNode(AssistNode):
     def __init__(self) -> None:
         super().__init__("web")
-        listener = listen_on(self.setting("address", DEFAULT_ADDRESS, "HOST:PORT to listen on."))
+        site = Site(
+            self.setting("address", DEFAULT_ADDRESS, "HOST:PORT to listen on."),
+            self.setting("cert", "", "A PEM certificate, to serve with TLS."),
+            self.setting("key", "", "Its key, unless that is in the same file."),
+            self.setting("proxy", "", "The https address of a proxy before the server."),
+        )
+        tls, listener = site.tls(), site.listen()
         overview = OverviewFeed(self).overview
         metrics, started_s = Metrics(overview), self.now_s()
         wire.every(self, 1.0, lambda: metrics.follow(started_s))
+        self._room = Room(
+            overview,
+            Consoles(self),
+            Logins(self.out, time.time, partial(self.complain, "logins")),
+            Audit(self.out, self._lose_audit),
+            Clocks(time.monotonic, self.now_s),
+        )
+        history = History(self.out, Cameras(self._camera_topic, _decode))
         self._loop = asyncio.new_event_loop()
-        self._server = web.AppRunner(make_application(overview, metrics, self.out), access_log=None)
+        asyncio.set_event_loop(self._loop)
+        application = make_application(site, self._room, history, metrics, self.out)
+        self._server = web.AppRunner(application, access_log=None)
         self._loop.run_until_complete(self._server.setup())
-        self._loop.run_until_complete(web.SockSite(self._server, listener).start())
+        self._loop.run_until_complete(web.SockSite(self._server, listener, ssl_context=tls).start())
 
     def step(self, executor: Executor) -> None:
+        room = self._room
         done = run_ready(executor, ROS_TURN_S)
-        self._loop.run_until_complete(asyncio.sleep(WEB_TURN_S if done else 0.001))
+        room.tick()
+        turn_s = BUSY_TURN_S if room.busy else IDLE_TURN_S if room.pages else EMPTY_TURN_S
+        self._loop.run_until_complete(asyncio.sleep(turn_s if done else 0.001))
 
     def reload(self, mission: Mission) -> None:
-        """The overview follows the selector's roster."""
+        """The overview and the seats follow the selector's roster."""
 
     def close(self) -> None:
-        self._loop.run_until_complete(self._server.cleanup())
-        self._loop.close()
+        self._room.close()
+        self._loop.run_until_complete(asyncio.sleep(CLOSE_S))  # For the pages to be told why.
+
+    def _lose_audit(self, problem: str) -> None:
+        self.get_logger().error(problem)
+        self.complain("audit", problem.partition(";")[0])
+
+    def _camera_topic(self, rover: str) -> str:
+        names = self._room.overview.robots[rover].camera_topics
+        return str(self.resolve_topic_name(names[0])) if names else ""
+
+
+def _decode(type_name: str, data: bytes) -> Frame | Packed:
+    try:
+        image = deserialize_message(data, wire.message_type(type_name))
+    except RuntimeError:
+        return Packed(0.0, b"")
+    camera = readers.camera(RoverInfo(camera_topics=("",), camera_types=(type_name,)), 0)
+    frame: Frame | Packed = camera.convert(image)
+    return frame
 
 
 def main() -> int:

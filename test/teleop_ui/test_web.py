@@ -1,40 +1,101 @@
+"""The routes, through a real server on loopback."""
+
 import asyncio
+import io
+import shutil
+import sqlite3
+import ssl
+import struct
+import subprocess
+from contextlib import closing
+from dataclasses import replace
 
 import pytest
+from PIL import Image
 
+from assist_common import topics
 from assist_common.errors import InputError
 from assist_common.records import Board, HelpRequest, Outcome, Roster, Ticket
-from teleop_ui.supervisor.overview import Overview
-from teleop_ui.web.access import TOKEN_FILE, listen_on
+from assist_data.bag.writer import BagWriter, Channel
+from support.browser import spare_port
+from support.panel_rig import packed
+from support.web_rig import WebRig
+from teleop_ui.picture import Packed
+from teleop_ui.web import history
+from teleop_ui.web.access import TOKEN_FILE, Site, listen_on, site_of
+from teleop_ui.web.users import hash_password, invite
 
-pytest.importorskip("aiohttp")
+aiohttp = pytest.importorskip("aiohttp")
 pytest.importorskip("prometheus_client")
+pytest.importorskip("argon2")
+PASSWORD = "correct horse"
 
 
-class Site:
-    def __init__(self, folder):
-        from teleop_ui.web.metrics import Metrics
+class Server:
+    """Each call is made as the last one left the cookie."""
 
-        self.now_s, self.folder = 0.0, folder
-        self.overview = Overview(print, lambda: self.now_s)
-        self.metrics = Metrics(self.overview)
-
-    def get(self, path, authorization=""):
+    def __init__(self, folder, site):
         from aiohttp.test_utils import TestClient, TestServer
 
+        from teleop_ui.web.metrics import Metrics
         from teleop_ui.web.server import make_application
 
-        async def get():
-            application = make_application(self.overview, self.metrics, self.folder)
-            async with TestClient(TestServer(application, host="127.0.0.1")) as client:
-                response = await client.get(path, headers={"Authorization": authorization})
-                return response.status, await response.text()
+        self.rig = rig = WebRig(folder, hash_password(PASSWORD))
+        self.overview, self.metrics = rig.overview, Metrics(rig.overview)
+        cameras = history.Cameras(lambda rover: f"/{rover}/eye", lambda _, data: Packed(0.0, data))
 
-        return asyncio.run(get())
+        async def start():
+            past = history.History(folder, cameras)
+            application = make_application(site, rig.room, past, self.metrics, folder)
+            self.client = TestClient(TestServer(application, host="127.0.0.1"))
+            await self.client.start_server()
+
+        self.loop = asyncio.new_event_loop()
+        self.run = self.loop.run_until_complete
+        self.run(start())
+        self.origin = str(self.client.make_url("")).rstrip("/")
+
+    def call(self, method, path, **options):
+        async def call():
+            response = await self.client.request(method, path, **options)
+            response.bytes = await response.read()
+            is_json = response.content_type == "application/json"
+            response.value = await response.json() if is_json else None
+            return response
+
+        return self.run(call())
+
+    def get(self, path, authorization=""):
+        response = self.call("GET", path, headers={"Authorization": authorization})
+        return response.status, response.bytes.decode(errors="replace")
+
+    def json(self, path):
+        return self.call("GET", path).value
+
+    def login(self, name, password=PASSWORD, **headers):
+        given = {"name": name, "password": password}
+        return self.call("POST", "/api/login", json=given, headers=headers)
+
+    def socket_status(self, **headers):
+        async def connect():
+            try:
+                await (await self.client.ws_connect("/api/socket", headers=headers)).close()
+            except aiohttp.WSServerHandshakeError as error:
+                return error.status
+            return 101
+
+        return self.run(connect())
 
 
-def test_health_needs_the_selector_and_every_process_but_no_robot(tmp_path):
-    site = Site(tmp_path)
+@pytest.fixture
+def site(tmp_path, request):
+    server = Server(tmp_path, getattr(request, "param", Site("8080")))
+    yield server
+    server.run(server.client.close())
+    server.loop.close()
+
+
+def test_health_needs_the_selector_and_every_process_but_no_robot(site):
     assert site.get("/healthz") == (503, "failing\n")
     site.overview.hear(Board())
     site.overview.diagnose("/escalation: cart", 2, "cart has waited")
@@ -44,12 +105,11 @@ def test_health_needs_the_selector_and_every_process_but_no_robot(tmp_path):
         site.overview.diagnose(name, 2, "down")
         assert site.get("/healthz")[0] == 503
         site.overview.diagnose(name, 0, "")
-    site.now_s += 60
+    site.rig.bench.steady_s += 60
     assert site.get("/healthz")[0] == 503
 
 
-def test_metrics_need_the_token_and_an_absent_or_empty_one_admits_nobody(tmp_path):
-    site = Site(tmp_path)
+def test_metrics_need_the_token_and_an_absent_or_empty_one_admits_nobody(site, tmp_path):
     assert site.get("/metrics", "Bearer ")[0] == 401
     (tmp_path / TOKEN_FILE).write_text("\n")
     assert site.get("/metrics", "Bearer ")[0] == 401
@@ -58,8 +118,7 @@ def test_metrics_need_the_token_and_an_absent_or_empty_one_admits_nobody(tmp_pat
     assert [site.get("/metrics", text)[0] for text in given] == [401, 401, 401, 401, 200]
 
 
-def test_metrics_count_each_outcome_once_and_old_gauges_are_left_out(tmp_path):
-    site = Site(tmp_path)
+def test_metrics_count_each_outcome_once_and_old_gauges_are_left_out(site, tmp_path):
     (tmp_path / TOKEN_FILE).write_text("t")
     ticket = Ticket(request=HelpRequest(stamp_s=70.0), state="queued")
     site.overview.hear(Board(stamp_s=100.0, tickets=(ticket,), recoveries=4))
@@ -74,7 +133,7 @@ def test_metrics_count_each_outcome_once_and_old_gauges_are_left_out(tmp_path):
         "assist_longest_wait_seconds 30.0",
         "assist_recoveries_total 4.0",
     } <= set(site.get("/metrics", "Bearer t")[1].splitlines())
-    site.now_s += 60
+    site.rig.bench.steady_s += 60
     text = site.get("/metrics", "Bearer t")[1]
     assert "assist_healthy 0.0" in text and "assist_requests" not in text
 
@@ -83,3 +142,203 @@ def test_metrics_count_each_outcome_once_and_old_gauges_are_left_out(tmp_path):
 def test_a_bad_address_is_refused(address):
     with pytest.raises(InputError, match="expected HOST:PORT"):
         listen_on(address)
+
+
+def test_a_login_sets_a_guarded_cookie_and_a_logout_ends_it(site):
+    for path in ("/api/state", "/api/history", "/api/history/1", "/api/pictures/a"):
+        assert site.get(path)[0] == 401
+    assert (site.socket_status(), site.json("/api/login")) == (401, {"you": None})
+    wrong = site.login("pat", "wrong password"), site.login("nobody")
+    assert {(each.status, each.bytes) for each in wrong} == {(401, wrong[0].bytes)}
+    cookie = site.login(" Pat ").cookies["assist_8080"]
+    assert cookie["httponly"] and cookie["samesite"] == "Strict" and not cookie["secure"]
+    assert site.json("/api/state")["you"] == {"name": "pat", "role": "operator"}
+    assert site.socket_status() == 101
+    site.call("POST", "/api/logout")
+    assert site.call("GET", "/api/state", cookies={cookie.key: cookie.value}).status == 401
+    events = [("pat", "login_failed"), ("", "login_failed"), ("pat", "login"), ("pat", "logout")]
+    assert site.rig.audited() == events
+    stored = "".join(path.read_text() for path in site.rig.folder.glob("*.json*"))
+    assert PASSWORD not in stored and cookie.value not in stored
+
+
+def test_wrong_passwords_are_throttled_even_when_sent_at_once(site):
+    async def guess():
+        given = {"name": "pat", "password": "wrong password"}
+        answers = await asyncio.gather(
+            *(site.client.post("/api/login", json=given) for _ in "1234567")
+        )
+        return sorted(answer.status for answer in answers)
+
+    assert site.run(guess()) == [401] * 5 + [429] * 2
+    assert 0 < int(site.login("pat").headers["Retry-After"]) <= 60
+    assert site.login("sam").status == 200
+
+
+@pytest.mark.parametrize(
+    "body", [b"", b"[]", b"\xff", b'{"name": "pat"}', b'{"name": {}, "password": ""}', b"[" * 8000]
+)
+def test_a_login_that_is_not_a_name_and_a_password_is_refused(site, body):
+    assert site.call("POST", "/api/login", data=body).status == 400
+
+
+def test_limits_of_size(site):
+    async def shout():
+        async with site.client.ws_connect("/api/socket") as link:
+            await link.send_str("x" * 9000)
+            return [message async for message in link]
+
+    assert site.call("POST", "/api/login", data=b" " * 9000).status == 413
+    site.login("vic")
+    assert (site.run(shout()), site.rig.room.pages) == ([], {})
+
+
+def test_another_sites_page_can_neither_post_nor_open_a_socket(site):
+    assert site.login("sam", Origin=site.origin).status == 200
+    assert site.socket_status(Origin=site.origin) == 101
+    rebound = {"Origin": "http://other.example", "Host": "other.example"}
+    for headers in ({"Origin": "null"}, {"Origin": "http://127.0.0.1:1"}, rebound):
+        assert site.login("sam", **headers).status == site.socket_status(**headers) == 403
+        assert site.call("POST", "/api/logout", headers=headers).status == 403
+
+
+@pytest.mark.parametrize(
+    "site", [site_of("8080", proxy="https://Assist.example:443/")], indirect=True
+)
+def test_behind_a_proxy_its_address_is_the_origin_and_the_cookie_is_secure(site):
+    assert site.login("sam", Origin=site.origin).status == 403
+    headers = {"Origin": "https://assist.example", "X-Forwarded-For": "made up, 192.0.2.7"}
+    assert site.login("sam", **headers).cookies["assist_8080"]["secure"]
+    assert '"address": "192.0.2.7"' in (site.rig.folder / "audit.jsonl").read_text()
+
+
+def test_a_runs_link_signs_in_and_its_user_has_no_password(site):
+    path = invite(site.rig.folder, "", "you", "supervisor")
+    assert site.call("GET", f"{path}x", allow_redirects=False).headers["Location"] == "/#expired"
+    assert site.login("you", "").status == site.get("/api/state")[0] == 401
+    assert site.get(path)[1].startswith("<!doctype html>")
+    assert site.json("/api/state")["you"] == {"name": "you", "role": "supervisor"}
+
+
+def test_the_state_and_the_history_follow_the_role(site):
+    site.rig.driver()
+    for name, physiology, past in (("pat", False, 403), ("vic", False, 200), ("sam", True, 200)):
+        site.login(name)
+        state = site.json("/api/state")
+        assert (state["robots"][0]["id"], state["requests"][0]["reason"]) == (
+            "r1",
+            "<b>Blocked</b>",
+        )
+        assert ("indicators" in state["operators"][0], site.get("/api/history")[0]) == (
+            physiology,
+            past,
+        )
+
+
+def test_only_the_pages_own_files_are_served(site):
+    page = site.call("GET", "/")
+    assert page.headers["Content-Security-Policy"].startswith("default-src 'self'")
+    assert site.call("GET", "/static/main.js").content_type == "text/javascript"
+    assert site.get("/static/..%2Fusers.py")[0] == site.get("/static/users.json")[0] == 404
+
+
+def record(folder, messages):
+    """`messages` are (topic, Unix time, bytes). The bag stays open, as during a run."""
+    channels = {t: Channel(t.name, t.type_name, "", t.delivery) for t, _, _ in messages}
+    writer = BagWriter(folder, [*channels.values()], durable=True)
+    writer.write([(channels[t], round(time_s * 1e9), data) for t, time_s, data in messages])
+    return writer
+
+
+@pytest.mark.parametrize("simulated_clock", [False, True])
+def test_a_past_request_opens_with_its_course_and_its_own_video(site, simulated_clock):
+    bench, start_s = site.rig.bench, 1.8e9
+    bench.now_s, bench.present = 100.0 if simulated_clock else start_s, {"pat": True}
+    bench.wait(0)
+    bench.recover("q1", seconds=4.0, reason="<i>Stuck</i>")
+    eye, other = (
+        replace(topics.COMPRESSED_CAMERA, name=f"/{r}/eye/compressed") for r in ("r1", "r2")
+    )
+    boards = [(1, b"q1"), (4, b"q1"), (50, b"q12")]
+    messages = [
+        *(
+            (topics.BOARD, start_s + s - 1, struct.pack("=I", len(q) + 1) + q + b"\0")
+            for s, q in boards
+        ),
+        *((eye, start_s + s, packed(size=(20 + s, 8))) for s in (-15, 1, 2, 40)),
+        (other, start_s + 1, packed()),
+    ]
+    writer = record(site.rig.folder / "bags" / "000001_20270115T080000Z", messages)
+    site.login("sam")
+    (row,) = site.json("/api/history")["requests"]
+    assert (row["title"], row["ending"]) == ("r1: navigation", "Recovered, 100% in 4 s")
+    path = f"/api/history/{row['number']}"
+    opened = site.json(path)
+    starts = [
+        "Asked for help: <i>Stuck</i>",
+        "Offered to pat",
+        "Why (policy)",
+        "Accepted",
+        "Recovered",
+    ]
+    assert all(line["text"].startswith(s) for line, s in zip(opened["lines"], starts, strict=True))
+    assert opened["frames_s"] == pytest.approx([1, 2], abs=0.01)
+    assert Image.open(io.BytesIO(site.call("GET", f"{path}/frames/1").bytes)).size == (22, 8)
+    assert site.get(f"{path}/frames/2")[0] == site.get("/api/history/1")[0] == 404
+    site.login("vic")
+    assert "Why" not in site.get(path)[1]
+    writer.close()
+
+
+def test_the_history_comes_in_pages_and_damage_is_named(site, monkeypatch):
+    monkeypatch.setattr(history, "PAGE", 2)
+    site.rig.bench.present = {"pat": True}
+    for number in range(3):
+        site.rig.bench.recover(f"q{number}", task_type=f"task{number}")
+    site.login("sam")
+    first = site.json("/api/history")
+    second = site.json(f"/api/history?before={first['older']}")
+    assert [row["title"][-1] for row in first["requests"] + second["requests"]] == ["2", "1", "0"]
+    path = f"/api/history/{first['older']}"
+    assert not second["older"] and site.json(path)["no_video"].startswith("No video")
+    (site.rig.folder / "bag").mkdir()
+    (site.rig.folder / "bag" / "bag_0.db3").write_text("torn")
+    assert "bag_0.db3 cannot be read" in site.json(path)["no_video"]
+    with closing(sqlite3.connect(site.rig.folder / "journal.sqlite")) as journal, journal:
+        journal.execute("UPDATE entries SET crc = 0")
+    assert "damaged" in site.json("/api/history")["error"]
+
+
+def test_an_address_off_loopback_needs_tls_or_a_proxy():
+    address = f"0.0.0.0:{spare_port()}"
+    with pytest.raises(InputError, match="passwords need TLS"):
+        Site(address).url()
+    assert site_of(address, proxy="https://a.example:8443").url() == "https://a.example:8443"
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"address": "", "cert": "a.pem"}, "needs --web"),
+        ({"key": "a.pem"}, "needs its certificate"),
+        ({"cert": "absent.pem"}, "No such file"),
+        ({"cert": __file__}, "no certificate with its key"),
+        ({"proxy": "http://a.example"}, "such as https"),
+        ({"proxy": "https://a.example/assist"}, "no path"),
+    ],
+)
+def test_bad_options_for_tls_are_named(options, cause):
+    with pytest.raises(InputError, match=cause):
+        site_of(**{"address": "8080", **options}).url()
+
+
+def test_a_certificate_is_loaded_and_its_pages_are_admitted(tmp_path):
+    if not shutil.which("openssl"):
+        pytest.skip("needs openssl")
+    make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
+    files = "-out", tmp_path / "cert", "-keyout", tmp_path / "key"
+    subprocess.run(["openssl", *make.split(), *files], check=True, capture_output=True)
+    site = site_of(str(spare_port()), str(tmp_path / "cert"), str(tmp_path / "key"))
+    assert isinstance(site.tls(), ssl.SSLContext) and site.url().startswith("https://127.0.0.1:")
+    assert site.admits("https://a.example", "a.example")
+    assert not site.admits("http://a.example", "a.example")

@@ -1,0 +1,78 @@
+"""The frames that a run or a service recorded during one request, also while it still records."""
+
+import sqlite3
+import struct
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from assist_common import topics
+from assist_common.errors import AssistError
+from assist_data.bag import rotation
+from assist_data.bag.metadata import in_order
+
+MAX_FRAMES = 3000
+_CAMERA_TYPES = topics.CAMERA.type_name, topics.COMPRESSED_CAMERA.type_name
+
+
+@dataclass(frozen=True)
+class Shot:
+    """Where one frame is."""
+
+    split: Path
+    row: int
+    time_s: float  # Unix time.
+    type_name: str
+
+    def read(self) -> bytes:
+        with _opened(self.split) as db:
+            query = "SELECT data FROM messages WHERE id = ?"
+            return b"".join(row[0] for row in db.execute(query, (self.row,)))
+
+
+def open_span(folder: Path, request_id: str) -> tuple[float, float] | None:
+    """The Unix times between which the request was on the board, found by reading every board."""
+    name = request_id.encode() + b"\0"
+    query = """
+        SELECT min(timestamp), max(timestamp) FROM messages
+        WHERE topic_id IN (SELECT id FROM topics WHERE type = ?) AND instr(data, ?)
+    """
+    times_ns: list[int] = []
+    for split in reversed(_splits(folder)):
+        with _opened(split) as db:
+            as_cdr = struct.pack("=I", len(name)) + name
+            found = db.execute(query, (topics.BOARD.type_name, as_cdr)).fetchone()
+        if found[0] is not None:
+            times_ns += found
+        elif times_ns:
+            break
+    return (min(times_ns) / 1e9, max(times_ns) / 1e9) if times_ns else None
+
+
+def shots(folder: Path, camera: str, from_s: float, until_s: float) -> Sequence[Shot]:
+    """In order. `camera` is the topic's full name. Past MAX_FRAMES, they are thinned evenly."""
+    query = """
+        SELECT messages.id, timestamp / 1e9, type
+        FROM messages INDEXED BY timestamp_idx JOIN topics ON topics.id = topic_id
+        WHERE timestamp BETWEEN ? AND ? AND name IN (?, ?) AND type IN (?, ?) ORDER BY timestamp
+    """
+    given = from_s * 1e9, until_s * 1e9, camera, f"{camera}/compressed", *_CAMERA_TYPES
+    found = []
+    for split in _splits(folder):
+        with _opened(split) as db:
+            found += [Shot(split, *row) for row in db.execute(query, given)]
+    return found[:: len(found) // (MAX_FRAMES + 1) + 1]
+
+
+def _splits(folder: Path) -> list[Path]:
+    return in_order([*folder.glob("bag/*.db3"), *folder.glob(f"{rotation.FOLDER}/*/*.db3")])
+
+
+@contextmanager
+def _opened(split: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(f"{split.resolve().as_uri()}?mode=ro", uri=True)) as db:
+            yield db
+    except sqlite3.Error as error:
+        raise AssistError(f"{split.name} cannot be read ({error})") from None

@@ -1,0 +1,146 @@
+"""One person's console, and which of their tabs works it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+
+from assist_common.records import Reply
+from teleop_ui.operator.console import OperatorConsole
+from teleop_ui.operator.controls import HELD_ACTIONS
+from teleop_ui.web.audit import Audit
+from teleop_ui.web.intent import Intent
+from teleop_ui.web.page import Page
+
+MOTION_LIFE_S = 0.4  # With a tick of the server's, the robot is told to stop within 0.5 s.
+ORDER_LIFE_S = 1.5
+GRACE_S = 8.0  # For a reload. The selector then waits for a heartbeat as long as it always does.
+MAX_SOURCES = 256
+TOO_LATE = "That reached the server too late, so it was not done."
+
+
+class Desk:
+    """Only the holder's intents reach the console, and only while they are fresh."""
+
+    def __init__(
+        self, console: OperatorConsole, audit: Audit, mission_s: Callable[[], float]
+    ) -> None:
+        self.console = console
+        self.holder: Page | None = None
+        self.late = False  # The holder's word is too old to drive by.
+        self._steady_s, self._mission_s = console.steady_s, mission_s
+        self._note = partial(audit.note, user=console.seat.operator)
+        self._noted: set[object] = set()
+        self._left_s = self._steady_s()
+        self._excused = False  # Marked away by us, for want of a page.
+        self._due_s = -math.inf
+        console.attend(False)
+
+    @property
+    def abandoned(self) -> bool:
+        return self.holder is None and self._steady_s() - self._left_s > GRACE_S
+
+    def give_to(self, page: Page) -> None:
+        self.holder = page
+        self.console.attend(False)
+        if self._excused:
+            self.console.seat.available, self._excused = True, False
+        self._note("seat")
+
+    def part(self, page: Page) -> None:
+        if page is self.holder:
+            self.holder, self._left_s = None, self._steady_s()
+            self.console.attend(False)
+            self._due_s = -math.inf
+
+    def tick(self, period_s: float) -> bool:
+        """Call as often as you can. Returns whether the console had its turn."""
+        now_s, seat = self._steady_s(), self.console.seat
+        self.follow_holder()
+        if now_s < self._due_s:
+            return False
+        self._due_s = now_s + period_s
+        if self.holder is None and seat.available and not seat.ticket:
+            seat.available, self._excused = False, True
+        self.console.tick()
+        return True
+
+    def follow_holder(self) -> None:
+        page, console = self.holder, self.console
+        self.late = page is not None and page.ticks.age_s(self._steady_s()) > self._life_s
+        attended = bool(page and page.focused and page.looking == "drive" and not self.late)
+        if attended != console.attended:
+            console.attend(attended)
+
+    def stop(self, rover: str) -> bool:
+        """From any tab, and however late. The page may name a rover that has left the view."""
+        console = self.console
+        if rover == console.seat.rover != "":
+            console.press("stop", "stop")
+        elif rover in console.seat.roster.rovers:
+            console.safety.sender.stop(rover, self._mission_s())
+        else:
+            return False
+        self._note("stop", rover=rover)
+        return True
+
+    def obey(self, page: Page, intent: Intent) -> None:
+        console, values = self.console, intent.values
+        if page is not self.holder:
+            if intent.action == "take_over" and self._applies(page, intent, ORDER_LIFE_S):
+                self.give_to(page)
+            return
+        self.follow_holder()
+        if intent.do == "release":
+            console.release(intent.number % MAX_SOURCES)
+        elif intent.do == "press":
+            self._press(page, intent)
+        elif intent.do == "drag" and len(values) == 2:
+            console.drag(*(values if self._may_move(page, intent) else (0.0, 0.0)))
+        elif intent.do == "pad":  # Unless it is attended, the console only notes what is held.
+            console.on_pad(values, [int(bool(button)) for button in intent.buttons])
+        elif intent.do == "pick" and len(values) == 2 and self._applies(page, intent, ORDER_LIFE_S):
+            console.pick(*values)
+        elif intent.do == "write":
+            console.write(intent.text)
+        self._note_effects()
+
+    @property
+    def _life_s(self) -> float:
+        return MOTION_LIFE_S if self.console.seat.driving else ORDER_LIFE_S
+
+    def _press(self, page: Page, intent: Intent) -> None:
+        action = "confirm" if intent.action == "accept" else intent.action
+        if action in HELD_ACTIONS or action == "trigger":
+            allowed = self._may_move(page, intent)
+        else:
+            allowed = action in self.console.actions and self._applies(page, intent, ORDER_LIFE_S)
+        if allowed:
+            self.console.press(intent.number % MAX_SOURCES, action)
+
+    def _may_move(self, page: Page, intent: Intent) -> bool:
+        shown = page.ticks.shown(intent.tick, self._steady_s(), self._life_s)
+        return self.console.attended and shown is not None and shown.turn == self.console.seat.turn
+
+    def _applies(self, page: Page, intent: Intent, life_s: float) -> bool:
+        """Whether it is fresh, and was meant for the offer and the briefing that are in force."""
+        seat = self.console.seat
+        shown = page.ticks.shown(intent.tick, self._steady_s(), life_s)
+        if shown is None:
+            page.notice = TOO_LATE
+            return False
+        step = seat.briefing.step if seat.briefing else 0
+        same_step = shown.step == step or intent.action != "confirm"
+        return same_step and (shown.turn or ())[:2] == (seat.turn or ())[:2]
+
+    def _note_effects(self) -> None:
+        """By what went out, so that a key, a click and a gamepad are noted alike."""
+        answer, releasing = self.console.seat.answer, self.console.safety.sender.releasing
+        if isinstance(answer, Reply) and answer not in self._noted:
+            self._note(str(answer.answer), lease_id=answer.lease_id)
+        elif answer and not isinstance(answer, Reply) and answer not in self._noted:
+            facts = {k: v for k, v in asdict(answer).items() if k in ("choice", "point", "note")}
+            self._note(str(answer.kind), lease_id=answer.lease_id, **facts)
+        for stop in set(releasing) - self._noted:
+            self._note("release", rover=stop.rover, owner=stop.owner)
+        self._noted = {answer, *releasing}

@@ -1,0 +1,80 @@
+"""One tab's socket: what it has been told, and how far behind it is."""
+
+import json
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from teleop_ui.operator.video import Video
+from teleop_ui.web.changes import Pictures, changes, plain
+from teleop_ui.web.logins import Identity
+from teleop_ui.web.stream import Stream
+from teleop_ui.web.ticks import Ticks
+from teleop_ui.words import Status
+
+MAX_BACKLOG_S = 0.6  # Unanswered for longer, a page is sent nothing more.
+MAX_RATE_HZ, MAX_BURST = 200, 400
+SIGNED_OUT, REFUSED = 4401, 1008  # Codes of a closed socket.
+
+
+class Socket(Protocol):
+    """Neither call may wait."""
+
+    def send(self, message: str | bytes) -> None: ...
+    def close(self, code: int, reason: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class Shown:
+    """What a page's buttons stood for."""
+
+    turn: tuple[str, int, str] | None = None
+    step: int = 0  # Of a study's briefing.
+    headline: Status | None = None
+    single: Status | None = None
+
+
+class Page:
+    def __init__(
+        self, you: Identity, cookie: str, tab: str, socket: Socket, steady_s: Callable[[], float]
+    ) -> None:
+        self.you, self.cookie, self.tab, self.socket = you, cookie, tab, socket
+        self.ticks: Ticks[Shown] = Ticks(steady_s())
+        self.stream = Stream()
+        self.looking = ""  # The view on show; empty in a hidden tab.
+        self.filter = ""
+        self.focused = False
+        self.due_s = -math.inf
+        self.notice = ""
+        self.stopped: list[int] = []  # The page's numbers of stops, to be confirmed.
+        self._steady_s = steady_s
+        self._view: object = None
+        self._allowance, self._allowance_s = float(MAX_BURST), steady_s()
+
+    @property
+    def ready(self) -> bool:
+        now_s = self._steady_s()
+        return now_s >= self.due_s and self.ticks.backlog_s(now_s) < MAX_BACKLOG_S
+
+    def within_rate(self) -> bool:
+        """Counts one message from the page."""
+        now_s = self._steady_s()
+        earned = (now_s - self._allowance_s) * MAX_RATE_HZ
+        self._allowance, self._allowance_s = min(self._allowance + earned, MAX_BURST) - 1, now_s
+        return self._allowance >= 0
+
+    def show(
+        self, view: Mapping[str, Any], shown: Shown, videos: Mapping[str, Video], pictures: Pictures
+    ) -> None:
+        now_s = self._steady_s()
+        message = {
+            "tick": self.ticks.send(shown, now_s),
+            "changes": plain([*changes(self._view, view)], pictures),
+            "notice": self.notice,
+            "stopped": self.stopped,
+        }
+        self._view, self.notice, self.stopped = view, "", []
+        self.socket.send(json.dumps({k: v for k, v in message.items() if v}, separators=(",", ":")))
+        for picture in self.stream.messages(videos, self.ticks.round_trip_s, now_s):
+            self.socket.send(picture)

@@ -1,0 +1,117 @@
+"""What an operator's page shows, gathered from the seat's logic."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from assist_common.records import Briefing, Roster
+from assist_common.states import Phase
+from assist_tasks.registry import view_of
+from assist_tasks.shapes import Shape
+from teleop_ui.operator import screen, side_tasks
+from teleop_ui.operator.console import OperatorConsole
+from teleop_ui.operator.distractors import BAND
+from teleop_ui.operator.status import ACTIONS, lobby_status, status_of
+from teleop_ui.operator.video import Video
+from teleop_ui.trail import Ground
+from teleop_ui.web.banner import Call, alarm_of, banner, buttons
+from teleop_ui.web.desk import MOTION_LIFE_S, Desk
+from teleop_ui.web.page import Page
+from teleop_ui.words import Status
+
+MAP_S, SCAN_S = 0.06, 0.2  # Between maps. A scan is large, and would crowd out the video.
+_NO_ARM = [Shape("notice", text="Waiting for the arm")]
+_LATE = (
+    f"Your connection is over {MOTION_LIFE_S:g} s behind, so the robot is HELD STILL. "
+    "Press again when this clears."
+)
+
+
+def lobby(roster: Roster | None, operator: str) -> dict[str, Any]:
+    return {"banner": banner(lobby_status(roster, operator), ACTIONS)}
+
+
+class SeatView:
+    def __init__(self, desk: Desk) -> None:
+        self.desk = desk
+        self._ground, self._ground_s = Ground(), -math.inf
+
+    def status(self, page: Page) -> Status:
+        desk, status = self.desk, status_of(self.desk.console)
+        if page is not desk.holder:
+            if status.sign == "■" or status.alarm:
+                return replace(status, actions=("take_over",))
+            title = "Another tab has your seat" if desk.holder else "Your seat is empty"
+            return Status("warn", "○", title, "Here you can only watch and stop.", ("take_over",))
+        if desk.late and desk.console.seat.driving and status.tone != "bad":
+            return replace(status, tone="warn", sign="!", detail=_LATE)
+        return status
+
+    def call(self, status: Status) -> Call | None:
+        if "accept" in status.actions and not status.alarm:
+            offer = str(self.desk.console.seat.turn)
+            return Call(offer, "offer", status.title, status.detail)
+        return alarm_of(status)
+
+    def cameras(self) -> dict[str, tuple[screen.Sight, Video]]:
+        """By a name that changes with the robot, in the order of `screen.cameras`."""
+        console = self.desk.console
+        if "camera" not in screen.views(console):
+            return {}
+        senses = console.senses
+        numbers = sorted(range(len(senses.videos)), key=lambda number: number != senses.enlarged)
+        return {
+            f"{senses.info.id} {number}": (sight, senses.videos[number])
+            for number, sight in zip(numbers, screen.cameras(console), strict=False)
+        }
+
+    def view(self, page: Page, status: Status) -> dict[str, Any]:
+        console, seat = self.desk.console, self.desk.console.seat
+        holder, shown = page is self.desk.holder, screen.views(console)
+        inbox, tank, briefing = console.distractors.inbox, console.distractors.tank, seat.briefing
+        tool = console.tool if "tool" in shown else None
+        return {
+            "banner": banner(status, ACTIONS),
+            "rover": seat.rover,
+            "elsewhere": not holder,
+            "idle": not seat.ticket and (not briefing or briefing.phase == Phase.INSTRUCTIONS),
+            "driving": holder and seat.driving and not console.note,
+            "views": sorted(shown),
+            "ground": self._map() if "map" in shown else None,
+            "tool": view_of(tool) if tool else _NO_ARM,
+            "prompt": _prompt(console),
+            "draft": screen.draft(console) if holder else None,
+            "hand_on": buttons(screen.HAND_ON if console.can_hand_on else (), screen.HAND_ON),
+            "briefing": _briefing(briefing, answered=seat.answer is not None) if briefing else None,
+            "legend": screen.legend(console),
+            "held": sorted(console.controls.held),
+            "availability": screen.availability(console),
+            "can_leave": holder and seat.held and not seat.in_control,
+            "caption": screen.caption(console),
+            "inbox": side_tasks.post(inbox) if inbox else None,
+            "tank": side_tasks.gauge(tank) if tank else None,
+            "band": BAND,
+        }
+
+    def _map(self) -> Ground:
+        now_s = self.desk.console.steady_s()
+        if now_s - self._ground_s >= (SCAN_S if self._ground.scan else MAP_S):
+            self._ground, self._ground_s = screen.ground(self.desk.console), now_s
+        return self._ground
+
+
+def _prompt(console: OperatorConsole) -> dict[str, Any] | None:
+    prompt = screen.prompt(console)
+    return {**vars(prompt), "picture": prompt.picture and prompt.picture.data} if prompt else None
+
+
+def _briefing(briefing: Briefing, *, answered: bool) -> dict[str, Any]:
+    return {
+        "heading": screen.heading(briefing),
+        "text": briefing.text,
+        "progress": screen.progress(briefing),
+        "share": min(briefing.trials_done / max(briefing.trials, 1), 1.0),
+        "can_continue": briefing.can_continue,
+        "answered": answered,
+        "done": briefing.phase == Phase.DONE,
+    }

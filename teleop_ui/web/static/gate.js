@@ -1,0 +1,62 @@
+// Signing in.
+
+import { h, render } from "./dom.js";
+
+const NOTES = {
+  "#expired": "That link is not this run's. Use the one that the run printed.",
+  "#ended": "Your login has ended. Sign in again.",
+};
+const UNREACHABLE = "The server cannot be reached.";
+
+// Who is signed in: an object, null for nobody, or undefined if the server does not answer.
+export async function whoAmI() {
+  try {
+    return (await (await fetch("api/login")).json()).you;
+  } catch {
+    return undefined;
+  }
+}
+
+export async function signOut() {
+  await fetch("api/logout", { method: "POST" });
+  start("");
+}
+
+// From a clean page, so that nothing of the last person's stays.
+export function start(hash) {
+  history.replaceState(null, "", location.pathname + hash);
+  location.reload();
+}
+
+export function showGate(root, error = NOTES[location.hash], busy = false) {
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    const body = JSON.stringify(Object.fromEntries(new FormData(event.target)));
+    showGate(root, "", true);
+    try {
+      const answer = await fetch("api/login", { method: "POST", body, headers: { "Content-Type": "application/json" } });
+      if (answer.ok) start(location.hash in NOTES ? "" : location.hash);
+      else showGate(root, (await answer.json()).error);
+    } catch {
+      showGate(root, UNREACHABLE);
+    }
+  };
+  const field = (label, attributes) => h("label", label, h("input", { required: "", ...attributes }));
+  render(
+    root,
+    h(
+      "main.gate",
+      h(
+        "form.card",
+        { onsubmit },
+        h("img", { src: "static/mark.svg", alt: "", width: 44, height: 44 }),
+        h("h1", "Sign in to Assist"),
+        h("p.muted", "Help a robot that is stuck, or watch over the fleet."),
+        field("Name", { name: "name", autocomplete: "username", autocapitalize: "none", autofocus: "", maxlength: 64 }),
+        field("Password", { name: "password", type: "password", autocomplete: "current-password" }),
+        h("p.error", { role: "alert" }, error),
+        h("button.button", { "data-tone": "info", disabled: busy }, busy ? "Signing in…" : "Sign in"),
+      ),
+    ),
+  );
+}

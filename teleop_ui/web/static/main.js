@@ -1,0 +1,181 @@
+// The page's frame: who is signed in, which view is on show, and the state of the link.
+
+import * as alerts from "./alerts.js";
+import { keepOnly, showFrame } from "./camera.js";
+import { repaintAll } from "./canvas.js";
+import { h, render } from "./dom.js";
+import { showGate, signOut, start, whoAmI } from "./gate.js";
+import { guide } from "./guide.js";
+import { History } from "./history.js";
+import { Input } from "./input.js";
+import { Link } from "./link.js";
+import { operatorView } from "./operator.js";
+import { banner, icon, stopButton } from "./parts.js";
+import { Supervisor } from "./supervisor.js";
+
+const TABS = { drive: "Drive", fleet: "Fleet", history: "History" };
+const NOTICE_MS = 5000;
+const UNDELIVERED_MS = 700;
+const CONNECTING = { tone: "plain", sign: "…", title: "Connecting", detail: "Waiting for the server." };
+
+const root = document.getElementById("app");
+const dark = matchMedia("(prefers-color-scheme: dark)");
+
+function applyTheme() {
+  document.documentElement.dataset.theme = localStorage.theme ?? (dark.matches ? "dark" : "light");
+  repaintAll();
+}
+
+function switchTheme() {
+  localStorage.theme = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
+  applyTheme();
+}
+
+class Console {
+  #you;
+  #tab = "";
+  #route = "";
+  #notice = "";
+  #noticeTimer = 0;
+  #due = false;
+  #teaching;
+
+  constructor(you) {
+    const redraw = () => this.#redraw();
+    this.#you = you;
+    this.#teaching = !localStorage[`taught ${you.name}`];
+    this.link = new Link({
+      opened: () => (this.#tellView(), this.input.tellFocus()),
+      changed: () => this.#follow(),
+      frame: (slot, blob, drawn) => showFrame(this.link.view.cameras[slot], blob, drawn),
+      notice: (text) => this.#say(text),
+      lost: async () => (await whoAmI()) === null && start("#ended"),
+      signedOut: () => start("#ended"),
+    });
+    this.input = new Input(this.link, () => this.#tab === "drive", redraw);
+    this.supervisor = new Supervisor(this.link, () => this.#tellView(), redraw);
+    this.history = new History(redraw);
+    addEventListener("hashchange", () => this.#follow());
+    document.addEventListener("visibilitychange", () => this.#tellView());
+    for (const touch of ["pointerup", "keydown"]) addEventListener(touch, () => alerts.allowSound().then(redraw));
+    // A click leaves the keyboard with the page, so that Enter and Space do not press the button again.
+    addEventListener("mousedown", (event) => event.target.closest("button, nav a") && event.preventDefault());
+    this.#follow();
+  }
+
+  #follow() {
+    const { tabs = [], call = null, cameras = [] } = this.link.view;
+    keepOnly(cameras);
+    if (alerts.follow(call) && call.kind === "offer") location.hash = "drive";
+    const [wanted, number] = location.hash.slice(1).split("/");
+    const tab = tabs.includes(wanted) ? wanted : (tabs[0] ?? "");
+    if (`${tab} ${number}` !== this.#route) {
+      [this.#tab, this.#route] = [tab, `${tab} ${number}`];
+      if (tab === "history") this.history.show(Number(number) || 0);
+      else this.history.leave();
+      if (tab === "drive") document.activeElement?.blur();
+      this.#tellView();
+    }
+    this.#redraw();
+  }
+
+  #tellView() {
+    this.link.send({ do: "look", action: document.hidden ? "" : this.#tab, text: this.supervisor.filter });
+  }
+
+  #say(text) {
+    clearTimeout(this.#noticeTimer);
+    this.#notice = text;
+    this.#noticeTimer = text && setTimeout(() => this.#say(""), NOTICE_MS);
+    this.#redraw();
+  }
+
+  #teach(teaching) {
+    this.#teaching = teaching;
+    localStorage[`taught ${this.#you.name}`] = "yes";
+    this.#redraw();
+  }
+
+  #redraw() {
+    if (this.#due) return;
+    this.#due = true;
+    requestAnimationFrame(() => {
+      this.#due = false;
+      render(root, this.#header(), this.#main());
+    });
+  }
+
+  #header() {
+    const { view, state } = this.link;
+    const tabs = view.tabs ?? [];
+    const tab = (name) => h("a", { href: `#${name}`, "aria-current": name === this.#tab && "page" }, TABS[name]);
+    const tool = (sign, label, onclick, attributes) =>
+      h("button.round", { key: sign, type: "button", "aria-label": label, title: label, onclick, ...attributes }, icon(sign));
+    const linked = { live: "Connected", connecting: "Connecting", stalled: "Stalled", lost: "Disconnected" };
+    const slow = state === "live" && view.round_trip_ms >= 50 ? ` · ${view.round_trip_ms} ms` : "";
+    return h(
+      "header.masthead",
+      h("span.brand", h("img", { src: "static/mark.svg", alt: "", width: 26, height: 26 }), h("b", "Assist")),
+      h("nav", { "aria-label": "Views" }, tabs.length > 1 && tabs.map(tab)),
+      h("span.signal", { "data-tone": state === "live" ? "good" : "bad" }, icon("●"), h("span", linked[state] + slow)),
+      !alerts.alertsAreOn() &&
+        tool("bell", "Turn on sound and notifications", () => alerts.turnAlertsOn().then(() => this.#redraw()), { class: "unset" }),
+      this.#tab === "drive" && tool("?", "How it works", () => this.#teach(!this.#teaching), { "aria-pressed": this.#teaching }),
+      tool("theme", "Light or dark", switchTheme),
+      h("span.who", { key: "who" }, h("b", this.#you.name), h("span", this.#you.role)),
+      tool("leave", "Sign out", () => signOut().catch(() => this.#say("The server cannot be reached, so you are still signed in."))),
+    );
+  }
+
+  #main() {
+    const { link, input } = this;
+    const { seat, fleet, headline, cameras = [] } = link.view;
+    const driving = this.#tab === "drive";
+    const trouble = this.#trouble();
+    const press = (action, atMs) => input.tap(action, atMs);
+    const order = (action, atMs) => link.send({ do: "order", action }, atMs);
+    const stop = driving
+      ? seat?.rover && stopButton("STOP", "Esc", () => input.stop())
+      : this.#you.role === "supervisor" && stopButton("STOP ALL", "", () => link.stop("fleet", ""));
+    const teaching = driving && this.#teaching && seat?.idle && guide(() => this.#teach(false));
+    return h(
+      "main",
+      { class: this.#tab },
+      h("div.top", banner(trouble ?? (driving ? seat?.banner : headline) ?? CONNECTING, driving ? press : order), stop),
+      h(
+        "div.body",
+        { class: link.state !== "live" && "stale", inert: link.state !== "live" && "" },
+        teaching,
+        driving && seat?.views && operatorView(seat, cameras, link, input),
+        this.#tab === "fleet" && fleet && this.supervisor.view(fleet, cameras),
+        this.#tab === "history" && this.history.view(),
+      ),
+      h("p.toast", { role: "status" }, this.#notice),
+    );
+  }
+
+  // What the server cannot tell us.
+  #trouble() {
+    const { state, stops, refusal, view } = this.link;
+    if ([...stops.values()].some(({ madeMs }) => performance.now() - madeMs > UNDELIVERED_MS)) {
+      const detail = "The server has not confirmed it, so the robot may be moving. This page keeps trying: leave it open.";
+      return { tone: "bad", sign: "!", title: "STOP NOT DELIVERED", detail, alarm: true };
+    }
+    if (state === "live" || state === "connecting") return null;
+    if (view.seat?.briefing?.done) return { tone: "good", sign: "✓", title: "The sitting is over", detail: "You can close this tab." };
+    const title = state === "stalled" ? "The connection has stalled" : "Disconnected";
+    const detail = `${refusal || "No word from the server."} Nothing that you hold moves a robot, and what you see is old. Trying again…`;
+    return { tone: "bad", sign: "✕", title, detail };
+  }
+}
+
+async function begin() {
+  const you = await whoAmI();
+  if (you === undefined) setTimeout(begin, 1000);
+  else if (you) new Console(you);
+  else showGate(root);
+}
+
+dark.onchange = applyTheme;
+applyTheme();
+begin();

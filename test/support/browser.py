@@ -1,0 +1,93 @@
+"""Chromium, worked as a person would work it."""
+
+import os
+import shutil
+import socket
+from contextlib import contextmanager
+
+import pytest
+
+FLAGS = (
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+)
+LAPTOP = {"viewport": {"width": 1366, "height": 700}}
+PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
+PATIENCE_MS = 60_000
+_X_KEYS = {"Return": "Enter", "space": "Space", "Shift_L": "Shift"}
+_X_KEYS |= {name: f"Arrow{name}" for name in ("Up", "Down", "Left", "Right")}
+
+
+def spare_port():
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        return spare.getsockname()[1]
+
+
+@contextmanager
+def chromium():
+    api = pytest.importorskip("playwright.sync_api", reason="needs playwright")
+    if not (program := shutil.which("chromium")):
+        pytest.skip("needs chromium on the PATH")
+    api.expect.set_options(timeout=PATIENCE_MS)
+    environment = {name: value for name, value in os.environ.items() if name != "LD_LIBRARY_PATH"}
+    with api.sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=FLAGS, env=environment)
+        yield browser
+        browser.close()
+
+
+def new_page(context, errors):
+    """`errors` gains each exception that the page's scripts leave uncaught."""
+    page = context.new_page()
+    page.set_default_timeout(PATIENCE_MS)
+    page.on("pageerror", lambda error: errors.append(error.stack))
+    return page
+
+
+def sign_in(page, url, name, password):
+    page.goto(url)
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill(password)
+    page.get_by_role("button", name="Sign in").click()
+
+
+def violations(page):
+    """By axe, in the light theme and the dark."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    found = []
+    for _ in range(2):
+        results = Axe().run(page).response["violations"]
+        found += [(v["id"], [node["html"] for node in v["nodes"]][:3]) for v in results]
+        page.evaluate(
+            "const {dataset} = document.documentElement;"
+            "dataset.theme = dataset.theme === 'dark' ? 'light' : 'dark'"
+        )
+    return found
+
+
+class Keys:
+    """A page's keyboard, for a `Pilot`."""
+
+    def __init__(self, page):
+        self._keyboard = page.keyboard
+        self._held = set()
+
+    def tap(self, key):
+        self._keyboard.press(_X_KEYS.get(key, key))
+
+    def hold(self, *keys):
+        """Hold just these keys."""
+        wanted = {_X_KEYS.get(key, key) for key in keys}
+        for key in self._held - wanted:
+            self._keyboard.up(key)
+        for key in sorted(wanted - self._held, key=lambda key: key != "Shift"):
+            self._keyboard.down(key)
+        self._held = wanted
+
+    def focus(self, title):
+        return True

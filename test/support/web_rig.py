@@ -1,0 +1,215 @@
+"""The web server's logic before a real selector, with tabs on links that can be slow or stall."""
+
+import json
+import math
+import struct
+from collections import deque
+from dataclasses import replace
+from random import Random
+
+from assist_common import records as r
+from assist_selector.views import RosterView
+from support.panel_rig import SAFETY
+from support.selector_bench import Bench
+from teleop_ui.operator.console import OperatorConsole
+from teleop_ui.operator.seat import Seat
+from teleop_ui.supervisor.overview import Overview
+from teleop_ui.web.audit import AUDIT_FILE, Audit
+from teleop_ui.web.logins import Logins
+from teleop_ui.web.page import Page
+from teleop_ui.web.room import Clocks, Room
+from teleop_ui.web.users import User, editing_users
+
+STEP_S = 0.01
+ROLES = {"pat": "operator", "lee": "operator", "sam": "supervisor", "vic": "viewer"}
+
+
+class Tab:
+    """Answers as the page's script does. While `stalled`, its link holds everything back."""
+
+    def __init__(self, rig, name, *, one_way_s=0.0, bits_per_s=math.inf, tab="", seat=True):
+        self.one_way_s, self.bits_per_s = one_way_s, bits_per_s
+        self.view, self.closed, self.stalled = None, None, False
+        self.tick, self.texts, self.notices, self.stopped, self.pictures = 0, [], [], [], []
+        self._rig, self._down, self._up, self._free_s = rig, deque(), deque(), 0.0
+        logins = rig.room.logins
+        cookie = logins.begin(name, logins.users[name])
+        self.page = Page(logins.identify(cookie), cookie, tab, self, rig.steady_s)
+        rig.room.join(self.page, wants_seat=seat)
+        rig.tabs.append(self)
+        self.say("look", action="drive" if ROLES[name] == "operator" else "fleet")
+        self.say("focus", number=1)
+
+    def send(self, message):
+        now_s = self._rig.steady_s()
+        self._free_s = max(self._free_s, now_s) + 8 * len(message) / self.bits_per_s
+        self._down.append((self._free_s + self.one_way_s, now_s, message))
+
+    def close(self, code, reason):
+        self.closed = code
+
+    def leave(self):
+        self._rig.room.part(self.page)
+        self._rig.tabs.remove(self)
+
+    def say(self, do, **fields):
+        message = json.dumps({"do": do, "tick": self.tick, **fields})
+        self._up.append((self._rig.steady_s() + self.one_way_s, message))
+
+    def press(self, action, number=1):
+        self.say("press", action=action, number=number)
+
+    @property
+    def title(self):
+        return (self.view["seat"]["banner"] if self.view["seat"] else self.view["headline"])[
+            "title"
+        ]
+
+    def step(self, now_s):
+        while not self.stalled and self._down and self._down[0][0] <= now_s:
+            _, sent_s, message = self._down.popleft()
+            if isinstance(message, bytes):
+                self.pictures.append((now_s - sent_s, len(message)))
+                self.say("drawn", number=struct.unpack_from(">BI", message)[1])
+            else:
+                self._hear(message)
+        while not self.stalled and self._up and self._up[0][0] <= now_s:
+            self._rig.room.hear(self.page, self._up.popleft()[1])
+
+    def _hear(self, text):
+        message = json.loads(text)
+        self.tick = message["tick"]
+        self.texts.append(text)
+        self.notices += [message["notice"]] if "notice" in message else []
+        self.stopped += message.get("stopped", [])
+        for place, value in message.get("changes", ()):
+            self.view = put(self.view, place, value)
+        self.say("echo")
+
+
+def put(whole, place, value):
+    if not place:
+        return value
+    whole[place[0]] = put(whole[place[0]], place[1:], value)
+    return whole
+
+
+class WebRig:
+    """`pat` is the mission's one operator, and `r1` its robot. The rig stands for r1's router."""
+
+    def __init__(self, folder, password=""):
+        self.folder = folder
+        limits = {"offer_timeout_s": 300, "recovery_limit_s": 300}
+        self.bench = Bench(folder, operators=("pat",), help=limits)
+        self.bench.present = {}
+        self.selector_up, self.camera = True, None
+        self.tabs, self.consoles, self.commands, self.complaints = [], [], [], []
+        self._watchers, self._steps, self._told = [], 0, 0
+        self._roster = RosterView(self.bench.selector)
+        with editing_users(folder) as users:
+            users |= {name: User(role=role, password=password) for name, role in ROLES.items()}
+        self.overview = Overview(self._send, self.steady_s)
+        self.room = Room(
+            self.overview,
+            self,
+            Logins(folder, self.mission_s, self.complaints.append),
+            Audit(folder, self.complaints.append),
+            Clocks(self.steady_s, self.mission_s),
+        )
+
+    def steady_s(self):
+        return self.bench.steady_s
+
+    def mission_s(self):
+        return self.bench.now_s
+
+    def open(self, operator):
+        console = OperatorConsole(
+            Seat(operator, self.mission_s, lambda record, _: self._send(record)),
+            send_samples=print,
+            send_claim=lambda claim: None,
+            mission_s=self.mission_s,
+            steady_s=self.steady_s,
+            rng=Random(1),
+        )
+        self.consoles.append(console)
+        return console
+
+    def close(self, console):
+        console.close()
+        self.consoles.remove(console)
+
+    def watch(self, rover, see):
+        self._watchers.append(see)
+        return lambda: self._watchers.remove(see)
+
+    def wait(self, seconds):
+        for _ in range(round(seconds / STEP_S)):
+            self.bench.wait(STEP_S)
+            self._steps += 1
+            if self._steps % 10 == 1:
+                self._publish()
+            if self.camera and self._steps % 7 == 0:
+                frame = replace(self.camera, stamp_s=self.mission_s())
+                for see in (*self._watchers, *(console.on_frame for console in self.consoles)):
+                    see(frame)
+            for console in self.consoles:
+                console.seat.tick(self.steady_s())
+            self.room.tick()
+            for tab in self.tabs:
+                tab.step(self.steady_s())
+
+    def driver(self, **link):
+        """A tab of pat's, in control of r1."""
+        tab = Tab(self, "pat", **link)
+        self.wait(2.5)
+        self.bench.ask(reason="<b>Blocked</b>")
+        self.wait(0.5)
+        tab.press("accept")
+        self.wait(1.0)
+        assert tab.title == "YOU have control of r1"
+        return tab
+
+    def moved_s(self):
+        """When a command to move last went out."""
+        return max((at_s for at_s, command in self.commands if command.drive), default=-math.inf)
+
+    @property
+    def moving(self):
+        return bool(self.commands and self.commands[-1][1].drive)
+
+    @property
+    def stops(self):
+        return [*self.bench.selector.state.stops.held.values()]
+
+    def audited(self):
+        entries = map(json.loads, (self.folder / AUDIT_FILE).read_text().splitlines())
+        return [(entry["user"], entry["event"]) for entry in entries]
+
+    def _send(self, record):
+        selector = self.bench.selector
+        if isinstance(record, r.Command):
+            self.commands.append((self.steady_s(), record))
+        elif self.selector_up:
+            {
+                r.Presence: selector.hear_presence,
+                r.Reply: selector.hear_reply,
+                r.Response: selector.hear_response,
+                r.Stop: selector.orders.hear_stop,
+                r.Release: selector.orders.hear_release,
+                r.Order: selector.orders.hear_order,
+            }[type(record)](record)
+
+    def _publish(self):
+        board, stops = self.bench.board, self.bench.selector.orders.stops()
+        held = {"mode": "autonomy"}
+        for ticket in board.tickets:
+            held = {"mode": "operator", "operator": ticket.operator, "lease_id": ticket.lease_id}
+        news = [(r.ControlState(**held), "r1"), (replace(SAFETY, stops=stops.stops), "r1")]
+        if self.selector_up:
+            events, self._told = self.bench.heard[self._told :], len(self.bench.heard)
+            news += [(each, "") for each in (self._roster.roster(), board, stops, *events)]
+        for record, rover in news:
+            self.overview.hear(record, rover)
+            for console in self.consoles:
+                console.seat.hear(record, rover)
