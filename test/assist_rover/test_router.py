@@ -318,3 +318,49 @@ def test_whatever_comes_in_the_output_is_finite_limited_and_stops(steps):
         drives += [output for output in sent if isinstance(output, Drive)]
     assert all(abs(d.speed_mps) <= 0.8 and abs(d.turn_rps) <= 0.8 for d in drives)
     assert drives[-1] == Drive()
+
+
+def test_an_axis_past_its_range_is_clamped_and_letting_go_sends_one_zero(rig):
+    assert rig.command(drive=-9.0, tool_x=9.0) == [Drive(-0.8, 0), ToolMotion(x=1.0)]
+    assert rig.command(drive=0.0) == STOP
+    assert rig.command(drive=0.0) == rig.wait(1) == []
+    assert not rig.router.state().stale
+
+
+def test_a_new_lease_starts_its_sequence_afresh(rig):
+    rig.command(sequence=50)
+    rig.hear(board("leased", lease_id=2))
+    assert not rig.router.state().stale
+    assert rig.command(lease_id=2, sequence=1) == [Drive(0.8, 0)]
+    assert rig.command(lease_id=2, sequence=1) == []
+
+
+def test_a_release_that_only_the_selector_heard_reaches_the_router(rig):
+    stop = Stop(owner="a", rover="r1", origin="panel", number=1)
+    rig.hear(stop)
+    assert rig.command() == []
+    rig.hear(Stops(lifted=(stop,)))
+    assert rig.command() == [Drive(0.8, 0)]
+
+
+def test_a_twist_past_both_limits_keeps_its_curve_and_goes_straight_ahead():
+    rig = Rig(board())
+    rig.router.hear_twist(Drive(1.6, 0.8), 0.0, now_s=rig.now_s, steady_s=rig.steady_s)
+    assert rig.result() == [Drive(0.8, 0.4, 0)]
+
+
+def test_a_robot_at_rest_far_from_the_origin_raises_no_alarm(rig):
+    rig.hear(Order(action="stop"))
+    assert not rig.router.vigil.has_odometry
+    for _ in range(3):
+        rig.router.vigil.hear_pose(Pose(x_m=30.0, y_m=-40.0), rig.now_s + 10, rig.steady_s)
+    assert rig.router.vigil.has_odometry
+    assert rig.router.safety(rig.steady_s).alarms == ()
+
+
+@pytest.mark.parametrize(("cameras", "has"), [({}, False), ({"cameras": [{"topic": "eye"}]}, True)])
+def test_a_camera_that_the_mission_names_counts_before_it_is_seen(cameras, has):
+    rig = Rig(mission=make_mission(rovers=[{"id": "r1", **cameras}]))
+    assert rig.router.safety(0).has_camera == has
+    rig.stops.cameras.add("r1")
+    assert rig.router.safety(0).has_camera

@@ -7,7 +7,7 @@ import pytest
 from assist_common.errors import RefusedError
 from assist_common.records import Ask, HelpRequest, Order, Response
 from assist_selector.views import fleet_of
-from support.selector_bench import Bench
+from support.selector_bench import Bench, make_mission
 
 JPEG = b"\xff\xd8\xff\xe0 and so on"
 PATH = {"kind": "choice", "choices": ("clear", "blocked"), "picture": JPEG, "score_within_s": 600}
@@ -166,3 +166,50 @@ def test_consoles_learn_each_robots_topics_and_limits(tmp_path):
     assert named.camera_names == ("Front", "/rear/image")
     assert [kind.rpartition("/")[2] for kind in named.camera_types] == ["CompressedImage", "Image"]
     assert (plain.camera_topics, plain.odom_topic) == (("r2/camera/image_raw",), "r2/odom")
+
+
+def test_a_response_counts_only_for_an_open_offer_or_lease(bench):
+    bench.ask()
+    bench.selector.hear_response(Response(operator="a", lease_id=99, kind="on_site"))
+    bench.reply("accept")
+    bench.reply("finish")
+    respond(bench, "on_site")
+    assert not responses(bench) and not bench.outcomes
+
+
+@pytest.mark.parametrize("kind", ["passed", "on_site"])
+def test_not_helping_scores_nothing(bench, kind):
+    bench.ask()
+    respond(bench, kind)
+    assert [(outcome.ending, outcome.score) for outcome in bench.outcomes] == [(kind, 0)]
+
+
+@pytest.mark.parametrize("accept", [False, True])
+def test_an_absence_after_some_work_is_a_new_one(tmp_path, accept):
+    bench = Bench(tmp_path, operators=["a"])
+    ask(bench, **PATH)
+    bench.wait(21)
+    bench.present = {"a": False}
+    bench.wait(11)
+    bench.present = {"a": True}
+    bench.wait(1)
+    if accept:
+        bench.reply("accept")
+        bench.score()
+    else:
+        respond(bench, choice="clear")
+    bench.ask("next")
+    bench.wait(21)
+    assert [bool(o.lesson) for o in bench.outcomes if o.ending == "timeout"] == [True, True]
+
+
+def test_what_a_reload_takes_away_is_ended(tmp_path):
+    bench = Bench(tmp_path, operators=["a"], rovers=["r1", "r2"])
+    bench.ask("stays", "r1")
+    bench.ask("leaves", "r2")
+    bench.present = {"b": True}
+    bench.selector.reload(make_mission(operators=["b"]))
+    bench.wait(0)
+    endings = [(outcome.request_id, outcome.ending) for outcome in bench.outcomes]
+    assert endings == [("stays", "revoked"), ("leaves", "withdrawn")]
+    assert bench.decisions[-1].operator == "b"

@@ -174,3 +174,20 @@ def test_a_score_for_an_earlier_lease_is_not_given_to_the_next(bench):
     bench.score(offer=first)
     assert [o.ending for o in bench.outcomes] == ["revoked"]
     assert bench.board.tickets[0].state == "leased"
+
+
+def test_a_stall_does_not_lose_an_operator_whose_heartbeats_are_still_unread(bench):
+    bench.present = {}
+    bench.selector.wake(8)
+    bench.wait(8)
+    bench.wait(0.5)
+    bench.wait(0.5)
+    assert not bench.outcomes
+
+
+@pytest.mark.parametrize("score", [0.0, 1.0])
+def test_a_frozen_selector_takes_no_score(bench, score):
+    bench.reply("accept")
+    bench.selector.frozen = True
+    bench.score(score)
+    assert not bench.outcomes
