@@ -49,6 +49,8 @@
   <test_depend>ament_cmake_pytest</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>rclcpp_action</test_depend>
+  <test_depend>ros2action</test_depend>
   <test_depend>ros2bag</test_depend>
   <test_depend>ros2run</test_depend>
   <test_depend>rosbag2_storage_default_plugins</test_depend>
