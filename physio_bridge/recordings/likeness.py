@@ -83,7 +83,8 @@ def refuse_unlike_rate(track: Track, where: str) -> None:
 
 def sign_of_ticks(stamped: Track | None, rr_ms: Floats, bpm: Floats | None) -> str:
     """What shows that intervals read as milliseconds are in Bluetooth's 1/1024 s, if anything."""
-    if np.any(rr_ms[:JUDGED] % 1 > 0) or not np.any(rr_ms[:JUDGED] % 1000 > 0):
+    given_ms = np.nan_to_num(rr_ms[:JUDGED])
+    if np.any(given_ms % 1 > 0) or not np.any(given_ms % 1000 > 0):
         return ""
     ratio = _clock_per_beat(stamped) if stamped else np.nan
     if abs(ratio - TICK) < TICK_TOLERANCE:

@@ -38,8 +38,10 @@ _WORDS = {
 }
 _NAMES = {signal: re.compile(rf"(^|_)({words})(_|$)") for signal, words in _WORDS.items()}
 _DERIVED = "range|quality|status|error|uncal|variability|zone|phasic|differentiated|valid\\w*"
-_NOT_A_SIGNAL = re.compile(rf"(^|_)({_DERIVED})(_|$)")
-_NOT_A_WAVE = re.compile(r"(^|_)(rate|interval|peaks?|amplitude|phase|position|[xyz])(_|$)")
+_NOT = {
+    RR: "mean|median|average|avg|std|sd",
+    **dict.fromkeys((*WAVES, PUPIL), "rate|interval|peaks?|amplitude|phase|position|[xyz]"),
+}
 _IMPLIED_UNITS = {"ea": "uS", "bi": "ms"}  # EmotiBit's.
 _UNIT_PLACES = (r"[\[(]([^\[\]()]+)[\])]", r"[_ /,]([^_ /,]+)$", r"[a-z]([A-Z][a-zA-Z]*)$", "(.+)")
 _HUMPS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -50,10 +52,8 @@ def signal_of(name: str, *, camel_case: bool = True) -> str | None:
     for key in map(column_key, (name, _HUMPS.sub("_", name))[: 1 + camel_case]):
         signal = next((s for s, words in _NAMES.items() if words.search(key)), None)
         if signal:
-            doubt = signal != CONTACT and _NOT_A_SIGNAL.search(key)
-            return (
-                None if doubt or (signal in (*WAVES, PUPIL) and _NOT_A_WAVE.search(key)) else signal
-            )
+            doubts = f"{_DERIVED}|{_NOT.get(signal, _DERIVED)}"
+            return None if signal != CONTACT and re.search(f"(^|_)({doubts})(_|$)", key) else signal
     return None
 
 

@@ -111,6 +111,7 @@ def test_rows_with_no_contact_are_left_out(read, on, off):
         ("time_s,rr_ms\n" + lines("{},{:.1f}", TIMES_S, 500 + 300 * ECG), {}, "add up to"),
         ("t_s,pulse\n" + lines("{},{:.0f}", TIMES_S, 120 + 50 * np.sin(7 * TIMES_S)), {}, "ppg="),
         ("time_s,ecg\n" + lines("{},0", range(99)), {}, "needs 50"),
+        ("Mean RR (ms),Age\n" + lines("{},30", RR_MS), {}, "none of"),
         ("531473,17298,3,PI,1,100,112870,112866\n", {}, "DataParser"),
         (OPENSIGNALS.replace('"', '""') + "0\t1\t2\n", {}, "header is damaged"),
         ("t\0i\0m\0e\0", {}, "UTF-8"),
