@@ -1,13 +1,17 @@
 """A JPEG or PNG from a robot: a compressed camera's frame, or the picture of a question."""
 
 import io
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 from PIL import Image
 
 MAX_BYTES = 16 * 2**20
-MAX_PIXELS = 16 * 2**20  # Above 4K video, and a 12-megapixel photograph.
+MAX_MEGAPIXELS = {"JPEG": 20, "PNG": 5}  # Only a JPEG can be decoded at a smaller size.
+TOO_LARGE = "The picture is over {JPEG} megapixels as a JPEG, or {PNG} as a PNG".format(
+    **MAX_MEGAPIXELS
+)
 SHOWN_PX = 1920
 
 
@@ -35,18 +39,18 @@ class Packed:
 
     @cached_property
     def _decoded(self) -> Image.Image | str:
-        too_large = f"The picture is over {MAX_PIXELS >> 20} megapixels or {MAX_BYTES >> 20} MB"
         if len(self.data) > MAX_BYTES:
-            return too_large
+            return f"The picture is over {MAX_BYTES >> 20} MB"
         try:
-            image: Image.Image = Image.open(io.BytesIO(self.data), formats=("JPEG", "PNG"))
-            if image.width * image.height > MAX_PIXELS:
-                return too_large
+            image: Image.Image = Image.open(io.BytesIO(self.data), formats=[*MAX_MEGAPIXELS])
+            if image.width * image.height > MAX_MEGAPIXELS[self.mime[6:].upper()] * 1e6:
+                return TOO_LARGE
+            share = 2 ** max(math.ceil(math.log2(max(image.size) / SHOWN_PX)), 0)
+            image.draft("RGB", (image.width // share or 1, image.height // share or 1))
             if image.mode.startswith("I"):  # 16-bit grey, which a plain conversion would clip.
                 image = image.convert("I").point(lambda value: value * (1 / 256))
-            image.thumbnail((SHOWN_PX, SHOWN_PX), reducing_gap=1.0)
-            return image.convert("RGB")
+            return image.convert("RGB").reduce(math.ceil(max(image.size) / SHOWN_PX))
         except Image.DecompressionBombError:
-            return too_large
+            return TOO_LARGE
         except (OSError, SyntaxError, ValueError):
             return "The picture is damaged, or is neither a JPEG nor a PNG"

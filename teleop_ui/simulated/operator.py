@@ -7,22 +7,20 @@ import numpy as np
 
 from assist_common.mission.model import Mission
 from assist_common.mission.simulated import SimulatedSettings
-from assist_common.records import Ask, Command, Response, Samples, Ticket
+from assist_common.records import Command, Samples, Ticket
 from assist_common.repeater import Repeater
 from assist_common.seeds import generator
-from assist_common.states import Answer, ResponseKind, TicketState
+from assist_common.states import Answer, TicketState
 from assist_tasks.base import Work
 from assist_tasks.ground import Ground
 from assist_tasks.registry import task_for
 from teleop_ui.operator.seat import Seat
 from teleop_ui.simulated.body import Body
 from teleop_ui.simulated.condition import Condition
-from teleop_ui.trail import point_of
 
 BATCH_S = 1.0
 DEMAND_PERIOD_S = 3.0
 READING_S = 2.0
-GUESS = "simulated operator: drawn at random, without looking"
 AWAY_S = 1.5  # On the steady clock, after a missed offer: long enough for the selector to hear.
 
 
@@ -76,8 +74,7 @@ class SimulatedOperator:
     def _notice(self, now_s: float) -> None:
         """Decide what to do about something new on the screen, and when."""
         ticket, briefing = self._seat.ticket, self._seat.briefing
-        question = self._seat.question
-        cue = (ticket.lease_id, "question" if question else ticket.state) if ticket else None
+        cue = (ticket.lease_id, ticket.state) if ticket else None
         if ticket is None and briefing is not None and briefing.can_continue:
             cue = (briefing.step, "briefing")
         if cue == self._cue:
@@ -86,11 +83,7 @@ class SimulatedOperator:
         if ticket is None:
             self._answer, self._act_s = Answer.CONTINUE, now_s + READING_S
             return
-        if question:
-            rng = self._rng(ticket)
-            self._answer = self._condition.answer(rng)
-            self._act_s = now_s + self._condition.pickup_s(rng) + READING_S
-        elif ticket.state == TicketState.OFFERED:
+        if ticket.state == TicketState.OFFERED:
             rng = self._rng(ticket)
             willing = Answer.ACCEPT if briefing else self._condition.answer(rng)  # Subjects comply.
             self._answer = willing if self._work_on(ticket) else Answer.DECLINE
@@ -101,10 +94,10 @@ class SimulatedOperator:
             self._answer = None if self._work else Answer.FINISH
 
     def _work_on(self, ticket: Ticket) -> Work | None:
-        """None for a user's robot, and for a task that a simulated operator cannot do."""
+        """None for a user's robot, a question, and a task that a simulated operator cannot do."""
         seat, request = self._seat, ticket.request
         rover = next((r for r in self._mission.simulated_rovers if r.id == request.rover), None)
-        if rover is None:
+        if rover is None or seat.question:
             return None
         task = task_for(request.task_type)
         return task.simulated(ticket, seat.delay_s, self._ground, rover, self._rng(ticket))
@@ -126,9 +119,7 @@ class SimulatedOperator:
             Answer.FINISH: seat.finish,
             Answer.CONTINUE: seat.carry_on,
         }
-        if seat.ticket and seat.question and self._answer == Answer.ACCEPT:
-            seat.respond(_guess(seat.question, generator(self._mission.seed, seat.ticket.lease_id)))
-        elif self._answer in answers:
+        if self._answer in answers:
             answers[self._answer]()
         self._act_s = math.inf
         return None
@@ -142,13 +133,3 @@ class SimulatedOperator:
             tool_turn=command.tool_turn,
             trigger=command.trigger,
         )
-
-
-def _guess(ask: Ask, rng: np.random.Generator) -> Response:
-    """Any of the choices, or a point within a metre each way of the goal or the robot."""
-    if ask.choices:
-        choice = ask.choices[rng.integers(len(ask.choices))]
-        return Response(kind=ResponseKind.ANSWERED, choice=choice, note=GUESS)
-    near = point_of(ask.request.goal) or point_of(ask.request.position) or (0.0, 0.0)
-    point = tuple((rng.uniform(-1, 1, 2) + near).round(2).tolist())
-    return Response(kind=ResponseKind.ANSWERED, point=point, note=GUESS)

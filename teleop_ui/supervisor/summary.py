@@ -46,6 +46,9 @@ INDICATOR_HEADS = {
     "sdnn_ms": "SDNN\nms",
     "gsr_us": "GSR\nµS",
     "gsr_responses_per_min": "GSR rises\na minute",
+    "gsr_phasic_us": "GSR phasic\nµS",
+    "breathing_rate_per_min": "Breaths\na minute",
+    "pupil_mm": "Pupil\nmm",
 }
 PRESENCE_MARKS: dict[str, tuple[str, Tone]] = {
     Availability.FREE: ("●", "good"),

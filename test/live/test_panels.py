@@ -91,19 +91,29 @@ def test_a_robots_own_topics_are_shown_driven_sideways_and_followed_over_a_reloa
     hub.close(kim)
     ros.wait_until(lambda: (shown := fleet.ground(view)).backdrop and shown.markers, "its map")
 
+    offer("path", kind="choice", choices=("clear", "blocked"))
+    ros.wait_until(lambda: pat.question, "the question")
+    pat.press("2", "number_2")
+    pat.press("enter", "confirm")
+    ros.wait_until(lambda: "answered blocked" in str([*event_lines(view)]), "the answer")
+
     offer("docking", kind="drive")
     pat.press("enter", "confirm")
     ros.wait_until(lambda: pat.seat.driving and screen.cameras(pat)[1].frame, "control")
     pat.press("q", "spin_left")
     ros.wait_until(lambda: robot.place.imag > START.imag + 0.1, "sideways motion")
     assert "battery 64%" in screen.sight(pat).readings
-    pat.press("f", "finish")
 
-    offer("path", kind="choice", choices=("clear", "blocked"))
-    ros.wait_until(lambda: pat.question, "the question")
-    pat.press("2", "number_2")
-    pat.press("enter", "confirm")
-    ros.wait_until(lambda: "answered blocked" in str([*event_lines(view)]), "the answer")
+    kim = hub.open("kim")
+    wire.every(ros.node, 0.05, kim.tick)
+    for console, action, note in ((pat, "pass_on", "it slips"), (kim, "on_site", "a strap")):
+        ros.wait_until(lambda console=console: console.can_hand_on, "the request")
+        assert ("Passed on by pat: it slips" in status_of(console).detail) == (console is kim)
+        console.press("key", action)
+        console.write(note)
+        console.press("enter", "confirm")
+    ros.wait_until(lambda: "on site, says kim: a strap" in headline(view).detail, "the call")
+    assert "resume" not in headline(view).actions
 
     moved = ENTRY | {"cameras": [{"topic": "rear/image_raw"}], "scan_topic": None}
     write_mission(make_mission(operators=("pat", "kim"), rovers=[moved], help=limits), file)

@@ -71,16 +71,16 @@ def test_one_robot_can_be_stopped(rig):
     assert (rig.orders[-1].rover, listed(rig)[0]) == ("cart_3", "cart_3")
 
 
-def test_notes_and_answers_are_shown_and_a_simulated_one_is_labelled(rig):
+def test_notes_and_answers_are_shown(rig):
     rig.wait_for_help("cart_1")
     passed = r.Response(request_id="cart_1", operator="pat", kind="passed", note="it slips")
     rig.view.hear(passed)
     assert [*summary.request_lines(rig.view)][-1].text == "Passed on by pat: it slips"
-    offer = {"request_id": "q", "rover": "cart_2", "operator": "sim_a", "stamp_s": 299.0}
+    offer = {"request_id": "q", "rover": "cart_2", "operator": "pat", "stamp_s": 299.0}
     rig.view.hear(r.Decision(id=20, task_type="path", **offer))
     rig.view.hear(r.Response(lease_id=20, kind="answered", choice="clear", **offer))
     waiting = next(summary.event_lines(rig.view))
-    assert waiting.text == "sim_a (simulated), cart_2 path: answered clear"
+    assert waiting.text == "pat, cart_2 path: answered clear"
     scored = r.Outcome(
         id=20, decision_id=20, task_type="path", ending="recovered", score=1, **offer
     )

@@ -10,6 +10,7 @@ from assist_common import records as r
 from assist_common.mission.simulated import SimulatedSettings
 from assist_common.pose import Pose
 from assist_selector.views import board_of
+from support.mission_rig import default_mission
 from support.panel_rig import CART, ConsoleRig, frame, packed
 from support.selector_bench import Bench
 from teleop_ui.operator import screen
@@ -109,12 +110,9 @@ def test_the_next_operator_reads_the_note(rig):
     assert "Passed on by kim: it slips" in status_of(rig.console).detail
 
 
-@pytest.mark.parametrize("simulated", [False, True])
-def test_a_question_is_answered_through_the_selector_over_a_link_of_a_minute(tmp_path, simulated):
+def test_a_question_is_answered_through_the_selector_over_a_link_of_a_minute(tmp_path):
     bench = Bench(tmp_path, operators=[{"id": "pat", "link_delay_s": 60}])
     rig, selector = ConsoleRig(link_delay_s=60.0), bench.selector
-    settings = SimulatedSettings(attention=0.0, workload=0.0, variation=0.0)
-    stand_in = SimulatedOperator(rig.seat, settings, selector.mission, None, lambda _: None)
     request = r.HelpRequest(id="q", rover="r1", task_type="path")
     selector.hear_ask(r.Ask(request=request, kind="choice", choices=("clear", "blocked")))
     rig.seat.hear(selector.state.cases["q"].ask)
@@ -123,15 +121,23 @@ def test_a_question_is_answered_through_the_selector_over_a_link_of_a_minute(tmp
         rig.board = board_of(selector)
         rig.sent.clear()
         rig.wait(0.5)
-        if simulated:
-            stand_in.step(rig.now_s, rig.steady_s)
-        elif rig.console.question:
+        if rig.console.question:
             rig.tap("number_2", "confirm")
         for sent in rig.of(r.Reply | r.Response):
             (selector.hear_reply if isinstance(sent, r.Reply) else selector.hear_response)(sent)
     (told,) = (entry for entry in bench.heard if isinstance(entry, r.Response))
-    assert told.kind == "answered"
-    assert "simulated" in told.note if simulated else told.choice == "blocked"
+    assert (told.kind, told.choice) == ("answered", "blocked")
+
+
+def test_a_simulated_operator_declines_a_question_rather_than_guess(rig):
+    settings = SimulatedSettings(attention=0.0, workload=0.0, variation=0.0)
+    stand_in = SimulatedOperator(rig.seat, settings, default_mission(), None, lambda _: None)
+    rig.offer("navigation", rover="rover_1")
+    rig.seat.hear(r.Ask(request=rig.board.tickets[0].request, kind="point"))
+    for _ in range(20):
+        stand_in.step(rig.now_s, rig.steady_s)
+        rig.wait(0.5)
+    assert {each.answer for each in rig.of(r.Reply | r.Response)} == {"decline"}
 
 
 def test_only_a_robot_that_can_move_sideways_does(cart):

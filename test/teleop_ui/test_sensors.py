@@ -13,7 +13,7 @@ from PIL import Image
 from assist_common.pose import Pose
 from support.panel_rig import packed
 from teleop_ui import sensors
-from teleop_ui.picture import SHOWN_PX, Packed
+from teleop_ui.picture import Packed
 from teleop_ui.sensors import Fix, NoMap
 from teleop_ui.trail import Trail
 
@@ -32,7 +32,7 @@ def shades(backdrop):
 def test_a_picture_keeps_its_bytes_and_is_decoded_no_larger_than_a_screen(kind):
     picture = Packed(1.0, data := packed(kind, (2400, 300)))
     assert (picture.fault, picture.data, picture.mime) == ("", data, f"image/{kind.lower()}")
-    assert picture.picture.size == (SHOWN_PX, 240)
+    assert picture.picture.size == (1200, 150)
     assert picture.picture.getpixel((5, 5)) == pytest.approx((200, 30, 20), abs=3)
 
 

@@ -80,6 +80,7 @@ class Banner(Canvas[Status]):
         lines = QFontMetrics(font(14)).boundingRect(room, WRAPPED, " ".join(text.split()))
         needed = min(DETAIL_TOP + lines.height() + 6, MAX_HEIGHT)
         self.setFixedHeight(max(needed, self._least_height))
+        self.layout().invalidate()  # A resize within a resize leaves the buttons where they were.
 
     def _countdown(self, brush: Brush, box: QRectF, seconds: int, ink: QColor) -> None:
         brush.text(box.adjusted(0, 0, 0, -12), words.clock(seconds), 24, ink, RIGHT, bold=True)
