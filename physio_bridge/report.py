@@ -11,7 +11,7 @@ from assist_data.report.figures import colour, plain
 from assist_data.report.page import Page
 from physio_bridge import signals
 from physio_bridge.recordings.model import Recording
-from physio_bridge.signals import STALE_S, Floats, Track, possible
+from physio_bridge.signals import BREATHING_RATE, STALE_S, Floats, Track, possible
 from physio_bridge.summary import Summary
 
 LABELS = {
@@ -21,7 +21,7 @@ LABELS = {
     GSR: "Skin conductance (µS)",
     signals.RESPONSE_RATE: "Responses a minute",
     signals.PHASIC: "Phasic conductance (µS)",
-    signals.BREATHING_RATE: "Breaths a minute",
+    BREATHING_RATE: "Breaths a minute",
     PUPIL: "Pupil diameter (mm)",
 }
 _TITLES = LABELS | {
@@ -48,7 +48,7 @@ def recording_page(path: Path, recording: Recording, summary: Summary) -> Page:
     for notice in summary.notices:
         page.notice(notice)
     tracks = [track for track in recording.tracks.values() if track.signal not in (RR, *WAVES)]
-    tracks += [summary.breathing] if summary.breathing else []
+    tracks += [summary.breathing] if summary.breathing and summary.values[BREATHING_RATE] else []
     if len(summary.beats):
         tracks.insert(0, Track(RR, summary.beats.time_s, summary.beats.rr_ms))
     if tracks := tracks[:MAX_PLOTS]:
