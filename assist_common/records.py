@@ -432,3 +432,34 @@ class RoverInfo:
 class Fleet:
     stamp_s: float = 0.0
     rovers: tuple[RoverInfo, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Item:
+    step: int = 0
+    options: tuple[str, ...] = ()
+    low: str = ""
+    high: str = ""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Event:
+    stamp_s: float = 0.0
+    operator: str = ""
+    kind: str = ""
+    text: str = ""
+    value: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Sitting:
+    stamp_s: float = 0.0
+    subjects: tuple[str, ...] = ()
+    phase: str = ""
+    paused: bool = False
+    trials_done: int = 0
+    trials: int = 0
+    block: int = 0
+    policy: str = ""
+    redoable: tuple[int, ...] = ()
+    log: tuple[Event, ...] = ()

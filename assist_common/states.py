@@ -1,5 +1,6 @@
 """The words that messages carry. A record's field is plain text, which equals its member here."""
 
+import re
 from enum import Enum, auto
 
 
@@ -109,9 +110,22 @@ class VerdictStatus(Word):
     UNRECOVERED = auto()
 
 
+def option(index: int) -> str:
+    """The answer that picks one of an Item's options."""
+    return f"option {index}"
+
+
+def option_of(answer: str) -> int | None:
+    found = re.fullmatch(r"option ([0-9]{1,3})", answer)
+    return int(found[1]) if found else None
+
+
 class Phase(Word):
+    CONSENT = auto()
     INSTRUCTIONS = auto()
     BASELINE = auto()
+    PRACTICE = auto()
     TRIAL = auto()
+    QUESTIONNAIRE = auto()
     BREAK = auto()
     DONE = auto()

@@ -1,25 +1,37 @@
 """Gather the rows of a table from runs and bags, or from a study's sittings."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime, timezone
 from pathlib import Path
 
 from assist_common.errors import InputError
 from assist_data.table import Row
 from assist_selector.prior import recovery_row, recovery_rows
 from assist_study.protocol import folder
-from assist_study.protocol.model import Protocol, Subject, subtask_id
+from assist_study.protocol.events import Kind
+from assist_study.protocol.model import Study, Team, subtask_id
 from assist_study.runs.log import read_run
+
+EVENT_COLUMNS = (
+    *("subject", "sitting", "request", "clock_time", "mission_s"),
+    *("who", "kind", "text", "value", "simulated"),
+)
 
 
 @dataclass
 class Export:
-    """`missing` has the numbers of the trials that each incomplete subject lacks."""
+    """`missing` has the numbers of the trials that each incomplete subject lacks.
+
+    `events` has a study's events, as rows of `EVENT_COLUMNS`.
+    """
 
     rows: list[Row] = field(default_factory=list)
     missing: dict[str, list[int]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    study: Study | None = None
+    events: list[tuple[object, ...]] = field(default_factory=list)
 
 
 def gather(paths: Sequence[Path]) -> Export:
@@ -42,7 +54,7 @@ def _subjects_at(path: Path) -> list[Path] | None:
     if (path / folder.PROTOCOL).exists():
         return folder.subject_folders(path)
     homes = (path, path.parent) if path.is_dir() else ()
-    return next(([home] for home in homes if (home / folder.SUBJECT).exists()), None)
+    return next(([home] for home in homes if folder.is_home(home)), None)
 
 
 def _from_runs(paths: Sequence[Path]) -> Export:
@@ -77,24 +89,86 @@ def _from_subjects(homes: Sequence[Path]) -> Export:
             raise InputError(
                 f"{home}: another of the folders has a subject {home.name} too; rename one folder"
             )
-        _add_subject(export, home, protocol, folder.read_subject(home, protocol))
+        export.study = protocol.study
+        _add_team(export, home, protocol.study, folder.read_team(home, protocol))
     export.rows.sort(key=lambda row: int(row.event))
     return export
 
 
-def _add_subject(export: Export, home: Path, protocol: Protocol, subject: Subject) -> None:
-    """`attention` and `workload` become the paper's controls, and what was measured is renamed."""
-    study = protocol.study
+def _add_team(export: Export, home: Path, study: Study, team: Team) -> None:
+    """`attention` and `workload` become the paper's controls, and what was measured is renamed.
+
+    A lone subject goes by the name of their folder.
+    """
     progress = folder.progress_in(folder.sittings(home))
     export.notes += [f"{home.name}: {note}" for note in progress.notes]
+    members = {member.id: member for member in team.members}
+    offered = {
+        (each.sitting, each.event.value): _clock_time(each.unix_s)
+        for each in progress.events
+        if each.event.kind == Kind.OFFER
+    }
     for index in range(study.trials):
-        if subtask_id(index) not in progress.finished:
+        if (name := subtask_id(index)) not in progress.finished:
             export.missing.setdefault(home.name, []).append(index + 1)
             continue
-        row = recovery_row(index + 1, *progress.finished[subtask_id(index)])
-        block = subject.blocks[index // study.block_size]
+        decision, outcome = progress.finished[name]
+        row, number = recovery_row(index + 1, decision, outcome), index // study.block_size + 1
+        block = members[decision.operator].blocks[number - 1]
         rates = {"attention": block.lambda_a, "workload": block.lambda_w}
         indicators = {name: round(study.demand(rate), 6) for name, rate in rates.items()}
         indicators |= {f"{k}_measured" if k in rates else k: v for k, v in row.indicators.items()}
-        details = {"block": str(index // study.block_size + 1), **row.details}
-        export.rows.append(replace(row, operator=home.name, indicators=indicators, details=details))
+        details = {
+            "clock_time": offered.get((progress.sittings[name], decision.id), ""),
+            "sitting": _number(progress.sittings[name]),
+            "block": str(number),
+            **row.details,
+            **_scores(study, progress, decision.operator, number),
+        }
+        if team.policies:
+            period = index * len(team.policies) // study.trials
+            policy = team.policies[period]
+            details |= {"team": home.name, "policy": policy, "policy_period": str(period + 1)}
+        operator = decision.operator if team.policies else home.name
+        export.rows.append(replace(row, operator=operator, indicators=indicators, details=details))
+    export.events += _events(home, study, team, progress)
+
+
+def _scores(study: Study, progress: folder.Progress, member: str, block: int) -> dict[str, str]:
+    scores = {}
+    for form in study.questionnaires:
+        keys = form.keys(form.asked_after(block, study.blocks))
+        score = form.score([progress.answers.get((member, key)) for key in keys])
+        scores[f"questionnaire_{form.name}"] = "" if score is None else f"{score:.6g}"
+    return scores
+
+
+def _events(
+    home: Path, study: Study, team: Team, progress: folder.Progress
+) -> Iterator[tuple[object, ...]]:
+    """An answer is given as its option's label, and each event with the last request offered."""
+    labels = {
+        key: question.options
+        for form in study.questionnaires
+        for block in range(1, study.blocks + 1)
+        for key, question in zip(form.keys(block), form.questions, strict=True)
+    }
+    trial, simulated = "", "yes" if team.simulated else "no"
+    for each in progress.events:
+        event = each.event
+        value: object = event.value
+        if event.kind in (Kind.OFFER, Kind.START):
+            trial = event.text if event.kind == Kind.OFFER else ""
+        elif event.kind == Kind.ANSWER:
+            label = labels[event.text][int(event.value)]
+            value = int(label) if label.removeprefix("-").isdecimal() else label
+        place = home.name, _number(each.sitting), trial, _clock_time(each.unix_s), event.stamp_s
+        yield *place, event.operator, event.kind, event.text, value, simulated
+
+
+def _number(sitting: Path) -> str:
+    return sitting.name.rpartition("_")[2].lstrip("0")
+
+
+def _clock_time(unix_s: float) -> str:
+    return datetime.fromtimestamp(unix_s, timezone.utc).isoformat(timespec="milliseconds")

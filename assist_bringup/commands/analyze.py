@@ -1,14 +1,18 @@
 """`assist analyze`: answer the paper's questions from a table."""
 
 import argparse
+from collections.abc import Iterable
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from assist_bringup.commands.printing import print_json, print_lines
 from assist_common.errors import InputError
 from assist_data.output import result_folder
-from assist_data.table import read_table
+from assist_data.table import Table, read_table
 from assist_study.analysis.design import PHYSIOLOGY
 from assist_study.analysis.outputs import summary, summary_lines
+from assist_study.analysis.periods import compare_policies, is_team_study
 from assist_study.analysis.study import analyze
 from assist_study.analysis.trials import OUTCOMES
 from assist_study.protocol.folder import PROTOCOL
@@ -47,22 +51,44 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if (args.table / PROTOCOL).exists():
         raise InputError(f"{args.table}: is a study's folder; make its table with assist export")
+    table = read_table(args.table)
+    if is_team_study(table) and not args.formula:
+        return _compare_policies(table, args)
     analysis = analyze(
-        read_table(args.table),
+        table,
         indicators=args.indicators,
         outcome=args.outcome,
         log=args.log,
         formula=args.formula,
     )
-    report = None
-    if args.out or not args.json:
-        from assist_study.analysis.report import analysis_report  # Plotting is slow to import.
+    report = _report(args, "assist_study.analysis.report", analysis)
+    return _print(args, summary(analysis), summary_lines(analysis), report)
 
-        with result_folder(args.out, "analysis") as folder:
-            analysis_report(analysis).write(folder.draft / "report.html")
-        report = folder.path / "report.html"
+
+def _compare_policies(table: Table, args: argparse.Namespace) -> int:
+    if args.indicators is not None or args.outcome or args.log:
+        raise InputError(
+            f"{args.table}: is a team study's, whose policies are compared on every outcome; "
+            "leave out --indicators, --outcome and --log, or give a --formula"
+        )
+    comparison = compare_policies(table)
+    report = _report(args, "assist_study.analysis.periods_report", comparison)
+    return _print(args, comparison.summary(), comparison.lines(), report)
+
+
+def _report(args: argparse.Namespace, module: str, results: object) -> Path | None:
+    if args.json and not args.out:
+        return None
+    with result_folder(args.out, "analysis") as folder:  # Plotting is slow to import.
+        import_module(module).analysis_report(results).write(folder.draft / "report.html")
+    return folder.path / "report.html"
+
+
+def _print(
+    args: argparse.Namespace, facts: dict[str, Any], lines: Iterable[str], report: Path | None
+) -> int:
     if args.json:
-        print_json(summary(analysis) | {"report": report})
+        print_json(facts | {"report": report})
     else:
-        print_lines([*summary_lines(analysis), f"Report: {report}"])
+        print_lines([*lines, f"Report: {report}"])
     return 0

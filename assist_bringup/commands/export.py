@@ -6,8 +6,9 @@ from pathlib import Path
 
 from assist_bringup.commands.printing import print_json, print_lines
 from assist_common.errors import InputError
-from assist_data.table import write_table
-from assist_study.export import gather
+from assist_data.table import write_csv, write_table
+from assist_study.codebook import CODEBOOK_COLUMNS, codebook
+from assist_study.export import EVENT_COLUMNS, gather
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     export = gather(args.sources)
     left_out = sorted(export.missing) if args.complete_only else []
-    rows = [row for row in export.rows if row.operator not in left_out]
+    rows = [row for row in export.rows if row.details.get("team", row.operator) not in left_out]
     fate = "left out" if args.complete_only else "any finished ones are kept"
     gaps = [
         f"{name} is incomplete, lacking trials {_ranges(trials)}; {fate}."
@@ -30,18 +31,32 @@ def run(args: argparse.Namespace) -> int:
     if not rows:
         cause = " ".join([*gaps, *export.notes]) or "Let a recovery finish first."
         raise InputError(f"{args.sources[0]}: has no scored recovery to export. {cause}")
+    files = {"table": args.out, "codebook": _beside(args.out, "codebook")}
+    files |= {"events": _beside(args.out, "events")} if export.events else {}
+    if taken := [path for path in files.values() if path.exists()]:
+        raise InputError(f"{taken[0]}: File exists; choose another output file")
     write_table(args.out, rows)
+    write_csv(files["codebook"], CODEBOOK_COLUMNS, codebook(rows, export))
+    if export.events:
+        write_csv(
+            files["events"], EVENT_COLUMNS, (e for e in export.events if e[0] not in left_out)
+        )
     operators = sorted({row.operator for row in rows})
     simulated = sorted({row.operator for row in rows if row.simulated})
     if args.json:
-        summary = {"table": args.out, "rows": len(rows), "operators": operators}
+        summary = {**files, "rows": len(rows), "operators": operators}
         losses = {"incomplete": export.missing, "left_out": left_out, "notes": export.notes}
         print_json({**summary, "simulated": simulated, **losses})
     else:
         label = f", simulated: {len(simulated)}" if simulated else ""
         done = f"Wrote {args.out} (rows: {len(rows)}, operators: {len(operators)}{label})."
-        print_lines([*export.notes, *gaps, done])
+        also = " and ".join(path.name for path in list(files.values())[1:])
+        print_lines([*export.notes, *gaps, done, f"Beside it: {also}."])
     return 0
+
+
+def _beside(table: Path, what: str) -> Path:
+    return table.parent / f"{table.stem}_{what}.csv"
 
 
 def _ranges(numbers: list[int]) -> str:

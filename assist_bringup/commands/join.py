@@ -42,11 +42,14 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"{args.study}: has no {folder.PROTOCOL}; give a study's folder")
     export, count = gather([args.study]), folder.read_protocol(args.study).study.trials
     subjects = sorted({row.operator for row in export.rows})
+    homes = {
+        row.operator: args.study / row.details.get("team", row.operator) for row in export.rows
+    }
     recordings = [_recording(argument, subjects) for argument in args.recordings]
     clocks = _clocks(args, recordings)
     with result_folder(args.out, "join") as out:
         joins = [
-            join(name, path, physio.read(path, args), trials_of(args.study / name, count), clock)
+            join(name, path, physio.read(path, args), trials_of(homes[name], count, name), clock)
             for (name, path), clock in zip(recordings, clocks, strict=True)
         ]
         notes = [*export.notes, *(f"{j.path}: {notice}" for j in joins for notice in j.notices)]

@@ -22,6 +22,8 @@ _ENDINGS: dict[str, str] = {
     Ending.REVOKED: "the request was taken back from {who}",
     Ending.WITHDRAWN: "the rover withdrew its request",
     Ending.EXPIRED: "nobody took the request in time",
+    Ending.PASSED: "{who} passed the request on",
+    Ending.ON_SITE: "{who} says that someone must come on site",
     Ending.UNSCORED: "the rover did not score the work of {who}",
 }
 

@@ -30,6 +30,7 @@ _SHARED: tuple[Topic[Any], ...] = (
     topics.RELEASE,
     topics.STOPS,
     topics.REFUSALS,
+    topics.STUDY_EVENTS,
     topics.PRESENCE,
     topics.DIAGNOSTICS,
 )

@@ -1,7 +1,7 @@
 # What a study shows its subject, and the distractor rates in force. Latched.
 builtin_interfaces/Time stamp
 uint64 step             # a Reply of continue names this
-string phase            # instructions, baseline, trial, break or done
+string phase            # consent, instructions, baseline, practice, trial, questionnaire, break or done
 string text
 bool can_continue
 uint32 trials_done

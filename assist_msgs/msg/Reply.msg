@@ -2,4 +2,4 @@
 builtin_interfaces/Time stamp
 string operator_id
 uint64 lease_id         # for continue: the Briefing's step
-string answer           # accept, decline, finish, or continue
+string answer           # accept, decline, finish, continue, or an Item's option

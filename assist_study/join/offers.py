@@ -18,14 +18,16 @@ class Trial:
     unix_s: float | None  # By the clock of the study's computer, if the sitting has a bag.
 
 
-def trials_of(home: Path, count: int) -> list[Trial]:
+def trials_of(home: Path, count: int, subject: str) -> list[Trial]:
     """A trial that was offered again is timed by the offer that was scored."""
     trials: dict[int, Trial] = {}
+    progress = folder.progress_in(folder.sittings(home))
     for sitting in folder.sittings(home):
-        finished = folder.progress_in([sitting]).finished
+        finished = {n: s for n, s in progress.finished.items() if progress.sittings[n] == sitting}
         offered_s, ended_s = _heard(sitting / "bag")
         for index in range(count):
-            if scored := finished.get(subtask_id(index)):
+            scored = finished.get(subtask_id(index))
+            if scored and subject in (home.name, scored[0].operator):  # A team's are shared out.
                 decision, outcome = scored
                 unix_s = offered_s.get(decision.id)
                 if unix_s and decision.id in ended_s and not decision.simulated:

@@ -20,7 +20,7 @@ def simulate(study: Study, subjects: int, assumed: Assumptions, rng: np.random.G
     shape, time = (study.trials, subjects), np.arange(study.trials)[:, None]
     block = time[:, 0] // study.block_size
     study = replace(study, seed=int(rng.integers(2**32)))
-    drawn = (draw_subject(study, f"s{n}", simulated=True).blocks for n in range(subjects))
+    drawn = (draw_subject(study, f"s{n}", simulated=True, order=n).blocks for n in range(subjects))
     rates = [[(b.lambda_w, b.lambda_a) for b in blocks] for blocks in drawn]
     workload, attention = np.array(rates).T[:, block] * study.demand(1.0)
     task = rng.integers(len(study.task_types), size=time.shape)

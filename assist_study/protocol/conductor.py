@@ -1,174 +1,327 @@
-"""The course of one sitting: instructions, baseline, trials with breaks, and thanks."""
+"""The course of one sitting: consent, instructions, baseline, trials, questionnaires, thanks."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable
+from dataclasses import replace
+from enum import Enum
 
 from assist_common.pose import Pose
-from assist_common.records import Briefing, Plan, Reply, Subtask
-from assist_common.states import Answer, Phase, SubtaskStatus
+from assist_common.records import Briefing, Event, Item, Plan, Reply, Sitting, Subtask
+from assist_common.states import Answer, Phase, SubtaskStatus, option_of
+from assist_study.protocol import schedule
+from assist_study.protocol.events import Kind
 from assist_study.protocol.folder import Progress
-from assist_study.protocol.model import Block, Protocol, Subject, Trial, subtask_id
+from assist_study.protocol.forms import AGREE, REFUSE, Question, pages_of
+from assist_study.protocol.model import Block, Protocol, Team
+from assist_tasks.registry import task_for
 
-FAREWELL_S = 20.0
+FAREWELL_S, INTERVAL_S = 20.0, 3.0
 SETTLE_S = 1.0  # For the rover to come to rest after it is placed.
 PLACED_M, PLACED_RAD = 0.25, 0.1
-# Each stage, with the phase that the subject sees.
-_STAGES = {
-    "instructions": Phase.INSTRUCTIONS,
-    "baseline": Phase.BASELINE,
-    "resting": Phase.BREAK,
-    "rested": Phase.BREAK,
-    "placing": Phase.TRIAL,
-    "asking": Phase.TRIAL,
-    "thanks": Phase.DONE,
-    "over": Phase.DONE,
-}
-_CONTINUABLE = ("instructions", "rested", "thanks")
+MAX_NOTE, SHOWN_EVENTS = 1000, 30
+_SHOWN = (Kind.CONSENT, Kind.TRIAL, Kind.NOTE, Kind.PAUSE, Kind.RESUME, Kind.REDO)
+
+
+class Stage(Enum):
+    """Each with the phase that subjects see, and their text unless `_text` has another."""
+
+    CONSENT = Phase.CONSENT, ""
+    INSTRUCTIONS = Phase.INSTRUCTIONS, ""
+    BASELINE = Phase.BASELINE, "Sit still and breathe as usual. Time left: {left}"
+    COACHING = Phase.PRACTICE, ""
+    QUESTIONNAIRE = Phase.QUESTIONNAIRE, ""
+    RESTING = Phase.BREAK, "Take a break. You can go on in {left}."
+    RESTED = Phase.BREAK, "Go on when you are ready."
+    PAUSED = Phase.BREAK, "The experimenter has paused the study."
+    INTERVAL = Phase.BREAK, "The next part starts in a moment. Leave this page open."
+    PLACING = Phase.TRIAL, "The next request is on its way."
+    ASKING = Phase.TRIAL, "Accept the request. If you missed it, it comes again shortly."
+    THANKS = Phase.DONE, "That was the last trial. Thank you."
+    REFUSED = Phase.DONE, "Consent was not given, so nothing is kept. Thank you."
+
+
+_CONTINUABLE = (Stage.INSTRUCTIONS, Stage.COACHING, Stage.RESTED, Stage.THANKS, Stage.REFUSED)
+_LAST = (Stage.INTERVAL, Stage.THANKS, Stage.REFUSED)
 
 
 class Conductor:
-    """It keeps nothing that the journals do not, so a restart goes on where it was.
+    """What comes next follows from what is stored, so a restart goes on where it was.
 
-    `earlier` has the trials finished in other sittings, and `progress` is that of this one.
+    `read` gives the team's progress, with this sitting as the last. `log` stores an event.
     """
 
     def __init__(
-        self, protocol: Protocol, subject: Subject, earlier: Collection[str], progress: Progress
+        self,
+        protocol: Protocol,
+        team: Team,
+        part: schedule.Part,
+        *,
+        read: Callable[[], Progress],
+        log: Callable[[Event], None],
     ) -> None:
-        self._protocol, self._study, self._subject = protocol, protocol.study, subject
-        self._earlier = set(earlier)
+        self._protocol, self._study, self._part = protocol, protocol.study, part
+        self._members = {member.id: member for member in team.members}
+        self._read, self._store = read, log
         self._now_s = self._since_s = 0.0
         self._placed_s: float | None = None
         self._astray_s = 0.0  # When the rover was last seen away from its start.
-        self._index: int | None = None
-        self._done = self._attempt = 0
-        self._choose_trial(progress)
-        if self._index is None:
-            self._stage = "thanks"
-        elif subtask_id(self._index) in progress.unanswered:
-            self._stage, self._attempt = "asking", self._attempt - 1
+        self._progress = progress = read()
+        self._log(Event(kind=Kind.START, text=part.policy))
+        kinds = [event.kind for event in self._progress.latest]
+        self._paused = [k for k in kinds if k in (Kind.PAUSE, Kind.RESUME)][-1:] == [Kind.PAUSE]
+        self._steps = dict.fromkeys(self._members, 1_000_000 * kinds.count(Kind.START))
+        self._pages = {name: pages_of(self._study.consent) for name in self._members}
+        self._ready: set[str] = set()
+        self._passed = {Stage.INSTRUCTIONS, Stage.BASELINE} if progress.attempts else set()
+        self._break_due = self._over = False
+        self._coached = ""
+        self._step, self._attempt = schedule.next_step(part, progress) or part.steps[-1], 0
+        if open_ := [step for step in part.steps if step.name in progress.unanswered]:
+            self._step, self._attempt = open_[0], progress.attempts[open_[0].name]
+            self._enter(Stage.ASKING)
         else:
-            self._stage = "placing" if progress.attempts else "instructions"
+            self._go_on()
 
     def advance(self, now_s: float, pose: Pose | None) -> tuple[float, ...] | None:
         """Let time pass. Returns the x, y and heading at which to place the rover, when due."""
         if not self._now_s or now_s < self._now_s:  # The clock has just begun, or begun again.
             self._since_s, self._placed_s = now_s, None
         self._now_s = now_s
-        study = self._study
-        timed = {
-            "baseline": (study.baseline_s, "placing"),
-            "resting": (study.break_s, "rested"),
-            "thanks": (FAREWELL_S, "over"),
-        }
-        if not now_s:
-            return None
-        if self._stage in timed and now_s - self._since_s >= timed[self._stage][0]:
-            self._enter(timed[self._stage][1])
-        return self._place(pose) if self._stage == "placing" else None
+        if now_s and self._left_s <= 0:
+            self._leave()
+        return self._place(pose) if now_s and self._stage is Stage.PLACING else None
 
     def hear_reply(self, reply: Reply) -> None:
-        meant = (reply.operator, reply.answer, reply.lease_id)
-        if meant == (self._subject.id, Answer.CONTINUE, self._step) and self._stage in _CONTINUABLE:
-            self._enter({"instructions": "baseline", "rested": "placing"}.get(self._stage, "over"))
+        member = reply.operator
+        if reply.lease_id != self._steps.get(member):
+            return
+        option, question = option_of(reply.answer), self._question(member)
+        if question and option is not None and option < len(question.options):
+            self._answer(member, question, option)
+        elif reply.answer == Answer.CONTINUE and self._can_continue(member):
+            self._ready.add(member)
+            self._steps[member] += 1
+            if self._ready == self._members.keys():
+                self._leave()
 
-    def hear_progress(self, progress: Progress) -> None:
+    def hear_outcome(self) -> None:
         """Once the request in hand is closed: the next trial, or the same one from its start."""
-        if self._stage != "asking" or self._index is None:
+        self._progress = progress = self._read()
+        before = self._step
+        waits = progress.attempts[before.name] < self._attempt or before.name in progress.unanswered
+        if self._stage is not Stage.ASKING or waits:
             return
-        before, name = self._index, subtask_id(self._index)
-        if progress.attempts[name] < self._attempt or name in progress.unanswered:
-            return
-        self._choose_trial(progress)
-        stretch = self._study.break_every_blocks * self._study.block_size
-        if self._index is None:
-            self._enter("thanks")
-        elif stretch and self._index // stretch > before // stretch:
-            self._enter("resting")
-        else:
-            self._enter("placing")
+        if scored := progress.finished.get(before.name):
+            outcome = scored[1]
+            said = f"{self._title}: score {outcome.score:.2f} in {outcome.duration_s:.1f} s"
+            self._log(Event(operator=outcome.operator, kind=Kind.TRIAL, text=said))
+        after, every = schedule.next_step(self._part, progress), self._study.break_every_blocks
+        if after and every and before.block:
+            self._break_due = (after.block - 1) // every > (before.block - 1) // every
+        self._go_on()
 
-    def briefing(self) -> Briefing:
-        block = Block()
-        if _STAGES[self._stage] == Phase.TRIAL and self._index is not None:
-            block = self._subject.blocks[self._index // self._study.block_size]
+    def hear_event(self, event: Event) -> None:
+        """From the experimenter, or from a subject's side tasks."""
+        event = replace(event, text=event.text[:MAX_NOTE])
+        if event.kind in (Kind.PAUSE, Kind.RESUME):
+            if self._paused != (event.kind == Kind.PAUSE):
+                self._paused = not self._paused
+                self._log(event)
+                self._reconsider()
+        elif event.kind == Kind.REDO:
+            self._redo(event)
+        elif event.kind == Kind.NOTE or event.kind not in list(Kind):
+            self._log(event)
+
+    def briefing(self, member: str) -> Briefing:
+        block, phase = Block(), self._stage.value[0]
+        if phase == Phase.TRIAL and self._step.block:
+            block = self._members[member].blocks[self._step.block - 1]
         return Briefing(
-            step=self._step,
-            phase=_STAGES[self._stage],
-            text=self._text(),
-            can_continue=self._stage in _CONTINUABLE,
-            trials_done=self._done,
+            step=self._steps[member],
+            phase=phase,
+            text=self._text(member),
+            can_continue=self._can_continue(member),
+            trials_done=self._progress.trials_done,
             trials=self._study.trials,
             lambda_a=block.lambda_a,
             lambda_w=block.lambda_w,
         )
 
+    def item(self, member: str) -> Item:
+        asked = self._question(member)
+        if asked is None:
+            return Item()
+        return Item(step=self._steps[member], options=asked.options, low=asked.low, high=asked.high)
+
+    def sitting(self) -> Sitting:
+        shown = [event for event in self._progress.latest if event.kind in _SHOWN]
+        return Sitting(
+            subjects=tuple(self._members),
+            phase=self._stage.value[0],
+            paused=self._paused,
+            trials_done=self._progress.trials_done,
+            trials=self._study.trials,
+            block=self._step.block if self._stage.value[0] == Phase.TRIAL else 0,
+            policy=self._part.policy if len(self._members) > 1 else "",
+            redoable=tuple(self._redoable()),
+            log=tuple(shown[-SHOWN_EVENTS:]),
+        )
+
     def plan(self, rover: str) -> Plan:
         """A subtask that has failed makes the task monitor ask for help at once."""
+        trial, status = self._step.trial, SubtaskStatus.QUEUED
+        if self._stage is Stage.ASKING:
+            status = SubtaskStatus.FAILED
+        elif self._stage in _LAST:
+            status = SubtaskStatus.RECOVERED
         subtask = Subtask(
-            id=subtask_id(self._shown),
-            name=f"Trial {self._shown + 1} of {self._study.trials}",
-            task_type=self._trial.task_type,
-            difficulty=float(self._trial.difficulty),
-            status={
-                "asking": SubtaskStatus.FAILED,
-                "thanks": SubtaskStatus.RECOVERED,
-                "over": SubtaskStatus.RECOVERED,
-            }.get(self._stage, SubtaskStatus.QUEUED),
+            id=self._step.name,
+            name=self._title,
+            task_type=trial.task_type,
+            difficulty=float(trial.difficulty),
+            status=status,
             attempt=self._attempt,
-            goal=self._trial.goal,
-            tolerance_m=self._trial.tolerance_m,
+            goal=trial.goal,
+            tolerance_m=trial.tolerance_m,
             timeout_s=self._study.help.recovery_limit_s,
-            seed=self._trial.seed,
+            seed=trial.seed,
         )
-        return Plan(rover=rover, subtasks=(subtask,), lap=1, finished=self._stage == "over")
+        return Plan(rover=rover, subtasks=(subtask,), lap=1, finished=self._over)
 
     @property
-    def _shown(self) -> int:
-        return self._study.trials - 1 if self._index is None else self._index
+    def _title(self) -> str:
+        number = self._step.number
+        return f"Trial {number} of {self._study.trials}" if number else "Practice"
 
     @property
-    def _trial(self) -> Trial:
-        return self._protocol.trials[self._shown]
+    def _left_s(self) -> float:
+        lasts_s = {
+            Stage.BASELINE: 0.0 if self._part.is_practice else self._study.baseline_s,
+            Stage.RESTING: self._study.break_s,
+            Stage.INTERVAL: INTERVAL_S,
+            Stage.THANKS: FAREWELL_S,
+            Stage.REFUSED: FAREWELL_S,
+        }.get(self._stage, math.inf)
+        return lasts_s - (self._now_s - self._since_s)
 
-    @property
-    def _step(self) -> int:
-        return 1 + self._done * len(_STAGES) + list(_STAGES).index(self._stage)
+    def _log(self, event: Event) -> None:
+        event = replace(event, stamp_s=event.stamp_s or self._now_s)
+        self._store(event)
+        if event.kind in list(Kind):
+            self._progress = self._read()
 
-    def _choose_trial(self, progress: Progress) -> None:
-        finished = self._earlier | progress.finished.keys()
-        left = [index for index in range(self._study.trials) if subtask_id(index) not in finished]
-        self._done = self._study.trials - len(left)
-        self._index = left[0] if left else None
-        self._attempt = progress.attempts[subtask_id(self._shown)] + bool(left)
+    def _leave(self) -> None:
+        self._passed.add(self._stage)
+        if self._stage in _LAST:
+            self._over = True
+        elif self._stage is Stage.RESTING:
+            self._break_due = False
+            self._enter(Stage.RESTED)
+        else:
+            self._coached = self._step.name if self._stage is Stage.COACHING else self._coached
+            self._go_on()
 
-    def _enter(self, stage: str) -> None:
+    def _reconsider(self) -> None:
+        """A trial in hand, and whatever waits for a subject, is left to end."""
+        waits = self._stage is Stage.THANKS and not self._over
+        if waits or self._stage in (Stage.BASELINE, Stage.PLACING, Stage.PAUSED):
+            self._go_on()
+
+    def _go_on(self) -> None:
+        if step := schedule.next_step(self._part, self._progress):
+            self._step, self._attempt = step, self._progress.attempts[step.name] + 1
+        self._enter(self._next_stage(step))
+
+    def _next_stage(self, step: schedule.Step | None) -> Stage:
+        consents = self._progress.consents
+        if not all(consents.values()):
+            return Stage.REFUSED
+        if self._study.consent and self._members.keys() - consents.keys():
+            return Stage.CONSENT
+        if any(map(self._owed, self._members)):
+            return Stage.QUESTIONNAIRE
+        if step and Stage.INSTRUCTIONS not in self._passed:
+            return Stage.INSTRUCTIONS
+        if self._paused:
+            return Stage.PAUSED
+        if step is None:
+            return Stage.THANKS if self._part.is_last else Stage.INTERVAL
+        if Stage.BASELINE not in self._passed:
+            return Stage.BASELINE
+        if self._break_due:
+            return Stage.RESTING
+        starts = not step.number or (step.number == 1 and self._protocol.practice)
+        return Stage.COACHING if starts and self._coached != step.name else Stage.PLACING
+
+    def _enter(self, stage: Stage) -> None:
         self._stage, self._since_s, self._placed_s = stage, self._now_s, None
+        self._steps = {member: step + 1 for member, step in self._steps.items()}
+        idle = self._members.keys() - set(self._part.asked)
+        self._ready = idle if stage is Stage.COACHING else set()
+
+    def _can_continue(self, member: str) -> bool:
+        return self._stage in _CONTINUABLE and member not in self._ready
+
+    def _owed(self, member: str) -> tuple[str, str, Question] | None:
+        owed = schedule.owed_questions(self._protocol, self._part, member, self._progress)
+        return next(owed, None)
+
+    def _question(self, member: str) -> Question | None:
+        if self._stage is Stage.CONSENT and member not in self._progress.consents:
+            page, *more = self._pages[member]
+            return Question(text=page, choices=("Read on" if more else AGREE, REFUSE))
+        owed = self._owed(member) if self._stage is Stage.QUESTIONNAIRE else None
+        return replace(owed[2], text=f"Question {owed[1]}\n\n{owed[2].text}") if owed else None
+
+    def _answer(self, member: str, question: Question, option: int) -> None:
+        self._steps[member] += 1
+        if self._stage is Stage.QUESTIONNAIRE and (owed := self._owed(member)):
+            self._log(Event(operator=member, kind=Kind.ANSWER, text=owed[0], value=option))
+        elif (said := question.options[option]) in (AGREE, REFUSE):
+            self._log(Event(operator=member, kind=Kind.CONSENT, text=said, value=said == AGREE))
+        else:
+            del self._pages[member][0]
+        if not (any(map(self._question, self._members)) and all(self._progress.consents.values())):
+            self._go_on()
+
+    def _redoable(self) -> dict[int, str]:
+        steps = () if self._over or self._stage is Stage.INTERVAL else self._part.steps
+        return {s.number: s.name for s in steps if s.number and s.name in self._progress.finished}
+
+    def _redo(self, event: Event) -> None:
+        if name := {float(n): name for n, name in self._redoable().items()}.get(event.value):
+            self._log(replace(event, text=f"Trial {event.value:g}"))
+            self._log(replace(event, kind=Kind.VOID, text=self._progress.mark(name)))
+            self._reconsider()
 
     def _place(self, pose: Pose | None) -> tuple[float, ...] | None:
-        start = self._trial.start
+        start = self._step.trial.start
         if self._placed_s is None or not _is_at(pose, start):
             self._astray_s = self._now_s
             if self._placed_s is None or self._now_s - self._placed_s >= SETTLE_S:
                 self._placed_s = self._now_s
                 return start
         elif self._now_s >= max(self._since_s + self._study.gap_s, self._astray_s + SETTLE_S):
-            self._enter("asking")
+            self._enter(Stage.ASKING)
         return None
 
-    def _text(self) -> str:
-        lasts_s = self._study.baseline_s if self._stage == "baseline" else self._study.break_s
-        left_s = max(math.ceil(lasts_s - (self._now_s - self._since_s)), 0)
-        left = f"{left_s // 60}:{left_s % 60:02d}"
-        welcome = f"Welcome back. You go on with trial {self._shown + 1}.\n\n" if self._done else ""
-        return {
-            "instructions": welcome + self._study.instructions,
-            "baseline": f"Sit still and breathe as usual. Time left: {left}",
-            "resting": f"Take a break. You can go on in {left}.",
-            "rested": "Go on when you are ready.",
-            "placing": "The next request is on its way.",
-            "asking": "Accept the request. If you missed it, it comes again shortly.",
-        }.get(self._stage, "That was the last trial. Thank you.")
+    def _text(self, member: str) -> str:
+        stage, step = self._stage, self._step
+        if question := self._question(member):
+            return question.text
+        answered = stage in (Stage.CONSENT, Stage.QUESTIONNAIRE) or member in self._ready
+        if answered and stage not in _LAST:
+            return "Please wait for the others."
+        if stage is Stage.INSTRUCTIONS:
+            again = f"Welcome back. You go on with trial {step.number}.\n\n" * (step.number > 1)
+            return again + self._study.instructions
+        if stage is Stage.COACHING and step.number:
+            return "Practice is over. From now on, every trial counts."
+        if stage is Stage.COACHING:
+            return f"{self._study.practice_instructions}\n\n{task_for(step.trial.task_type).advice}"
+        left_s = math.ceil(min(max(self._left_s, 0), 86_400))
+        return str(stage.value[1]).format(left=f"{left_s // 60}:{left_s % 60:02d}")
 
 
 def _is_at(pose: Pose | None, start: tuple[float, ...]) -> bool:

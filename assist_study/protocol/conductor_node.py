@@ -2,16 +2,21 @@
 
 import math
 import sys
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from assist_common import topics
+from assist_common.errors import InputError
 from assist_common.pose import Pose, pose_of
-from assist_common.records import Briefing, Outcome, Plan
+from assist_common.records import Decision, Event, Item, Outcome
 from assist_common.ros import wire
 from assist_common.ros.node import AssistNode, run_node
 from assist_study.protocol import folder
 from assist_study.protocol.conductor import Conductor
+from assist_study.protocol.events import Kind, append_event
+from assist_study.protocol.schedule import next_part
 
 TICK_S = 0.1
 
@@ -19,44 +24,63 @@ TICK_S = 0.1
 class ConductorNode(AssistNode):
     def __init__(self) -> None:
         super().__init__("conductor")
-        self._rover = self.mission.rovers[0].id
+        self._rover = rover = self.mission.rovers[0].id
         home = self.out.parent
         protocol = folder.read_protocol(home.parent)
-        subject = folder.read_subject(home, protocol)
-        earlier = folder.progress_in([run for run in folder.sittings(home) if run != self.out])
-        self._conductor = Conductor(
-            protocol, subject, earlier.finished, folder.progress_in([self.out])
+        team = folder.read_team(home, protocol)
+        earlier = [run for run in folder.sittings(home) if run != self.out]
+        if (part := next_part(protocol, team, folder.progress_in(earlier))) is None:
+            raise InputError(f"{home}: has finished the study")
+        self._conductor = conductor = Conductor(
+            protocol,
+            team,
+            part,
+            read=partial(folder.progress_in, [*earlier, self.out]),
+            log=partial(append_event, self.out),
         )
         self._pose: Pose | None = None
-        self._plan, self._briefing = Plan(), Briefing()
-        self._journal_changed = False
-        self._send_plan = wire.publisher(self, topics.PLAN.of(self._rover))
-        self._send_briefing = wire.publisher(self, topics.BRIEFING.of(subject.id))
-        self._send_place = wire.publisher(self, topics.PLACE.of(self._rover))
-        wire.subscribe(self, topics.TRUTH.of(self._rover), self._on_truth)
-        wire.subscribe(self, topics.REPLIES, self._conductor.hear_reply)
+        self._journal_changed, self._started_s = False, math.inf
+        shown: dict[topics.Topic[Any], Callable[[], Any]] = {topics.SITTING: conductor.sitting}
+        shown[topics.PLAN.of(rover)] = partial(conductor.plan, rover)
+        for member in team.members:
+            shown[topics.ITEM.of(member.id)] = partial(conductor.item, member.id)
+            shown[topics.BRIEFING.of(member.id)] = partial(conductor.briefing, member.id)
+        self._states = {t: (make, wire.publisher(self, t)) for t, make in shown.items()}
+        self._sent: dict[topics.Topic[Any], Any] = {}
+        self._send_place = wire.publisher(self, topics.PLACE.of(rover))
+        wire.subscribe(self, topics.TRUTH.of(rover), self._on_truth)
+        wire.subscribe(self, topics.REPLIES, conductor.hear_reply)
+        wire.subscribe(self, topics.STUDY_EVENTS, conductor.hear_event)
+        wire.subscribe(self, topics.DECISIONS, self._on_decision)
         wire.subscribe(self, topics.OUTCOMES, self._on_outcome)
         wire.every(self, TICK_S, self._tick)
+        wire.every(self, 1.0, lambda: self._sent.pop(topics.SITTING, None))
 
     def _on_truth(self, odometry: Any) -> None:
         self._pose = pose_of(odometry)
+
+    def _on_decision(self, decision: Decision) -> None:
+        """Its time of day is when it is heard, so one from before our start is left without."""
+        if decision.stamp_s >= self._started_s:
+            offer = {"operator": decision.operator, "text": decision.request_id}
+            event = Event(stamp_s=decision.stamp_s, kind=Kind.OFFER, value=decision.id, **offer)
+            append_event(self.out, event)
 
     def _on_outcome(self, outcome: Outcome) -> None:
         self._journal_changed |= outcome.final
 
     def _tick(self) -> None:
         now_s = self.now_s()
+        self._started_s = min(self._started_s, now_s or math.inf)
         if self._journal_changed:
             self._journal_changed = False
-            self._conductor.hear_progress(folder.progress_in([self.out]))
+            self._conductor.hear_outcome()
         if start := self._conductor.advance(now_s, self._pose):
             self._place(*start)
-        if (briefing := self._conductor.briefing()) != self._briefing:
-            self._briefing = briefing
-            self._send_briefing(replace(briefing, stamp_s=now_s))
-        if (plan := self._conductor.plan(self._rover)) != self._plan:
-            self._plan = plan
-            self._send_plan(replace(plan, stamp_s=now_s))
+        for topic, (make, send) in self._states.items():
+            if (state := make()) != self._sent.get(topic):
+                self._sent[topic] = state
+                send(state if isinstance(state, Item) else replace(state, stamp_s=now_s))
 
     def _place(self, x_m: float, y_m: float, yaw_rad: float) -> None:
         pose = wire.message_type(topics.PLACE.type_name)()

@@ -1,7 +1,8 @@
 """Draw the list of subtasks from the study's seed, and each subject's distractor rates."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from itertools import product
+from itertools import cycle, islice, product
 
 import numpy as np
 
@@ -13,8 +14,9 @@ from assist_common.mission.team import Operator
 from assist_common.mission.work import Goal, SubtaskSettings, Task
 from assist_common.records import Subtask
 from assist_common.seeds import generator
+from assist_selector.policies.registry import make_policy
 from assist_sim.site import site_for
-from assist_study.protocol.model import Block, Protocol, Study, Subject, Trial
+from assist_study.protocol.model import Block, Protocol, Study, Subject, Team, Trial
 from assist_tasks.registry import require_task, task_for
 
 
@@ -26,16 +28,19 @@ def check_task_types(study: Study) -> None:
 
 
 def draw_protocol(study: Study) -> Protocol:
+    """Practice goes through the task types in turn, at the lowest difficulty."""
     check_task_types(study)
-    site = site_for(sitting_mission(study, draw_subject(study, "anybody", simulated=False)))
-    rng = generator(study.seed, "trials")
-    trials = []
-    for _ in range(study.trials):
-        name = study.task_types[rng.integers(len(study.task_types))]
-        difficulty = study.difficulties[rng.integers(len(study.difficulties))]
+    for index, name in enumerate(study.team.policies if study.team else ()):
+        try:
+            make_policy(name, {})
+        except InputError as error:
+            raise InputError(f"team.policies[{index}]: {error}") from None
+    site = site_for(sitting_mission(study, draw_team(study, "anybody", simulated=False)))
+
+    def draw(name: str, difficulty: int, rng: np.random.Generator) -> Trial:
         drawn = Subtask(task_type=name, difficulty=difficulty, seed=int(rng.integers(2**32)))
         staged, start = task_for(name).stage(drawn, site)
-        trial = Trial(
+        return Trial(
             task_type=name,
             difficulty=difficulty,
             seed=staged.seed,
@@ -43,37 +48,87 @@ def draw_protocol(study: Study) -> Protocol:
             goal=staged.goal,
             tolerance_m=staged.tolerance_m,
         )
-        trials.append(trial)
-    return Protocol(study=study, trials=tuple(trials))
+
+    rng, trials = generator(study.seed, "trials"), []
+    for _ in range(study.trials):
+        name = study.task_types[rng.integers(len(study.task_types))]
+        trials.append(draw(name, study.difficulties[rng.integers(len(study.difficulties))], rng))
+    rng, names = generator(study.seed, "practice"), cycle(study.task_types)
+    easiest = min(study.difficulties)
+    practice = tuple(draw(next(names), easiest, rng) for _ in range(study.practice_trials))
+    return Protocol(study=study, trials=tuple(trials), practice=practice)
 
 
-def draw_subject(study: Study, name: str, *, simulated: bool) -> Subject:
-    """With levels, every pair of them comes once, in a random order, before any comes again."""
+def williams(count: int) -> list[list[int]]:
+    """Orders in which each condition comes equally often in each place, and after each other."""
+    first = [(place + 1) // 2 * (1 if place % 2 else -1) for place in range(count)]
+    rows = [[(each + shift) % count for each in first] for shift in range(count)]
+    return [row for each in rows for row in (each, each[::-1])] if count % 2 else rows
+
+
+def orders(study: Study) -> int:
+    """So many teams or subjects complete the counterbalancing."""
+    if study.team:
+        return len(williams(len(study.team.policies)))
+    return len(williams(len(study.levels) ** 2)) if study.order == "counterbalanced" else 1
+
+
+def draw_subject(study: Study, name: str, *, simulated: bool, order: int = 0) -> Subject:
+    """With levels, every pair of them comes once before any comes again."""
     rng = generator(study.seed, "subject", name)
     blocks = [Block()] * study.training_blocks
+    levels = np.array(list(product(study.levels, repeat=2)))
+    rows = islice(cycle(williams(len(levels))), order, None)
     while len(blocks) < study.blocks:
-        if study.levels:
-            pairs = rng.permutation(list(product(study.levels, repeat=2)))
+        if study.order == "counterbalanced":
+            pairs = levels[next(rows)]
+        elif study.levels:
+            pairs = rng.permutation(levels)
         else:
             pairs = rng.uniform(0, study.max_rate, (1, 2)).round(5)
         blocks += [Block(lambda_a=a, lambda_w=w) for a, w in pairs.tolist()]
-    seed = int(rng.integers(2**32))
-    return Subject(id=name, simulated=simulated, seed=seed, blocks=tuple(blocks[: study.blocks]))
+    seed, drawn = int(rng.integers(2**32)), tuple(blocks[: study.blocks])
+    return Subject(id=name, simulated=simulated, seed=seed, blocks=drawn, order=order)
 
 
-def sitting_mission(study: Study, subject: Subject, sources: tuple[Source, ...] = ()) -> Mission:
-    """One rover and one operator. The conductor takes the place of the goals."""
-    rng = np.random.default_rng(subject.seed)
-    talent = rng.uniform(0.3, 0.7)
-    skill = {kind: round(talent + rng.uniform(-0.2, 0.2), 2) for kind in study.task_types}
-    simulated = SimulatedSettings(skill=skill) if subject.simulated else None
+def draw_team(study: Study, name: str, *, simulated: bool, order: int = 0) -> Team:
+    """Each further round has the policies in the reverse of the last one's order."""
+    if (team := study.team) is None:
+        subject = draw_subject(study, name, simulated=simulated, order=order)
+        return Team(id=name, order=order, members=(subject,))
+    row = [team.policies[index] for index in williams(len(team.policies))[order]]
+    policies = tuple(each for lap in range(team.rounds) for each in row[:: -1 if lap % 2 else 1])
+    members = tuple(
+        draw_subject(study, f"{name}_{n + 1}", simulated=simulated, order=order * team.size + n)
+        for n in range(team.size)
+    )
+    return Team(id=name, order=order, policies=policies, members=members)
+
+
+def sitting_mission(
+    study: Study, team: Team, sources: Mapping[str, tuple[Source, ...]] | None = None
+) -> Mission:
+    """One rover. The conductor takes the place of the goals."""
+    operators = tuple(
+        Operator(
+            id=each.id, simulated=_model(study, each), sources=(sources or {}).get(each.id, ())
+        )
+        for each in team.members
+    )
     return Mission(
-        name=f"{study.name:.120}: {subject.id}",
-        seed=subject.seed,
+        name=f"{study.name:.120}: {team.id}",
+        seed=team.members[0].seed,
         policy="random",
         site=study.site if study.site.seed is not None else replace(study.site, seed=study.seed),
         help=study.help,
         record=study.record,
-        operators=(Operator(id=subject.id, simulated=simulated, sources=sources),),
+        operators=operators,
         goals=(Goal(tasks=(Task(subtasks=(SubtaskSettings(type=study.task_types[0]),)),)),),
     )
+
+
+def _model(study: Study, subject: Subject) -> SimulatedSettings | None:
+    rng = np.random.default_rng(subject.seed)
+    talent = rng.uniform(0.3, 0.7)
+    skill = {kind: round(talent + rng.uniform(-0.2, 0.2), 2) for kind in study.task_types}
+    return SimulatedSettings(skill=skill) if subject.simulated else None

@@ -1,15 +1,17 @@
-"""Open a study's folder and enrol subjects, safely while other sittings do the same."""
+"""Open a study's folder, and enrol and erase subjects, safely while other sittings do the same."""
 
+import shutil
+from collections import Counter
 from itertools import count
 from pathlib import Path
 
-from assist_common.errors import InputError
+from assist_common.errors import AssistError, InputError
 from assist_common.resources import resource
-from assist_common.settings import Name, parse, unparse
+from assist_common.settings import Name, parse, suggest, unparse
 from assist_common.yaml_file import read_settings
 from assist_study.protocol import folder
-from assist_study.protocol.drawing import check_task_types, draw_protocol, draw_subject
-from assist_study.protocol.model import Protocol, Study, Subject
+from assist_study.protocol.drawing import check_task_types, draw_protocol, draw_team, orders
+from assist_study.protocol.model import Protocol, Study, Team
 
 
 def open_study(out: Path, file: Path | None) -> Protocol:
@@ -40,21 +42,66 @@ def open_study(out: Path, file: Path | None) -> Protocol:
         return protocol
 
 
-def enrol(out: Path, protocol: Protocol, name: str | None, *, simulated: bool) -> Subject:
-    """The subject of that name, who is new if there is none. No name takes the next free one."""
+def enrol(out: Path, protocol: Protocol, name: str | None, *, simulated: bool) -> Team:
+    """The subject or team of that name, new if there is none. No name takes the next free one.
+
+    A new one gets the counterbalanced order that the fewest have, so an erased one is replaced.
+    """
+    study = protocol.study
     with folder.locked(out, wait=True):
-        known = {
-            path.name.lower(): folder.read_subject(path, protocol)
-            for path in folder.subject_folders(out)
-        }
-        if any(subject.simulated != simulated for subject in known.values()):
+        homes = folder.subject_folders(out)
+        known = {home.name.lower(): folder.read_team(home, protocol) for home in homes}
+        erased = {mark.parent.name.lower() for mark in out.glob(f"*/{folder.ERASED}")}
+        if any(team.simulated != simulated for team in known.values()):
             held = "people" if simulated else "a dry run with simulated subjects"
             raise InputError(f"{out}: holds {held}, and the two must not mix; choose another --out")
-        free = (f"s{number:03d}" for number in count(1) if f"s{number:03d}" not in known)
+        names = (f"{'t' if study.team else 's'}{number:03d}" for number in count(1))
+        free = (each for each in names if each not in known and each not in erased)
         name = parse(Name, name or next(free), "--subject")
+        if name.lower() in erased:
+            raise InputError(f"--subject: {name} was erased; choose another id")
         if name.lower() in known:
             return known[name.lower()]
-        subject = draw_subject(protocol.study, name, simulated=simulated)
+        if study.team:
+            parse(Name, f"{name}_{study.team.size}", "--subject")
+        used = Counter(team.order for team in known.values())
+        order = min(range(orders(study)), key=used.__getitem__)
+        team = draw_team(study, name, simulated=simulated, order=order)
         (out / name).mkdir(exist_ok=True)
-        folder.store(subject, out / name)
-        return subject
+        folder.store(team, out / name)
+        return team
+
+
+def erase(out: Path, name: str) -> Team:
+    """Delete all that the study holds of a subject. In a team, that is the whole team's data."""
+    if not (out / folder.PROTOCOL).exists():
+        raise InputError(f"{out}: is not a study's folder; give the --out of assist study")
+    protocol = folder.read_protocol(out)
+    with folder.locked(out, wait=True):
+        teams = {home: folder.read_team(home, protocol) for home in folder.subject_folders(out)}
+        homes = {
+            each.lower(): home
+            for home, team in teams.items()
+            for each in (home.name, *(member.id for member in team.members))
+        }
+        if (home := homes.get(name.lower())) is None:
+            cure = suggest(name, homes) if homes else "nobody is enrolled"
+            raise InputError(f"{out}: has no subject {name!r:.70}; {cure}")
+        with folder.locked(home, wait=False) as held:
+            if not held:
+                raise InputError(f"{home}: {name} is sitting now; end that sitting first")
+            _empty(home)
+        return teams[home]
+
+
+def _empty(home: Path) -> None:
+    """The file that enrols goes last, so that an erasure that was cut short can be repeated."""
+    try:
+        (home / folder.ERASED).touch()
+        for path in sorted(home.iterdir(), key=lambda p: p.name in (folder.SUBJECT, folder.TEAM)):
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            elif path.name != folder.ERASED:
+                path.unlink()
+    except OSError as error:
+        raise AssistError(f"{error.filename}: {error.strerror}; the erasure is NOT done") from None

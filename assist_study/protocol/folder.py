@@ -1,8 +1,9 @@
 """A study's folder.
 
 protocol.yaml           the settings and the subtasks
-SUBJECT/subject.yaml    that subject's distractor rates
-SUBJECT/sitting_001/    a run; its journal says which trials were finished
+SUBJECT/subject.yaml    that subject's distractor rates; a team has team.yaml
+SUBJECT/sitting_001/    a run; its journal and its events say what is finished
+SUBJECT/erased          all that is left of one who withdrew, so that the id is not used again
 """
 
 import fcntl
@@ -14,59 +15,86 @@ from pathlib import Path
 
 import yaml
 
+from assist_common.durable import replace_file
 from assist_common.errors import InputError
-from assist_common.records import Decision, Outcome
+from assist_common.records import Decision, Event, Outcome
 from assist_common.settings import unparse
 from assist_common.yaml_file import read_settings
 from assist_selector import journal
-from assist_study.protocol.model import Protocol, Subject
+from assist_study.protocol import events
+from assist_study.protocol.events import Kind, Logged
+from assist_study.protocol.model import Protocol, Subject, Team
 from assist_study.runs.log import read_run
 
 PROTOCOL = "protocol.yaml"
 SUBJECT = "subject.yaml"
+TEAM = "team.yaml"
+ERASED = "erased"
 SITTING = "sitting"
 
 
 @dataclass
 class Progress:
-    """By subtask id. `attempts` counts requests, and `unanswered` has those still open."""
+    """By subtask id. `attempts` counts the last sitting's requests, and `unanswered` has its open
+    ones. `latest` has its events."""
 
     finished: dict[str, tuple[Decision, Outcome]] = field(default_factory=dict)
+    sittings: dict[str, Path] = field(default_factory=dict)  # Where each was finished.
     attempts: Counter[str] = field(default_factory=Counter)
     unanswered: set[str] = field(default_factory=set)
+    events: list[Logged] = field(default_factory=list)
+    latest: list[Event] = field(default_factory=list)
+    consents: dict[str, bool] = field(default_factory=dict)
+    answers: dict[tuple[str, str], int] = field(default_factory=dict)  # By member and key.
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def trials_done(self) -> int:
+        return sum(name.startswith("trial_") for name in self.finished)
+
+    def mark(self, name: str) -> str:
+        """What names a finished trial's result in the event that voids it."""
+        return _mark(self.sittings[name], self.finished[name][0])
 
 
 def read_protocol(study: Path) -> Protocol:
     return read_settings(Protocol, study / PROTOCOL)
 
 
-def read_subject(folder: Path, protocol: Protocol) -> Subject:
-    subject = read_settings(Subject, folder / SUBJECT)
-    if len(subject.blocks) != protocol.study.blocks:
-        raise InputError(f"{folder / SUBJECT}: belongs to another study; move it back there")
-    return subject
+def read_team(home: Path, protocol: Protocol) -> Team:
+    if protocol.study.team:
+        team = read_settings(Team, home / TEAM)
+    else:
+        subject = read_settings(Subject, home / SUBJECT)
+        team = Team(id=subject.id, order=subject.order, members=(subject,))
+    if any(len(member.blocks) != protocol.study.blocks for member in team.members):
+        raise InputError(f"{home}: belongs to another study; move it back there")
+    return team
 
 
-def store(value: Protocol | Subject, folder: Path) -> None:
-    """All of it or nothing, so that a crash leaves no half file."""
-    path = folder / (PROTOCOL if isinstance(value, Protocol) else SUBJECT)
-    text = yaml.safe_dump(unparse(value), sort_keys=False, default_flow_style=None)
-    draft = path.with_name(f".{path.name}")
+def store(value: Protocol | Team, folder: Path) -> None:
+    name, stored = PROTOCOL, unparse(value)
+    if isinstance(value, Team):
+        name, stored = (TEAM, stored) if value.policies else (SUBJECT, stored["members"][0])
+    text = yaml.safe_dump(stored, sort_keys=False, default_flow_style=None)
     try:
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(path)
+        replace_file(folder / name, text.encode())
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}; choose another output folder") from None
+        raise InputError(f"{folder}: {error.strerror}; choose another output folder") from None
+
+
+def is_home(folder: Path) -> bool:
+    return (folder / SUBJECT).exists() or (folder / TEAM).exists()
 
 
 def subject_folders(study: Path) -> list[Path]:
-    return sorted(path.parent for path in study.glob(f"*/{SUBJECT}"))
+    """Or those of its teams."""
+    return sorted(filter(is_home, study.glob("*")))
 
 
 def sittings(subject: Path) -> list[Path]:
-    """Those that got as far as a journal or a bag."""
-    records = (journal.FILE_NAME, "bag")
+    """Those that got as far as a journal, a bag or an event."""
+    records = (journal.FILE_NAME, "bag", events.FILE_NAME)
     return sorted({path.parent for name in records for path in subject.glob(f"{SITTING}_*/{name}")})
 
 
@@ -74,23 +102,46 @@ def progress_in(runs: list[Path]) -> Progress:
     """A trial is finished once it was scored in one unbroken lease.
 
     After a lost lease the next one starts where that ended, unlike for other subjects. The
-    selector does not learn from such a score, and neither does it count here.
+    selector does not learn from such a score, and neither does it count here. Nor does one that the
+    experimenter has voided.
     """
     progress = Progress()
     for run in runs:
-        try:
-            log = read_run(run)
-        except InputError as error:
-            progress.notes.append(f"{error}.")
-            continue
-        progress.notes += log.notes
-        closed = {outcome.request_id for outcome in log.outcomes.values() if outcome.final}
-        progress.attempts.update(request.subtask_id for request in log.requests.values())
-        progress.unanswered |= {r.subtask_id for r in log.requests.values() if r.id not in closed}
-        for decision, outcome in log.recoveries():
-            if outcome.lesson and (request := log.requests.get(decision.request_id)):
-                progress.finished.setdefault(request.subtask_id, (decision, outcome))
+        progress.events += (logged := list(events.read_events(run, progress.notes)))
+        progress.latest = [each.event for each in logged]
+    void = set()
+    for event in (each.event for each in progress.events):
+        if event.kind == Kind.CONSENT:
+            progress.consents[event.operator] = bool(event.value)
+        elif event.kind == Kind.ANSWER:
+            progress.answers[event.operator, event.text] = int(event.value)
+        elif event.kind == Kind.VOID:
+            void.add(event.text)
+    for run in runs:
+        _add_trials(progress, run, void)
     return progress
+
+
+def _add_trials(progress: Progress, run: Path, void: set[str]) -> None:
+    progress.attempts, progress.unanswered = Counter(), set()
+    try:
+        log = read_run(run)
+    except InputError as error:
+        progress.notes.append(f"{error}.")
+        return
+    progress.notes += log.notes
+    closed = {outcome.request_id for outcome in log.outcomes.values() if outcome.final}
+    progress.attempts.update(request.subtask_id for request in log.requests.values())
+    progress.unanswered |= {r.subtask_id for r in log.requests.values() if r.id not in closed}
+    for decision, outcome in log.recoveries():
+        request = log.requests.get(decision.request_id)
+        if outcome.lesson and request and _mark(run, decision) not in void:
+            progress.finished.setdefault(request.subtask_id, (decision, outcome))
+            progress.sittings.setdefault(request.subtask_id, run)
+
+
+def _mark(run: Path, decision: Decision) -> str:
+    return f"{run.name}/{decision.id}"
 
 
 @contextmanager

@@ -4,10 +4,12 @@ from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from assist_common.errors import InputError
-from assist_common.mission.model import HelpSettings, RecordSettings
+from assist_common.mission.model import HelpSettings
+from assist_common.mission.record import RecordSettings
 from assist_common.mission.site import SiteSettings
 from assist_common.mission.team import Rate
 from assist_common.settings import Name, Range, Text
+from assist_study.protocol.forms import Questionnaire
 from assist_tasks.registry import PAPER_TASKS
 
 Difficulty = Annotated[int, Range(1, 3)]
@@ -23,6 +25,22 @@ INSTRUCTIONS = (
     "and keep the tank within its bounds.\n\n"
     "You may stop at any time by closing the window."
 )
+
+PRACTICE = "The next request is for practice, and does not count. Take your time."
+
+
+@dataclass(frozen=True, kw_only=True)
+class TeamSettings:
+    """The trials are split into equal periods: `rounds` of them for each policy."""
+
+    size: Annotated[int, Range(2, 12)] = 3
+    policies: Annotated[tuple[Name, ...], Range(2, 6)]
+    rounds: Annotated[int, Range(1, 10)] = 1
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "policies", tuple(name.lower() for name in self.policies))
+        if len(set(self.policies)) < len(self.policies):
+            raise InputError("policies: one is named twice; use rounds to repeat them")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,9 +63,36 @@ class Study:
     site: SiteSettings = field(default_factory=SiteSettings)
     help: HelpSettings = field(default_factory=HelpSettings)
     record: RecordSettings = field(default_factory=RecordSettings)
+    order: Literal["random", "counterbalanced"] = "random"  # Of the pairs of levels.
+    consent: Annotated[str, Range(0, 30_000)] = ""
+    practice_trials: Annotated[int, Range(0, 100)] = 0
+    practice_instructions: Annotated[str, Range(1, 1000)] = PRACTICE
+    questionnaires: Annotated[tuple[Questionnaire, ...], Range(0, 20)] = ()
+    team: TeamSettings | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "task_types", tuple(name.lower() for name in self.task_types))
+        object.__setattr__(self, "consent", self.consent.strip())
+        if self.order == "counterbalanced" and not self.levels:
+            raise InputError("order: only fixed rates can be counterbalanced; give `levels`")
+        if len({form.name for form in self.questionnaires}) < len(self.questionnaires):
+            raise InputError("questionnaires: two have the same name; rename one")
+        if self.team:
+            self._check_periods(len(self.team.policies) * self.team.rounds)
+
+    def _check_periods(self, periods: int) -> None:
+        blocks, rest = divmod(self.trials, periods * self.block_size)
+        if rest:
+            raise InputError(
+                f"trials: {periods} periods of whole blocks need a multiple of "
+                f"{periods * self.block_size}, found {self.trials}"
+            )
+        for index, form in enumerate(self.questionnaires):
+            if blocks % form.every_blocks:
+                raise InputError(
+                    f"questionnaires[{index}].every_blocks: it would rate two policies at once; "
+                    f"a period has {blocks} blocks, so use a divisor of that"
+                )
 
     @property
     def blocks(self) -> int:
@@ -76,6 +121,7 @@ class Protocol:
     version: Literal[1] = 1
     study: Study
     trials: tuple[Trial, ...]
+    practice: tuple[Trial, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.trials) != self.study.trials:
@@ -95,6 +141,22 @@ class Subject:
     simulated: bool
     seed: Seed
     blocks: tuple[Block, ...]
+    order: int = 0  # Which of the counterbalanced orders.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Team:
+    """Those who sit together. A lone subject is a team of one, with no policies."""
+
+    version: Literal[1] = 1
+    id: Name
+    order: int = 0
+    policies: tuple[Name, ...] = ()  # One for each period.
+    members: Annotated[tuple[Subject, ...], Range(1, 12)]
+
+    @property
+    def simulated(self) -> bool:
+        return self.members[0].simulated
 
 
 def subtask_id(index: int) -> str:

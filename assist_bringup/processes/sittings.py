@@ -1,0 +1,105 @@
+"""Run the sittings that a subject, or a team, has left."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from assist_bringup.processes import plan, running
+from assist_bringup.processes.process_list import Process
+from assist_common.errors import InputError
+from assist_common.mission.model import Mission
+from assist_common.mission.sources import Source
+from assist_common.stops.rules import SUPERVISOR
+from assist_common.terminal import say
+from assist_data.output import numbered_folder
+from assist_study.protocol import folder
+from assist_study.protocol.drawing import sitting_mission
+from assist_study.protocol.enrolment import erase
+from assist_study.protocol.model import Protocol, Team
+from assist_study.protocol.schedule import mission_for, next_part
+from teleop_ui.web.access import Site
+from teleop_ui.web.logins import LOGINS_FILE
+from teleop_ui.web.users import USERS_FILE, invite
+
+
+def sit(
+    out: Path,
+    protocol: Protocol,
+    team: Team,
+    *,
+    sources: Sequence[tuple[Source, ...]] = (),
+    speed: float | None = None,
+    web: Site | None = None,
+) -> int:
+    """The exit status is 0 once nothing is left."""
+    home, trials = out / team.id, protocol.study.trials
+    who = f"{'simulated ' * team.simulated}{'team' if team.policies else 'subject'} {team.id}"
+    sensors = {member.id: each for member, each in zip(team.members, sources, strict=False)}
+    with folder.locked(home, wait=False) as held:
+        if not held and not team.simulated:
+            raise InputError(f"{home}: {who} is sitting now; end that sitting, or name another")
+        progress = _progress(home)
+        part, done = next_part(protocol, team, progress), progress.trials_done
+        if not held or part is None:
+            say(
+                f"{who} has finished all {trials} trials" if held else f"{who} is sitting elsewhere"
+            )
+            return 0
+        say(f"{who} resumes after {done} of {trials} trials" if done else f"{who} starts")
+        base, status, last = sitting_mission(protocol.study, team, sensors), 0, None
+        while part and not status:
+            mission = mission_for(protocol, team, part, progress, base)
+            status, last = _run(mission, home, last, speed, web)
+            before, progress = part, _progress(home)
+            part = next_part(protocol, team, progress)
+            status = status or int(part == before)
+    if protocol.study.consent and not _consented(team, progress):
+        erase(out, team.id)
+        say(f"{who} did not consent, so all that was recorded has been erased")
+        return status or 1
+    again = "the same command" if team.simulated else f"--subject {team.id}"
+    cure = f"; resume with {again}" if part else ""
+    say(f"{who} has finished {progress.trials_done} of {trials} trials{cure}")
+    return status
+
+
+def _consented(team: Team, progress: folder.Progress) -> bool:
+    """Trials come only after consent, so they vouch for a record of it that is damaged."""
+    agreed = all(progress.consents.get(member.id) for member in team.members)
+    return agreed or (bool(progress.finished or progress.notes) and all(progress.consents.values()))
+
+
+def _run(
+    mission: Mission, home: Path, last: Path | None, speed: float | None, web: Site | None
+) -> tuple[int, Path]:
+    """The links of the `last` sitting stay good, so a team's pages carry on by themselves."""
+    runtime = running.runtime_for(mission)
+    sitting, first = numbered_folder(home, folder.SITTING), mission.operators[0]
+    console = None if first.simulated or web else {"operator": first.id}
+    processes = plan.prepare_run(mission, sitting, speed=speed, console=console, web=web)
+    if web and last:
+        for name in (USERS_FILE, LOGINS_FILE):
+            shutil.copy(last / name, sitting)
+    elif web:
+        for member in mission.operators:
+            say(
+                f"give subject {member.id} this link: {invite(sitting, web.url(), member.id, 'operator')}"
+            )
+        say(f"the experimenter's link: {invite(sitting, web.url(), SUPERVISOR, 'supervisor')}")
+    status = running.run_processes([*map(_conducted, processes)], sitting, runtime)
+    running.write_results(sitting)
+    return status, sitting
+
+
+def _progress(home: Path) -> folder.Progress:
+    progress = folder.progress_in(folder.sittings(home))
+    for note in progress.notes:
+        say(note)
+    return progress
+
+
+def _conducted(process: Process) -> Process:
+    if process.node != "executive":
+        return process
+    return replace(process, name="conductor", node="conductor")
