@@ -45,7 +45,7 @@ _EVENTS = {
     "value": "Depends on the kind; 0 where it has none.",
     SIMULATED: "yes in a dry run.",
 }
-_KINDS = {
+EVENT_KINDS = {
     "start": "The sitting began, or its conductor was started again. text is the policy.",
     "consent": "value is 1 if it was given.",
     "answer": "text is questionnaire/block/question. value is the option, before any reversal.",
@@ -82,7 +82,7 @@ def codebook(rows: Sequence[Row], export: Export) -> Iterator[tuple[str, str, st
         yield "table", name, "detail", _score(forms[name]) if name in forms else _TABLE[name]
     if export.events:
         yield from (("events", name, "column", _EVENTS[name]) for name in EVENT_COLUMNS)
-        yield from (("events", name, "kind", meaning) for name, meaning in _KINDS.items())
+        yield from (("events", name, "kind", meaning) for name, meaning in EVENT_KINDS.items())
         for form in forms.values():
             yield from _questions(form)
 

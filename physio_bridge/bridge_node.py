@@ -113,6 +113,7 @@ class BridgeNode(AssistNode):
         seat.subscriptions += [
             wire.subscribe(self, topics.DECISIONS, seat.markers.offer),
             wire.subscribe(self, topics.OUTCOMES, seat.markers.outcome),
+            wire.subscribe(self, topics.SITTING, seat.markers.block),
         ]
 
     def _remove(self, who: str) -> None:

@@ -5,7 +5,7 @@ import math
 import socket
 from typing import Any, NamedTuple
 
-from assist_common.records import Briefing, Decision, Outcome
+from assist_common.records import Briefing, Decision, Outcome, Sitting
 
 STREAM, VERSION = "assist_markers", 1
 
@@ -45,6 +45,7 @@ class MarkerSender:
         info = pylsl.StreamInfo(name, "Markers", 1, pylsl.IRREGULAR_RATE, "string", source_id)
         self._outlet, self._operator = pylsl.StreamOutlet(info), operator
         self._step: int | None = None
+        self._block = 0
         self.since_s = math.inf
 
     def offer(self, decision: Decision) -> None:
@@ -61,6 +62,13 @@ class MarkerSender:
             self._step, names = briefing.step, ("phase", "trials_done", "lambda_a", "lambda_w")
             facts = {name: getattr(briefing, name) for name in names}
             self._send("phase", self._operator, briefing.stamp_s, facts)
+
+    def block(self, sitting: Sitting) -> None:
+        """Block 0 is whatever is not a block: a break, a questionnaire, practice."""
+        if self._block != sitting.block and sitting.stamp_s >= self.since_s:
+            self._block = sitting.block
+            facts = {"block": sitting.block, "policy": sitting.policy}
+            self._send("block", self._operator, sitting.stamp_s, facts)
 
     def _send(self, event: str, operator: str, stamp_s: float, facts: dict[str, Any]) -> None:
         if operator == self._operator and stamp_s >= self.since_s:

@@ -83,9 +83,8 @@ def _run(
             shutil.copy(last / name, sitting)
     elif web:
         for member in mission.operators:
-            say(
-                f"give subject {member.id} this link: {invite(sitting, web.url(), member.id, 'operator')}"
-            )
+            link = invite(sitting, web.url(), member.id, "operator")
+            say(f"give subject {member.id} this link: {link}")
         say(f"the experimenter's link: {invite(sitting, web.url(), SUPERVISOR, 'supervisor')}")
     status = running.run_processes([*map(_conducted, processes)], sitting, runtime)
     running.write_results(sitting)

@@ -43,7 +43,8 @@ SAMPLE_PERIOD_S = 1.0
 RESULT_S = 8.0
 PAD_BOUNCE_S = 0.5  # The pad's A accepts and triggers: a double press must not do both.
 MAX_NOTE = 500
-MAX_CHOICES, MAX_CAMERAS = 9, 8
+MAX_CHOICES, MAX_CAMERAS, MAX_OPTIONS = 9, 8, 21
+_NEXT_OPTION = {"left": -1, "up": -1, "right": 1, "down": 1}
 PICK_STEPS = 56  # Of an arrow key, across the map.
 
 
@@ -98,6 +99,7 @@ class OperatorConsole:
             **{f"pump_{n + 1}": partial(self._pump, n) for n in range(len(PUMP_FLOWS))},
             **{f"number_{n + 1}": partial(self._number, n) for n in range(MAX_CHOICES)},
             **{f"camera_{n + 1}": partial(self._enlarge, n) for n in range(MAX_CAMERAS)},
+            **{f"option_{n + 1}": partial(seat.choose, n) for n in range(MAX_OPTIONS)},
             "next_camera": lambda: self._enlarge(self.senses.enlarged + 1),
             "zoom_in": lambda: self.senses.viewport.zoom(-1),
             "zoom_out": lambda: self.senses.viewport.zoom(1),
@@ -114,7 +116,9 @@ class OperatorConsole:
         """A key or button went down. Its effect is sent at once."""
         if self.note and action not in ("stop", "confirm", "cancel"):
             return
-        if action in HELD_ACTIONS:
+        if self.seat.options and action in _NEXT_OPTION:
+            self.seat.choose_beside(_NEXT_OPTION[action])
+        elif action in HELD_ACTIONS:
             self.controls.press(source, action)
         else:
             self._actions[action]()
@@ -415,7 +419,12 @@ class OperatorConsole:
         self.controls.clear()
 
     def _number(self, index: int) -> None:
-        if self.question and self.question.ask.choices:
+        if options := self.seat.options:  # On a scale, the key stands for its own number.
+            label, is_scale = str(index + 1), options[-1].removeprefix("-").isdecimal()
+            self.seat.choose(
+                options.index(label) if label in options else -1 if is_scale else index
+            )
+        elif self.question and self.question.ask.choices:
             if self.seat.can_respond:
                 self.question.choose(index)
         elif index < len(PUMP_FLOWS):
@@ -472,7 +481,8 @@ class OperatorConsole:
         rates = seat.briefing or seat.member
         if rates is None or not (seat.available and seat.held) or self.silent(Board):
             return
-        tasks.step(rates.lambda_a, rates.lambda_w, now_s - self._ticked_s)
+        for event in tasks.step(rates.lambda_a, rates.lambda_w, now_s - self._ticked_s):
+            seat.report(event)
         if now_s - self._sampled_s < SAMPLE_PERIOD_S:
             return
         self._sampled_s = now_s

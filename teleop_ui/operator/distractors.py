@@ -9,6 +9,8 @@ from collections import deque
 from dataclasses import dataclass
 from random import Random
 
+from assist_common.records import Event
+
 MEMORY_S = 30.0
 MAX_STEP_S = 1.0  # A longer gap is a suspended machine, and not time spent on the tasks.
 
@@ -53,13 +55,14 @@ class Arrivals:
 class Message:
     text: str
     high: bool
-    expires_s: float
+    came_s: float
 
 
 class Inbox:
     """Messages to classify: a reading over its limit is of high priority."""
 
     def __init__(self, rng: Random) -> None:
+        self.events: list[Event] = []
         self._rng = rng
         self._arrivals = Arrivals(rng)
         self._time_s = 0.0
@@ -72,18 +75,32 @@ class Inbox:
 
     def step(self, rate_hz: float, step_s: float) -> None:
         self._time_s += step_s
-        self.waiting.extend(self._compose() for _ in range(self._arrivals.count(rate_hz, step_s)))
+        for _ in range(self._arrivals.count(rate_hz, step_s)):
+            self.waiting.append(new := self._compose())
+            self.events.append(
+                Event(kind=f"message_{'high' if new.high else 'low'}", text=new.text)
+            )
         while len(self.waiting) > MAX_MESSAGES or (
-            self.waiting and self.waiting[0].expires_s <= self._time_s
+            self.waiting and self.waiting[0].came_s + MESSAGE_LIFE_S <= self._time_s
         ):
-            self.waiting.popleft()
+            self._end_first("missed")
             self.missed += 1
 
     def classify(self, *, high: bool) -> None:
         if self.waiting:
-            correct = self.waiting.popleft().high == high
+            correct = self.waiting[0].high == high
+            self._end_first("right" if correct else "wrong")
             self.right += correct
             self.wrong += not correct
+
+    def put_away(self) -> None:
+        while self.waiting:
+            self._end_first("dropped")
+
+    def _end_first(self, how: str) -> None:
+        message = self.waiting.popleft()
+        waited_s = round(self._time_s - message.came_s, 3)
+        self.events.append(Event(kind=f"message_{how}", text=message.text, value=waited_s))
 
     def _compose(self) -> Message:
         name, limit, unit = self._rng.choice(READINGS)
@@ -91,16 +108,18 @@ class Inbox:
         margin = math.ceil(limit * self._rng.uniform(0.05, 0.4))
         value = limit + margin if high else limit - margin
         text = f"{name} is {value} {unit}. The limit is {limit} {unit}."
-        return Message(text, high, self._time_s + MESSAGE_LIFE_S)
+        return Message(text, high, self._time_s)
 
 
 class Tank:
     """A level to keep within BAND. A disturbance changes the leak, or stops a pump for a while."""
 
     def __init__(self, rng: Random) -> None:
+        self.events: list[Event] = []
         self._rng = rng
         self._arrivals = Arrivals(rng)
-        self.level = 0.5
+        self._out_s: float | None = None  # How long the level has been out of its band.
+        self._farthest = self.level = 0.5
         self.leak = 0
         self.running = [False] * len(PUMP_FLOWS)
         self.repair_s = [0.0] * len(PUMP_FLOWS)
@@ -122,17 +141,40 @@ class Tank:
         self.repair_s = [max(left_s - step_s, 0.0) for left_s in self.repair_s]
         for _ in range(self._arrivals.count(rate_hz, step_s)):
             self._disturb()
+        if self.in_band:
+            self._end_excursion("back")
+        elif self._out_s is None:
+            self._out_s, self._farthest = 0.0, self.level
+            self._note("out", "high" if self.level > BAND[1] else "low")
+        else:
+            self._out_s += step_s
+            self._farthest = max(self._farthest, self.level, key=lambda level: abs(level - 0.5))
 
     def toggle(self, pump: int) -> None:
         self.running[pump] = not self.running[pump] and not self.repair_s[pump]
+        self._note("pump", f"pump {pump + 1} {'on' if self.running[pump] else 'off'}")
+
+    def put_away(self) -> None:
+        self._end_excursion("dropped")
+
+    def _end_excursion(self, how: str) -> None:
+        if self._out_s is not None:
+            self._note(how, f"{self._farthest:.3f}", self._out_s)
+            self._out_s = None
+
+    def _note(self, what: str, text: str, value: float | None = None) -> None:
+        value = self.level if value is None else value
+        self.events.append(Event(kind=f"tank_{what}", text=text, value=round(value, 3)))
 
     def _disturb(self) -> None:
         running = [pump for pump, on in enumerate(self.running) if on]
         if running and self._rng.random() < PUMP_FAILURE_SHARE:
             pump = self._rng.choice(running)
             self.running[pump], self.repair_s[pump] = False, PUMP_REPAIR_S
+            self._note("disturbed", f"pump {pump + 1} failed")
         else:
             self.leak = self._rng.choice([leak for leak in LEAKS if leak != self.leak])
+            self._note("disturbed", f"leak {self.leak}")
 
 
 class Distractors:
@@ -145,12 +187,20 @@ class Distractors:
         self.attention = 0.0
         self.workload = 0.0
 
-    def step(self, lambda_a: float, lambda_w: float, step_s: float) -> None:
+    def step(self, lambda_a: float, lambda_w: float, step_s: float) -> list[Event]:
+        """Returns what has happened in both since the last step."""
+        before = self.inbox, self.tank
         step_s = min(max(step_s, 0.0), MAX_STEP_S)
         self.inbox = (self.inbox or Inbox(self._rng)) if lambda_a > 0 else None
         self.tank = (self.tank or Tank(self._rng)) if lambda_w > 0 else None
         self.attention = _advance(self.inbox, lambda_a, step_s, self.attention)
         self.workload = _advance(self.tank, lambda_w, step_s, self.workload)
+        events: list[Event] = []
+        for task in filter(None, (*before, self.inbox, self.tank)):
+            if task not in (self.inbox, self.tank):
+                task.put_away()
+            events, task.events = events + task.events, []
+        return events
 
 
 def _advance(task: Inbox | Tank | None, rate_hz: float, step_s: float, demand: float) -> float:

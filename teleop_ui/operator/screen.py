@@ -59,6 +59,24 @@ class Draft:
     text: str
 
 
+@dataclass(frozen=True)
+class Form:
+    """A briefing's options. The action `option_1` selects the first, and `confirm` sends."""
+
+    options: tuple[str, ...] = ()
+    chosen: int | None = None
+    is_scale: bool = False
+    low: str = ""
+    high: str = ""
+
+
+def form(console: OperatorConsole) -> Form:
+    seat = console.seat
+    is_scale = all(label.removeprefix("-").isdecimal() for label in seat.options)
+    ends = (seat.item.low, seat.item.high) if seat.options else ("", "")
+    return Form(seat.options, seat.chosen, is_scale, *ends)
+
+
 def views(console: OperatorConsole) -> frozenset[str]:
     """Which of the briefing, question, tool, camera and map are on show."""
     seat, info, question = console.seat, console.senses.info, console.question

@@ -11,7 +11,9 @@ from assist_common.records import (
     Briefing,
     Command,
     ControlState,
+    Event,
     Fleet,
+    Item,
     Member,
     Mobility,
     Motion,
@@ -29,16 +31,16 @@ from assist_common.records import (
     Ticket,
     ToolState,
 )
-from assist_common.states import Answer, AskKind, TicketState
+from assist_common.states import Answer, AskKind, TicketState, option
 from teleop_ui.operator.delay import DelayLine
 from teleop_ui.robots import Robots
 from teleop_ui.sensors import Backdrop, Battery, Fix, NoMap, Scan
 
 HEARTBEAT_S = 0.5
 MAX_REMEMBERED = 100  # Of the operator's offers, whose scores may come much later.
-Outgoing = Presence | Reply | Response | Command | Motion | Stop | Release
+Outgoing = Presence | Reply | Response | Command | Motion | Stop | Release | Event
 Telemetry = Pose | ToolState | ControlState | Mobility | Plan | Fix | Scan | Battery
-Undelayed = Roster | Fleet | Briefing | Ask | Backdrop | NoMap
+Undelayed = Roster | Fleet | Briefing | Item | Ask | Backdrop | NoMap
 News = Board | Outcome | Response | Stops | Safety | Telemetry | Undelayed
 
 
@@ -86,6 +88,8 @@ class Seat:
         self.ticket: Ticket | None = None
         self.outcome: Outcome | None = None  # Of the latest offer that this seat saw.
         self.briefing: Briefing | None = None
+        self.item = Item()
+        self.chosen: int | None = None  # Among the briefing's options.
         self.rover = ""  # The rover in view: that of the latest ticket, at first the first.
         self.answer: Reply | Response | None = None  # Sent, but its effect is not yet seen.
         self.responses: dict[tuple[str, int], Response | None] = {}  # Stored ones, by offer.
@@ -117,6 +121,11 @@ class Seat:
         """What the operator's request asks, unless it asks them to drive."""
         request = self.ticket.request if self.ticket else None
         return next((ask for ask in self._questions if ask.request == request), None)
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """Those of the briefing, if it asks something."""
+        return self.item.options if self.briefing and self.briefing.step == self.item.step else ()
 
     @property
     def can_respond(self) -> bool:
@@ -170,6 +179,20 @@ class Seat:
         """Answer a study's briefing."""
         if self.briefing and self.briefing.can_continue:
             self._answer(self.briefing.step, Answer.CONTINUE)
+        elif self.options and self.chosen is not None and self.answer is None:
+            self._answer(self.item.step, option(self.chosen))
+
+    def choose(self, index: int) -> None:
+        if 0 <= index < len(self.options) and self.answer is None:
+            self.chosen = index
+
+    def choose_beside(self, way: int) -> None:
+        """From nothing, it starts at the end that the key points away from."""
+        first = 0 if way > 0 else len(self.options) - 1
+        self.choose(first if self.chosen is None else self.chosen + way)
+
+    def report(self, event: Event) -> None:
+        self._send(replace(event, stamp_s=self._now_s(), operator=self.operator), "")
 
     def send_stop(self, record: Stop | Release) -> None:
         self._stops_up.put(record, self._steady_s)
@@ -283,8 +306,10 @@ class Seat:
             self.responses[offer] = news
         elif isinstance(news, Briefing):
             if self.briefing and self.briefing.step != news.step:
-                self.answer = None
+                self.answer = self.chosen = None
             self.briefing = news
+        elif isinstance(news, Item):
+            self.item = news
         elif isinstance(news, Outcome):
             offer = news.request_id, news.decision_id
             if news.operator != self.operator or offer not in self._unended:

@@ -11,7 +11,7 @@ from rclpy.node import Node
 
 from assist_common import topics
 from assist_common.frame import Frame
-from assist_common.records import Order, Release, SiteMap, Stop
+from assist_common.records import Event, Order, Release, SiteMap, Stop
 from assist_common.ros import wire
 from assist_common.ros.connections import Connections, Sampler
 from teleop_ui.operator.console import OperatorConsole
@@ -140,6 +140,7 @@ class OverviewFeed:
     def __init__(self, node: Node) -> None:
         send: dict[type, Callable[[Any], None]] = {
             Order: wire.publisher(node, topics.ORDERS),
+            Event: wire.publisher(node, topics.STUDY_EVENTS),
             Stop: wire.publisher(node, topics.STOP),
             Release: wire.publisher(node, topics.RELEASE),
         }
@@ -161,6 +162,7 @@ class OverviewFeed:
             topics.RESPONSES,
             topics.STOPS,
             topics.REFUSALS,
+            topics.SITTING,
         )
         for topic in shared:
             wire.subscribe(node, topic, view.hear)

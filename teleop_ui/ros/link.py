@@ -11,6 +11,7 @@ from assist_common import topics
 from assist_common.records import (
     Board,
     Command,
+    Event,
     Fleet,
     Motion,
     Plan,
@@ -102,6 +103,7 @@ class OperatorLink:
             Presence: wire.publisher(node, topics.PRESENCE),
             Reply: wire.publisher(node, topics.REPLIES),
             Response: wire.publisher(node, topics.OPERATOR_RESPONSES),
+            Event: wire.publisher(node, topics.STUDY_EVENTS),
             Stop: wire.publisher(node, topics.STOP),
             Release: wire.publisher(node, topics.RELEASE),
         }
@@ -133,6 +135,7 @@ class OperatorLink:
 
     def _listen_for(self, seat: Seat) -> None:
         self._seats[seat].subscribe(topics.BRIEFING.of(seat.operator), seat.hear)
+        self._seats[seat].subscribe(topics.ITEM.of(seat.operator), seat.hear)
         self._seats[seat].subscribe(topics.QUESTION.of(seat.operator), seat.hear)
 
     def _on_run(self, run: RunInfo) -> None:

@@ -10,7 +10,7 @@ from assist_common.mission.simulated import SimulatedSettings
 from assist_common.records import Command, Samples, Ticket
 from assist_common.repeater import Repeater
 from assist_common.seeds import generator
-from assist_common.states import Answer, TicketState
+from assist_common.states import Answer, Phase, TicketState
 from assist_tasks.base import Work
 from assist_tasks.ground import Ground
 from assist_tasks.registry import task_for
@@ -75,13 +75,21 @@ class SimulatedOperator:
         """Decide what to do about something new on the screen, and when."""
         ticket, briefing = self._seat.ticket, self._seat.briefing
         cue = (ticket.lease_id, ticket.state) if ticket else None
-        if ticket is None and briefing is not None and briefing.can_continue:
+        if (
+            ticket is None
+            and briefing is not None
+            and (briefing.can_continue or self._seat.options)
+        ):
             cue = (briefing.step, "briefing")
         if cue == self._cue:
             return
         self._cue, self._work, self._answer, self._act_s = cue, None, None, math.inf
         if ticket is None:
             self._answer, self._act_s = Answer.CONTINUE, now_s + READING_S
+            if briefing and self._seat.options:  # It consents, and its ratings mean nothing.
+                rng = generator(self._mission.seed, self._seat.operator, briefing.step)
+                mark = int(rng.integers(len(self._seat.options)))
+                self._seat.choose(0 if briefing.phase == Phase.CONSENT else mark)
             return
         if ticket.state == TicketState.OFFERED:
             rng = self._rng(ticket)

@@ -8,6 +8,7 @@ from assist_common.pose import Pose
 from assist_common.records import (
     Board,
     Decision,
+    Event,
     Fleet,
     Indicators,
     Order,
@@ -19,6 +20,7 @@ from assist_common.records import (
     Roster,
     RunInfo,
     SiteMap,
+    Sitting,
     Stop,
 )
 from assist_common.states import Action, ResponseKind
@@ -69,7 +71,7 @@ class Overview:
     """
 
     def __init__(
-        self, send: Callable[[Order | Stop | Release], None], steady_s: Callable[[], float]
+        self, send: Callable[[Order | Stop | Release | Event], None], steady_s: Callable[[], float]
     ) -> None:
         self.safety = SafetyView(SUPERVISOR, send, steady_s)
         self.unhelped = Unhelped()
@@ -78,6 +80,7 @@ class Overview:
         self.roster = Roster()
         self.robots = Robots()
         self.site: SiteMap | None = None
+        self.sitting: Sitting | None = None
         self.maps: dict[str, Backdrop | NoMap] = {}  # By topic.
         self.viewports: dict[tuple[str, ...], Viewport] = {}  # By the rovers on the map.
         self.plans: dict[str, Plan] = {}
@@ -106,6 +109,8 @@ class Overview:
                 self._on_run(news)
             case SiteMap():
                 self.site = news
+            case Sitting():
+                self.sitting = news
             case Decision():
                 self._keep(self.decisions, news)
             case Outcome():
@@ -228,6 +233,10 @@ class Overview:
                 operator=operator,
             )
         )
+
+    def conduct(self, kind: str, who: str, text: str = "", trial: int = 0) -> None:
+        """An experimenter's order to a study's conductor."""
+        self._send(Event(stamp_s=self.now_s, operator=who, kind=kind, text=text, value=trial))
 
     def _on_board(self, board: Board) -> None:
         """A run that carries on after its simulator's restart keeps its count, and its history."""

@@ -130,7 +130,7 @@ class Desk:
             page.notice = TOO_LATE
             return False
         step = seat.briefing.step if seat.briefing else 0
-        same_step = shown.step == step or intent.action != "confirm"
+        same_step = shown.step == step or not intent.action.startswith(("confirm", "option_"))
         return same_step and (shown.turn or ())[:2] == (seat.turn or ())[:2]
 
     def _note_effects(self) -> None:

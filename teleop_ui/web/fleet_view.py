@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from assist_common.records import Indicators
 from assist_common.states import Availability, TicketState
 from teleop_ui import words
-from teleop_ui.supervisor import fleet, summary
+from teleop_ui.supervisor import experimenter, fleet, summary
 from teleop_ui.supervisor.overview import Overview
 from teleop_ui.supervisor.summary import Cell, Table
 from teleop_ui.web.banner import banner
@@ -74,6 +74,7 @@ class FleetView:
         return {
             **common,
             "team": team,
+            "study": experimenter.study_view(view),
             "choices": tuple(summary.choice_lines(view)),
             "charts": self._charts[1],
             "reassignable": {"request": [*requests.items()], "operator": [*operators.items()]},

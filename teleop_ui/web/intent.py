@@ -29,6 +29,7 @@ class Intent:
     order     `action` is a button of the supervisor's banner
     rover     `action` is a button of the one rover that the filter leaves
     reassign  `text` is a request's id, and `action` an operator's
+    study     `action` is the experimenter's: with a note's `text`, or a trial's `number`
     """
 
     do: Literal[
@@ -46,6 +47,7 @@ class Intent:
         "order",
         "rover",
         "reassign",
+        "study",
     ]
     tick: int = 0
     number: int = 0

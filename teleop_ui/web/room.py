@@ -14,7 +14,7 @@ from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.operator.screen import Sight
 from teleop_ui.operator.video import Video
 from teleop_ui.picture import Packed
-from teleop_ui.supervisor import fleet, summary
+from teleop_ui.supervisor import experimenter, fleet, summary
 from teleop_ui.supervisor.overview import Overview
 from teleop_ui.web.audit import Audit
 from teleop_ui.web.banner import alarm_of, banner
@@ -32,7 +32,7 @@ BUSY_S = 0.03  # Between turns, for an operator with a request.
 IDLE_S, IDLE_S_PER_PAGE = 0.06, 0.005
 REVIEW_S = 0.25
 SILENT_S = 5.0
-ORDERS = ("order", "rover", "reassign")
+ORDERS = ("order", "rover", "reassign", "study")
 _QUIET = ("echo", "drawn", "pad", "drag")
 
 
@@ -243,6 +243,9 @@ class Room:
         elif intent.do == "reassign":
             self.overview.reassign(intent.text, intent.action)
             self.audit.note("reassign", name, request_id=intent.text, operator=intent.action)
+        elif intent.do == "study" and intent.action in experimenter.ACTIONS:
+            self.overview.conduct(intent.action, name, intent.text, intent.number)
+            self.audit.note(f"study_{intent.action}", name, trial=intent.number)
         elif status and intent.action in status.actions:
             self.overview.act(intent.action, status, name)
             self.audit.note(intent.action, name, shown=f"{status.title}: {status.detail}")

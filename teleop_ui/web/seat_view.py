@@ -83,6 +83,7 @@ class SeatView:
             "draft": screen.draft(console) if holder else None,
             "hand_on": buttons(screen.HAND_ON if console.can_hand_on else (), screen.HAND_ON),
             "briefing": _briefing(briefing, answered=seat.answer is not None) if briefing else None,
+            "form": screen.form(console),
             "legend": screen.legend(console),
             "held": sorted(console.controls.held),
             "availability": screen.availability(console),

@@ -1,4 +1,4 @@
-"""The manual's tables of mission keys, against the code."""
+"""The manual's tables of mission and study keys, against the code."""
 
 import re
 from dataclasses import fields, is_dataclass
@@ -8,6 +8,7 @@ from typing import get_args, get_type_hints
 import pytest
 
 from assist_common.mission.model import Mission
+from assist_study.protocol.model import Study
 
 DOCS = Path(__file__).parents[2] / "docs"
 TABLES = {  # Each section's page and heading. The others are described in prose.
@@ -15,6 +16,7 @@ TABLES = {  # Each section's page and heading. The others are described in prose
     ("mission.md", "`rovers`"): ["Rover", "Camera"],
     ("mission.md", "`operators`"): ["Operator"],
     ("mission.md", "`help`"): ["HelpSettings"],
+    ("study.md", "The study file"): ["Study", "Question"],
     ("outputs.md", "The bag"): ["RecordSettings"],
     ("tasks.md", "Goals in the mission file"): ["SubtaskSettings"],
     ("tasks.md", "Simulated operators"): ["SimulatedSettings"],
@@ -30,7 +32,7 @@ def sections(kind):
         yield from sections(each)
 
 
-SECTIONS = dict(sections(Mission))
+SECTIONS = dict([*sections(Mission), *sections(Study)])
 
 
 @pytest.mark.parametrize(("page", "heading"), TABLES)

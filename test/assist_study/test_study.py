@@ -1,114 +1,22 @@
 import json
 import math
 from collections import Counter
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from assist_bringup.cli import main
-from assist_common import records as r
 from assist_common.errors import InputError
-from assist_common.pose import Pose
 from assist_common.resources import resource
 from assist_common.yaml_file import read_settings
-from assist_data.output import numbered_folder
 from assist_data.table import read_table
-from assist_selector.startup import open_selector
 from assist_study.protocol import folder
-from assist_study.protocol.conductor import Conductor
-from assist_study.protocol.drawing import draw_protocol, draw_subject, sitting_mission
+from assist_study.protocol.drawing import draw_protocol, draw_subject
 from assist_study.protocol.enrolment import enrol, open_study
 from assist_study.protocol.model import Block, Study
 from assist_study.runs.log import read_run
-
-SHORT = """
-trials: 6
-block_size: 2
-levels: [0, 0.02, 0.04]
-baseline_s: 5
-gap_s: 2
-break_every_blocks: 2
-break_s: 3
-"""
-
-
-def short_study(parent):
-    (parent / "short.yaml").write_text(SHORT)
-    return parent / "study", open_study(parent / "study", parent / "short.yaml")
-
-
-class Sitting:
-    """The real conductor and selector, with a rover and a subject that do as they are told."""
-
-    def __init__(self, study, protocol, name):
-        self.protocol = protocol
-        self.subject = enrol(study, protocol, name, simulated=False)
-        self.earlier = folder.progress_in(folder.sittings(study / name)).finished
-        self.out = numbered_folder(study / name, folder.SITTING)
-        self.selector = open_selector(
-            sitting_mission(protocol.study, self.subject), self.out, lambda _: 0
-        )
-        self.now_s, self.pose, self.briefings, self.starts = 0.0, Pose(), [], {}
-        self.restart()
-
-    def restart(self):
-        progress = folder.progress_in([self.out])
-        self.conductor = Conductor(self.protocol, self.subject, self.earlier, progress)
-
-    def step(self, act="work"):
-        self.now_s += 1
-        self.selector.set_time(self.now_s, self.now_s)
-        self.selector.hear_presence(r.Presence(operator=self.subject.id, available=True))
-        measured = (r.Indicator(name="workload", value=0.7), r.Indicator(name="gsr_us", value=3.0))
-        self.selector.hear_indicators(
-            self.subject.id, r.Indicators(stamp_s=self.now_s, indicators=measured)
-        )
-        if start := self.conductor.advance(self.now_s, self.pose):
-            self.pose = Pose(x_m=start[0], y_m=start[1], yaw_rad=start[2])
-        self.briefings.append(self.conductor.briefing())
-        self._answer(self.briefings[-1].step, "continue", self.conductor.hear_reply)
-        plan = self.conductor.plan("rover_1")
-        (subtask,) = plan.subtasks
-        if subtask.status == "failed":
-            self._ask(subtask)
-        outcomes = self.selector.state.outcomes
-        for case in [case for case in self.selector.state.cases.values() if case.decision]:
-            self._act(case, act)
-        if self.selector.state.outcomes > outcomes:
-            self.conductor.hear_progress(folder.progress_in([self.out]))
-        self.selector.dispatch()
-        return plan.finished
-
-    def run(self, trials=None):
-        for _ in range(500):
-            if self.step() or self.selector.state.recoveries == trials:
-                return self
-        pytest.fail("the sitting does not end")
-
-    def _ask(self, subtask):
-        name = f"{subtask.id}.{subtask.attempt}"
-        self.starts.setdefault(name, (self.pose.x_m, self.pose.y_m, self.pose.yaw_rad))
-        task = {"task_type": subtask.task_type, "difficulty": subtask.difficulty}
-        self.selector.hear_request(
-            r.HelpRequest(id=name, rover="rover_1", subtask_id=subtask.id, **task)
-        )
-
-    def _act(self, case, act):
-        if case.state == "offered":
-            answer = "decline" if act == "decline" else "accept"
-            self._answer(case.lease_id, answer, self.selector.hear_reply)
-            self.pose = replace(self.pose, x_m=self.pose.x_m + 3)
-        elif act == "stop":
-            self.selector.hear_order(r.Order(action="stop"))
-            self.selector.hear_order(r.Order(action="resume"))
-        else:
-            ticket = {"request_id": case.request.id, "lease_id": case.lease_id}
-            self.selector.hear_score(r.Score(**ticket, rover="rover_1", score=0.5))
-
-    def _answer(self, number, answer, hear):
-        hear(r.Reply(operator=self.subject.id, lease_id=number, answer=answer))
+from support.study_rig import Sitting, short_study
 
 
 def test_the_papers_protocol():
@@ -146,7 +54,7 @@ def test_a_sitting_goes_through_its_phases(tmp_path):
     assert phases == [*opening, *trials[:4], ("break", 4), *trials[4:], ("done", 6)]
     for briefing in sitting.briefings:
         at_work = briefing.phase == "trial"
-        block = sitting.subject.blocks[briefing.trials_done // 2] if at_work else Block()
+        block = sitting.team.members[0].blocks[briefing.trials_done // 2] if at_work else Block()
         assert (briefing.lambda_a, briefing.lambda_w) == (block.lambda_a, block.lambda_w)
 
 
@@ -188,7 +96,7 @@ def test_the_export_has_the_controls_and_names_incomplete_subjects(tmp_path, cap
     rows = read_table(tmp_path / "all.csv").rows
     assert Counter(row.operator for row in rows) == {"a": 6, "b": 4}
     for index, row in enumerate(row for row in rows if row.operator == "a"):
-        block = whole.subject.blocks[index // 2]
+        block = whole.team.members[0].blocks[index // 2]
         assert (row.event, row.task_type) == (str(index + 1), protocol.trials[index].task_type)
         assert row.indicators == {
             "attention": block.lambda_a / 0.04,

@@ -17,6 +17,8 @@ baseline_s: 2
 gap_s: 1
 break_every_blocks: 2
 break_s: 1
+consent: A dry run.
+questionnaires: [{name: ease, questions: [{text: Was it easy}]}]
 """
 
 
@@ -42,6 +44,7 @@ def test_a_simulated_subject_resumes_after_a_crash_in_gazebo(ros):
     assert [row.event for row in rows] == ["1", "2", "3"]
     assert rows[0].duration_s == pytest.approx(kept["trial_1"][1].duration_s)
     assert all(row.simulated for row in rows)
+    assert all({"clock_time", "questionnaire_ease"} <= row.details.keys() for row in rows)
 
     (home / "sitting_002" / "journal.sqlite").rename(ros.folder / "lost.sqlite")
     assert len(folder.progress_in(folder.sittings(home)).finished) == 3  # From the bag.

@@ -1,6 +1,7 @@
 import itertools
 import math
 import re
+from collections import Counter
 from random import Random
 
 import numpy as np
@@ -9,7 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from assist_study.codebook import EVENT_KINDS
 from teleop_ui.operator import distractors as d
+from teleop_ui.operator.distractors import Distractors
 
 
 def test_gaps_are_exponential_at_the_rate():
@@ -78,3 +81,20 @@ def test_any_rates_and_steps_give_demands_from_0_to_1(steps):
         tasks.step(*step)
         assert 0 <= tasks.attention <= 1
         assert 0 <= tasks.workload <= 1
+
+
+def test_every_message_and_excursion_is_reported_with_its_end():
+    tasks, rng, events = Distractors(Random(3)), Random(4), []
+    for _ in range(4000):
+        events += tasks.step(0.2, 0.1, 0.1)
+        if rng.random() < 0.015:
+            tasks.inbox.classify(high=True)
+    inbox = tasks.inbox
+    events += tasks.step(0, 0, 0.1)
+    count = Counter(event.kind for event in events)
+    ends = [count[f"message_{how}"] for how in ("right", "wrong", "missed", "dropped")]
+    assert ends[:3] == [inbox.right, inbox.wrong, inbox.missed] and min(ends[:3]) > 0
+    assert sum(ends) == count["message_high"] + count["message_low"]
+    assert count["tank_out"] == count["tank_back"] + count["tank_dropped"] > 0
+    assert all(0 <= each.value <= 20 for each in events if each.kind == "message_right")
+    assert not [kind for kind in count if kind not in EVENT_KINDS]

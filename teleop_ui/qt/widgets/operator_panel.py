@@ -127,7 +127,7 @@ class OperatorPanel(QWidget):
         self.tank.follow(console.distractors.tank)
         if seat.briefing:
             self.briefing.display(seat.briefing)
-            self.briefing.button.setEnabled(seat.answer is None)
+            self.briefing.follow(screen.form(console), answered=seat.answer is not None)
         self.tool.display(console.tool)
         self.question.display(screen.prompt(console) or screen.Prompt())
         large, *insets = screen.cameras(console)
@@ -193,6 +193,7 @@ class OperatorPanel(QWidget):
             self.inbox.buttons,
             self.tank.buttons,
             self.question.buttons,
+            self.briefing.options,
             self.note.buttons,
             self.hand_on,
             {"away": self.away_button, "confirm": self.briefing.button},

@@ -27,7 +27,7 @@ export function operatorView(seat, sights, link, input) {
       h(
         "div.stage",
         { class: seat.views.map((name) => `with-${name}`).join(" ") },
-        shown("briefing") && briefing(seat.briefing, action),
+        shown("briefing") && briefing(seat.briefing, seat.form, action),
         shown("question") && seat.prompt && question(seat.prompt, action),
         shown("tool") && workArea(seat.tool, steering),
         sights.length > 0 && cameras(sights, { attributes: steering, choose: (name, atMs) => tap(name)(atMs) }),
@@ -70,14 +70,19 @@ function pull({ from, to }) {
   return h("div.pull", { key: "pull" }, h("i", at(from)), h("b", at(to)));
 }
 
-function briefing({ heading, text, progress, share, can_continue, answered }, action) {
+function briefing({ heading, text, progress, share, can_continue, answered }, { options, chosen, is_scale, low, high }, action) {
+  const option = (text, index) => action({ action: `option_${index + 1}`, text }, { "aria-pressed": index === chosen });
+  const waits = answered || (options.length > 0 && chosen === null);
   return h(
     "section.card.briefing",
     { key: "briefing", "aria-label": "Briefing" },
     h("div.title", h("h2", heading), h("span.muted", progress)),
     bar(share),
     scrolled("Text of the briefing", h("p", text)),
-    can_continue && action({ action: "confirm", text: "Continue", key: "Enter", tone: "info" }, answered ? { disabled: true } : {}),
+    options.length > 0 && h(is_scale ? "div.scale" : "div.options", { key: "options", role: "group", "aria-label": "Your answer" }, options.map(option)),
+    (low || high) && h("div.ends", { key: "ends" }, h("span", low), h("span", high)),
+    (can_continue || options.length > 0) &&
+      action({ action: "confirm", text: "Continue", key: "Enter", tone: "info" }, waits ? { disabled: true } : {}),
   );
 }
 

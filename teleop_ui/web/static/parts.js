@@ -106,3 +106,14 @@ export function lines(all, nothing, choose) {
     );
   return h("ul.lines", all.map(line));
 }
+
+export function table({ heads, rows }, nothing) {
+  if (!rows.length) return empty(nothing);
+  const head = (text) => {
+    const [name, unit] = text.split("\n");
+    return h("th", { scope: "col" }, name, unit && h("small", unit));
+  };
+  const cell = ({ text, below, tone }, column) =>
+    h(column ? "td" : "th", { scope: !column && "row", "data-tone": tone }, h("b", signed(text)), h("small", { title: below }, below));
+  return h("table", h("thead", h("tr", heads.map(head))), h("tbody", rows.map((row) => h("tr", row.map(cell)))));
+}

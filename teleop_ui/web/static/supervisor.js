@@ -4,7 +4,8 @@ import { cameras } from "./camera.js";
 import { charts } from "./charts.js";
 import { h } from "./dom.js";
 import { map } from "./map.js";
-import { button, card, empty, lines, scrolled, signed } from "./parts.js";
+import { button, card, lines, scrolled, table } from "./parts.js";
+import { studyCard } from "./study.js";
 
 export class Supervisor {
   filter = "";
@@ -21,18 +22,19 @@ export class Supervisor {
     const choose = (rover) => this.#setFilter(rover);
     const listed = (name, title, all, nothing, ...more) =>
       card(name, title, "", scrolled(`List: ${title}`, lines(all, nothing, choose)), more);
-    return h(
+    const overview = h(
       "div.overview",
       { key: "fleet" },
       h("dl.tiles", fleet.tiles.map(({ text, below, tone }) => h("div", { "data-tone": tone }, h("dt", below), h("dd", text)))),
       this.#robots(fleet, choose),
       listed("requests", "Open requests", fleet.requests, "No robot needs help.", this.#reassignment(fleet.reassignable)),
       h("div.sights", { key: "sights" }, sights.length > 0 && cameras(sights), map(fleet.ground)),
-      card("team", "Operators", "", scrolled("Table of operators", table(fleet.team))),
+      card("team", "Operators", "", scrolled("Table of operators", table(fleet.team, "The mission has named no operator yet."))),
       fleet.choices && listed("choices", "Who was chosen, and why", fleet.choices, "Nobody has been asked yet."),
       listed("events", "Faults and outcomes", fleet.events, "No outcomes or faults yet."),
       fleet.charts && card("learning", "Learning", "score/s at each choice: estimate ± 1 sd, and dots for what was earned", charts(fleet.charts)),
     );
+    return [fleet.study && studyCard(fleet.study, this.#link), overview];
   }
 
   #setFilter(text) {
@@ -84,15 +86,4 @@ export class Supervisor {
       button({ text: "Reassign" }, send, { disabled: !(value("request") && value("operator")) }),
     );
   }
-}
-
-function table({ heads, rows }) {
-  if (!rows.length) return empty("The mission has named no operator yet.");
-  const head = (text) => {
-    const [name, unit] = text.split("\n");
-    return h("th", { scope: "col" }, name, unit && h("small", unit));
-  };
-  const cell = ({ text, below, tone }, column) =>
-    h(column ? "td" : "th", { scope: !column && "row", "data-tone": tone }, h("b", signed(text)), h("small", { title: below }, below));
-  return h("table", h("thead", h("tr", heads.map(head))), h("tbody", rows.map((row) => h("tr", row.map(cell)))));
 }

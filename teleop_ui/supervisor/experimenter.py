@@ -1,0 +1,74 @@
+"""A study's sitting as its experimenter sees it."""
+
+import math
+from dataclasses import dataclass
+
+from assist_common.records import Event, Indicator, Indicators, Sitting
+from assist_common.stops.sender import SILENCE_S
+from teleop_ui import words
+from teleop_ui.supervisor.overview import Overview
+from teleop_ui.supervisor.summary import STALE_S, Cell, Table
+
+GOOD_QUALITY = 0.8
+ACTIONS = ("pause", "resume", "redo", "note")
+_SAID = {
+    "pause": "Paused",
+    "resume": "Resumed",
+    "redo": "{} is to be done again",
+    "note": "Note: {}",
+}
+
+
+@dataclass(frozen=True)
+class StudyView:
+    """While it is not `live`, the conductor would not hear an order."""
+
+    title: str
+    state: str
+    share: float
+    live: bool
+    paused: bool
+    redoable: tuple[int, ...]
+    sensors: Table
+    log: tuple[Cell, ...]
+
+
+def study_view(view: Overview) -> StudyView | None:
+    if (sitting := view.sitting) is None:
+        return None
+    live = view.silence_s(Sitting) <= SILENCE_S
+    state = [sitting.phase.capitalize(), f"{sitting.trials_done} of {sitting.trials} trials done"]
+    state += [f"block {sitting.block}"] * bool(sitting.block)
+    state += [f"policy {sitting.policy}"] * bool(sitting.policy)
+    state += ["PAUSED: no further trial starts"] * sitting.paused
+    rows = tuple(
+        (Cell(subject), *_sensor(view, subject, indicator))
+        for subject in sitting.subjects
+        for indicator in view.indicators.get(subject, Indicators()).indicators
+    )
+    return StudyView(
+        ", ".join(words.named(view.roster, subject) for subject in sitting.subjects),
+        " · ".join(state) if live else "No word from the study's conductor",
+        min(sitting.trials_done / max(sitting.trials, 1), 1.0),
+        live,
+        sitting.paused,
+        sitting.redoable,
+        Table(("Subject", "Indicator", "Value", "Quality", "Baseline"), rows),
+        tuple(map(_line, reversed(sitting.log))),
+    )
+
+
+def _sensor(view: Overview, subject: str, found: Indicator) -> tuple[Cell, ...]:
+    name = Cell(words.spoken(found.name))
+    baseline = Cell(f"{found.baseline:.3g}" if math.isfinite(found.baseline) else "-")
+    if found.missing:
+        return name, Cell("-"), Cell("missing", found.note, "warn"), baseline
+    if (age_s := found.age_s + view.silence_s(Indicators, subject)) > STALE_S:
+        return name, Cell("-"), Cell("stale", words.clock(age_s), "warn"), baseline
+    tone: words.Tone = "good" if found.quality >= GOOD_QUALITY else "warn"
+    return name, Cell(f"{found.value:.3g}"), Cell(f"{found.quality:.0%}", "", tone), baseline
+
+
+def _line(event: Event) -> Cell:
+    said = _SAID.get(event.kind, "{}").format(event.text)
+    return Cell(said, f"{event.operator} · {words.clock(event.stamp_s)}")
