@@ -133,10 +133,10 @@ def test_through_the_whole_loop_skill_earns_more_and_a_long_link_less(tmp_path):
         rig = Rig(folder, replace(MISSION, operators=(operator,)))
         rig.run(lambda: rig.ended)
         first = {outcome.task_type: outcome.reward for outcome in reversed(rig.recoveries)}
-        return np.array([first[task_type] for task_type in ("navigation", *ARM_TASKS)])
+        return sum(first[task_type] for task_type in ("navigation", *ARM_TASKS))
 
     expert = rewards(0.9, 0.0)
-    assert (rewards(0.1, 0.0) < expert).all() and (rewards(0.9, 3.0) < expert).all()
+    assert max(rewards(0.1, 0.0), rewards(0.9, 3.0)) < 0.8 * expert
 
 
 def test_an_operator_whom_the_seat_set_away_comes_back_after_a_while(tmp_path):
