@@ -3,7 +3,8 @@
 import os
 import shutil
 import socket
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 import pytest
 
@@ -25,6 +26,15 @@ _X_KEYS |= {name: f"Arrow{name}" for name in ("Up", "Down", "Left", "Right")}
 def spare_port():
     with socket.create_server(("127.0.0.1", 0)) as spare:
         return spare.getsockname()[1]
+
+
+def is_healthy(port):
+    with closing(HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
+        try:
+            connection.request("GET", "/healthz")
+            return connection.getresponse().status == 200
+        except ConnectionError:
+            return False
 
 
 @contextmanager
@@ -55,19 +65,23 @@ def sign_in(page, url, name, password):
     page.get_by_role("button", name="Sign in").click()
 
 
-def violations(page):
-    """By axe, in the light theme and the dark."""
+def look(page, name):
+    """Check the page with axe, light and dark. ASSIST_PICTURES names a folder for screenshots."""
     from axe_playwright_python.sync_playwright import Axe
 
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
     found = []
-    for _ in range(2):
-        results = Axe().run(page).response["violations"]
-        found += [(v["id"], [node["html"] for node in v["nodes"]][:3]) for v in results]
-        page.evaluate(
-            "const {dataset} = document.documentElement;"
-            "dataset.theme = dataset.theme === 'dark' ? 'light' : 'dark'"
-        )
-    return found
+    for theme, rules in (("dark", {"runOnly": ["color-contrast"]}), ("light", {})):
+        page.emulate_media(color_scheme=theme)
+        page.locator(f"html[data-theme={theme}]").wait_for()
+        if folder := os.environ.get("ASSIST_PICTURES"):
+            page.screenshot(path=f"{folder}/{name}_{theme}.png", full_page=True)
+        options = {"resultTypes": ["violations"], **rules}
+        for each in page.evaluate("async o => (await axe.run(o)).violations", options):
+            found.append((theme, each["id"], [node["html"] for node in each["nodes"][:3]]))
+    assert not found, f"{name}: {found}"
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 
 class Keys:

@@ -37,7 +37,7 @@ function chart({ title, curves }) {
       "g",
       { class: `series-${curve.style}` },
       h("polygon", { points: [...along(curve, 1), ...along(curve, -1).reverse()].join(" ") }),
-      line(along(curve, 0).join(" "), curve),
+      line([...along(curve, 0), along(curve, 0).at(-1)].join(" "), curve), // So that one point shows.
       curve.rewards.map(([at, reward]) => h("circle", { cx: x(at), cy: y(reward), r: 3.5 })),
     );
   return h(

@@ -60,7 +60,7 @@ function dock(seat, input, action) {
     h(
       "div.actions",
       seat.hand_on.map((each) => action(each)),
-      action({ action: "away", text: seat.availability, key: "V" }, { disabled: !seat.can_leave, class: "presence" }),
+      !seat.driving && action({ action: "away", text: seat.availability, key: "V" }, { disabled: !seat.can_leave }),
     ),
   );
 }

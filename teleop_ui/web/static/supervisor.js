@@ -53,9 +53,9 @@ export class Supervisor {
     });
     return card(
       "robots", "Robots", tally, search,
-      scrolled("List of robots", lines(robots, this.filter ? "No robot matches." : "No robot has reported yet.", choose)),
       single?.buttons.length > 0 &&
         h("div.controls", { key: single.title }, single.buttons.map((each) => button(each, (atMs) => act(each, atMs)))),
+      scrolled("List of robots", lines(robots, this.filter ? "No robot matches." : "No robot has reported yet.", choose)),
     );
   }
 
