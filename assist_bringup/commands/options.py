@@ -5,7 +5,7 @@ import argparse
 from assist_bringup.processes.domain import LAST_DOMAIN
 from assist_bringup.processes.liveness import HANG_LIMIT_S, MAX_HANG_LIMIT_S, MIN_HANG_LIMIT_S
 from assist_common.errors import InputError
-from teleop_ui.web.access import DEFAULT_ADDRESS, Site, site_of
+from teleop_ui.web.access import DEFAULT_ADDRESS, Endpoint, endpoint_of
 
 
 def add_domain_options(parser: argparse.ArgumentParser) -> None:
@@ -52,8 +52,8 @@ def add_web_options(parser: argparse.ArgumentParser) -> None:
     add("--web-proxy", default="", metavar="URL", help="the https address of a proxy before it")
 
 
-def web_site(args: argparse.Namespace) -> Site | None:
-    return site_of(args.web, args.web_cert, args.web_key, args.web_proxy)
+def web_endpoint(args: argparse.Namespace) -> Endpoint | None:
+    return endpoint_of(args.web, args.web_cert, args.web_key, args.web_proxy)
 
 
 def hang_limit_s(args: argparse.Namespace) -> float:

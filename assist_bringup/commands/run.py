@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     if args.speed is not None and not plan.MIN_SPEED <= args.speed <= plan.MAX_SPEED:
         limits = f"{plan.MIN_SPEED:g} to {plan.MAX_SPEED:g}"
         raise InputError(f"--speed: expected {limits}, found {args.speed:g}")
-    web = options.web_site(args)
+    web = options.web_endpoint(args)
     url = web.url() if web else ""
     seat = _seat(args)
     changes = plan.Changes(

@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
         args.state,
         check_sources=running.check_sources_in_runtime,
         tell=_tell,
-        web=options.web_site(args),
+        web=options.web_endpoint(args),
         only=args.only,
     )
     runtime = prepare_runtime()

@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     _check(args)
-    if web := options.web_site(args):
+    if web := options.web_endpoint(args):
         web.url()  # Before anybody is enrolled.
     out = args.out.resolve()
     protocol = open_study(out, args.study)

@@ -8,7 +8,7 @@ from typing import Annotated
 from assist_bringup.processes.liveness import HANG_LIMIT_S, MAX_HANG_LIMIT_S, MIN_HANG_LIMIT_S
 from assist_bringup.processes.plan import MAX_SPEED, MIN_SPEED
 from assist_common.settings import Name, Pattern, Range, parse
-from teleop_ui.web.access import Site, site_of
+from teleop_ui.web.access import Endpoint, endpoint_of
 
 # Each name with its default and its description. Empty means not given.
 WEB_ARGUMENTS = {
@@ -62,8 +62,8 @@ def full_namespace(configurations: Mapping[str, str], namespace: str) -> str:
     return "/" + "/".join(filter(None, names))
 
 
-def read_site(given: Mapping[str, str]) -> Site | None:
-    return site_of(*(given.get(name, "") for name in WEB_ARGUMENTS))
+def read_endpoint(given: Mapping[str, str]) -> Endpoint | None:
+    return endpoint_of(*(given.get(name, "") for name in WEB_ARGUMENTS))
 
 
 def read_arguments(given: Mapping[str, str]) -> Arguments:

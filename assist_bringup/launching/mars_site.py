@@ -7,7 +7,7 @@ from typing import Any
 
 from launch.actions import LogInfo
 
-from assist_bringup.launching.arguments import full_namespace, read_arguments, read_site
+from assist_bringup.launching.arguments import full_namespace, read_arguments, read_endpoint
 from assist_bringup.launching.runner import LaunchRunner
 from assist_bringup.processes import plan
 from assist_bringup.processes.process_list import Life, Stage, window
@@ -21,7 +21,7 @@ from physio_bridge.sources.check import check_sources
 def mission_actions(context: Any) -> list[Any]:
     configurations = context.launch_configurations
     given = read_arguments(configurations)
-    web = read_site(configurations)
+    web = read_endpoint(configurations)
     url = web.url() if web else ""
     windows = not (given.headless or web) and has_display()
     seated = windows or (web and (given.operator or not given.headless))

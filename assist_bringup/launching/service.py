@@ -11,7 +11,7 @@ from assist_bringup.launching.arguments import (
     WEB_ARGUMENTS,
     full_namespace,
     read_arguments,
-    read_site,
+    read_endpoint,
 )
 from assist_bringup.launching.dds import dds_environment
 from assist_bringup.launching.mars_site import gazebo_environment
@@ -47,7 +47,7 @@ def service_actions(context: Any) -> list[Any]:
         Path(given["state"]).expanduser(),
         check_sources=check_sources,
         tell=lambda text: logger.info(printable(text)),
-        web=read_site(given),
+        web=read_endpoint(given),
         only=given["only"].replace(",", " ").split(),
         gazebo="classic",
     )

@@ -17,7 +17,7 @@ from assist_selector.prior import lessons_from
 from assist_sim.simulator import CAMERA_HZ_HEADLESS, CAMERA_HZ_PANELS, Gazebo, prepare_simulator
 from assist_sim.site import site_for
 from assist_tasks.registry import check_tasks
-from teleop_ui.web.access import Site
+from teleop_ui.web.access import Endpoint
 from teleop_ui.web.users import invite
 
 USER = Operator(id="you", name="You", lambda_a=0.02, lambda_w=0.02)
@@ -92,7 +92,7 @@ def prepare_run(
     gazebo: Gazebo = "jetty",
     speed: float | None = None,
     console: Parameters | None = None,
-    web: Site | None = None,
+    web: Endpoint | None = None,
     gui: bool = False,
     namespace: str = "",
 ) -> list[Process]:

@@ -9,7 +9,7 @@ from assist_common.errors import InputError
 from assist_common.mission.model import Mission
 from assist_common.settings import suggest
 from assist_sim.simulator import Gazebo, Simulator
-from teleop_ui.web.access import Site
+from teleop_ui.web.access import Endpoint
 
 Parameters = Mapping[str, str | bool | int | float]
 
@@ -60,7 +60,7 @@ def process_list(
     gazebo: Gazebo = "jetty",
     simulator: Simulator | None = None,
     console: Parameters | None = None,
-    web: Site | None = None,
+    web: Endpoint | None = None,
 ) -> list[Process]:
     """`out` is the run's folder. `console` holds the parameters of a window, if one is wanted."""
     processes = [
@@ -82,7 +82,7 @@ def service_list(
     *,
     gazebo: Gazebo = "jetty",
     simulator: Simulator | None = None,
-    web: Site | None = None,
+    web: Endpoint | None = None,
     wanted: Sequence[str] = (),
 ) -> list[Process]:
     """As for a run, but external rovers share one router, and the watch goes with the selector.
@@ -152,8 +152,8 @@ def _node(
     return Process(name=name, part=part, node=node, parameters=parameters, life=life, stage=stage)
 
 
-def _server(site: Site) -> Process:
-    return replace(_node("web", "web"), parameters={k: v for k, v in asdict(site).items() if v})
+def _server(web: Endpoint) -> Process:
+    return replace(_node("web", "web"), parameters={k: v for k, v in asdict(web).items() if v})
 
 
 def _simulation(gazebo: Gazebo, simulator: Simulator | None) -> Iterator[Process]:

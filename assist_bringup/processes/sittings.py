@@ -18,7 +18,7 @@ from assist_study.protocol.drawing import sitting_mission
 from assist_study.protocol.enrolment import erase
 from assist_study.protocol.model import Protocol, Team
 from assist_study.protocol.schedule import mission_for, next_part
-from teleop_ui.web.access import Site
+from teleop_ui.web.access import Endpoint
 from teleop_ui.web.logins import LOGINS_FILE
 from teleop_ui.web.users import USERS_FILE, invite
 
@@ -30,7 +30,7 @@ def sit(
     *,
     sources: Sequence[tuple[Source, ...]] = (),
     speed: float | None = None,
-    web: Site | None = None,
+    web: Endpoint | None = None,
 ) -> int:
     """The exit status is 0 once nothing is left."""
     home, trials = out / team.id, protocol.study.trials
@@ -71,7 +71,7 @@ def _consented(team: Team, progress: folder.Progress) -> bool:
 
 
 def _run(
-    mission: Mission, home: Path, last: Path | None, speed: float | None, web: Site | None
+    mission: Mission, home: Path, last: Path | None, speed: float | None, web: Endpoint | None
 ) -> tuple[int, Path]:
     """The links of the `last` sitting stay good, so a team's pages carry on by themselves."""
     runtime = running.runtime_for(mission)

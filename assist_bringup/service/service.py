@@ -18,7 +18,7 @@ from assist_common.mission.file import read_mission
 from assist_common.mission.model import Mission
 from assist_common.settings import unparse
 from assist_sim.simulator import CAMERA_HZ_PANELS, Gazebo, Simulator, prepare_simulator
-from teleop_ui.web.access import Site
+from teleop_ui.web.access import Endpoint
 from teleop_ui.web.users import read_users
 
 
@@ -32,7 +32,7 @@ class Service:
         *,
         check_sources: Callable[[Mission], Sequence[str]],
         tell: Callable[[str], None],
-        web: Site | None = None,
+        web: Endpoint | None = None,
         only: Sequence[str] = (),
         gazebo: Gazebo = "jetty",
     ) -> None:

@@ -20,8 +20,11 @@ _LOOPBACK = re.compile(r"(localhost|127(\.\d+){3}|\[::1\])(:\d+)?", re.A)
 
 
 @dataclass(frozen=True)
-class Site:
-    """The fields are the web node's parameters. `proxy` is the address that browsers use."""
+class Endpoint:
+    """Where the server listens. The fields are its node's parameters.
+
+    `proxy` is the address that browsers use.
+    """
 
     address: str
     cert: str = ""
@@ -75,7 +78,7 @@ class Site:
         return origin == f"http://{host}" and bool(_LOOPBACK.fullmatch(host))
 
 
-def site_of(address: str, cert: str = "", key: str = "", proxy: str = "") -> Site | None:
+def endpoint_of(address: str, cert: str = "", key: str = "", proxy: str = "") -> Endpoint | None:
     """From a user's options, where empty means not given."""
     if not address:
         if cert or key or proxy:
@@ -90,7 +93,7 @@ def site_of(address: str, cert: str = "", key: str = "", proxy: str = "") -> Sit
             f"found {proxy!r:.60}"
         )
     cert, key = (str(Path(path).expanduser().absolute()) if path else "" for path in (cert, key))
-    return Site(address, cert, key, public[1] if public else "")
+    return Endpoint(address, cert, key, public[1] if public else "")
 
 
 def listen_on(address: str) -> socket.socket:

@@ -6,6 +6,9 @@ from collections.abc import Callable
 from datetime import datetime, timezone
 from pathlib import Path
 
+from assist_common.records import Board, Ticket
+from assist_common.states import TicketState
+
 AUDIT_FILE = "audit.jsonl"
 VERSION = 1
 MAX_BYTES = 20_000_000
@@ -19,6 +22,7 @@ class Audit:
     def __init__(self, folder: Path, complain: Callable[[str], None]) -> None:
         self._path = folder / AUDIT_FILE
         self._complain = complain
+        self._leases: dict[int, Ticket] = {}
 
     def note(self, event: str, user: str, **facts: object) -> None:
         time = datetime.now(timezone.utc).isoformat(timespec="milliseconds")
@@ -32,6 +36,16 @@ class Audit:
                 self._rotate()
         except OSError as error:
             self._complain(f"{self._path}: {error.strerror}; this is not in it: {line}")
+
+    def follow(self, board: Board) -> None:
+        """Note each lease as it begins and ends, whichever console holds it."""
+        before = self._leases
+        self._leases = now = {t.lease_id: t for t in board.tickets if t.state == TicketState.LEASED}
+        for event, these, others in (("lease_end", before, now), ("lease", now, before)):
+            for number in sorted(these.keys() - others.keys()):
+                request = these[number].request
+                facts = {"lease_id": number, "rover": request.rover, "request_id": request.id}
+                self.note(event, these[number].operator, **facts)
 
     def _rotate(self) -> None:
         paths = [self._path, *(Path(f"{self._path}.{n + 1}") for n in range(OLD_FILES))]

@@ -30,6 +30,7 @@ LAST = 2**63 - 1
 MAX_ENTRIES = 200_000  # Looked through, from a request's end back to its start.
 MARGIN_S = 10.0
 MAX_KEPT = 16
+Step = HelpRequest | Decision | Reply | Response | Outcome
 
 
 class NotFoundError(AssistError):
@@ -87,19 +88,21 @@ class History:
             return frame.data if isinstance(frame, Packed) else to_jpeg(frame)
         raise NotFoundError("There is no such frame.")
 
-    def _course(self, number: int) -> tuple[Outcome, list[journal.Entry]]:
+    def _course(self, number: int) -> tuple[Outcome, list[Step]]:
         """The outcome that closed the request, and all its entries in order."""
         closings = journal.read_closings(self._journal, number + 1, 1)
         outcome = dict(closings).get(number)
         if not isinstance(outcome, Outcome):
             raise NotFoundError("There is no such request.")
-        found: list[journal.Entry] = []
+        found: list[Step] = []
         for entry in journal.read_back(self._journal, number, MAX_ENTRIES):
             if isinstance(entry, HelpRequest) and entry.id == outcome.request_id:
                 found.append(entry)
                 break
-            if isinstance(entry, Reply) or getattr(entry, "request_id", "") == outcome.request_id:
+            if isinstance(entry, Reply):
                 found.append(entry)
+            elif isinstance(entry, Decision | Response | Outcome):
+                found += [entry] * (entry.request_id == outcome.request_id)
         leases = {entry.id for entry in found if isinstance(entry, Decision)}
         return outcome, [e for e in found[::-1] if not isinstance(e, Reply) or e.lease_id in leases]
 
@@ -145,7 +148,7 @@ def _summary(outcome: Outcome, roster: Roster) -> dict[str, str]:
     }
 
 
-def _lines(course: list[journal.Entry], roster: Roster, *, reasons: bool) -> Iterator[Line]:
+def _lines(course: list[Step], roster: Roster, *, reasons: bool) -> Iterator[Line]:
     for entry in course:
         if isinstance(entry, HelpRequest):
             text = f"Asked for help: {entry.reason}".removesuffix(": ")

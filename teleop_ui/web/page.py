@@ -1,4 +1,4 @@
-"""One tab's socket: what it has been told, and how far behind it is."""
+"""One browser tab's socket: what it has been told, and how far behind it is."""
 
 import json
 import math
@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from teleop_ui.operator.video import Video
 from teleop_ui.web.changes import Pictures, changes, plain
+from teleop_ui.web.intent import Intent
 from teleop_ui.web.logins import Identity
 from teleop_ui.web.stream import Stream
 from teleop_ui.web.ticks import Ticks
@@ -15,7 +16,9 @@ from teleop_ui.words import Status
 
 MAX_BACKLOG_S = 0.6  # Unanswered for longer, a page is sent nothing more.
 MAX_RATE_HZ, MAX_BURST = 200, 400
-SIGNED_OUT, REFUSED = 4401, 1008  # Codes of a closed socket.
+GONE, REFUSED, SIGNED_OUT = 1001, 1008, 4401  # Codes of a closed socket.
+ORDER_LIFE_S = 1.5  # Of any intent that moves nothing, but for a stop, which never lapses.
+TOO_LATE = "That reached the server too late, so it was not done."
 
 
 class Socket(Protocol):
@@ -56,6 +59,12 @@ class Page:
     def ready(self) -> bool:
         now_s = self._steady_s()
         return now_s >= self.due_s and self.ticks.backlog_s(now_s) < MAX_BACKLOG_S
+
+    def shown_for(self, intent: Intent) -> Shown | None:
+        """What an order was meant for. None if it is too late, which the person is told."""
+        shown = self.ticks.shown(intent.tick, self._steady_s(), ORDER_LIFE_S)
+        self.notice = self.notice if shown else TOO_LATE
+        return shown
 
     def within_rate(self) -> bool:
         """Counts one message from the page."""

@@ -15,8 +15,8 @@ from teleop_ui.operator.status import ACTIONS, lobby_status, status_of
 from teleop_ui.operator.video import Video
 from teleop_ui.trail import Ground
 from teleop_ui.web.banner import Call, alarm_of, banner, buttons
-from teleop_ui.web.desk import MOTION_LIFE_S, Desk
 from teleop_ui.web.page import Page
+from teleop_ui.web.remote_console import MOTION_LIFE_S, RemoteConsole
 from teleop_ui.words import Status
 
 MAP_S, SCAN_S = 0.06, 0.2  # Between maps. A scan is large, and would crowd out the video.
@@ -32,30 +32,30 @@ def lobby(roster: Roster | None, operator: str) -> dict[str, Any]:
 
 
 class SeatView:
-    def __init__(self, desk: Desk) -> None:
-        self.desk = desk
+    def __init__(self, remote: RemoteConsole) -> None:
+        self.remote = remote
         self._ground, self._ground_s = Ground(), -math.inf
 
     def status(self, page: Page) -> Status:
-        desk, status = self.desk, status_of(self.desk.console)
-        if page is not desk.holder:
+        remote, status = self.remote, status_of(self.remote.console)
+        if page is not remote.holder:
             if status.sign == "■" or status.alarm:
                 return replace(status, actions=("take_over",))
-            title = "Another tab has your seat" if desk.holder else "Your seat is empty"
+            title = "Another tab has your seat" if remote.holder else "Your seat is empty"
             return Status("warn", "○", title, "Here you can only watch and stop.", ("take_over",))
-        if desk.late and desk.console.seat.driving and status.tone != "bad":
+        if remote.late and remote.console.seat.driving and status.tone != "bad":
             return replace(status, tone="warn", sign="!", detail=_LATE)
         return status
 
     def call(self, status: Status) -> Call | None:
         if "accept" in status.actions and not status.alarm:
-            offer = str(self.desk.console.seat.turn)
+            offer = str(self.remote.console.seat.turn)
             return Call(offer, "offer", status.title, status.detail)
         return alarm_of(status)
 
     def cameras(self) -> dict[str, tuple[screen.Sight, Video]]:
         """By a name that changes with the robot, in the order of `screen.cameras`."""
-        console = self.desk.console
+        console = self.remote.console
         if "camera" not in screen.views(console):
             return {}
         senses = console.senses
@@ -66,8 +66,8 @@ class SeatView:
         }
 
     def view(self, page: Page, status: Status) -> dict[str, Any]:
-        console, seat = self.desk.console, self.desk.console.seat
-        holder, shown = page is self.desk.holder, screen.views(console)
+        console, seat = self.remote.console, self.remote.console.seat
+        holder, shown = page is self.remote.holder, screen.views(console)
         inbox, tank, briefing = console.distractors.inbox, console.distractors.tank, seat.briefing
         tool = console.tool if "tool" in shown else None
         return {
@@ -95,9 +95,9 @@ class SeatView:
         }
 
     def _map(self) -> Ground:
-        now_s = self.desk.console.steady_s()
+        now_s = self.remote.console.steady_s()
         if now_s - self._ground_s >= (SCAN_S if self._ground.scan else MAP_S):
-            self._ground, self._ground_s = screen.ground(self.desk.console), now_s
+            self._ground, self._ground_s = screen.ground(self.remote.console), now_s
         return self._ground
 
 

@@ -14,14 +14,14 @@ from prometheus_client import CollectorRegistry, generate_latest
 
 from assist_common.errors import AssistError
 from teleop_ui.web import intent
-from teleop_ui.web.access import Site, bears_token
+from teleop_ui.web.access import Endpoint, bears_token
 from teleop_ui.web.changes import plain
-from teleop_ui.web.door import Door, refusal
 from teleop_ui.web.fleet_view import state_of
 from teleop_ui.web.history import LAST, History, NotFoundError
+from teleop_ui.web.login_routes import LoginRoutes, refusal
 from teleop_ui.web.metrics import Metrics, is_healthy
+from teleop_ui.web.open_pages import OpenPages
 from teleop_ui.web.page import Page
-from teleop_ui.web.room import Room
 
 STATIC = Path(__file__).with_name("static")
 MAX_BODY_BYTES = 8192
@@ -69,8 +69,8 @@ class _Outbox:
 
 
 class _Routes:
-    def __init__(self, room: Room, door: Door, history: History) -> None:
-        self._room, self._door, self._history = room, door, history
+    def __init__(self, pages: OpenPages, login: LoginRoutes, history: History) -> None:
+        self._pages, self._login, self._history = pages, login, history
         self._disk = ThreadPoolExecutor(1)
         self._files = {path.name: path for path in STATIC.iterdir() if path.suffix in _TYPES}
 
@@ -94,46 +94,46 @@ class _Routes:
         )
 
     async def _state(self, request: web.Request) -> web.Response:
-        you = self._door.admit(request)
-        return self._json(state_of(self._room.overview, you.name, you.role))
+        you = self._login.admit(request)
+        return self._json(state_of(self._pages.overview, you.name, you.role))
 
     async def _socket(self, request: web.Request) -> web.WebSocketResponse:
-        you = self._door.admit(request)
+        you = self._login.admit(request)
         socket = web.WebSocketResponse(
             timeout=CLOSE_S, compress=False, max_msg_size=intent.MAX_BYTES
         )
         await socket.prepare(request)
         outbox, tab = _Outbox(socket, request), request.query.get("tab", "")[:64]
-        page = Page(you, self._door.cookie(request), tab, outbox, time.monotonic)
+        page = Page(you, self._login.cookie(request), tab, outbox, time.monotonic)
         writer = asyncio.create_task(outbox.drain())
         try:
-            self._room.join(page, wants_seat=request.query.get("seat") != "0")
+            self._pages.join(page, wants_seat=request.query.get("seat") != "0")
             async for message in socket:
                 if message.type is WSMsgType.TEXT:
-                    self._room.hear(page, message.data)
+                    self._pages.hear(page, message.data)
                 else:
-                    self._room.hear(page, "")
+                    self._pages.hear(page, "")
         finally:
-            self._room.part(page)
+            self._pages.part(page)
             outbox.close(1000, "")
         await asyncio.wait([writer], timeout=CLOSE_S)
         return socket
 
     async def _picture(self, request: web.Request) -> web.Response:
-        self._door.admit(request)
-        if (picture := self._room.pictures.stored.get(request.match_info["name"])) is None:
+        self._login.admit(request)
+        if (picture := self._pages.views.pictures.stored.get(request.match_info["name"])) is None:
             raise web.HTTPNotFound
         return _image(picture)
 
     async def _closed(self, request: web.Request) -> web.Response:
         given = request.query.get("before", "")
         before = int(given) if given.isdecimal() and len(given) < 16 else LAST
-        roster = self._room.overview.roster
+        roster = self._pages.overview.roster
         return self._json(await self._read(request, partial(self._history.closed, roster, before)))
 
     async def _request(self, request: web.Request) -> web.Response:
-        reasons = self._door.admit(request).role == "supervisor"
-        roster, number = self._room.overview.roster, int(request.match_info["number"])
+        reasons = self._login.admit(request).role == "supervisor"
+        roster, number = self._pages.overview.roster, int(request.match_info["number"])
         read = partial(self._history.request, roster, number, reasons=reasons)
         return self._json(await self._read(request, read))
 
@@ -142,7 +142,7 @@ class _Routes:
         return _image(await self._read(request, partial(self._history.frame, number, index)))
 
     async def _read(self, request: web.Request, read: Callable[[], Any]) -> Any:
-        if self._door.admit(request).role == "operator":
+        if self._login.admit(request).role == "operator":
             raise refusal(web.HTTPForbidden, "The history is for supervisors and viewers.")
         try:
             return await asyncio.wrap_future(self._disk.submit(read))
@@ -152,7 +152,7 @@ class _Routes:
             raise refusal(web.HTTPServiceUnavailable, str(error)) from None
 
     def _json(self, value: object) -> web.Response:
-        return web.json_response(plain(value, self._room.pictures))
+        return web.json_response(plain(value, self._pages.views.pictures))
 
 
 def _image(picture: bytes) -> web.Response:
@@ -161,13 +161,13 @@ def _image(picture: bytes) -> web.Response:
 
 
 def make_application(
-    site: Site, room: Room, history: History, metrics: Metrics, folder: Path
+    endpoint: Endpoint, pages: OpenPages, history: History, metrics: Metrics, folder: Path
 ) -> web.Application:
     registry = CollectorRegistry()
     registry.register(metrics)
 
     async def healthz(_: web.Request) -> web.Response:
-        healthy = is_healthy(room.overview)
+        healthy = is_healthy(pages.overview)
         return web.Response(status=200 if healthy else 503, text="ok\n" if healthy else "failing\n")
 
     async def scrape(request: web.Request) -> web.Response:
@@ -179,16 +179,16 @@ def make_application(
     async def check_origin(request: web.Request, handler: Handler) -> web.StreamResponse:
         """A browser names the origin of every post and socket. Other programs need not."""
         origin = request.headers.get("Origin")
-        if origin is not None and not site.admits(origin, request.host):
+        if origin is not None and not endpoint.admits(origin, request.host):
             raise refusal(web.HTTPForbidden, "Open the console at the address that it was given.")
         return await handler(request)
 
     async def add_headers(_: web.Request, response: web.StreamResponse) -> None:
         response.headers.update({**_HEADERS, "Cache-Control": "no-store"})
 
-    door = Door(site, room.logins, room.audit)
+    login = LoginRoutes(endpoint, pages.logins, pages.audit)
     application = web.Application(client_max_size=MAX_BODY_BYTES, middlewares=[check_origin])
     application.add_routes([web.get("/healthz", healthz), web.get("/metrics", scrape)])
-    application.add_routes([*door.routes(), *_Routes(room, door, history).all()])
+    application.add_routes([*login.routes(), *_Routes(pages, login, history).all()])
     application.on_response_prepare.append(add_headers)
     return application

@@ -53,8 +53,8 @@ class Stream:
     ) -> Iterator[bytes]:
         """Each is the camera's place in `videos`, a number to answer with, and a JPEG."""
         self._screens = {name: each for name, each in self._screens.items() if name in videos}
-        room = round_trip_s / SPACING_S if self._costs_s else 0  # A new size goes alone at first.
-        if len(self._flights) > room:
+        most = round_trip_s / SPACING_S if self._costs_s else 0  # A new size goes alone at first.
+        if len(self._flights) > most:
             return
         for slot, (name, video) in enumerate(videos.items()):
             if video.frame is None:

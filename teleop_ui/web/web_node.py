@@ -18,12 +18,12 @@ from assist_common.ros.node import AssistNode, run_node
 from teleop_ui.picture import Packed
 from teleop_ui.ros import readers
 from teleop_ui.ros.feeds import Consoles, OverviewFeed
-from teleop_ui.web.access import DEFAULT_ADDRESS, Site
+from teleop_ui.web.access import DEFAULT_ADDRESS, Endpoint
 from teleop_ui.web.audit import Audit
 from teleop_ui.web.history import Cameras, History
 from teleop_ui.web.logins import Logins
 from teleop_ui.web.metrics import Metrics
-from teleop_ui.web.room import Clocks, Room
+from teleop_ui.web.open_pages import Clocks, OpenPages
 from teleop_ui.web.server import make_application
 
 ROS_TURN_S = 0.004  # The longest that a flood of messages may keep a key press waiting.
@@ -34,17 +34,17 @@ CLOSE_S = 0.3
 class WebNode(AssistNode):
     def __init__(self) -> None:
         super().__init__("web")
-        site = Site(
+        endpoint = Endpoint(
             self.setting("address", DEFAULT_ADDRESS, "HOST:PORT to listen on."),
             self.setting("cert", "", "A PEM certificate, to serve with TLS."),
             self.setting("key", "", "Its key, unless that is in the same file."),
             self.setting("proxy", "", "The https address of a proxy before the server."),
         )
-        tls, listener = site.tls(), site.listen()
+        tls, listener = endpoint.tls(), endpoint.listen()
         overview = OverviewFeed(self).overview
         metrics, started_s = Metrics(overview), self.now_s()
         wire.every(self, 1.0, lambda: metrics.follow(started_s))
-        self._room = Room(
+        self._pages = OpenPages(
             overview,
             Consoles(self),
             Logins(self.out, time.time, partial(self.complain, "logins")),
@@ -54,23 +54,23 @@ class WebNode(AssistNode):
         history = History(self.out, Cameras(self._camera_topic, _decode))
         self._loop = asyncio.new_event_loop()
         asyncio.set_event_loop(self._loop)
-        application = make_application(site, self._room, history, metrics, self.out)
+        application = make_application(endpoint, self._pages, history, metrics, self.out)
         self._server = web.AppRunner(application, access_log=None)
         self._loop.run_until_complete(self._server.setup())
         self._loop.run_until_complete(web.SockSite(self._server, listener, ssl_context=tls).start())
 
     def step(self, executor: Executor) -> None:
-        room = self._room
+        pages = self._pages
         done = run_ready(executor, ROS_TURN_S)
-        room.tick()
-        turn_s = BUSY_TURN_S if room.busy else IDLE_TURN_S if room.pages else EMPTY_TURN_S
+        pages.tick()
+        turn_s = BUSY_TURN_S if pages.busy else IDLE_TURN_S if pages.all else EMPTY_TURN_S
         self._loop.run_until_complete(asyncio.sleep(turn_s if done else 0.001))
 
     def reload(self, mission: Mission) -> None:
         """The overview and the seats follow the selector's roster."""
 
     def close(self) -> None:
-        self._room.close()
+        self._pages.close()
         self._loop.run_until_complete(asyncio.sleep(CLOSE_S))  # For the pages to be told why.
 
     def _lose_audit(self, problem: str) -> None:
@@ -78,7 +78,7 @@ class WebNode(AssistNode):
         self.complain("audit", problem.partition(";")[0])
 
     def _camera_topic(self, rover: str) -> str:
-        names = self._room.overview.robots[rover].camera_topics
+        names = self._pages.overview.robots[rover].camera_topics
         return str(self.resolve_topic_name(names[0])) if names else ""
 
 

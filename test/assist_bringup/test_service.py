@@ -19,7 +19,7 @@ from assist_bringup.service.service import Service
 from assist_common.errors import InputError
 from assist_common.mission.file import read_mission
 from assist_common.pose import Pose
-from teleop_ui.web.access import Site
+from teleop_ui.web.access import Endpoint
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="services need Linux")
 FLEET = """
@@ -111,7 +111,7 @@ def test_what_a_killed_service_left_is_ended_and_strangers_are_spared(serve, tmp
 
 def test_a_busy_port_is_refused(serve):
     with socket.create_server(("127.0.0.1", 0)) as busy, pytest.raises(InputError, match="in use"):
-        serve(web=Site(str(busy.getsockname()[1])))
+        serve(web=Endpoint(str(busy.getsockname()[1])))
 
 
 def test_systemd_is_told_that_the_runner_lives(serve, monkeypatch):

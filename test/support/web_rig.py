@@ -16,8 +16,8 @@ from teleop_ui.operator.seat import Seat
 from teleop_ui.supervisor.overview import Overview
 from teleop_ui.web.audit import AUDIT_FILE, Audit
 from teleop_ui.web.logins import Logins
+from teleop_ui.web.open_pages import Clocks, OpenPages
 from teleop_ui.web.page import Page
-from teleop_ui.web.room import Clocks, Room
 from teleop_ui.web.users import User, editing_users
 
 STEP_S = 0.01
@@ -32,10 +32,10 @@ class Tab:
         self.view, self.closed, self.stalled = None, None, False
         self.tick, self.texts, self.notices, self.stopped, self.pictures = 0, [], [], [], []
         self._rig, self._down, self._up, self._free_s = rig, deque(), deque(), 0.0
-        logins = rig.room.logins
+        logins = rig.pages.logins
         cookie = logins.begin(name, logins.users[name])
         self.page = Page(logins.identify(cookie), cookie, tab, self, rig.steady_s)
-        rig.room.join(self.page, wants_seat=seat)
+        rig.pages.join(self.page, wants_seat=seat)
         rig.tabs.append(self)
         self.say("look", action="drive" if ROLES[name] == "operator" else "fleet")
         self.say("focus", number=1)
@@ -49,7 +49,7 @@ class Tab:
         self.closed = code
 
     def leave(self):
-        self._rig.room.part(self.page)
+        self._rig.pages.part(self.page)
         self._rig.tabs.remove(self)
 
     def say(self, do, **fields):
@@ -74,7 +74,7 @@ class Tab:
             else:
                 self._hear(message)
         while not self.stalled and self._up and self._up[0][0] <= now_s:
-            self._rig.room.hear(self.page, self._up.popleft()[1])
+            self._rig.pages.hear(self.page, self._up.popleft()[1])
 
     def _hear(self, text):
         message = json.loads(text)
@@ -109,7 +109,7 @@ class WebRig:
         with editing_users(folder) as users:
             users |= {name: User(role=role, password=password) for name, role in ROLES.items()}
         self.overview = Overview(self._send, self.steady_s)
-        self.room = Room(
+        self.pages = OpenPages(
             self.overview,
             self,
             Logins(folder, self.mission_s, self.complaints.append),
@@ -155,7 +155,7 @@ class WebRig:
                     see(frame)
             for console in self.consoles:
                 console.seat.tick(self.steady_s())
-            self.room.tick()
+            self.pages.tick()
             for tab in self.tabs:
                 tab.step(self.steady_s())
 

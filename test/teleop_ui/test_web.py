@@ -22,7 +22,7 @@ from support.panel_rig import packed
 from support.web_rig import WebRig
 from teleop_ui.picture import Packed
 from teleop_ui.web import history
-from teleop_ui.web.access import TOKEN_FILE, Site, listen_on, site_of
+from teleop_ui.web.access import TOKEN_FILE, Endpoint, endpoint_of, listen_on
 from teleop_ui.web.users import hash_password, invite
 
 aiohttp = pytest.importorskip("aiohttp")
@@ -46,7 +46,7 @@ class Server:
 
         async def start():
             past = history.History(folder, cameras)
-            application = make_application(site, rig.room, past, self.metrics, folder)
+            application = make_application(site, rig.pages, past, self.metrics, folder)
             self.client = TestClient(TestServer(application, host="127.0.0.1"))
             await self.client.start_server()
 
@@ -89,7 +89,7 @@ class Server:
 
 @pytest.fixture
 def site(tmp_path, request):
-    server = Server(tmp_path, getattr(request, "param", Site("8080")))
+    server = Server(tmp_path, getattr(request, "param", Endpoint("8080")))
     yield server
     server.run(server.client.close())
     server.loop.close()
@@ -190,7 +190,7 @@ def test_limits_of_size(site):
 
     assert site.call("POST", "/api/login", data=b" " * 9000).status == 413
     site.login("vic")
-    assert (site.run(shout()), site.rig.room.pages) == ([], {})
+    assert (site.run(shout()), site.rig.pages.all) == ([], {})
 
 
 def test_another_sites_page_can_neither_post_nor_open_a_socket(site):
@@ -203,7 +203,7 @@ def test_another_sites_page_can_neither_post_nor_open_a_socket(site):
 
 
 @pytest.mark.parametrize(
-    "site", [site_of("8080", proxy="https://Assist.example:443/")], indirect=True
+    "site", [endpoint_of("8080", proxy="https://Assist.example:443/")], indirect=True
 )
 def test_behind_a_proxy_its_address_is_the_origin_and_the_cookie_is_secure(site):
     assert site.login("sam", Origin=site.origin).status == 403
@@ -312,8 +312,8 @@ def test_the_history_comes_in_pages_and_damage_is_named(site, monkeypatch):
 def test_an_address_off_loopback_needs_tls_or_a_proxy():
     address = f"0.0.0.0:{spare_port()}"
     with pytest.raises(InputError, match="passwords need TLS"):
-        Site(address).url()
-    assert site_of(address, proxy="https://a.example:8443").url() == "https://a.example:8443"
+        Endpoint(address).url()
+    assert endpoint_of(address, proxy="https://a.example:8443").url() == "https://a.example:8443"
 
 
 @pytest.mark.parametrize(
@@ -329,7 +329,7 @@ def test_an_address_off_loopback_needs_tls_or_a_proxy():
 )
 def test_bad_options_for_tls_are_named(options, cause):
     with pytest.raises(InputError, match=cause):
-        site_of(**{"address": "8080", **options}).url()
+        endpoint_of(**{"address": "8080", **options}).url()
 
 
 def test_a_certificate_is_loaded_and_its_pages_are_admitted(tmp_path):
@@ -338,7 +338,7 @@ def test_a_certificate_is_loaded_and_its_pages_are_admitted(tmp_path):
     make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
     files = "-out", tmp_path / "cert", "-keyout", tmp_path / "key"
     subprocess.run(["openssl", *make.split(), *files], check=True, capture_output=True)
-    site = site_of(str(spare_port()), str(tmp_path / "cert"), str(tmp_path / "key"))
+    site = endpoint_of(str(spare_port()), str(tmp_path / "cert"), str(tmp_path / "key"))
     assert isinstance(site.tls(), ssl.SSLContext) and site.url().startswith("https://127.0.0.1:")
     assert site.admits("https://a.example", "a.example")
     assert not site.admits("http://a.example", "a.example")

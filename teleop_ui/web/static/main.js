@@ -4,7 +4,7 @@ import * as alerts from "./alerts.js";
 import { keepOnly, showFrame } from "./camera.js";
 import { repaintAll } from "./canvas.js";
 import { h, render } from "./dom.js";
-import { showGate, signOut, start, whoAmI } from "./gate.js";
+import { showLogin, signOut, start, whoAmI } from "./login.js";
 import { guide } from "./guide.js";
 import { History } from "./history.js";
 import { Input } from "./input.js";
@@ -173,7 +173,7 @@ async function begin() {
   const you = await whoAmI();
   if (you === undefined) setTimeout(begin, 1000);
   else if (you) new Console(you);
-  else showGate(root);
+  else showLogin(root);
 }
 
 dark.onchange = applyTheme;

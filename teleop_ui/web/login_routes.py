@@ -11,7 +11,7 @@ from aiohttp import web
 
 from assist_common.errors import AssistError, InputError
 from assist_common.settings import Range, parse
-from teleop_ui.web.access import Site
+from teleop_ui.web.access import Endpoint
 from teleop_ui.web.audit import Audit
 from teleop_ui.web.logins import LIFE_S, Identity, Logins, Throttle
 from teleop_ui.web.users import MAX_PASSWORD, User, is_password
@@ -29,12 +29,12 @@ def refusal(kind: type[web.HTTPException], text: str, **headers: str) -> web.HTT
     return kind(text=json.dumps({"error": text}), content_type="application/json", headers=headers)
 
 
-class Door:
+class LoginRoutes:
     """Passwords are checked one at a time, on a thread that leaves the seats' alone."""
 
-    def __init__(self, site: Site, logins: Logins, audit: Audit) -> None:
-        self._site, self._logins, self._audit = site, logins, audit
-        self._cookie = f"assist_{site.address.rpartition(':')[2]}"  # Browsers ignore the port.
+    def __init__(self, endpoint: Endpoint, logins: Logins, audit: Audit) -> None:
+        self._endpoint, self._logins, self._audit = endpoint, logins, audit
+        self._cookie = f"assist_{endpoint.address.rpartition(':')[2]}"  # Browsers ignore the port.
         self._throttle = Throttle(time.monotonic)
         self._thread = ThreadPoolExecutor(1)
         self._turn = asyncio.Lock()
@@ -118,7 +118,7 @@ class Door:
             max_age=LIFE_S,
             httponly=True,
             samesite="Strict",
-            secure=self._site.encrypted or None,
+            secure=self._endpoint.encrypted or None,
         )
         self._audit.note("login", name, role=user.role, address=self._address(request))
         await asyncio.wrap_future(self._thread.submit(self._logins.store))
@@ -135,5 +135,5 @@ class Door:
 
     def _address(self, request: web.Request) -> str:
         """Behind a proxy, the last forwarded address is the only one that the proxy vouches for."""
-        forwarded = request.headers.getall("X-Forwarded-For", []) if self._site.proxy else []
+        forwarded = request.headers.getall("X-Forwarded-For", []) if self._endpoint.proxy else []
         return ",".join(forwarded).rpartition(",")[2].strip()[:64] or request.remote or ""

@@ -8,10 +8,10 @@ import pytest
 from assist_common.frame import Frame
 from assist_common.records import Indicator, Indicators
 from support.web_rig import Tab, WebRig
-from teleop_ui.web.desk import GRACE_S, TOO_LATE
 from teleop_ui.web.logins import LIFE_S
-from teleop_ui.web.page import MAX_BURST, REFUSED, SIGNED_OUT
-from teleop_ui.web.room import MAX_PAGES_OF_USER
+from teleop_ui.web.open_pages import MAX_PAGES_OF_USER
+from teleop_ui.web.page import MAX_BURST, REFUSED, SIGNED_OUT, TOO_LATE
+from teleop_ui.web.remote_console import GRACE_S
 from teleop_ui.web.users import editing_users
 
 
@@ -315,7 +315,7 @@ def test_limits_of_rate_and_tabs(rig):
 )
 def test_a_message_that_is_no_intent_closes_the_socket(rig, message):
     tab = Tab(rig, "pat")
-    rig.room.hear(tab.page, message)
+    rig.pages.hear(tab.page, message)
     assert tab.closed == REFUSED
 
 

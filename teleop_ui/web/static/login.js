@@ -28,24 +28,24 @@ export function start(hash) {
   location.reload();
 }
 
-export function showGate(root, error = NOTES[location.hash], busy = false) {
+export function showLogin(root, error = NOTES[location.hash], busy = false) {
   const onsubmit = async (event) => {
     event.preventDefault();
     const body = JSON.stringify(Object.fromEntries(new FormData(event.target)));
-    showGate(root, "", true);
+    showLogin(root, "", true);
     try {
       const answer = await fetch("api/login", { method: "POST", body, headers: { "Content-Type": "application/json" } });
       if (answer.ok) start(location.hash in NOTES ? "" : location.hash);
-      else showGate(root, (await answer.json()).error);
+      else showLogin(root, (await answer.json()).error);
     } catch {
-      showGate(root, UNREACHABLE);
+      showLogin(root, UNREACHABLE);
     }
   };
   const field = (label, attributes) => h("label", label, h("input", { required: "", ...attributes }));
   render(
     root,
     h(
-      "main.gate",
+      "main.login",
       h(
         "form.card",
         { onsubmit },

@@ -1,4 +1,4 @@
-"""One person's console, and which of their tabs works it."""
+"""An operator's console as a browser works it: from one page at a time, over a link."""
 
 import math
 from collections.abc import Callable
@@ -10,16 +10,14 @@ from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.operator.controls import HELD_ACTIONS
 from teleop_ui.web.audit import Audit
 from teleop_ui.web.intent import Intent
-from teleop_ui.web.page import Page
+from teleop_ui.web.page import ORDER_LIFE_S, Page
 
 MOTION_LIFE_S = 0.4  # With a tick of the server's, the robot is told to stop within 0.5 s.
-ORDER_LIFE_S = 1.5
 GRACE_S = 8.0  # For a reload. The selector then waits for a heartbeat as long as it always does.
 MAX_SOURCES = 256
-TOO_LATE = "That reached the server too late, so it was not done."
 
 
-class Desk:
+class RemoteConsole:
     """Only the holder's intents reach the console, and only while they are fresh."""
 
     def __init__(
@@ -87,7 +85,7 @@ class Desk:
     def obey(self, page: Page, intent: Intent) -> None:
         console, values = self.console, intent.values
         if page is not self.holder:
-            if intent.action == "take_over" and self._applies(page, intent, ORDER_LIFE_S):
+            if intent.action == "take_over" and self._applies(page, intent):
                 self.give_to(page)
             return
         self.follow_holder()
@@ -99,7 +97,7 @@ class Desk:
             console.drag(*(values if self._may_move(page, intent) else (0.0, 0.0)))
         elif intent.do == "pad":  # Unless it is attended, the console only notes what is held.
             console.on_pad(values, [int(bool(button)) for button in intent.buttons])
-        elif intent.do == "pick" and len(values) == 2 and self._applies(page, intent, ORDER_LIFE_S):
+        elif intent.do == "pick" and len(values) == 2 and self._applies(page, intent):
             console.pick(*values)
         elif intent.do == "write":
             console.write(intent.text)
@@ -114,7 +112,7 @@ class Desk:
         if action in HELD_ACTIONS or action == "trigger":
             allowed = self._may_move(page, intent)
         else:
-            allowed = action in self.console.actions and self._applies(page, intent, ORDER_LIFE_S)
+            allowed = action in self.console.actions and self._applies(page, intent)
         if allowed:
             self.console.press(intent.number % MAX_SOURCES, action)
 
@@ -122,12 +120,10 @@ class Desk:
         shown = page.ticks.shown(intent.tick, self._steady_s(), self._life_s)
         return self.console.attended and shown is not None and shown.turn == self.console.seat.turn
 
-    def _applies(self, page: Page, intent: Intent, life_s: float) -> bool:
+    def _applies(self, page: Page, intent: Intent) -> bool:
         """Whether it is fresh, and was meant for the offer and the briefing that are in force."""
         seat = self.console.seat
-        shown = page.ticks.shown(intent.tick, self._steady_s(), life_s)
-        if shown is None:
-            page.notice = TOO_LATE
+        if (shown := page.shown_for(intent)) is None:
             return False
         step = seat.briefing.step if seat.briefing else 0
         same_step = shown.step == step or not intent.action.startswith(("confirm", "option_"))

@@ -13,7 +13,7 @@ Watch = Callable[[str, Callable[[Frame | Packed], object]], Callable[[], None]]
 OLD_S = 3.0
 
 
-class Lookout:
+class WatchedCamera:
     def __init__(self, watch: Watch, mission_s: Callable[[], float]) -> None:
         self._watch, self._mission_s = watch, mission_s
         self._rover: str | None = None
