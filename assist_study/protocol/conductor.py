@@ -39,6 +39,9 @@ class Stage(Enum):
     THANKS = Phase.DONE, "That was the last trial. Thank you."
     REFUSED = Phase.DONE, "Consent was not given, so nothing is kept. Thank you."
 
+    def __init__(self, phase: Phase, text: str) -> None:
+        self.phase, self.text = phase, text
+
 
 _CONTINUABLE = (Stage.INSTRUCTIONS, Stage.COACHING, Stage.RESTED, Stage.THANKS, Stage.REFUSED)
 _LAST = (Stage.INTERVAL, Stage.THANKS, Stage.REFUSED)
@@ -134,7 +137,7 @@ class Conductor:
             self._log(event)
 
     def briefing(self, member: str) -> Briefing:
-        block, phase = Block(), self._stage.value[0]
+        block, phase = Block(), self._stage.phase
         if phase == Phase.TRIAL and self._step.block:
             block = self._members[member].blocks[self._step.block - 1]
         return Briefing(
@@ -158,11 +161,11 @@ class Conductor:
         shown = [event for event in self._progress.latest if event.kind in _SHOWN]
         return Sitting(
             subjects=tuple(self._members),
-            phase=self._stage.value[0],
+            phase=self._stage.phase,
             paused=self._paused,
             trials_done=self._progress.trials_done,
             trials=self._study.trials,
-            block=self._step.block if self._stage.value[0] == Phase.TRIAL else 0,
+            block=self._step.block if self._stage.phase == Phase.TRIAL else 0,
             policy=self._part.policy if len(self._members) > 1 else "",
             redoable=tuple(self._redoable()),
             log=tuple(shown[-SHOWN_EVENTS:]),
@@ -321,7 +324,7 @@ class Conductor:
         if stage is Stage.COACHING:
             return f"{self._study.practice_instructions}\n\n{task_for(step.trial.task_type).advice}"
         left_s = math.ceil(min(max(self._left_s, 0), 86_400))
-        return str(stage.value[1]).format(left=f"{left_s // 60}:{left_s % 60:02d}")
+        return stage.text.format(left=f"{left_s // 60}:{left_s % 60:02d}")
 
 
 def _is_at(pose: Pose | None, start: tuple[float, ...]) -> bool:

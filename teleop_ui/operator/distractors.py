@@ -189,14 +189,14 @@ class Distractors:
 
     def step(self, lambda_a: float, lambda_w: float, step_s: float) -> list[Event]:
         """Returns what has happened in both since the last step."""
-        before = self.inbox, self.tank
+        before: list[Inbox | Tank | None] = [self.inbox, self.tank]
         step_s = min(max(step_s, 0.0), MAX_STEP_S)
         self.inbox = (self.inbox or Inbox(self._rng)) if lambda_a > 0 else None
         self.tank = (self.tank or Tank(self._rng)) if lambda_w > 0 else None
         self.attention = _advance(self.inbox, lambda_a, step_s, self.attention)
         self.workload = _advance(self.tank, lambda_w, step_s, self.workload)
         events: list[Event] = []
-        for task in filter(None, (*before, self.inbox, self.tank)):
+        for task in filter(None, [*before, self.inbox, self.tank]):
             if task not in (self.inbox, self.tank):
                 task.put_away()
             events, task.events = events + task.events, []
