@@ -3,7 +3,9 @@
 import json
 import signal
 import sys
+import time
 import uuid
+from collections import deque
 
 import numpy as np
 import pytest
@@ -59,14 +61,13 @@ def wait_for_warning(ros, diagnostics, part, text):
     ros.wait_until(found, f"{part}: {text}")
 
 
-def wait_for_decision(ros, decisions, gsr_us):
-    """p01 answers no offer, so the request is decided again and again."""
-
-    def seen():
-        (candidate,) = decisions[-1].candidates
-        return dict(zip(candidate.indicator_names, candidate.indicator_values, strict=True))
-
-    ros.wait_until(lambda: decisions and seen().get("gsr_us") == gsr_us, f"{gsr_us} in a decision")
+def ask_p01(ros):
+    """Returns the decision. Nobody answers the offer."""
+    decisions = ros.listen(topics.DECISIONS)
+    ask, attend = ros.publisher(topics.REQUESTS), ros.publisher(topics.PRESENCE)
+    ros.node.create_timer(0.5, lambda: attend(Presence(operator="p01", available=True)))
+    ros.node.create_timer(0.5, lambda: ask(HelpRequest(id="a", rover="rover_1", task_type="dock")))
+    return ros.wait_until(lambda: decisions and decisions[0], "a decision")
 
 
 def test_an_lsl_stream_reaches_decisions_and_is_found_again(ros, tmp_path):
@@ -82,10 +83,6 @@ operators:
     """
     heard, raw = ros.listen(topics.INDICATORS.of("p01")), ros.listen(topics.SAMPLES.of("p01"))
     diagnostics = ros.listen(topics.DIAGNOSTICS)
-    decisions = ros.listen(topics.DECISIONS)
-    ask, attend = ros.publisher(topics.REQUESTS), ros.publisher(topics.PRESENCE)
-    ros.node.create_timer(0.5, lambda: attend(Presence(operator="p01", available=True)))
-    ros.node.create_timer(0.5, lambda: ask(HelpRequest(id="a", rover="rover_1", task_type="dock")))
     bridge = ros.start_node("physio_bridge", mission, env=local)
     ros.start_node("selector", mission)
     wait_for_warning(ros, diagnostics, "p01/lsl_1", "no LSL stream")
@@ -99,7 +96,9 @@ operators:
     outlet.process.kill()
     ros.wait_until(lambda: "LSL stream" in latest(heard, "gsr_us").note, "the loss")
     ros.start([sys.executable, "-c", OUTLET, name, 250], env=local)
-    wait_for_decision(ros, decisions, 4)
+    wait_for_value(ros, heard, "gsr_us", 4)
+    (seen,) = ask_p01(ros).candidates
+    assert seen.indicator_values[seen.indicator_names.index("gsr_us")] == 4
     bridge.process.terminate()
     assert ros.wait_for_exit(bridge) == 0 and "Traceback" not in bridge.output
 
@@ -169,19 +168,21 @@ operators:
       - {{id: p02, sources: [{{kind: topic, topic: /pulse, signal: ppg, rate_hz: 50}}]}}
     """
     np.save(tmp_path / "ecg.npy", wave("ecg", beat_times(200, 120), 200, 125)[1])
-    chunks = iter(wave("ppg", beat_times(200, 100), 200, 50)[1].reshape(-1, 5).tolist())
+    chunks = deque(wave("ppg", beat_times(400, 100), 400, 50)[1].reshape(-1, 5).tolist())
     pulse = ros.node.create_publisher(Float32MultiArray, "/pulse", 10)
     heard = {
         bpm: ros.listen(topics.INDICATORS.of(who)) for who, bpm in (("p01", 120), ("p02", 100))
     }
-    decisions = ros.listen(topics.DECISIONS)
-    ask, attend = ros.publisher(topics.REQUESTS), ros.publisher(topics.PRESENCE)
     ros.start_node("physio_bridge", mission, env=local)
     ros.start_node("selector", mission)
     lab = ros.start([sys.executable, "-c", ECG_AND_MARKERS, name, tmp_path / "ecg.npy"], env=local)
-    ros.node.create_timer(0.1, lambda: pulse.publish(Float32MultiArray(data=next(chunks))))
-    ros.node.create_timer(0.5, lambda: attend(Presence(operator="p01", available=True)))
-    ros.node.create_timer(0.5, lambda: ask(HelpRequest(id="a", rover="rover_1", task_type="dock")))
+    end_s = time.monotonic() + len(chunks) / 10
+
+    def send_what_is_due():
+        while len(chunks) > 10 * (end_s - time.monotonic()):
+            pulse.publish(Float32MultiArray(data=chunks.popleft()))
+
+    ros.node.create_timer(0.05, send_what_is_due)
 
     def has_rate(bpm):
         found = latest(heard[bpm], "heart_rate_bpm")
@@ -194,8 +195,9 @@ operators:
         texts = [line for line in lab.output.split("\n")[:-1] if line.startswith("{")]
         return [text for text in texts if json.loads(text)["event"] == event]
 
+    decision = ask_p01(ros)
     ros.wait_until(lambda: markers("offer") and markers("outcome"), "markers")
-    ros.wait_until(lambda: read_offer(markers("offer")[0]) in map(offer_of, decisions), "its offer")
+    assert read_offer(markers("offer")[0]) == offer_of(decision)
 
 
 def test_a_reload_keeps_the_sensors_of_those_who_stay(ros):
