@@ -1,7 +1,6 @@
 """The bridge's node, with real LSL outlets and ROS topics."""
 
 import json
-import signal
 import sys
 import time
 import uuid
@@ -208,10 +207,9 @@ def test_a_reload_keeps_the_sensors_of_those_who_stay(ros):
     heard = {who: ros.listen(topics.INDICATORS.of(who)) for who in ("p01", "p02", "p03")}
     send = ros.publisher(topics.SAMPLES.of("p01"))
     timer = ros.node.create_timer(0.2, lambda: send(Samples(signal="workload", values=(0.5,))))
-    bridge = ros.start_node("physio_bridge", file, service=True)
+    ros.start_node("physio_bridge", file, service=True)
     wait_for_value(ros, heard["p01"], "workload", 0.5)
     timer.cancel()
-    file.write_text(mission("p01", "p03"))
-    bridge.process.send_signal(signal.SIGHUP)
+    ros.mission_file(mission("p01", "p03")).replace(file)
     ros.wait_until(lambda: len(heard["p03"]) >= 2, "the new operator")
     assert latest(heard["p01"], "workload") and heard["p02"][-1].stamp_s < heard["p03"][0].stamp_s
