@@ -1,6 +1,7 @@
 """The panels' logic on real topics, with no window."""
 
 from dataclasses import replace
+from itertools import count
 
 import pytest
 
@@ -32,7 +33,7 @@ def test_stops_and_alarms_reach_both_panels_with_and_without_the_selector(ros):
     mission = make_mission(operators=("pat",), rovers=("cart",))
     selector = ros.start_node("selector", mission)
     ros.start_node("control_router", mission, rover="cart")
-    consoles, view = (seated(ros), seated(ros)), OverviewFeed(ros.node).overview
+    consoles, view = [seated(ros), seated(ros)], OverviewFeed(ros.node).overview
 
     def both_say(text, owners):
         def said():
@@ -43,9 +44,16 @@ def test_stops_and_alarms_reach_both_panels_with_and_without_the_selector(ros):
                 for status in statuses
             )
 
-        ros.wait_until(said, f"{text}, with stops by {owners}")
+        try:
+            ros.wait_until(said, f"{text}, with stops by {owners}")
+        finally:
+            print(status_of(consoles[1]), headline(view), view.safety.reports, sep="\n")
 
-    ros.wait_until(lambda: consoles[0].seat.held and consoles[1].claim.taken, "one holder")
+    def one_holds():
+        consoles.sort(key=lambda console: console.claim.taken)  # Either may claim first.
+        return consoles[0].seat.held and consoles[1].claim.taken and consoles[1].seat.rover
+
+    ros.wait_until(one_holds, "one holder")
     consoles[1].press("escape", "stop")
     both_say("STOPPED: cart pat stopped cart", {"pat"})
     selector.process.kill()
@@ -157,5 +165,6 @@ def test_a_study_that_has_ended_does_not_cover_the_next_run(ros):
     seat = seated(ros).seat
     ros.wait_until(lambda: seat.briefing and seat.member, "the briefing")
     ros.node.destroy_publisher(conductor)
-    announce(RunInfo(name="mission"))
+    seeds = count()  # The seat may have missed the study's own announcement, which was replaced.
+    wire.every(ros.node, 0.2, lambda: announce(RunInfo(name="mission", seed=next(seeds))))
     ros.wait_until(lambda: seat.briefing is None, "the briefing to go")
