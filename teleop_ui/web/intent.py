@@ -16,7 +16,7 @@ class Intent:
     """`tick` is the last message that the page had seen when the person acted.
 
     echo      that message came
-    drawn     picture `number` is on the screen
+    drawn     picture `number` is on the screen, after the seconds of decoding in `values`
     look      `action` is the view on show, and `text` the fleet's filter
     focus     the page has the keyboard, if `number` is 1
     press     the key or button `number` went down, and means `action`

@@ -134,7 +134,7 @@ class OpenPages:
         if intent.do in ("echo", "pad"):
             page.ticks.echo(intent.tick, now_s)
         if intent.do == "drawn":
-            page.stream.drawn(intent.number, page.ticks.round_trip_s, now_s)
+            page.stream.drawn(intent.number, page.ticks.round_trip_s + sum(intent.values), now_s)
         elif intent.do == "look":
             page.looking, page.filter = intent.action, intent.text[:MAX_FILTER]
         elif intent.do == "focus":

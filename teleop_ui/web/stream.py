@@ -14,7 +14,7 @@ from teleop_ui.picture import Packed
 
 LEVELS = ((240, 40), (320, 50), (480, 55), (640, 65), (960, 70), (1280, 75))  # Width and quality.
 INSET_LEVEL, INSET_GAP_S = 1, 0.25
-# A picture's cost is its time to the screen, beyond the round trip. Commands wait behind it.
+# A picture's cost is the time for which it takes up the link. Commands wait behind it.
 DEAR_S, CHEAP_S = 0.1, 0.045
 JUDGED = 4  # The least cost of so many is the link's. A busy machine only adds to some.
 SETTLE_S = 4.0  # After a step down.
@@ -70,13 +70,14 @@ class Stream:
             picture = jpeg(video.frame, min(self.level, INSET_LEVEL) if slot else self.level)
             yield struct.pack(">BI", slot, self._number) + picture
 
-    def drawn(self, number: int, round_trip_s: float, now_s: float) -> None:
+    def drawn(self, number: int, overhead_s: float, now_s: float) -> None:
+        """`overhead_s` is the round trip and the decoding. It bears only on the pictures' size."""
         if (flight := self._flights.pop(number, None)) is None:
             return
         flight.screen.drawn_s = flight.taken_s
         if flight.level != self.level:
             return
-        self._costs_s.append(min(now_s - flight.sent_s - round_trip_s, 0.5))
+        self._costs_s.append(min(now_s - flight.sent_s - overhead_s, 0.5))
         if len(self._costs_s) < JUDGED:
             return
         if min(self._costs_s) > DEAR_S and self.level:

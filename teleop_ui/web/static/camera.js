@@ -52,7 +52,7 @@ export function cameras([sight, ...insets], { attributes = {}, choose } = {}) {
     { key: "camera", ...attributes },
     screen(sight),
     sight.fault && h("p.fault", { key: "fault" }, icon("✕"), sight.fault),
-    h("div.chips.high", chip(sight.caption), chip(sight.limits)),
+    h("div.chips.high", chip(sight.caption), sight.limits && h("span.chip.limits", sight.limits)),
     h("div.chips.low", sight.warnings.map((text) => chip(text, "warn")), sight.readings.map((text) => chip(text))),
     h("div.insets", insets.map(inset)),
   );

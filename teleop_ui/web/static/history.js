@@ -94,7 +94,7 @@ export class History {
       h("img", { src: `api/history/${number}/frames/${this.#frame}`, alt: `The robot's camera at ${time}` }),
       h(
         "div.transport",
-        button({ text: this.#playing ? "‖ Pause" : "▶ Play" }, () => this.#toggle(), { "data-repeats": 1 }),
+        button({ text: this.#playing ? "‖ Pause" : "▶ Play" }, () => this.#toggle()),
         h("input", {
           type: "range", max: frames_s.length - 1, "aria-label": "Time since the request", "aria-valuetext": time,
           oninput: seek, paint: (slider) => (slider.value = this.#frame),

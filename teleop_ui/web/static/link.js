@@ -78,8 +78,10 @@ export class Link {
   }
 
   #see(data) {
-    const [head, socket] = [new DataView(data), this.#socket];
-    const drawn = () => socket === this.#socket && this.send({ do: "drawn", number: head.getUint32(1) });
+    const [head, socket, cameMs] = [new DataView(data), this.#socket, performance.now()];
+    const drawn = () =>
+      socket === this.#socket &&
+      this.send({ do: "drawn", number: head.getUint32(1), values: [(performance.now() - cameMs) / 1000] });
     this.#on.frame(head.getUint8(0), new Blob([new Uint8Array(data, 5)]), drawn);
   }
 

@@ -120,7 +120,7 @@ class Console {
       h("span.signal", { "data-tone": state === "live" ? "good" : "bad" }, icon("●"), h("span", linked[state] + slow)),
       !alerts.alertsAreOn() &&
         tool("bell", "Turn on sound and notifications", () => alerts.turnAlertsOn().then(() => this.#redraw()), { class: "unset" }),
-      this.#tab === "drive" && tool("?", "How it works", () => this.#teach(!this.#teaching), { "aria-pressed": this.#teaching }),
+      this.#tab === "drive" && view.seat?.idle && tool("?", "How it works", () => this.#teach(!this.#teaching), { "aria-pressed": this.#teaching }),
       tool("theme", "Light or dark", switchTheme),
       h("span.who", { key: "who" }, h("b", this.#you.name), h("span", this.#you.role)),
       tool("leave", "Sign out", () => signOut().catch(() => this.#say("The server cannot be reached, so you are still signed in."))),

@@ -120,7 +120,7 @@ function draft({ title, hint, button: label, text }, link, action, tap) {
 }
 
 function inbox({ text, waiting, tally }, action) {
-  const answer = (name, text, key) => action({ action: name, text, key }, { "data-repeats": 1 });
+  const answer = (name, text, key) => action({ action: name, text, key });
   return h(
     "section.card.inbox",
     { key: "inbox", "aria-label": "Messages", "data-tone": waiting ? "warn" : "plain" },
@@ -135,7 +135,7 @@ function tank({ level, tone, verdict, trend, pumps }, band, action) {
   const pump = ({ text, running, works }, index) =>
     action(
       { action: `pump_${index + 1}`, text, key: String(index + 1) },
-      { "aria-pressed": running, "data-repeats": 1, ...(works ? {} : { disabled: true }) },
+      { "aria-pressed": running, ...(works ? {} : { disabled: true }) },
     );
   const glass = { role: "meter", "aria-label": "Level", "aria-valuenow": Math.round(100 * level), "aria-valuetext": verdict };
   return h(

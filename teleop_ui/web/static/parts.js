@@ -22,6 +22,9 @@ const ICONS = {
   plus: ["M12 6v12M6 12h12"],
   minus: ["M6 12h12"],
 };
+const [DOUBLE_MS, DOUBLE_PX] = [500, 16];
+
+let lastClick = {};
 
 export function icon(sign) {
   const [d, style] = ICONS[sign] ?? [];
@@ -38,10 +41,9 @@ export function signed(text) {
 export const cap = (key) => key && h("kbd", { "aria-hidden": true }, key);
 
 // `act(atMs)` gets the time at which the button went down, so it applies to what was then on show.
-// The second half of a double click is dropped, as another button may be in its place by then.
 export function button({ action, text, key, tone }, act, attributes = {}) {
   const onclick = (event) => {
-    if (event.detail > 1 && !attributes["data-repeats"]) return;
+    if (isStray(event, action)) return;
     act(event.detail ? (event.currentTarget.downMs ?? event.timeStamp) : event.timeStamp);
   };
   const onpointerdown = (event) => (event.currentTarget.downMs = event.timeStamp);
@@ -51,6 +53,14 @@ export function button({ action, text, key, tone }, act, attributes = {}) {
     signed(text),
     cap(key),
   );
+}
+
+// The second half of a double click, on a button that has taken the place of the first.
+function isStray({ detail, timeStamp, clientX: x, clientY: y }, action) {
+  const last = lastClick;
+  lastClick = { action, timeStamp, x, y };
+  const near = timeStamp - last.timeStamp < DOUBLE_MS && Math.hypot(x - last.x, y - last.y) < DOUBLE_PX;
+  return detail > 0 && near && action !== last.action;
 }
 
 // It acts as it goes down.
