@@ -7,13 +7,14 @@ from functools import partial
 
 from assist_common.records import Reply
 from teleop_ui.operator.console import OperatorConsole
-from teleop_ui.operator.controls import HELD_ACTIONS
+from teleop_ui.operator.controls import HELD_ACTIONS, Stick
 from teleop_ui.web.audit import Audit
 from teleop_ui.web.intent import Intent
 from teleop_ui.web.page import ORDER_LIFE_S, Page
 
 MOTION_LIFE_S = 0.4  # With a tick of the server's, the robot is told to stop within 0.5 s.
 GRACE_S = 8.0  # For a reload. The selector then waits for a heartbeat as long as it always does.
+TOLD_S = 3.0
 MAX_SOURCES = 256
 
 
@@ -25,7 +26,7 @@ class RemoteConsole:
     ) -> None:
         self.console = console
         self.holder: Page | None = None
-        self.late = False  # The holder's word is too old to drive by.
+        self._late_s = -math.inf  # When the link last kept the holder from moving.
         self._steady_s, self._mission_s = console.steady_s, mission_s
         self._note = partial(audit.note, user=console.seat.operator)
         self._noted: set[object] = set()
@@ -37,6 +38,11 @@ class RemoteConsole:
     @property
     def abandoned(self) -> bool:
         return self.holder is None and self._steady_s() - self._left_s > GRACE_S
+
+    @property
+    def interrupted(self) -> bool:
+        """By the link. A short stall is told of for a while, as it has let go of every key."""
+        return self._steady_s() - self._late_s < TOLD_S
 
     def give_to(self, page: Page) -> None:
         self.holder = page
@@ -65,8 +71,14 @@ class RemoteConsole:
 
     def follow_holder(self) -> None:
         page, console = self.holder, self.console
-        self.late = page is not None and page.ticks.age_s(self._steady_s()) > self._life_s
-        attended = bool(page and page.focused and page.looking == "drive" and not self.late)
+        now_s, looking = self._steady_s(), bool(page and page.focused and page.looking == "drive")
+        age_s = page.ticks.age_s(now_s) if page else math.inf  # Or until a page's first answer.
+        late = age_s > self._life_s
+        if late and looking and console.seat.driving and age_s < math.inf:
+            self._late_s = now_s
+        elif self.interrupted and console.attended and console.controls.stick(now_s) != Stick():
+            self._late_s = -math.inf
+        attended = looking and not late
         if attended != console.attended:
             console.attend(attended)
 

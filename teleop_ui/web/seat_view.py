@@ -22,8 +22,8 @@ from teleop_ui.words import Status
 MAP_S, SCAN_S = 0.06, 0.2  # Between maps. A scan is large, and would crowd out the video.
 _NO_ARM = [Shape("notice", text="Waiting for the arm")]
 _LATE = (
-    f"Your connection is over {MOTION_LIFE_S:g} s behind, so the robot is HELD STILL. "
-    "Press again when this clears."
+    f"Your connection fell over {MOTION_LIFE_S:g} s behind, so the robot was HELD STILL. "
+    "Press again to move."
 )
 
 
@@ -43,7 +43,7 @@ class SeatView:
                 return replace(status, actions=("take_over",))
             title = "Another tab has your seat" if remote.holder else "Your seat is empty"
             return Status("warn", "○", title, "Here you can only watch and stop.", ("take_over",))
-        if remote.late and remote.console.seat.driving and status.tone != "bad":
+        if remote.interrupted and remote.console.seat.driving and status.tone != "bad":
             return replace(status, tone="warn", sign="!", detail=_LATE)
         return status
 

@@ -70,7 +70,9 @@ def test_what_a_stall_held_up_is_never_played_and_a_held_key_does_not_resume(rig
     rig.wait(1.0)
     assert rig.moved_s() == stopped_s
     assert (tab.title, tab.notices) == ("YOU have control of r1", [TOO_LATE])
+    assert "Press again" in tab.view["seat"]["banner"]["detail"]
     drive(rig, tab)
+    assert tab.view["seat"]["banner"]["tone"] == "good"
 
 
 def test_an_old_or_invented_tick_moves_nothing_even_on_a_live_link(rig):

@@ -51,11 +51,11 @@ export function showLogin(root, error = NOTES[location.hash], busy = false) {
         { onsubmit },
         h("img", { src: "static/mark.svg", alt: "", width: 44, height: 44 }),
         h("h1", "Sign in to Assist"),
-        h("p.muted", "Help a robot that is stuck, or watch over the fleet."),
         field("Name", { name: "name", autocomplete: "username", autocapitalize: "none", autofocus: "", maxlength: 64 }),
         field("Password", { name: "password", type: "password", autocomplete: "current-password" }),
         h("p.error", { role: "alert" }, error),
         h("button.button", { "data-tone": "info", disabled: busy }, busy ? "Signing in…" : "Sign in"),
+        h("small", "For a run or a study, open the link that it printed."),
       ),
     ),
   );
