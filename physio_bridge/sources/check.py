@@ -1,12 +1,13 @@
 """From a mission's `sources` to feeds, and the check that a run makes before it starts."""
 
+from importlib import import_module
 from typing import Any, get_args
 
 from assist_common.errors import AssistError
 from assist_common.mission.model import Mission
 from assist_common.mission.sources import Further, Source
 from assist_common.mission.team import Operator
-from assist_common.mission.units import BREATHING, signal_name
+from assist_common.mission.units import BREATHING, WAVES, signal_name
 from assist_common.optional import require
 from physio_bridge.signals import BREATHING_RATE
 from physio_bridge.sources.base import Feed
@@ -59,6 +60,8 @@ def _withheld(source: Source) -> frozenset[str]:
 
 
 def _open(source: Source, mission_start_s: float) -> Feed:
+    if signal_name(source.signal or "") in WAVES:
+        import_module("scipy.signal")  # Later, its second or more would hold up every sensor.
     if source.kind == "lsl":
         return LslFeed(source, library(source.kind))
     if source.kind == "bluetooth":

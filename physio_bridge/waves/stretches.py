@@ -11,7 +11,8 @@ from physio_bridge.signals import Floats, Track
 
 Places = NDArray[np.intp]
 
-GAP_S, CATCH_UP_S = 0.25, 3.0
+GAP_S, JITTER_S = 0.25, 0.03
+_AROUND_S = np.array([-3.0, 3.0])  # Of a wait, in which a backlog is worked off.
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,7 @@ def stretches(track: Track, enough_hz: float, shortest_s: float) -> Iterator[Str
             part = _bridged(part_s, part, step_s)
             period_s, start_s = (part_s[-1] - part_s[0]) / (len(part) - 1), part_s[0]
         else:
-            places = _packet_ends(part_s)
-            period_s, start_s = np.polyfit(places, part_s[places], 1)
+            period_s, start_s = _earliest_line(part_s)
         size = max(int(1 / period_s / enough_hz), 1)
         if size > 1:
             part = part[: len(part) // size * size].reshape(-1, size) @ np.full(size, 1 / size)
@@ -86,12 +86,26 @@ def _lasting(times_s: Floats, waits: Places) -> list[int]:
     if not len(waits):
         return []
     period_s, gaps = _period_s(times_s), [0]
-    lags_s, count = times_s - period_s * np.arange(len(times_s)), int(CATCH_UP_S / period_s) + 1
+    lags_s = times_s - period_s * np.arange(len(times_s))
     for place in waits.tolist():
-        before_s = lags_s[max(place - count, gaps[-1]) : place].min()
-        if lags_s[place : place + count].min() > before_s + GAP_S:
+        first, last = np.searchsorted(times_s, times_s[[place - 1, place]] + _AROUND_S)
+        if lags_s[place:last].min() > lags_s[max(first, gaps[-1]) : place].min() + GAP_S:
             gaps.append(place)
     return gaps[1:]
+
+
+def _earliest_line(times_s: Floats) -> tuple[float, float]:
+    """The period and the start. Samples can only be late, so the earliest tell the truth."""
+    places = _packet_ends(times_s)
+    line = np.polyfit(places, times_s[places], 1)
+    for _ in range(3):
+        late_s = times_s[places] - np.polyval(line, places)
+        early = late_s <= max(np.median(late_s), 0) + JITTER_S
+        if early.all():
+            break
+        places = places[early]
+        line = np.polyfit(places, times_s[places], 1)
+    return line[0], line[1]
 
 
 def _packet_ends(times_s: Floats) -> Places:

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from physio_bridge.features import Features
 from physio_bridge.recordings.model import Recording
-from physio_bridge.signals import Track
+from physio_bridge.signals import Track, evenly
 from physio_bridge.summary import summarise
 from support.made_up_signals import beat_times, wave
 
@@ -80,6 +80,21 @@ def test_a_straps_packets_give_the_heart_though_one_is_late_and_one_lost(within_
     ):
         assert found["heart_rate_bpm"] == pytest.approx(rate, rel=0.01)
         assert found["rmssd_ms"] == pytest.approx(rmssd, rel=0.1)
+
+
+@pytest.mark.parametrize("begins_s", [0.5, 4, 20])
+@pytest.mark.parametrize(("stall_s", "each_s"), [(1, 1e-4), (5, 1e-4), (5, 0.02), (9, 0.005)])
+def test_a_backlog_after_a_stall_is_not_a_faster_heart(begins_s, stall_s, each_s):
+    chunks = wave("ppg", beat_times(45, 100), 45, 50)[1].reshape(-1, 5)
+    features, rates, arrival_s = Features(15), [], 0.0
+    for number, chunk in enumerate(chunks, start=1):
+        due_s, before_s = number / 10, arrival_s
+        due_s = begins_s + stall_s if begins_s < due_s < begins_s + stall_s else due_s
+        arrival_s = max(due_s, arrival_s + each_s)
+        features.push(evenly("ppg", arrival_s, chunk, 1 / 50))
+        if int(arrival_s) > int(before_s):
+            rates.append(features.read(arrival_s)["heart_rate_bpm"].value)
+    assert np.nanmax(np.abs(np.array(rates) - 100)) < 4 and not np.isnan(rates[-1])
 
 
 @pytest.mark.parametrize("signal", ["ecg", "ppg"])
