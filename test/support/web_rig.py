@@ -197,7 +197,7 @@ class WebRig:
                 r.Response: selector.hear_response,
                 r.Stop: selector.orders.hear_stop,
                 r.Release: selector.orders.hear_release,
-                r.Order: selector.orders.hear_order,
+                r.Order: selector.hear_order,
             }[type(record)](record)
 
     def _publish(self):

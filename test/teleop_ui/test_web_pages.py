@@ -244,6 +244,26 @@ def test_a_supervisors_stop_has_their_name_and_resume_lifts_only_what_was_shown(
     assert ("sam", "resume") in rig.audited()
 
 
+def test_a_supervisor_pauses_and_reassigns_but_not_by_an_order_that_came_late(rig):
+    rig.driver()
+    tab = Tab(rig, "sam")
+    rig.wait(0.3)
+    old = tab.tick
+    rig.wait(2.0)
+    tab.say("reassign", text="q", action="pat", tick=old)
+    tab.say("order", action="pause")
+    rig.wait(0.5)
+    assert (tab.notices, rig.bench.board.paused, rig.bench.outcomes) == ([TOO_LATE], True, [])
+    tab.say("order", action="unpause")
+    tab.say("reassign", text="q", action="pat")
+    rig.wait(0.5)
+    assert [event for name, event in rig.audited() if name == "sam"] == [
+        "pause",
+        "unpause",
+        "reassign",
+    ]
+
+
 def test_only_a_supervisor_is_sent_physiology_or_reasons(rig):
     tabs = {"pat": rig.driver(), "sam": Tab(rig, "sam"), "vic": Tab(rig, "vic")}
     tabs["pat"].say("look", action="fleet")
