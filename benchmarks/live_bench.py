@@ -34,6 +34,7 @@ def rig():
     with tempfile.TemporaryDirectory() as folder, private_domain() as domain:
         os.environ.update(domain_environment(domain))
         ros = Rig(Path(folder), domain)
+        ros.environment.pop("PYTHONSAFEPATH")  # A benchmark starts itself, and imports this file.
         try:
             yield ros
         finally:
