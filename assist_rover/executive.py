@@ -120,9 +120,9 @@ class Executive:
 
     def _take_up(self) -> None:
         subtask = current_subtask(self.plan)
-        self._skill = subtask and task_for(subtask.task_type).autonomy(
-            subtask, self._ground, self._rover
-        )
+        self._skill = None
+        if subtask:
+            self._skill = task_for(subtask.task_type).autonomy(subtask, self._ground, self._rover)
         self._elapsed_s = 0.0
         self.command = None
 
