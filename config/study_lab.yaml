@@ -21,5 +21,5 @@ questionnaires:
     questions:
       - {text: The rover asked for help when it needed it., low: Disagree, high: Agree}
       - {text: I did not know what the rover wanted., low: Disagree, high: Agree, reverse: true}
-      - {text: How did you steer?, choices: [Keyboard, Mouse or touch, Gamepad]}
+      - {text: "How did you steer?", choices: [Keyboard, Mouse or touch, Gamepad]}
 record: {camera: false}

@@ -4,6 +4,8 @@ import pytest
 
 from assist_bringup.cli import main
 from assist_common.resources import resource
+from assist_common.yaml_file import read_settings
+from assist_study.protocol.model import Study
 
 CART = "rovers: [{id: cart, external: true}]\n"
 
@@ -50,3 +52,10 @@ def test_ids_that_invite_mistakes_are_warned_of(tmp_path, capsys):
     status, out, _ = check(tmp_path, capsys, CART + operators)
     assert status == 0
     assert "Pat and pat differ only by letter case" in out and "anyone's stop" in out
+
+
+@pytest.mark.parametrize(
+    "path", sorted(resource("config").glob("study*.yaml")), ids=lambda p: p.name
+)
+def test_every_study_file_that_we_ship_is_read(path):
+    assert read_settings(Study, path).trials
