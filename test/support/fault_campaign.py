@@ -100,7 +100,7 @@ class Campaign:
             if not number or self._random.random() > 1 / 3:
                 self._wait_until_well()
             self._pause(self._random.uniform(0, 0.8))
-            self._wait(lambda: {SELECTOR, ROUTER} <= self._service.pids().keys(), "the processes")
+            self._wait(self._find_processes, "the processes")
             self._during["request"] += bool(self._robots.waiting)
             self._during["stop"] += bool(self._people.in_force)
             self._faults.append(fault := Fault(kind, time.monotonic()))
@@ -131,6 +131,10 @@ class Campaign:
         parts = "--only", "selector", "--only", "rover"
         self._service = self._rig.assist("serve", self._mission, *given, *parts)
 
+    def _find_processes(self):
+        self._pids = self._service.pids()
+        return {SELECTOR, ROUTER} <= self._pids.keys()
+
     def _kill(self, fault, name):
         if name == "everything":
             for pid in [self._service.process.pid, *self._service.descendants()]:
@@ -144,17 +148,17 @@ class Campaign:
         fault.ended_s = time.monotonic()
 
     def _hang(self, fault, name):
-        """One in twenty lasts until the service kills the process."""
-        pid = self._service.pids()[name]
+        """Some last until the service kills the process, unless an earlier one's end wakes it."""
+        pid = self._pids[name]
         _signal(pid, signal.SIGSTOP)
-        if self._random.random() < 0.05:
+        if self._random.random() < 0.07 and not self._mends:
             self._wait(lambda: self._service.pids().get(name) != pid, f"another {name}")
             fault.ended_s = time.monotonic()
         else:
             self._mend_later(fault, lambda: _signal(pid, signal.SIGCONT))
 
     def _cut(self, fault, *sides):
-        pids = self._service.pids()
+        pids = self._pids
         a, b = (
             ", ".join(map(str, {9}.union(*(self._ports.get(n) or _ports(pids[n]) for n in side))))
             for side in sides
