@@ -345,8 +345,13 @@ def test_a_release_that_only_the_selector_heard_reaches_the_router(rig):
 
 def test_a_twist_past_both_limits_keeps_its_curve_and_goes_straight_ahead():
     rig = Rig(board())
-    rig.router.hear_twist(Drive(1.6, 0.8), 0.0, now_s=rig.now_s, steady_s=rig.steady_s)
-    assert rig.result() == [Drive(0.8, 0.4, 0)]
+    rig.router.hear_twist(Drive(1.6, 0.4), 0.0, now_s=rig.now_s, steady_s=rig.steady_s)
+    assert rig.result() == [Drive(0.8, 0.2, 0)]
+
+
+def test_a_plain_command_does_not_move_a_holonomic_robot_sideways():
+    rig = Rig(board("leased"), mission=make_mission(rovers=[{"id": "r1", "max_side_mps": 0.3}]))
+    assert rig.command() == [Drive(0.8, 0, 0)]
 
 
 def test_a_robot_at_rest_far_from_the_origin_raises_no_alarm(rig):

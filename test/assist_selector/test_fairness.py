@@ -191,3 +191,24 @@ def test_a_frozen_selector_takes_no_score(bench, score):
     bench.selector.frozen = True
     bench.score(score)
     assert not bench.outcomes
+
+
+def test_a_frozen_selector_takes_no_request_and_makes_no_offer(tmp_path):
+    bench = Bench(tmp_path, rovers=["r1", "r2"])
+    bench.request("early", "r1")
+    bench.selector.frozen = True
+    bench.ask("late", "r2")
+    assert [(t.request.id, t.state) for t in bench.board.tickets] == [("early", "queued")]
+
+
+def test_a_stop_is_an_outage_for_a_lease_but_not_for_an_offer_beside_it(tmp_path):
+    bench = Bench(tmp_path, rovers=["r1", "r2"])
+    bench.ask("offered", "r1")
+    bench.ask("leased", "r2")
+    bench.reply("accept")
+    before = [ticket.deadline_s for ticket in bench.board.tickets]
+    for rover in ("r1", "r2"):
+        bench.selector.hear_order(Order(action="stop", rover=rover))
+    work(bench, 4)
+    after = [ticket.deadline_s for ticket in bench.board.tickets]
+    assert after == [before[0], before[1] + 4]
