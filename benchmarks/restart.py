@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from pathlib import Path
 
 from assist_common import topics
 from assist_selector import snapshot
@@ -33,9 +34,10 @@ def first_board_s(ros, boards):
     return took_s
 
 
-def main(histories):
+def main(histories, folder):
     with rig() as ros:
-        ros.out.mkdir()
+        ros.out = folder.resolve() if folder else ros.out
+        ros.out.mkdir(exist_ok=True)
         boards = ros.listen(topics.BOARD)
         for recoveries in histories:
             bench = Bench(ros.out, MISSION)
@@ -55,4 +57,5 @@ def main(histories):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--histories", type=int, nargs="+", default=[1000, 100_000])
-    main(parser.parse_args().histories)
+    parser.add_argument("--folder", type=Path, help="keeps the history, which is slow to make")
+    main(**vars(parser.parse_args()))
