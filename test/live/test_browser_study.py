@@ -5,7 +5,7 @@ import re
 import pytest
 
 from assist_common import topics
-from assist_study.protocol import folder
+from assist_study.export import gather
 from support.browser import LAPTOP, Keys, chromium, is_healthy, look, new_page, spare_port
 from support.pilot import Pilot
 
@@ -19,8 +19,25 @@ levels: [0.2]
 baseline_s: 1
 gap_s: 1
 break_every_blocks: 0
+consent: We record your <b>heart</b> rate.
+questionnaires: [{name: nasa_tlx, every_blocks: 3}]
 help: {offer_timeout_s: 300, recovery_limit_s: 300}
 """
+
+
+def watch_as_experimenter(browser, link, errors):
+    page = new_page(browser.new_context(**LAPTOP), errors)
+    page.goto(link)
+    expect(page.get_by_text("3 of 3 trials done")).to_be_visible()
+    page.get_by_label("Note", exact=True).fill("The strap <i>slipped</i>")
+    page.get_by_role("button", name="Add note").click()
+    expect(page.get_by_text("Note: The strap <i>slipped</i>")).to_be_visible()
+    page.get_by_role("button", name="Pause the study").click()
+    expect(page.get_by_text("PAUSED: no further trial starts")).to_be_visible()
+    look(page, "experimenter")
+    page.get_by_role("button", name="Resume the study").click()
+    expect(page.get_by_role("button", name="Pause the study")).to_be_visible()
+    page.close()
 
 
 def test_a_participant_sits_a_study_from_its_link_and_recovers_each_task(ros):
@@ -36,17 +53,34 @@ def test_a_participant_sits_a_study_from_its_link_and_recovers_each_task(ros):
         pilot = Pilot(ros.node, ros.wait_until, Keys(page), "s001")
         pilot.look = lambda moment: moment.endswith("_work") and look(page, moment)
         briefings = ros.listen(topics.BRIEFING.of("s001"))
-        expect(page.get_by_role("button", name="Continue")).to_be_visible()
+        expect(page.get_by_text("We record your <b>heart</b> rate.")).to_be_visible()
+        page.get_by_role("button", name="I agree to take part").click()
+        look(page, "consent")
+        page.get_by_role("button", name="Continue").click()
+        expect(page.get_by_role("heading", name="Instructions", level=2)).to_be_visible()
         look(page, "instructions")
         assert page.get_by_role("link").count() == 0
         pilot.tap_until(
             "Return", lambda: briefings and briefings[-1].phase != "instructions", "the start"
         )
         outcomes = [pilot.recover() for _ in range(3)]
+        expect(page.get_by_text("Question 1 of 6")).to_be_visible()
+        watch_as_experimenter(browser, re.findall(r"http://\S+", study.output)[1], errors)
+        for number in range(1, 7):
+            expect(page.get_by_text(f"Question {number} of 6")).to_be_visible()
+            mark = page.get_by_role("button", name=str(10 * number), exact=True)
+            mark.click()
+            expect(mark).to_have_attribute("aria-pressed", "true")
+            if number == 4:
+                look(page, "questionnaire")
+            page.get_by_role("button", name="Continue").click()
         pilot.tap_until("Return", lambda: study.process.poll() is not None, "the end")
         expect(page.locator("h1")).to_have_text("The sitting is over")
     assert (study.process.returncode, errors) == (0, []), study.output
     assert {outcome.task_type: outcome.ending for outcome in outcomes} == dict.fromkeys(
         ("navigation", "grasping", "sample_handling"), "recovered"
     )
-    assert len(folder.progress_in(folder.sittings(home)).finished) == 3
+    export = gather([home])
+    assert [row.details["questionnaire_nasa_tlx"] for row in export.rows] == ["35"] * 3
+    assert {"consent", "note", "pause", "resume"} <= {event[6] for event in export.events}
+    assert any(event[6].startswith(("message_", "tank_")) for event in export.events)
