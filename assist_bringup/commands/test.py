@@ -1,14 +1,18 @@
 """`assist test`"""
 
 import argparse
+import signal
 import subprocess
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 
 from assist_bringup.runtime.prepare import prepare_runtime
 from assist_common.errors import InputError
 from assist_common.resources import resource
 from assist_common.terminal import say
 
-_CHECKS = ("ruff check", "ruff format --check", "mypy", "lint-imports")
+_LIVE = "pytest test/live --durations=10"
+_CHECKS = ("ruff check", "ruff format --check", "mypy", "lint-imports", "pytest --ignore test/live")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,18 +25,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    checkout = resource()
-    if not (checkout / "test").is_dir():
+    if not resource("test").is_dir():
         raise InputError("the tests are not installed; run ./assist test in a checkout")
     environment = prepare_runtime().environment()
-    commands = [] if args.tests else [check.split() for check in _CHECKS]
-    failed = []
-    for command in [*commands, ["pytest", *args.tests]]:
-        say(" ".join(command))
-        if subprocess.run(
-            command, env=environment, cwd=None if args.tests else checkout
-        ).returncode:
-            failed.append(" ".join(command))
+    if args.tests:
+        return int(bool(subprocess.run(["pytest", *args.tests], env=environment).returncode))
+    with ThreadPoolExecutor(1) as beside:  # The live tests mostly wait, so the rest run meanwhile.
+        checks = beside.submit(list, _run_checks(environment))
+        say(f"{_LIVE}; the other checks run beside it, and print afterwards")
+        live = subprocess.run(_LIVE.split(), env=environment, cwd=resource())
+    failed = [_LIVE] if live.returncode else []
+    for check in checks.result():
+        say(command := " ".join(check.args))
+        print(check.stdout, end="", flush=True)
+        failed += [command] if check.returncode else []
     if failed:
         say(f"failed: {', '.join(failed)}")
     return int(bool(failed))
+
+
+def _run_checks(environment: Mapping[str, str]) -> Iterator[subprocess.CompletedProcess[str]]:
+    for command in _CHECKS:
+        check = subprocess.run(
+            command.split(),
+            env=environment,
+            cwd=resource(),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        yield check
+        if check.returncode == -signal.SIGINT:
+            return

@@ -30,13 +30,13 @@ class StopSender:
         self._stored_s = -math.inf
         self._routers: dict[str, tuple[Safety, float]] = {}
 
-    def stop(self, rover: str, now_s: float) -> None:
-        """An empty `rover` stops all."""
-        self._number += 1
+    def stop(self, rover: str, now_s: float, owner: str = "") -> None:
+        """An empty `rover` stops all. A supervisor who has a name gives it as `owner`."""
+        self._number, owner = self._number + 1, owner or self.owner
         stop = Stop(
-            stamp_s=now_s, owner=self.owner, rover=rover, origin=self._origin, number=self._number
+            stamp_s=now_s, owner=owner, rover=rover, origin=self._origin, number=self._number
         )
-        self.unstored = [*(each for each in self.unstored if each.rover != rover), stop]
+        self.unstored = [*(each for each in self.unstored if series(each) != series(stop)), stop]
         self._repeat()
 
     def release(self, stops: Iterable[Stop], now_s: float) -> None:

@@ -198,16 +198,7 @@ class Overview:
         return max([self.board.stamp_s, *heard])
 
     def stop_all(self, owner: str = SUPERVISOR) -> None:
-        self._stop("", owner)
-
-    def _stop(self, rover: str, owner: str) -> None:
-        """A supervisor who has a name owns the stop by it. Releases stay the supervisor's."""
-        sender = self.safety.sender
-        sender.owner = owner
-        try:
-            sender.stop(rover, self.now_s)
-        finally:
-            sender.owner = SUPERVISOR
+        self.safety.sender.stop("", self.now_s, owner)
 
     def act(self, action: str, status: Status, owner: str = SUPERVISOR) -> None:
         """Do one of the actions of the banner on show. What it did not show is left alone."""
@@ -217,7 +208,7 @@ class Overview:
             stops = [each for each in status.shown if isinstance(each, Stop)]
             self.safety.sender.release(stops, self.now_s)
         elif action == "stop":  # Only the status of a single rover has it.
-            self._stop(status.title, owner)
+            self.safety.sender.stop(status.title, self.now_s, owner)
         elif action == "dismiss":
             self.unhelped.dismiss(status.shown)
         else:
