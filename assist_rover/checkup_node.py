@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -21,11 +22,14 @@ from assist_common.ros.node import ros_running
 from assist_rover.checkup import LATCHED, Endpoint, Seen, absolute, examine, needs_of
 
 DISCOVERY_S = 3.0
+SLOW_DISCOVERY_S = 7.0  # More, while a topic is missing: DDS repeats a lost greeting after 3 s.
 _FOR_EVER_NS = 10**18
 
 
 def survey(node: Node, rover: Rover, listen_s: float, stops: list[int]) -> dict[str, Seen]:
     _spin(node, DISCOVERY_S, stops)
+    topics = [absolute(name) for name in (rover.cmd_vel, *(n.topic for n in needs_of(rover)))]
+    _spin(node, SLOW_DISCOVERY_S, stops, lambda: all(_ends(node, topic) for topic in topics))
     graph = {name: Seen(_ends(node, name)) for name, _ in node.get_topic_names_and_types()}
     for need in needs_of(rover):
         topic = absolute(need.topic)
@@ -38,9 +42,9 @@ def survey(node: Node, rover: Rover, listen_s: float, stops: list[int]) -> dict[
     return graph
 
 
-def _spin(node: Node, duration_s: float, stops: list[int]) -> None:
+def _spin(node: Node, duration_s: float, stops: list[int], done: Callable[[], bool] = bool) -> None:
     until_s = time.monotonic() + duration_s
-    while time.monotonic() < until_s and not stops:
+    while time.monotonic() < until_s and not stops and not done():
         rclpy.spin_once(node, timeout_sec=0.1)
 
 

@@ -53,7 +53,7 @@ def test_the_sandwich_is_the_textbook_one(seed):
     y, contrasts = rng.standard_normal(len(x)), np.eye(4)[:, : 1 + seed % 2]
     rest, df = np.eye(len(x)) - x @ x.T, contrasts.shape[1]
     inside = [groups == group for group in range(7)]
-    roots = [linalg.inv(linalg.sqrtm(rest[i][:, i])) for i in inside]
+    roots = [linalg.inv(linalg.sqrtm(rest[i][:, i]).real) for i in inside]
     p = np.array([rest[:, i] @ a @ x[i] @ contrasts for i, a in zip(inside, roots, strict=True)])
     dots = np.einsum("gns,hnt->ghst", p, p)
     variance = np.einsum("ghst,ghts", dots, dots) + np.einsum("ghss,ghtt", dots, dots)

@@ -106,7 +106,7 @@ def test_a_recovery_across_three_hosts_with_loss_and_a_partition(ros, new_host, 
     rover, selector, console = new_host(), new_host(), new_host()
     network = ("--network", "--domain", DOMAIN)
     run = ("run", EXAMPLES / "warehouse.yaml", *network, "--only")
-    selector = selector.assist(*run, "selector", "--recoveries", 1, "--out", ros.out)
+    choosing = selector.assist(*run, "selector", "--recoveries", 1, "--out", ros.out)
     rover.assist(*run, "cart", "--out", ros.folder / "rover")
     rover.python(EXAMPLES / "cart.py")
     tap = rover.python(Path(__file__).with_name("tap.py"), "cart")
@@ -148,7 +148,7 @@ def test_a_recovery_across_three_hosts_with_loss_and_a_partition(ros, new_host, 
         press_until("Return", lambda: latest("mode") == "operator", "control again")
         press_until("Up", lambda: outcomes()[-1].final, "the cart to dock")
         keys.hold()
-    assert ros.wait_for_exit(selector) == 0
+    assert ros.wait_for_exit(choosing) == 0
     assert [o.ending for o in outcomes() if o.final] == ["recovered"]
     assert len((ros.out / "recoveries.csv").read_text().splitlines()) == 2
 

@@ -59,7 +59,7 @@ def test_a_hung_simulator_fails_the_run_and_a_killed_run_leaves_nothing(ros):
     ros.wait_for_exit(ros.start(pause, env={"GZ_PARTITION": partition, "GZ_IP": "127.0.0.1"}))
     until_s = time.monotonic() + 6
     ros.wait_until(lambda: time.monotonic() > until_s, "the pause to outlast the limit")
-    assert "hung" not in first.output
+    assert "simulator hung" not in first.output and first.process.poll() is None
     os.killpg(first.pids()["simulator"], signal.SIGSTOP)
     assert ros.wait_for_exit(first) == 1
     assert "simulator hung" in first.output
