@@ -84,6 +84,11 @@ def read_journal(path: Path, after: int = 0) -> Iterator[Entry]:
             yield from (_decode(*row) for row in database.execute(query, (after,)))
 
 
+def read_info(path: Path) -> RunInfo | None:
+    """The first entry, once there is one."""
+    return next((entry for entry in read_back(path, 1, 1) if isinstance(entry, RunInfo)), None)
+
+
 def read_closings(path: Path, before: int, most: int) -> list[tuple[int, Entry]]:
     """The last outcomes that closed a request before that entry, newest first, with numbers."""
     return list(_read_back(path, "number < ? AND closes IS NOT NULL", before, most))

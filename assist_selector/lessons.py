@@ -3,9 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
+from typing import Any
 
 from assist_common.records import Decision, Outcome, RunInfo
 from assist_selector.policies.base import Lesson, Situation
+from assist_selector.policies.registry import with_revision
 
 
 def situation_of(decision: Decision) -> Situation:
@@ -26,6 +28,11 @@ def lesson_of(decision: Decision, outcome: Outcome) -> Lesson:
 def encode_lessons(lessons: Iterable[Lesson]) -> str:
     """The text of `RunInfo.prior_lessons`."""
     return json.dumps([asdict(lesson) for lesson in lessons], separators=(",", ":"))
+
+
+def stored_settings(info: RunInfo) -> dict[str, Any]:
+    """A run that names no revision of its policy had the first."""
+    return with_revision(info.policy, dict(json.loads(info.policy_settings or "{}")), 1)
 
 
 def prior_lessons(info: RunInfo) -> list[Lesson]:

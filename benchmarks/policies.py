@@ -18,7 +18,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from assist_selector.policies.registry import make_policy, policy_factory
-from assist_study.evaluation.play import play, rounds
+from assist_study.evaluation.play import play, turns
 from assist_study.evaluation.static_tables import informed_static
 from policies_cases import SUITES, simulated_cases, table_cases
 from policies_libraries import MABWISER, VOWPAL, features, play_mabwiser, play_vowpal
@@ -30,15 +30,19 @@ Z_90 = 1.645
 
 def adaptive(case):
     """Regret, and the share of all candidates' 90% intervals that held the truth."""
-    learner = make_policy("adaptive").learner(len(case.teams))
-    appraisals, chosen = zip(*rounds(learner, case.grid, case.teams, case.luck), strict=True)
-    estimates, uncertainties, _ = np.array(appraisals).swapaxes(0, 1)
-    held = np.abs(estimates - case.truth[:, case.teams]) <= Z_90 * uncertainties
-    return case.regret(np.transpose(chosen)), held.mean()
+    held, chosen = [], []
+    for team, luck in zip(case.teams, case.luck, strict=True):
+        appraisals, seats = zip(*turns(make_policy("adaptive"), case.grid, team, luck), strict=True)
+        estimates, uncertainties = np.array(
+            [(a.estimates, a.uncertainties) for a in appraisals]
+        ).T.swapaxes(0, 1)
+        held.append(np.abs(estimates.T - case.truth[:, team]) <= Z_90 * uncertainties.T)
+        chosen.append(seats)
+    return case.regret(chosen), np.mean(held)
 
 
-def linucb(settings, case):
-    return play(policy_factory("linucb", settings), case.grid, case.teams, case.luck)
+def own(name, settings, case):
+    return play(policy_factory(name, settings), case.grid, case.teams, case.luck)
 
 
 def library(player, setting, case):
@@ -50,7 +54,10 @@ def library(player, setting, case):
 
 def rivals(libraries):
     """Name -> one player for each of its settings."""
-    found = {"linucb": {f"linucb {a}": partial(linucb, {"alpha": a}) for a in ALPHAS}}
+    found = {
+        "revision 1": {"revision 1": partial(own, "adaptive", {"revision": 1})},
+        "linucb": {f"linucb {a}": partial(own, "linucb", {"alpha": a}) for a in ALPHAS},
+    }
     if libraries:
         found["vowpal"] = {s: partial(library, play_vowpal, s) for s in VOWPAL}
         found["mabwiser"] = {str(s): partial(library, play_mabwiser, s) for s in MABWISER}

@@ -30,30 +30,56 @@ from policies_libraries import VOWPAL, features, play_vowpal
 WINDOW = 500
 
 
-def choose_and_learn(operators, events):
-    """One policy object, as in the live selector. The simulated events repeat."""
-    grid = synthesize("stress", operators=operators, events=WINDOW).grid
-    situations = [
+def situations_of(grid):
+    return [
         Situation(
-            grid.task_types[grid.tasks[event]],
+            grid.task_types[task],
             float(grid.difficulty[event]),
             {name: grid.known(event, place) for place, name in enumerate(grid.operators)},
         )
-        for event in range(WINDOW)
+        for event, task in enumerate(grid.tasks)
     ]
-    policy, rng, spent_s, sizes = make_policy("adaptive"), np.random.default_rng(0), [], []
+
+
+def choose_and_learn(policy, grid, situations, events):
+    """The time of each event. The simulated events repeat."""
+    rng, spent_s = np.random.default_rng(0), []
     for number in range(events):
-        event, start = number % WINDOW, time.perf_counter()
+        event, start = number % len(situations), time.perf_counter()
         place = draw(policy.appraise(situations[event]).probabilities, rng)
         result = float(grid.score[event, place]), float(grid.duration_s[event, place])
         policy.learn(Lesson(situations[event], grid.operators[place], *result))
         spent_s.append(time.perf_counter() - start)
-        if number + 1 in (WINDOW, events):
-            sizes.append(len(pickle.dumps(policy)) / 1000)
+    return spent_s
+
+
+def growth(operators, events):
+    grid, policy = (
+        synthesize("stress", operators=operators, events=WINDOW).grid,
+        make_policy("adaptive"),
+    )
+    spent_s = choose_and_learn(policy, grid, situations_of(grid), events)
     print(
         f"adaptive, {operators} operators, first and last {WINDOW} of {events} events: "
         f"{1e3 * np.mean(spent_s[:WINDOW]):.2f} and {1e3 * np.mean(spent_s[-WINDOW:]):.2f} ms "
-        f"to choose and learn; {sizes[0]:.0f} and {sizes[-1]:.0f} kB of state"
+        f"to choose and learn; {len(pickle.dumps(policy)) / 1000:.0f} kB of state"
+    )
+
+
+def adaptive_against_vowpal(events):
+    """Each starts afresh, in turn. Scaling the features is left out for Vowpal Wabbit."""
+    grid, team = synthesize("stress", operators=6, events=events).grid, np.arange(6)
+    situations, scores = situations_of(grid), features(grid, team)
+    luck, ours_s, theirs_s = np.random.default_rng(0).random(events), [], []
+    for _ in range(5):
+        ours_s.append(np.mean(choose_and_learn(make_policy("adaptive"), grid, situations, events)))
+        start = time.perf_counter()
+        play_vowpal(VOWPAL[2], grid, team, luck, scores)
+        theirs_s.append((time.perf_counter() - start) / events)
+    ours, theirs = np.median(ours_s), np.median(theirs_s)
+    print(
+        f"6 operators, {events} events: adaptive {1e3 * ours:.3f} ms, Vowpal Wabbit's SquareCB "
+        f"{1e3 * theirs:.3f} ms, a ratio of {ours / theirs:.2f}"
     )
 
 
@@ -90,13 +116,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, default=100_000, help="with 6 operators")
     args, cohort = parser.parse_args(), synthesize("paper")
-    choose_and_learn(6, args.events)
-    choose_and_learn(60, max(args.events // 50, WINDOW))
+    growth(6, args.events)
+    for operators in (60, 200):
+        growth(operators, max(args.events // 50, WINDOW))
     default_evaluation(cohort)
     if importlib.util.find_spec("vowpalwabbit"):
+        for events in (150, 3000):
+            adaptive_against_vowpal(events)
         linucb_against_vowpal(cohort.grid)
     else:
-        print("vowpalwabbit is not installed, so linucb is not timed against it")
+        print("vowpalwabbit is not installed, so nothing is timed against it")
 
 
 if __name__ == "__main__":

@@ -21,6 +21,10 @@ KINDS = {
     "changes": {"drift": 0.3},
     "many_tasks": {"tasks": 8},
     "any": {},
+    "spells": {"spells": 0.25},
+    "measured": {"spells": 0.3, "measured": True, "tasks": 1},
+    "tracked": {"spells": 0.5, "measured": True, "tasks": 1, "noise": 0.08},
+    "determined": {"force": 4, "noise": 0.08},
 }
 EVENTS, OPERATORS = 150, 17
 _DRAWS = 200  # To find expected productivity where there is no closed form.
@@ -39,10 +43,14 @@ def world(kind, seed):
     tasks = rng.integers(laws["tasks"], size=EVENTS)
     difficulty = rng.integers(1, 4, size=EVENTS).astype(float)
     indicators, effect = _indicators(rng, laws, tasks)
-    edge = effect + _people(rng, laws, tasks, difficulty)
+    edge = laws.get("force", 1) * effect + _people(rng, laws, tasks, difficulty)
+    if "spells" in laws:
+        edge += laws["spells"] * _wander(rng, rng.uniform(0.6, 0.95))
     level = rng.normal(0, 0.4, laws["tasks"])[tasks] - rng.uniform(0, 0.35) * (difficulty - 2)
     level = np.broadcast_to(level[:, None], edge.shape)
     scores, durations = _attempts(rng, laws, level, edge)
+    if "measured" in laws:
+        indicators[..., rng.integers(laws["indicators"])] = _measured(rng, scores, durations)
     grid = Grid(
         events=tuple(map(str, range(EVENTS))),
         operators=tuple(f"sim_{i:02d}" for i in range(OPERATORS)),
@@ -63,6 +71,15 @@ def _wander(rng, keep):
     for event in range(1, EVENTS):
         values[event] = keep * values[event - 1] + np.sqrt(1 - keep**2) * values[event]
     return values
+
+
+def _measured(rng, scores, durations):
+    """Everybody's last result, or the mean of a few, as a lab might log it."""
+    productivity = scores[0] / durations[0]
+    forms = [productivity, 1 / (productivity + 0.2 * productivity.mean()), durations[0] - scores[0]]
+    values, window = forms[rng.integers(len(forms))], rng.choice([1, 1, 3])
+    means = [values[max(event - window, 0) : event].mean(axis=0) for event in range(1, EVENTS)]
+    return np.array([np.full(OPERATORS, np.nan), *means])
 
 
 def _people(rng, laws, tasks, difficulty):

@@ -10,9 +10,9 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from assist_selector.policies.base import Appraisal, Lesson, Situation
+from assist_selector.policies.names import MAX_MAGNITUDE, Names, makes_sense, score_of
 
 Array = Any  # numpy 1.21 cannot describe shapes, so the docstrings do.
-MAX_MAGNITUDE = 1e60
 TIE = 1e-9
 
 
@@ -58,9 +58,7 @@ class ArrayPolicy(ABC, Generic[L]):
 
     def __init__(self) -> None:
         self._learner = self.learner(1)
-        self._operators: dict[str, int] = {}
-        self._tasks: dict[str, int] = {}
-        self._indicators: dict[str, int] = {}
+        self._names = Names()
 
     @abstractmethod
     def learner(self, teams: int) -> L:
@@ -86,53 +84,34 @@ class ArrayPolicy(ABC, Generic[L]):
         return policy._reason(policy._round(situation), candidate, situation.task_type)
 
     def learn(self, lesson: Lesson) -> None:
-        """A lesson whose numbers make no sense is dropped."""
-        situation = lesson.situation
-        if not (
-            lesson.operator in situation.candidates
-            and abs(lesson.score) < MAX_MAGNITUDE
-            and 1 / MAX_MAGNITUDE < lesson.duration_s < MAX_MAGNITUDE
-        ):
+        if not makes_sense(lesson):
             return
-        if self._has_new_names(situation):
+        situation = lesson.situation
+        if not self._names.cover(situation):
             self._admit(situation)
         chosen = list(situation.candidates).index(lesson.operator)
-        score = float(lesson.score) if lesson.score > 1 / MAX_MAGNITUDE else 0.0
-        result = Result(np.array([chosen]), np.array([score]), np.array([lesson.duration_s], float))
+        score, duration_s = score_of(lesson), float(lesson.duration_s)
+        result = Result(np.array([chosen]), np.array([score]), np.array([duration_s]))
         self._learner.learn(self._round(situation), result)
 
     def _knowing(self, situation: Situation) -> "ArrayPolicy[L]":
         """New names go into a copy, so that looking changes nothing."""
-        if not self._has_new_names(situation):
+        if self._names.cover(situation):
             return self
         policy = copy.deepcopy(self)
         policy._admit(situation)
         return policy
 
-    def _has_new_names(self, situation: Situation) -> bool:
-        return situation.task_type not in self._tasks or any(
-            operator not in self._operators or not values.keys() <= self._indicators.keys()
-            for operator, values in situation.candidates.items()
-        )
-
     def _admit(self, situation: Situation) -> None:
-        self._tasks.setdefault(situation.task_type, len(self._tasks))
-        for operator, values in situation.candidates.items():
-            self._operators.setdefault(operator, len(self._operators))
-            for name in sorted(values):
-                self._indicators.setdefault(name, len(self._indicators))
-        self._learner.resize(len(self._operators), len(self._tasks), list(self._indicators))
+        names = self._names
+        names.admit(situation)
+        self._learner.resize(len(names.operators), len(names.tasks), list(names.indicators))
 
     def _round(self, situation: Situation) -> Round:
-        rows = [
-            [values.get(name, math.nan) for name in self._indicators]
-            for values in situation.candidates.values()
-        ]
+        task, difficulty, seats, rows = self._names.numbers(situation)
         indicators = np.array([rows], float)
         indicators[~(np.abs(indicators) < MAX_MAGNITUDE)] = math.nan
-        seats = np.array([self._operators[operator] for operator in situation.candidates])
-        difficulty = situation.difficulty if abs(situation.difficulty) < MAX_MAGNITUDE else math.nan
-        return Round(self._tasks[situation.task_type], difficulty, seats, indicators)
+        return Round(task, difficulty, np.array(seats), indicators)
 
 
 def share_the_best(index: Array, scale: Array) -> Array:

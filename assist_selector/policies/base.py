@@ -1,7 +1,9 @@
 """What a policy is. The live selector, the evaluation and replay all go through this."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Protocol
 
 import numpy as np
@@ -56,5 +58,5 @@ class Policy(Protocol):
 
 def draw(probabilities: Sequence[float], rng: np.random.Generator) -> int:
     """The index of the chosen candidate."""
-    edges = np.cumsum(probabilities)
-    return int(np.searchsorted(edges, rng.random() * edges[-1], side="right"))
+    edges = list(accumulate(probabilities))
+    return bisect_right(edges, rng.random() * edges[-1])

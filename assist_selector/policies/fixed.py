@@ -1,4 +1,4 @@
-"""Policies that do not learn."""
+"""Policies that take no notice of how anybody did."""
 
 import math
 from collections.abc import Sequence
@@ -26,6 +26,28 @@ class Random:
 
     def learn(self, lesson: Lesson) -> None:
         pass
+
+
+class LongestIdle:
+    """The candidate whose last result is the oldest, as a dispatcher would choose."""
+
+    def __init__(self) -> None:
+        self._lessons = 0
+        self._last: dict[str, int] = {}
+
+    def appraise(self, situation: Situation) -> Appraisal:
+        lasts = [self._last.get(operator, 0) for operator in situation.candidates]
+        oldest = min(lasts, default=0)
+        return _evenly([last == oldest for last in lasts])
+
+    def explain(self, situation: Situation, operator: str) -> str:
+        if operator not in self._last:
+            return "not yet asked"
+        return f"idle while others took {self._lessons - self._last[operator]} offers"
+
+    def learn(self, lesson: Lesson) -> None:
+        self._lessons += 1
+        self._last[lesson.operator] = self._lessons
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -105,12 +105,6 @@ class HybridRegression:
         covariance = self.covariance - gain @ self.covariance[:, :, features]
         self.covariance = (covariance + covariance.swapaxes(2, 3)) / 2
 
-    def personal_weights(self, seats: Array) -> Array:
-        """The posterior mean of theta: (team, model, candidate, feature, output)."""
-        blocks = self._personal[:, seats].transpose(0, 3, 1, 2, 4)
-        slope = blocks[..., self._outputs + blocks.shape[3] :]
-        return blocks[..., : self._outputs] + slope @ self.mean[:, :, None]
-
     def drift(self, seats: Array, feature: int, keep: float, variance: Array) -> None:
         """One step of theta <- keep * theta + noise, which has `variance` when left alone."""
         span, column = self._span(seats), self._outputs + feature

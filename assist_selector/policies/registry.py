@@ -7,9 +7,9 @@ from typing import Any
 
 from assist_common.errors import InputError
 from assist_common.settings import parse, suggest
-from assist_selector.policies.adaptive import Adaptive, AdaptiveSettings
+from assist_selector.policies.adaptive import REVISION, AdaptiveSettings, make_adaptive
 from assist_selector.policies.base import Policy
-from assist_selector.policies.fixed import Random, Static, StaticSettings
+from assist_selector.policies.fixed import LongestIdle, Random, Static, StaticSettings
 from assist_selector.policies.kl_ucb import KlUcb
 from assist_selector.policies.linucb import LinUcb, LinUcbSettings
 
@@ -24,10 +24,11 @@ class _NoSettings:
 
 _BUILT_IN: dict[str, tuple[type, Callable[[Any], Policy]]] = {
     "random": (_NoSettings, lambda _: Random()),
+    "longest_idle": (_NoSettings, lambda _: LongestIdle()),
     "static": (StaticSettings, Static),
     "kl_ucb": (_NoSettings, lambda _: KlUcb()),
     "linucb": (LinUcbSettings, LinUcb),
-    "adaptive": (AdaptiveSettings, Adaptive),
+    "adaptive": (AdaptiveSettings, make_adaptive),
 }
 
 
@@ -40,6 +41,15 @@ def canonical_name(name: str) -> str:
     """`LinUCB` and `KL-UCB` are built-in names too. A plug-in's name is left as it is."""
     plain = name.lower().replace("-", "_")
     return plain if plain in (*_BUILT_IN, HINDSIGHT) else name
+
+
+def with_revision(
+    name: str, settings: Mapping[str, Any], revision: int = REVISION
+) -> dict[str, Any]:
+    """The settings as a run stores them. Only `adaptive` has had more than one revision."""
+    return (
+        {"revision": revision, **settings} if canonical_name(name) == "adaptive" else {**settings}
+    )
 
 
 def make_policy(name: str, settings: Mapping[str, Any] | None = None) -> Policy:

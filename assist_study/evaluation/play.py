@@ -7,7 +7,7 @@ import numpy as np
 
 from assist_common.errors import InputError
 from assist_selector.policies.arrays import Array, ArrayPolicy, Learner, Result, Round
-from assist_selector.policies.base import Lesson, Policy, Situation
+from assist_selector.policies.base import Appraisal, Lesson, Policy, Situation
 from assist_study.evaluation.grid import Grid
 
 
@@ -15,17 +15,18 @@ def play(make: Callable[[], Policy], grid: Grid, teams: Array, luck: Array) -> A
     """(team, event): the chosen operator. `luck` has that shape too, and is uniform on 0..1."""
     policy = make()
     if not isinstance(policy, ArrayPolicy):
-        return _one_by_one(make, grid, teams, luck)
+        each = zip(teams, luck, strict=True)
+        return np.array([[seat for _, seat in turns(make(), grid, *team)] for team in each])
     batch = policy.batch_size(len(grid.task_types), len(grid.indicator_names))
     parts = []
     for start in range(0, len(teams), batch):
         part = slice(start, start + batch)
-        played = rounds(policy.learner(len(teams[part])), grid, teams[part], luck[part])
+        played = _rounds(policy.learner(len(teams[part])), grid, teams[part], luck[part])
         parts.append(np.stack([seats for _, seats in played], axis=1))
     return np.concatenate(parts)
 
 
-def rounds(
+def _rounds(
     learner: Learner, grid: Grid, teams: Array, luck: Array
 ) -> Iterator[tuple[tuple[Array, Array, Array], Array]]:
     """Each event's appraisal and chosen operators, for all teams at once."""
@@ -53,30 +54,27 @@ def _draw(probabilities: Array, luck: Array) -> Array:
     return (edges <= luck[..., None] * edges[..., -1:]).sum(axis=-1)
 
 
-def _one_by_one(make: Callable[[], Policy], grid: Grid, teams: Array, luck: Array) -> Array:
-    events = range(len(grid.events))
-    known = {o: [grid.known(e, o) for e in events] for o in np.unique(teams).tolist()}
-    chosen = np.empty(luck.shape, int)
-    for row, team in enumerate(teams.tolist()):
-        policy = make()
-        for event in events:
-            situation = Situation(
-                grid.task_types[grid.tasks[event]],
-                float(grid.difficulty[event]),
-                {grid.operators[o]: dict(known[o][event]) for o in team},
-            )
-            seat = int(_draw(_chances(policy, situation), luck[row, event]))
-            asked = (event, team[seat])
-            score, duration_s = float(grid.score[asked]), float(grid.duration_s[asked])
-            policy.learn(Lesson(situation, grid.operators[team[seat]], score, duration_s))
-            chosen[row, event] = seat
-    return chosen
+def turns(policy: Policy, grid: Grid, team: Array, luck: Array) -> Iterator[tuple[Appraisal, int]]:
+    """Each event's appraisal and chosen operator, for one team."""
+    members = team.tolist()
+    for event, task in enumerate(grid.tasks.tolist()):
+        situation = Situation(
+            grid.task_types[task],
+            float(grid.difficulty[event]),
+            {grid.operators[member]: grid.known(event, member) for member in members},
+        )
+        appraisal = policy.appraise(situation)
+        seat = int(_draw(_chances(policy, appraisal, len(members)), luck[event]))
+        asked = (event, members[seat])
+        score, duration_s = float(grid.score[asked]), float(grid.duration_s[asked])
+        policy.learn(Lesson(situation, grid.operators[members[seat]], score, duration_s))
+        yield appraisal, seat
 
 
-def _chances(policy: Policy, situation: Situation) -> Array:
-    chances = list(policy.appraise(situation).probabilities)
+def _chances(policy: Policy, appraisal: Appraisal, count: int) -> Array:
+    chances = list(appraisal.probabilities)
     total = math.fsum(chances)
-    if len(chances) != len(situation.candidates) or not abs(total - 1) < 1e-6 or min(chances) < 0:
+    if len(chances) != count or not abs(total - 1) < 1e-6 or min(chances) < 0:
         raise InputError(
             f"{type(policy).__name__}.appraise gave the probabilities {chances!r:.200}; "
             "it must give one for each candidate, from 0 up, that sum to 1"

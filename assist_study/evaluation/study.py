@@ -11,7 +11,7 @@ import numpy as np
 from assist_common.errors import InputError
 from assist_common.seeds import generator
 from assist_common.settings import Range, parse, suggest
-from assist_selector.policies.adaptive.terms import MAX_INDICATORS
+from assist_selector.policies.adaptive.constants import MAX_INDICATORS
 from assist_selector.policies.arrays import Array
 from assist_selector.policies.base import Policy
 from assist_selector.policies.fixed import Static
@@ -24,7 +24,15 @@ from assist_study.evaluation.static_tables import CROSS_VALIDATED, TABLES
 from assist_study.evaluation.teams import choose_teams
 from assist_study.workers import Job, Progress, Workers
 
-DEFAULT_POLICIES = ("random", HINDSIGHT, "kl_ucb", "linucb", "adaptive", CROSS_VALIDATED)
+DEFAULT_POLICIES = (
+    "random",
+    HINDSIGHT,
+    "kl_ucb",
+    "linucb",
+    "adaptive",
+    CROSS_VALIDATED,
+    "longest_idle",
+)
 DEFAULT_SIZES = (3, 4, 5, 6)
 DEFAULT_TEAMS = 100
 MAX_CELLS = 100_000_000  # Teams x operators x events, for one size.
@@ -50,7 +58,8 @@ class Plan:
     @property
     def sharing_policy(self) -> str | None:
         """The paper made its check with linucb."""
-        learners = [name for name in self.entrants if name not in ("random", "static", *TABLES)]
+        fixed = ("random", "longest_idle", "static", *TABLES)
+        learners = [name for name in self.entrants if name not in fixed]
         return "linucb" if "linucb" in learners else next(iter(learners), None)
 
     @property

@@ -1,6 +1,5 @@
 """A run as its policy lived it: lessons and decisions in the order in which they reached it."""
 
-import json
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +12,13 @@ from assist_common.records import Decision, RunInfo
 from assist_common.states import Method
 from assist_selector.choice import Bid, Choice, choose
 from assist_selector.journal import read_journal
-from assist_selector.lessons import lesson_of, lessons_of_run, prior_lessons, situation_of
+from assist_selector.lessons import (
+    lesson_of,
+    lessons_of_run,
+    prior_lessons,
+    situation_of,
+    stored_settings,
+)
 from assist_selector.policies.base import Lesson, Policy
 from assist_study.runs.log import RunLog
 
@@ -55,7 +60,7 @@ def run_info(log: RunLog) -> RunInfo:
 
 def recorded_settings(log: RunLog) -> dict[str, Any]:
     try:
-        return dict(json.loads(run_info(log).policy_settings or "{}"))
+        return stored_settings(run_info(log))
     except (ValueError, TypeError):
         raise InputError(f"{log.source}: the policy's settings are damaged; use a copy") from None
 

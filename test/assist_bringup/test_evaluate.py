@@ -36,7 +36,7 @@ def test_the_summary_follows_from_the_files_and_the_seed(table, tmp_path, capsys
     for row in choices:
         offered = {name: reward[row["event"], name] for name in teams[row["team"]]}
         lost[row["policy"]] += (max(offered.values()) - offered[row["operator"]]) / len(teams)
-    assert len(choices) == 6 * 10 * 30
+    assert len(choices) == 7 * 10 * 30
     assert {k: v["mean"] for k, v in summary["sizes"][0]["regret"].items()} == pytest.approx(lost)
     assert summary["simulated"] and len(summary["sharing"]) == 1
     assert "imulated" in (tmp_path / "a/report.html").read_text()

@@ -5,11 +5,14 @@ import numpy as np
 import pytest
 
 from assist_data.table import write_table
+from assist_selector.policies.adaptive.bank import Bank
+from assist_selector.policies.adaptive.constants import Constants
+from assist_selector.policies.adaptive.terms import FORM, SPELL, Kind, Layout, priors
 from assist_selector.policies.base import Lesson, Situation, draw
 from assist_selector.policies.registry import make_policy, policy_factory
 from assist_selector.prior import lessons_from
 from assist_study.cohorts import synthesize
-from assist_study.evaluation.play import play, regret, rounds
+from assist_study.evaluation.play import play, regret, turns
 from assist_study.evaluation.teams import choose_teams
 
 
@@ -59,11 +62,13 @@ def test_it_beats_linucb_and_its_intervals_are_about_right():
     for name in ("specialists", "stress", "drift", "botched"):
         cohort = synthesize(name, seed=2000)
         grid, (teams, luck) = cohort.grid, teams_and_luck(cohort.grid, 6)
-        learner = make_policy("adaptive").learner(len(teams))
-        appraisals, chosen = zip(*rounds(learner, grid, teams, luck), strict=True)
-        estimates, uncertainties, _ = np.array(appraisals).swapaxes(0, 1)
-        held.append(np.abs(estimates - cohort.expected[:, teams]) < 1.645 * uncertainties)
-        both = np.transpose(chosen), play(policy_factory("linucb"), grid, teams, luck)
+        chosen = []
+        for team, draws in zip(teams, luck, strict=True):
+            appraisals, seats = zip(*turns(make_policy("adaptive"), grid, team, draws), strict=True)
+            errors = np.array([a.estimates for a in appraisals]) - cohort.expected[:, team]
+            held.append(np.abs(errors) < 1.645 * np.array([a.uncertainties for a in appraisals]))
+            chosen.append(seats)
+        both = np.array(chosen), play(policy_factory("linucb"), grid, teams, luck)
         regrets.append([regret(cohort.expected, teams, each)[:, -1].mean() for each in both])
     ours, theirs = np.sum(regrets, axis=0)
     assert ours < 0.7 * theirs
@@ -105,7 +110,7 @@ def test_skill_carries_over_to_a_new_task_type():
 def test_it_follows_someone_who_tires():
     policy = make_policy("adaptive")
     assert at_speeds(policy, 150, {"a": 20, "b": 30})[-50:].count("a") > 42
-    assert at_speeds(policy, 60, {"a": 45, "b": 30})[-30:].count("b") > 24
+    assert at_speeds(policy, 60, {"a": 45, "b": 30}).count("b") > 38
 
 
 def test_a_newcomer_is_tried_and_a_leaver_is_remembered():
@@ -190,3 +195,60 @@ def test_it_starts_from_an_earlier_table(tmp_path):
         chances = policy.appraise(nobody_measured(grid.operators, task_type)).probabilities
         truth = cohort.expected[grid.tasks == task].mean(axis=0)
         assert truth @ chances > 0.9 * truth.max()
+
+
+@pytest.mark.parametrize("unit", [1e-6, -1e6])
+def test_a_log_of_peoples_last_results_is_found_within_a_few_events(unit):
+    def shortfall(revision, seed):
+        rng, policy = np.random.default_rng(seed), make_policy("adaptive", {"revision": revision})
+        errors, lost = rng.normal(size=4), 0.0
+        for _ in range(40):
+            seen = {
+                n: {"error": unit * e, "pulse": rng.normal()}
+                for n, e in zip("abcd", errors, strict=True)
+            }
+            situation = Situation("tracking", 1, seen)
+            errors = 0.9 * errors + 0.436 * rng.normal(size=4)
+            scores, place = 0.6 - 0.1 * errors, draw(policy.appraise(situation).probabilities, rng)
+            policy.learn(Lesson(situation, "abcd"[place], scores[place], 60))
+            lost += scores.max() - scores[place]
+        return lost, policy
+
+    (first, _), (second, policies) = (
+        zip(*(shortfall(r, s) for s in range(8)), strict=True) for r in (1, 2)
+    )
+    assert sum(second) < 0.85 * sum(first)
+    probe = Situation(
+        "tracking", 1, {n: {"error": unit * e} for n, e in zip("ab", (-2, 2), strict=True)}
+    )
+    assert "helped by their recent error" in policies[0].explain(probe, "a")
+
+
+def test_the_bank_is_a_dense_kalman_filter_also_as_it_grows():
+    rng, constants = np.random.default_rng(0), Constants()
+    bank, layout = Bank(constants), Layout(2, 1)
+    size, own = len(layout.shared), len(layout.personal)
+    variances = [priors(terms, constants)[3] for terms in (layout.shared, *[layout.personal] * 2)]
+    covariance = np.diag(prior := np.concatenate(variances))
+    mean, keep = np.zeros((size + 2 * own, 2)), np.ones(size + 2 * own)
+    mean[[layout.shared.index((Kind.ECHO, output)) for output in (0, 1)], [0, 1]] = 1
+    fading = np.exp(-1 / np.array([constants.form_events, constants.spell_events]))
+    keep[size:].reshape(2, own)[:, [FORM, SPELL]] = fading
+    bank.resize(1, Layout(1, 0))
+    for step in range(30):
+        if step == 10:
+            bank.resize(2, layout)
+        seat, outputs, terms = step % 2 * (step > 10), rng.normal(size=2), bank.layout
+        shared, personal = (rng.normal(size=(1, len(t))) for t in (terms.shared, terms.personal))
+        row = np.zeros(len(mean))
+        row[[layout.shared.index(term) for term in terms.shared]] = shared
+        row[[size + seat * own + layout.personal.index(term) for term in terms.personal]] = personal
+        forecast = bank.forecast(np.array([seat]), shared, personal)
+        assert forecast.mean[3, 0] == pytest.approx(row @ mean)
+        assert forecast.variance[3, 0] == pytest.approx(row @ covariance @ row)
+        bank.update(seat, 0, forecast, outputs)
+        bank.drift()
+        gain = covariance @ row / (row @ covariance @ row + 1)
+        mean = keep[:, None] * (mean + np.outer(gain, outputs - row @ mean))
+        covariance = np.outer(keep, keep) * (covariance - np.outer(gain, row @ covariance))
+        covariance += np.diag(prior * (1 - keep**2))

@@ -97,6 +97,15 @@ def test_static_takes_the_first_who_is_there():
     assert policy.appraise(Situation("other", 1, pair)).probabilities == (0.5, 0.5)
 
 
+def test_longest_idle_takes_turns():
+    policy, team = make_policy("longest_idle"), Situation("t", 1, {name: {} for name in "abc"})
+    for name in "ba":
+        policy.learn(Lesson(team, name, 1, 10))
+    assert policy.appraise(team).probabilities == (0, 0, 1)
+    policy.learn(Lesson(team, "c", 1, 10))
+    assert policy.appraise(team).probabilities == (0, 1, 0)
+
+
 @pytest.mark.parametrize(
     ("name", "given_settings", "message"),
     [
@@ -136,7 +145,7 @@ situations = st.builds(Situation, st.sampled_from("st"), anything, teams)
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", ["random", *LEARNERS])
+@pytest.mark.parametrize("name", ["random", "longest_idle", *LEARNERS])
 @settings(max_examples=40)
 @given(st.lists(st.tuples(situations, anything, anything), max_size=10))
 def test_probabilities_stay_sound_whatever_comes(name, events):

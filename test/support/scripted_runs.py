@@ -21,7 +21,7 @@ def scripted_run(folder, recoveries, *, rovers=1, unruly=False, prior=list, **se
     folder.mkdir(exist_ok=True)
     selector = open_selector(mission, folder, lambda _: None, prior)
     rng = np.random.default_rng(mission.seed)
-    now_s = 1000.0
+    now_s = max(selector.state.latest_s, 1000.0)
     while selector.state.recoveries < recoveries:
         now_s += 30
         _ask(selector, now_s, rng)

@@ -10,16 +10,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assist_selector.policies.adaptive.terms import MAIN_LOG_PRIOR, MODELS, REST_LOG_PRIOR
 from assist_selector.policies.arrays import Array
 
+MODELS = 16
+QUIET = np.arange(MODELS) == MODELS - 1  # The model in which next to nothing matters.
 MEMORY = 500  # Results.
 _TEMPER = 0.85  # No model is exact, so its likelihood counts for a little less.
 _ANGLES = np.radians([0, 30, 60, 90, 120, 150])  # From pace alone, through merit alone.
 _ANGLE_LOG_PRIOR = np.array([0, 0.2, -1, -1.3, -2.5, -2])
 _COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
 _ACROSS = np.array([3, 4, 5, 0, 1, 2])
-_LOG_PRIORS = np.stack([MAIN_LOG_PRIOR, REST_LOG_PRIOR])[:, None, None]
+_LOG_PRIORS = np.outer([-3.0, 1.5], QUIET)[:, None, None]  # Along the main direction, and across.
 _FIRST_NOISE = np.diag([0.09, 0.04])  # Worth one result.
 
 
@@ -77,16 +78,6 @@ class Evidence:
         noise = np.sqrt(noises.sum(axis=1, keepdims=True))
         models = weights.sum(axis=1) / 2
         return Trust(probes, worth, main, weights, models, blend, noises, noise, pace[:, 0])
-
-
-def disagreement(trust: Trust, means: Array) -> Array:
-    """(team, candidate): the variance between models of pace plus merit."""
-    teams, models, candidates, _ = means.shape
-    along = trust.probes @ means.reshape(teams, -1, 2).swapaxes(1, 2)
-    along = along.reshape(teams, -1, models, candidates)
-    weights = trust.weights[:, :, None]
-    centre = weights @ along / (weights.sum(axis=-1, keepdims=True) + 1e-300)
-    return (trust.worth[:, None] ** 2 @ (weights @ (along - centre) ** 2)[:, :, 0])[:, 0]
 
 
 def _normalised(logs: Array) -> tuple[Array, Array]:

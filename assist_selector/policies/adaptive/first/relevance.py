@@ -5,8 +5,8 @@ This is MacKay's re-estimation, with each indicator's three weights pooled.
 
 import numpy as np
 
-from assist_selector.policies.adaptive.evidence import Trust
-from assist_selector.policies.adaptive.terms import INDICATOR_KINDS, MODELS, Layout
+from assist_selector.policies.adaptive.evidence import MODELS, Trust
+from assist_selector.policies.adaptive.first.terms import INDICATOR_KINDS, Layout
 from assist_selector.policies.arrays import Array, grown
 from assist_selector.policies.hybrid import HybridRegression
 

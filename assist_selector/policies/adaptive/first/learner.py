@@ -11,12 +11,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assist_selector.policies.adaptive.baselines import Baselines, Scores
 from assist_selector.policies.adaptive.difficulties import Difficulties
-from assist_selector.policies.adaptive.evidence import Evidence, disagreement
-from assist_selector.policies.adaptive.outcomes import GUESS, Outcomes
-from assist_selector.policies.adaptive.relevance import Relevance
-from assist_selector.policies.adaptive.terms import FORM_KEEP, MODELS, PRIORS, Kind, Layout
+from assist_selector.policies.adaptive.evidence import MODELS, Evidence, Trust
+from assist_selector.policies.adaptive.first.baselines import Baselines
+from assist_selector.policies.adaptive.first.outcomes import GUESS, Outcomes
+from assist_selector.policies.adaptive.first.relevance import Relevance
+from assist_selector.policies.adaptive.first.terms import FORM_KEEP, PRIORS, Kind, Layout
 from assist_selector.policies.arrays import Array, Learner, Result, Round, grown
 from assist_selector.policies.hybrid import Forecast, HybridRegression
 
@@ -38,11 +38,7 @@ class View:
     round_: Round
     baselines: Baselines
     difficulties: Difficulties
-    scores: Scores
-    shared: Array
-    personal: Array
     forecast: Forecast
-    hunches: Array  # (team, candidate, indicator)
     pace: Array
     share: Array  # 1 + merit
     optimism: Array
@@ -81,7 +77,7 @@ class AdaptiveLearner(Learner):
         view, trust = self.view(round_), self._trust
         unit = self.outcomes.unit(round_.task)[:, None] * np.exp(view.pace)
         variance = _weigh(trust.noises, view.forecast.variance)
-        variance += disagreement(trust, view.forecast.mean) + _UNSEEN * self._relevance.strength
+        variance += _disagreement(trust, view.forecast.mean) + _UNSEEN * self._relevance.strength
         known = self.outcomes.any_scored()[:, None]
         estimates = np.where(known, unit * np.maximum(view.share, _LEAST_SHARE), GUESS)
         uncertainties = np.where(known, unit * np.sqrt(np.maximum(variance, 0)), GUESS)
@@ -119,15 +115,6 @@ class AdaptiveLearner(Learner):
             self._latest = self._look(round_)
         return self._latest
 
-    def effects(self, view: View) -> tuple[Array, Array]:
-        """Each shared and personal feature's part in pace plus merit, by team and candidate."""
-        total = self._trust.total
-        personal = self._model.personal_weights(view.round_.seats)
-        return (
-            view.shared * np.einsum("tmo,tmfo->tf", total, self._model.mean)[:, None],
-            view.personal * np.einsum("tmo,tmcfo->tcf", total, personal),
-        )
-
     def _look(self, round_: Round) -> View:
         seats, trust = round_.seats, self._trust
         readings = round_.indicators[..., : self.layout.indicators]
@@ -148,8 +135,17 @@ class AdaptiveLearner(Learner):
         hunches = scores.team * self.layout.demands * (-strength * trust.noise[..., None])
         hoped = share + optimism + hunches.sum(axis=-1)
         index = pace + np.log(np.maximum(hoped, _LEAST_SHARE)) + np.minimum(hoped, 0)
-        parts = (shared, personal, forecast, hunches, pace, share, optimism, index)
-        return View(round_, baselines, difficulties, scores, *parts)
+        return View(round_, baselines, difficulties, forecast, pace, share, optimism, index)
+
+
+def _disagreement(trust: Trust, means: Array) -> Array:
+    """(team, candidate): the variance between models of pace plus merit."""
+    teams, models, candidates, _ = means.shape
+    along = trust.probes @ means.reshape(teams, -1, 2).swapaxes(1, 2)
+    along = along.reshape(teams, -1, models, candidates)
+    weights = trust.weights[:, :, None]
+    centre = weights @ along / (weights.sum(axis=-1, keepdims=True) + 1e-300)
+    return (trust.worth[:, None] ** 2 @ (weights @ (along - centre) ** 2)[:, :, 0])[:, 0]
 
 
 def _optimism(unknown: Array, events: Array, asked: Array) -> Array:
