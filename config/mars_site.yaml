@@ -5,9 +5,16 @@ policy: adaptive
 rovers:
   - id: rover_1
 operators:
-  - {id: sim_a, location: EVA, simulated: {skill: {navigation: 0.8}}}
-  - {id: sim_b, location: habitat, simulated: {skill: {sample_handling: 0.8}}}
-  - {id: sim_c, location: Earth, link_delay_s: 1.0, simulated: {skill: {grasping: 0.8}}}
+  - id: sim_a
+    location: EVA
+    simulated: {skill: {navigation: 0.8}, indicator_noise: 0.15, indicator_lag_s: 30}
+  - id: sim_b
+    location: habitat
+    simulated: {skill: {sample_handling: 0.8}, indicator_noise: 0.15, indicator_lag_s: 30}
+  - id: sim_c
+    location: Earth
+    link_delay_s: 1.0
+    simulated: {skill: {grasping: 0.8}, indicator_noise: 0.15, indicator_lag_s: 30}
 goals:
   - name: Study the site
     tasks:

@@ -14,3 +14,5 @@ class SimulatedSettings:
     variation: Share = 0.2  # Standard deviation of both demands over time.
     sensitivity: Share = 0.5  # How much the demands cost this operator.
     stamina_s: Annotated[float, Range(1, 10**7)] = 1800.0  # The time constant of fatigue.
+    indicator_noise: Share = 0.0  # Standard deviation of each published reading of a demand.
+    indicator_lag_s: Annotated[float, Range(0, 3600)] = 0.0  # The readings' time constant.

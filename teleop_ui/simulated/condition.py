@@ -64,3 +64,17 @@ class Condition:
     def _felt(self) -> tuple[float, float]:
         weight = 2 * self._settings.sensitivity
         return weight * self.attention, weight * self.workload
+
+
+class DemandMeter:
+    """What a measurement shows of the demands: late, and with noise."""
+
+    def __init__(self, settings: SimulatedSettings, rng: np.random.Generator) -> None:
+        self._settings, self._rng = settings, rng
+        self._shown = np.array([settings.attention, settings.workload])
+
+    def read(self, condition: Condition, since_s: float) -> dict[str, float]:
+        lag_s, true = self._settings.indicator_lag_s, (condition.attention, condition.workload)
+        self._shown = true + (self._shown - true) * (math.exp(-since_s / lag_s) if lag_s else 0.0)
+        noisy = np.clip(self._rng.normal(self._shown, self._settings.indicator_noise), 0, 1)
+        return dict(zip(("attention", "workload"), noisy.tolist(), strict=True))

@@ -16,7 +16,7 @@ from assist_tasks.ground import Ground
 from assist_tasks.registry import task_for
 from teleop_ui.operator.seat import Seat
 from teleop_ui.simulated.body import Body
-from teleop_ui.simulated.condition import Condition
+from teleop_ui.simulated.condition import Condition, DemandMeter
 
 BATCH_S = 1.0
 DEMAND_PERIOD_S = 3.0
@@ -38,6 +38,7 @@ class SimulatedOperator:
         self._seat, self._mission, self._ground, self._emit = seat, mission, ground, emit
         self._condition = Condition(settings, generator(mission.seed, seat.operator, "condition"))
         self._body = Body(generator(mission.seed, seat.operator, "body"))
+        self._meter = DemandMeter(settings, generator(mission.seed, seat.operator, "meter"))
         self._repeater = Repeater(self._send)
         self._cue: tuple[int, str] | None = None  # The offer, lease or briefing in hand.
         self._act_s = math.inf
@@ -67,9 +68,9 @@ class SimulatedOperator:
         for samples in self._body.sense(now_s, arousal):
             self._emit(samples)
         if now_s - self._demands_s >= DEMAND_PERIOD_S:
-            self._demands_s = now_s
-            self._emit(Samples(stamp_s=now_s, signal="attention", values=(condition.attention,)))
-            self._emit(Samples(stamp_s=now_s, signal="workload", values=(condition.workload,)))
+            since_s, self._demands_s = now_s - self._demands_s, now_s
+            for signal, value in self._meter.read(condition, since_s).items():
+                self._emit(Samples(stamp_s=now_s, signal=signal, values=(value,)))
 
     def _notice(self, now_s: float) -> None:
         """Decide what to do about something new on the screen, and when."""

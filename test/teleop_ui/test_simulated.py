@@ -16,7 +16,7 @@ from support.attempts import drive_s, use_tool
 from support.mission_rig import Rig, default_mission
 from teleop_ui.operator.seat import RoverView
 from teleop_ui.simulated.body import Body
-from teleop_ui.simulated.condition import Condition
+from teleop_ui.simulated.condition import Condition, DemandMeter
 
 ARM_TASKS = ("grasping", "sample_handling")
 MISSION = default_mission()
@@ -145,3 +145,17 @@ def test_an_operator_whom_the_seat_set_away_comes_back_after_a_while(tmp_path):
     seat.available = False
     rig.run(lambda: seat.available, limit_s=3)
     assert rig.steady_s - away_s >= 1.5
+
+
+def test_demands_are_published_late_and_with_noise_only_if_asked():
+    rng, busy = np.random.default_rng(0), condition()
+    busy.attention, busy.workload = 0.5, 0.7
+    assert DemandMeter(SimulatedSettings(), rng).read(busy, 3) == {
+        "attention": 0.5,
+        "workload": 0.7,
+    }
+    late = DemandMeter(SimulatedSettings(workload=0.2, indicator_lag_s=30), rng)
+    assert late.read(busy, 30)["workload"] == pytest.approx(0.7 - 0.5 / math.e)
+    noisy = DemandMeter(SimulatedSettings(indicator_noise=0.1), rng)
+    readings = [noisy.read(busy, 3)["attention"] for _ in range(500)]
+    assert (np.mean(readings), np.std(readings)) == pytest.approx((0.5, 0.1), abs=0.015)
