@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from assist_common.mission.model import Mission
 from assist_common.records import Candidate, Decision
 from assist_common.states import Availability, Method, TicketState
 from assist_selector.choice import Bid, Choice, choose, servable
+from assist_selector.foresight import Wish, plan, time_left_s, times_of
 from assist_selector.guard import EvenAppraisal
 from assist_selector.policies.base import Situation
 from assist_selector.state import MAX_WITHDRAWALS, OpenRequest, SelectorState
@@ -25,6 +28,7 @@ class Dispatcher:
         self._mission = mission
         self._state = state
         self._now_s = now_s
+        self._steady_s = steady_s
         self._active = state.active
         self._halted = state.halted
         busy = {case.operator for case in self._active}
@@ -61,6 +65,8 @@ class Dispatcher:
 
     def next_offers(self) -> list[Decision]:
         """The next batch of decisions, made together. Apply them before asking again."""
+        if not self._free:
+            return []
         ready: dict[str, OpenRequest] = {}
         for case in self._state.cases.values():  # Oldest first; one for each rover.
             if case.state == TicketState.QUEUED and not self.obstacle(case):
@@ -71,10 +77,17 @@ class Dispatcher:
         if newcomer := self._newcomer(cases[0]):
             why = "a real operator's first request comes before any to simulated ones"
             return [self.forced_offer(cases[0], newcomer, Method.WELCOME, why)]
-        if self._now_s - cases[0].opened_s >= STARVING_S:
+        waited_s, limits = self._now_s - cases[0].opened_s, self._mission.help
+        if waited_s >= STARVING_S:
             cases = cases[:1]
         cases = sorted(cases, key=self._weight, reverse=True)[: min(MAX_BATCH, self._room())]
-        bids = [self._bid(case, self._candidates(case)) for case in cases]
+        allowed = {row: self._candidates(case) for row, case in enumerate(cases)}
+        if limits.look_ahead and waited_s < min(STARVING_S, limits.request_timeout_s / 2):
+            allowed = self._look_ahead(cases, allowed)
+        if not allowed:
+            return []
+        bids = [self._bid(cases[row], names) for row, names in allowed.items()]
+        cases = [cases[row] for row in allowed]
         rows = servable(bids) if len(bids) > 1 else [0]
         return self._policy_offers([cases[row] for row in rows], [bids[row] for row in rows])
 
@@ -89,6 +102,40 @@ class Dispatcher:
         max_age_s = self._mission.help.indicator_max_age_s
         contexts = {name: self._state.team[name].context(self._now_s, max_age_s) for name in names}
         return Situation(task_type, difficulty, contexts)
+
+    def _look_ahead(
+        self, cases: Sequence[OpenRequest], allowed: dict[int, list[str]]
+    ) -> dict[int, list[str]]:
+        """What is left of `allowed`. It stays whole with a policy that gives no estimates."""
+        team, waits_s = self._state.team, dict.fromkeys(self._free, 0.0) | self._busy_s()
+        names = [name for name in team if name in waits_s]
+        usual = list(self._state.difficulties.items())[:MAX_BATCH]
+        wanted = [(case.request.task_type, case.request.difficulty) for case in cases]
+        times_s = {}
+        for task in dict.fromkeys([*wanted, *usual]):
+            found = times_of(self._state.policy.appraise(self.situation(*task, names)))
+            if found is None:
+                return allowed
+            times_s[task] = np.where([team[n].qualified(task[0]) for n in names], found, np.inf)
+        wishes = []
+        for row, (case, task) in enumerate(zip(cases, wanted, strict=True)):
+            able = [n not in case.passed_s if waits_s[n] else n in allowed[row] for n in names]
+            wishes.append(Wish(self._weight(case), np.where(able, times_s[task], np.inf)))
+        served = plan(wishes, np.array([waits_s[n] for n in names]), [times_s[t] for t in usual])
+        return {row: [names[column] for column in columns] for row, columns in served.items()}
+
+    def _busy_s(self) -> dict[str, float]:
+        """How long until each busy operator, who is not about to leave or rest, can be asked."""
+        waits_s = {}
+        for case in self._active:
+            operator = self._state.team.get(case.operator)
+            if case.decision is None or operator is None:
+                continue
+            if operator.availability(self._now_s, self._steady_s) == Availability.FREE:
+                (view,) = (c for c in case.decision.candidates if c.operator == case.operator)
+                left_s = time_left_s(view.estimate, self._now_s - case.offered_s)
+                waits_s[case.operator] = left_s + operator.settings.min_gap_s
+        return waits_s
 
     def _room(self) -> int:
         wanted = self._mission.recoveries

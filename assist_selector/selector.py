@@ -202,9 +202,10 @@ class Selector:
 
     def dispatch(self) -> None:
         """Make every offer that can be made."""
-        if any(c.state == TicketState.QUEUED for c in self.state.cases.values()) and self._ready():
-            while offers := self.dispatcher().next_offers():
-                self.commit(*offers)
+        while any(c.state == TicketState.QUEUED for c in self.state.cases.values()):
+            if not (self._ready() and (offers := self.dispatcher().next_offers())):
+                return
+            self.commit(*offers)
 
     def dispatcher(self) -> Dispatcher:
         return Dispatcher(self.mission, self.state, self.now_s, self.steady_s)

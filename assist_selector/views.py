@@ -11,6 +11,7 @@ def board_of(selector: Selector) -> Board:
     """A frozen selector cannot record anything, so no rover may move."""
     state, frozen = selector.state, selector.frozen
     dispatcher = selector.dispatcher()
+    held = "waiting for a better suited operator" * selector.mission.help.look_ahead
     tickets = tuple(
         Ticket(
             request=case.request,
@@ -18,7 +19,9 @@ def board_of(selector: Selector) -> Board:
             operator=case.operator,
             lease_id=case.lease_id,
             deadline_s=selector.deadline_s(case),
-            note=dispatcher.obstacle(case) if case.state == TicketState.QUEUED else case.note,
+            note=(dispatcher.obstacle(case) or held)
+            if case.state == TicketState.QUEUED
+            else case.note,
         )
         for case in state.cases.values()
     )

@@ -19,12 +19,13 @@ MAX_SUBTASKS = 1000  # The whole plan is published at every change.
 
 @dataclass(frozen=True, kw_only=True)
 class HelpSettings:
-    """Time limits of a request for help, on the mission clock."""
+    """How requests for help are served. Times are on the mission clock."""
 
     offer_timeout_s: Seconds = 20.0
     recovery_limit_s: Seconds = 150.0
     request_timeout_s: Seconds = 900.0
     indicator_max_age_s: Seconds = 15.0
+    look_ahead: bool = False  # A request may wait for a busy operator, or spare a specialist.
 
 
 @dataclass(frozen=True, kw_only=True)
