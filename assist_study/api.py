@@ -153,9 +153,13 @@ def replay(run: str | PathLike[str], policies: Policies) -> pd.DataFrame:
     rows = [{"policy": "recorded", "estimator": "mean", **asdict(found.recorded)}]
     rows += [
         {"policy": prospect.policy, "estimator": name, **asdict(getattr(prospect, name))}
-        | {"verdict": prospect.verdict, "refusal": prospect.refusal}
+        | {
+            "verdict": prospect.verdict,
+            "refusal": prospect.refusal,
+            "model_verdict": prospect.model_verdict,
+        }
         for prospect in found.prospects
-        for name in ("replay", "snips", "doubly_robust", "gain")
+        for name in ("replay", "snips", "doubly_robust", "gain", "model_based", "model_gain")
     ]
     return _frame(rows, simulated=bool(log.simulated()))
 

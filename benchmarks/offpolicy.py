@@ -29,9 +29,9 @@ TEAM, EVENTS = 3, 150
 # The recorded policy with its settings, and the other policy.
 CASES = (
     ("random", {}, "linucb"),
-    ("random", {}, "adaptive"),
     ("adaptive", {"exploration": 0.3}, "random"),
     ("adaptive", {}, "linucb"),
+    ("adaptive", {}, "random"),
     ("linucb", {}, "random"),
 )
 
@@ -86,11 +86,11 @@ def _records(number: int, lesson: Lesson, chances: list[float]) -> tuple[Decisio
     )
 
 
-def team_of(table: Grid | None, seed: int) -> Grid:
+def team_of(table: Grid | None, seed: int, events: int) -> Grid:
     """Some of the table's operators, or with no table a simulated team."""
     if table is None:
         cohort = COHORTS[seed % len(COHORTS)]
-        return synthesize(cohort, operators=TEAM, events=EVENTS, seed=seed).grid
+        return synthesize(cohort, operators=TEAM, events=events, seed=seed).grid
     team = np.random.default_rng([seed, 1]).permutation(len(table.operators))[:TEAM]
     return replace(
         table,
@@ -107,9 +107,13 @@ def measure(recorded: str, settings: dict[str, float], other: str, teams: Sequen
     for seed, team in enumerate(teams):
         log, own, truth = play(team, make_policy(recorded, settings), make_policy(other), seed)
         (prospect,) = what_if(log, {other: policy_factory(other)}).prospects
+        alone = play(team, make_policy(other), make_policy("random"), seed + len(teams))[1]
+        model = prospect.model_based
+        rows["model-based, against running alone"].append(
+            ((model.value - alone) / alone, model.low <= alone <= model.high)
+        )
         if prospect.refusal:
             continue
-        alone = play(team, make_policy(other), make_policy("random"), seed + len(teams))[1]
         judged += 1
         wrong += prospect.verdict == ("worse" if truth > own else "better")
         for name, estimate, true in (
@@ -137,9 +141,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", nargs="?", type=Path, help="default: simulated people")
     parser.add_argument("--logs", type=int, default=60, help="for each case")
+    parser.add_argument("--events", type=int, default=EVENTS, help="of a simulated log")
     args = parser.parse_args()
     table = grid_of(read_table(args.table))[0] if args.table else None
-    teams = [team_of(table, seed) for seed in range(args.logs)]
+    teams = [team_of(table, seed, args.events) for seed in range(args.logs)]
     print(f"{'Simulated people' if teams[0].simulated else args.table}; intervals are 95%.")
     for case in CASES:
         measure(*case, teams)

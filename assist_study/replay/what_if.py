@@ -1,7 +1,8 @@
 """Would another policy have done better? Estimates from the probabilities that a run logged."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,11 +13,25 @@ from assist_selector.policies.base import Policy
 from assist_selector.policies.registry import make_policy
 from assist_study.replay.estimators import Array, Estimate, effective_size, mean_of, weighted_mean
 from assist_study.replay.history import FORCED, Batch, Learned, history, run_info
+from assist_study.replay.rerun import Rerun
 from assist_study.runs.log import RunLog
 
 MIN_EFFECTIVE_N = 30
 MAX_UNSUPPORTED = 0.02
 NEVER = 1e-4  # A logged probability below this supports nothing.
+EXPLORATIONS = (0.3, 1.0)
+WORTH_KNOWING = 0.05  # The smallest gain, as a share of the mean reward.
+_Z = 1.96
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A run that would pin the unbiased estimate to `within` score per second, either way."""
+
+    exploration: float
+    choices: int
+    hours: float
+    within: float
 
 
 @dataclass(frozen=True)
@@ -24,7 +39,7 @@ class Prospect:
     """One other policy. `gain` is its doubly robust estimate less what the run earned.
 
     `unsupported` is the share of its choices that the recorded policy would never have made.
-    `refusal` says why the log cannot judge it, and is empty if it can.
+    `refusal` says why the log cannot judge it without a model, and is empty if it can.
     """
 
     policy: str
@@ -34,12 +49,17 @@ class Prospect:
     gain: Estimate
     unsupported: float
     refusal: str
+    model_based: Estimate = field(default_factory=Estimate)
+    model_gain: Estimate = field(default_factory=Estimate)
+    remedies: tuple[Remedy, ...] = ()
 
     @property
     def verdict(self) -> str:
-        if self.refusal:
-            return "unknown"
-        return "better" if self.gain.low > 0 else "worse" if self.gain.high < 0 else "unclear"
+        return "unknown" if self.refusal else _verdict(self.gain)
+
+    @property
+    def model_verdict(self) -> str:
+        return "unknown" if math.isnan(self.model_gain.value) else _verdict(self.model_gain)
 
 
 @dataclass(frozen=True)
@@ -68,8 +88,13 @@ def what_if(log: RunLog, policies: Mapping[str, Callable[[], Policy]]) -> WhatIf
     """Events are the policy's own choices whose outcome was learned from."""
     events = _events(log)
     rewards = np.array([event.reward for event in events.values()])
-    prospects = [_prospect(name, make, log, events) for name, make in policies.items()]
+    rerun = Rerun(log, events)
+    prospects = [_prospect(name, make, log, events, rerun) for name, make in policies.items()]
     return WhatIf(len(events), weighted_mean(rewards, np.ones(len(events))), tuple(prospects))
+
+
+def _verdict(gain: Estimate) -> str:
+    return "better" if gain.low > 0 else "worse" if gain.high < 0 else "unclear"
 
 
 def _events(log: RunLog) -> dict[int, _Event]:
@@ -95,25 +120,26 @@ def _events(log: RunLog) -> dict[int, _Event]:
 
 
 def _prospect(
-    name: str, make: Callable[[], Policy], log: RunLog, events: Mapping[int, _Event]
+    name: str, make: Callable[[], Policy], log: RunLog, events: Mapping[int, _Event], rerun: Rerun
 ) -> Prospect:
     if not events:
         none = Estimate()
         return Prospect(name, none, none, none, none, 0.0, "the log has no choice with an outcome")
-    rows = []
+    wished: list[tuple[_Event, Array]] = []
     policy, seed = GuardedPolicy(name, make()), run_info(log).seed
     for step in history(log):
         if isinstance(step, Batch):
             wishes = _wishes(policy, step, seed)
-            rows += [_terms(events[n], wish) for n, wish in wishes.items() if n in events]
+            wished += [(events[n], wish) for n, wish in wishes.items() if n in events]
         else:
             policy.learn(step.lesson)
+    rows = [_terms(event, wish) for event, wish in wished]
     rewards, weights, direct, errors, second_moment, unsupported = np.array(rows).T
     # Heavy weights are rare, so those seen can overstate the size that their spread allows.
     size = min(effective_size(weights), len(rows) / max(float(second_moment.mean()), 1.0))
     robust = direct + weights * errors
     noise = float(np.mean(errors**2))
-    return Prospect(
+    prospect = Prospect(
         name,
         _replay(GuardedPolicy(name, make()), log, events, seed),
         weighted_mean(rewards, weights, size),
@@ -122,6 +148,26 @@ def _prospect(
         float(unsupported.mean()),
         policy.fault or _refusal(size, float(unsupported.mean())),
     )
+    if policy.fault:
+        return prospect
+    modelled = rerun.estimate(lambda: GuardedPolicy(name, make()))
+    prospect = replace(prospect, model_based=modelled.value, model_gain=modelled.gain)
+    if not prospect.refusal or math.isnan(modelled.gain.value) or not rewards.any():
+        return prospect
+    within = max(abs(modelled.gain.value), WORTH_KNOWING * float(rewards.mean()))
+    stamps_s = [log.decisions[number].stamp_s for number in events]
+    pace_s = (max(stamps_s) - min(stamps_s)) / (len(events) - 1)
+    remedies = (_remedy(wished, share, noise, within, pace_s) for share in EXPLORATIONS)
+    return replace(prospect, remedies=tuple(remedies))
+
+
+def _remedy(
+    wished: Sequence[tuple[_Event, Array]], share: float, noise: float, within: float, pace_s: float
+) -> Remedy:
+    """The estimate's variance is about the noise's, times the mean squared weight, over n."""
+    squared = np.mean([np.sum(w**2 / ((1 - share) * e.logged + share / len(w))) for e, w in wished])
+    choices = math.ceil(squared * max(MIN_EFFECTIVE_N, noise * (_Z / within) ** 2))
+    return Remedy(share, choices, choices * pace_s / 3600, within)
 
 
 def _wishes(policy: Policy, batch: Batch, seed: int) -> dict[int, Array]:
@@ -166,13 +212,7 @@ def _replay(policy: Policy, log: RunLog, events: Mapping[int, _Event], seed: int
 
 def _refusal(size: float, unsupported: float) -> str:
     if unsupported > MAX_UNSUPPORTED:
-        return (
-            f"{unsupported:.0%} of its choices had no chance under the recorded policy; "
-            "record with one that explores more, such as random"
-        )
+        return f"{unsupported:.0%} of its choices had no chance under the recorded policy"
     if size < MIN_EFFECTIVE_N:
-        return (
-            f"the effective sample size is {size:.1f}, below {MIN_EFFECTIVE_N}; "
-            "record a longer run, or one that explores more"
-        )
+        return f"the effective sample size is {size:.1f}, below {MIN_EFFECTIVE_N}"
     return ""

@@ -24,7 +24,9 @@ def earlier():
     return [Lesson(Situation("grasping", 1, {"sim_b": {"workload": 0.5}}), "sim_b", 0.9, 7.0)] * 3
 
 
-@pytest.mark.parametrize("policy", ["random", "static", "kl_ucb", "linucb", "adaptive"])
+@pytest.mark.parametrize(
+    "policy", ["random", "longest_idle", "static", "kl_ucb", "linucb", "adaptive"]
+)
 @pytest.mark.parametrize(("rovers", "method"), [(1, "override"), (2, "joint")])
 def test_every_decision_is_reproduced(tmp_path, policy, rovers, method):
     settings = {"table": {"grasping": "sim_b"}} if policy == "static" else {}
@@ -133,3 +135,32 @@ def test_a_policy_that_raises_is_named_and_not_judged(tmp_path, monkeypatch):
     assert "ZeroDivisionError" in reproduce(log).fault
     (prospect,) = what_if(log, {"mine": lambda: make_policy("random")}).prospects
     assert "policy mine" in prospect.refusal
+
+
+def test_a_default_run_gets_a_labelled_answer_from_a_model_and_a_report(tmp_path, capsys):
+    run, out = str(scripted_run(tmp_path / "run", 60)), tmp_path / "out"
+    assert main(["replay", run, "--out", str(out), "--json"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    random = result["estimates"][0]
+    assert (random["verdict"], random["model_verdict"]) == ("unknown", "worse")
+    truth = (EXPERT + 2 * 0.85 / 22 * 1.02) / 3
+    assert random["model_based"]["low"] < truth < random["model_based"]["high"]
+    slower, quicker = random["remedies"]
+    assert slower["choices"] > quicker["choices"] >= 30
+    page = (out / "report.html").read_text()
+    assert "By a model of the log, random would have done worse" in page
+    assert "simulated" in page and page.count("data:image/svg") == 2
+    assert main(["replay", run, "--out", str(out)]) == 2
+
+    explored = {"exploration": slower["exploration"]}
+    again = scripted_run(tmp_path / "again", 2 * slower["choices"], policy_settings=explored)
+    (prospect,) = what_if(read_run(again), {"random": policy_factory("random")}).prospects
+    assert prospect.verdict == "worse"
+
+
+@pytest.mark.parametrize("count", [0, 3])
+def test_a_run_too_short_for_a_model_still_gets_its_report(tmp_path, count, capsys):
+    run = str(scripted_run(tmp_path / "run", count))
+    assert main(["replay", run, "--out", str(tmp_path / "out")]) == 0
+    assert "By a model" not in capsys.readouterr().out
+    assert (tmp_path / "out" / "report.html").exists()

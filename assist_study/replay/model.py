@@ -1,0 +1,139 @@
+"""What each candidate would have earned, as draws from a Bayesian model of the whole log.
+
+    reward / the task type's mean = task type + difficulty + indicators + person + noise
+
+A person has a level, a speciality in each task type, a slope for each indicator, and a form that
+moves over the run. The size of each of those parts is itself uncertain. A policy that chose by
+what it had seen does not bias such a model, but a part that the model lacks does.
+"""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from scipy import linalg, sparse
+
+from assist_selector.policies.adaptive.constants import MAX_INDICATORS
+from assist_selector.policies.arrays import Array
+from assist_selector.policies.base import Lesson
+from assist_selector.policies.scaling import standard
+
+# The median prior variance of each weight of a part, in units of the noise's.
+_PARTS = {
+    "task": 4.0,
+    "difficulty": 0.3,
+    "time": 0.1,
+    "indicator": 0.03,
+    "own indicator": 0.03,
+    "person": 0.2,
+    "speciality": 0.1,
+    "form": 0.08,
+    "slope": 0.005,
+}
+_DOUBT = 1.7  # The standard deviation of the log of each of those variances.
+_STAY, _WARM_UP = 0.7, 5  # Of the walk over those variances.
+_KNOTS = 5  # In time, between which form is a straight line.
+_FIRST_NOISE = 0.1  # A variance, worth one result.
+
+
+@dataclass(frozen=True)
+class Worlds:
+    rewards: list[Array]  # For each lesson, (world, candidate): the expected reward.
+    noise: Array  # For each lesson, the standard deviation of one reward.
+
+
+def draw_worlds(lessons: Sequence[Lesson], count: int, rng: np.random.Generator) -> Worlds:
+    sizes = [len(lesson.situation.candidates) for lesson in lessons]
+    starts = np.cumsum([0, *sizes[:-1]])
+    asked = starts + [list(x.situation.candidates).index(x.operator) for x in lessons]
+    units = _units(lessons)
+    surplus = np.array([lesson.productivity for lesson in lessons]) / units - 1
+    parts = _design(lessons, sizes)
+    kernels = np.array([(part[asked] @ part[asked].T).toarray() for part in parts])
+    drawn, noises = [], []
+    for variances in islice(_variances(kernels, surplus, rng), _WARM_UP, _WARM_UP + count):
+        root, squares, _ = _fit(kernels, variances, surplus)
+        noises.append(noise := np.sqrt(squares / rng.chisquare(len(lessons) + 1)))
+        weighted = list(zip(variances, parts, strict=True))
+        # A draw from the prior, moved by what it would have got wrong, is one from the posterior.
+        prior: Array = sum(p @ rng.normal(0, noise * np.sqrt(v), p.shape[1]) for v, p in weighted)
+        wrong = linalg.cho_solve(root, surplus - rng.normal(prior[asked], noise))
+        drawn.append(prior + sum(v * (p @ (p[asked].T @ wrong)) for v, p in weighted))
+    rewards = np.repeat(units, sizes) * np.maximum(1 + np.array(drawn), 0)
+    return Worlds(np.split(rewards, starts[1:], axis=1), units * np.mean(noises))
+
+
+def _variances(kernels: Array, surplus: Array, rng: np.random.Generator) -> Iterator[Array]:
+    """Draws from their posterior: Metropolis steps, each of which keeps to the prior."""
+    medians, scores, fit = np.array([*_PARTS.values()]), np.zeros(len(_PARTS)), -np.inf
+    while True:
+        for part in [*range(len(scores))] * 2:
+            tried = scores.copy()
+            tried[part] = rng.normal(_STAY * scores[part], np.sqrt(1 - _STAY**2))
+            found = _fit(kernels, medians * np.exp(_DOUBT * tried), surplus)[2]
+            if found + rng.exponential() > fit:
+                scores, fit = tried, found
+        yield medians * np.exp(_DOUBT * scores)
+
+
+def _fit(kernels: Array, variances: Array, surplus: Array) -> tuple[Array, float, float]:
+    """The Cholesky factor, the summed squared error, and the log likelihood for any noise."""
+    root = linalg.cho_factor(np.tensordot(variances, kernels, 1) + np.eye(len(surplus)))
+    squares = _FIRST_NOISE + surplus @ linalg.cho_solve(root, surplus)
+    return root, squares, -np.log(np.diag(root[0])).sum() - (len(surplus) + 1) / 2 * np.log(squares)
+
+
+def _units(lessons: Sequence[Lesson]) -> Array:
+    """Each lesson's task type's mean reward, with that of all worth one more result."""
+    rewards = np.array([lesson.productivity for lesson in lessons])
+    tasks = _numbered([lesson.situation.task_type for lesson in lessons])
+    return ((np.bincount(tasks, rewards) + rewards.mean()) / (np.bincount(tasks) + 1))[tasks]
+
+
+def _design(lessons: Sequence[Lesson], sizes: Sequence[int]) -> list[Array]:
+    """For each of the parts, a sparse matrix with a row for each candidate of each lesson."""
+    situations = [lesson.situation for lesson in lessons]
+    people = _numbered([name for seen in situations for name in seen.candidates])
+    tasks = np.repeat(_numbered([seen.task_type for seen in situations]), sizes)
+    difficulty = np.repeat([[seen.difficulty] for seen in situations], sizes, axis=0)
+    time = np.repeat(np.linspace(0, _KNOTS - 1, len(lessons)), sizes)[:, None]
+    knots = np.maximum(1 - np.abs(time - np.arange(_KNOTS)), 0)
+    contexts = [values for seen in situations for values in seen.candidates.values()]
+    names = [*dict.fromkeys(name for values in contexts for name in values)][:MAX_INDICATORS]
+    readings = np.array([[values.get(name, np.nan) for name in names] for values in contexts])
+    everybody, ones = np.zeros(len(people), int), np.ones((len(people), 1))
+    team = _scores(readings, everybody)
+    return [
+        _by(tasks, ones),
+        _by(everybody, _scores(difficulty, everybody)),
+        _by(everybody, knots),
+        _by(everybody, team),
+        _by(everybody, _scores(readings, people)),
+        _by(people, ones),
+        _by(_numbered(list(zip(people.tolist(), tasks.tolist(), strict=True))), ones),
+        _by(people, knots),
+        _by(people, team),
+    ]
+
+
+def _numbered(keys: Sequence[Hashable]) -> Array:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
+def _by(groups: Array, values: Array) -> Array:
+    """`values`, with columns of their own for each group."""
+    rows, width = values.shape
+    columns = (groups[:, None] * width + np.arange(width)).ravel()
+    shape = rows, max((groups.max() + 1) * width, 1)
+    return sparse.csr_matrix((values.ravel(), columns, np.arange(rows + 1) * width), shape)
+
+
+def _scores(values: Array, groups: Array) -> Array:
+    """Standard scores within each group; 0 where missing."""
+    members, known = _by(groups, np.ones((len(groups), 1))).T, np.isfinite(values)
+    count = np.maximum(members @ known.astype(float), 1)
+    centre = (members @ np.where(known, values, 0) / count)[groups]
+    spread = np.sqrt(members @ np.where(known, values - centre, 0) ** 2 / count)[groups]
+    return standard(values, centre, spread)
