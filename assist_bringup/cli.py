@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -22,6 +23,7 @@ COMMANDS = {
     "export": "turn runs, bags and sittings into a table",
     "analyze": "answer the paper's questions from a table",
     "power": "estimate how many subjects a study needs",
+    "staff": "estimate how many operators a fleet needs",
     "replay": "reproduce a run's decisions, or estimate other policies from it",
     "physio": "check a physiological recording",
     "join": "fill a study's table from recordings made on a device",
@@ -54,3 +56,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return error.exit_status
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:  # As after `| head`. Python would try to flush again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

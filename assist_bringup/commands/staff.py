@@ -1,0 +1,118 @@
+"""`assist staff`: how many operators a fleet needs."""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from assist_bringup.commands.printing import print_json, print_lines
+from assist_bringup.commands.worker_options import add_worker_options
+from assist_common.mission.file import read_mission
+from assist_common.settings import Range, parse
+from assist_data.output import result_folder
+from assist_data.table import read_table
+from assist_selector.policies.registry import canonical_name, policy_factory
+from assist_study.export import gather
+from assist_study.protocol.model import Seed
+from assist_study.staffing.recoveries import Recoveries
+from assist_study.staffing.report import staffing_report, summary_lines
+from assist_study.staffing.sweep import AHEAD, Fleet, notices_of, sweep
+from assist_study.workers import Workers
+
+FORMAT_VERSION = 1
+DEFAULT_POLICIES = ("longest_idle", "adaptive")
+_Robots: Any = Annotated[int, Range(1, 2000)]
+_Sizes: Any = Annotated[tuple[Annotated[int, Range(1, 200)], ...], Range(1, 50)]
+_Autonomy: Any = Annotated[float, Range(1, 10**8)]
+_Hours: Any = Annotated[float, Range(0.1, 100_000)]
+_Seed: Any = Seed
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("table", type=Path, metavar="TABLE", help="a table, or the folder of a run, bag or study")
+    add("--robots", type=int, required=True, metavar="N", help="the size of the fleet")
+    add(
+        "--operators",
+        type=int,
+        nargs="+",
+        action="extend",
+        required=True,
+        metavar="K",
+        help="the numbers of operators on duty to try",
+    )
+    add(
+        "--autonomy-s",
+        type=float,
+        required=True,
+        metavar="S",
+        help="how long a robot works before it needs help, on average",
+    )
+    add(
+        "--policy",
+        action="append",
+        default=[],
+        metavar="P",
+        help=f"repeatable; adaptive{AHEAD} looks ahead (default: {', '.join(DEFAULT_POLICIES)})",
+    )
+    add("--hours", type=float, default=168.0, metavar="H", help="to simulate (default: 168)")
+    add(
+        "--mission",
+        type=Path,
+        metavar="FILE",
+        help="take qualifications, delays, and limits of rest and recovery from a mission file",
+    )
+    add("--seed", type=int, default=0, metavar="S", help="default: 0")
+    add_worker_options(parser)
+    add("--out", type=Path, metavar="DIR", help="a new folder (default: staffing_001)")
+    add("--json", action="store_true", help="print the results as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    sizes = parse(_Sizes, sorted(set(args.operators)), "--operators")
+    question = {
+        "robots": parse(_Robots, args.robots, "--robots"),
+        "autonomy_s": parse(_Autonomy, args.autonomy_s, "--autonomy-s"),
+        "hours": parse(_Hours, args.hours, "--hours"),
+        "seed": parse(_Seed, args.seed, "--seed"),
+    }
+    workers = Workers(args.workers, args.scheduler)
+    mission = read_mission(args.mission) if args.mission else None
+    settings = {canonical_name(mission.policy): mission.policy_settings} if mission else {}
+    policies = {}
+    for given in args.policy or DEFAULT_POLICIES:
+        name = canonical_name(given.removesuffix(AHEAD))
+        policies[name + AHEAD * given.endswith(AHEAD)] = policy_factory(name, settings.get(name))
+    for make in policies.values():
+        make()
+    recoveries, notices = _read(args.table)
+    fleet = Fleet(recoveries=recoveries, mission=mission, **question)
+
+    with result_folder(args.out, "staffing") as folder:
+        results = sweep(fleet, sizes, policies, workers)
+        notices += notices_of(fleet, results)
+        inputs = [args.table, *filter(None, [args.mission])]
+        staffing_report(fleet, results, notices, inputs).write(folder.draft / "report.html")
+    report = folder.path / "report.html"
+    if args.json:
+        print_json(
+            {
+                "version": FORMAT_VERSION,
+                "simulated": recoveries.simulated,
+                **question,
+                "results": [asdict(result) for result in results],
+                "notices": notices,
+                "report": report,
+            }
+        )
+    else:
+        print_lines([*summary_lines(fleet, results), *notices, f"Report: {report}"])
+    return 0
+
+
+def _read(path: Path) -> tuple[Recoveries, list[str]]:
+    if path.is_dir():
+        export = gather([path])
+        return Recoveries(export.rows, path), list(export.notes)
+    table = read_table(path)
+    return Recoveries(table.rows, path), list(table.notices)

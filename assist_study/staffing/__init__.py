@@ -1,0 +1,1 @@
+"""How many operators a fleet needs, from the real selector in simulated time."""
