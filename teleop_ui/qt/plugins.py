@@ -7,9 +7,11 @@ QtExecutor on the widgets' thread and destroyed with the plugin.
 import argparse
 import os
 import signal
+from functools import cache, partial
 from itertools import count
 from typing import Any
 
+from PyQt5.QtCore import QTimer
 from PyQt5.QtWidgets import QVBoxLayout, QWidget
 from rclpy.node import Node
 from rclpy.signals import uninstall_signal_handlers
@@ -23,11 +25,21 @@ from teleop_ui.ros.feeds import OverviewFeed
 _serials = count(1)
 
 
-def _executor(role: str) -> QtExecutor:
-    # rclpy's handler would end the context at Ctrl-C, before the panel's last stop is sent.
-    # rqt's own closes the plugins first, but rqt has none for SIGTERM.
+@cache
+def close_at_signals() -> None:
+    """Have SIGINT and SIGTERM close rqt from its event loop.
+
+    rclpy's handler would end the context before the panel's last stop is sent. rqt's own closes
+    the plugins first, but wherever Python happens to be, such as half way through a panel's tick.
+    """
     uninstall_signal_handlers()
-    signal.signal(signal.SIGTERM, signal.getsignal(signal.SIGINT))
+    if callable(close := signal.getsignal(signal.SIGINT)):
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *given: QTimer.singleShot(0, partial(close, *given)))
+
+
+def _executor(role: str) -> QtExecutor:
+    close_at_signals()
     return QtExecutor(Node(f"{role}_panel_{os.getpid()}_{next(_serials)}"))
 
 

@@ -1,11 +1,30 @@
 """The plugins in real rqt on ROS 2 Humble, with a robot that needs no simulator."""
 
 import signal
+import sys
+
+import pytest
 
 from assist_common import topics
 from assist_common.records import HelpRequest
 from support.pilot import Pilot, keyboard
 from support.selector_bench import make_mission
+
+SIGNALLED_IN_A_TICK = """
+import signal
+from PyQt5.QtCore import QCoreApplication, QTimer
+from teleop_ui.qt.plugins import close_at_signals
+
+def tick():
+    signal.raise_signal(signal.{})
+    print("ticked")
+
+application = QCoreApplication([])
+signal.signal(signal.SIGINT, lambda *_: (print("closed"), application.quit()))
+close_at_signals()
+QTimer.singleShot(0, tick)
+application.exec()
+"""
 
 
 def standalone(humble, display, plugin, *arguments):
@@ -44,3 +63,10 @@ def test_the_plugins_close_with_a_stop_and_remember_the_operator(humble, display
         pilot.until(lambda: keys.focus("Supervisor.* - rqt"), "the supervisor's window")
     for rqt in panels:
         interrupt(humble, rqt, signal.SIGINT)
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_a_signal_closes_no_plugin_in_the_middle_of_its_tick(humble, name):
+    program = humble.start([sys.executable, "-c", SIGNALLED_IN_A_TICK.format(name)])
+    assert humble.wait_for_exit(program) == 0, program.output
+    assert program.output.split() == ["ticked", "closed"]
