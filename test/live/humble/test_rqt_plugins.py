@@ -1,6 +1,8 @@
 """The plugins in real rqt on ROS 2 Humble, with a robot that needs no simulator."""
 
+import os
 import signal
+import subprocess
 import sys
 
 import pytest
@@ -36,6 +38,27 @@ def interrupt(humble, rqt, number):
     rqt.process.send_signal(number)
     assert humble.wait_for_exit(rqt) == 0, rqt.output
     assert "Traceback" not in rqt.output
+
+
+def top_window(display):
+    command = ["xdotool", "search", "--onlyvisible", "--name", " - rqt", "getwindowname", "%@"]
+    found = subprocess.run(command, env=os.environ | display, capture_output=True, text=True)
+    return found.stdout.strip().rpartition("\n")[2]
+
+
+def test_an_offer_raises_a_covered_panel(humble, display):
+    mission = make_mission(operators=("pat",), rovers=("cart",), help={"offer_timeout_s": 300})
+    humble.start_node("selector", mission)
+    humble.start_node("control_router", mission, rover="cart")
+    standalone(humble, display, "Operator", "--args", "--operator", "pat")
+    pilot = Pilot(humble.node, humble.wait_until, None, "pat", "cart")
+    pilot.until(lambda: pilot.presence != "absent", "the seat")
+    standalone(humble, display, "Supervisor")
+    pilot.until(lambda: "Supervisor" in top_window(display), "the covering window")
+    ask = humble.publisher(topics.REQUESTS)
+    request = HelpRequest(id="q", rover="cart", task_type="docking")
+    pilot.until(lambda: pilot.ticket, "the offer", lambda: ask(request), every_s=0.5)
+    pilot.until(lambda: "Operator" in top_window(display), "the panel to come up")
 
 
 def test_the_plugins_close_with_a_stop_and_remember_the_operator(humble, display):
