@@ -6,12 +6,14 @@ matter, and a bag whose recorder was killed before it wrote one reads like any o
 
 import struct
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from assist_common import topics as all_topics
 from assist_common.convert import from_message
 from assist_common.errors import InputError
 from assist_common.optional import require
@@ -32,6 +34,17 @@ def splits_of(path: Path) -> list[Path]:
     return in_order([file for file in files if file.name.endswith(SUFFIXES) and file.is_file()])
 
 
+def _namesakes(topic: Topic[Any]) -> list[str]:
+    """Patterns for our other topics of its type, which `ros2 bag record --all` takes too."""
+    return [
+        f"*/{other.name.format('*')}"
+        for other in vars(all_topics).values()
+        if isinstance(other, Topic)
+        and other.type_name == topic.type_name
+        and other.name != topic.name
+    ]
+
+
 class BagReader:
     """Topics are known by their type, so a namespace or a remap does no harm."""
 
@@ -40,6 +53,7 @@ class BagReader:
         self.notes: list[str] = []
         self.damaged = False
         self._topics = {topic.type_name: topic for topic in topics}
+        self._others = {topic.type_name: _namesakes(topic) for topic in topics}
         self._names: dict[str, str] = {}
 
     def records(self) -> Iterator[Any]:
@@ -53,6 +67,8 @@ class BagReader:
         for split in splits:
             try:
                 for name, type_name, time_ns, data in read_split(split, self._topics):
+                    if any(fnmatchcase(name, other) for other in self._others[type_name]):
+                        continue
                     if self._names.setdefault(type_name, name) != name:
                         raise InputError(
                             f"{self.path}: holds two missions, on {self._names[type_name]} and "

@@ -195,6 +195,17 @@ def test_a_newer_format_and_two_runs_are_refused(tmp_path, messages):
         read_run(write_bag(tmp_path / "both", messages + other))
 
 
+@pytest.mark.parametrize("prefix", ["", "/team"])
+def test_a_bag_of_every_topic_is_one_mission(tmp_path, messages, prefix):
+    seats = [(topics.QUESTION.of(name), b"not read") for name in ("ana", "ben")]
+    bag = write_bag(tmp_path / "all", seats + messages, prefix=prefix)
+    log = read_run(bag)
+    assert (len(log.decisions), log.notes) == (COUNT, [])
+    other = (replace(topics.DECISIONS, name="other/assist/decisions"), b"")
+    with pytest.raises(InputError, match="two missions"):
+        read_run(write_bag(tmp_path / "two", [*messages, other], prefix=prefix))
+
+
 def test_the_bag_stands_in_for_a_damaged_journal(tmp_path, run, messages):
     copy = Path(shutil.copytree(run, tmp_path / "run"))
     write_bag(copy / "bag", messages)
