@@ -67,6 +67,7 @@ def test_a_goal_that_aborts_then_stalls_then_is_stopped_still_arrives(humble):
     humble.start_node("nav2_help", rover="cart", stall_s=4.0)
     outcomes, order = humble.listen(topics.OUTCOMES), humble.publisher(topics.ORDERS)
     controls, attempts = humble.listen(topics.CONTROL.of("cart")), []
+    stops = humble.listen(topics.STOPS)
 
     async def navigate(handle):
         attempts.append((handle, ended := Future()))
@@ -104,6 +105,8 @@ def test_a_goal_that_aborts_then_stalls_then_is_stopped_still_arrives(humble):
     third = attempt(3)
     order(Order(action="stop"))
     expect_cancel(*third)
+    # A resume that overtook the selector's copy of the stop would be followed by a short halt.
+    humble.wait_until(lambda: sum(bool(s.stops) for s in stops) > 2, "the stop to settle")
     order(Order(action="resume"))
     handle, ended = attempt(4)
     ended.set_result(handle.succeed)
