@@ -127,7 +127,7 @@ def main():
         if len(lines) > 1:
             show("geometric mean", np.exp(np.log(lines).mean(axis=0)))
             means = {s: np.exp(np.mean([np.log(r[s]) for r in by_setting])) for s in ratios}
-            strongest = max(means, key=means.get)
+            strongest = max(means.keys() - {"revision 1"}, key=means.get)
             print(f"against the best single setting ({strongest}): {means[strongest]:.3f}")
 
 

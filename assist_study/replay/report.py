@@ -90,7 +90,7 @@ def replay_report(log: RunLog, again: Reproduction, others: WhatIf) -> Page:
         _draw_timeline(page, decisions, again)
         _list_decisions(page, log)
     page.heading("Other policies")
-    page.bullets(line for p in others.prospects for line in _conclusions(p, others.recorded))
+    page.bullets(" ".join(_conclusions(p, others.recorded)) for p in others.prospects)
     if others.events:
         _draw_comparison(page, others)
     rows = [("recorded", "mean", *astuple(others.recorded))] + [

@@ -26,6 +26,8 @@ _FIRST_FORECAST, _FORECAST_TRUST = (
 )  # The weight of each smoothing, and its readings' worth.
 _ECHO_SHARPNESS = 100.0  # Zellner's g: an echo is expected to explain nearly all.
 _ECHO_POWER = 3  # On its share explained, so that a mere correlation is left to the regression.
+# What stands in for a missing reading, in each smoothing: the last one, fading to the long mean.
+_CARRY = np.array([[0.8, 0, 0.2], [0.8, 0, 0.2], [0, 0, 1]])
 _ROUNDING, _TINY = 1e-12, 1e-300
 # The columns whose products are summed, in groups that are 0 where they do not apply:
 # 1, reading | 1, the three smoothings before it, reading | 1, reading, pace | 1, reading, merit
@@ -78,11 +80,10 @@ class Gauge:
     def read(
         self, seats: Array, values: Array, asked: tuple[int, float, float, bool] | None
     ) -> Reading:
-        """A missing value counts as the person's long mean."""
         values = (values - self._origin)[:, None]
         known, before = np.abs(values) < MAX_MAGNITUDE, self._smooth[seats]
         count = self._count[seats] + known
-        step = np.where(known, values, before[:, 2:]) - before
+        step = np.where(known, values, _CARRY @ before) - before
         after = before + step / np.minimum(np.maximum(count, 1), self._spans)
         return Reading(seats, known, count, before.copy(), after, asked)
 
