@@ -19,7 +19,7 @@ from assist_common.records import (
     RunInfo,
     Stop,
 )
-from assist_common.states import Action, Answer, AskKind, Ending, ResponseKind, TicketState
+from assist_common.states import Action, Answer, AskKind, Ending, Method, ResponseKind, TicketState
 from assist_common.stops.book import StopBook
 from assist_common.stops.rules import SUPERVISOR
 from assist_selector.guard import GuardedPolicy
@@ -204,6 +204,8 @@ class SelectorState:
             if outcome.ending in (Ending.TIMEOUT, Ending.DECLINED):
                 operator.missed = outcome.ending == Ending.TIMEOUT
             case.passed_s[case.operator] = outcome.stamp_s
+            if (case.decision.method, outcome.ending) == (Method.WELCOME, Ending.REVOKED):
+                operator.ever_asked = False
             if outcome.lesson:
                 self.lessons = outcome.lesson
                 self.policy.learn(lesson_of(case.decision, outcome))

@@ -36,7 +36,9 @@ def reproduction_lines(log: RunLog, again: Reproduction) -> list[str]:
     if again.fault:
         lines.append(f"In this replay, {again.fault}.")
     if again.forced:
-        lines.append(f"{again.forced} were not the policy's choice, with only estimates to check.")
+        lines.append(
+            f"The policy did not choose in {again.forced}, so only estimates were checked."
+        )
     if again.unchecked:
         lines.append(
             f"{len(again.unchecked)} cannot be checked, the first being {again.unchecked[0]}: the "

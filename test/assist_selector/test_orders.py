@@ -137,3 +137,13 @@ def test_a_request_is_reassigned_only_to_a_free_operator_and_a_rover_with_no_hel
         free,
         "reassigned by hand by the supervisor",
     )
+
+
+def test_a_welcome_that_was_taken_back_is_given_again(tmp_path):
+    bench = Bench(tmp_path, operators=("you", {"id": "sim", "simulated": {}}))
+    bench.ask("first")
+    bench.selector.hear_order(Order(action="reassign", request_id="first", operator="sim"))
+    bench.reply("accept")
+    bench.score()
+    bench.ask("second")
+    assert [d.method for d in bench.decisions] == ["welcome", "override", "welcome"]
