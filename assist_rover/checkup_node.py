@@ -22,7 +22,9 @@ from assist_common.ros.node import ros_running
 from assist_rover.checkup import LATCHED, Endpoint, Seen, absolute, examine, needs_of
 
 DISCOVERY_S = 3.0
-SLOW_DISCOVERY_S = 7.0  # More, while a topic is missing: DDS repeats a lost greeting after 3 s.
+SLOW_DISCOVERY_S = (
+    7.0  # More, while a topic is missing: a lost greeting may be repeated only after 3 s.
+)
 _FOR_EVER_NS = 10**18
 
 

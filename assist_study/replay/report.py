@@ -112,7 +112,7 @@ def _conclusions(prospect: Prospect, recorded: Estimate) -> list[str]:
     if not prospect.refusal:
         return [f"{name} {_VERDICTS[prospect.verdict]}."]
     lines = [f"{name} cannot be judged without a model: {prospect.refusal}."]
-    if not math.isnan(gain.value):
+    if recorded.value and not math.isnan(gain.value):
         value, low, high = (x / recorded.value for x in astuple(gain)[:3])
         lines.append(
             f"By a model of the log, {name} {_VERDICTS[prospect.model_verdict]}: "

@@ -14,6 +14,10 @@
   <participant profile_name="local" is_default_profile="true">
     <rtps>
       <builtin>
+        <!-- A process that starts while a link is down is found at the next greeting, and so is a stop. -->
+        <discovery_config>
+          <leaseAnnouncement><sec>0</sec><nanosec>500000000</nanosec></leaseAnnouncement>
+        </discovery_config>
         <metatrafficUnicastLocatorList>
           <locator><udpv4><address>127.0.0.1</address></udpv4></locator>
         </metatrafficUnicastLocatorList>

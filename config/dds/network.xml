@@ -12,6 +12,12 @@
   </transport_descriptors>
   <participant profile_name="network" is_default_profile="true">
     <rtps>
+      <builtin>
+        <!-- A process that starts while a link is down is found at the next greeting, and so is a stop. -->
+        <discovery_config>
+          <leaseAnnouncement><sec>0</sec><nanosec>500000000</nanosec></leaseAnnouncement>
+        </discovery_config>
+      </builtin>
       <userTransports><transport_id>udp</transport_id></userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
     </rtps>
