@@ -58,8 +58,8 @@ def world(kind, seed):
         indicator_names=tuple(f"signal_{i}" for i in range(laws["indicators"])),
         tasks=tasks,
         difficulty=difficulty,
-        score=scores[0],
-        duration_s=durations[0],
+        score=scores[0].copy(),
+        duration_s=durations[0].copy(),
         indicators=indicators,
         simulated=True,
     )
