@@ -51,11 +51,11 @@ def closed_form():
         for result in sweep(fleet, [1, 2, 3], {"idle": POLICIES["longest_idle"]}, Workers()):
             steps = [(12 - n) * 60 / 500 / min(n + 1, result.operators) for n in range(12)]
             exact = 1 - np.average(np.arange(13), weights=np.cumprod([1, *steps])) / 12
-            errors.append(abs(result.availability - exact))
+            errors.append(result.availability - exact)
             held.append(result.availability_interval[0] <= exact <= result.availability_interval[1])
-    print(
-        f"error {np.mean(errors):.4f}, at most {max(errors):.4f}; {sum(held)} of 30 intervals hold"
-    )
+    sizes = np.abs(errors)
+    print(f"error {sizes.mean():.4f}, at most {sizes.max():.4f}; {sum(held)} of 30 intervals hold")
+    print("error of each team's mean:", np.reshape(errors, (-1, 3)).mean(axis=0).round(4))
 
 
 def gains():
