@@ -1,4 +1,4 @@
-"""The fault campaign: 100 SIGKILLs during a mission in Gazebo. A broken promise raises."""
+"""100 SIGKILLs during a mission in Gazebo. A broken promise raises."""
 
 import argparse
 
