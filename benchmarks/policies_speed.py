@@ -54,15 +54,18 @@ def choose_and_learn(policy, grid, situations, events):
 
 
 def growth(operators, events):
-    grid, policy = (
-        synthesize("stress", operators=operators, events=WINDOW).grid,
-        make_policy("adaptive"),
-    )
-    spent_s = choose_and_learn(policy, grid, situations_of(grid), events)
+    """A new policy and a practised one are timed in turn, since a machine's speed wanders."""
+    grid = synthesize("stress", operators=operators, events=WINDOW).grid
+    situations, practised = situations_of(grid), make_policy("adaptive")
+    choose_and_learn(practised, grid, situations, events)
+    state_kb, new_s, practised_s = len(pickle.dumps(practised)) / 1000, [], []
+    for _ in range(5):
+        new_s += choose_and_learn(make_policy("adaptive"), grid, situations, WINDOW)
+        practised_s += choose_and_learn(practised, grid, situations, WINDOW)
     print(
-        f"adaptive, {operators} operators, first and last {WINDOW} of {events} events: "
-        f"{1e3 * np.mean(spent_s[:WINDOW]):.2f} and {1e3 * np.mean(spent_s[-WINDOW:]):.2f} ms "
-        f"to choose and learn; {len(pickle.dumps(policy)) / 1000:.0f} kB of state"
+        f"adaptive, {operators} operators, new and after {events} events: "
+        f"{1e3 * np.mean(new_s):.2f} and {1e3 * np.mean(practised_s):.2f} ms "
+        f"to choose and learn; {state_kb:.0f} kB of state"
     )
 
 
