@@ -10,7 +10,8 @@ from geometry_msgs.msg import Twist
 from assist_common import topics
 from assist_common.records import Command, HelpRequest
 from assist_common.ros import wire
-from live_bench import Crowd, make_mission, rig
+from assist_selector.admission import MAX_REQUESTS, REQUESTS_WINDOW_S
+from live_bench import Crowd, make_mission, rig, wait
 
 MISSION = make_mission(operators=list("abcdef"), policy="adaptive")
 REQUESTS, COMMANDS = 500, 1500
@@ -51,11 +52,6 @@ def bare_probe(ros, record):
     return Probe(ros, topics.Topic(name, kind, topics.Delivery.EVENTS, record), answer)
 
 
-def pause(ros, seconds):
-    end_s = time.monotonic() + seconds
-    ros.wait_until(lambda: time.monotonic() >= end_s)
-
-
 def report(name, delays_s, target=""):
     p50, p99 = np.percentile(delays_s, [50, 99]) * 1e3
     print(f"{name:28} p50 {p50:5.2f} ms  p99 {p99:5.2f} ms  n={len(delays_s)}  {target}")
@@ -70,22 +66,22 @@ def main():
         command_topic, cmd_vel = topics.OPERATOR_COMMAND.of("r1"), topics.CMD_VEL.of("r1")
         routed = Probe(ros, command_topic, cmd_vel, lambda twist: twist.linear.x)
         ros.wait_until(lambda: crowd.ready)
-        pause(ros, 3)
+        wait(ros, 3)
         for _ in range(REQUESTS):
             request = crowd.ask()
             ros.wait_until(lambda: not crowd.open)
-            pause(ros, 0.01)
+            wait(ros, REQUESTS_WINDOW_S / MAX_REQUESTS)  # Faster, and a robot is refused.
             bare_request.time(request)
         crowd.scoring = False
         request = crowd.ask()
         ros.wait_until(lambda: crowd.lease and crowd.lease.request.id == request.id)
         lease = crowd.lease
-        pause(ros, 0.5)
+        wait(ros, 0.5)
         command = Command(sender=lease.operator, lease_id=lease.lease_id, drive=1.0)
         for _ in range(COMMANDS):
             for probe in (routed, bare_command):
                 probe.time(command)
-                pause(ros, 0.005)
+                wait(ros, 0.005)
     report("request to offer", crowd.offer_delays_s, "target: p99 under 20 ms")
     report("  bare relay", bare_request.delays_s)
     report("command to cmd_vel", routed.delays_s, "target: p99 under 5 ms")
