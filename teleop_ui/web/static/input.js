@@ -81,7 +81,9 @@ export class Input {
       this.pull = { pointer: event.pointerId, from: at, to: at };
       this.#redraw();
     };
-    return enabled ? { class: "steerable", onpointerdown: begin } : {};
+    // Chromium takes a quick pull for a fling, whatever `touch-action` says, and spends the next tap on ending it.
+    const ontouchmove = (event) => this.pull && event.preventDefault();
+    return enabled ? { class: "steerable", onpointerdown: begin, ontouchmove } : {};
   }
 
   #press(source, action, atMs) {
