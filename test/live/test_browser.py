@@ -198,6 +198,28 @@ def test_an_operator_signs_in_drives_hands_back_and_the_supervisor_replays_it(si
     look(chief, "history")
 
 
+def test_an_offer_chimes_and_notifies_an_operator_who_works_in_another_window(site):
+    page = site.open("pat")
+    page.context.grant_permissions(["notifications"])
+    page.get_by_role("button", name="Got it").click()
+    expect(page.get_by_role("button", name="Turn on sound")).to_have_count(0)
+    page.evaluate(
+        """() => {
+          Object.assign(window, {tones: [], told: []});
+          const start = OscillatorNode.prototype.start;
+          OscillatorNode.prototype.start = function (at) { tones.push(at); start.call(this, at); };
+          Notification = class extends Notification {
+            constructor(...given) { told.push(super(...given)); }
+          };
+          document.hasFocus = () => false; // Playwright gives every page the focus.
+        }"""
+    )
+    site.ask(page)
+    ((title, body),) = page.evaluate("told.map(each => [each.title, each.body])")
+    assert title == "cart needs your help: docking" and body.endswith(REASON)
+    assert page.evaluate("tones.length") == 3
+
+
 def test_each_way_of_stopping(site):
     page = site.open("pat", site.link.url)
     site.ask(page)
