@@ -218,6 +218,7 @@ def test_an_offer_chimes_and_notifies_an_operator_who_works_in_another_window(si
     ((title, body),) = page.evaluate("told.map(each => [each.title, each.body])")
     assert title == "cart needs your help: docking" and body.endswith(REASON)
     assert page.evaluate("tones.length") == 3
+    site.accept(page)
 
 
 def test_each_way_of_stopping(site):
