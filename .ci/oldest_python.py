@@ -5,21 +5,20 @@ from pathlib import Path
 
 import rattler
 
-from assist_bringup.runtime.cache import Build, cache_folder, complete, named_after
+from assist_bringup.runtime.cache import Build, complete, named_after
 
 PINS = Path(__file__).with_name("oldest.txt")
 
 
-async def install_python(prefix: Path) -> None:
+async def install_python(build: Build) -> None:
     specs = ["python=3.10", "pip", "pyyaml=5.4.1"]  # PyPI has no PyYAML 5.4 for Python 3.10.
     machine = rattler.VirtualPackage.detect()
     records = await rattler.solve(["conda-forge"], specs, virtual_packages=machine)
-    downloads = cache_folder() / "downloads"
-    await rattler.install(records, prefix, cache_dir=downloads, show_progress=False)
+    await rattler.install(records, build.folder, cache_dir=build.downloads, show_progress=False)
 
 
 def fill(build: Build) -> None:
-    asyncio.run(install_python(build.folder))
+    asyncio.run(install_python(build))
     pip = [build.folder / "bin" / "python", "-m", "pip", "install", "--no-compile"]
     build.run("installing the oldest libraries", [*pip, "-r", PINS])
 

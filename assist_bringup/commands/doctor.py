@@ -57,7 +57,7 @@ def _listen(args: argparse.Namespace) -> list[Finding]:
     else:
         joined = find_run(args.domain, network=args.network)
         mission = mission or (joined.folder and joined.folder / "mission.yaml")
-        runtime = prepare_runtime()
+        runtime = prepare_runtime(core_only=True)
         python, environment = runtime.python, runtime.environment() | joined.environment
     rover = read_mission(mission).rover(args.robot) if mission else parse(Rover, {"id": args.robot})
     if mission and not rover.external:

@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
         web=options.web_endpoint(args),
         only=args.only,
     )
-    runtime = prepare_runtime()
+    runtime = prepare_runtime(core_only=not service.mission.simulated_rovers)
     with ExitStack() as held:
         domain, last = args.domain, service.marker.domain
         if domain is None:

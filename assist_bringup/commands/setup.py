@@ -9,6 +9,11 @@ from assist_common.errors import InputError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
+        "--core",
+        action="store_true",
+        help="only what a service for real robots needs: no Gazebo, Qt or test tools",
+    )
+    parser.add_argument(
         "--exec",
         nargs=argparse.REMAINDER,
         dest="command",
@@ -17,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    runtime = prepare_runtime()
+    runtime = prepare_runtime(core_only=args.core)
     if args.command:
         try:
             os.execvpe(args.command[0], args.command, runtime.environment())

@@ -35,7 +35,7 @@ def runtime_for(mission: Mission) -> Runtime:
 
 def check_sources_in_runtime(mission: Mission) -> list[str]:
     if any(operator.sources for operator in mission.operators):
-        runtime = prepare_runtime()
+        runtime = prepare_runtime(core_only=True)
         with tempfile.TemporaryDirectory() as folder:
             write_mission(mission, path := Path(folder, "mission.yaml"))
             check = subprocess.run(

@@ -42,6 +42,11 @@ class Build:
     folder: Path
     lock: int
 
+    @property
+    def downloads(self) -> Path:
+        """Outlives an interruption, and is deleted once the folder is complete."""
+        return self.folder.with_suffix(".downloads")
+
     def run(
         self, what: str, command: Sequence[str | Path], env: Mapping[str, str] | None = None
     ) -> None:
@@ -98,7 +103,8 @@ def complete(folder: Path, fill: Callable[[Build], None]) -> Path:
             if not is_complete(folder):
                 shutil.rmtree(folder, ignore_errors=True)
                 folder.mkdir()
-                fill(Build(folder, lock.fileno()))
+                fill(build := Build(folder, lock.fileno()))
+                shutil.rmtree(build.downloads, ignore_errors=True)
                 (folder / _STAMP).touch()
     except OSError as error:
         raise AssistError(

@@ -1,4 +1,4 @@
-"""Install the pinned conda-forge packages: Python, Gazebo, Qt, Mesa and a compiler."""
+"""Install pinned conda-forge packages."""
 
 import asyncio
 import sys
@@ -6,15 +6,16 @@ from pathlib import Path
 
 import rattler
 
-from assist_bringup.runtime.cache import PINS, cache_folder
+from assist_bringup.runtime.cache import PINS
 from assist_common.errors import AssistError
 
 
-def install_conda_packages(prefix: Path) -> None:
-    lines = (PINS / "conda.txt").read_text(encoding="utf-8").splitlines()
-    pins = {line for line in lines if not line.startswith("#")}
+def install_conda_packages(prefix: Path, downloads: Path, *pin_files: str) -> None:
+    """Packages that `prefix` has, and the files do not name, are removed."""
+    texts = [(PINS / name).read_text(encoding="utf-8") for name in pin_files]
+    pins = {line for text in texts for line in text.splitlines() if not line.startswith("#")}
     try:
-        asyncio.run(_install(pins, prefix))
+        asyncio.run(_install(pins, prefix, downloads))
     except Exception as error:  # rattler's errors share no base class.
         raise AssistError(
             f"could not install the conda-forge packages: {error}\n"
@@ -22,9 +23,9 @@ def install_conda_packages(prefix: Path) -> None:
         ) from None
 
 
-async def _install(pins: set[str], prefix: Path) -> None:
-    """The pins are a whole solution, so they are looked up rather than solved again."""
-    gateway = rattler.Gateway(cache_dir=cache_folder() / "index")
+async def _install(pins: set[str], prefix: Path, downloads: Path) -> None:
+    """The pins come from one solution, so they are looked up rather than solved again."""
+    gateway = rattler.Gateway(cache_dir=downloads / "index")
     names = [pin.partition("=")[0] for pin in pins]
     found = await gateway.query(["conda-forge"], ["linux-64", "noarch"], names, recursive=False)
     records = {
@@ -37,6 +38,6 @@ async def _install(pins: set[str], prefix: Path) -> None:
     await rattler.install(
         [records[pin] for pin in pins],
         prefix,
-        cache_dir=cache_folder() / "downloads",
+        cache_dir=downloads / "conda",
         show_progress=sys.stderr.isatty(),
     )

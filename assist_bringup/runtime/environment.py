@@ -43,13 +43,18 @@ class Runtime:
     def python(self) -> Path:
         return self.prefix / "bin" / "python"
 
+    @property
+    def rest(self) -> Path:
+        """Complete once `prefix` has more than its core, which is ROS and what a service needs."""
+        return self.prefix / "rest"
+
     def environment(self) -> dict[str, str]:
         prefix = self.prefix
         libraries = [self.messages / "lib", *sorted((prefix / SITE_PACKAGES).glob("ros_*.libs"))]
         return {
             "__EGL_VENDOR_LIBRARY_DIRS": f"{prefix}/share/glvnd/egl_vendor.d",
             **{k: v for k, v in os.environ.items() if not k.startswith(_FOREIGN)},
-            "PATH": f"{prefix}/bin:{os.environ.get('PATH', os.defpath)}",
+            "PATH": f"{prefix}/bin:{prefix}/libexec/gz/sim10:{os.environ.get('PATH', os.defpath)}",
             "PYTHONPATH": f"{self.links}:{self.messages / SITE_PACKAGES}",
             "PYTHONNOUSERSITE": "1",
             "LD_LIBRARY_PATH": ":".join(map(str, libraries)),
@@ -58,14 +63,13 @@ class Runtime:
             "ROS_DISTRO": "jazzy",
             "CONDA_PREFIX": str(prefix),
             "MESA_SHADER_CACHE_DIR": f"{prefix}/var",  # Another Mesa would resize a shared one.
-            "OGRE_RESOURCE_PATH": f"{prefix}/lib/OGRE",
             "OGRE2_RESOURCE_PATH": f"{prefix}/lib/OGRE-Next",
         }
 
 
 def locate_runtime() -> Runtime:
     """The runtime that this version of the code needs, whether or not it exists yet."""
-    prefix = named_after("runtime", *_texts([PINS / "conda.txt", PINS / "pypi.txt"]))
+    prefix = named_after("runtime", *_texts(sorted([*PINS.glob("conda*"), *PINS.glob("pypi*")])))
     files = resource("assist_msgs", "msg").parent.glob("*/*")
     sources = sorted(path for path in files if path.suffix in (".msg", ".srv", ".action"))
     names = [path.name for path in sources]

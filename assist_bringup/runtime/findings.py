@@ -16,6 +16,7 @@ from assist_common.errors import AssistError
 from assist_common.findings import Finding
 from assist_common.optional import install_command
 from assist_sim.classic import classic_environment
+from assist_sim.simulator import JETTY
 
 _LIBRARIES = {
     **{name: name for name in ("numpy", "scipy", "matplotlib", "jinja2", "tqdm")},
@@ -23,7 +24,8 @@ _LIBRARIES = {
     "PIL": "pillow",
     "yaml": "pyyaml",
 }
-_IMPORTS = "import sqlite3, rclpy, assist_msgs.msg, gz.transport, PyQt5.QtWidgets, pylsl"
+_CORE_MODULES = "sqlite3, rclpy, assist_msgs.msg, pylsl"
+_OTHER_MODULES = ", gz.transport, PyQt5.QtWidgets"
 _HUMBLE_PACKAGES = ("gazebo_ros", "gazebo_plugins", "rqt_gui", "rqt_gui_py", "tf2_ros_py")
 
 
@@ -66,10 +68,13 @@ def _runtime(runtime: Runtime) -> Iterator[Finding]:
         yield Finding("runtime", "missing", "not set up; run: assist setup")
         return
     mend = f"delete {runtime.prefix} and {runtime.messages}, then run: assist setup"
-    probes: dict[str, list[str]] = {
-        "runtime": [str(runtime.python), "-P", "-c", f"{_IMPORTS}; import sys; print(sys.prefix)"],
-        "Gazebo": ["gz", "sim", "--version"],
-    }
+    whole = is_complete(runtime.rest)
+    imports = f"import sys, {_CORE_MODULES}{_OTHER_MODULES if whole else ''}; print(sys.prefix)"
+    probes = {"runtime": [str(runtime.python), "-P", "-c", imports]}
+    if whole:
+        probes["Gazebo"] = [JETTY, "--version"]
+    else:
+        yield Finding("Gazebo", "note", "not set up; a service for real robots needs none")
     for name, command in probes.items():
         try:
             said = subprocess.check_output(

@@ -10,7 +10,11 @@ from assist_bringup.runtime.cache import PINS, Build, complete, named_after
 from assist_common.errors import AssistError
 
 _PINS = PINS / "light.txt"
-PIP_OPTIONS = ("--no-deps", "--disable-pip-version-check", "--no-user")
+_PIP_OPTIONS = (
+    *("--no-deps", "--ignore-installed", "--no-user"),
+    "--no-compile",  # Python compiles the few modules that are used; the rest are 0.4 GB.
+    *("--disable-pip-version-check", "--no-warn-script-location"),
+)
 
 
 def light_python() -> Path:
@@ -23,6 +27,11 @@ def light_python() -> Path:
 def without_user_packages() -> dict[str, str]:
     """Our environment variables, less those that would bring in another Python's packages."""
     return {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "PYTHONHOME")}
+
+
+def pip_install(pins: Path, build: Build) -> list[str | Path]:
+    """pip's arguments. They also mend an installation that was interrupted."""
+    return ["install", *_PIP_OPTIONS, "--cache-dir", build.downloads / "pip", "-r", pins]
 
 
 def _fill(build: Build) -> None:
@@ -39,5 +48,5 @@ def _fill(build: Build) -> None:
             f"{sys.executable} has neither pip nor ensurepip; install one of them "
             "(on Debian and Ubuntu: apt install python3-venv)"
         )
-    install = [python, *pip, "install", "--ignore-installed", *PIP_OPTIONS, "-r", _PINS]
+    install = [python, *pip, *pip_install(_PINS, build)]
     build.run("installing the Python libraries (once, about 150 MB)", install, env)
