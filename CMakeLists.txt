@@ -39,7 +39,7 @@ endfunction()
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS assist_bringup/processes/nodes.py)
 file(STRINGS assist_bringup/processes/nodes.py nodes REGEX "^ +\"")
-list(FILTER nodes EXCLUDE REGEX gz_bridge)  # Gazebo Jetty is in the private runtime only.
+list(FILTER nodes EXCLUDE REGEX "gz_bridge|lockstep")  # Gazebo Jetty is in the private runtime only.
 foreach(node ${nodes})
   string(REGEX MATCH "\"(.+)\": \"(.+)\"" _ ${node})
   install_executable(${CMAKE_MATCH_1} ${CMAKE_MATCH_2})

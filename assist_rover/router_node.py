@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 
-from assist_common import topics
+from assist_common import steady, topics
 from assist_common.errors import RefusedError
 from assist_common.mission.model import Mission
 from assist_common.records import Board, Order
@@ -35,7 +35,7 @@ class RouterNode(AssistNode):
         has_folder = bool(self.get_parameter("out").value)
         if has_folder:
             self.out.mkdir(parents=True, exist_ok=True)
-        self._stops = stops = RouterStops(self.out / file if has_folder else None, time.monotonic())
+        self._stops = stops = RouterStops(self.out / file if has_folder else None, steady.now_s())
         if stops.damage:
             self.complain("stops", stops.damage)
         self._ports: dict[str, RouterPort] = {}
@@ -87,13 +87,13 @@ class RouterNode(AssistNode):
         self._stops.hear_order(order, self._ports, self.now_s())
 
     def _board(self, board: Board) -> None:
-        steady_s = time.monotonic()
+        steady_s = steady.now_s()
         for port in self._ports.values():
             port.router.hear_board(board, steady_s)
             port.publish_change()
 
     def _hear(self, hear: Callable[[T], None], record: T) -> None:
-        self._stops.tick(self.now_s(), time.monotonic())
+        self._stops.tick(self.now_s(), steady.now_s())
         try:
             hear(record)
         except RefusedError as refusal:
@@ -123,7 +123,7 @@ class RouterNode(AssistNode):
             self._unsaved = f"the router cannot store stops in {self.out}: {error.strerror}"
 
     def _review(self, ports: list[RouterPort]) -> None:
-        now_s, steady_s = self.now_s(), time.monotonic()
+        now_s, steady_s = self.now_s(), steady.now_s()
         self._stops.tick(now_s, steady_s)
         for port in ports:
             port.router.tick(now_s, steady_s)

@@ -1,13 +1,12 @@
 """One rover's router on its topics."""
 
-import time
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
 from geometry_msgs.msg import Twist, TwistStamped
 
-from assist_common import robot_topics, topics
+from assist_common import robot_topics, steady, topics
 from assist_common.convert import stamp_s
 from assist_common.mission.model import Mission
 from assist_common.pose import pose_of
@@ -66,7 +65,7 @@ class RouterPort:
             self._publish_state()
 
     def publish_safety(self, unsaved: str) -> None:
-        safety = self.router.safety(time.monotonic())
+        safety = self.router.safety(steady.now_s())
         alarms = tuple(filter(None, (*safety.alarms, self._intruders, unsaved)))
         self._send_safety(replace(safety, stamp_s=self._node.now_s(), alarms=alarms))
         self._diagnose("stop", "; ".join(alarms))
@@ -94,7 +93,7 @@ class RouterPort:
             self._stops.cameras.add(rover.id)
             odometry = robot_topics.odom(rover).name
             if not (self.router.vigil.has_odometry or self._published(odometry)):
-                self.router.vigil.note_life(time.monotonic())  # It has no better sign of life.
+                self.router.vigil.note_life(steady.now_s())  # It has no better sign of life.
 
     def _published(self, topic: str) -> bool:
         return bool(self._node.count_publishers(self._node.resolve_topic_name(topic)))
@@ -136,7 +135,7 @@ class RouterPort:
             command,
             from_autonomy=from_autonomy,
             now_s=self._node.now_s(),
-            steady_s=time.monotonic(),
+            steady_s=steady.now_s(),
             side=side,
         )
         self._passed(problem)
@@ -148,7 +147,7 @@ class RouterPort:
             Drive(twist.linear.x, twist.angular.z, twist.linear.y),
             stamp_s(message.header.stamp) if stamped else 0.0,
             now_s=self._node.now_s(),
-            steady_s=time.monotonic(),
+            steady_s=steady.now_s(),
         )
         self._passed(problem)
 
@@ -159,7 +158,7 @@ class RouterPort:
             self._timer.reset()
 
     def _odometry(self, odometry: Any) -> None:
-        self.router.vigil.hear_pose(pose_of(odometry), self._node.now_s(), time.monotonic())
+        self.router.vigil.hear_pose(pose_of(odometry), self._node.now_s(), steady.now_s())
 
     def _publish_state(self) -> None:
         self._state = self.router.state()

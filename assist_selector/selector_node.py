@@ -2,13 +2,12 @@
 
 import gc
 import sys
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from assist_common import topics
+from assist_common import steady, topics
 from assist_common.errors import RefusedError
 from assist_common.mission.model import Mission
 from assist_common.records import Ask, Decision, HelpRequest, Outcome, Refusal, Response
@@ -124,7 +123,7 @@ class SelectorNode(AssistNode):
             raise
 
     def _attempt(self, action: Callable[..., None], *records: Any) -> None:
-        selector, steady_s = self._selector, time.monotonic()
+        selector, steady_s = self._selector, steady.now_s()
         try:
             if selector.steady_s and (stalled_s := steady_s - selector.steady_s) > STALL_S:
                 selector.wake(stalled_s)
@@ -155,10 +154,10 @@ class SelectorNode(AssistNode):
         selector = self._selector
         self._attempt(selector.expire)
         self._attempt(selector.dispatch)
-        since_s = time.monotonic() - self._board_s
+        since_s = steady.now_s() - self._board_s
         changed = self._board_revision != selector.revision or selector.orders.answer_due
         if since_s >= BOARD_S or (changed and since_s >= TICK_S / 2):
-            self._board_s, self._board_revision = time.monotonic(), selector.revision
+            self._board_s, self._board_revision = steady.now_s(), selector.revision
             if not selector.frozen:  # The list says that its stops are stored.
                 self._send_stops(selector.orders.stops())
             self._send_questions()

@@ -15,7 +15,9 @@ from assist_sim.world.scenery import write_scenery
 
 CAMERA_HZ_PANELS = 10.0
 CAMERA_HZ_HEADLESS = 1.0
-_STEP_S = 0.02
+STEP_S = 0.02
+GRAVITY_MPS2 = 3.71
+JETTY = "gz-sim-main"  # What `gz sim` starts, unless its path has a space.
 
 Gazebo = Literal["jetty", "classic"]
 
@@ -30,6 +32,10 @@ class Simulator:
     environment: dict[str, str]
 
 
+def world_file(out: Path) -> Path:
+    return out.resolve() / "world" / "mars_site.sdf"
+
+
 def prepare_simulator(
     mission: Mission,
     out: Path,
@@ -39,13 +45,16 @@ def prepare_simulator(
     camera_hz: float,
     gui: bool = False,
     namespace: str = "",
+    stepped: bool = False,
 ) -> Simulator:
     """Write `out`/world, with the rovers in it.
 
     `speed` is times real time, 0 for as fast as possible. `camera_hz` is in simulated time, 0 for
-    no camera. `namespace` is the stack's, which Classic's plugins must be told.
+    no camera. `namespace` is the stack's, which Classic's plugins must be told. A `stepped`
+    world has no plugins for wheels or poses: it is for the bridge that runs Jetty itself.
     """
-    folder = out.resolve() / "world"
+    world = world_file(out)
+    folder = world.parent
     folder.mkdir(parents=True, exist_ok=True)
     site = site_for(mission)
     rovers = [rover.id for rover in mission.simulated_rovers]
@@ -63,7 +72,9 @@ def prepare_simulator(
         gui=gui,
         namespace=f"/{namespace.strip('/')}".rstrip("/"),
         speed=speed,
-        step_s=_STEP_S,
+        stepped=stepped,
+        step_s=STEP_S,
+        gravity_mps2=GRAVITY_MPS2,
         sensor_hz=SENSOR_HZ,
         clock_hz=clock_hz,
         camera_hz=camera_hz,
@@ -75,7 +86,6 @@ def prepare_simulator(
         rovers=dict(zip(rovers, poses, strict=True)),
         model_name=model_name,
     )
-    world = folder / "mars_site.sdf"
     world.write_text(text, encoding="utf-8")
     return _jetty(world, gui) if gazebo == "jetty" else _classic(world, gui, clock_hz)
 
@@ -88,8 +98,8 @@ def _clock_hz(speed: float) -> float:
 def _jetty(world: Path, gui: bool) -> Simulator:
     return Simulator(
         world=world,
-        server=("gz", "sim", "-s", "-r", "--headless-rendering", "-v", "1", str(world)),
-        viewer=("gz", "sim", "-g", "-v", "1") if gui else None,
+        server=(JETTY, "-s", "-r", "--headless-rendering", "-v", "1", str(world)),
+        viewer=(JETTY, "-g", "-v", "1") if gui else None,
         environment={},
     )
 

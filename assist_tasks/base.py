@@ -22,6 +22,8 @@ class Step:
     duration_s: float = 0.0
     commanded_m: float = 0.0  # How far the wheels were told to roll; 0 in a turn on the spot.
     moved_m: float = 0.0  # How far the rover went in that direction.
+    commanded_rad: float = 0.0  # How far it was told to turn.
+    turned_rad: float = 0.0  # How far it turned in that direction.
     tilt_rad: float = 0.0
     tool: ToolState | None = None  # The attempt's own scene.
 

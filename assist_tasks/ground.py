@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
+from assist_common.pose import Pose
+
 Point = tuple[float, float]
 
 
@@ -37,6 +39,8 @@ class Ground(Protocol):
     def sand(self) -> tuple[Sand, ...]: ...
     @property
     def places(self) -> Mapping[str, Point]: ...
+    @property
+    def rovers(self) -> Mapping[str, Pose]: ...  # Where each of a fleet last said it was.
     @property
     def limit_m(self) -> float: ...
     def slope_at(self, x: float, y: float) -> float: ...

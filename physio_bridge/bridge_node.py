@@ -2,12 +2,11 @@
 
 import math
 import sys
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from assist_common import topics
+from assist_common import steady, topics
 from assist_common.errors import AssistError, InputError
 from assist_common.mission.model import Mission
 from assist_common.mission.team import Operator
@@ -140,7 +139,7 @@ class BridgeNode(AssistNode):
 
     def _tick(self) -> None:
         """Publish each mission second, and each real second while the simulator is slow."""
-        now = Now(self.now_s(), time.monotonic())
+        now = Now(self.now_s(), steady.now_s())
         last = self._published
         if int(now.mission_s) == last.mission_s and now.steady_s < last.steady_s + PERIOD_S:
             return

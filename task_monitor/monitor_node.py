@@ -2,11 +2,10 @@
 
 import math
 import sys
-import time
 from functools import partial
 from typing import Any
 
-from assist_common import topics
+from assist_common import steady, topics
 from assist_common.client.help_client import HelpClient
 from assist_common.pose import pose_of, tilt_of
 from assist_common.ros import wire
@@ -38,14 +37,14 @@ class MonitorNode(AssistNode):
         wire.every(self, 1.0, self._check_odometry)
 
     def _on_velocity(self, twist: Any) -> None:
-        self._monitor.senses.on_velocity(twist.linear.x, time.monotonic())
+        self._monitor.senses.on_velocity(twist.linear.x, twist.angular.z, steady.now_s())
 
     def _on_imu(self, imu: Any) -> None:
         self._monitor.senses.on_tilt(tilt_of(imu.orientation))
 
     def _on_odometry(self, odometry: Any) -> None:
         pose = pose_of(odometry)
-        self._monitor.on_pose(pose, time.monotonic())
+        self._monitor.on_pose(pose, steady.now_s())
         if abs(pose.stamp_s - self._mobility_s) >= MOBILITY_PERIOD_S:
             self._mobility_s = pose.stamp_s
             self._send_mobility(self._monitor.senses.mobility())

@@ -17,17 +17,17 @@ class Senses:
     def __init__(self) -> None:
         self.pose: Pose | None = None
         self._tilt_rad = self._slip = 0.0
-        self._speed_mps = 0.0
+        self._command = (0.0, 0.0)
         self._commanded_s = -math.inf
-        self._headway = Headway(window_m=0.8)
+        self._headway = Headway(window=0.8)
         self._idle_s = 0.0
 
     def on_tilt(self, tilt_rad: float) -> None:
         if math.isfinite(tilt_rad):
             self._tilt_rad = tilt_rad
 
-    def on_velocity(self, speed_mps: float, steady_s: float) -> None:
-        self._speed_mps = speed_mps if math.isfinite(speed_mps) else 0.0
+    def on_velocity(self, speed_mps: float, turn_rps: float, steady_s: float) -> None:
+        self._command = (speed_mps, turn_rps) if math.isfinite(speed_mps + turn_rps) else (0.0, 0.0)
         self._commanded_s = steady_s
 
     def on_pose(self, pose: Pose, steady_s: float) -> Step | None:
@@ -37,19 +37,23 @@ class Senses:
             self._headway.reset()
             return None
         duration_s = pose.stamp_s - before.stamp_s
-        speed_mps = self._speed_mps if steady_s - self._commanded_s <= COMMAND_LIFE_S else 0.0
+        in_force = steady_s - self._commanded_s <= COMMAND_LIFE_S
+        speed_mps, turn_rps = self._command if in_force else (0.0, 0.0)
+        left_rad = math.remainder(pose.yaw_rad - before.yaw_rad, math.tau)
         east_m, north_m = pose.x_m - before.x_m, pose.y_m - before.y_m
         forward_m = east_m * math.cos(pose.yaw_rad) + north_m * math.sin(pose.yaw_rad)
         step = Step(
             duration_s=duration_s,
             commanded_m=abs(speed_mps) * duration_s,
             moved_m=forward_m * math.copysign(1, speed_mps),
+            commanded_rad=abs(turn_rps) * duration_s,
+            turned_rad=left_rad * math.copysign(1, turn_rps),
             tilt_rad=self._tilt_rad,
         )
         self._idle_s = 0.0 if speed_mps else self._idle_s + duration_s
         if self._idle_s > 1.0:
             self._headway.reset()
-        self._slip = max(0.0, min(1.0, 1 - self._headway.add(step)))
+        self._slip = max(0.0, min(1.0, 1 - self._headway.add(step.commanded_m, step.moved_m)))
         return step
 
     def mobility(self) -> Mobility:

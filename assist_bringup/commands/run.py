@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--headless", action="store_true", help="open no window, and seat nobody")
     add("--recoveries", type=int, metavar="N", help="repeat the mission until N are scored")
     add("--speed", type=float, metavar="X", help="times real time; 1 when a human takes part")
+    add("--free-running", action="store_true", help="no lockstep: a process for each node")
     add("--rovers", type=int, metavar="N", help="the number of rovers")
     add("--policy", metavar="P", help="how operators are chosen; default: the mission's")
     add("--seed", type=int, metavar="S", help="seeds the site, the tasks and the choices")
@@ -53,7 +54,10 @@ def run(args: argparse.Namespace) -> int:
     window = seat and not web
     console: Parameters | None = {"operator": str(seat), "supervisor": True} if window else None
     speed = args.speed or (1.0 if args.network else None)
-    everything = plan.prepare_run(mission, out, speed=speed, console=console, web=web)
+    may_step = not (args.free_running or args.network or args.only)
+    everything = plan.prepare_run(
+        mission, out, speed=speed, console=console, web=web, may_step=may_step
+    )
     processes = only(everything, args.only)
     if web:
         say(plan.invitation(out, url, seat))

@@ -155,8 +155,9 @@ class Overseer:
                 running.patience.hear(*own[-1:])
                 if not running.fault:
                     self._alarms.recovered(running.process.name, now_s)
-            elif running.pid and running.process.node:
-                running.patience.wait(passed_s, liveness.main_thread_activity(running.pid))
+            elif running.pid and running.process.node:  # A simulator waits for its renderer.
+                read = liveness.session_activity if simulator else liveness.main_thread_activity
+                running.patience.wait(passed_s, read(running.pid))
             elif running.pid:
                 self._wait_for_program(running, passed_s, now_s, alive)
         if alive and (news := self._alarms.due(now_s)):

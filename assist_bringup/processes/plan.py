@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from assist_bringup.processes.lockstep import can_step, in_lockstep
 from assist_bringup.processes.process_list import Parameters, Process, process_list
 from assist_common.errors import AssistError, InputError
 from assist_common.mission.file import default_mission_path, read_mission, write_mission
@@ -95,14 +96,19 @@ def prepare_run(
     web: Endpoint | None = None,
     gui: bool = False,
     namespace: str = "",
+    may_step: bool = False,
 ) -> list[Process]:
     """Write the mission and its world into `out`, and list the processes that run them.
 
     With no `speed`, a mission with a human in it runs in real time and any other runs faster.
+    With `may_step`, one that nobody watches and that has nothing real in it goes in lockstep.
     """
     humans = not all(operator.simulated for operator in mission.operators)
     watched = gui or console is not None or web is not None or humans
-    if speed is None:
+    stepped = may_step and not watched and can_step(mission)
+    if speed is None and stepped:
+        speed = 0.0
+    elif speed is None:
         real_time = watched or mission.simulated_rovers != mission.rovers
         speed = 1.0 if real_time else max(1.0, UNWATCHED_SPEED / len(mission.rovers))
     simulator = None
@@ -113,14 +119,18 @@ def prepare_run(
                 mission,
                 out,
                 gazebo=gazebo,
-                speed=speed,
+                speed=0.0 if stepped else speed,
                 camera_hz=CAMERA_HZ_PANELS if watched else CAMERA_HZ_HEADLESS,
                 gui=gui,
                 namespace=namespace,
+                stepped=stepped,
             )
     except OSError as error:
         raise AssistError(f"{out}: {error.strerror}; choose another output folder") from None
-    return process_list(mission, out, gazebo=gazebo, simulator=simulator, console=console, web=web)
+    processes = process_list(
+        mission, out, gazebo=gazebo, simulator=simulator, console=console, web=web
+    )
+    return in_lockstep(processes, speed) if stepped else processes
 
 
 def invitation(out: Path, url: str, seat: str | None) -> str:

@@ -1,12 +1,11 @@
 """What the bridges to both simulators do on the ROS side."""
 
 import math
-import time
 from abc import ABC, abstractmethod
 from functools import partial
 from typing import Any
 
-from assist_common import topics
+from assist_common import steady, topics
 from assist_common.pulse import Sign
 from assist_common.ros import wire
 from assist_common.ros.node import ERROR, OK, AssistNode
@@ -27,7 +26,7 @@ class Bridge(AssistNode, ABC):
         self._site = site_for(self.mission)
         self._wheels = {rover: Wheels() for rover in self.rovers}
         self._send_truth = {r: wire.publisher(self, topics.TRUTH.of(r)) for r in self.rovers}
-        self._expected_s = time.monotonic() + _START_S
+        self._expected_s = steady.now_s() + _START_S
         for rover in self.rovers:
             wire.subscribe(self, topics.WHEELS.of(rover), partial(self._on_wheels, rover))
             wire.subscribe(self, topics.PLACE.of(rover), partial(self._on_place, rover))
@@ -43,7 +42,7 @@ class Bridge(AssistNode, ABC):
     def publish_truth(self, rover: str, odometry: Any) -> None:
         odometry.header.frame_id, odometry.child_frame_id = "map", f"{rover}/base_link"
         self._send_truth[rover](odometry)
-        self._expected_s = max(self._expected_s, time.monotonic() + _SILENCE_S)
+        self._expected_s = max(self._expected_s, steady.now_s() + _SILENCE_S)
 
     def hear_simulator(self, *_: object) -> None:
         """Gazebo is alive, though it may be paused. The runner ends a run in which it is not."""
@@ -54,7 +53,7 @@ class Bridge(AssistNode, ABC):
             self.drive(rover, 0.0, 0.0)
 
     def _on_wheels(self, rover: str, twist: Any) -> None:
-        command = self._wheels[rover].command(twist.linear.x, twist.angular.z, time.monotonic())
+        command = self._wheels[rover].command(twist.linear.x, twist.angular.z, steady.now_s())
         self.drive(rover, *command)
 
     def _on_place(self, rover: str, message: Any) -> None:
@@ -65,7 +64,7 @@ class Bridge(AssistNode, ABC):
             self.place(rover, placement(self._site, pose))
 
     def _watch(self) -> None:
-        now_s = time.monotonic()
+        now_s = steady.now_s()
         for rover, wheels in self._wheels.items():
             if wheels.silent(now_s):
                 self.drive(rover, 0.0, 0.0)

@@ -1,6 +1,5 @@
 """The bridge between Gazebo Jetty and ROS."""
 
-import array
 import math
 import sys
 from collections.abc import Callable
@@ -11,7 +10,6 @@ from gz.msgs import (
     boolean_pb2,
     double_pb2,
     empty_pb2,
-    image_pb2,
     imu_pb2,
     odometry_pb2,
     pose_pb2,
@@ -21,13 +19,14 @@ from gz.msgs import (
 from gz.transport import Node as GzNode
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import Image, Imu
+from sensor_msgs.msg import Imu
 
 from assist_common import topics
 from assist_common.records import ControlState
 from assist_common.ros import wire
 from assist_common.ros.node import run_node
 from assist_sim.bridges.bridge import Bridge
+from assist_sim.bridges.jetty_camera import JettyCamera
 from assist_sim.simulator import CAMERA_HZ_PANELS
 from assist_sim.world.motion import SENSOR_HZ, Placement, model_name
 
@@ -47,15 +46,14 @@ class GzBridge(Bridge):
         statistics = world_stats_pb2.WorldStatistics  # Sent by the stepping loop, paused or not.
         self._gz.subscribe(statistics, "/world/mars/stats", self.hear_simulator)
         for rover in self.rovers:
-            sensors = _Sensors(self, rover)
+            sensors, camera = _Sensors(self, rover), JettyCamera(self, self._gz, rover)
             if self._people and len(self.rovers) > 1:
-                wire.subscribe(self, topics.CONTROL.of(rover), partial(self._ration, sensors))
+                wire.subscribe(self, topics.CONTROL.of(rover), partial(self._ration, camera))
             on_truth: Callable[[Any], None] = sensors.on_truth
             if rover == self.rovers[0]:  # Gazebo's own clock topic would wake Python at every step.
                 on_truth = partial(self._tick, on_truth)
             self._gz.subscribe(odometry_pb2.Odometry, f"/{rover}/truth", on_truth)
             self._gz.subscribe(imu_pb2.IMU, f"/{rover}/imu", sensors.on_imu)
-            self._gz.subscribe(image_pb2.Image, f"/{rover}/camera", sensors.on_image)
 
     def drive(self, rover: str, speed_mps: float, turn_radps: float) -> None:
         twist = twist_pb2.Twist()
@@ -75,10 +73,10 @@ class GzBridge(Bridge):
         for topic in self._gz.subscribed_topics():
             self._gz.unsubscribe(topic)
 
-    def _ration(self, sensors: "_Sensors", control: ControlState) -> None:
+    def _ration(self, camera: JettyCamera, control: ControlState) -> None:
         """Rendering is most of Gazebo's work, so in a fleet only a person gets every frame."""
         rate_hz = CAMERA_HZ_PANELS if control.operator in self._people else _SPARE_CAMERA_HZ
-        if sensors.has_camera and self._cameras_hz.get(control.rover) != rate_hz:
+        if camera.has_frames and self._cameras_hz.get(control.rover) != rate_hz:
             self._cameras_hz[control.rover] = rate_hz
             service, rate = f"/{control.rover}/camera/set_rate", double_pb2.Double(data=rate_hz)
             self._gz.request(service, rate, double_pb2.Double, empty_pb2.Empty, 1)
@@ -93,14 +91,11 @@ class _Sensors:
     """One rover's messages, converted on Gazebo's receiving thread. They are reused, for speed."""
 
     def __init__(self, bridge: Bridge, rover: str) -> None:
-        self._truth, self._imu, self._image = Odometry(), Imu(), Image(encoding="rgb8")
+        self._truth, self._imu = Odometry(), Imu()
         self._imu.header.frame_id = f"{rover}/base_link"
-        self._image.header.frame_id = f"{rover}/camera_optical_frame"
         self._send_truth = partial(bridge.publish_truth, rover)
         self._send_imu = wire.publisher(bridge, topics.IMU.of(rover))
-        self._send_image = wire.publisher(bridge, topics.CAMERA.of(rover))
         self._tick = -1
-        self.has_camera = False
 
     def on_truth(self, truth: Any) -> None:
         stamp, message = truth.header.stamp, self._truth
@@ -126,14 +121,6 @@ class _Sensors:
         _copy(imu.angular_velocity, message.angular_velocity)
         _copy(imu.linear_acceleration, message.linear_acceleration)
         self._send_imu(message)
-
-    def on_image(self, image: Any) -> None:
-        self.has_camera = True
-        message = self._image
-        _copy_stamp(image, message.header.stamp)
-        message.width, message.height, message.step = image.width, image.height, image.step
-        message.data = array.array("B", image.data)
-        self._send_image(message)
 
 
 def _copy_stamp(source: Any, target: Any) -> None:

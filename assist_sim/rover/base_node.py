@@ -2,12 +2,11 @@
 
 import math
 import sys
-import time
 from typing import Any
 
 from geometry_msgs.msg import Twist
 
-from assist_common import topics
+from assist_common import steady, topics
 from assist_common.pose import pose_of
 from assist_common.records import ToolCommand
 from assist_common.ros import wire
@@ -57,11 +56,11 @@ class BaseNode(AssistNode):
         self._send_wheels(Twist())
 
     def _on_velocity(self, twist: Any) -> None:
-        self._drive.command(twist.linear.x, twist.angular.z, time.monotonic())
+        self._drive.command(twist.linear.x, twist.angular.z, steady.now_s())
         self._turn_wheels()
 
     def _on_tool_command(self, command: ToolCommand) -> None:
-        self._tool_heard_s = time.monotonic()
+        self._tool_heard_s = steady.now_s()
         self._arm.on_command(command, self.now_s())
 
     def _on_truth(self, odometry: Any) -> None:
@@ -78,13 +77,13 @@ class BaseNode(AssistNode):
             self._send_tool(state)
 
     def _tick(self) -> None:
-        if time.monotonic() - self._tool_heard_s > WATCHDOG_S:
+        if steady.now_s() - self._tool_heard_s > WATCHDOG_S:
             self._tool_heard_s = math.inf
             self._arm.on_command(ToolCommand(), self.now_s())
         self._turn_wheels()
 
     def _turn_wheels(self) -> None:
-        steady_s = time.monotonic()
+        steady_s = steady.now_s()
         wheels = self._drive.wheels(steady_s)
         repeat_s = REPEAT_S if any(wheels) else IDLE_REPEAT_S
         if wheels != self._sent or steady_s - self._sent_s >= repeat_s:

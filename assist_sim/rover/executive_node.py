@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from assist_common import topics
+from assist_common import steady, topics
 from assist_common.pose import pose_of, tilt_of
 from assist_common.records import AUTONOMY, Command, Plan, Verdict
 from assist_common.repeater import TICK_S, Repeater
@@ -14,7 +14,8 @@ from assist_common.ros import wire
 from assist_common.ros.node import OK, WARN, AssistNode, run_node
 from assist_rover.bookmark import read_bookmark, write_bookmark
 from assist_rover.executive import Executive
-from assist_sim.site import site_for
+from assist_sim.rover.fleet_site import fleet_site
+from assist_sim.site.stands import stands
 
 BLIND_S = 2.0  # Of mission time without odometry, after which autonomy stops.
 
@@ -26,8 +27,9 @@ class ExecutiveNode(AssistNode):
         has_folder = bool(self.get_parameter("out").value)
         self._bookmark = self.out / f"{rover.id}_plan.json" if has_folder else None
         resume = read_bookmark(self._bookmark) if self._bookmark else None
-        site, rovers = site_for(self.mission), self.mission.simulated_rovers
+        site, rovers = fleet_site(self), self.mission.simulated_rovers
         bay = site.start_poses(len(rovers))[rovers.index(rover)]
+        site = replace(site, places=stands(site, rovers.index(rover)))
         self._executive = Executive(self.mission, site, rover, (bay.x, bay.y), resume)
         self._published: Plan | None = None
         self._pose_s = -math.inf
@@ -43,7 +45,7 @@ class ExecutiveNode(AssistNode):
         self._publish()
 
     def close(self) -> None:
-        self._repeater.hold(None, time.monotonic())
+        self._repeater.hold(None, steady.now_s())
 
     def _on_verdict(self, verdict: Verdict) -> None:
         self._executive.on_verdict(verdict)
@@ -56,7 +58,7 @@ class ExecutiveNode(AssistNode):
 
     def _publish(self) -> None:
         blind = abs(self.now_s() - self._pose_s) > BLIND_S
-        self._repeater.hold(None if blind else self._executive.command, time.monotonic())
+        self._repeater.hold(None if blind else self._executive.command, steady.now_s())
         plan = self._executive.plan
         if plan is not self._published:
             self._published = plan

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from assist_common import pose
 from assist_common.errors import InputError
 from assist_tasks.ground import Obstacle, Sand
 
@@ -42,6 +43,7 @@ class Site:
     sand: tuple[Sand, ...]
     habitat: Obstacle
     places: Mapping[str, Place]
+    rovers: Mapping[str, pose.Pose] = field(default_factory=dict)  # Only in a fleet's nodes.
 
     @property
     def obstacles(self) -> tuple[Obstacle, ...]:

@@ -6,6 +6,9 @@ from typing import NamedTuple
 from assist_sim.site import CHASSIS, Pose, Site
 
 SENSOR_HZ = 10
+WHEEL_JOINTS = {  # With the side of each.
+    f"{axle}_{side}": side for axle in ("front", "middle", "rear") for side in ("left", "right")
+}
 _DROP_M = 0.05
 _SILENCE_S = 0.5
 

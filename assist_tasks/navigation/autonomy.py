@@ -8,6 +8,7 @@ from assist_common.records import Command, Subtask, ToolState
 from assist_tasks.base import perception, share
 from assist_tasks.ground import Ground
 from assist_tasks.navigation import route
+from assist_tasks.navigation.traffic import Traffic
 
 HAZARD_RANGE_M = 4.0
 HAZARD_RECALL = 0.75  # The share of unmapped rocks that the hazard camera picks out.
@@ -31,6 +32,7 @@ class Autopilot:
         soft = [patch for patch in ground.sand if rng.random() < SAND_RECALL]
         self._known += [route.Hazard(p.x, p.y, p.radius_m, SAND_PENALTY) for p in soft]
         self._visible = [r for r in ground.rocks if not r.mapped and rng.random() < HAZARD_RECALL]
+        self._traffic = Traffic(ground, rover.id)
         self._follower: route.Follower | None = None
 
     def step(self, pose: Pose, tool: ToolState | None, elapsed_s: float) -> Command:
@@ -38,10 +40,13 @@ class Autopilot:
         if elapsed_s < self._back_off_s:
             return Command(drive=-cruise)
         here = (pose.x_m, pose.y_m)
+        if self._traffic.must_wait(here):
+            return Command()
         seen = [r for r in self._visible if math.dist(here, (r.x, r.y)) < HAZARD_RANGE_M]
-        if seen or self._follower is None:
+        if self._traffic.look(here) or seen or self._follower is None:
             self._visible = [r for r in self._visible if r not in seen]
             self._known += [route.rock(r.x, r.y, r.radius_m) for r in seen]
-            self._follower = route.Follower(route.plan_route(here, self._goal, self._known))
+            hazards = self._known + self._traffic.hazards
+            self._follower = route.Follower(route.plan_route(here, self._goal, hazards))
         pace, turn_rps = self._follower.steer(*here, pose.yaw_rad)
         return Command(drive=pace * cruise, turn=share(turn_rps, self._rover.max_turn_rps))

@@ -6,6 +6,7 @@ from assist_tasks.base import Step
 from assist_tasks.headway import Headway
 
 TILT_LIMIT_RAD = math.radians(30)
+_PIVOT_RADIUS_M = 0.5  # On a wider arc, the other detectors have enough travel to judge.
 
 
 class NoProgress(Headway):
@@ -14,10 +15,11 @@ class NoProgress(Headway):
     name = "no_progress"
 
     def __init__(self) -> None:
-        super().__init__(window_m=2.5)
+        super().__init__(window=2.5)
 
     def check(self, step: Step) -> str | None:
-        return "blocked: the wheels turn but the rover stands" if self.add(step) < 0.04 else None
+        share = self.add(step.commanded_m, step.moved_m)
+        return "blocked: the wheels turn but the rover stands" if share < 0.04 else None
 
 
 class Slip(Headway):
@@ -26,11 +28,26 @@ class Slip(Headway):
     name = "slip"
 
     def __init__(self) -> None:
-        super().__init__(window_m=4.0)
+        super().__init__(window=4.0)
 
     def check(self, step: Step) -> str | None:
-        share = self.add(step)
+        share = self.add(step.commanded_m, step.moved_m)
         return f"losing grip: {1 - max(share, 0):.0%} wheel slip" if share < 0.15 else None
+
+
+class Wedged(Headway):
+    """Something keeps the rover from turning on the spot, so it never sets off."""
+
+    name = "wedged"
+
+    def __init__(self) -> None:
+        super().__init__(window=4.0)
+
+    def check(self, step: Step) -> str | None:
+        if step.commanded_m > _PIVOT_RADIUS_M * step.commanded_rad:
+            return None
+        share = self.add(step.commanded_rad, step.turned_rad)
+        return "wedged: the wheels turn but the rover cannot" if share < 0.05 else None
 
 
 class Tilt:

@@ -12,6 +12,7 @@ from assist_tasks.base import Form, Screen
 from assist_tasks.chassis import CHASSIS
 from assist_tasks.ground import Ground, Obstacle
 from assist_tasks.navigation import route
+from assist_tasks.navigation.traffic import Traffic
 
 SIGHT_M = 8.0
 MOST_SETBACKS = 5
@@ -33,6 +34,7 @@ class Driving:
         self._cruise = route.cruising_speed_mps(rover) / rover.max_speed_mps
         self._hazards = [route.Hazard(p.x, p.y, p.radius_m, _SAND_PENALTY) for p in ground.sand]
         self._obstacles = self._unseen = [*ground.rocks, ground.habitat]
+        self._traffic = Traffic(ground, rover.id)
         self._follower: route.Follower | None = None
         self._sent: deque[tuple[float, Command]] = deque()
         self._command = Command()
@@ -62,7 +64,9 @@ class Driving:
         self.given_up = self._setbacks > MOST_SETBACKS
         touching = [o for o in self._obstacles if _gap_m(pose, o) < _TOUCHING_M]
         self._hazards += [route.rock(o.x, o.y, o.radius_m) for o in touching]
-        wheel_m = _BACK_OFF_M if touching or self._setbacks else 0.0
+        self._traffic.look(here := (pose.x_m, pose.y_m))
+        crowded = any(math.dist(here, (h.x, h.y)) < h.radius_m for h in self._traffic.hazards)
+        wheel_m = _BACK_OFF_M if touching or crowded or self._setbacks else 0.0
         back = complex(-math.cos(pose.yaw_rad), -math.sin(pose.yaw_rad))
         for sand_m in np.arange(0, 4, 0.25).tolist():
             place = complex(pose.x_m, pose.y_m) + back * sand_m
@@ -75,8 +79,11 @@ class Driving:
 
     def _steer(self, pose: Pose, form: Form, now_s: float) -> Command:
         x, y, yaw_rad = self._foresee(pose, now_s)
-        if self._look(pose, form) or self._follower is None:
-            self._follower = route.Follower(route.plan_route((x, y), self._goal, self._hazards))
+        if self._traffic.must_wait((x, y)):
+            return Command()
+        if self._look(pose, form) or self._traffic.look((x, y)) or self._follower is None:
+            hazards = self._hazards + self._traffic.hazards
+            self._follower = route.Follower(route.plan_route((x, y), self._goal, hazards))
         pace, turn_rps = self._follower.steer(x, y, yaw_rad)
         turn = turn_rps / self._rover.max_turn_rps + self._rng.normal(0, _HAND_ERROR * form.error)
         caution = 1 / (1 + 0.15 * self._delay_s)

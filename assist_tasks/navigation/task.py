@@ -12,7 +12,7 @@ from assist_tasks.base import Detector, Result, Skill, Task, Work
 from assist_tasks.chassis import CHASSIS
 from assist_tasks.ground import Ground, Point
 from assist_tasks.navigation.autonomy import Autopilot
-from assist_tasks.navigation.detectors import NoProgress, Slip, Tilt
+from assist_tasks.navigation.detectors import NoProgress, Slip, Tilt, Wedged
 from assist_tasks.navigation.difficulty import (
     TOLERANCE_M,
     choose_place,
@@ -55,7 +55,7 @@ class Navigation(Task):
         return Autopilot(subtask, ground, rover)
 
     def detectors(self) -> list[Detector]:
-        return [Tilt(), NoProgress(), Slip()]
+        return [Tilt(), NoProgress(), Slip(), Wedged()]
 
     def judge(
         self, subtask: Subtask, start: Sequence[float], here: Point, tool: ToolState | None

@@ -1,13 +1,12 @@
 """Wires seats to a ROS node."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from rclpy.node import Node
 
-from assist_common import topics
+from assist_common import steady, topics
 from assist_common.records import (
     Board,
     Command,
@@ -44,13 +43,13 @@ class _Latest:
         self._heard: dict[type, tuple[News, float]] = {}
 
     def keep(self, news: News) -> None:
-        self._heard[type(news)] = news, time.monotonic()
+        self._heard[type(news)] = news, steady.now_s()
 
     def tell(self, seat: Seat, rover: str = "") -> None:
         kept = sorted(self._heard.values(), key=lambda heard: not isinstance(heard[0], Roster))
         for news, heard_s in kept:  # The roster first, as it states the link's delay.
             lasting = isinstance(news, Roster | Fleet | Plan | ToolState)
-            if lasting or time.monotonic() - heard_s < FRESH_S:
+            if lasting or steady.now_s() - heard_s < FRESH_S:
                 seat.hear(news, rover)
 
 
@@ -157,7 +156,7 @@ class OperatorLink:
 
     def _tick(self) -> None:
         for seat in self._seats:
-            seat.tick(time.monotonic())
+            seat.tick(steady.now_s())
             if seat not in self._recent:
                 self._recent[seat] = []
                 self._latest.tell(seat)

@@ -1,15 +1,14 @@
 """Seats every operator of the mission who has a `simulated` section."""
 
 import sys
-import time
 from functools import partial
 
-from assist_common import topics
+from assist_common import steady, topics
 from assist_common.pose import Pose
 from assist_common.repeater import TICK_S
 from assist_common.ros import wire
 from assist_common.ros.node import AssistNode, run_node
-from assist_sim.site import site_for
+from assist_sim.rover.fleet_site import fleet_site
 from teleop_ui.operator.seat import News, Seat
 from teleop_ui.ros.link import OperatorLink
 from teleop_ui.simulated.operator import SimulatedOperator
@@ -18,7 +17,7 @@ from teleop_ui.simulated.operator import SimulatedOperator
 class SimulatedNode(AssistNode):
     def __init__(self) -> None:
         super().__init__("simulated_operators")
-        link, site = OperatorLink(self), site_for(self.mission)
+        link, site = OperatorLink(self), fleet_site(self)
         self._operators = []
         for listed in self.mission.operators:
             if listed.simulated is not None:
@@ -31,10 +30,10 @@ class SimulatedNode(AssistNode):
 
     def _on_news(self, seat: Seat, operator: SimulatedOperator, news: News, rover: str) -> None:
         if isinstance(news, Pose) and seat.in_control and rover == seat.rover:
-            operator.step(self.now_s(), time.monotonic())
+            operator.step(self.now_s(), steady.now_s())
 
     def _tick(self) -> None:
-        now_s, steady_s = self.now_s(), time.monotonic()
+        now_s, steady_s = self.now_s(), steady.now_s()
         for operator in self._operators:
             operator.step(now_s, steady_s)
 

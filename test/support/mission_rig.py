@@ -205,7 +205,7 @@ class Rig:
         if isinstance(output, router.Drive):
             self.ground.drive.command(output.speed_mps, output.turn_rps, self.steady_s)
             if hasattr(self, "monitor"):
-                self.monitor.senses.on_velocity(output.speed_mps, self.steady_s)
+                self.monitor.senses.on_velocity(output.speed_mps, output.turn_rps, self.steady_s)
         else:
             self.arm.on_command(ToolCommand(**asdict(output)), self.now_s)
 

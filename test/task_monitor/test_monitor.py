@@ -49,12 +49,12 @@ class Bench:
     def mode(self, mode):
         self.monitor.on_control(ControlState(mode=mode))
 
-    def go(self, duration_s, command_mps=0.0, speed_mps=0.0, turn_rps=0.0):
+    def go(self, duration_s, command_mps=0.0, speed_mps=0.0, turn_rps=0.0, command_rps=0.0):
         """No command is heard at all if `command_mps` is None."""
         for _ in range(round(duration_s / 0.1)):
             self.steady_s += 0.1
             if command_mps is not None:
-                self.monitor.senses.on_velocity(command_mps, self.steady_s)
+                self.monitor.senses.on_velocity(command_mps, command_rps, self.steady_s)
             self.pose = Pose(
                 stamp_s=self.pose.stamp_s + 0.1,
                 x_m=self.pose.x_m + 0.1 * speed_mps * math.cos(self.pose.yaw_rad),
@@ -98,6 +98,15 @@ def blocked():
     bench.go(4, 0.8)
     bench.mode("operator")
     return bench
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_rover_that_cannot_turn_is_wedged_but_one_that_turns_slowly_is_not(direction):
+    bench = Bench()
+    bench.go(60, turn_rps=0.3 * direction, command_rps=direction)
+    assert not bench.failures
+    bench.go(4, command_rps=direction)
+    assert bench.failures == ["wedged"]
 
 
 @pytest.mark.parametrize("direction", [1, -1])
