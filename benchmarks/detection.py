@@ -1,7 +1,8 @@
 """The task monitor against simulator truth, in Gazebo. Run with `./assist setup --exec python`.
 
-The executive is cut off from the monitor's verdicts, so autonomy carries on unaided after an
-alarm. A referee that shares no code with the detectors says how each subtask really ended:
+The monitor's senses get white noise, on top of the drift of the position fix. The executive is cut
+off from its verdicts, so autonomy carries on unaided after an alarm. A referee that shares no code
+with the detectors says how each subtask really ended:
 
 - A drive succeeds if the true position comes within the goal's tolerance. It fails if the rover
   stays within 10 cm of one spot for 20 s, or has not arrived after 180 s.
@@ -10,24 +11,48 @@ alarm. A referee that shares no code with the detectors says how each subtask re
 
 import argparse
 import math
+import multiprocessing
+import os
 import sys
+import tempfile
 from collections import Counter
+from copy import deepcopy
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
+import rclpy
+from scipy.spatial.transform import Rotation
+from scipy.stats import beta
 
-from assist_bringup.processes.runner import node_command
-from assist_common import topics
+from assist_bringup.processes.domain import domain_environment, private_domain
+from assist_bringup.processes.lockstep_node import TICK_NS
+from assist_common import steady, topics
 from assist_common.mission.file import read_mission
 from assist_common.pose import pose_of
 from assist_common.records import Outcome, Verdict
 from assist_common.ros import wire
+from assist_common.ros.lockstep import Host
+from assist_common.ros.node import AssistNode
 from assist_common.subtasks import current_subtask
+from assist_rover.router_node import RouterNode
+from assist_selector.selector_node import SelectorNode
+from assist_sim.bridges.stepped import SteppedBridge
+from assist_sim.rover.base_node import BaseNode
+from assist_sim.rover.executive_node import ExecutiveNode
 from assist_sim.simulator import prepare_simulator
-from live_bench import rig
+from task_monitor.monitor_node import MonitorNode
 
 ROVER = "rover_1"
 STILL_M, STILL_S, LIMIT_S = 0.1, 20.0, 180.0
+# Standard deviations, drawn afresh for each reading.
+PLACE_M, ANGLE_RAD, CONTACT_RAD, OFFSET_M, CAPTURED = 0.02, 0.02, 0.02, 0.001, 0.01
+CUT_OFF = (
+    f"executive:{ROVER}/verdict:=referee/verdict",
+    "task_monitor:assist/requests:=referee/requests",
+    "task_monitor:assist/scores:=referee/scores",
+)
 MISSION = """
 seed: {seed}
 recoveries: 1
@@ -35,7 +60,7 @@ operators: [{{id: nobody}}]
 goals:
   - tasks:
       - subtasks:
-          - {{type: navigation}}
+          - {{type: navigation, difficulty: 3}}
           - {{type: grasping}}
           - {{type: sample_handling}}
           - {{type: navigation, to: habitat}}
@@ -66,110 +91,152 @@ def delivery_succeeds(tool):
     return np.mean(np.hypot(*grains.T) <= tool.funnel_radius_m) >= 0.7
 
 
-class Referee:
-    def __init__(self, ros):
-        self.ros = ros
-        self.truth = []
-        wire.subscribe(ros.node, topics.TRUTH.of(ROVER), lambda o: self.truth.append(pose_of(o)))
-        self.plans = ros.listen(topics.PLAN.of(ROVER))
-        self.tools = ros.listen(topics.TOOL_STATE.of(ROVER))
-        self.verdicts = ros.listen(topics.VERDICT.of(ROVER))
-        self.rule = ros.publisher(topics.VERDICT.of("referee"))
-        self.place = ros.publisher(topics.PLACE.of(ROVER))
-        close = ros.publisher(topics.OUTCOMES)  # There is no selector to close a request.
+class NoisyMonitor(MonitorNode):
+    def __init__(self):
+        super().__init__()
+        self._noise = np.random.default_rng(self.mission.seed).normal
+
+    def _on_odometry(self, odometry):
+        pose = (odometry := deepcopy(odometry)).pose.pose
+        pose.position.x += self._noise(0, PLACE_M)
+        pose.position.y += self._noise(0, PLACE_M)
+        self._shake(pose.orientation)
+        super()._on_odometry(odometry)
+
+    def _on_imu(self, imu):
+        self._shake((imu := deepcopy(imu)).orientation)
+        super()._on_imu(imu)
+
+    def _on_tool(self, tool):
+        noisy = replace(
+            tool,
+            contact_rad=tuple(self._noise(tool.contact_rad, CONTACT_RAD).tolist()),
+            grip_offset_m=self._noise(tool.grip_offset_m, OFFSET_M),
+            captured=self._noise(tool.captured, CAPTURED),
+        )
+        super()._on_tool(noisy)
+
+    def _shake(self, q):
+        error = Rotation.from_rotvec(self._noise(0, ANGLE_RAD, 3))
+        q.x, q.y, q.z, q.w = (error * Rotation.from_quat([q.x, q.y, q.z, q.w])).as_quat().tolist()
+
+
+class Referee(AssistNode):
+    """It also closes the requests, which are kept from the selector."""
+
+    def __init__(self):
+        super().__init__("referee")
+        self.heard = {}
+        for topic in (topics.PLAN, topics.TOOL_STATE):
+            wire.subscribe(
+                self, topic.of(ROVER), lambda r: self.heard.update({type(r).__name__: r})
+            )
+        self.verdicts = {}
+        wire.subscribe(self, topics.TRUTH.of(ROVER), lambda o: setattr(self, "pose", pose_of(o)))
         wire.subscribe(
-            ros.node, topics.SCORES, lambda s: close(Outcome(request_id=s.request_id, final=True))
+            self, topics.VERDICT.of(ROVER), lambda v: self.verdicts.setdefault(v.subtask_id, v)
         )
-        self.judged = ""
-
-    def judge_next(self):
-        """The subtask, whether it really failed, and the monitor's alarm, if any."""
-        wait = self.ros.wait_until
-        wait(
-            lambda: self.plans and self.truth and current_subtask(self.plans[-1]).id != self.judged
+        self.rule = wire.publisher(self, topics.VERDICT.of("referee"))
+        self.place = wire.publisher(self, topics.PLACE.of(ROVER))
+        close = wire.publisher(self, topics.OUTCOMES)
+        scores, ended = (
+            replace(topics.SCORES, name="referee/scores"),
+            Outcome(rover=ROVER, final=True),
         )
-        subtask = current_subtask(self.plans[-1])
-        self.judged = subtask.id
-        if subtask.goal:
-            del self.truth[:-1]
-            self.anchor = self.truth[0]
-            succeeded = wait(lambda: self._drive_ending(subtask), timeout_s=900) == "arrived"
-        else:
-            wait(lambda: self.tools and self.tools[-1].subtask_id == subtask.id)
-            wait(lambda: self.tools[-1].done)
-            check = grasp_succeeds if subtask.task_type == "grasping" else delivery_succeeds
-            succeeded = check(self.tools[-1])
-        deadline_s = self.truth[-1].stamp_s + 3
-        wait(lambda: self._verdict(subtask) or self.truth[-1].stamp_s > deadline_s)
-        verdict = self._verdict(subtask)
-        if subtask.goal and not succeeded:
-            self._carry_to(subtask.goal)
-        self.rule(Verdict(subtask_id=subtask.id, attempt=subtask.attempt, status="done"))
-        return subtask, not succeeded, verdict if verdict and verdict.status == "failed" else None
+        wire.subscribe(self, scores, lambda s: close(replace(ended, request_id=s.request_id)))
 
-    def _verdict(self, subtask):
-        return next((v for v in self.verdicts if v.subtask_id == subtask.id), None)
-
-    def _drive_ending(self, subtask):
-        now = self.truth[-1]
-        if math.dist((now.x_m, now.y_m), subtask.goal) <= subtask.tolerance_m:
-            return "arrived"
-        if math.hypot(now.x_m - self.anchor.x_m, now.y_m - self.anchor.y_m) > STILL_M:
-            self.anchor = now
-        late = now.stamp_s - self.truth[0].stamp_s > LIMIT_S
-        return "stuck" if late or now.stamp_s - self.anchor.stamp_s > STILL_S else None
-
-    def _carry_to(self, goal):
-        pose = wire.message_type(topics.PLACE.type_name)()
-        pose.position.x, pose.position.y = goal
-        while math.dist((self.truth[-1].x_m, self.truth[-1].y_m), goal) > 1:
+    def judge_next(self, tick):
+        """The task, when it really failed or None, and the monitor's alarm or None."""
+        subtask = current_subtask(self.heard["Plan"])
+        failed_s = self._drive(subtask, tick) if subtask.goal else self._tool_work(subtask, tick)
+        deadline_s = self.pose.stamp_s + 3
+        while subtask.id not in self.verdicts and self.pose.stamp_s < deadline_s:
+            tick()
+        verdict = self.verdicts.get(subtask.id)
+        if subtask.goal and failed_s is not None:
+            pose = wire.message_type(topics.PLACE.type_name)()
+            pose.position.x, pose.position.y = subtask.goal
             self.place(pose)
-            count = len(self.truth) + 10
-            self.ros.wait_until(lambda count=count: len(self.truth) > count)
+            tick(10)
+        self.rule(Verdict(subtask_id=subtask.id, attempt=subtask.attempt, status="done"))
+        tick()
+        return subtask, failed_s, verdict if verdict and verdict.status == "failed" else None
+
+    def _drive(self, subtask, tick):
+        """A stuck rover failed when it last came 10 cm."""
+        start = anchor = self.pose
+        while math.dist((self.pose.x_m, self.pose.y_m), subtask.goal) > subtask.tolerance_m:
+            now = self.pose
+            if math.hypot(now.x_m - anchor.x_m, now.y_m - anchor.y_m) > STILL_M:
+                anchor = now
+            if now.stamp_s - anchor.stamp_s > STILL_S or now.stamp_s - start.stamp_s > LIMIT_S:
+                return anchor.stamp_s
+            tick()
+        return None
+
+    def _tool_work(self, subtask, tick):
+        deadline_s = self.pose.stamp_s + LIMIT_S
+        while not ((tool := self.heard["ToolState"]).subtask_id == subtask.id and tool.done):
+            if self.pose.stamp_s > deadline_s:
+                return deadline_s
+            tick()
+        check = grasp_succeeds if subtask.task_type == "grasping" else delivery_succeeds
+        return None if check(tool) else tool.stamp_s
 
 
-def start_stack(ros, seed, speed):
-    path = ros.mission_file(MISSION.format(seed=seed))
-    simulator = prepare_simulator(
-        read_mission(path), ros.out, gazebo="jetty", speed=speed, camera_hz=0
+def judge_site(seed, count):
+    """In lockstep, so a seed gives the same rows on any machine."""
+    with tempfile.TemporaryDirectory() as folder, private_domain() as domain:
+        os.environ.update(domain_environment(domain), GZ_IP="127.0.0.1", GZ_PARTITION=f"d{domain}")
+        (path := Path(folder, "mission.yaml")).write_text(MISSION.format(seed=seed))
+        mission = read_mission(path)
+        prepare_simulator(mission, path.parent, gazebo="jetty", speed=0, camera_hz=0, stepped=True)
+        parameters = (f"mission:={path}", f"out:={folder}", "use_sim_time:=true")
+        options = [*(("-p", each) for each in parameters), *(("-r", each) for each in CUT_OFF)]
+        rclpy.init(args=["--ros-args", *chain(*options)])
+        host = Host(0)
+        steady.follow(lambda: host.now_ns * 1e-9)
+        bridge, referee = host.add(SteppedBridge, "", {}), host.add(Referee, "", {})
+        for kind in (BaseNode, RouterNode, SelectorNode, NoisyMonitor, ExecutiveNode):
+            host.add(kind, "", {})
+
+        def tick(ticks=1):
+            for _ in range(ticks):
+                bridge.advance(host.now_ns + TICK_NS)
+                host.run_until(host.now_ns + TICK_NS)
+                host.outbox.clear()  # Nobody listens on ROS.
+
+        tick(2)
+        rows = []
+        for _ in range(count):
+            subtask, failed_s, alarm = referee.judge_next(tick)
+            delay_s = alarm.stamp_s - failed_s if alarm and failed_s is not None else None
+            said = alarm.reason if alarm else ""
+            rows.append((subtask.task_type, failed_s is not None, said, delay_s))
+            print(seed, subtask.id, *rows[-1], sep="; ", file=sys.stderr)
+        return rows
+
+
+def report(kind, rows):
+    counts = Counter((failed, bool(said)) for _, failed, said, _ in rows)
+    caught, missed = counts[True, True], counts[True, False]
+    false, quiet = counts[False, True], counts[False, False]
+    delays_s = np.percentile([row[3] for row in rows if row[3] is not None], [50, 95, 100])
+    print(
+        f"{kind}: detected {caught} of {caught + missed} failures "
+        f"(over {beta.ppf(0.05, caught, missed + 1):.1%}; target 95%); "
+        f"false alarms in {false} of {false + quiet} successes "
+        f"(under {beta.ppf(0.95, false + 1, quiet):.1%}; target 2%); "
+        f"seconds to detect, median, p95 and longest: {delays_s.round(1)}"
     )
-    gazebo = {"GZ_PARTITION": f"detection_{ros.domain}", "GZ_IP": "127.0.0.1"}
-    ros.start(simulator.server, env=gazebo | simulator.environment)
-    ros.start_node("gz_bridge", path, env=gazebo, use_sim_time=True)
-    for node in ("base", "control_router", "task_monitor"):
-        ros.start_node(node, path, rover=ROVER, use_sim_time=True)
-    mobility = ros.listen(topics.MOBILITY.of(ROVER))
-    ros.wait_until(lambda: mobility, "the monitor")
-    parameters = {"mission": str(path), "use_sim_time": True}
-    command = node_command(Path(sys.executable), "executive", parameters)
-    ros.start([*command, "-r", f"{ROVER}/verdict:=referee/verdict"])
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102, 103, 104, 105])
-    parser.add_argument("--subtasks", type=int, default=24, help="on each seed's site")
-    parser.add_argument("--speed", type=float, default=8.0)
-    args = parser.parse_args()
-    counts = Counter()
-    for seed in args.seeds:
-        with rig() as ros:
-            referee = Referee(ros)
-            start_stack(ros, seed, args.speed)
-            for _ in range(args.subtasks):
-                subtask, failed, alarm = referee.judge_next()
-                counts.update((kind, failed, bool(alarm)) for kind in (subtask.task_type, "all"))
-                ending = "failed" if failed else "succeeded"
-                said = alarm.reason if alarm else "no alarm"
-                print(seed, subtask.id, subtask.task_type, ending, said, sep="; ", file=sys.stderr)
-    for kind in ("navigation", "grasping", "sample_handling", "all"):
-        caught, false = counts[kind, True, True], counts[kind, False, True]
-        failures, successes = caught + counts[kind, True, False], false + counts[kind, False, False]
-        print(
-            f"{kind:16} detected {caught} of {failures} failures (target 95%); "
-            f"false alarms in {false} of {successes} successes (target 2%)"
-        )
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--seeds", type=int, nargs="+", default=list(range(101, 121)))
+    parser.add_argument("--subtasks", type=int, default=52, help="on each seed's site")
+    args = parser.parse_args()
+    with multiprocessing.get_context("spawn").Pool(maxtasksperchild=1) as pool:
+        sites = pool.starmap(judge_site, [(seed, args.subtasks) for seed in args.seeds], 1)
+    for kind in ("navigation", "grasping", "sample_handling"):
+        report(kind, [row for rows in sites for row in rows if row[0] == kind])

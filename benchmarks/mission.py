@@ -78,7 +78,5 @@ if __name__ == "__main__":
         print(f"{count} rover(s)")
         bare, stepped = bare_speed(count, args.seconds), run_speed(count, args.seconds)
         free = run_speed(count, 5, "--free-running")
-        print(
-            f"  times real time: bare {bare:.2f}, in lockstep {stepped:.2f}, free {free:.2f}"
-        )
+        print(f"  times real time: bare {bare:.2f}, in lockstep {stepped:.2f}, free {free:.2f}")
         print(f"  in lockstep, {stepped / bare:.2f} of bare Gazebo (target 0.7)")

@@ -8,6 +8,7 @@ from typing import Any
 from assist_common import steady, topics
 from assist_common.client.help_client import HelpClient
 from assist_common.pose import pose_of, tilt_of
+from assist_common.records import ToolState
 from assist_common.ros import wire
 from assist_common.ros.node import OK, WARN, AssistNode, run_node
 from task_monitor.monitor import Monitor
@@ -26,7 +27,7 @@ class MonitorNode(AssistNode):
         self._send_mobility = wire.publisher(self, topics.MOBILITY.of(rover.id))
         wire.subscribe(self, topics.PLAN.of(rover.id), monitor.on_plan)
         wire.subscribe(self, topics.CONTROL.of(rover.id), monitor.on_control)
-        wire.subscribe(self, topics.TOOL_STATE.of(rover.id), monitor.on_tool)
+        wire.subscribe(self, topics.TOOL_STATE.of(rover.id), self._on_tool)
         wire.subscribe(self, topics.ODOM.of(rover.id), self._on_odometry)
         wire.subscribe(self, topics.IMU.of(rover.id), self._on_imu)
         if rover.cmd_vel_stamped:
@@ -38,6 +39,9 @@ class MonitorNode(AssistNode):
 
     def _on_velocity(self, twist: Any) -> None:
         self._monitor.senses.on_velocity(twist.linear.x, twist.angular.z, steady.now_s())
+
+    def _on_tool(self, tool: ToolState) -> None:
+        self._monitor.on_tool(tool)
 
     def _on_imu(self, imu: Any) -> None:
         self._monitor.senses.on_tilt(tilt_of(imu.orientation))

@@ -63,7 +63,7 @@ class _Side(AssistNode):
             self._host.flush()
 
     def _swap(self) -> list[Letter] | None:
-        """The other side's outbox, or None if it is not ready."""
+        """The other side's letters, or None if it is not ready."""
         raise NotImplementedError
 
     def _tick(self) -> None:
@@ -110,7 +110,7 @@ class _Simulator(_Side):
             time.sleep(min(early_s, _WAIT_S))
         elif self._link.poll(_WAIT_S):
             letters: list[Letter] = marshal.loads(self._link.recv_bytes())
-            self._link.send_bytes(marshal.dumps((self._host.now_ns, self._host.outbox)))
+            self._link.send_bytes(marshal.dumps((self._host.now_ns, self._host.letters)))
             return letters
         return None
 
@@ -138,7 +138,7 @@ class _Nodes(_Side):
                     return None
                 self._link = Connection(end.detach())
         if not self._sent:
-            self._link.send_bytes(marshal.dumps(self._host.outbox))
+            self._link.send_bytes(marshal.dumps(self._host.letters))
         self._sent = not self._link.poll(_WAIT_S)
         if self._sent:
             return None

@@ -1,7 +1,8 @@
 """Runs nodes in one process, in an order that does not depend on the machine's speed.
 
 Their timers follow a simulated clock, and what they publish reaches each other by a queue. It goes
-out on ROS too, and what any other program publishes there is heard as usual.
+out on ROS too, and what any other program publishes there is heard as usual. Readers in one process
+share a message, so a node may change one only if it alone reads it.
 """
 
 import threading
@@ -42,17 +43,20 @@ class _Timer:
 
 
 class Host:
-    """Two hosts stay in step by swapping their `outbox`es. Then: `flush`, `listen`, `run_until`."""
+    """Two hosts stay in step by swapping `letters`, then `flush`, `post`, `listen`, `run_until`."""
 
     def __init__(self, now_ns: int) -> None:
         self.now_ns = now_ns
-        self.outbox: list[Letter] = []
+        self.outbox: list[tuple[Publisher, Letter]] = []
         self._timers: list[_Timer] = []
         self._readers: dict[str, list[Any]] = defaultdict(list)
         self._queue: deque[tuple[list[Any], Any]] = deque()  # Each message, or its bytes.
         self._last: dict[str, bytes] = {}
         self._own: dict[str, OrderedDict[int, None]] = defaultdict(OrderedDict)
-        self._unsent: list[tuple[Publisher, bytes]] = []
+
+    @property
+    def letters(self) -> list[Letter]:
+        return [letter for _, letter in self.outbox]
 
     def add(self, kind: type[N], name: str, parameters: dict[str, str]) -> N:
         """Make a node of this kind that is run from here. An empty `name` keeps its own."""
@@ -62,16 +66,15 @@ class Host:
         return node
 
     def post(self, letters: Iterable[Letter]) -> None:
-        """Queue the other host's outbox."""
+        """Queue the other host's letters."""
         for topic, data in letters:
             self._post(topic, data, data)
 
     def flush(self) -> None:
         """Publish the outbox on ROS. The other host must have it first, to know it for ours."""
-        for publisher, data in self._unsent:
-            if publisher.topic:
+        for publisher, (_, data) in self.outbox:
+            if publisher.topic:  # Else it has been destroyed since.
                 Publisher.publish(publisher, data)
-        self._unsent.clear()
         self.outbox.clear()
 
     def listen(self) -> None:
@@ -119,8 +122,7 @@ class Host:
             Publisher.publish(publisher, message)
             return
         data = serialize_message(message)
-        self.outbox.append((topic, data))
-        self._unsent.append((publisher, data))
+        self.outbox.append((publisher, (topic, data)))
         self._post(topic, data, message)
 
 

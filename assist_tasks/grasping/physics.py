@@ -29,7 +29,7 @@ def make_object(difficulty: int, rng: np.random.Generator) -> Outline:
         end = rng.uniform(0.045, 0.055)
         corners = [(half, -end), (half, end), (-half, end), (-half, -end)]
     elif difficulty == 2:
-        end, tip = rng.uniform(0.036, 0.042), rng.uniform(0.095, 0.11)
+        end, tip = rng.uniform(0.044, 0.05), rng.uniform(0.095, 0.11)
         corners = [(half, -end), (half, end), (0, tip), (-half, end), (-half, -end), (0, -tip)]
     else:
         end, tip, lean = rng.uniform((0.01, 0.085, 0.0), (0.014, 0.1, 0.015))

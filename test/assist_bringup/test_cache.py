@@ -1,3 +1,4 @@
+import shutil
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -10,16 +11,19 @@ from assist_bringup.runtime.environment import locate_runtime
 from assist_common.errors import AssistError
 
 
-def test_an_interrupted_folder_is_made_again_from_empty(tmp_path):
+def test_an_interrupted_folder_is_made_again_from_empty_and_from_its_downloads(tmp_path):
     def interrupted(build):
         (build.folder / "half").touch()
+        build.downloads.mkdir()
+        (build.downloads / "whole").touch()
         raise KeyboardInterrupt
 
     folder = tmp_path / "part"
     with pytest.raises(KeyboardInterrupt):
         complete(folder, interrupted)
     assert not is_complete(folder)
-    complete(folder, lambda build: (build.folder / "whole").touch())
+    complete(folder, lambda build: shutil.copy(build.downloads / "whole", build.folder))
+    assert not list(tmp_path.glob("*.downloads"))
     assert [path.name for path in folder.glob("[!.]*")] == ["whole"]
 
 

@@ -6,8 +6,9 @@ import pytest
 
 from assist_bringup.cli import main
 from assist_bringup.launching.arguments import ARGUMENTS, Arguments, read_arguments
+from assist_bringup.processes.lockstep import can_step
 from assist_bringup.processes.nodes import NODES
-from assist_bringup.processes.plan import USER, Changes, load_mission
+from assist_bringup.processes.plan import USER, Changes, load_mission, prepare_run
 from assist_bringup.processes.process_list import only, process_list
 from assist_common.errors import InputError
 from assist_common.mission.file import default_mission_path
@@ -29,6 +30,16 @@ def test_an_external_rover_gets_only_a_router_and_the_wall_clock():
     processes = process_list(mission, Path("out"))
     assert names(p for p in processes if p.part == "rover") == {"control_router_cart"}
     assert not any(process.parameters["use_sim_time"] for process in processes)
+
+
+@pytest.mark.parametrize(
+    ("changes", "stepped"), [({}, True), ({"rovers": 3}, True), ({"seat": USER.id}, False)]
+)
+def test_only_a_run_with_nothing_real_in_it_goes_in_lockstep(tmp_path, changes, stepped):
+    mission = load_mission(None, Changes(**changes))
+    started = names(prepare_run(mission, tmp_path, may_step=True))
+    assert (started == {"simulator", "nodes", "recorder"}) == stepped
+    assert not can_step(replace(mission, rovers=(*mission.rovers, Rover(id="c", external=True))))
 
 
 def test_the_parts_cover_the_list():

@@ -22,6 +22,14 @@ def test_autonomy_fails_sometimes_and_more_often_on_the_hardest(task_type):
     assert 0.1 < hard < easy - 0.1
 
 
+@pytest.mark.parametrize("task_type", ["grasping", "sample_handling"])
+def test_each_difficulty_of_the_arm_is_harder_than_the_one_before(task_type):
+    easy, middle, hard = (
+        np.mean([succeeds(SITE, task_type, d, seed) for seed in range(200)]) for d in (1, 2, 3)
+    )
+    assert easy - 0.04 > middle > hard + 0.04
+
+
 @pytest.mark.parametrize(
     ("task_type", "difficulty"), [("navigation", 3), ("grasping", 3), ("sample_handling", 1)]
 )

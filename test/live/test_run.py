@@ -3,8 +3,10 @@
 import csv
 import os
 import signal
+import sys
 import time
 from functools import partial
+from pathlib import Path
 
 import pytest
 import yaml
@@ -51,11 +53,12 @@ def test_a_mission_in_gazebo_from_start_to_report(ros):
 
 def test_a_hung_simulator_fails_the_run_and_a_killed_run_leaves_nothing(ros):
     odometry = ros.listen(topics.ODOM.of("rover_1"))
-    first = ros.start_run("--headless", "--hang-limit", 3)
+    first = ros.start_run("--headless", "--free-running", "--hang-limit", 3)
     ros.wait_until(lambda: odometry, "the first rover")
     partition = dict(marked_processes())[first.pids()["simulator"]]["GZ_PARTITION"]
     control = "-s /world/mars/control --reqtype gz.msgs.WorldControl --reptype gz.msgs.Boolean"
-    pause = ["gz", "service", *control.split(), "--timeout", 60_000, "--req", "pause: true"]
+    service = Path(sys.prefix, "libexec/gz/transport15/gz-transport-service")
+    pause = [service, *control.split(), "--timeout", 60_000, "--req", "pause: true"]
     ros.wait_for_exit(ros.start(pause, env={"GZ_PARTITION": partition, "GZ_IP": "127.0.0.1"}))
     until_s = time.monotonic() + 6
     ros.wait_until(lambda: time.monotonic() > until_s, "the pause to outlast the limit")

@@ -78,12 +78,13 @@ def test_the_camera_sees_red_ground_under_a_tan_sky(driver):
     assert pixels[110:170, :, 0].std() > 2, "the ground has no texture"
 
 
-def test_the_largest_fleet_stands_on_the_ground_and_cannot_jam(tmp_path):
+def test_the_largest_fleet_stands_on_the_ground_and_one_rover_stops_another(tmp_path):
     mission = replace(MISSION, rovers=tuple(Rover(id=f"rover_{n}") for n in range(1, 16)))
     with bare_simulator(mission, tmp_path, speed=2, camera_hz=0) as driver:
         behind = "rover_6"  # Parked 2 m behind the first.
-        driver.wait(lambda: driver.drive(1.0, 0, 0.5, (behind,))[-1].x_m > 1)
-        assert abs(driver.pose().x_m) < 0.1
+        driver.wait(lambda: driver.drive(0.3, 0, 0.5, (behind,))[-1].x_m > -1.3)
+        pushing = driver.drive(0.3, 0, 3, (behind,))[-1]
+        assert driver.pose().x_m - pushing.x_m == pytest.approx(CHASSIS.length_m, abs=0.15)
         for rover in driver.rovers:
             at = driver.next(f"{rover}/sim/truth").pose.pose.position
             assert at.z == pytest.approx(driver.site.height_at(at.x, at.y), abs=0.05)

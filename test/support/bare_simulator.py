@@ -16,7 +16,7 @@ from assist_common import topics
 from assist_common.mission.file import write_mission
 from assist_common.pose import pose_of
 from assist_sim.classic import classic_environment
-from assist_sim.simulator import prepare_simulator
+from assist_sim.simulator import JETTY, prepare_simulator
 from assist_sim.site import site_for
 
 PATIENCE_S = 120
@@ -28,7 +28,7 @@ def available_gazebo():
         return None
     if find_spec("gazebo_msgs") and shutil.which("gzserver"):
         return "classic"
-    return "jetty" if find_spec("gz") and shutil.which("gz") else None
+    return "jetty" if find_spec("gz") and shutil.which(JETTY) else None
 
 
 class Driver:
