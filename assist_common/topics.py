@@ -90,6 +90,18 @@ ODOM: Topic[Any] = Topic("{}/odom", "nav_msgs/msg/Odometry", Delivery.STREAM)
 IMU: Topic[Any] = Topic("{}/imu", "sensor_msgs/msg/Imu", Delivery.STREAM)
 CAMERA: Topic[Any] = Topic("{}/camera/image_raw", "sensor_msgs/msg/Image", Delivery.STREAM)
 COMPRESSED_CAMERA: Topic[Any] = replace(CAMERA, type_name="sensor_msgs/msg/CompressedImage")
+
+# A simulated rover's, by ROS's conventions.
+JPEG: Topic[Any] = replace(COMPRESSED_CAMERA, name=f"{CAMERA.name}/compressed")
+CAMERA_INFO: Topic[Any] = Topic(
+    "{}/camera/camera_info", "sensor_msgs/msg/CameraInfo", Delivery.STREAM
+)
+JOINT_STATES: Topic[Any] = Topic("{}/joint_states", "sensor_msgs/msg/JointState", Delivery.STREAM)
+DESCRIPTION: Topic[Any] = Topic("{}/robot_description", "std_msgs/msg/String", Delivery.STATE)
+ROUTE: Topic[Any] = Topic("{}/route", "nav_msgs/msg/Path", Delivery.STATE)
+MARKERS: Topic[Any] = Topic("assist/markers", "visualization_msgs/msg/MarkerArray", Delivery.STATE)
+TERRAIN: Topic[Any] = replace(MARKERS, name="assist/terrain")
+
 JOY: Topic[Any] = Topic("assist/operators/{}/joy", "sensor_msgs/msg/Joy", Delivery.STREAM)
 DIAGNOSTICS: Topic[Any] = Topic(
     "/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", Delivery.EVENTS

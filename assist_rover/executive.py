@@ -1,6 +1,7 @@
 """Works through the mission's subtasks, as the task monitor judges them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from assist_common.mission.model import Mission
@@ -48,6 +49,11 @@ class Executive:
         else:
             self.plan = resume
             self._take_up()
+
+    @property
+    def route(self) -> Sequence[Point]:
+        """The way that autonomy means to go, if its skill has planned one."""
+        return getattr(self._skill, "route", ())
 
     def on_control(self, control: ControlState) -> None:
         self._mode = control.mode

@@ -7,9 +7,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from rclpy.parameter import Parameter
+
 from assist_common import steady, topics
 from assist_common.errors import RefusedError
-from assist_common.mission.model import Mission
+from assist_common.mission.model import SECONDS, Mission
 from assist_common.records import Ask, Decision, HelpRequest, Outcome, Refusal, Response
 from assist_common.ros import wire
 from assist_common.ros.connections import Connections
@@ -26,6 +28,11 @@ from assist_selector.views import RosterView, board_of, fleet_of
 TICK_S = 0.05
 BOARD_S = 0.4
 GATHER_S = 0.003  # Requests that arrive within this time are assigned together.
+_TUNABLE = {
+    "offer_timeout_s": "How long an operator has to answer an offer.",
+    "recovery_limit_s": "How long a lease may last.",
+    "request_timeout_s": "How long a request may wait for help.",
+}
 
 
 class SelectorNode(AssistNode):
@@ -61,6 +68,9 @@ class SelectorNode(AssistNode):
         self._listen(topics.RELEASE, selector.orders.hear_release, then_dispatch=True)
         self._listen(topics.PRESENCE, selector.hear_presence)
         self._follow()
+        for name, description in _TUNABLE.items():
+            usual = float(getattr(self.mission.help, name))
+            self.tunable(name, usual, SECONDS, description, partial(self._tune, name))
         if selector.state.info:
             wire.publisher(self, topics.RUN_INFO)(selector.state.info)
         self._send_roster, self._roster = wire.publisher(self, topics.ROSTER), RosterView(selector)
@@ -72,9 +82,16 @@ class SelectorNode(AssistNode):
     def reload(self, mission: Mission) -> None:
         self._selector.reload(mission)
         self._follow()
+        self.set_parameters([Parameter(n, value=float(getattr(mission.help, n))) for n in _TUNABLE])
 
     def close(self) -> None:
         self._selector.journal.close()
+
+    def _tune(self, name: str, value: Any) -> None:
+        mission = self._selector.mission
+        if value != getattr(mission.help, name):
+            self._selector.reload(replace(mission, help=replace(mission.help, **{name: value})))
+            self.complain("help", f"{name} is {value:g}, until a reload or a restart")
 
     def _prior(self) -> list[Lesson]:
         start = self.mission.start_from

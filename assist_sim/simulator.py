@@ -4,14 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import jinja2
-
 from assist_common.mission.model import Mission
-from assist_common.resources import resource
-from assist_sim.site import CHASSIS, site_for
+from assist_sim.site import site_for
 from assist_sim.site.picture import SUN
-from assist_sim.world.motion import SENSOR_HZ, model_name, placement
+from assist_sim.world.motion import SENSOR_HZ, placement
 from assist_sim.world.scenery import write_scenery
+from assist_sim.world.templates import render
 
 CAMERA_HZ_PANELS = 10.0
 CAMERA_HZ_HEADLESS = 1.0
@@ -60,14 +58,8 @@ def prepare_simulator(
     rovers = [rover.id for rover in mission.simulated_rovers]
     poses = [placement(site, pose) for pose in site.start_poses(len(rovers))]
     clock_hz = _clock_hz(speed)
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(resource()),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    text = templates.get_template("worlds/mars_site.sdf.jinja").render(
+    text = render(
+        "worlds/mars_site.sdf.jinja",
         gazebo=gazebo,
         gui=gui,
         namespace=f"/{namespace.strip('/')}".rstrip("/"),
@@ -75,16 +67,13 @@ def prepare_simulator(
         stepped=stepped,
         step_s=STEP_S,
         gravity_mps2=GRAVITY_MPS2,
-        sensor_hz=SENSOR_HZ,
         clock_hz=clock_hz,
         camera_hz=camera_hz,
         folder=folder,
         site=site,
         sun=SUN,
         scenery=write_scenery(site, folder, seen=gui or camera_hz > 0),
-        chassis=CHASSIS,
         rovers=dict(zip(rovers, poses, strict=True)),
-        model_name=model_name,
     )
     world.write_text(text, encoding="utf-8")
     return _jetty(world, gui) if gazebo == "jetty" else _classic(world, gui, clock_hz)

@@ -20,6 +20,7 @@ WEB_ARGUMENTS = {
 ARGUMENTS = {
     "mission": ("", "The mission file; empty for the sample run."),
     "gui": ("true", "Open Gazebo's own window."),
+    "rviz": ("false", "Open RViz, with the rovers, terrain, routes, goals and who has control."),
     "headless": ("false", "Open no window at all, and seat nobody."),
     "rovers": ("", "The number of rovers; empty for the mission's."),
     "policy": ("", "How operators are chosen; empty for the mission's."),
@@ -43,6 +44,7 @@ _NAMESPACE = Pattern(
 class Arguments:
     mission: Path | None = None
     gui: bool = True
+    rviz: bool = False
     headless: bool = False
     rovers: int | None = None
     policy: str | None = None
@@ -70,6 +72,6 @@ def read_arguments(given: Mapping[str, str]) -> Arguments:
     """From a launch context's configurations, which are all text."""
     names = [name for name in ARGUMENTS if name not in WEB_ARGUMENTS]
     values: dict[str, object] = {name: given[name] for name in names if given.get(name)}
-    for name in values.keys() & {"gui", "headless", "record"}:
+    for name in values.keys() & {"gui", "headless", "record", "rviz"}:
         values[name] = _FLAGS.get(given[name].lower(), given[name])
     return parse(Arguments, values)

@@ -9,6 +9,7 @@ from launch.actions import LogInfo
 
 from assist_bringup.launching.arguments import full_namespace, read_arguments, read_endpoint
 from assist_bringup.launching.runner import LaunchRunner
+from assist_bringup.launching.rviz import check_rviz, rviz_processes
 from assist_bringup.processes import plan
 from assist_bringup.processes.process_list import Life, Stage, window
 from assist_bringup.runtime.display import has_display, start_xvfb
@@ -36,6 +37,8 @@ def mission_actions(context: Any) -> list[Any]:
     )
     mission = plan.load_mission(given.mission, changes)
     notices = [*plan.mission_warnings(mission), *check_sources(mission)]
+    if given.rviz:
+        check_rviz(mission)
     needs_screen = bool(mission.simulated_rovers) and not (windows and os.environ.get("DISPLAY"))
     gazebo = gazebo_environment(needs_screen=needs_screen) if mission.simulated_rovers else {}
     namespace = full_namespace(configurations, given.namespace)
@@ -58,6 +61,8 @@ def mission_actions(context: Any) -> list[Any]:
     ]
     if windows:
         processes.append(window({}, name="supervisor", life=Life.OPTIONAL))
+    if given.rviz:
+        processes += rviz_processes(mission, out, namespace, processes)
     lines = [*notices, f"running into {out}", *([plan.invitation(out, url, seat)] if web else [])]
     return [
         *(LogInfo(msg=printable(line)) for line in lines),

@@ -11,6 +11,7 @@ NODES = {
     "gz_bridge": "assist_sim.bridges.jetty_node",
     "help_action": "assist_rover.action_node",
     "lockstep": "assist_bringup.processes.lockstep_node",
+    "markers": "assist_sim.rover.markers_node",
     "mission_watch": "assist_bringup.processes.watch_node",
     "nav2_help": "assist_rover.nav2.node",
     "physio_bridge": "physio_bridge.bridge_node",

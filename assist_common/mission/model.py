@@ -13,7 +13,8 @@ from assist_common.mission.team import Operator, Rover
 from assist_common.mission.work import Goal
 from assist_common.settings import Range, Text, suggest
 
-Seconds = Annotated[float, Range(0.1, 86_400)]
+SECONDS = Range(0.1, 86_400)
+Seconds = Annotated[float, SECONDS]
 MAX_SUBTASKS = 1000  # The whole plan is published at every change.
 
 

@@ -11,19 +11,27 @@ from typing import Any, TypeVar
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticStatus
-from rcl_interfaces.msg import ParameterDescriptor
+from rcl_interfaces.msg import (
+    FloatingPointRange,
+    IntegerRange,
+    ParameterDescriptor,
+    SetParametersResult,
+)
+from rclpy.exceptions import ParameterException
 from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from assist_common.errors import AssistError
+from assist_common.errors import AssistError, InputError
 from assist_common.mission.file import default_mission_path, read_mission
 from assist_common.mission.model import Mission
 from assist_common.pulse import RELOAD_STATUS, Sign
 from assist_common.ros import wire
 from assist_common.ros.pulse import NodePulse
+from assist_common.settings import Range
 
 T = TypeVar("T")
+Number = TypeVar("Number", int, float)
 COMPLAINT_S = 10.0
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 
@@ -57,6 +65,35 @@ class AssistNode(Node):
         descriptor = ParameterDescriptor(description=description, read_only=True)
         value: T = self.declare_parameter(name, default, descriptor).value
         return value
+
+    def tunable(
+        self,
+        name: str,
+        default: Number,
+        limits: Range,
+        description: str,
+        take: Callable[[Number], None],
+    ) -> None:
+        """Declare a ROS parameter that may change. `take` gets each value, the first too."""
+        descriptor = ParameterDescriptor(description=description)
+        bounds = {"from_value": type(default)(limits.low), "to_value": type(default)(limits.high)}
+        if isinstance(default, int):
+            descriptor.integer_range = [IntegerRange(**bounds, step=1)]
+        else:
+            descriptor.floating_point_range = [FloatingPointRange(**bounds)]
+
+        def hear(parameters: list[Any]) -> Any:  # rclpy has checked their types and ranges.
+            for parameter in parameters:
+                if parameter.name == name:
+                    take(parameter.value)
+            return SetParametersResult(successful=True)
+
+        self.add_on_set_parameters_callback(hear)
+        try:
+            self.declare_parameter(name, default, descriptor)
+        except ParameterException:
+            wanted = f"a number such as {default}, from {limits.low:g} to {limits.high:g}"
+            raise InputError(f"{name}: expected {wanted}") from None
 
     def now_s(self) -> float:
         return wire.mission_time_s(self)

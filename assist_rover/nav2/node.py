@@ -1,6 +1,7 @@
 """Stands before Nav2's NavigateToPose action, and gets help for the goals that fail."""
 
 import sys
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,11 +17,18 @@ from assist_common.errors import AssistError, InputError
 from assist_common.records import Ask, ControlState, Outcome, Score
 from assist_common.ros import wire
 from assist_common.ros.node import AssistNode, run_node
+from assist_common.settings import Range
 from assist_common.states import Mode
 from assist_rover.nav2.escort import End, Escort, Settings
 
 TICK_S = 0.1
 MAX_UNCONFIRMED = 100
+_TUNABLE = {
+    "stall_s": (Range(0.1, 86_400), "Ask when it has not moved for so long."),
+    "stall_m": (Range(0.001, 1000), "The least that counts as moving."),
+    "clear_m": (Range(0.001, 1000), "Driving so far alone counts as recovered."),
+    "max_requests": (Range(1, 1000), "In a row; then it aborts."),
+}
 _ENDS = {
     GoalStatus.STATUS_SUCCEEDED: (End.SUCCEEDED, ""),
     GoalStatus.STATUS_CANCELED: (End.CANCELED, "another client cancelled it at Nav2"),
@@ -37,7 +45,7 @@ class Nav2Node(AssistNode):
         except ImportError:
             raise AssistError("nav2_help needs nav2_msgs; run it where Nav2 is sourced") from None
         self._action = NavigateToPose
-        self._settings = self._read_settings()
+        self._declare_settings()
         nav2 = self.setting("nav2_action", "navigate_to_pose", "Nav2's own action.")
         ours = self.setting("action", "navigate_with_help", "The action that takes its place.")
         self._nav2 = ActionClient(self, NavigateToPose, nav2)
@@ -88,22 +96,21 @@ class Nav2Node(AssistNode):
             del self._unconfirmed[next(iter(self._unconfirmed))]
         self._asks.send_score(score)
 
-    def _read_settings(self) -> Settings:
-        usual, read = Settings(rover=""), self.setting
-        settings = Settings(
-            rover=read("rover", "", "The robot's id in the mission."),
-            task_type=read("task_type", usual.task_type, "The task type of its requests."),
-            stall_s=read("stall_s", usual.stall_s, "Ask when it has not moved for so long."),
-            stall_m=read("stall_m", usual.stall_m, "The least that counts as moving."),
-            clear_m=read("clear_m", usual.clear_m, "Driving so far alone counts as recovered."),
-            max_requests=read("max_requests", usual.max_requests, "In a row; then it aborts."),
+    def _declare_settings(self) -> None:
+        self._settings = usual = Settings(
+            rover=self.setting("rover", "", "The robot's id in the mission."),
+            task_type=self.setting(
+                "task_type", Settings.task_type, "The task type of its requests."
+            ),
         )
-        if not settings.rover:
+        if not usual.rover:
             raise InputError("give the robot's id: --ros-args -p rover:=ID")
-        for name in ("stall_s", "stall_m", "clear_m", "max_requests"):
-            if not getattr(settings, name) > 0:
-                raise InputError(f"{name}: expected above 0, found {getattr(settings, name)}")
-        return settings
+        for name, (limits, description) in _TUNABLE.items():
+            self.tunable(name, getattr(usual, name), limits, description, partial(self._tune, name))
+
+    def _tune(self, name: str, value: Any) -> None:
+        """It holds from the next goal."""
+        self._settings = replace(self._settings, **{name: value})
 
     def _admit(self, nav2: str, _: Any) -> Any:
         if not self._nav2.server_is_ready():

@@ -5,12 +5,15 @@ from abc import ABC, abstractmethod
 from functools import partial
 from typing import Any
 
+from std_msgs.msg import String
+
 from assist_common import steady, topics
 from assist_common.pulse import Sign
 from assist_common.ros import wire
 from assist_common.ros.node import ERROR, OK, AssistNode
 from assist_sim.site import Pose, site_for
 from assist_sim.site.picture import site_map
+from assist_sim.world.description import Description
 from assist_sim.world.motion import Placement, Wheels, placement
 
 _START_S = 60.0  # Gazebo stalls after its first poses, while it loads the renderer.
@@ -18,7 +21,7 @@ _SILENCE_S = 5.0
 
 
 class Bridge(AssistNode, ABC):
-    """Publishes the site map, passes on wheel and place commands, and stops silent wheels."""
+    """Publishes the map and descriptions, passes on commands, and stops silent wheels."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -30,6 +33,7 @@ class Bridge(AssistNode, ABC):
         for rover in self.rovers:
             wire.subscribe(self, topics.WHEELS.of(rover), partial(self._on_wheels, rover))
             wire.subscribe(self, topics.PLACE.of(rover), partial(self._on_place, rover))
+            wire.publisher(self, topics.DESCRIPTION.of(rover))(String(data=Description(rover).urdf))
         wire.publisher(self, topics.SITE_MAP)(site_map(self._site))
         wire.every(self, 0.1, self._watch)
 

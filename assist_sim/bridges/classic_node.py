@@ -1,9 +1,10 @@
 """Gives gazebo_ros the topics that the bridge to Jetty has.
 
-Its plugins publish the clock, the IMU and the camera themselves.
+Its plugins publish the clock, the IMU, the joints and the camera themselves.
 """
 
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,6 +16,7 @@ from assist_common import topics
 from assist_common.ros import wire
 from assist_common.ros.node import run_node
 from assist_sim.bridges.bridge import Bridge
+from assist_sim.bridges.demand import compressed, is_read, on_demand
 from assist_sim.world.motion import Placement, model_name, to_body
 
 _WHEELS = replace(topics.WHEELS, name="{}/sim/gazebo/wheels")
@@ -33,6 +35,7 @@ class ClassicBridge(Bridge):
         wire.every(self, _ASK_S, self._ask_if_silent)
         for rover in self.rovers:
             wire.subscribe(self, _TRUTH.of(rover), partial(self._on_truth, rover))
+            self._offer_jpeg(rover)
 
     def drive(self, rover: str, speed_mps: float, turn_radps: float) -> None:
         twist = Twist()
@@ -49,6 +52,19 @@ class ClassicBridge(Bridge):
         p.x, p.y, p.z = where[:3]
         q.x, q.y, q.z, q.w = where.quaternion
         self._set_state.call_async(request)
+
+    def _offer_jpeg(self, rover: str) -> None:
+        """Unless image_transport has its own plugin for it, which Gazebo's camera then uses."""
+        topic = topics.JPEG.of(rover)
+        send, name = wire.publisher(self, topic), self.resolve_topic_name(topic.name)
+
+        def start() -> Callable[[], object]:
+            reader = wire.subscribe(
+                self, topics.CAMERA.of(rover), lambda raw: send(compressed(raw))
+            )
+            return partial(self.destroy_subscription, reader)
+
+        on_demand(self, lambda: is_read(self, [topic]) and self.count_publishers(name) == 1, start)
 
     def _ask_if_silent(self) -> None:
         """A paused Gazebo publishes nothing to ROS, but it still answers."""

@@ -26,9 +26,9 @@ from assist_common.records import ControlState
 from assist_common.ros import wire
 from assist_common.ros.node import run_node
 from assist_sim.bridges.bridge import Bridge
-from assist_sim.bridges.jetty_camera import JettyCamera
+from assist_sim.bridges.jetty_feeds import JettyFeeds, copy_stamp, sensor_tick
 from assist_sim.simulator import CAMERA_HZ_PANELS
-from assist_sim.world.motion import SENSOR_HZ, Placement, model_name
+from assist_sim.world.motion import Placement, model_name
 
 _JUMP_MPS = 10.0
 _SPARE_CAMERA_HZ = 2.0
@@ -46,7 +46,7 @@ class GzBridge(Bridge):
         statistics = world_stats_pb2.WorldStatistics  # Sent by the stepping loop, paused or not.
         self._gz.subscribe(statistics, "/world/mars/stats", self.hear_simulator)
         for rover in self.rovers:
-            sensors, camera = _Sensors(self, rover), JettyCamera(self, self._gz, rover)
+            sensors, camera = _Sensors(self, rover), JettyFeeds(self, self._gz, rover)
             if self._people and len(self.rovers) > 1:
                 wire.subscribe(self, topics.CONTROL.of(rover), partial(self._ration, camera))
             on_truth: Callable[[Any], None] = sensors.on_truth
@@ -73,7 +73,7 @@ class GzBridge(Bridge):
         for topic in self._gz.subscribed_topics():
             self._gz.unsubscribe(topic)
 
-    def _ration(self, camera: JettyCamera, control: ControlState) -> None:
+    def _ration(self, camera: JettyFeeds, control: ControlState) -> None:
         """Rendering is most of Gazebo's work, so in a fleet only a person gets every frame."""
         rate_hz = CAMERA_HZ_PANELS if control.operator in self._people else _SPARE_CAMERA_HZ
         if camera.has_frames and self._cameras_hz.get(control.rover) != rate_hz:
@@ -82,7 +82,7 @@ class GzBridge(Bridge):
             self._gz.request(service, rate, double_pb2.Double, empty_pb2.Empty, 1)
 
     def _tick(self, on_truth: Callable[[Any], None], truth: Any) -> None:
-        _copy_stamp(truth, self._clock_message.clock)
+        copy_stamp(truth, self._clock_message.clock)
         self._send_clock(self._clock_message)
         on_truth(truth)
 
@@ -98,12 +98,11 @@ class _Sensors:
         self._tick = -1
 
     def on_truth(self, truth: Any) -> None:
-        stamp, message = truth.header.stamp, self._truth
-        tick = stamp.sec * SENSOR_HZ + stamp.nsec * SENSOR_HZ // 10**9
+        tick, message = sensor_tick(truth), self._truth
         if tick == self._tick:
             return
         self._tick = tick
-        _copy_stamp(truth, message.header.stamp)
+        copy_stamp(truth, message.header.stamp)
         _copy(truth.pose.position, message.pose.pose.position)
         _copy_rotation(truth.pose.orientation, message.pose.pose.orientation)
         # Gazebo differentiates poses, which spikes on a teleport and as the heading wraps.
@@ -116,15 +115,11 @@ class _Sensors:
 
     def on_imu(self, imu: Any) -> None:
         message = self._imu
-        _copy_stamp(imu, message.header.stamp)
+        copy_stamp(imu, message.header.stamp)
         _copy_rotation(imu.orientation, message.orientation)
         _copy(imu.angular_velocity, message.angular_velocity)
         _copy(imu.linear_acceleration, message.linear_acceleration)
         self._send_imu(message)
-
-
-def _copy_stamp(source: Any, target: Any) -> None:
-    target.sec, target.nanosec = source.header.stamp.sec, source.header.stamp.nsec
 
 
 def _copy(source: Any, target: Any) -> None:

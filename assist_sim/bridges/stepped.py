@@ -14,7 +14,7 @@ from sensor_msgs.msg import Imu
 from assist_common import topics
 from assist_common.ros import wire
 from assist_sim.bridges.bridge import Bridge
-from assist_sim.bridges.jetty_camera import JettyCamera
+from assist_sim.bridges.jetty_feeds import JettyFeeds
 from assist_sim.simulator import GRAVITY_MPS2, STEP_S, world_file
 from assist_sim.site import CHASSIS
 from assist_sim.world.motion import WHEEL_JOINTS, Placement, model_name
@@ -37,7 +37,8 @@ class SteppedBridge(Bridge):
         self._fixture.on_update(self._after_physics)
         self._fixture.finalize()
         self._gz = GzNode()
-        self._cameras = [JettyCamera(self, self._gz, rover) for rover in self.rovers]
+        for rover in self.rovers:
+            JettyFeeds(self, self._gz, rover)
 
     def advance(self, until_ns: int) -> None:
         """Run the physics up to this mission time, and publish what the rovers then sense."""
@@ -63,8 +64,8 @@ class SteppedBridge(Bridge):
         self._bodies[rover].destination = where
 
     def close(self) -> None:
-        for camera in self._cameras:
-            camera.close()
+        for topic in self._gz.subscribed_topics():
+            self._gz.unsubscribe(topic)
 
     def _after_physics(self, info: Any, entities: Any) -> None:
         if info.paused:

@@ -3,8 +3,14 @@
 import math
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Path
 
 from assist_common import steady, topics
 from assist_common.pose import pose_of, tilt_of
@@ -16,6 +22,7 @@ from assist_rover.bookmark import read_bookmark, write_bookmark
 from assist_rover.executive import Executive
 from assist_sim.rover.fleet_site import fleet_site
 from assist_sim.site.stands import stands
+from assist_tasks.ground import Point
 
 BLIND_S = 2.0  # Of mission time without odometry, after which autonomy stops.
 
@@ -29,13 +36,15 @@ class ExecutiveNode(AssistNode):
         resume = read_bookmark(self._bookmark) if self._bookmark else None
         site, rovers = fleet_site(self), self.mission.simulated_rovers
         bay = site.start_poses(len(rovers))[rovers.index(rover)]
-        site = replace(site, places=stands(site, rovers.index(rover)))
+        self._site = site = replace(site, places=stands(site, rovers.index(rover)))
         self._executive = Executive(self.mission, site, rover, (bay.x, bay.y), resume)
         self._published: Plan | None = None
+        self._route: Sequence[Point] = ()
         self._pose_s = -math.inf
         self._sequence = time.monotonic_ns() // 1000  # Keeps rising across a restart.
         self._repeater = Repeater(self._command)
         self._send_plan = wire.publisher(self, topics.PLAN.of(rover.id))
+        self._send_route = wire.publisher(self, topics.ROUTE.of(rover.id))
         self._send_command = wire.publisher(self, topics.AUTONOMY_COMMAND.of(rover.id))
         wire.subscribe(self, topics.CONTROL.of(rover.id), self._executive.on_control)
         wire.subscribe(self, topics.TOOL_STATE.of(rover.id), self._executive.on_tool)
@@ -64,6 +73,21 @@ class ExecutiveNode(AssistNode):
             self._published = plan
             self._save(plan)
             self._send_plan(replace(plan, stamp_s=self.now_s()))
+        if self._executive.route != self._route:
+            self._route = self._executive.route
+            self._send_route(self._path())
+
+    def _path(self) -> Any:
+        """The route with a point about every metre, so that it follows the ground."""
+        path = Path()
+        path.header.frame_id, path.header.stamp = "map", wire.to_stamp(self.now_s())
+        for start, end in pairwise(self._route):
+            x, y = np.linspace(start, end, math.ceil(math.dist(start, end)) + 1).T
+            for place in zip(x, y, self._site.heights_at(x, y), strict=True):
+                path.poses.append(pose := PoseStamped(header=path.header))
+                position = pose.pose.position
+                position.x, position.y, position.z = map(float, place)
+        return path
 
     def _command(self, command: Command) -> None:
         self._sequence += 1

@@ -1,16 +1,18 @@
-"""Publishes /tf for the simulated rovers: map, <rover>/odom, base_link and the camera's frame."""
+"""Publishes /tf for the simulated rovers: map, <rover>/odom, and the links of its description."""
 
-import math
 import sys
+from functools import partial
 from typing import Any
 
+import numpy as np
 from geometry_msgs.msg import TransformStamped
+from scipy.spatial.transform import Rotation
 from tf2_ros import StaticTransformBroadcaster, TransformBroadcaster
 
 from assist_common import topics
 from assist_common.ros import wire
 from assist_common.ros.node import AssistNode, run_node
-from assist_sim.site import CHASSIS
+from assist_sim.world.description import Description, Joint
 
 
 class TransformsNode(AssistNode):
@@ -18,12 +20,17 @@ class TransformsNode(AssistNode):
         super().__init__("transforms")
         self._moving = TransformBroadcaster(self)
         self._fixed = StaticTransformBroadcaster(self)
-        rovers = [rover.id for rover in self.mission.simulated_rovers]
-        # Odometry is the rover's own estimate of its place on the map, so the two frames coincide.
-        origins = [_between("map", f"{rover}/odom") for rover in rovers]
-        self._fixed.sendTransform([*origins, *map(_camera, rovers)])
-        for rover in rovers:
-            wire.subscribe(self, topics.ODOM.of(rover), self._follow)
+        fixed = []
+        for rover in self.mission.simulated_rovers:
+            joints = {joint.name: joint for joint in Description(rover.id).joints}
+            # Odometry is the rover's own estimate of its place on the map, so the frames coincide.
+            fixed.append(Joint("", "map", f"{rover.id}/odom", [0.0] * 6))
+            fixed += [joint for joint in joints.values() if not joint.axis]
+            wire.subscribe(self, topics.ODOM.of(rover.id), self._follow)
+            wire.subscribe(self, topics.JOINT_STATES.of(rover.id), partial(self._turn, joints))
+        self._fixed.sendTransform(
+            [_link(joint, Rotation.from_euler("xyz", joint.pose[3:])) for joint in fixed]
+        )
 
     def _follow(self, odometry: Any) -> None:
         link = TransformStamped(header=odometry.header, child_frame_id=odometry.child_frame_id)
@@ -32,21 +39,21 @@ class TransformsNode(AssistNode):
         link.transform.rotation = pose.orientation
         self._moving.sendTransform(link)
 
+    def _turn(self, joints: dict[str, Joint], state: Any) -> None:
+        links = []
+        for name, angle_rad in zip(state.name, state.position, strict=False):
+            if joint := joints.get(name):
+                links.append(_link(joint, Rotation.from_rotvec(np.multiply(joint.axis, angle_rad))))
+                links[-1].header.stamp = state.header.stamp
+        self._moving.sendTransform(links)
 
-def _between(parent: str, child: str) -> Any:
-    link = TransformStamped(child_frame_id=child)
-    link.header.frame_id = parent
-    return link
 
-
-def _camera(rover: str) -> Any:
-    """The optical frame of REP 103 (x right, y down, z forward), pitched down with the camera."""
-    link = _between(f"{rover}/base_link", f"{rover}/camera_optical_frame")
+def _link(joint: Joint, rotation: Rotation) -> Any:
+    link = TransformStamped(child_frame_id=joint.child)
+    link.header.frame_id = joint.parent
     shift, q = link.transform.translation, link.transform.rotation
-    shift.x, shift.z = CHASSIS.camera_x_m, CHASSIS.camera_z_m
-    half = (math.pi / 2 + CHASSIS.camera_pitch_rad) / 2
-    sine, cosine = math.sin(half) / math.sqrt(2), math.cos(half) / math.sqrt(2)
-    q.x, q.y, q.z, q.w = -sine, sine, -cosine, cosine
+    shift.x, shift.y, shift.z = joint.pose[:3]
+    q.x, q.y, q.z, q.w = rotation.as_quat().tolist()
     return link
 
 

@@ -1,12 +1,13 @@
 """Autonomy at the wheel, with the limits of its perception."""
 
 import math
+from collections.abc import Sequence
 
 from assist_common.mission.team import Rover
 from assist_common.pose import Pose
 from assist_common.records import Command, Subtask, ToolState
 from assist_tasks.base import perception, share
-from assist_tasks.ground import Ground
+from assist_tasks.ground import Ground, Point
 from assist_tasks.navigation import route
 from assist_tasks.navigation.traffic import Traffic
 
@@ -32,6 +33,7 @@ class Autopilot:
         soft = [patch for patch in ground.sand if rng.random() < SAND_RECALL]
         self._known += [route.Hazard(p.x, p.y, p.radius_m, SAND_PENALTY) for p in soft]
         self._visible = [r for r in ground.rocks if not r.mapped and rng.random() < HAZARD_RECALL]
+        self.route: Sequence[Point] = ()
         self._traffic = Traffic(ground, rover.id)
         self._follower: route.Follower | None = None
 
@@ -47,6 +49,7 @@ class Autopilot:
             self._visible = [r for r in self._visible if r not in seen]
             self._known += [route.rock(r.x, r.y, r.radius_m) for r in seen]
             hazards = self._known + self._traffic.hazards
-            self._follower = route.Follower(route.plan_route(here, self._goal, hazards))
+            self.route = route.plan_route(here, self._goal, hazards)
+            self._follower = route.Follower(self.route)
         pace, turn_rps = self._follower.steer(*here, pose.yaw_rad)
         return Command(drive=pace * cruise, turn=share(turn_rps, self._rover.max_turn_rps))

@@ -6,3 +6,4 @@ find_package(rclcpp_action REQUIRED)
 
 add_executable(ask ask.cpp)
 target_link_libraries(ask rclcpp_action::rclcpp_action ${assist_msgs_TARGETS})
+install(TARGETS ask)

@@ -14,6 +14,7 @@ from assist_common.mission.team import Rover
 from assist_sim.simulator import prepare_simulator
 from assist_sim.site import CHASSIS, Pose, site_for
 from assist_sim.site.model import coordinates
+from assist_sim.world.description import Description
 from assist_sim.world.motion import Wheels, placement, to_body
 
 MISSION = replace(
@@ -51,6 +52,29 @@ def test_the_world_holds_the_site_and_the_rovers(tmp_path):
     lines = [line.split()[1:] for line in ground.read_text().splitlines() if line[:2] == "v "]
     x, y, z = np.array(lines, float).T
     assert z == pytest.approx(SITE.heights_at(x, y), abs=1e-4)
+
+
+def test_the_urdf_has_the_mass_wheels_and_camera_of_the_model(tmp_path):
+    robot = ElementTree.fromstring(Description("r").urdf)
+    model = world_of(tmp_path, "jetty").find("world/model[@name='model_rover_1']")
+    assert sum(float(m.get("value")) for m in robot.iter("mass")) == sum(
+        float(m.text) for m in model.iter("mass")
+    )
+
+    def frame(link):
+        joint = robot.find(f"joint/child[@link='{link}']/..")
+        if joint is None:
+            return np.zeros(3), Rotation.identity()
+        place, turn = frame(joint.find("parent").get("link"))
+        xyz, rpy = (np.array(joint.find("origin").get(k).split(), float) for k in ("xyz", "rpy"))
+        return place + turn.apply(xyz), turn * Rotation.from_euler("xyz", rpy)
+
+    wheel = (CHASSIS.axle_spacing_m, -CHASSIS.track_m / 2, CHASSIS.wheel_radius_m)
+    assert frame("r/front_right_wheel")[0] == pytest.approx(wheel)
+    right, _, ahead = frame("r/camera_optical_frame")[1].as_matrix().T
+    pitch_rad = CHASSIS.camera_pitch_rad
+    assert ahead == pytest.approx((math.cos(pitch_rad), 0, -math.sin(pitch_rad)), abs=1e-6)
+    assert right == pytest.approx((0, -1, 0), abs=1e-6)
 
 
 @given(angles)

@@ -1,11 +1,15 @@
 """The world and the rover in whichever Gazebo is installed, with nothing else of the stack."""
 
+import io
 import math
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from PIL import Image
 
+from assist_common import topics
 from assist_common.convert import stamp_s
 from assist_common.mission.file import default_mission_path, read_mission
 from assist_common.mission.site import SiteSettings
@@ -76,6 +80,28 @@ def test_the_camera_sees_red_ground_under_a_tan_sky(driver):
         red, green, blue = part.mean(axis=(0, 1))
         assert 240 > red > 1.1 * green > 1.2 * blue > 30
     assert pixels[110:170, :, 0].std() > 2, "the ground has no texture"
+
+
+def test_the_camera_has_its_calibration_and_a_jpeg_twin(driver):
+    info, jpeg = (driver.once(topic.of("rover_1")) for topic in (topics.CAMERA_INFO, topics.JPEG))
+    assert info.header.frame_id == jpeg.header.frame_id == "rover_1/camera_optical_frame"
+    assert 2 * math.atan(info.width / 2 / info.k[0]) == pytest.approx(CHASSIS.camera_fov_rad, 0.01)
+    assert Image.open(io.BytesIO(bytes(jpeg.data))).size == (info.width, info.height)
+
+
+def test_the_described_joints_turn_as_the_rover_rolls(driver):
+    urdf = ElementTree.fromstring(driver.once(topics.DESCRIPTION.of("rover_1")).data)
+    start = driver.place(0, 20)
+    before = driver.once(topics.JOINT_STATES.of("rover_1"))
+    driver.drive(0.1, 0, 4)
+    end = driver.drive(0, 0, 1)[-1]
+    after = driver.once(topics.JOINT_STATES.of("rover_1"))
+    assert set(after.name) == {
+        j.get("name") for j in urdf.iter("joint") if j.get("type") != "fixed"
+    }
+    wheel = after.name.index("middle_left")
+    turned_rad = (after.position[wheel] - before.position[wheel]) % math.tau
+    assert turned_rad * CHASSIS.wheel_radius_m == pytest.approx(end.x_m - start.x_m, abs=0.1)
 
 
 def test_the_largest_fleet_stands_on_the_ground_and_one_rover_stops_another(tmp_path):

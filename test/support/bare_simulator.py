@@ -40,7 +40,7 @@ class Driver:
         self.site, self.processes = site_for(mission), processes
         self.rovers = [rover.id for rover in mission.simulated_rovers]
         self.last, self.counts = {}, {}
-        self._wire, self._executor, self._send = wire, executor, {}
+        self._wire, self._node, self._executor, self._send = wire, node, executor, {}
         clock = topics.Topic("/clock", "rosgraph_msgs/msg/Clock", topics.Delivery.LOSSY)
         heard = [t.of(r) for r in self.rovers for t in (topics.TRUTH, topics.IMU, topics.CAMERA)]
         for topic in (clock, topics.SITE_MAP, *heard):
@@ -65,6 +65,14 @@ class Driver:
         count = self.counts.get(name, 0)
         self.wait(lambda: self.counts.get(name, 0) > count)
         return self.last[name]
+
+    def once(self, topic):
+        """The next message of a topic that nobody was reading."""
+        heard = []
+        reader = self._wire.subscribe(self._node, topic, heard.append)
+        self.wait(lambda: heard)
+        self._node.destroy_subscription(reader)
+        return heard[0]
 
     def pose(self, rover="rover_1"):
         return pose_of(self.next(f"{rover}/sim/truth"))

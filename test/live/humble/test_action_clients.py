@@ -1,6 +1,7 @@
 """The action from `ros2 action` and from C++, and nav2_help before a scripted Nav2."""
 
 import os
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,8 +21,14 @@ from rclpy.task import Future
 
 from assist_common.ros import wire
 
-EXAMPLE = Path(__file__).parents[3] / "examples" / "ask_cpp"
+ROOT = Path(__file__).parents[3]
 MISSION = make_mission(["a"], ["cart"])
+
+
+def colcon(rig, *words, base):
+    step = rig.start(["colcon", "--log-level", "error", *words, "--base-paths", base])
+    assert rig.wait_for_exit(step, 600) == 0, step.output
+    return step.output
 
 
 def seat_operator(rig, answer):
@@ -43,17 +50,16 @@ def seat_operator(rig, answer):
 
 
 def test_a_question_from_the_command_line_and_from_cpp(humble):
-    build = humble.folder / "build"
-    for command in (["cmake", f"-S{EXAMPLE}", f"-B{build}"], ["cmake", "--build", build]):
-        step = humble.start(command)
-        assert humble.wait_for_exit(step, 600) == 0, step.output
+    assert {"assist_bringup", "assist_msgs"} == set(colcon(humble, "list", "-n", base=ROOT).split())
+    shutil.copytree(ROOT / "examples" / "ask_cpp", humble.folder / "src" / "ask_cpp")
+    colcon(humble, "build", base="src")  # A workspace of its own, which depends on assist_msgs.
     seat_operator(humble, lambda _: Response(kind="answered", choice="blocked"))
     humble.start_node("help_action", MISSION)
     action = "/assist/ask_for_help", "assist_msgs/action/AskForHelp"
     goal = "{rover: cart, task_type: path, reason: clear, choices: [clear, blocked]}"
     for command, words in (
         (["ros2", "action", "send_goal", "--feedback", *action, goal], "choice: blocked"),
-        ([build / "ask"], "answered: blocked"),
+        ([humble.folder / "install/ask_cpp/bin/ask"], "answered: blocked"),
     ):
         client = humble.start(command)
         assert humble.wait_for_exit(client) == 0, client.output

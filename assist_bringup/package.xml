@@ -4,17 +4,17 @@
   <version>0.1.0</version>
   <description>
     When a robot fails, ask the right person for help, hand over control safely, and learn whom to
-    ask next time. Also builds and installs assist_msgs.
+    ask next time.
   </description>
   <maintainer email="maintainers@assist.example">The assist maintainers</maintainer>
   <license>Apache-2.0</license>
 
   <buildtool_depend>ament_cmake</buildtool_depend>
   <buildtool_depend>ament_cmake_python</buildtool_depend>
-  <buildtool_depend>rosidl_default_generators</buildtool_depend>
-  <depend>action_msgs</depend>
-  <depend>builtin_interfaces</depend>
 
+  <exec_depend>action_msgs</exec_depend>
+  <exec_depend>assist_msgs</exec_depend>
+  <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>gazebo_msgs</exec_depend>
   <exec_depend>gazebo_plugins</exec_depend>
@@ -27,12 +27,14 @@
   <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
-  <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>rqt_gui</exec_depend>
   <exec_depend>rqt_gui_py</exec_depend>
+  <exec_depend>rviz2</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>tf2_ros_py</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
 
   <exec_depend>python3-aiohttp</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
@@ -54,7 +56,6 @@
   <test_depend>ros2bag</test_depend>
   <test_depend>ros2run</test_depend>
   <test_depend>rosbag2_storage_default_plugins</test_depend>
-  <test_depend>std_msgs</test_depend>
   <test_depend>xdotool</test_depend>
 
   <export>

@@ -1,0 +1,105 @@
+"""A rover's URDF, made from its SDF model so that the two cannot disagree."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
+
+from assist_sim.world.templates import render
+
+_OPTICAL_RPY = (-math.pi / 2, 0.0, -math.pi / 2)  # REP 103: x right, y down, z forward.
+
+
+@dataclass(frozen=True)
+class Joint:
+    """`pose` is x, y, z, roll, pitch and yaw in the parent link. A fixed joint has no `axis`."""
+
+    name: str
+    parent: str
+    child: str
+    pose: Sequence[float]
+    axis: Sequence[float] = ()
+    limit_rad: Sequence[float] = ()
+
+
+class Description:
+    """Links are named ROVER/LINK, as their frames are."""
+
+    def __init__(self, rover: str) -> None:
+        values = {"gazebo": "", "namespace": "", "pose": [0] * 6, "camera_hz": 1}
+        self._model = model = fromstring(render("models/rover.sdf.jinja", rover=rover, **values))
+        self._rover = rover
+        # No link is turned in the model, so a joint's place is a difference.
+        places = {link.attrib["name"]: _pose(link) for link in model.iter("link")}
+        self.joints = []
+        for joint in model.iterfind("joint"):
+            parent, child = joint.findtext("parent", ""), joint.findtext("child", "")
+            pose = [b - a for a, b in zip(places[parent], places[child], strict=True)]
+            axis, limit = _numbers(joint, "axis/xyz"), _numbers(joint, "axis/limit/*")
+            self.joints.append(
+                Joint(
+                    joint.attrib["name"], f"{rover}/{parent}", f"{rover}/{child}", pose, axis, limit
+                )
+            )
+        mount = _numbers(model, "link/sensor[@type='camera']/pose")
+        camera, optical = f"{rover}/camera_link", f"{rover}/camera_optical_frame"
+        self.joints += [
+            Joint("camera_mount", f"{rover}/base_link", camera, mount),
+            Joint("camera_optics", camera, optical, (0.0, 0.0, 0.0, *_OPTICAL_RPY)),
+        ]
+
+    @property
+    def urdf(self) -> str:
+        robot = Element("robot", name=self._rover)
+        for link in self._model.iter("link"):
+            _add_link(robot, f"{self._rover}/{link.attrib['name']}", link)
+        for joint in self.joints:
+            _add_joint(robot, joint)
+        return tostring(robot, encoding="unicode")
+
+
+def _add_link(robot: Element, name: str, source: Element) -> None:
+    link = SubElement(robot, "link", name=name)
+    for inertial in source.iterfind("inertial"):
+        body = _placed(SubElement(link, "inertial"), _pose(inertial))
+        SubElement(body, "mass", value=inertial.findtext("mass", ""))
+        moments = {moment.tag: moment.text or "" for moment in inertial.iterfind("inertia/*")}
+        SubElement(body, "inertia", {"ixy": "0", "ixz": "0", "iyz": "0", **moments})
+    for part in (*source.iterfind("visual"), *source.iterfind("collision")):
+        body = _placed(SubElement(link, part.tag), _pose(part))
+        for shape in part.iterfind("geometry/*"):
+            sizes = {size.tag: size.text or "" for size in shape}
+            SubElement(SubElement(body, "geometry"), shape.tag, sizes)
+        if rgba := part.findtext("material/diffuse"):
+            SubElement(SubElement(body, "material", name=part.attrib["name"]), "color", rgba=rgba)
+
+
+def _add_joint(robot: Element, joint: Joint) -> None:
+    kind = "revolute" if joint.limit_rad else "continuous" if joint.axis else "fixed"
+    element = _placed(SubElement(robot, "joint", name=joint.name, type=kind), joint.pose)
+    SubElement(element, "parent", link=joint.parent)
+    SubElement(element, "child", link=joint.child)
+    if joint.axis:
+        SubElement(element, "axis", xyz=_text(joint.axis))
+    else:
+        SubElement(robot, "link", name=joint.child)
+    if joint.limit_rad:
+        lower, upper = map(str, joint.limit_rad)
+        SubElement(element, "limit", lower=lower, upper=upper, effort="0", velocity="0")  # Passive.
+
+
+def _placed(element: Element, pose: Sequence[float]) -> Element:
+    SubElement(element, "origin", xyz=_text(pose[:3]), rpy=_text(pose[3:]))
+    return element
+
+
+def _pose(element: Element) -> list[float]:
+    return _numbers(element, "pose") or [0.0] * 6
+
+
+def _numbers(element: Element, path: str) -> list[float]:
+    return [float(word) for found in element.iterfind(path) for word in (found.text or "").split()]
+
+
+def _text(numbers: Sequence[float]) -> str:
+    return " ".join(f"{number:.9g}" for number in numbers)
