@@ -30,7 +30,7 @@ endfunction()
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS processes/nodes.py)
 file(STRINGS processes/nodes.py nodes REGEX "^ +\"")
-list(FILTER nodes EXCLUDE REGEX "gz_bridge|lockstep")  # Gazebo Jetty is in the private runtime only.
+list(FILTER nodes EXCLUDE REGEX "jetty_node|lockstep_node")  # Gazebo Jetty is in the private runtime only.
 foreach(node ${nodes})
   string(REGEX MATCH "\"(.+)\": \"(.+)\"" _ ${node})
   install_executable(${CMAKE_MATCH_1} ${CMAKE_MATCH_2})

@@ -110,4 +110,6 @@ DIAGNOSTICS: Topic[Any] = Topic(
 # Between the rover's base and the simulator.
 WHEELS: Topic[Any] = Topic("{}/sim/wheels", "geometry_msgs/msg/Twist", Delivery.STREAM)
 TRUTH: Topic[Any] = Topic("{}/sim/truth", "nav_msgs/msg/Odometry", Delivery.STREAM)
+GAZEBO_WHEELS: Topic[Any] = replace(WHEELS, name="{}/sim/gazebo/wheels")
+GAZEBO_TRUTH: Topic[Any] = replace(TRUTH, name="{}/sim/gazebo/truth")
 PLACE: Topic[Any] = Topic("{}/sim/place", "geometry_msgs/msg/Pose", Delivery.EVENTS)

@@ -1,10 +1,11 @@
 """Write a mission's world, and say how to start Gazebo on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from assist_common.mission.model import Mission
+from assist_sim.ros_gz import relay_command
 from assist_sim.site import site_for
 from assist_sim.site.picture import SUN
 from assist_sim.world.motion import SENSOR_HZ, placement
@@ -17,7 +18,7 @@ STEP_S = 0.02
 GRAVITY_MPS2 = 3.71
 JETTY = "gz-sim-main"  # What `gz sim` starts, unless its path has a space.
 
-Gazebo = Literal["jetty", "classic"]
+Gazebo = Literal["jetty", "classic", "ros_gz"]  # The last is Jetty's world, in the system's Gazebo.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +29,7 @@ class Simulator:
     server: tuple[str, ...]
     viewer: tuple[str, ...] | None
     environment: dict[str, str]
+    relay: tuple[str, ...] | None = None  # A program that carries its topics to ROS.
 
 
 def world_file(out: Path) -> Path:
@@ -48,7 +50,7 @@ def prepare_simulator(
     """Write `out`/world, with the rovers in it.
 
     `speed` is times real time, 0 for as fast as possible. `camera_hz` is in simulated time, 0 for
-    no camera. `namespace` is the stack's, which Classic's plugins must be told. A `stepped`
+    no camera. `namespace` is the stack's, for Classic's plugins and for ros_gz. A `stepped`
     world has no plugins for wheels or poses: it is for the bridge that runs Jetty itself.
     """
     world = world_file(out)
@@ -58,11 +60,12 @@ def prepare_simulator(
     rovers = [rover.id for rover in mission.simulated_rovers]
     poses = [placement(site, pose) for pose in site.start_poses(len(rovers))]
     clock_hz = _clock_hz(speed)
+    namespace = f"/{namespace.strip('/')}".rstrip("/")
     text = render(
         "worlds/mars_site.sdf.jinja",
-        gazebo=gazebo,
+        gazebo="classic" if gazebo == "classic" else "jetty",
         gui=gui,
-        namespace=f"/{namespace.strip('/')}".rstrip("/"),
+        namespace=namespace,
         speed=speed,
         stepped=stepped,
         step_s=STEP_S,
@@ -76,7 +79,11 @@ def prepare_simulator(
         rovers=dict(zip(rovers, poses, strict=True)),
     )
     world.write_text(text, encoding="utf-8")
-    return _jetty(world, gui) if gazebo == "jetty" else _classic(world, gui, clock_hz)
+    if gazebo == "classic":
+        return _classic(world, gui, clock_hz)
+    if gazebo == "jetty":
+        return _gz((JETTY,), world, gui)
+    return replace(_gz(("gz", "sim"), world, gui), relay=relay_command(folder, rovers, namespace))
 
 
 def _clock_hz(speed: float) -> float:
@@ -84,11 +91,11 @@ def _clock_hz(speed: float) -> float:
     return 2.0 * SENSOR_HZ if 0 < speed <= 2 else float(SENSOR_HZ)
 
 
-def _jetty(world: Path, gui: bool) -> Simulator:
+def _gz(program: tuple[str, ...], world: Path, gui: bool) -> Simulator:
     return Simulator(
         world=world,
-        server=(JETTY, "-s", "-r", "--headless-rendering", "-v", "1", str(world)),
-        viewer=(JETTY, "-g", "-v", "1") if gui else None,
+        server=(*program, "-s", "-r", "--headless-rendering", "-v", "1", str(world)),
+        viewer=(*program, "-g", "-v", "1") if gui else None,
         environment={},
     )
 

@@ -1,4 +1,4 @@
-"""A mission on Mars, in Gazebo Classic, with the panels in rqt."""
+"""A mission on Mars, in Gazebo, with the panels in rqt."""
 
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 

@@ -1,1 +1,1 @@
-"""The process list as `ros2 launch` actions, with Gazebo Classic and rqt."""
+"""The process list as `ros2 launch` actions, with the system's Gazebo and rqt."""

@@ -16,6 +16,8 @@ from assist_bringup.runtime.display import has_display, start_xvfb
 from assist_common.errors import AssistError
 from assist_common.terminal import printable
 from assist_sim.classic import check_port, classic_environment
+from assist_sim.ros_gz import check_installed
+from assist_sim.simulator import Gazebo
 from physio_bridge.sources.check import check_sources
 
 
@@ -39,18 +41,19 @@ def mission_actions(context: Any) -> list[Any]:
     notices = [*plan.mission_warnings(mission), *check_sources(mission)]
     if given.rviz:
         check_rviz(mission)
-    needs_screen = bool(mission.simulated_rovers) and not (windows and os.environ.get("DISPLAY"))
+    on_screen = windows and bool(os.environ.get("DISPLAY"))
+    needs_screen = bool(mission.simulated_rovers) and not on_screen and system_gazebo() == "classic"
     gazebo = gazebo_environment(needs_screen=needs_screen) if mission.simulated_rovers else {}
     namespace = full_namespace(configurations, given.namespace)
     out = plan.run_folder(given.out)
     processes = plan.prepare_run(
         mission,
         out,
-        gazebo="classic",
+        gazebo=system_gazebo(),
         speed=given.speed,
         console={"operator": seat} if seat and windows else None,
         web=web,
-        gui=given.gui and not needs_screen,
+        gui=given.gui and on_screen,
         namespace=namespace,
     )
     runner = LaunchRunner(out, namespace, configurations)
@@ -70,8 +73,16 @@ def mission_actions(context: Any) -> list[Any]:
     ]
 
 
+def system_gazebo() -> Gazebo:
+    """Humble is the last release that has Gazebo Classic."""
+    return "classic" if os.environ.get("ROS_DISTRO", "humble") == "humble" else "ros_gz"
+
+
 def gazebo_environment(*, needs_screen: bool) -> dict[str, str]:
-    """Raises if Gazebo Classic could not start."""
+    """Raises if Gazebo could not start."""
+    if system_gazebo() == "ros_gz":
+        check_installed()
+        return {}
     environment = classic_environment()
     check_port()
     if needs_screen and not shutil.which("Xvfb"):

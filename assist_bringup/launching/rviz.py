@@ -18,7 +18,7 @@ def check_rviz(mission: Mission) -> None:
     if not has_display():
         raise AssistError("rviz: it needs a display; run it on a desktop, or through ssh -X")
     if not shutil.which("rviz2"):
-        raise AssistError("rviz2 is missing; run: apt install ros-humble-rviz2")
+        raise AssistError("rviz2 is missing; run: apt install ros-$ROS_DISTRO-rviz2")
 
 
 def rviz_processes(

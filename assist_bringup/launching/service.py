@@ -14,7 +14,7 @@ from assist_bringup.launching.arguments import (
     read_endpoint,
 )
 from assist_bringup.launching.dds import dds_environment
-from assist_bringup.launching.mars_site import gazebo_environment
+from assist_bringup.launching.mars_site import gazebo_environment, system_gazebo
 from assist_bringup.launching.runner import LaunchRunner
 from assist_bringup.processes.process_list import Stage
 from assist_bringup.processes.running import write_ros_env
@@ -49,12 +49,13 @@ def service_actions(context: Any) -> list[Any]:
         tell=lambda text: logger.info(printable(text)),
         web=read_endpoint(given),
         only=given["only"].replace(",", " ").split(),
-        gazebo="classic",
+        gazebo=system_gazebo(),
     )
     runner = LaunchRunner(service.folder, namespace, given)
     gazebo = {}
     if service.mission.simulated_rovers:
         gazebo = gazebo_environment(needs_screen=True)
+    if service.mission.simulated_rovers and system_gazebo() == "classic":
         gazebo["DISPLAY"] = start_xvfb({**os.environ, **runner.mark(Stage.SCREEN)})[1]
     ros = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     domain = os.environ.get("ROS_DOMAIN_ID") or "0"

@@ -17,6 +17,7 @@ NODES = {
     "physio_bridge": "physio_bridge.bridge_node",
     "recorder": "assist_data.recorder_node",
     "selector": "assist_selector.selector_node",
+    "sim_bridge": "assist_sim.bridges.ros_gz_node",
     "simulated_operators": "teleop_ui.simulated.operators_node",
     "task_monitor": "task_monitor.monitor_node",
     "transforms": "assist_sim.rover.transforms_node",

@@ -170,8 +170,10 @@ def _simulation(gazebo: Gazebo, simulator: Simulator | None) -> Iterator[Process
     yield server
     if simulator.viewer:
         yield replace(server, name="viewer", command=simulator.viewer, life=Life.OPTIONAL)
-    bridge = "gz_bridge" if gazebo == "jetty" else "classic_bridge"
-    yield _node(bridge, "rover", stage=Stage.SIMULATOR)
+    if simulator.relay:
+        yield replace(server, name="ros_gz", command=simulator.relay, life=Life.RESTARTED)
+    bridges = {"jetty": "gz_bridge", "classic": "classic_bridge", "ros_gz": "sim_bridge"}
+    yield _node(bridges[gazebo], "rover", stage=Stage.SIMULATOR)
 
 
 def _rovers(mission: Mission, gazebo: Gazebo) -> Iterator[Process]:
@@ -181,7 +183,7 @@ def _rovers(mission: Mission, gazebo: Gazebo) -> Iterator[Process]:
             yield _node("base", "rover", rover=rover.id, stage=Stage.LISTENERS)
             yield _node("task_monitor", "rover", rover=rover.id)
             yield _node("executive", "rover", rover=rover.id)
-    if gazebo == "classic" and mission.simulated_rovers:  # The private runtime has no tf2_msgs.
+    if gazebo != "jetty" and mission.simulated_rovers:  # The private runtime has no tf2_msgs.
         yield _node("transforms", "rover")
 
 

@@ -4,43 +4,26 @@ Its plugins publish the clock, the IMU, the joints and the camera themselves.
 """
 
 import sys
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from gazebo_msgs.srv import GetEntityState, SetEntityState
-from geometry_msgs.msg import Twist
 
-from assist_common import topics
 from assist_common.ros import wire
 from assist_common.ros.node import run_node
-from assist_sim.bridges.bridge import Bridge
-from assist_sim.bridges.demand import compressed, is_read, on_demand
+from assist_sim.bridges.relayed import RelayedBridge
 from assist_sim.world.motion import Placement, model_name, to_body
 
-_WHEELS = replace(topics.WHEELS, name="{}/sim/gazebo/wheels")
-_TRUTH = replace(topics.TRUTH, name="{}/sim/gazebo/truth")
 _ASK_S = 0.4
 
 
-class ClassicBridge(Bridge):
+class ClassicBridge(RelayedBridge):
     def __init__(self) -> None:
         super().__init__("classic_bridge")
-        self._drives = {rover: wire.publisher(self, _WHEELS.of(rover)) for rover in self.rovers}
         self._set_state = self.create_client(SetEntityState, "sim/set_entity_state")
         self._get_state = self.create_client(GetEntityState, "sim/get_entity_state")
         self._question: Any = None
         self._posed = False
         wire.every(self, _ASK_S, self._ask_if_silent)
-        for rover in self.rovers:
-            wire.subscribe(self, _TRUTH.of(rover), partial(self._on_truth, rover))
-            self._offer_jpeg(rover)
-
-    def drive(self, rover: str, speed_mps: float, turn_radps: float) -> None:
-        twist = Twist()
-        twist.linear.x, twist.angular.z = speed_mps, turn_radps
-        self._drives[rover](twist)
 
     def place(self, rover: str, where: Placement) -> None:
         if not self._set_state.service_is_ready():
@@ -53,19 +36,6 @@ class ClassicBridge(Bridge):
         q.x, q.y, q.z, q.w = where.quaternion
         self._set_state.call_async(request)
 
-    def _offer_jpeg(self, rover: str) -> None:
-        """Unless image_transport has its own plugin for it, which Gazebo's camera then uses."""
-        topic = topics.JPEG.of(rover)
-        send, name = wire.publisher(self, topic), self.resolve_topic_name(topic.name)
-
-        def start() -> Callable[[], object]:
-            reader = wire.subscribe(
-                self, topics.CAMERA.of(rover), lambda raw: send(compressed(raw))
-            )
-            return partial(self.destroy_subscription, reader)
-
-        on_demand(self, lambda: is_read(self, [topic]) and self.count_publishers(name) == 1, start)
-
     def _ask_if_silent(self) -> None:
         """A paused Gazebo publishes nothing to ROS, but it still answers."""
         if self._question is not None and not self._question.done():
@@ -76,7 +46,7 @@ class ClassicBridge(Bridge):
             self._question.add_done_callback(self.hear_simulator)
         self._posed = False
 
-    def _on_truth(self, rover: str, truth: Any) -> None:
+    def on_truth(self, rover: str, truth: Any) -> None:
         self._posed = True
         self.hear_simulator()
         q = truth.pose.pose.orientation

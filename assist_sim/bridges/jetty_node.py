@@ -28,9 +28,8 @@ from assist_common.ros.node import run_node
 from assist_sim.bridges.bridge import Bridge
 from assist_sim.bridges.jetty_feeds import JettyFeeds, copy_stamp, sensor_tick
 from assist_sim.simulator import CAMERA_HZ_PANELS
-from assist_sim.world.motion import Placement, model_name
+from assist_sim.world.motion import JUMP_MPS, Placement, model_name
 
-_JUMP_MPS = 10.0
 _SPARE_CAMERA_HZ = 2.0
 
 
@@ -105,9 +104,8 @@ class _Sensors:
         copy_stamp(truth, message.header.stamp)
         _copy(truth.pose.position, message.pose.pose.position)
         _copy_rotation(truth.pose.orientation, message.pose.pose.orientation)
-        # Gazebo differentiates poses, which spikes on a teleport and as the heading wraps.
         velocity = truth.twist.linear
-        if math.hypot(velocity.x, velocity.y, velocity.z) > _JUMP_MPS:
+        if math.hypot(velocity.x, velocity.y, velocity.z) > JUMP_MPS:
             velocity.Clear()
         _copy(velocity, message.twist.twist.linear)
         _copy(self._imu.angular_velocity, message.twist.twist.angular)

@@ -9,6 +9,9 @@ SENSOR_HZ = 10
 WHEEL_JOINTS = {  # With the side of each.
     f"{axle}_{side}": side for axle in ("front", "middle", "rear") for side in ("left", "right")
 }
+# Gazebo differentiates poses, which spikes on a teleport and as the heading wraps. So a speed above
+# this is dropped, and the rates of turn are the IMU's.
+JUMP_MPS = 10.0
 _DROP_M = 0.05
 _SILENCE_S = 0.5
 

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
@@ -30,12 +31,14 @@ def world_of(folder, gazebo, camera_hz=0):
 
 
 def test_the_simulators_share_everything_but_plugins_and_sensor_wiring(tmp_path):
+    wiring = ("plugin", "topic", "imu", "gui", "gz_frame_id")
+
     def shared(gazebo):
         world = world_of(tmp_path, gazebo)
         for visual in world.iterfind("world/model[@name='site']/link/visual[material]"):
             visual.remove(visual.find("material"))  # Jetty is told again what the mesh says.
         for parent in list(world.iter()):
-            for child in [c for c in parent if c.tag in ("plugin", "topic", "imu", "gui")]:
+            for child in [c for c in parent if c.tag in wiring]:
                 parent.remove(child)
         return [(e.tag, e.attrib, (e.text or "").strip()) for e in world.iter()]
 
@@ -52,6 +55,18 @@ def test_the_world_holds_the_site_and_the_rovers(tmp_path):
     lines = [line.split()[1:] for line in ground.read_text().splitlines() if line[:2] == "v "]
     x, y, z = np.array(lines, float).T
     assert z == pytest.approx(SITE.heights_at(x, y), abs=1e-4)
+
+
+def test_ros_gz_relays_each_topic_of_the_world_once_into_the_namespace(tmp_path):
+    simulator = prepare_simulator(
+        MISSION, tmp_path, gazebo="ros_gz", speed=1, camera_hz=1, namespace="lab"
+    )
+    relays = yaml.safe_load(simulator.world.with_name("ros_gz.yaml").read_text())
+    sources = [relay["gz_topic_name"] for relay in relays]
+    world = ElementTree.parse(simulator.world)
+    assert {e.text for e in world.iter() if e.tag in ("topic", "odom_topic")} < set(sources)
+    assert len(set(sources)) == len(sources)
+    assert all(relay["ros_topic_name"].startswith("/lab/") for relay in relays)
 
 
 def test_the_urdf_has_the_mass_wheels_and_camera_of_the_model(tmp_path):
