@@ -8,6 +8,7 @@ import os
 import socket
 import sys
 import time
+from abc import ABC, abstractmethod
 from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
@@ -28,7 +29,7 @@ _WAIT_S = 0.05
 _LISTEN_S = 0.02  # On the machine's clock: how long a stop from a panel may wait to be heard.
 
 
-class _Side(AssistNode):
+class _Side(AssistNode, ABC):
     """Itself an ordinary node, which has the pulse."""
 
     def __init__(self, side: str) -> None:
@@ -62,9 +63,9 @@ class _Side(AssistNode):
             node.close()
             self._host.flush()
 
+    @abstractmethod
     def _swap(self) -> list[Letter] | None:
         """The other side's letters, or None if it is not ready."""
-        raise NotImplementedError
 
     def _tick(self) -> None:
         self._host.run_until(self._host.now_ns + TICK_NS)
@@ -73,6 +74,7 @@ class _Side(AssistNode):
         for process in process_list(self.mission, self.out):
             if HOSTED.get(process.node) == self._side:
                 self._nodes.append((process.stage, self._hosted(process)))
+                self.pulse.beat()  # A large fleet takes a while.
 
     def _hosted(self, process: Process) -> AssistNode:
         module = import_module(NODES[process.node])

@@ -153,11 +153,12 @@ def test_a_recovery_across_three_hosts_with_loss_and_a_partition(ros, new_host, 
     assert len((ros.out / "recoveries.csv").read_text().splitlines()) == 2
 
 
-def test_by_default_nothing_but_gazebos_discovery_listens_beyond_loopback(ros, new_host):
+@pytest.mark.parametrize("options", [(), ("--free-running",)])
+def test_by_default_nothing_but_gazebos_discovery_listens_beyond_loopback(ros, new_host, options):
     host = new_host()
-    run = host.assist("run", "--headless", "--domain", DOMAIN, "--out", ros.out)
+    run = host.assist("run", "--headless", "--domain", DOMAIN, "--out", ros.out, *options)
     ros.wait_until(lambda: "rover_1 ready" in run.output, "the rover")
-    gazebo = {run.pids()[name] for name in ("simulator", "gz_bridge")}
+    gazebo = {pid for name, pid in run.pids().items() if name in ("simulator", "gz_bridge")}
     listeners = host.listeners()
     assert any(is_dds_port(port, DOMAIN) for _, _, port, _ in listeners)
     for protocol, address, port, pid in listeners:
