@@ -47,4 +47,4 @@ def in_lockstep(processes: Sequence[Process], speed: float) -> list[Process]:
         )
         for side, (life, stage) in sides.items()
     ]
-    return [*hosts, *(p for p in processes if p.node not in HOSTED and p.stage != Stage.SIMULATOR)]
+    return [*hosts, *(p for p in processes if p.node not in HOSTED)]

@@ -22,6 +22,7 @@ from assist_common import steady
 from assist_common.ros.batches import run_ready
 from assist_common.ros.lockstep import Host, Letter
 from assist_common.ros.node import AssistNode, run_node
+from assist_sim.simulator import CAMERA_HZ_HEADLESS, prepare_simulator
 from assist_sim.world.motion import SENSOR_HZ
 
 TICK_NS = 10**9 // SENSOR_HZ
@@ -86,13 +87,25 @@ class _Side(AssistNode, ABC):
 
 class _Simulator(_Side):
     def __init__(self) -> None:
+        from gz.transport import Node as GzNode
+
+        # Gazebo loads no world until 2 s after a process's first node, so all else goes between.
+        self._first_node = GzNode()
         from assist_sim.bridges.stepped import SteppedBridge
 
         super().__init__("simulator")
         self._speed = self.setting("speed", 0.0, "The most times real time; 0 for no limit.")
+        prepare_simulator(
+            self.mission,
+            self.out,
+            gazebo="jetty",
+            speed=0.0,
+            camera_hz=CAMERA_HZ_HEADLESS,
+            stepped=True,
+        )
+        self._start_nodes()
         self._bridge = self._host.add(SteppedBridge, "", {})
         self._nodes.append((Stage.SIMULATOR, self._bridge))
-        self._start_nodes()
         self._recorded = not self.mission.record.bag
         self._due_s = 0.0
         self._door = socket.socket(socket.AF_UNIX)

@@ -114,16 +114,15 @@ def prepare_run(
     simulator = None
     try:
         write_mission(mission, out / "mission.yaml")
-        if mission.simulated_rovers:
+        if mission.simulated_rovers and not stepped:  # That one writes its own world.
             simulator = prepare_simulator(
                 mission,
                 out,
                 gazebo=gazebo,
-                speed=0.0 if stepped else speed,
+                speed=speed,
                 camera_hz=CAMERA_HZ_PANELS if watched else CAMERA_HZ_HEADLESS,
                 gui=gui,
                 namespace=namespace,
-                stepped=stepped,
             )
     except OSError as error:
         raise AssistError(f"{out}: {error.strerror}; choose another output folder") from None
