@@ -112,7 +112,7 @@ class Host:
                 message = deserialize_message(message, readers[0].msg_type)
             for reader in readers:
                 group = reader.callback_group
-                wanted = reader.callback and group.can_execute(reader)
+                wanted = reader.topic and group.can_execute(reader)  # It has none once destroyed.
                 if wanted and group.beginning_execution(reader):
                     reader.callback(message)
                     group.ending_execution(reader)
@@ -159,7 +159,7 @@ class _Hosted(Node):
 
     def destroy_subscription(self, reader: Any) -> bool:
         self._host._readers[reader.topic_name].remove(reader)
-        reader.callback = None
+        reader.topic = ""
         return bool(super().destroy_subscription(reader))
 
     def create_timer(self, period_s: float, call: Callable[[], object], **_: Any) -> _Timer:

@@ -7,9 +7,39 @@ import time
 
 import pytest
 
+pytest.importorskip("rclpy", reason="needs ROS")
+
+import rclpy
+from rclpy.signals import SignalHandlerOptions
+
 from assist_common import topics
 from assist_common.pose import pose_of
 from assist_common.records import Order
+from assist_common.ros.connections import Connections
+from assist_common.ros.lockstep import Host
+from assist_common.ros.node import AssistNode
+
+
+def test_a_hosted_node_may_leave_a_topic_with_messages_on_their_way(ros, request):
+    class Visitor(AssistNode):
+        def __init__(self):
+            super().__init__("visitor")
+
+    rclpy.init(domain_id=ros.domain, signal_handler_options=SignalHandlerOptions.NO)
+    request.addfinalizer(rclpy.shutdown)
+    host, heard = Host(0), []
+    connections = Connections(node := host.add(Visitor, "", {}))
+    connections.subscribe(topics.ORDERS, heard.append)
+    send = connections.publisher(topics.ORDERS)
+    send(Order(action="stop"))
+    host.run_until(1)
+    send(Order(action="resume"))
+    connections.close()
+    host.flush()
+    host.listen()
+    host.run_until(2)
+    node.destroy_node()
+    assert [order.action for order in heard] == ["stop"]
 
 
 def test_a_seed_gives_the_same_run_however_fast_its_processes_are(ros):
