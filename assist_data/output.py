@@ -66,6 +66,14 @@ def new_folder(path: Path) -> Path:
     return path
 
 
+@contextmanager
+def writing_run(out: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise AssistError(f"{out}: {error.strerror}; choose another output folder") from None
+
+
 def numbered_folder(parent: Path, stem: str) -> Path:
     """Make the first free one of `stem_001`, `stem_002`, ... Safe when two programs race."""
     for number in count(1):

@@ -22,6 +22,7 @@ from assist_common import steady
 from assist_common.ros.batches import run_ready
 from assist_common.ros.lockstep import Host, Letter
 from assist_common.ros.node import AssistNode, run_node
+from assist_data.output import writing_run
 from assist_sim.simulator import CAMERA_HZ_HEADLESS, prepare_simulator
 from assist_sim.world.motion import SENSOR_HZ
 
@@ -95,14 +96,15 @@ class _Simulator(_Side):
 
         super().__init__("simulator")
         self._speed = self.setting("speed", 0.0, "The most times real time; 0 for no limit.")
-        prepare_simulator(
-            self.mission,
-            self.out,
-            gazebo="jetty",
-            speed=0.0,
-            camera_hz=CAMERA_HZ_HEADLESS,
-            stepped=True,
-        )
+        with writing_run(self.out):
+            prepare_simulator(
+                self.mission,
+                self.out,
+                gazebo="jetty",
+                speed=0.0,
+                camera_hz=CAMERA_HZ_HEADLESS,
+                stepped=True,
+            )
         self._start_nodes()
         self._bridge = self._host.add(SteppedBridge, "", {})
         self._nodes.append((Stage.SIMULATOR, self._bridge))

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from assist_bringup.processes.lockstep import can_step, in_lockstep
 from assist_bringup.processes.process_list import Parameters, Process, process_list
-from assist_common.errors import AssistError, InputError
+from assist_common.errors import InputError
 from assist_common.mission.file import default_mission_path, read_mission, write_mission
 from assist_common.mission.model import Mission
 from assist_common.mission.team import Operator, Rover
 from assist_common.settings import parse, suggest, unparse
 from assist_common.stops.rules import SUPERVISOR
-from assist_data.output import new_folder, numbered_folder
+from assist_data.output import new_folder, numbered_folder, writing_run
 from assist_selector.policies.registry import make_policy
 from assist_selector.prior import lessons_from
 from assist_sim.simulator import CAMERA_HZ_HEADLESS, CAMERA_HZ_PANELS, Gazebo, prepare_simulator
@@ -112,9 +112,9 @@ def prepare_run(
         real_time = watched or mission.simulated_rovers != mission.rovers
         speed = 1.0 if real_time else max(1.0, UNWATCHED_SPEED / len(mission.rovers))
     simulator = None
-    try:
+    with writing_run(out):
         write_mission(mission, out / "mission.yaml")
-        if mission.simulated_rovers and not stepped:  # That one writes its own world.
+        if mission.simulated_rovers and not stepped:  # A stepped simulator writes its own world.
             simulator = prepare_simulator(
                 mission,
                 out,
@@ -124,8 +124,6 @@ def prepare_run(
                 gui=gui,
                 namespace=namespace,
             )
-    except OSError as error:
-        raise AssistError(f"{out}: {error.strerror}; choose another output folder") from None
     processes = process_list(
         mission, out, gazebo=gazebo, simulator=simulator, console=console, web=web
     )

@@ -12,7 +12,9 @@ pytest.importorskip("rclpy", reason="needs ROS")
 import rclpy
 from rclpy.signals import SignalHandlerOptions
 
+from assist_bringup.processes.lockstep import SIDE_VARIABLE
 from assist_common import topics
+from assist_common.mission.file import default_mission_path
 from assist_common.pose import pose_of
 from assist_common.records import Order
 from assist_common.ros.connections import Connections
@@ -40,6 +42,15 @@ def test_a_hosted_node_may_leave_a_topic_with_messages_on_their_way(ros, request
     host.run_until(2)
     node.destroy_node()
     assert [order.action for order in heard] == ["stop"]
+
+
+def test_a_world_that_cannot_be_written_is_refused_in_plain_words(ros):
+    ros.out.mkdir(exist_ok=True)
+    (ros.out / "world").touch()
+    node = ros.start_node("lockstep", default_mission_path(), env={SIDE_VARIABLE: "simulator"})
+    assert ros.wait_for_exit(node) == 1
+    assert f"{ros.out}: File exists; choose another output folder" in node.output
+    assert "Traceback" not in node.output
 
 
 def test_a_seed_gives_the_same_run_however_fast_its_processes_are(ros):
