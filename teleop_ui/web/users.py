@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args
 
-from assist_common.durable import replace_file
+from assist_common.durable import open_for_owner, replace_file
 from assist_common.errors import InputError
 from assist_common.optional import require
 from assist_common.settings import Name, parse, unparse
@@ -52,7 +52,7 @@ def editing_users(folder: Path) -> Iterator[dict[str, User]]:
     """What is left in the dictionary is stored. Editors take turns."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with (folder / ".users.lock").open("a") as lock:
+        with open(folder / ".users.lock", "a", opener=open_for_owner) as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield (users := read_users(folder))
             write_stored(Users(users=users), folder / USERS_FILE)
