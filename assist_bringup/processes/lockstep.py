@@ -12,6 +12,7 @@ SIDE_VARIABLE = "ASSIST_LOCKSTEP"
 HOSTED = {
     "base": "simulator",
     "control_router": "nodes",
+    "escalation": "nodes",
     "executive": "nodes",
     "mission_watch": "nodes",
     "physio_bridge": "nodes",
