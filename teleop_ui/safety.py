@@ -9,6 +9,7 @@ from assist_common.records import Board, ControlState, Release, Roster, Safety, 
 from assist_common.states import Mode
 from assist_common.stops.rules import SUPERVISOR, holds, includes
 from assist_common.stops.sender import SILENCE_S, StopSender
+from assist_data.activity import Activity
 from teleop_ui import words
 from teleop_ui.words import Status, Tone
 
@@ -60,22 +61,26 @@ class SafetyView:
         """Whether the rover should be at rest for a stop, confirmed or not."""
         return bool(self.stops([rover])) or self._halted_without_stops(rover)
 
-    def trouble(self, rover: str) -> str:
-        """Why the rover cannot be taken to be at work; empty if nothing is known against it."""
+    def activity(self, rover: str) -> Activity:
+        """The one verdict on whether a robot is at work, for pages, metrics and reports."""
         control, report = self._control(rover), self._report(rover)
         if control is None:
+            return Activity.UNKNOWN
+        if control.mode == Mode.HALTED:
+            return Activity.HALTED
+        if self.selector_silent or (report and not report.knows_stops):
+            return Activity.UNSERVED
+        return Activity.SILENT if self._silence(rover) else Activity(control.mode)
+
+    def trouble(self, rover: str) -> str:
+        """Why the robot cannot be taken to be at work; empty if nothing is known against it."""
+        activity = self.activity(rover)
+        if activity == Activity.UNKNOWN:
             return "no word from its router"
-        if report is None:
-            return ""
-        if not report.knows_stops:
-            return "its router waits for the selector"
-        # A robot without odometry has nothing to say while its autonomy is not in control.
-        expected = control.mode == Mode.AUTONOMY or (Pose, rover) in self._heard_s
-        if expected and report.silent_s < 0:
-            return "the robot has never been heard"
-        if expected and SILENCE_S < report.silent_s < math.inf:
-            return f"the robot is silent for {words.clock(report.silent_s)}"
-        return ""
+        if activity == Activity.UNSERVED:
+            waits = "its router waits for the selector"
+            return "unserved: no word from the selector" if self.selector_silent else waits
+        return self._silence(rover)
 
     def state(self, rover: str) -> tuple[Tone, str]:
         """Who or what has the rover, in a few words."""
@@ -137,6 +142,16 @@ class SafetyView:
         title = f"ALARM: a stop may not hold {words.some(alarmed)}"
         detail = f"{words.some(alarms, between='. ')}. {rest}"
         return replace(status, tone="bad", sign="!", title=title, detail=detail, alarm=True)
+
+    def _silence(self, rover: str) -> str:
+        """A robot without odometry has nothing to say while its autonomy is not in control."""
+        report = self._report(rover)
+        expected = self.controls[rover].mode == Mode.AUTONOMY or (Pose, rover) in self._heard_s
+        if not (report and expected) or 0 <= report.silent_s <= SILENCE_S:
+            return ""
+        if report.silent_s < 0:
+            return "the robot has never been heard"
+        return f"the robot is silent for {words.clock(report.silent_s)}"
 
     def _control(self, rover: str) -> ControlState | None:
         fresh = self.silence_s(ControlState, rover) <= SILENCE_S

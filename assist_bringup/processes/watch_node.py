@@ -1,4 +1,4 @@
-"""Prints what happens, keeps the tracks for the report, and ends the run when it is over."""
+"""Prints what happens, stores what the report needs, and ends the run when it is over."""
 
 import json
 import sys
@@ -9,17 +9,20 @@ from typing import Any, TypeVar
 
 from assist_bringup.processes import track
 from assist_bringup.processes.watch import Watch
-from assist_common import robot_topics, topics
+from assist_common import robot_topics, steady, topics
 from assist_common.pose import pose_of
 from assist_common.pulse import RUNNER
-from assist_common.records import ControlState, SiteMap
+from assist_common.records import SiteMap
 from assist_common.ros import wire
 from assist_common.ros.connections import Sampler
 from assist_common.ros.node import ERROR, AssistNode, run_node
 from assist_common.states import Mode
 from assist_common.terminal import printable
+from assist_data.activity import ActivityWriter
+from teleop_ui.safety import SafetyView
 
 T = TypeVar("T")
+MAX_GAP_S, MAX_SIMULATED_GAP_S = 5.0, 60.0  # Between two looks, on the mission clock.
 
 
 class WatchNode(AssistNode):
@@ -27,7 +30,9 @@ class WatchNode(AssistNode):
         super().__init__("mission_watch")
         self._watch = watch = Watch(self.mission, resumed=(self.out / track.FILE_NAME).exists())
         self._track = track.Track(self.out, bounded=self.service)
-        self._modes: dict[str, str] = {}
+        gap_s = MAX_SIMULATED_GAP_S if self.mission.simulated_rovers else MAX_GAP_S
+        self._activity = ActivityWriter(self.out, gap_s)
+        self._safety = SafetyView("", lambda _: None, steady.now_s)
         self._errors: set[str] = set()
         with self._storing():
             self.out.mkdir(parents=True, exist_ok=True)
@@ -37,13 +42,17 @@ class WatchNode(AssistNode):
         self._narrate(topics.DECISIONS, watch.hear_decision)
         self._narrate(topics.OUTCOMES, watch.hear_outcome)
         self._narrate(topics.BOARD, watch.hear_board)
+        wire.subscribe(self, topics.STOPS, self._safety.hear)
         wire.subscribe(self, topics.SITE_MAP, self._store_site)
         wire.subscribe(self, topics.DIAGNOSTICS, self._tell_errors)
         sampler = Sampler() if self.service else None  # A fleet's odometry is a flood.
         for rover in self.mission.rovers:
             self._narrate(topics.PLAN.of(rover.id), watch.hear_plan)
-            wire.subscribe(self, topics.CONTROL.of(rover.id), self._note_mode, sampler)
+            hear = partial(self._safety.hear, owner=rover.id)
+            wire.subscribe(self, topics.CONTROL.of(rover.id), hear, sampler)
+            wire.subscribe(self, topics.SAFETY.of(rover.id), hear, sampler)
             wire.subscribe(self, robot_topics.odom(rover), partial(self._place, rover.id), sampler)
+        wire.every(self, 0.5, self._store_activity)
         if sampler:
             wire.every(self, 1.1 * track.PERIOD_S, sampler.arm)
         else:
@@ -64,13 +73,17 @@ class WatchNode(AssistNode):
                 self._errors.add(status.name)  # A runner prints its own.
                 _print(printable(f"ERROR {status.name}: {status.message:.700}"))
 
-    def _note_mode(self, control: ControlState) -> None:
-        self._modes[control.rover] = control.mode
+    def _store_activity(self) -> None:
+        activities = {rover.id: self._safety.activity(rover.id) for rover in self.mission.rovers}
+        if now_s := self.now_s():  # It is 0 until a simulator's clock is heard.
+            with self._storing():
+                self._activity.add(now_s, activities)
 
     def _place(self, rover: str, odometry: Any) -> None:
-        mode = self._modes.get(rover, Mode.WAITING)
+        pose, control = pose_of(odometry), self._safety.controls.get(rover)
+        self._safety.hear(pose, rover)
         with self._storing():
-            self._track.add(self.now_s(), rover, pose_of(odometry), mode)
+            self._track.add(self.now_s(), rover, pose, control.mode if control else Mode.WAITING)
 
     def _store_site(self, site: SiteMap) -> None:
         with self._storing():
@@ -82,7 +95,7 @@ class WatchNode(AssistNode):
         try:
             yield
         except OSError as error:
-            self.complain("files", f"{self.out}: {error.strerror}; the report's map will have gaps")
+            self.complain("files", f"{self.out}: {error.strerror}; the report will have gaps")
 
     def _end_if_over(self) -> None:
         if self._watch.over:

@@ -36,9 +36,13 @@ def parse_period(since: str | None, until: str | None) -> Period:
     return period
 
 
+def is_date(time_s: float) -> bool:
+    return _DATES_S[0] < time_s < _DATES_S[1]
+
+
 def show_time(time_s: float) -> str:
     """As `--since` takes it."""
-    if _DATES_S[0] < time_s < _DATES_S[1]:
+    if is_date(time_s):
         return datetime.fromtimestamp(time_s).astimezone().isoformat(" ", "seconds")
     return f"{time_s:.0f}"
 

@@ -14,7 +14,7 @@ from assist_study.replay.reproduce import reproduce
 from assist_study.runs.log import RunLog, read_run
 from assist_study.runs.period import Period, parse_period, show_time
 from assist_study.runs.report.page import run_report
-from assist_study.runs.report.times import Times
+from assist_study.runs.report.times import Times, Use
 from support.scripted_runs import scripted_run
 
 
@@ -31,8 +31,8 @@ def test_periods_share_out_a_run_and_each_replays(run):
     assert [pair for part in parts for pair in part.offers() if pair[1]] == whole.offers()
     assert sum(reproduce(part).reproduced for part in parts) == len(whole.decisions)
     assert sum(len(part.requests) for part in parts) <= len(whole.requests) + 4
-    for kind in ("autonomous_s", "waiting_s", "driven_s"):
-        *shares, total = (getattr(Times(p, {}).of_rover("rover_1"), kind) for p in (*parts, whole))
+    for use in Use:
+        *shares, total = (Times(p, {}, {}).seconds(use, "rover_1") for p in (*parts, whole))
         assert sum(shares) == pytest.approx(total)
 
 
@@ -70,9 +70,9 @@ def test_the_report_says_who_stopped_what(tmp_path):
     run_report(log, tmp_path).write(tmp_path / "r.html")
     assert "held up requests for 0:00:08" in (tmp_path / "r.html").read_text()
     assert list(csv.reader((tmp_path / "r_files/table_1.csv").read_text().splitlines()))[1:] == [
-        ["\N{MINUS SIGN}0:00:05", "ann", "r1", "supervisor", "30"],
-        ["0:00:10", "cy", "r2", "cy", "2"],
-        ["0:01:00", "supervisor", "every rover", "still in force", ""],
+        ["0:00:05", "ann", "r1", "supervisor", "30"],
+        ["0:00:20", "cy", "r2", "cy", "2"],
+        ["0:01:10", "supervisor", "every robot", "still in force", ""],
     ]
 
 

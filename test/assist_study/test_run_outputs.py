@@ -5,14 +5,11 @@ import pytest
 from matplotlib.image import imsave
 
 from assist_bringup.cli import main
-from assist_common import records as r
 from assist_common.topics import Delivery
 from assist_data.bag.writer import BagWriter, Channel
 from assist_data.table import read_table
-from assist_study.runs.log import RunLog, read_run
+from assist_study.runs.log import read_run
 from assist_study.runs.outputs import write_run_outputs
-from assist_study.runs.report.ground import Track
-from assist_study.runs.report.times import RoverTime, Times
 from support.scripted_runs import scripted_run
 
 
@@ -51,32 +48,6 @@ def test_a_run_with_no_recoveries(tmp_path):
     write_run_outputs(scripted_run(tmp_path, 0))
     assert read_table(tmp_path).rows == ()
     assert "Nobody was asked" in (tmp_path / "report.html").read_text()
-
-
-def test_a_rovers_time_is_shared_out(tmp_path):
-    log = RunLog(tmp_path, r.RunInfo(sim_time=True))
-    first, second = {"request_id": "a", "rover": "r"}, {"request_id": "b", "rover": "r"}
-    log.add(
-        [
-            r.HelpRequest(stamp_s=10, id="a", rover="r"),
-            r.Decision(stamp_s=12, id=1, **first),
-            r.Outcome(stamp_s=15, id=1, decision_id=1, duration_s=3, pickup_s=3, **first),
-            r.Decision(stamp_s=15, id=2, **first),
-            r.Outcome(
-                stamp_s=40, id=2, decision_id=2, duration_s=25, pickup_s=5, final=True, **first
-            ),
-            r.HelpRequest(stamp_s=90, id="b", rover="r"),
-            r.Decision(stamp_s=90, id=3, **second),
-            r.Reply(stamp_s=93, lease_id=3, answer="accept"),
-        ]
-    )
-    time_s = np.arange(101.0)
-    held = (time_s >= 50) & (time_s < 58) | (time_s == 11)
-    times = Times(log, {"r": Track(time_s, time_s, time_s, held, held)})
-    assert times.of_rover("r") == RoverTime(2, 52, 10 + 3, 20 + 7, 8)
-    stop = r.Stop(stamp_s=30, owner="ann", origin="console")
-    log.add([stop, r.Release(stamp_s=45, sender="ann", stops=(stop,))])
-    assert Times(log, {}).of_rover("r") == RoverTime(2, 55, 10 + 3, 20, 5)
 
 
 def test_runs_are_exported_one_after_another_and_none_twice(tmp_path, capsys):

@@ -1,9 +1,10 @@
-"""The site's picture and the rovers' tracks, as a run's folder holds them."""
+"""The site's picture and the robots' tracks, as a run's folder holds them."""
 
 import csv
 import json
 from array import array
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from numpy.typing import NDArray
 from assist_common.states import Mode
 from assist_study.runs.period import Period
 
+MAX_PLACE_M = 1e9
+
 
 @dataclass(frozen=True)
 class Track:
@@ -22,13 +25,19 @@ class Track:
     x_m: NDArray[np.float64]
     y_m: NDArray[np.float64]
     driven: NDArray[np.bool_]
-    held: NDArray[np.bool_]  # Paused or halted by the supervisor.
+    paused: NDArray[np.bool_]
+    halted: NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
 class SitePicture:
     pixels: Any
     size_m: float
+
+
+def on_map(position: Sequence[float]) -> bool:
+    """Whether it is a place that can be drawn."""
+    return len(position) >= 2 and all(abs(value) <= MAX_PLACE_M for value in position[:2])
 
 
 def read_tracks(folder: Path, period: Period) -> dict[str, Track]:
@@ -42,13 +51,13 @@ def read_tracks(folder: Path, period: Period) -> dict[str, Track]:
                 place = [float(row[key]) for key in ("time_s", "x_m", "y_m")]
             except (KeyError, TypeError, ValueError):  # A line that a kill cut short.
                 continue
-            if period.since_s <= place[0] < period.until_s:
-                held = row["mode"] in (Mode.PAUSED, Mode.HALTED)
-                values[row["rover"]].extend([*place, row["mode"] == Mode.OPERATOR, held])
+            if period.since_s <= place[0] < period.until_s and on_map(place[1:]):
+                modes = [row["mode"] == mode for mode in (Mode.OPERATOR, Mode.PAUSED, Mode.HALTED)]
+                values[row["rover"]].extend([*place, *modes])
     tracks = {}
     for rover, flat in values.items():
-        time_s, x_m, y_m, driven, held = np.array(flat).reshape(-1, 5).T
-        tracks[rover] = Track(time_s, x_m, y_m, driven > 0, held > 0)
+        time_s, x_m, y_m, driven, paused, halted = np.array(flat).reshape(-1, 6).T
+        tracks[rover] = Track(time_s, x_m, y_m, driven > 0, paused > 0, halted > 0)
     return tracks
 
 

@@ -9,54 +9,53 @@ from statistics import fmean
 from assist_common.records import SCORED_ENDINGS
 from assist_common.states import Ending
 from assist_common.stops.rules import SUPERVISOR
+from assist_data import activity
 from assist_data.report.page import Page
 from assist_study.runs.log import RunLog
-from assist_study.runs.period import show_time
+from assist_study.runs.period import is_date, show_time
 from assist_study.runs.report import plots
-from assist_study.runs.report.ground import read_site, read_tracks
-from assist_study.runs.report.times import Offer, Times
+from assist_study.runs.report.ground import on_map, read_site, read_tracks
+from assist_study.runs.report.times import Offer, Times, Use
 
 MAX_CHOICES = 20_000
 
 
 def run_report(log: RunLog, folder: Path) -> Page:
     tracks = read_tracks(folder, log.period)
-    times = Times(log, tracks)
+    watched = activity.read_activity(folder)
+    times = Times(log, tracks, watched)
+    beside = {"track.csv": tracks, activity.FILE_NAME: watched}
     span = f"From {show_time(times.start_s)} to {show_time(times.end_s)} on the mission clock."
     page = Page(
         log.info.name if log.info else "Run",
         f"Policy {log.info.policy}, seed {log.info.seed}. {span}" if log.info else "",
         simulated=log.simulated(),
         seed=log.info.seed if log.info else None,
-        inputs=[f"{folder.resolve().name}/{log.source.name}", *["track.csv"] * bool(tracks)],
+        inputs=[f"{folder.resolve().name}/{log.source.name}", *filter(beside.get, beside)],
         method="Counts and sums of what the selector stored. An offer counts in the period in "
         "which it ended. The estimates are those that the policy gave at each offer.",
     )
     for note in log.notes:
         page.notice(note)
     if times.clock_went_back:
-        page.notice("The mission clock went back, so the timeline and the rovers' times overlap.")
+        page.notice("The mission clock went back, so the timeline and the robots' times overlap.")
     if log.outages_s >= 1:
         page.notice(
-            f"Outages held up requests for {_clock(log.outages_s)} in all. That time counts as "
-            "waiting, and is charged to no operator."
+            f"Outages held up requests for {_clock(log.outages_s)} in all. That time is charged "
+            "to no operator."
         )
     _summary(page, log, times)
-    failures = [
-        request
-        for request in log.requests.values()
-        if len(request.position) >= 2 and all(map(math.isfinite, request.position))
-    ]
+    failures = [request for request in log.requests.values() if on_map(request.position)]
     if tracks or failures:
         page.heading("Map")
         plots.draw_map(page, read_site(folder), tracks, failures)
-    if times.rovers:
+    if times.uses:
         page.heading("Timeline")
         plots.draw_timeline(page, times)
         _rovers(page, times)
     if log.stops.held or log.stops.lifted:
         page.heading("Stops")
-        _stops(page, log, times)
+        _stops(page, log)
     if not times.offers:
         page.text("Nobody was asked for help.")
         return page
@@ -71,15 +70,16 @@ def run_report(log: RunLog, folder: Path) -> Page:
 
 def _summary(page: Page, log: RunLog, times: Times) -> None:
     scored = [outcome for _, outcome in log.recoveries()]
-    rovers = [times.of_rover(rover) for rover in times.rovers]
-    length_s = times.end_s - times.start_s
-    autonomous_s = sum(rover.autonomous_s for rover in rovers)
-    total_s = length_s * len(rovers)
+    spent_s = {use: times.seconds(use) for use in Use}
+    total_s = sum(spent_s.values())
+    idle = (Use.STOPPED, Use.SILENT, Use.UNSERVED, Use.UNRECORDED)
+    known = total_s and (spent_s[Use.AUTONOMOUS] or not spent_s[Use.UNRECORDED])
     page.facts(
         {
-            "Mission time": _clock(length_s),
-            "Autonomous": f"{autonomous_s / total_s:.0%}" if total_s else None,
-            "Waiting for help": _clock(sum(rover.waiting_s for rover in rovers)),
+            "Mission time": _clock(times.end_s - times.start_s),
+            "Autonomous": f"{spent_s[Use.AUTONOMOUS] / total_s:.0%}" if known else None,
+            "Waiting for help": _clock(spent_s[Use.WAITING]),
+            **{use.value: _clock(spent_s[use]) for use in idle if spent_s[use] >= 1},
             "Recoveries scored": len(scored),
             "Completed": sum(outcome.ending == Ending.RECOVERED for outcome in scored),
             "Mean score": _mean(outcome.score for outcome in scored),
@@ -88,23 +88,21 @@ def _summary(page: Page, log: RunLog, times: Times) -> None:
 
 
 def _rovers(page: Page, times: Times) -> None:
-    rows = []
-    for rover in times.rovers:
-        own = times.of_rover(rover)
-        durations_s = (own.autonomous_s, own.waiting_s, own.driven_s, own.held_s)
-        rows.append([rover, own.requests, *(duration_s / 60 for duration_s in durations_s)])
-    kinds = ("Autonomous", "Waiting", "Operator in control", "Paused")
-    page.table(["Rover", "Requests", *(f"{kind} (min)" for kind in kinds)], rows)
+    rows = [
+        [rover, len(times.open_s.get(rover, [])), *(times.seconds(use, rover) / 60 for use in Use)]
+        for rover in times.uses
+    ]
+    page.table(["Robot", "Requests", *(f"{use.value} (min)" for use in Use)], rows)
 
 
-def _stops(page: Page, log: RunLog, times: Times) -> None:
+def _stops(page: Page, log: RunLog) -> None:
     stops = [(each.stop, each.lifted_s, each.lifted_by) for each in log.stops.lifted]
     stops += [(stop, math.nan, "still in force") for stop in log.stops.held]
     rows = [
         [
-            _clock(stop.stamp_s - times.start_s),
+            _when(stop.stamp_s),
             stop.owner or SUPERVISOR,
-            stop.rover or "every rover",
+            stop.rover or "every robot",
             lifted_by,
             lifted_s - stop.stamp_s,
         ]
@@ -150,7 +148,7 @@ def _choices(page: Page, log: RunLog, times: Times) -> None:
         chances = [c.probability for c in decision.candidates if c.operator == decision.operator]
         rows.append(
             [
-                _clock(offer.start_s - times.start_s),
+                _when(offer.start_s),
                 f"{decision.rover}, {decision.task_type} {decision.difficulty:g}"
                 + (f": {request.reason}" if request and request.reason else ""),
                 decision.operator,
@@ -171,7 +169,11 @@ def _mean(values: Iterable[float]) -> float:
     return fmean(list(values) or [math.nan])
 
 
+def _when(time_s: float) -> str:
+    """A date with its zone, or the time on a simulator's clock."""
+    return show_time(time_s) if is_date(time_s) else _clock(time_s)
+
+
 def _clock(duration_s: float) -> str:
-    minutes, seconds = divmod(abs(round(duration_s)), 60)
-    sign = "\N{MINUS SIGN}" if round(duration_s) < 0 else ""
-    return f"{sign}{minutes // 60}:{minutes % 60:02d}:{seconds:02d}"
+    minutes, seconds = divmod(round(duration_s), 60)
+    return f"{minutes // 60}:{minutes % 60:02d}:{seconds:02d}"

@@ -12,20 +12,30 @@ from assist_common.records import HelpRequest
 from assist_data.report.figures import colour, line_style, plain, point_style
 from assist_data.report.page import Page
 from assist_study.runs.report.ground import SitePicture, Track
-from assist_study.runs.report.times import Offer, Times
+from assist_study.runs.report.times import Offer, Times, Use
 
 MAX_SERIES = 8
-MAX_LANES = 12  # Of rovers, and again of operators.
+MAX_LANES = 12  # Of robots, and again of operators.
 MAX_POINTS = 20_000
 MAX_CURVE_POINTS = 300
 JUMP_MPS = 4.0  # A study places the rover at each trial's start.
 _BESIDE = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
+_BARS: dict[Use, tuple[float, dict[str, Any]]] = {  # With their heights.
+    Use.AUTONOMOUS: (0.2, {"facecolor": colour(2)}),
+    Use.WAITING: (0.45, {"facecolor": colour(4)}),
+    Use.DRIVEN: (0.8, {"facecolor": colour(0)}),
+    Use.PAUSED: (0.45, {"facecolor": colour(5)}),
+    Use.STOPPED: (0.8, {"facecolor": colour(1), "edgecolor": "white", "hatch": "xxx"}),
+    Use.SILENT: (0.8, {"facecolor": colour(3), "edgecolor": "white", "hatch": "///"}),
+    Use.UNSERVED: (0.8, {"facecolor": colour(6)}),
+    Use.UNRECORDED: (0.45, {"facecolor": "#dde1e6"}),
+}
 
 
 def draw_map(
     page: Page, site: SitePicture | None, tracks: Mapping[str, Track], failures: list[HelpRequest]
 ) -> None:
-    with page.figure("Where each rover went, and where it asked for help.", height_in=6) as (axes,):
+    with page.figure("Where each robot went, and where it asked for help.", height_in=6) as (axes,):
         for index, (rover, track) in enumerate(list(tracks.items())[:MAX_LANES]):
             kept = slice(None, None, 1 + len(track.x_m) // MAX_POINTS)
             x_m, y_m = _broken_at_jumps(track)[kept], track.y_m[kept]
@@ -49,32 +59,30 @@ def draw_map(
 
 
 def draw_timeline(page: Page, times: Times) -> None:
-    asked = _commonest([offer.decision.operator for offer in times.offers], MAX_LANES)
-    rovers = times.rovers[:MAX_LANES]
-    lanes = [*rovers, *sorted(asked)]
-    styles: dict[str, dict[str, Any]] = {
-        "autonomous": {"facecolor": "#dde1e6"},
-        "waiting, or an offer is open": {"facecolor": colour(4)},
-        "operator in control": {"facecolor": colour(0)},
-    }
-    caption = f"Rovers above, operators below; at most {MAX_LANES} of each."
-    with page.figure(caption, height_in=1.3 + 0.34 * len(lanes)) as (axes,):
-        for lane, name in enumerate(lanes):
-            is_rover = lane < len(rovers)
-            key = "rover" if is_rover else "operator"
-            own = [offer for offer in times.offers if getattr(offer.decision, key) == name]
-            layers = (
-                [(times.start_s, times.end_s)] if is_rover else [],
-                times.open_s.get(name, []) if is_rover else [(o.start_s, o.end_s) for o in own],
-                [(offer.taken_s, offer.end_s) for offer in own],
-            )
-            for spans, style, height in zip(layers, styles.values(), (0.2, 0.45, 0.8), strict=True):
+    asked = sorted(_commonest([offer.decision.operator for offer in times.offers], MAX_LANES))
+    least_autonomous = sorted(times.uses, key=lambda rover: times.seconds(Use.AUTONOMOUS, rover))
+    lanes = [(rover, times.uses[rover]) for rover in sorted(least_autonomous[:MAX_LANES])]
+    for operator in asked:
+        own = [offer for offer in times.offers if offer.decision.operator == operator]
+        offered = [(offer.start_s, offer.taken_s) for offer in own]
+        driven = [(offer.taken_s, offer.end_s) for offer in own]
+        lanes.append((operator, {Use.WAITING: offered, Use.DRIVEN: driven}))
+    caption = (
+        f"Above, the robots: at most {MAX_LANES}, those least autonomous. Below, the operators: at "
+        f"most {MAX_LANES}, those asked most. On their lanes, waiting means that an offer is open."
+    )
+    with page.figure(caption, height_in=max(1.3 + 0.34 * len(lanes), 2.2)) as (axes,):
+        for lane, (_, uses) in enumerate(lanes):
+            for use, spans in uses.items():
                 bars = [((start - times.start_s) / 60, (end - start) / 60) for start, end in spans]
+                height, style = _BARS[use]
                 axes.broken_barh(bars, (lane - height / 2, height), linewidth=0, **style)
-        axes.set_yticks(range(len(lanes)), [plain(name) for name in lanes])
+        axes.set_yticks(range(len(lanes)), [plain(name) for name, _ in lanes])
         axes.set(xlabel="mission time (minutes)", ylim=(len(lanes) - 0.4, -0.6))
         axes.grid(False, axis="y")
-        axes.legend(handles=[Patch(label=label, **s) for label, s in styles.items()], **_BESIDE)
+        drawn = [use for use in Use if any(uses.get(use) for _, uses in lanes)]
+        keys = [Patch(label=use.value.lower(), linewidth=0, **_BARS[use][1]) for use in drawn]
+        axes.legend(handles=keys, **_BESIDE)
 
 
 def draw_learning(page: Page, offers: Sequence[Offer]) -> None:

@@ -1,16 +1,35 @@
-"""Where the time of a run went, for each rover and each operator."""
+"""Where the time of a run went, for each robot and each operator."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+from numpy.typing import NDArray
 
 from assist_common.records import Decision, Outcome
 from assist_common.stops.rules import holds
+from assist_data.activity import Activity, Spell
 from assist_study.runs.log import RunLog
 from assist_study.runs.report.ground import Track
 
 Span = tuple[float, float]
+TRACK_GAP_S = 35.0  # A service's track has a row every 30 s for a robot at rest.
+
+
+class Use(Enum):
+    """What a robot's time went on. Each moment has one use."""
+
+    AUTONOMOUS = "Autonomous"
+    WAITING = "Waiting"
+    DRIVEN = "Operator in control"
+    PAUSED = "Paused"
+    STOPPED = "Stopped"
+    SILENT = "Silent"
+    UNSERVED = "Unserved"
+    UNRECORDED = "Not recorded"
 
 
 @dataclass(frozen=True)
@@ -24,24 +43,19 @@ class Offer:
     end_s: float
 
 
-@dataclass(frozen=True)
-class RoverTime:
-    """Durations that add up to the run's."""
-
-    requests: int
-    autonomous_s: float
-    waiting_s: float
-    driven_s: float
-    held_s: float
-
-
 class Times:
-    def __init__(self, log: RunLog, tracks: Mapping[str, Track]) -> None:
-        self._tracks = tracks
+    """`uses` has each robot's spans by their use, but for any time outside the mission."""
+
+    def __init__(
+        self, log: RunLog, tracks: Mapping[str, Track], activity: Mapping[str, Sequence[Spell]]
+    ) -> None:
+        changes_s = [spell.start_s for spells in activity.values() for spell in spells]
+        self._watched_s = min(changes_s, default=math.inf)  # Before it, there are only tracks.
         stamps = [d.stamp_s for d in log.decisions.values()]
         self.clock_went_back = stamps != sorted(stamps)
         stamps += [outcome.stamp_s for outcome in log.outcomes.values()]
         stamps += [float(end) for t in tracks.values() for end in (t.time_s.min(), t.time_s.max())]
+        stamps += changes_s
         stamps += [request.stamp_s for request in log.requests.values()]
         stops = [*log.stops.held, *(each.stop for each in log.stops.lifted)]
         stamps += [stop.stamp_s for stop in stops if stop.stamp_s and not stop.by_order]
@@ -55,18 +69,19 @@ class Times:
         self._stops = [(s, (max(s.stamp_s, self.start_s), end_s)) for s, end_s in ends]
         self.offers = [self._offer(log, *offer) for offer in log.offers()]
         self.open_s = self._open_requests(log)
-        self.rovers = sorted({*tracks, *self.open_s})
-        self._driven_s: dict[str, float] = defaultdict(float)
+        self._driven_s = defaultdict(list)
         for offer in self.offers:
-            self._driven_s[offer.decision.rover] += offer.end_s - offer.taken_s
+            self._driven_s[offer.decision.rover].append((offer.taken_s, offer.end_s))
+        uses = {
+            rover: self._uses(rover, tracks.get(rover), activity.get(rover, ()))
+            for rover in sorted({*tracks, *self.open_s, *activity})
+        }
+        self.uses = {r: own for r, own in uses.items() if r in self.open_s or any(own.values())}
 
-    def of_rover(self, rover: str) -> RoverTime:
-        spans = self.open_s.get(rover, [])
-        driven_s = self._driven_s[rover]
-        waiting_s = max(_covered_s(spans) - driven_s, 0.0)
-        held_s = _covered_s([*spans, *self._held(rover)]) - _covered_s(spans)
-        autonomous_s = max(self.end_s - self.start_s - waiting_s - driven_s - held_s, 0.0)
-        return RoverTime(len(spans), autonomous_s, waiting_s, driven_s, held_s)
+    def seconds(self, use: Use, rover: str = "") -> float:
+        """Of one robot, or of all."""
+        rovers = [rover] if rover else self.uses
+        return sum(end_s - start_s for each in rovers for start_s, end_s in self.uses[each][use])
 
     def _offer(self, log: RunLog, decision: Decision, outcome: Outcome | None) -> Offer:
         start_s = decision.stamp_s
@@ -85,18 +100,51 @@ class Times:
             spans[request.rover].append((self._clip(min(request.stamp_s, end_s)), end_s))
         return {rover: sorted(own) for rover, own in spans.items()}
 
-    def _held(self, rover: str) -> list[Span]:
-        """When it was paused or stopped. The journal knows of stops where there is no track."""
-        spans = [span for stop, span in self._stops if stop.origin and holds(stop, rover)]
-        if track := self._tracks.get(rover):
-            held = track.held[:-1]
-            spans += zip(track.time_s[:-1][held], track.time_s[1:][held], strict=True)
-        return spans
+    def _uses(
+        self, rover: str, track: Track | None, spells: Sequence[Spell]
+    ) -> dict[Use, list[Span]]:
+        """A robot is autonomous only where it was seen to be, and nothing else is known."""
+        seen: dict[Activity, list[Span]] = defaultdict(list)
+        for spell in (*spells, *(_spells_of(track, self._watched_s) if track else ())):
+            seen[spell.activity].append((spell.start_s, spell.end_s))
+        stopped = [span for stop, span in self._stops if holds(stop, rover)]
+        unwatched = [(self.start_s, self._watched_s)]
+        in_mission = [*unwatched, *((spell.start_s, spell.end_s) for spell in spells)]
+        claims = {  # The first that covers a moment has it.
+            Use.UNSERVED: seen[Activity.UNSERVED] + seen[Activity.UNKNOWN],
+            Use.STOPPED: seen[Activity.HALTED] + stopped,
+            Use.SILENT: seen[Activity.SILENT],
+            Use.DRIVEN: self._driven_s[rover],
+            Use.WAITING: [
+                *self.open_s.get(rover, []),
+                *seen[Activity.WAITING],
+                *seen[Activity.OPERATOR],
+            ],
+            Use.PAUSED: seen[Activity.PAUSED],
+            Use.AUTONOMOUS: seen[Activity.AUTONOMY],
+            Use.UNRECORDED: unwatched,
+        }
+        ends = [end for spans in claims.values() for span in spans for end in span]
+        edges = np.unique(np.clip(ends, self.start_s, self.end_s))
+        free, uses = _covered(edges[:-1], in_mission), {}
+        for use, spans in claims.items():
+            taken = free & _covered(edges[:-1], spans)
+            free &= ~taken
+            turns = edges[np.diff(taken, prepend=False, append=False)].tolist()
+            uses[use] = list(zip(turns[::2], turns[1::2], strict=True))
+        return uses
 
 
-def _covered_s(spans: Iterable[Span]) -> float:
-    total_s, reached_s = 0.0, -math.inf
-    for start_s, end_s in sorted(spans):
-        total_s += max(end_s - max(start_s, reached_s), 0.0)
-        reached_s = max(reached_s, end_s)
-    return float(total_s)
+def _covered(times_s: NDArray[np.float64], spans: Sequence[Span]) -> NDArray[np.bool_]:
+    forwards = np.array([span for span in spans if span[0] < span[1]]).reshape(-1, 2)
+    begun, ended = (np.searchsorted(np.sort(ends), times_s, "right") for ends in forwards.T)
+    return np.greater(begun, ended)
+
+
+def _spells_of(track: Track, until_s: float) -> Iterator[Spell]:
+    """What a folder from before activity.csv holds: a robot that gave a position was alive."""
+    starts_s, ends_s = track.time_s[:-1], track.time_s[1:]
+    for row in np.flatnonzero((ends_s - starts_s <= TRACK_GAP_S) & (starts_s < until_s)):
+        held = Activity.PAUSED if track.paused[row] else Activity.AUTONOMY
+        activity = Activity.HALTED if track.halted[row] else held
+        yield Spell(activity, starts_s[row], min(ends_s[row], until_s))
