@@ -1,11 +1,11 @@
 """Who did what: one JSON object on each line of `audit.jsonl`."""
 
 import json
-import os
 from collections.abc import Callable
 from datetime import datetime, timezone
 from pathlib import Path
 
+from assist_common.durable import open_for_owner
 from assist_common.records import Board, Ticket
 from assist_common.states import TicketState
 
@@ -29,7 +29,7 @@ class Audit:
         entry = {"version": VERSION, "time": time, "event": event, "user": user, **facts}
         line = json.dumps({k: v[:MAX_TEXT] if isinstance(v, str) else v for k, v in entry.items()})
         try:
-            with open(self._path, "ab", opener=_private) as file:
+            with open(self._path, "ab", opener=open_for_owner) as file:
                 file.write(f"{line}\n".encode())
                 full = file.tell() > MAX_BYTES
             if full:
@@ -52,7 +52,3 @@ class Audit:
         for newer, older in zip(paths[-2::-1], paths[:0:-1], strict=True):
             if newer.exists():
                 newer.replace(older)
-
-
-def _private(name: str, flags: int) -> int:
-    return os.open(name, flags, 0o600)
