@@ -45,6 +45,7 @@
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-prometheus-client</exec_depend>
+  <exec_depend>python3-psutil</exec_depend>
   <exec_depend>python3-pyqt5</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
