@@ -25,6 +25,7 @@ class Banner:
     clock: str
     share: float
     alarm: bool
+    aim: str  # Changes with what the buttons act on.
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ def banner(status: Status, labels: Mapping[str, Label]) -> Banner:
         "" if status.seconds is None else words.clock(status.seconds),
         round(status.share, 2),
         status.alarm,
+        str(hash(status.shown)),
     )
 
 

@@ -39,6 +39,7 @@ class Banner(Canvas[Status]):
         self.setAccessibleDescription(f"{self.state.title}. {self.state.detail}")
         for action, button in self.buttons.items():
             button.setVisible(action in self.state.actions)
+            button.subject = self.state.shown
         self._fit()
         if self.state.alarm and not self._alarm:
             QApplication.beep()

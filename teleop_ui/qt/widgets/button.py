@@ -1,9 +1,10 @@
 """A button that shows its key and never takes the keyboard from the panel."""
 
-from PyQt5.QtCore import QRectF, QSize, Qt
-from PyQt5.QtGui import QColor, QPaintEvent
+from PyQt5.QtCore import QPoint, QRectF, QSize, Qt, QTimer
+from PyQt5.QtGui import QColor, QMouseEvent, QPaintEvent
 from PyQt5.QtWidgets import QAbstractButton, QSizePolicy
 
+from teleop_ui.qt.widgets.aim import LOOK_MS, Aim, Target
 from teleop_ui.qt.widgets.canvas import CENTRE, Brush, text_width
 from teleop_ui.qt.widgets.theme import faded
 from teleop_ui.words import Tone
@@ -12,13 +13,20 @@ STOP_RED = QColor("#c81e1e")
 
 
 class Button(QAbstractButton):
-    """A tone other than plain fills the button. `lit` shows it held, or switched on."""
+    """A tone other than plain fills the button. `lit` shows it held, or switched on.
+
+    It takes a press only where it has been for a moment. Set `subject` to what it acts on, and a
+    new subject counts as a new button.
+    """
 
     def __init__(self, text: str, key: str = "", tone: Tone = "plain", height: int = 36) -> None:
         super().__init__()
         self._key, self._tone, self._height = key, tone, height
         self._size = 16 if height > 40 else 13
         self._lit = False
+        self.subject: object = None
+        self._pressed_for: object = None
+        self._aim = Aim(self, lambda: [Target(self.rect(), [self.subject])])
         self.setText(text)
         self.setFocusPolicy(Qt.NoFocus)
         self.setCursor(Qt.PointingHandCursor)
@@ -28,6 +36,23 @@ class Button(QAbstractButton):
         if lit != self._lit:
             self._lit = lit
             self.update()
+
+    def aimed_at(self, point: QPoint) -> bool:
+        return self._aim.at(point) is not None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.aimed_at(event.pos()):
+            self._pressed_for = self.subject
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isDown():  # Qt would press it anew when the pointer comes back.
+            super().mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self.subject != self._pressed_for:
+            self.setDown(False)
+        super().mouseReleaseEvent(event)
 
     def sizeHint(self) -> QSize:
         width = text_width(self.text(), self._size, bold=True) + 22 + self._key_width()
@@ -39,7 +64,10 @@ class Button(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         brush, box = Brush(self), QRectF(self.rect())
         theme, tone = brush.theme, self._tone
-        if not self.isEnabled():
+        settled = self.aimed_at(self.rect().center())
+        if not settled:
+            QTimer.singleShot(LOOK_MS, self.update)
+        if not (self.isEnabled() and settled):
             fill, ink = theme.window, theme.muted
         elif tone == "bad":
             fill, ink = STOP_RED.darker(130 if self.isDown() else 100), QColor(Qt.white)

@@ -1,5 +1,6 @@
 // The page's frame: who is signed in, which view is on show, and the state of the link.
 
+import { guardControls, lookAtControls } from "./aim.js";
 import * as alerts from "./alerts.js";
 import { keepOnly, showFrame } from "./camera.js";
 import { repaintAll } from "./canvas.js";
@@ -60,6 +61,7 @@ class Console {
     for (const touch of ["pointerup", "keydown"]) addEventListener(touch, () => alerts.allowSound().then(redraw));
     // A click leaves the keyboard with the page, so that Enter and Space do not press the button again.
     addEventListener("mousedown", (event) => event.target.closest("button, nav a") && event.preventDefault());
+    guardControls();
     this.#follow();
   }
 
@@ -102,6 +104,7 @@ class Console {
     requestAnimationFrame(() => {
       this.#due = false;
       render(root, this.#header(), this.#main());
+      lookAtControls();
     });
   }
 

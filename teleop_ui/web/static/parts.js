@@ -1,5 +1,6 @@
 // The pieces that every view is built from.
 
+import { beganMs } from "./aim.js";
 import { h } from "./dom.js";
 
 // The server's signs, drawn, since a phone would show some of them as emoji.
@@ -22,9 +23,6 @@ const ICONS = {
   plus: ["M12 6v12M6 12h12"],
   minus: ["M6 12h12"],
 };
-const [DOUBLE_MS, DOUBLE_PX] = [500, 16];
-
-let lastClick = {};
 
 export function icon(sign) {
   const [d, style] = ICONS[sign] ?? [];
@@ -42,25 +40,13 @@ export const cap = (key) => key && h("kbd", { "aria-hidden": true }, key);
 
 // `act(atMs)` gets the time at which the button went down, so it applies to what was then on show.
 export function button({ action, text, key, tone }, act, attributes = {}) {
-  const onclick = (event) => {
-    if (isStray(event, action)) return;
-    act(event.detail ? (event.currentTarget.downMs ?? event.timeStamp) : event.timeStamp);
-  };
-  const onpointerdown = (event) => (event.currentTarget.downMs = event.timeStamp);
+  const onclick = (event) => act(beganMs(event));
   return h(
     "button.button",
-    { type: "button", key: action, "data-tone": tone, onclick, onpointerdown, ...attributes },
+    { type: "button", key: action, "data-tone": tone, onclick, ...attributes },
     signed(text),
     cap(key),
   );
-}
-
-// The second half of a double click, on a button that has taken the place of the first.
-function isStray({ detail, timeStamp, clientX: x, clientY: y }, action) {
-  const last = lastClick;
-  lastClick = { action, timeStamp, x, y };
-  const near = timeStamp - last.timeStamp < DOUBLE_MS && Math.hypot(x - last.x, y - last.y) < DOUBLE_PX;
-  return detail > 0 && near && action !== last.action;
 }
 
 // It acts as it goes down.
@@ -70,7 +56,7 @@ export function stopButton(text, key, stop) {
 }
 
 export function banner(status, act) {
-  const { tone, sign, title, detail, buttons = [], clock, share, alarm } = status;
+  const { tone, sign, title, detail, buttons = [], clock, share, alarm, aim } = status;
   return h(
     "section.banner",
     { key: "banner", "data-tone": tone, class: alarm && "alarm", "aria-label": "State" },
@@ -78,7 +64,7 @@ export function banner(status, act) {
     h("div.words", h("h1", { "aria-live": "assertive" }, title), h("p", detail)),
     clock && h("div.clock", { key: "clock", role: "timer" }, h("b", clock), bar(share)),
     buttons.length > 0 &&
-      h("div.actions", { key: "actions" }, buttons.map((each) => button(each, (atMs) => act(each.action, atMs)))),
+      h("div.actions", { key: "actions" }, buttons.map((each) => button(each, (atMs) => act(each.action, atMs), { "data-aim": aim }))),
   );
 }
 
