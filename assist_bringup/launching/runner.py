@@ -106,7 +106,11 @@ class LaunchRunner:
         ]
 
     def _action(self, process: Process) -> Any:
-        environment = {**NODE_ENVIRONMENT, **dds_environment(), **process.environment}
+        environment = {
+            **NODE_ENVIRONMENT,
+            **dds_environment(self._configurations),
+            **process.environment,
+        }
         stop = signal.SIGTERM if process.node else signal.SIGINT  # Classic aborts on SIGTERM.
         options = {
             "prefix": "setsid",  # Ctrl-C reaches the launch alone, and we keep the order.

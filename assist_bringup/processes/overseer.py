@@ -15,7 +15,7 @@ from assist_bringup.processes.process_list import Life, Process
 from assist_bringup.processes.restarts import Reaction, RestartRules, world_fault
 from assist_bringup.processes.tree import GRACE_S
 from assist_common.errors import AssistError
-from assist_common.pulse import PULSE_VARIABLE, Sign
+from assist_common.pulse import FRESH_S, PULSE_VARIABLE, Report, Sign
 
 Reload = Callable[[], Sequence[Process] | None]
 _LAST_ALARM_S = 1.0  # For an alarm to be published before its fault ends the run.
@@ -64,6 +64,7 @@ class Overseer:
         self._alarms = alarms.Alarms()
         self._starts_s = dict.fromkeys(self._wanted, 0.0)
         self._running: dict[str, _Running] = {}
+        self._heard_s: dict[str, float] = {}
         self._looked_s = time.monotonic()
         if out:
             with suppress(OSError):
@@ -114,6 +115,7 @@ class Overseer:
         if reaction.restart:
             self._starts_s[name] = now_s + reaction.delay_s
             if reaction.message:
+                self._heard_s.pop(name, None)
                 self._alarms.sound(name, alarms.ERROR, reaction.message)
             if gone.process.life is Life.VITAL:  # The mission clock will start again.
                 for other in self._running.values():
@@ -153,6 +155,7 @@ class Overseer:
             simulator = running.process.life is Life.VITAL
             if own or (simulator and witnesses):
                 running.patience.hear(*own[-1:])
+                self._heard_s[running.process.name] = now_s
                 if not running.fault:
                     self._alarms.recovered(running.process.name, now_s)
             elif running.pid and running.process.node:  # A simulator waits for its renderer.
@@ -160,8 +163,18 @@ class Overseer:
                 running.patience.wait(passed_s, read(running.pid))
             elif running.pid:
                 self._wait_for_program(running, passed_s, now_s, alive)
-        if alive and (news := self._alarms.due(now_s)):
-            max(alive, key=lambda running: running.process.stage).listener.answer(news)
+        down = tuple(self._down(now_s)[:10])
+        for running in sorted(alive, key=lambda running: -running.process.stage):
+            running.listener.answer(Report(now_s, down, self._alarms.due(now_s)).encode())
+
+    def _down(self, now_s: float) -> list[str]:
+        """The nodes and the simulator that have given no sign of life just now."""
+        return [
+            name
+            for name, process in self._wanted.items()
+            if (process.life is Life.VITAL or process.node not in ("", "console"))
+            and now_s - self._heard_s.get(name, -math.inf) > FRESH_S
+        ]
 
     def _wait_for_program(
         self, running: _Running, passed_s: float, now_s: float, alive: Sequence[_Running]
@@ -213,7 +226,6 @@ class Overseer:
         for name, running in self._running.items():
             if wanted.get(name) != running.process:
                 self._retire(running, now_s)
-        self._tell("the mission was reloaded")
 
     def _retire(self, running: _Running, now_s: float) -> None:
         """End it in good order. It is started again if it is still wanted."""

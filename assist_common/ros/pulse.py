@@ -16,11 +16,11 @@ class NodePulse(Pulse):
 
     def beat(self) -> None:
         """Call this often, from the thread that runs the node's callbacks."""
-        if self.send(Sign.ALIVE) and (alarms := self.alarms()):
+        if self.send(Sign.ALIVE) and (alarms := self.listen()):
             runner = f"{self._node.get_namespace().rstrip('/')}/{RUNNER}"
             statuses = [
-                DiagnosticStatus(level=bytes([level]), name=f"{runner}: {name}", message=text)
-                for name, level, text in alarms
+                DiagnosticStatus(level=bytes([a.level]), name=f"{runner}: {a.name}", message=a.text)
+                for a in alarms
             ]
             self.publish(statuses, wire.mission_time_s(self._node))
 

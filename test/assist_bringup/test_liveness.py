@@ -1,4 +1,3 @@
-import json
 import os
 import signal
 import subprocess
@@ -11,7 +10,7 @@ from assist_bringup.processes.alarms import ERROR, OK, REMEMBERED_S, WARN, Alarm
 from assist_bringup.processes.liveness import LOOK_S, SLOW_S, Activity, Patience
 from assist_bringup.processes.overseer import Overseer
 from assist_bringup.processes.process_list import Life, Process
-from assist_common.pulse import MAX_BYTES, PULSE_VARIABLE, Pulse, Sign
+from assist_common.pulse import FRESH_S, MAX_BYTES, PULSE_VARIABLE, Pulse, Report, Sign
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="runs need Linux")
 
@@ -58,7 +57,7 @@ def test_a_suspended_machine_and_a_closed_panel_are_no_hang():
 
 def test_an_error_is_published_before_it_fades():
     def levels(now_s):
-        return [level for _, level, _ in json.loads(alarms.due(now_s) or b"[]")]
+        return [alarm.level for alarm in alarms.due(now_s)]
 
     alarms = Alarms()
     alarms.sound("selector", ERROR, "hung")
@@ -72,7 +71,7 @@ def test_any_number_of_alarms_fits_a_datagram():
     alarms = Alarms()
     for number in range(500):
         alarms.sound(f"{number:090}", ERROR, "\x00\U0001f916\udc80" * 1000)
-    assert len(alarms.due(0.0)) < MAX_BYTES
+    assert len(Report(0.0, ("x" * 90,) * 10, alarms.due(0.0)).encode()) < MAX_BYTES
 
 
 class Watched:
@@ -107,7 +106,7 @@ class Watched:
             self.now_s += LOOK_S
             for name in alive:
                 self.pulses[name].send(Sign.ALIVE)
-                alarms |= {name: text for name, _, text in self.pulses[name].alarms()}
+                alarms |= {alarm.name: alarm.text for alarm in self.pulses[name].listen()}
             if simulator and "bridge" in alive:
                 self.pulses["bridge"].send(Sign.SIMULATOR_ALIVE)
             self.overseer.look()
@@ -129,6 +128,22 @@ def watched(monkeypatch):
     for child in watched.children.values():
         with child:
             child.send_signal(signal.SIGKILL)
+
+
+@linux
+def test_health_needs_fresh_word_from_the_runner_and_of_every_process(watched):
+    trouble = watched.pulses["selector"].trouble
+    assert trouble() == "no sign of life from the runner"
+    watched.spend(1, "selector")
+    assert trouble() == "no sign of life from simulator, bridge"
+    watched.spend(1, "bridge", "selector")
+    assert not trouble()
+    watched.now_s += FRESH_S
+    assert trouble() == "no sign of life from the runner"
+    watched.spend(1, "bridge", "selector")
+    assert not trouble()
+    watched.spend(FRESH_S + 1, "selector")
+    assert "bridge" in trouble()
 
 
 @linux
