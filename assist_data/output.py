@@ -1,10 +1,12 @@
 """Places for results. Nothing here overwrites an earlier one."""
 
 import os
+import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TextIO
@@ -12,6 +14,11 @@ from typing import TextIO
 from assist_common.errors import AssistError, InputError
 
 _DRAFT = ".unfinished_"
+_PERSONAL = (  # A service's folder may also hold files that are not ours.
+    *("mission.yaml", "journal.sqlite*", "selector.snapshot", "physio_state.json", "bag", "bags"),
+    *("audit.jsonl*", "events.jsonl", "escalation.json", "stops_*.json", "logs", "track.csv"),
+    *("recoveries.csv", "activity.csv", "report.html", "report_files", "users.json", "logins.json"),
+)
 
 
 @dataclass(frozen=True)
@@ -57,13 +64,23 @@ def _publish(draft: Path, path: Path) -> None:
 def new_folder(path: Path) -> Path:
     """Make the folder that the user named. It may exist if it is empty."""
     try:
-        path.mkdir(parents=True, exist_ok=True)
+        path.mkdir(0o700, parents=True, exist_ok=True)
         used = any(not entry.name.startswith(_DRAFT) for entry in path.iterdir())
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; choose another output folder") from None
     if used:
         raise InputError(f"{path}: holds earlier results; choose a new or empty output folder")
     return path
+
+
+def make_private(folder: Path) -> None:
+    """Close a run's or a service's folder, and what it holds of people, to all other users."""
+    entries = [entry for pattern in _PERSONAL for entry in folder.glob(pattern)]
+    for path in (folder, *entries, *(inner for entry in entries for inner in entry.rglob("*"))):
+        with suppress(OSError):  # It is another user's, such as a container's volume.
+            mode = path.stat().st_mode
+            if not mode & stat.S_ISVTX:  # A folder such as /tmp is everybody's.
+                path.chmod(stat.S_IMODE(mode) & ~0o077)
 
 
 @contextmanager
@@ -79,7 +96,7 @@ def numbered_folder(parent: Path, stem: str) -> Path:
     for number in count(1):
         path = parent / f"{stem}_{number:03d}"
         try:
-            path.mkdir(parents=True)
+            path.mkdir(0o700, parents=True)
         except FileExistsError:
             continue
         except OSError as error:
@@ -93,7 +110,8 @@ def new_file(path: Path) -> Iterator[TextIO]:
     """Open a new UTF-8 text file, fit for `csv`. If writing fails, no half file stays."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        file = path.open("x", encoding="utf-8", newline="")
+        private = partial(os.open, mode=0o600)
+        file = open(path, "x", encoding="utf-8", newline="", opener=private)  # noqa: SIM115
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; choose another output file") from None
     try:

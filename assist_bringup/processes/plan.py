@@ -12,7 +12,7 @@ from assist_common.mission.model import Mission
 from assist_common.mission.team import Operator, Rover
 from assist_common.settings import parse, suggest, unparse
 from assist_common.stops.rules import SUPERVISOR
-from assist_data.output import new_folder, numbered_folder, writing_run
+from assist_data.output import make_private, new_folder, numbered_folder, writing_run
 from assist_selector.policies.registry import make_policy
 from assist_selector.prior import lessons_from
 from assist_sim.simulator import CAMERA_HZ_HEADLESS, CAMERA_HZ_PANELS, Gazebo, prepare_simulator
@@ -112,6 +112,7 @@ def prepare_run(
         real_time = watched or mission.simulated_rovers != mission.rovers
         speed = 1.0 if real_time else max(1.0, UNWATCHED_SPEED / len(mission.rovers))
     simulator = None
+    make_private(out)
     with writing_run(out):
         write_mission(mission, out / "mission.yaml")
         if mission.simulated_rovers and not stepped:  # A stepped simulator writes its own world.

@@ -22,6 +22,7 @@ from assist_common.errors import AssistError, InputError
 from assist_common.mission.file import read_mission, write_mission
 from assist_common.mission.model import Mission
 from assist_common.terminal import printable, say
+from assist_data.output import make_private
 
 FOLDER_VARIABLE = "ASSIST_RUN_FOLDER"
 
@@ -90,6 +91,7 @@ def write_results(out: Path) -> None:
 
         for note in write_run_outputs(out):
             say(printable(note))
+        make_private(out)
         say(f"wrote {out / 'recoveries.csv'} and {out / 'report.html'}")
 
 

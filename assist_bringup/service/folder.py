@@ -14,6 +14,7 @@ from assist_common.durable import replace_file
 from assist_common.errors import InputError
 from assist_common.settings import unparse
 from assist_common.yaml_file import read_settings
+from assist_data.output import make_private
 from teleop_ui.web.access import TOKEN_FILE
 
 MARKER = "service.json"
@@ -38,6 +39,7 @@ def claim_folder(path: Path) -> Marker:
                     "To learn from a run, name it in the mission's `start_from`"
                 )
             write_marker(path, Marker())
+        make_private(path)
         marker = read_settings(Marker, path / MARKER)
         (token := path / TOKEN_FILE).touch(0o600)
         if not token.stat().st_size:

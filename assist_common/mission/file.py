@@ -4,6 +4,7 @@ from pathlib import Path
 
 import yaml
 
+from assist_common.durable import replace_file
 from assist_common.mission.model import Mission
 from assist_common.resources import resource
 from assist_common.settings import unparse
@@ -19,6 +20,11 @@ def read_mission(path: Path) -> Mission:
 
 
 def write_mission(mission: Mission, path: Path) -> None:
-    """Write every setting out, with absolute paths, for the nodes of one run to share."""
-    text = yaml.safe_dump(unparse(mission), sort_keys=False, allow_unicode=True)
-    path.write_text(text, encoding="utf-8")
+    """Write every setting out, with absolute paths, for the nodes of one run to share.
+
+    It may hold a webhook's secret address. An unchanged file is left alone, so that a service can
+    start on a full disk.
+    """
+    text = yaml.safe_dump(unparse(mission), sort_keys=False, allow_unicode=True).encode()
+    if not (path.exists() and path.read_bytes() == text):
+        replace_file(path, text, 0o600)

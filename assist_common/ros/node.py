@@ -1,5 +1,6 @@
 """What every node of the stack has: the mission, diagnostics, a pulse and a quiet exit."""
 
+import os
 import signal
 import sys
 import time
@@ -98,13 +99,13 @@ class AssistNode(Node):
     def now_s(self) -> float:
         return wire.mission_time_s(self)
 
-    def diagnose(self, part: str, level: bytes, message: str) -> None:
-        """Set one part's status. A change for the worse is also logged."""
+    def diagnose(self, part: str, level: bytes, message: str, **fields: Any) -> None:
+        """Set one part's status, with any more of its `fields`. A new problem is also logged."""
         before = self._statuses.get(part)
         if level != OK and (before is None or before.level != level):
             self.get_logger().warning(f"{part}: {message}" if part else message)
         name = f"{self.get_fully_qualified_name()}: {part}".removesuffix(": ")
-        self._statuses[part] = DiagnosticStatus(level=level, name=name, message=message)
+        self._statuses[part] = DiagnosticStatus(level=level, name=name, message=message, **fields)
 
     def complain(self, part: str, message: str) -> None:
         """A warning about one event, which clears by itself when no more like it come."""
@@ -178,6 +179,7 @@ def ros_running() -> Iterator[list[int]]:
 
 def run_node(make: Callable[[], AssistNode]) -> int:
     """Spin until SIGINT, SIGTERM or the node's own `exit_status`, and return the exit status."""
+    os.umask(0o077)  # Journals, bags and physiology are for their owner alone.
     try:
         with ros_running() as signals:
             node = make()

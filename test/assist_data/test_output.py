@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from assist_common.errors import InputError
-from assist_data.output import new_file, new_folder, numbered_folder, result_folder
+from assist_data.output import make_private, new_file, new_folder, numbered_folder, result_folder
+from support.samples import sample
 
 
 def test_earlier_results_are_kept(tmp_path):
@@ -79,3 +80,14 @@ def test_what_another_wrote_meanwhile_is_kept(tmp_path):
     with pytest.raises(InputError, match="meanwhile"):
         write_results(tmp_path, lambda: (tmp_path / "report.html").write_text("theirs"))
     assert [entry.read_text() for entry in tmp_path.iterdir()] == ["theirs"]
+
+
+def test_a_folder_of_the_last_release_is_closed_and_a_strangers_file_is_left_alone(tmp_path):
+    folder = sample("v3_service", tmp_path / "state")
+    (folder / "notes.txt").touch()
+    for path in (folder, *folder.rglob("*")):
+        path.chmod(0o755)
+    make_private(folder)
+    readable = {path.name for path in (folder, *folder.rglob("*")) if path.stat().st_mode & 0o077}
+    assert "notes.txt" in readable
+    assert readable <= {"notes.txt", "ros.env", "service.json", ".users.lock"}
