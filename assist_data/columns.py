@@ -14,7 +14,7 @@ SIMULATED = "simulated"
 DETAILS = frozenset(
     {"ending", "pickup_s", "charged_s", "lesson", "context", "rover", "policy", "success"}
     | {"block", "sitting", "trial", "clock_time", "time", "time_s", "timestamp", "date"}
-    | {"team", "policy_period"}
+    | {"team", "policy_period", "rehearsals"}
 )
 MAX_COLUMNS = 200
 TRUTHS = {

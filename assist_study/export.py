@@ -10,8 +10,10 @@ from assist_common.errors import InputError
 from assist_data.table import Row
 from assist_selector.prior import recovery_row, recovery_rows
 from assist_study.protocol import folder
+from assist_study.protocol.erasure import lacks_consent
 from assist_study.protocol.events import Kind
-from assist_study.protocol.model import Study, Team, subtask_id
+from assist_study.protocol.model import Protocol, Study, Team, subtask_id
+from assist_study.protocol.schedule import owed_questions, parts_of
 from assist_study.runs.log import read_run
 
 EVENT_COLUMNS = (
@@ -24,11 +26,13 @@ EVENT_COLUMNS = (
 class Export:
     """`missing` has the numbers of the trials that each incomplete subject lacks.
 
+    `unanswered` counts the questions that each still owes about finished blocks.
     `events` has a study's events, as rows of `EVENT_COLUMNS`.
     """
 
     rows: list[Row] = field(default_factory=list)
     missing: dict[str, list[int]] = field(default_factory=dict)
+    unanswered: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     study: Study | None = None
     events: list[tuple[object, ...]] = field(default_factory=list)
@@ -54,6 +58,8 @@ def _subjects_at(path: Path) -> list[Path] | None:
     if (path / folder.PROTOCOL).exists():
         return folder.subject_folders(path)
     homes = (path, path.parent) if path.is_dir() else ()
+    if any((home / folder.ERASED).exists() for home in homes):
+        return []
     return next(([home] for home in homes if folder.is_home(home)), None)
 
 
@@ -90,19 +96,28 @@ def _from_subjects(homes: Sequence[Path]) -> Export:
                 f"{home}: another of the folders has a subject {home.name} too; rename one folder"
             )
         export.study = protocol.study
-        _add_team(export, home, protocol.study, folder.read_team(home, protocol))
+        if not lacks_consent(home, protocol):
+            _add_team(export, home, protocol, folder.read_team(home, protocol))
     export.rows.sort(key=lambda row: int(row.event))
     return export
 
 
-def _add_team(export: Export, home: Path, study: Study, team: Team) -> None:
+def _add_team(export: Export, home: Path, protocol: Protocol, team: Team) -> None:
     """`attention` and `workload` become the paper's controls, and what was measured is renamed.
 
     A lone subject goes by the name of their folder.
     """
-    progress = folder.progress_in(folder.sittings(home))
+    study, progress = protocol.study, folder.progress_in(folder.sittings(home))
     export.notes += [f"{home.name}: {note}" for note in progress.notes]
     members = {member.id: member for member in team.members}
+    owed = [
+        question
+        for part in parts_of(protocol, team)
+        for member in members
+        for question in owed_questions(protocol, part, member, progress)
+    ]
+    if owed:
+        export.unanswered[home.name] = len(owed)
     offered = {
         (each.sitting, each.event.value): _clock_time(each.unix_s)
         for each in progress.events
@@ -122,6 +137,7 @@ def _add_team(export: Export, home: Path, study: Study, team: Team) -> None:
             "clock_time": offered.get((progress.sittings[name], decision.id), ""),
             "sitting": _number(progress.sittings[name]),
             "block": str(number),
+            "rehearsals": str(progress.rehearsals[name]),
             **row.details,
             **_scores(study, progress, decision.operator, number),
         }

@@ -13,6 +13,10 @@ practice_trials: 3
 consent: |
   Put your own approved text here: what the study is, what is recorded, how long it is kept, and how to withdraw.
 
+  For example: if you agree, we record your scores, times and answers, the network address of your browser, and once a
+  second your heart rate, its variability and your skin conductance. Your sensors are not read before you agree, or
+  while your page is closed. Raw signals, such as single heartbeats, are not stored.
+
   Long texts are split into pages.
 questionnaires:
   - {name: nasa_tlx}
@@ -22,4 +26,4 @@ questionnaires:
       - {text: The rover asked for help when it needed it., low: Disagree, high: Agree}
       - {text: I did not know what the rover wanted., low: Disagree, high: Agree, reverse: true}
       - {text: "How did you steer?", choices: [Keyboard, Mouse or touch, Gamepad]}
-record: {camera: false}
+record: {camera: false}  # Add raw_physiology: true to store raw signals, and change the consent text.

@@ -1,6 +1,8 @@
 """Each operator's resting values."""
 
 import math
+import time
+from collections.abc import Container
 from dataclasses import dataclass
 from statistics import median
 
@@ -14,6 +16,7 @@ class Resting:
     value: float
     readings: int
     step: int
+    unix_s: float  # When it was measured.
 
 
 class Baselines:
@@ -30,6 +33,13 @@ class Baselines:
     def value(self, key: str) -> float:
         return self.known[key].value if key in self.known else math.nan
 
+    def retain(self, operators: Container[str], since_unix_s: float) -> None:
+        """Forget those of anybody else, and older ones. They are then measured afresh."""
+        for key, resting in list(self.known.items()):
+            if key.partition("/")[0] not in operators or resting.unix_s < since_unix_s:
+                del self.known[key]
+                self._readings.pop(key, None)
+
     def observe(self, key: str, value: float, step: int) -> None:
         """Take a reading at rest: in the baseline phase `step`, or in a quiet minute."""
         before, quiet = self.known.get(key), step == QUIET_MINUTES
@@ -44,4 +54,4 @@ class Baselines:
         if before and before.step == step and before.readings >= len(readings):
             return
         if len(readings) >= (FEWEST_QUIET if quiet else FEWEST_STUDY):
-            self.known[key] = Resting(median(readings), len(readings), step)
+            self.known[key] = Resting(median(readings), len(readings), step, time.time())

@@ -2,6 +2,7 @@
 
 import math
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,6 +16,7 @@ from assist_common.ros import wire
 from assist_common.ros.node import OK, WARN, AssistNode, run_node
 from assist_common.states import Availability
 from physio_bridge.baseline import Baselines
+from physio_bridge.consent import objection
 from physio_bridge.markers import MarkerSender
 from physio_bridge.physiology import Physiology
 from physio_bridge.sources.base import Feed, Now
@@ -24,6 +26,7 @@ from physio_bridge.state import FILE_NAME, State, read_state, write_state
 from physio_bridge.topic_link import TopicLink
 
 TICK_S, PERIOD_S, SAVE_S = 0.1, 1.0, 5.0
+DAY_S = 86_400
 
 
 @dataclass
@@ -31,8 +34,10 @@ class _Seat:
     """What the bridge holds for one operator."""
 
     physiology: Physiology
-    feeds: list[Feed]
-    links: list[TopicLink]
+    state: str = Availability.ABSENT
+    sensing: bool = False
+    feeds: list[Feed] = field(default_factory=list)
+    links: list[TopicLink] = field(default_factory=list)
     subscriptions: list[Any] = field(default_factory=list)
     markers: MarkerSender | None = None
 
@@ -45,6 +50,7 @@ class _Seat:
 class BridgeNode(AssistNode):
     def __init__(self) -> None:
         super().__init__("physio_bridge")
+        self._study = self.setting("study", False, "Sense only subjects who agree, and are there.")
         self._file = self.out / FILE_NAME if self.get_parameter("out").value else None
         state = self._load_state()
         self._started_s, self._baselines = state.started_s, Baselines(state.baselines)
@@ -85,14 +91,13 @@ class BridgeNode(AssistNode):
             feed.join()
 
     def _add(self, operator: Operator) -> None:
-        who, feeds = operator.id, open_feeds(operator, self._started_s)
-        max_age_s = self.mission.help.indicator_max_age_s
-        physiology = Physiology(operator, feeds, max_age_s, self._baselines)
-        links = [TopicLink(self, feed) for feed in feeds.values() if isinstance(feed, TopicFeed)]
-        self._seats[who] = seat = _Seat(physiology, list(feeds.values()), links)
+        who, max_age_s = operator.id, self.mission.help.indicator_max_age_s
+        physiology = Physiology(operator, {}, max_age_s, self._baselines)
+        self._seats[who] = seat = _Seat(physiology)
+        self._switch_sensors(seat)
         if who not in self._send:
             self._send[who] = wire.publisher(self, topics.INDICATORS.of(who))
-        if feeds and self.mission.record.raw_physiology and who not in self._send_raw:
+        if operator.sources and self.mission.record.raw_physiology and who not in self._send_raw:
             self._send_raw[who] = wire.publisher(self, topics.SAMPLES.of(who))
         seat.subscriptions += [
             wire.subscribe(
@@ -102,6 +107,25 @@ class BridgeNode(AssistNode):
         ]
         if any(source.kind == "markers" for source in operator.sources):
             self._open_markers(who, seat)
+
+    def _switch_sensors(self, seat: _Seat) -> None:
+        if self._study and (why := objection(seat.physiology.briefing, seat.state)):
+            self._close_sensors(seat, why)
+        elif not seat.sensing:
+            feeds = open_feeds(seat.physiology.operator, self._started_s)
+            seat.physiology.sense(feeds)
+            seat.sensing, seat.feeds = True, list(feeds.values())
+            seat.links = [TopicLink(self, f) for f in seat.feeds if isinstance(f, TopicFeed)]
+
+    def _close_sensors(self, seat: _Seat, why: str) -> None:
+        for feed in seat.feeds:
+            feed.close()
+        for link in seat.links:
+            link.close()
+        for source in seat.physiology.health(self._published):
+            self.forget(f"{seat.physiology.operator.id}/{source}")
+        seat.physiology.suspend(why)
+        seat.sensing, seat.feeds, seat.links = False, [], []
 
     def _open_markers(self, who: str, seat: _Seat) -> None:
         try:
@@ -117,14 +141,11 @@ class BridgeNode(AssistNode):
 
     def _remove(self, who: str) -> None:
         seat = self._seats.pop(who)
-        for feed in seat.feeds:
-            feed.close()
-        for link in seat.links:
-            link.close()
+        self._close_sensors(seat, "the operator has left the mission")
+        self._send[who](seat.physiology.read(Now(self.now_s(), steady.now_s())))  # It is latched.
         for subscription in seat.subscriptions:
             self.destroy_subscription(subscription)
-        for source in (*seat.physiology.health(self._published), "markers"):
-            self.forget(f"{who}/{source}")
+        self.forget(f"{who}/markers")
 
     def _follow_topics(self) -> None:
         for seat in self._seats.values():
@@ -132,10 +153,10 @@ class BridgeNode(AssistNode):
                 link.follow()
 
     def _on_roster(self, roster: Roster) -> None:
-        working = (Availability.OFFERED, Availability.DRIVING)
-        busy = {operator.id for operator in roster.operators if operator.state in working}
+        states = {operator.id: operator.state for operator in roster.operators}
         for who, seat in self._seats.items():
-            seat.physiology.busy = who in busy
+            seat.state = states.get(who, Availability.ABSENT)
+            seat.physiology.busy = seat.state in (Availability.OFFERED, Availability.DRIVING)
 
     def _tick(self) -> None:
         """Publish each mission second, and each real second while the simulator is slow."""
@@ -145,6 +166,7 @@ class BridgeNode(AssistNode):
             return
         self._published = Now(int(now.mission_s), now.steady_s)
         for who, seat in self._seats.items():
+            self._switch_sensors(seat)
             if seat.markers and now.mission_s:
                 seat.markers.since_s = min(seat.markers.since_s, now.mission_s)
             for samples in seat.physiology.poll(now):
@@ -164,6 +186,8 @@ class BridgeNode(AssistNode):
             return State(self.now_s())
 
     def _save_state(self) -> None:
+        keep_s = DAY_S * self.mission.record.keep_physiology_days if self.service else math.inf
+        self._baselines.retain(self._seats, time.time() - keep_s)
         state = State(self._started_s, dict(self._baselines.known))
         if self._file is None or state == self._saved:
             return

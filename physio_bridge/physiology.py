@@ -57,16 +57,24 @@ class Physiology:
         self.briefing: Briefing | None = None
         self.busy = False
         self._max_age_s, self._baselines = max_age_s, baselines
-        self._samples = SamplesFeed()
         self._mission_s = 0.0
+        self.sense(feeds)
+
+    def sense(self, feeds: Mapping[str, Feed]) -> None:
+        self._samples, self._lack = SamplesFeed(), "no sensor"
         self._channels = {
-            name: _Channel(feed, Features(max_age_s, feed.hold_s))
+            name: _Channel(feed, Features(self._max_age_s, feed.hold_s))
             for name, feed in {**feeds, TOPIC: self._samples}.items()
         }
 
+    def suspend(self, why: str) -> None:
+        """Forget what has arrived, and take in nothing until the next `sense`."""
+        self._channels, self._lack = {}, why
+
     def receive(self, samples: Samples, now_s: float) -> None:
-        self._follow_clock(now_s)
-        self._samples.receive(samples, now_s)
+        if self._channels:
+            self._follow_clock(now_s)
+            self._samples.receive(samples, now_s)
 
     def poll(self, now: Now) -> list[Samples]:
         """Take in what arrived. Returns the real sources' part, as signals named source/signal."""
@@ -93,7 +101,7 @@ class Physiology:
             for indicator in channel.indicators.values():
                 baseline = self._baselines.value(self._key(name, indicator))
                 offer(found, replace(indicator, baseline=baseline))
-        absent = {name: missing(name, "no sensor") for name in USUAL}
+        absent = {name: missing(name, self._lack) for name in USUAL}
         return Indicators(
             stamp_s=now.mission_s,
             operator=self.operator.id,

@@ -4,11 +4,12 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from assist_common.durable import replace_file
 from assist_common.errors import InputError
 from assist_common.settings import parse
 from physio_bridge.baseline import Resting
 
-FILE_NAME, VERSION = "physio_state.json", 1
+FILE_NAME, VERSION = "physio_state.json", 2
 
 
 @dataclass(frozen=True)
@@ -23,14 +24,15 @@ def read_state(path: Path) -> State | None:
         content = json.loads(path.read_bytes())
         if content["version"] > VERSION:
             raise InputError("written by a newer release")
+        if content["version"] == 1:  # Its baselines have no date.
+            for resting in content.get("baselines", {}).values():
+                resting["unix_s"] = path.stat().st_mtime
         return parse(State, content)
     except FileNotFoundError:
         return None
-    except (OSError, ValueError, LookupError, TypeError, InputError) as error:
+    except (OSError, ValueError, AttributeError, LookupError, TypeError, InputError) as error:
         raise InputError(f"{path}: cannot be read ({error}); move it away") from None
 
 
 def write_state(state: State, path: Path) -> None:
-    draft = path.with_suffix(".tmp")
-    draft.write_text(json.dumps(asdict(state), indent=1), encoding="utf-8")
-    draft.replace(path)
+    replace_file(path, json.dumps(asdict(state), indent=1).encode(), 0o600)

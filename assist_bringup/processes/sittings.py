@@ -10,12 +10,14 @@ from assist_bringup.processes.process_list import Process
 from assist_common.errors import InputError
 from assist_common.mission.model import Mission
 from assist_common.mission.sources import Source
+from assist_common.records import Event
 from assist_common.stops.rules import SUPERVISOR
 from assist_common.terminal import say
 from assist_data.output import numbered_folder
 from assist_study.protocol import folder
 from assist_study.protocol.drawing import sitting_mission
-from assist_study.protocol.enrolment import erase
+from assist_study.protocol.erasure import empty, lacks_consent
+from assist_study.protocol.events import Kind, append_event
 from assist_study.protocol.model import Protocol, Team
 from assist_study.protocol.schedule import mission_for, next_part
 from teleop_ui.web.access import Endpoint
@@ -51,23 +53,18 @@ def sit(
         while part and not status:
             mission = mission_for(protocol, team, part, progress, base)
             status, last = _run(mission, home, last, speed, web)
+            if not folder.is_home(home) or lacks_consent(home, protocol):
+                empty(home)
+                say(f"{who} did not consent, so all that was recorded has been erased")
+                return status or 1
+            running.write_results(last)
             before, progress = part, _progress(home)
             part = next_part(protocol, team, progress)
             status = status or int(part == before)
-    if protocol.study.consent and not _consented(team, progress):
-        erase(out, team.id)
-        say(f"{who} did not consent, so all that was recorded has been erased")
-        return status or 1
     again = "the same command" if team.simulated else f"--subject {team.id}"
     cure = f"; resume with {again}" if part else ""
     say(f"{who} has finished {progress.trials_done} of {trials} trials{cure}")
     return status
-
-
-def _consented(team: Team, progress: folder.Progress) -> bool:
-    """Trials come only after consent, so they vouch for a record of it that is damaged."""
-    agreed = all(progress.consents.get(member.id) for member in team.members)
-    return agreed or (bool(progress.finished or progress.notes) and all(progress.consents.values()))
 
 
 def _run(
@@ -86,9 +83,9 @@ def _run(
             link = invite(sitting, web.url(), member.id, "operator")
             say(f"give subject {member.id} this link: {link}")
         say(f"the experimenter's link: {invite(sitting, web.url(), SUPERVISOR, 'supervisor')}")
-    status = running.run_processes([*map(_conducted, processes)], sitting, runtime)
-    running.write_results(sitting)
-    return status, sitting
+    elif folder.progress_in(folder.sittings(home)).paused:
+        append_event(sitting, Event(kind=Kind.RESUME, text="This sitting has no experimenter's page"))
+    return running.run_processes([*map(_conducted, processes)], sitting, runtime), sitting
 
 
 def _progress(home: Path) -> folder.Progress:
@@ -99,6 +96,8 @@ def _progress(home: Path) -> folder.Progress:
 
 
 def _conducted(process: Process) -> Process:
+    if process.node == "physio_bridge":
+        return replace(process, parameters={**process.parameters, "study": True})
     if process.node != "executive":
         return process
     return replace(process, name="conductor", node="conductor")

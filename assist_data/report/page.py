@@ -131,7 +131,7 @@ class Page:
         if not replace and os.path.lexists(path):
             raise InputError(f"{path}: File exists; choose another output file")
         try:
-            files.mkdir(parents=True, exist_ok=True)
+            files.mkdir(0o700, parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=files) as scratch:
                 draft = Path(scratch)
                 for name, svg in self._figures.items():
@@ -139,6 +139,7 @@ class Page:
                 for name, (columns, rows) in self._tables.items():
                     write_csv(draft / name, columns, rows)
                 page = self.html(files.name).encode(errors="backslashreplace")
+                (draft / "page").touch(0o600)  # A report may show physiology.
                 (draft / "page").write_bytes(page)
                 for old in [file for file in files.iterdir() if _OWN_FILE.fullmatch(file.name)]:
                     old.unlink()

@@ -12,6 +12,7 @@ from assist_study.protocol import schedule
 from assist_study.protocol.events import Kind
 from assist_study.protocol.folder import Progress
 from assist_study.protocol.forms import AGREE, REFUSE, Question, pages_of
+from assist_study.protocol.hindrances import News, hindrances
 from assist_study.protocol.model import Block, Protocol, Team
 from assist_tasks.registry import task_for
 
@@ -19,7 +20,7 @@ FAREWELL_S, INTERVAL_S = 20.0, 3.0
 SETTLE_S = 1.0  # For the rover to come to rest after it is placed.
 PLACED_M, PLACED_RAD = 0.25, 0.1
 MAX_NOTE, SHOWN_EVENTS = 1000, 30
-_SHOWN = (Kind.CONSENT, Kind.TRIAL, Kind.NOTE, Kind.PAUSE, Kind.RESUME, Kind.REDO)
+_SHOWN = set(Kind) - {Kind.START, Kind.ANSWER, Kind.OFFER, Kind.VOID}
 
 
 class Stage(Enum):
@@ -32,7 +33,7 @@ class Stage(Enum):
     QUESTIONNAIRE = Phase.QUESTIONNAIRE, ""
     RESTING = Phase.BREAK, "Take a break. You can go on in {left}."
     RESTED = Phase.BREAK, "Go on when you are ready."
-    PAUSED = Phase.BREAK, "The experimenter has paused the study."
+    PAUSED = Phase.BREAK, "The study is paused. Please wait."
     INTERVAL = Phase.BREAK, "The next part starts in a moment. Leave this page open."
     PLACING = Phase.TRIAL, "The next request is on its way."
     ASKING = Phase.TRIAL, "Accept the request. If you missed it, it comes again shortly."
@@ -51,6 +52,7 @@ class Conductor:
     """What comes next follows from what is stored, so a restart goes on where it was.
 
     `read` gives the team's progress, with this sitting as the last. `log` stores an event.
+    `erase` deletes what is stored of the team, once one of them has refused consent.
     """
 
     def __init__(
@@ -61,19 +63,23 @@ class Conductor:
         *,
         read: Callable[[], Progress],
         log: Callable[[Event], None],
+        erase: Callable[[], None],
     ) -> None:
         self._protocol, self._study, self._part = protocol, protocol.study, part
         self._members = {member.id: member for member in team.members}
-        self._read, self._store = read, log
+        self._read, self._store, self._erase = read, log, erase
+        self._refused = False
+        self._hindrances: dict[type, set[Event]] = {}
         self._now_s = self._since_s = 0.0
         self._placed_s: float | None = None
         self._astray_s = 0.0  # When the rover was last seen away from its start.
         self._progress = progress = read()
         self._log(Event(kind=Kind.START, text=part.policy))
         kinds = [event.kind for event in self._progress.latest]
-        self._paused = [k for k in kinds if k in (Kind.PAUSE, Kind.RESUME)][-1:] == [Kind.PAUSE]
+        self._paused = progress.paused
         self._steps = dict.fromkeys(self._members, 1_000_000 * kinds.count(Kind.START))
-        self._pages = {name: pages_of(self._study.consent) for name in self._members}
+        consent = f"{self._study.consent}\n\n{protocol.notice}"
+        self._pages = {name: pages_of(consent) for name in self._members}
         self._ready: set[str] = set()
         self._passed = {Stage.INSTRUCTIONS, Stage.BASELINE} if progress.attempts else set()
         self._break_due = self._over = False
@@ -109,15 +115,19 @@ class Conductor:
 
     def hear_outcome(self) -> None:
         """Once the request in hand is closed: the next trial, or the same one from its start."""
+        if self._stage is not Stage.ASKING:
+            return
         self._progress = progress = self._read()
         before = self._step
-        waits = progress.attempts[before.name] < self._attempt or before.name in progress.unanswered
-        if self._stage is not Stage.ASKING or waits:
+        if progress.attempts[before.name] < self._attempt or before.name in progress.unanswered:
             return
         if scored := progress.finished.get(before.name):
             outcome = scored[1]
             said = f"{self._title}: score {outcome.score:.2f} in {outcome.duration_s:.1f} s"
             self._log(Event(operator=outcome.operator, kind=Kind.TRIAL, text=said))
+        else:
+            said = f"{self._title} was interrupted, so it does not count and is done again"
+            self._log(Event(kind=Kind.INTERRUPTED, text=said, value=before.number))
         after, every = schedule.next_step(self._part, progress), self._study.break_every_blocks
         if after and every and before.block:
             self._break_due = (after.block - 1) // every > (before.block - 1) // every
@@ -135,6 +145,16 @@ class Conductor:
             self._redo(event)
         elif event.kind == Kind.NOTE or event.kind not in list(Kind):
             self._log(event)
+
+    def hear_state(self, news: News) -> None:
+        before, now = self._hindrances.get(type(news), set()), hindrances(news)
+        was_held, self._hindrances[type(news)] = self._held, now
+        for event in sorted(before - now, key=repr):
+            self._log(replace(event, kind=Kind.CLEARED, text=f"No longer so: {event.text}"))
+        for event in sorted(now - before, key=repr):
+            self._log(event)
+        if self._held != was_held and self._stage is not Stage.THANKS:
+            self._reconsider()
 
     def briefing(self, member: str) -> Briefing:
         block, phase = Block(), self._stage.phase
@@ -198,6 +218,13 @@ class Conductor:
         return f"Trial {number} of {self._study.trials}" if number else "Practice"
 
     @property
+    def _held(self) -> bool:
+        return self._hindered(Kind.ABSENT, Kind.OFFERS_PAUSED)
+
+    def _hindered(self, *kinds: Kind) -> bool:
+        return any(event.kind in kinds for each in self._hindrances.values() for event in each)
+
+    @property
     def _left_s(self) -> float:
         lasts_s = {
             Stage.BASELINE: 0.0 if self._part.is_practice else self._study.baseline_s,
@@ -209,6 +236,8 @@ class Conductor:
         return lasts_s - (self._now_s - self._since_s)
 
     def _log(self, event: Event) -> None:
+        if self._refused:
+            return
         event = replace(event, stamp_s=event.stamp_s or self._now_s)
         self._store(event)
         if event.kind in list(Kind):
@@ -238,7 +267,7 @@ class Conductor:
 
     def _next_stage(self, step: schedule.Step | None) -> Stage:
         consents = self._progress.consents
-        if not all(consents.values()):
+        if self._refused or not all(consents.values()):
             return Stage.REFUSED
         if self._study.consent and self._members.keys() - consents.keys():
             return Stage.CONSENT
@@ -246,7 +275,7 @@ class Conductor:
             return Stage.QUESTIONNAIRE
         if step and Stage.INSTRUCTIONS not in self._passed:
             return Stage.INSTRUCTIONS
-        if self._paused:
+        if self._paused or (step and self._held):
             return Stage.PAUSED
         if step is None:
             return Stage.THANKS if self._part.is_last else Stage.INTERVAL
@@ -281,11 +310,14 @@ class Conductor:
         self._steps[member] += 1
         if self._stage is Stage.QUESTIONNAIRE and (owed := self._owed(member)):
             self._log(Event(operator=member, kind=Kind.ANSWER, text=owed[0], value=option))
-        elif (said := question.options[option]) in (AGREE, REFUSE):
-            self._log(Event(operator=member, kind=Kind.CONSENT, text=said, value=said == AGREE))
+        elif question.options[option] == REFUSE:
+            self._erase()
+            self._refused = True
+        elif question.options[option] == AGREE:
+            self._log(Event(operator=member, kind=Kind.CONSENT, text=AGREE, value=1.0))
         else:
             del self._pages[member][0]
-        if not (any(map(self._question, self._members)) and all(self._progress.consents.values())):
+        if self._refused or not any(map(self._question, self._members)):
             self._go_on()
 
     def _redoable(self) -> dict[int, str]:
@@ -300,7 +332,9 @@ class Conductor:
 
     def _place(self, pose: Pose | None) -> tuple[float, ...] | None:
         start = self._step.trial.start
-        if self._placed_s is None or not _is_at(pose, start):
+        if self._hindered(Kind.STOP, Kind.AWAY):  # The scene is not shown before it can be worked.
+            self._placed_s = None
+        elif self._placed_s is None or not _is_at(pose, start):
             self._astray_s = self._now_s
             if self._placed_s is None or self._now_s - self._placed_s >= SETTLE_S:
                 self._placed_s = self._now_s
@@ -316,6 +350,10 @@ class Conductor:
         answered = stage in (Stage.CONSENT, Stage.QUESTIONNAIRE) or member in self._ready
         if answered and stage not in _LAST:
             return "Please wait for the others."
+        if stage.phase == Phase.TRIAL and self._hindered(Kind.AWAY):
+            return "The study goes on once everybody is available. Press Available when ready."
+        if stage is Stage.PLACING and self._attempt > 1:
+            return "This trial is done again, from its start."
         if stage is Stage.INSTRUCTIONS:
             again = f"Welcome back. You go on with trial {step.number}.\n\n" * (step.number > 1)
             return again + self._study.instructions

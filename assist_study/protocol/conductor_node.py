@@ -15,10 +15,15 @@ from assist_common.ros import wire
 from assist_common.ros.node import AssistNode, run_node
 from assist_study.protocol import folder
 from assist_study.protocol.conductor import Conductor
+from assist_study.protocol.erasure import empty
 from assist_study.protocol.events import Kind, append_event
 from assist_study.protocol.schedule import next_part
+from teleop_ui.web.logins import LOGINS_FILE
+from teleop_ui.web.users import USERS_FILE
 
 TICK_S = 0.1
+# With these the subject's page can still say that the rest is gone. They go when the sitting ends.
+_IN_USE = (USERS_FILE, LOGINS_FILE)
 
 
 class ConductorNode(AssistNode):
@@ -37,6 +42,7 @@ class ConductorNode(AssistNode):
             part,
             read=partial(folder.progress_in, [*earlier, self.out]),
             log=partial(append_event, self.out),
+            erase=partial(empty, home, spare={self.out / name for name in _IN_USE}),
         )
         self._pose: Pose | None = None
         self._journal_changed, self._started_s = False, math.inf
@@ -51,6 +57,9 @@ class ConductorNode(AssistNode):
         wire.subscribe(self, topics.TRUTH.of(rover), self._on_truth)
         wire.subscribe(self, topics.REPLIES, conductor.hear_reply)
         wire.subscribe(self, topics.STUDY_EVENTS, conductor.hear_event)
+        wire.subscribe(self, topics.BOARD, conductor.hear_state)
+        wire.subscribe(self, topics.ROSTER, conductor.hear_state)
+        wire.subscribe(self, topics.STOPS, conductor.hear_state)
         wire.subscribe(self, topics.DECISIONS, self._on_decision)
         wire.subscribe(self, topics.OUTCOMES, self._on_outcome)
         wire.every(self, TICK_S, self._tick)

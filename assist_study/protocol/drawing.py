@@ -10,13 +10,13 @@ from assist_common.errors import InputError
 from assist_common.mission.model import Mission
 from assist_common.mission.simulated import SimulatedSettings
 from assist_common.mission.sources import Source
-from assist_common.mission.team import Operator
+from assist_common.mission.team import Operator, Rover
 from assist_common.mission.work import Goal, SubtaskSettings, Task
 from assist_common.records import Subtask
 from assist_common.seeds import generator
 from assist_selector.policies.registry import make_policy
 from assist_sim.site import site_for
-from assist_study.protocol.model import Block, Protocol, Study, Subject, Team, Trial
+from assist_study.protocol.model import RAW_NOTICE, Block, Protocol, Study, Subject, Team, Trial
 from assist_tasks.registry import require_task, task_for
 
 
@@ -56,7 +56,8 @@ def draw_protocol(study: Study) -> Protocol:
     rng, names = generator(study.seed, "practice"), cycle(study.task_types)
     easiest = min(study.difficulties)
     practice = tuple(draw(next(names), easiest, rng) for _ in range(study.practice_trials))
-    return Protocol(study=study, trials=tuple(trials), practice=practice)
+    notice = RAW_NOTICE if study.consent and study.record.raw_physiology else ""
+    return Protocol(study=study, trials=tuple(trials), practice=practice, notice=notice)
 
 
 def williams(count: int) -> list[list[int]]:
@@ -108,7 +109,7 @@ def draw_team(study: Study, name: str, *, simulated: bool, order: int = 0) -> Te
 def sitting_mission(
     study: Study, team: Team, sources: Mapping[str, tuple[Source, ...]] | None = None
 ) -> Mission:
-    """One rover. The conductor takes the place of the goals."""
+    """The conductor takes the place of the goals, and asks again when a request expires."""
     operators = tuple(
         Operator(
             id=each.id, simulated=_model(study, each), sources=(sources or {}).get(each.id, ())
@@ -122,6 +123,7 @@ def sitting_mission(
         site=study.site if study.site.seed is not None else replace(study.site, seed=study.seed),
         help=study.help,
         record=study.record,
+        rovers=(Rover(id="rover_1", on_expiry="resume"),),
         operators=operators,
         goals=(Goal(tasks=(Task(subtasks=(SubtaskSettings(type=study.task_types[0]),)),)),),
     )

@@ -1,16 +1,18 @@
-"""Open a study's folder, and enrol and erase subjects, safely while other sittings do the same."""
+"""Open a study's folder, and enrol subjects, safely while other sittings do the same."""
 
-import shutil
 from collections import Counter
 from itertools import count
 from pathlib import Path
 
-from assist_common.errors import AssistError, InputError
+import yaml
+
+from assist_common.errors import InputError
 from assist_common.resources import resource
-from assist_common.settings import Name, parse, suggest, unparse
+from assist_common.settings import Name, parse, unparse
 from assist_common.yaml_file import read_settings
 from assist_study.protocol import folder
 from assist_study.protocol.drawing import check_task_types, draw_protocol, draw_team, orders
+from assist_study.protocol.erasure import sweep
 from assist_study.protocol.model import Protocol, Study, Team
 
 
@@ -23,8 +25,8 @@ def open_study(out: Path, file: Path | None) -> Protocol:
     with folder.locked(out, wait=True):
         if (out / folder.PROTOCOL).exists():
             protocol = folder.read_protocol(out)
-            ours, theirs = unparse(study), unparse(protocol.study)
-            if file and (changed := [key for key in ours if ours[key] != theirs[key]]):
+            sweep(out, protocol)
+            if file and (changed := _differences(study, protocol.study, file)):
                 raise InputError(
                     f"{file}: {changed[0]}: differs from the study that {out} holds; leave the "
                     "file out to go on with that study, or choose another --out"
@@ -72,36 +74,9 @@ def enrol(out: Path, protocol: Protocol, name: str | None, *, simulated: bool) -
         return team
 
 
-def erase(out: Path, name: str) -> Team:
-    """Delete all that the study holds of a subject. In a team, that is the whole team's data."""
-    if not (out / folder.PROTOCOL).exists():
-        raise InputError(f"{out}: is not a study's folder; give the --out of assist study")
-    protocol = folder.read_protocol(out)
-    with folder.locked(out, wait=True):
-        teams = {home: folder.read_team(home, protocol) for home in folder.subject_folders(out)}
-        homes = {
-            each.lower(): home
-            for home, team in teams.items()
-            for each in (home.name, *(member.id for member in team.members))
-        }
-        if (home := homes.get(name.lower())) is None:
-            cure = suggest(name, homes) if homes else "nobody is enrolled"
-            raise InputError(f"{out}: has no subject {name!r:.70}; {cure}")
-        with folder.locked(home, wait=False) as held:
-            if not held:
-                raise InputError(f"{home}: {name} is sitting now; end that sitting first")
-            _empty(home)
-        return teams[home]
-
-
-def _empty(home: Path) -> None:
-    """The file that enrols goes last, so that an erasure that was cut short can be repeated."""
-    try:
-        (home / folder.ERASED).touch()
-        for path in sorted(home.iterdir(), key=lambda p: p.name in (folder.SUBJECT, folder.TEAM)):
-            if path.is_dir() and not path.is_symlink():
-                shutil.rmtree(path)
-            elif path.name != folder.ERASED:
-                path.unlink()
-    except OSError as error:
-        raise AssistError(f"{error.filename}: {error.strerror}; the erasure is NOT done") from None
+def _differences(study: Study, stored: Study, file: Path) -> list[str]:
+    """Of `record`, only what the file states counts, since its defaults have changed."""
+    ours, theirs = unparse(study), unparse(stored)
+    stated = (yaml.safe_load(file.read_bytes()) or {}).get("record") or {}
+    ours["record"] = theirs["record"] | {key: ours["record"][key] for key in stated}
+    return [key for key in ours if ours[key] != theirs[key]]

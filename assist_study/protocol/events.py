@@ -33,6 +33,12 @@ class Kind(Word):
     RESUME = auto()
     REDO = auto()
     VOID = auto()
+    INTERRUPTED = auto()
+    STOP = auto()
+    ABSENT = auto()
+    AWAY = auto()
+    OFFERS_PAUSED = auto()
+    CLEARED = auto()
 
 
 @dataclass(frozen=True)

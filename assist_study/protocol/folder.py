@@ -19,6 +19,7 @@ from assist_common.durable import replace_file
 from assist_common.errors import InputError
 from assist_common.records import Decision, Event, Outcome
 from assist_common.settings import unparse
+from assist_common.states import Method
 from assist_common.yaml_file import read_settings
 from assist_selector import journal
 from assist_study.protocol import events
@@ -40,6 +41,7 @@ class Progress:
 
     finished: dict[str, tuple[Decision, Outcome]] = field(default_factory=dict)
     sittings: dict[str, Path] = field(default_factory=dict)  # Where each was finished.
+    rehearsals: Counter[str] = field(default_factory=Counter)  # Scores before the one that counts.
     attempts: Counter[str] = field(default_factory=Counter)
     unanswered: set[str] = field(default_factory=set)
     events: list[Logged] = field(default_factory=list)
@@ -47,10 +49,21 @@ class Progress:
     consents: dict[str, bool] = field(default_factory=dict)
     answers: dict[tuple[str, str], int] = field(default_factory=dict)  # By member and key.
     notes: list[str] = field(default_factory=list)
+    damaged: bool = False  # A record of consent may have been lost.
 
     @property
     def trials_done(self) -> int:
         return sum(name.startswith("trial_") for name in self.finished)
+
+    @property
+    def paused(self) -> bool:
+        kinds = (each.event.kind for each in reversed(self.events))
+        return next((k for k in kinds if k in (Kind.PAUSE, Kind.RESUME)), None) == Kind.PAUSE
+
+    def consented(self, team: Team) -> bool:
+        """Trials come only after consent, so they vouch for a record of it that is damaged."""
+        agreed = all(self.consents.get(member.id) for member in team.members)
+        return agreed or (bool(self.finished or self.damaged) and all(self.consents.values()))
 
     def mark(self, name: str) -> str:
         """What names a finished trial's result in the event that voids it."""
@@ -78,13 +91,14 @@ def store(value: Protocol | Team, folder: Path) -> None:
         name, stored = (TEAM, stored) if value.policies else (SUBJECT, stored["members"][0])
     text = yaml.safe_dump(stored, sort_keys=False, default_flow_style=None)
     try:
-        replace_file(folder / name, text.encode())
+        replace_file(folder / name, text.encode(), 0o600)
     except OSError as error:
         raise InputError(f"{folder}: {error.strerror}; choose another output folder") from None
 
 
 def is_home(folder: Path) -> bool:
-    return (folder / SUBJECT).exists() or (folder / TEAM).exists()
+    enrolled = (folder / SUBJECT).exists() or (folder / TEAM).exists()
+    return enrolled and not (folder / ERASED).exists()
 
 
 def subject_folders(study: Path) -> list[Path]:
@@ -102,14 +116,14 @@ def progress_in(runs: list[Path]) -> Progress:
     """A trial is finished once it was scored in one unbroken lease.
 
     After a lost lease the next one starts where that ended, unlike for other subjects. The
-    selector does not learn from such a score, and neither does it count here. Nor does one that the
-    experimenter has voided.
+    selector does not learn from such a score, or from one with a stop in it, and neither does it
+    count here. Nor does one that the experimenter has voided, or gave to somebody by hand.
     """
     progress = Progress()
     for run in runs:
         progress.events += (logged := list(events.read_events(run, progress.notes)))
         progress.latest = [each.event for each in logged]
-    void = set()
+    progress.damaged, void = bool(progress.notes), set()
     for event in (each.event for each in progress.events):
         if event.kind == Kind.CONSENT:
             progress.consents[event.operator] = bool(event.value)
@@ -119,6 +133,7 @@ def progress_in(runs: list[Path]) -> Progress:
             void.add(event.text)
     for run in runs:
         _add_trials(progress, run, void)
+    progress.damaged |= bool(progress.notes) and not progress.events
     return progress
 
 
@@ -135,9 +150,13 @@ def _add_trials(progress: Progress, run: Path, void: set[str]) -> None:
     progress.unanswered |= {r.subtask_id for r in log.requests.values() if r.id not in closed}
     for decision, outcome in log.recoveries():
         request = log.requests.get(decision.request_id)
-        if outcome.lesson and request and _mark(run, decision) not in void:
-            progress.finished.setdefault(request.subtask_id, (decision, outcome))
-            progress.sittings.setdefault(request.subtask_id, run)
+        if request is None or (name := request.subtask_id) in progress.finished:
+            continue
+        by_hand = decision.method == Method.OVERRIDE and (run.parent / TEAM).exists()
+        if outcome.lesson and not by_hand and _mark(run, decision) not in void:
+            progress.finished[name], progress.sittings[name] = (decision, outcome), run
+        else:
+            progress.rehearsals[name] += 1
 
 
 def _mark(run: Path, decision: Decision) -> str:
@@ -149,6 +168,7 @@ def locked(folder: Path, *, wait: bool) -> Iterator[bool]:
     """Whether this process now holds the folder. The lock cannot outlive the process."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        folder.chmod(0o700)
         file = (folder / ".lock").open("w")
     except OSError as error:
         raise InputError(f"{folder}: {error.strerror}; choose another output folder") from None

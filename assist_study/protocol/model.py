@@ -29,6 +29,17 @@ INSTRUCTIONS = (
 PRACTICE = "The next request is for practice, and does not count. Take your time."
 
 
+RAW_NOTICE = (
+    "This study stores the raw signals of any sensors that you wear, such as each heartbeat, as "
+    "well as the figures that are worked out from them."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyHelp(HelpSettings):
+    look_ahead: bool = False  # The policy under test decides alone, whatever a mission does.
+
+
 @dataclass(frozen=True, kw_only=True)
 class TeamSettings:
     """The trials are split into equal periods: `rounds` of them for each policy."""
@@ -61,7 +72,7 @@ class Study:
     break_every_blocks: Count = 6  # 0 for no breaks.
     break_s: Seconds = 60.0
     site: SiteSettings = field(default_factory=SiteSettings)
-    help: HelpSettings = field(default_factory=HelpSettings)
+    help: StudyHelp = field(default_factory=StudyHelp)
     record: RecordSettings = field(default_factory=RecordSettings)
     order: Literal["random", "counterbalanced"] = "random"  # Of the pairs of levels.
     consent: Annotated[str, Range(0, 30_000)] = ""
@@ -122,6 +133,7 @@ class Protocol:
     study: Study
     trials: tuple[Trial, ...]
     practice: tuple[Trial, ...] = ()
+    notice: str = ""  # Follows the consent text.
 
     def __post_init__(self) -> None:
         if len(self.trials) != self.study.trials:

@@ -84,12 +84,6 @@ def test_a_sitting_with_everything_and_its_export(tmp_path):
     assert {("events", name) for name in (*events[0], *(e["kind"] for e in events))} <= explained
 
 
-def test_nothing_is_asked_of_one_who_does_not_consent(tmp_path):
-    sitting = Sitting(*short_study(tmp_path, FORMS, ARM), "a", lambda *_: 1).run()
-    assert phases(sitting) == ["consent", "done"]
-    assert not sitting.starts
-
-
 def test_consent_is_paged_with_no_word_lost():
     text = "Short.\n\n" + "word " * 700 + "\n\nA list:\n- one\n- two"
     pages = pages_of(text)

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from physio_bridge.baseline import Baselines
 from physio_bridge.markers import Offer, read_offer
 from physio_bridge.state import read_state
@@ -12,8 +14,9 @@ MARKER = (
 )
 
 
-def test_the_first_state_opens():
-    state = read_state(Path(__file__).with_name("v1") / "physio_state.json")
+@pytest.mark.parametrize("sample", ["v1/physio_state.json", "physio_state_v2.json"])
+def test_each_state_opens(sample):
+    state = read_state(Path(__file__).parent / sample)
     assert (state.started_s, Baselines(state.baselines).value("p01/lsl_1/gsr_us")) == (12.5, 2.25)
 
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from assist_common.errors import InputError
 from assist_study.export import gather
 from assist_study.protocol.enrolment import open_study
-from support.study_rig import Sitting
+from support.study_rig import SHORT, Sitting
 
 
 @pytest.mark.parametrize(
@@ -18,6 +19,18 @@ def test_a_stored_study_is_exported_and_goes_on(tmp_path, sample, done, trials, 
     before = gather([study])
     assert (len(before.rows), before.notes) == (done, [])
     assert before.rows[0].details.get("questionnaire_nasa_tlx") == tlx
-    Sitting(study, open_study(study, None), "scripted").run()
+    mission = Sitting(study, open_study(study, None), "scripted").run().mission
+    assert (mission.help.look_ahead, mission.rovers[0].on_expiry) == (False, "resume")
+    assert mission.record.raw_physiology
     after = gather([study]).rows
     assert (after[:done], len(after)) == (before.rows, trials)
+
+
+def test_a_stored_study_goes_on_with_the_file_that_began_it(tmp_path):
+    study = shutil.copytree(Path(__file__).with_name("study_v1"), tmp_path / "study")
+    (file := tmp_path / "study.yaml").write_text(SHORT)
+    assert open_study(study, file).study.record.raw_physiology
+    assert study.stat().st_mode & 0o777 == 0o700
+    file.write_text(SHORT + "record: {raw_physiology: false}")
+    with pytest.raises(InputError, match="record: differs"):
+        open_study(study, file)

@@ -9,7 +9,9 @@ from assist_common.mission.simulated import SimulatedSettings
 from assist_common.mission.sources import Source
 from assist_common.mission.team import Operator
 from assist_common.records import Briefing, Samples
+from assist_common.states import Phase
 from physio_bridge.baseline import Baselines
+from physio_bridge.consent import objection
 from physio_bridge.physiology import Physiology
 from physio_bridge.signals import USUAL, evenly
 from physio_bridge.sources.base import Feed, Now
@@ -159,6 +161,39 @@ def test_the_baseline_is_from_the_first_quiet_minutes():
     assert bench.rest(400, 90).baseline == 60
 
 
+def test_baselines_of_the_departed_and_old_ones_are_forgotten_and_measured_afresh():
+    bench = Bench()
+    bench.rest(200, 60)
+    bench.baselines.retain({"a"}, time.time() - 100)
+    assert bench.rest(40, 90).baseline == 60
+    bench.baselines.retain({"a"}, time.time() + 100)
+    assert bench.rest(40, 90).baseline == 90
+    bench.baselines.retain({"b"}, 0.0)
+    assert bench.baselines.known == {}
+
+
+def test_the_state_is_its_owners_alone(tmp_path):
+    write_state(State(0.0), tmp_path / "state.json")
+    assert (tmp_path / "state.json").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_subject_is_sensed_only_between_consent_and_the_end_while_present():
+    briefings = {None: None} | {phase: Briefing(phase=phase) for phase in Phase}
+    sensed = {phase for phase, briefing in briefings.items() if not objection(briefing, "free")}
+    assert sensed == {"instructions", "baseline", "practice", "trial", "questionnaire", "break"}
+    assert all(objection(briefing, "absent") for briefing in briefings.values())
+
+
+def test_what_arrives_while_sensing_is_suspended_is_never_used():
+    bench = Bench(strap=Steady(70))
+    bench.second()
+    bench.physiology.suspend("no consent")
+    found = bench.second(Samples(signal="heart_rate_bpm", values=(80,)))
+    assert ({each.note for each in found.values()}, bench.raw) == ({"no consent"}, [])
+    bench.physiology.sense({})
+    assert bench.second()["heart_rate_bpm"].missing
+
+
 def test_a_studys_baseline_phase_replaces_it():
     bench = Bench()
     bench.rest(40, 80)
@@ -180,7 +215,7 @@ def test_a_restart_keeps_the_baseline(tmp_path, briefing):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [('{"version": 2}', "newer"), ("{", "cannot"), ('{"version": 1}', "missing")]
+    ("text", "cause"), [('{"version": 3}', "newer"), ("{", "cannot"), ('{"version": 1}', "missing")]
 )
 def test_a_state_file_that_cannot_be_used_is_named(tmp_path, text, cause):
     (tmp_path / "state.json").write_text(text)

@@ -15,6 +15,7 @@ from assist_study.protocol import folder
 from assist_study.protocol.conductor import Conductor
 from assist_study.protocol.drawing import sitting_mission
 from assist_study.protocol.enrolment import enrol, open_study
+from assist_study.protocol.erasure import empty
 from assist_study.protocol.events import append_event
 from assist_study.protocol.schedule import mission_for, next_part
 
@@ -54,7 +55,10 @@ class Sitting:
     def restart(self):
         read = partial(folder.progress_in, [*self.earlier, self.out])
         log = partial(append_event, self.out)
-        self.conductor = Conductor(self.protocol, self.team, self.part, read=read, log=log)
+        erase = partial(empty, self.out.parent)
+        self.conductor = Conductor(
+            self.protocol, self.team, self.part, read=read, log=log, erase=erase
+        )
 
     def step(self, act="work"):
         self.now_s += 1

@@ -1,0 +1,13 @@
+"""When a study's subject may be sensed."""
+
+from assist_common.records import Briefing
+from assist_common.states import Availability, Phase
+
+
+def objection(briefing: Briefing | None, state: str) -> str:
+    """Why their sensors must be closed, or "". What is not known yet counts against sensing."""
+    if briefing is None or briefing.phase == Phase.CONSENT:
+        return "nothing is sensed before the subject agrees to start"
+    if briefing.phase == Phase.DONE:
+        return "nothing is sensed after the sitting"
+    return "nothing is sensed while the subject is absent" if state == Availability.ABSENT else ""

@@ -1,0 +1,94 @@
+"""Stops, pauses and absences leave an event, and never a trial that passes for an ordinary one."""
+
+import pytest
+
+from assist_bringup.cli import main
+from assist_common import records as r
+from assist_data.table import read_table
+from assist_study.export import gather
+from support.study_rig import Sitting, short_study
+
+ARM = "task_types: [grasping]\n"
+TEAM = ARM + "team: {size: 2, policies: [adaptive, random]}\n"
+TEAM_BASE = "trials: 4\nblock_size: 2\nbaseline_s: 1\ngap_s: 1\n"
+
+
+def kinds(study):
+    return [event[6] for event in gather([study]).events]
+
+
+def wait(sitting, seconds=20):
+    for _ in range(seconds):
+        sitting.step()
+    return sitting.briefings[-1]
+
+
+def until(sitting, state):
+    while not (cases := [c for c in sitting.selector.state.cases.values() if c.state == state]):
+        sitting.step()
+    return cases[0]
+
+
+@pytest.mark.parametrize(
+    ("hindered", "clear", "kind"),
+    [
+        (r.Board(paused=True), r.Board(), "offers_paused"),
+        (r.Roster(operators=(r.Member(id="a", state="absent"),)), r.Roster(), "absent"),
+    ],
+)
+def test_paused_offers_and_a_closed_page_pause_the_study(tmp_path, hindered, clear, kind):
+    study, protocol = short_study(tmp_path, ARM)
+    sitting = Sitting(study, protocol, "a").run(trials=3)
+    sitting.conductor.hear_state(hindered)
+    shown = wait(sitting)
+    assert (shown.phase, shown.lambda_a, shown.lambda_w, len(sitting.starts)) == ("break", 0, 0, 3)
+    assert sitting.conductor.sitting().log[-1].kind == kind
+    sitting.conductor.hear_state(clear)
+    sitting.run()
+    assert [each for each in kinds(study) if each in (kind, "cleared")] == [kind, "cleared"]
+
+
+def test_a_missed_offer_is_told_to_the_experimenter_and_the_subject(tmp_path):
+    sitting = Sitting(*short_study(tmp_path, ARM), "a").run(trials=1)
+    sitting.conductor.hear_state(r.Roster(operators=(r.Member(id="a", state="away"),)))
+    assert "Press Available" in wait(sitting).text
+    assert "missed a request" in sitting.conductor.sitting().log[-1].text
+
+
+def test_a_page_that_is_closed_on_the_last_screen_lets_the_sitting_end(tmp_path):
+    sitting = Sitting(*short_study(tmp_path, ARM), "a").run(trials=6)
+    sitting.conductor.hear_state(r.Roster(operators=(r.Member(id="a", state="absent"),)))
+    sitting.conductor.advance(sitting.now_s + 21, None)
+    assert sitting.conductor.plan("rover_1").finished
+
+
+def test_a_pause_outlives_its_sitting(tmp_path):
+    study, protocol = short_study(tmp_path, TEAM, TEAM_BASE)
+    Sitting(study, protocol, "t").run(trials=2).order("pause")
+    second = Sitting(study, protocol, "t")
+    wait(second)
+    assert (second.conductor.sitting().paused, second.starts) == (True, {})
+    second.order("resume")
+    assert len(second.run().starts) == 2
+
+
+def test_a_teams_trial_that_was_given_by_hand_is_done_again(tmp_path):
+    study, protocol = short_study(tmp_path, TEAM, TEAM_BASE)
+    sitting = Sitting(study, protocol, "t")
+    case = until(sitting, "offered")
+    other = {"t_1": "t_2", "t_2": "t_1"}[case.operator]
+    sitting.selector.hear_order(
+        r.Order(action="reassign", request_id=case.request.id, operator=other)
+    )
+    assert list(sitting.run().starts) == ["trial_1.1", "trial_1.2", "trial_2.1"]
+    assert [row.details["rehearsals"] for row in gather([study]).rows] == ["1", "0"]
+    assert "interrupted" in kinds(study)
+
+
+def test_the_export_names_those_who_left_questions_unanswered(tmp_path, capsys):
+    study, protocol = short_study(tmp_path, ARM + "questionnaires: [{name: nasa_tlx}]")
+    Sitting(study, protocol, "a").run()
+    Sitting(study, protocol, "b").run(trials=6).step()
+    assert main(["export", str(study), "--out", str(tmp_path / "t.csv"), "--complete-only"]) == 0
+    assert "b is incomplete, with 5 questions unanswered; left out" in capsys.readouterr().out
+    assert read_table(tmp_path / "t.csv").operators == ("a",)
