@@ -15,18 +15,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("sources", nargs="+", type=Path, metavar="PATH", help="a study, a subject, a run or a bag")
     add("--out", type=Path, default=Path("table.csv"), metavar="FILE", help="default: table.csv")
-    add("--complete-only", action="store_true", help="leave out subjects with unfinished trials")
+    add("--complete-only", action="store_true", help="leave out subjects who have not finished")
     add("--json", action="store_true", help="print the summary as JSON")
 
 
 def run(args: argparse.Namespace) -> int:
     export = gather(args.sources)
-    left_out = sorted(export.missing) if args.complete_only else []
+    left_out = sorted({*export.missing, *export.unanswered}) if args.complete_only else []
     rows = [row for row in export.rows if row.details.get("team", row.operator) not in left_out]
     fate = "left out" if args.complete_only else "any finished ones are kept"
+    unanswered = "left out" if args.complete_only else "those scores are blank"
     gaps = [
         f"{name} is incomplete, lacking trials {_ranges(trials)}; {fate}."
         for name, trials in export.missing.items()
+    ]
+    gaps += [
+        f"{name} is incomplete, with {count} questions unanswered; {unanswered}."
+        for name, count in export.unanswered.items()
     ]
     if not rows:
         cause = " ".join([*gaps, *export.notes]) or "Let a recovery finish first."
@@ -46,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         summary = {**files, "rows": len(rows), "operators": operators}
         losses = {"incomplete": export.missing, "left_out": left_out, "notes": export.notes}
-        print_json({**summary, "simulated": simulated, **losses})
+        print_json({**summary, "simulated": simulated, **losses, "unanswered": export.unanswered})
     else:
         label = f", simulated: {len(simulated)}" if simulated else ""
         done = f"Wrote {args.out} (rows: {len(rows)}, operators: {len(operators)}{label})."

@@ -84,7 +84,9 @@ def _run(
             say(f"give subject {member.id} this link: {link}")
         say(f"the experimenter's link: {invite(sitting, web.url(), SUPERVISOR, 'supervisor')}")
     elif folder.progress_in(folder.sittings(home)).paused:
-        append_event(sitting, Event(kind=Kind.RESUME, text="This sitting has no experimenter's page"))
+        append_event(
+            sitting, Event(kind=Kind.RESUME, text="This sitting has no experimenter's page")
+        )
     return running.run_processes([*map(_conducted, processes)], sitting, runtime), sitting
 
 

@@ -17,7 +17,9 @@ def hindrances(news: News) -> set[Event]:
         paused = Event(kind=Kind.OFFERS_PAUSED, text="Offers are paused")
         return {paused} if news.paused else set()
     if isinstance(news, Stops):
-        return {Event(operator=s.owner, kind=Kind.STOP, text="STOP was pressed") for s in news.stops}
+        return {
+            Event(operator=s.owner, kind=Kind.STOP, text="STOP was pressed") for s in news.stops
+        }
     return {
         Event(operator=member.id, kind=kind, text=text)
         for member in news.operators
