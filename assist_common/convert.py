@@ -26,7 +26,7 @@ def from_message(record: type[T], message: Any) -> T:
 
 
 def from_mapping(record: type[T], fields: Mapping[str, Any]) -> T:
-    """The inverse of `dataclasses.asdict`. Fields that are absent take their defaults."""
+    """The inverse of `dataclasses.asdict`. Absent fields take defaults, and unknown ones go."""
     result: T = _reader(cast(Any, record), False)(fields)
     return result
 
@@ -41,7 +41,7 @@ def _reader(kind: Any, is_message: bool) -> _Reader:
         return plain
     readers = {name: _reader(hint, is_message) for name, hint in get_type_hints(kind).items()}
     if not is_message:
-        return lambda fields: kind(**{k: readers[k](v) for k, v in fields.items()})
+        return lambda fields: kind(**{k: readers[k](v) for k, v in fields.items() if k in readers})
     fields = [
         (name, message_field(name), stamp_s if name == "stamp_s" else read)
         for name, read in readers.items()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from assist_common.states import Ending
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 AUTONOMY = "autonomy"
 SCORED_ENDINGS = frozenset({Ending.RECOVERED, Ending.INCOMPLETE})
 
@@ -106,6 +106,10 @@ class Board:
     paused: bool = False
     halted: tuple[str, ...] = ()
     recoveries: int = 0
+    frozen: bool = False
+    damage: str = ""
+    selector_id: str = ""
+    serial: int = 0
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -164,13 +168,23 @@ class Reply:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
-class Order:
+class Instruction:
     stamp_s: float = 0.0
     sender: str = ""
     action: str = ""
     rover: str = ""
     request_id: str = ""
     operator: str = ""
+    id: str = ""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Receipt:
+    stamp_s: float = 0.0
+    id: str = ""
+    sender: str = ""
+    action: str = ""
+    refusal: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -186,6 +200,8 @@ class Command:
     tool_y: float = 0.0
     tool_turn: float = 0.0
     trigger: bool = False
+    picture_age_s: float = 0.0
+    creep: bool = False
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -331,7 +347,8 @@ class Stop:
     rover: str = ""
     origin: str = ""
     number: int = 0
-    by_order: bool = False
+    cause: str = ""
+    reason: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -339,6 +356,7 @@ class Release:
     stamp_s: float = 0.0
     sender: str = ""
     stops: tuple[Stop, ...] = ()
+    name: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -347,22 +365,28 @@ class Stops:
     stops: tuple[Stop, ...] = ()
     lifted: tuple[Stop, ...] = ()
     answered: tuple[str, ...] = ()
+    selector_id: str = ""
+    serial: int = 0
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Safety:
     stamp_s: float = 0.0
     rover: str = ""
-    start_id: str = ""
+    nonce: str = ""
+    selector_id: str = ""
     knows_stops: bool = False
     stops: tuple[Stop, ...] = ()
-    lifted: tuple[Stop, ...] = ()
     alarms: tuple[str, ...] = ()
     silent_s: float = 0.0
+    has_odometry: bool = False
+    cut_off: bool = False
     has_camera: bool = False
     picture_slow_s: float = 0.0
     picture_stop_s: float = 0.0
     creep_share: float = 0.0
+    picture_age_s: float = 0.0
+    picture_fault: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -81,9 +81,16 @@ class Answer(Word):
 class Action(Word):
     PAUSE = auto()
     UNPAUSE = auto()
-    STOP = auto()
-    RESUME = auto()
     REASSIGN = auto()
+
+
+class Cause(Word):
+    """Of a stop."""
+
+    PRESSED = auto()
+    ON_SITE = auto()
+    EXPIRED = auto()
+    LOST = auto()  # A file of stops was unreadable, so nobody can tell which robots it held.
 
 
 class Method(Word):

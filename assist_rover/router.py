@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from assist_common.mission.model import Mission
+from assist_common.pace import speed_share
 from assist_common.records import AUTONOMY, Board, Command, ControlState, Safety, Ticket
 from assist_common.states import Mode, TicketState
-from assist_common.stops.rules import holds
-from assist_rover.router_stops import RouterStops
-from assist_rover.router_vigil import Vigil
+from assist_rover.camera_watch import CameraWatch
+from assist_rover.life_signs import LifeSigns
+from assist_rover.selector_link import SelectorLink
 
 STALE_S = 0.24  # With the node's tick, the stop goes out within 0.3 s.
-BOARD_TIMEOUT_S = 5.0
 LATE_S = 2.0  # On the mission clock, beyond the sender's link delay.
 SEQUENCE_RESTART_S = 1.0
 CLOCK_RESET_S = 1.0
@@ -38,24 +38,31 @@ class Router:
     """Passes the lease holder's commands, else autonomy's. Never repeats a command.
 
     Every change of control, and stale input, sends an explicit zero to both outputs. Call `tick`
-    often, and after each change of `stops`.
+    often, and after each change of `link`.
     """
 
     def __init__(
         self,
         mission: Mission,
         rover: str,
-        stops: RouterStops,
+        link: SelectorLink,
         send: Callable[[Drive | ToolMotion], None],
     ) -> None:
-        self.rover = mission.rover(rover)
-        self.vigil = Vigil()
+        self.rover = settings = mission.rover(rover)
+        self.life = LifeSigns()
+        self.camera = CameraWatch()
         self.follow(mission)
-        self._stops = stops
+        self._limits = Safety(
+            rover=rover,
+            has_camera=settings.cameras != (),
+            picture_slow_s=settings.picture_slow_s,
+            picture_stop_s=settings.picture_stop_s,
+            creep_share=min(settings.creep_speed_mps / settings.operator_limits[0], 1.0),
+        )
+        self._link = link
         self._send = send
         self._board: Board | None = None
         self._tickets: list[Ticket] = []
-        self._board_s = -math.inf
         self._void_lease = 0
         self._now_s = 0.0
         self._authority = (Mode.WAITING, "", 0)
@@ -68,6 +75,25 @@ class Router:
     def follow(self, mission: Mission) -> None:
         """Take up the mission's operators."""
         self._delays_s = {operator.id: operator.link_delay_s for operator in mission.operators}
+        simulated = {operator.id for operator in mission.operators if operator.simulated}
+        self._sightless = set() if self.rover.external else simulated
+
+    @property
+    def needs_picture(self) -> bool:
+        """Whether somebody who drives by the camera has been asked to help.
+
+        Simulated operators work a simulated rover without one.
+        """
+        asked = {ticket.operator for ticket in self._tickets if ticket.operator}
+        return self._limits.has_camera and bool(asked - self._sightless)
+
+    @property
+    def held_still(self) -> bool:
+        """At rest, with autonomy kept out."""
+        return not self.moving and self._authority[0] != Mode.AUTONOMY
+
+    def robot_time_s(self, now_s: float) -> float:
+        return now_s + self.life.clock_lead_s if self.rover.external else now_s
 
     @property
     def moving(self) -> bool:
@@ -85,26 +111,21 @@ class Router:
         )
 
     def safety(self, steady_s: float) -> Safety:
-        rover, stops = self.rover, self._stops
-        moves = self.vigil.moves_under_stop(steady_s)
-        return Safety(
-            rover=rover.id,
-            start_id=stops.start_id,
-            knows_stops=stops.known,
-            stops=tuple(stops.book.holding(rover.id)),
-            lifted=tuple(stop for stop in stops.book.owed.values() if holds(stop, rover.id)),
-            alarms=(f"{rover.id} is MOVING under a stop, by its odometry",) * moves,
-            silent_s=self.vigil.silent_s(steady_s),
-            has_camera=rover.id in stops.cameras or bool(rover.cameras) or not rover.external,
-            picture_slow_s=rover.picture_slow_s,
-            picture_stop_s=rover.picture_stop_s,
-            creep_share=min(rover.creep_speed_mps / rover.operator_limits[0], 1.0),
+        name, link = self.rover.id, self._link
+        moves = self.life.moves_under_stop(steady_s)
+        return replace(
+            self._limits,
+            nonce=link.nonce,
+            selector_id=link.selector_id,
+            knows_stops=link.knows_stops,
+            stops=tuple(link.book.holding(name)),
+            alarms=(f"{name} is MOVING under a stop, by its odometry",) if moves else (),
+            silent_s=self.life.silent_s(steady_s),
+            has_odometry=self.life.has_odometry,
+            cut_off=link.cut_off,
+            picture_age_s=self.camera.age_s(steady_s) if self.needs_picture else 0.0,
+            picture_fault=self.camera.fault if self.needs_picture else "",
         )
-
-    def hear_board(self, board: Board, steady_s: float) -> None:
-        self._board, self._board_s = board, steady_s
-        self._tickets = [t for t in board.tickets if t.request.rover == self.rover.id]
-        self._review(steady_s)
 
     def hear_command(
         self,
@@ -119,7 +140,7 @@ class Router:
         self.tick(now_s, steady_s)
         mode, operator, lease_id = self._authority
         if from_autonomy:
-            self.vigil.note_life(steady_s)
+            self.life.note_life(steady_s)
             if mode != Mode.AUTONOMY:
                 return ""
         elif command.sender not in self._delays_s:
@@ -141,23 +162,24 @@ class Router:
         """Autonomy's plain velocity. One past the limits is scaled whole, to keep its curve."""
         rover = self.rover
         if wanted.side_mps and not rover.max_side_mps:
-            self.vigil.note_life(steady_s)
+            self.life.note_life(steady_s)
             return f"autonomy moves {rover.id} sideways; give it a max_side_mps"
         drive, turn = wanted.speed_mps / rover.max_speed_mps, wanted.turn_rps / rover.max_turn_rps
         side = wanted.side_mps / (rover.max_side_mps or 1.0)
         scale = max(1.0, abs(drive), abs(turn), abs(side))
+        stamp_s = stamp_s and stamp_s - (self.robot_time_s(now_s) - now_s)
         command = Command(stamp_s=stamp_s, sender=AUTONOMY, drive=drive / scale, turn=turn / scale)
         return self.hear_command(
             command, from_autonomy=True, now_s=now_s, steady_s=steady_s, side=side / scale
         )
 
     def tick(self, now_s: float, steady_s: float) -> None:
-        self._stops.tick(now_s, steady_s)
+        self._link.tick(steady_s)
         if now_s < self._now_s - CLOCK_RESET_S:
             self._void_lease = self._authority[2] or self._void_lease
             self.stop()
         self._now_s = now_s
-        self._review(steady_s)
+        self._review()
         if steady_s >= self._expires_s:
             self._stale = True
             self.stop()
@@ -170,7 +192,9 @@ class Router:
 
     def _fault(self, command: Command, side: float, now_s: float) -> str:
         axes = (command.drive, command.turn, command.tool_x, command.tool_y, command.tool_turn)
-        if not all(map(math.isfinite, (*axes, side, command.input_age_s))):
+        if not all(map(math.isfinite, (*axes, side, command.input_age_s))) or math.isnan(
+            command.picture_age_s
+        ):
             return "holds a number that is not finite"
         late_s = now_s - command.stamp_s - self._delays_s.get(command.sender, 0.0)
         if command.stamp_s and late_s > LATE_S:
@@ -182,12 +206,14 @@ class Router:
         if self._stale:
             self.stop()
             return
-        drive = self._limited(_clamp(command.drive), _clamp(command.turn), _clamp(side), steady_s)
+        share, tool_share = self._shares(command, steady_s)
+        axes = (_clamp(axis) * share for axis in (command.drive, command.turn, side))
+        drive = self._limited(*axes, steady_s=steady_s)
         tool = ToolMotion(
-            _clamp(command.tool_x),
-            _clamp(command.tool_y),
-            _clamp(command.tool_turn),
-            command.trigger,
+            _clamp(command.tool_x) * tool_share,
+            _clamp(command.tool_y) * tool_share,
+            _clamp(command.tool_turn) * tool_share,
+            command.trigger and tool_share > 0,
         )
         if drive != Drive() or self._drive != Drive():
             self._send(drive)
@@ -196,6 +222,14 @@ class Router:
         self._drive, self._tool, self._passed_s = drive, tool, steady_s
         moving = (drive, tool) != (Drive(), ToolMotion())
         self._expires_s = steady_s + STALE_S - max(command.input_age_s, 0) if moving else math.inf
+
+    def _shares(self, command: Command, steady_s: float) -> tuple[float, float]:
+        """Of full speed, for the base and the tool. A Mars rover's tool has a view of its own."""
+        if self._authority[0] == Mode.AUTONOMY or not self.needs_picture:
+            return 1.0, 1.0
+        age_s = max(self.camera.age_s(steady_s), command.picture_age_s)
+        share = speed_share(age_s, self._limits, creep=command.creep)
+        return share, share if self.rover.external else 1.0
 
     def _limited(self, drive: float, turn: float, side: float, steady_s: float) -> Drive:
         rover, last = self.rover, self._drive
@@ -212,26 +246,27 @@ class Router:
             _ramp(last.side_mps, side * side_mps, linear, step_s),
         )
 
-    def _review(self, steady_s: float) -> None:
-        authority = self._rightful(steady_s)
-        self.vigil.note_halt(authority[0] == Mode.HALTED, self._now_s)
+    def _review(self) -> None:
+        if (board := self._link.board) is not self._board:
+            tickets = board.tickets if board else ()
+            self._board = board
+            self._tickets = [each for each in tickets if each.request.rover == self.rover.id]
+        authority = self._rightful()
+        self.life.note_halt(authority[0] == Mode.HALTED, self._now_s)
         if authority != self._authority:
             self._authority = authority
             self._sequence, self._stale = 0, False
             self.stop()
 
-    def _rightful(self, steady_s: float) -> tuple[Mode, str, int]:
+    def _rightful(self) -> tuple[Mode, str, int]:
         """The mode, and the holder and id of the lease."""
-        board = self._board
-        fresh = steady_s - self._board_s <= BOARD_TIMEOUT_S
-        lease = next(filter(self._holds, self._tickets), None) if fresh else None
+        board, link = self._board, self._link
+        lease = None if link.cut_off else next(filter(self._holds, self._tickets), None)
         holder = (lease.operator, lease.lease_id) if lease else ("", 0)
-        # An old board cannot show a release that was made while the selector was down.
-        if self._stops.book.holding(self.rover.id) or (
-            board and fresh and self.rover.id in board.halted
-        ):
+        if link.book.holding(self.rover.id) or (board and self.rover.id in board.halted):
             return (Mode.HALTED, *holder)
-        if board is None or not self._stops.known or (self._tickets and not lease):
+        in_doubt = not link.knows_stops or (link.cut_off and self.rover.on_lost_link == "rest")
+        if board is None or in_doubt or (self._tickets and not lease):
             return (Mode.WAITING, *holder)
         if lease:
             return (Mode.OPERATOR, *holder)

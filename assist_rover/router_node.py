@@ -11,15 +11,19 @@ from typing import TypeVar
 from assist_common import steady, topics
 from assist_common.errors import RefusedError
 from assist_common.mission.model import Mission
-from assist_common.records import Board, Order
+from assist_common.mission.safety import refuse_unsafe
+from assist_common.records import Stop
 from assist_common.ros import wire
 from assist_common.ros.connections import Sampler
 from assist_common.ros.node import AssistNode, run_node
+from assist_common.stops.book import StopBook
+from assist_common.stops.file import read_or_stop_all, write_book
 from assist_rover.router_port import RouterPort
-from assist_rover.router_stops import Contents, RouterStops
+from assist_rover.selector_link import SelectorLink
 
 T = TypeVar("T")
 DRIVING_TICK_S = 0.025
+HOLD_S = 0.05
 TICK_S = 0.1
 REPEAT_S = 0.5
 SURVEYS_A_TICK = 2  # Asking the graph is slow, so a large fleet takes turns.
@@ -31,13 +35,13 @@ class RouterNode(AssistNode):
         rover = self.setting("rover", self.mission.rovers[0].id, "The rover's id in the mission.")
         rovers = self.setting("rovers", "", "Ids with commas, or * for all that are external.")
         self._wanted = rovers.split(",") if rovers else [self.mission.rover(rover).id]
-        file = f"stops_{'fleet' if rovers else rover}.json"
-        has_folder = bool(self.get_parameter("out").value)
-        if has_folder:
+        self._file = None
+        if self.get_parameter("out").value:
             self.out.mkdir(parents=True, exist_ok=True)
-        self._stops = stops = RouterStops(self.out / file if has_folder else None, steady.now_s())
-        if stops.damage:
-            self.complain("stops", stops.damage)
+            self._file = self.out / f"stops_{'fleet' if rovers else rover}.json"
+        book = read_or_stop_all(self._file) if self._file else StopBook()
+        self._link = link = SelectorLink(book, steady.now_s())
+        self._saved: StopBook | None = None
         self._ports: dict[str, RouterPort] = {}
         self._unsurveyed: deque[RouterPort] = deque()
         self._told: object = None
@@ -45,17 +49,18 @@ class RouterNode(AssistNode):
         self._disk = ThreadPoolExecutor(1)  # A slow disk must not hold up a rover's stop.
         self._sampler = Sampler()
         self._driving = wire.every(self, DRIVING_TICK_S, self._tick_driving)
-        wire.subscribe(self, topics.BOARD, self._board)
+        wire.subscribe(self, topics.BOARD, partial(self._hear, link.hear_board))
+        wire.subscribe(self, topics.STOPS, partial(self._hear, link.hear_stops))
         for topic in (topics.STOP, topics.STOP_REPEATS):
-            wire.subscribe(self, topic, partial(self._hear, stops.hear_stop))
-        wire.subscribe(self, topics.RELEASE, partial(self._hear, stops.hear_release))
-        wire.subscribe(self, topics.STOPS, partial(self._hear, stops.hear_stops))
-        wire.subscribe(self, topics.ORDERS, partial(self._hear, self._order))
+            wire.subscribe(self, topic, partial(self._hear, self._hear_stop))
         self.reload(self.mission)
+        if rovers or self.mission.rover(rover).external:
+            wire.every(self, HOLD_S, self._hold)
         wire.every(self, TICK_S, self._tick)
         wire.every(self, REPEAT_S, self._repeat)
 
     def reload(self, mission: Mission) -> None:
+        refuse_unsafe(mission)
         wanted = {
             rover.id: rover
             for rover in mission.rovers
@@ -68,7 +73,7 @@ class RouterNode(AssistNode):
         for name in wanted:
             if name not in self._ports:
                 self._ports[name] = RouterPort(
-                    self, mission, name, self._stops, self._sampler, self._driving
+                    self, mission, name, self._link, self._sampler, self._driving
                 )
             self._ports[name].router.follow(mission)
         self._unsurveyed.clear()
@@ -83,17 +88,11 @@ class RouterNode(AssistNode):
         if ports:
             time.sleep(0.05)  # Lets the stops leave before the publishers are destroyed.
 
-    def _order(self, order: Order) -> None:
-        self._stops.hear_order(order, self._ports, self.now_s())
-
-    def _board(self, board: Board) -> None:
-        steady_s = steady.now_s()
-        for port in self._ports.values():
-            port.router.hear_board(board, steady_s)
-            port.publish_change()
+    def _hear_stop(self, stop: Stop) -> None:
+        self._link.hear_stop(stop, self._ports, self.now_s())
 
     def _hear(self, hear: Callable[[T], None], record: T) -> None:
-        self._stops.tick(self.now_s(), steady.now_s())
+        self._link.tick(steady.now_s())
         try:
             hear(record)
         except RefusedError as refusal:
@@ -101,30 +100,29 @@ class RouterNode(AssistNode):
         self._obey()
 
     def _obey(self) -> None:
-        """If the stops have changed: the rovers first, then the disk and the news."""
-        stops = self._stops
-        current = stops.start_id, stops.known, list(stops.book.held.values())
+        """The robots first, then the disk and the news."""
+        self._review(list(self._ports.values()))
+        current = self._link.nonce, list(self._link.book.held.values())
         if current != self._told:
             self._told = current
-            self._review(list(self._ports.values()))
             self._save_and_tell()
 
     def _save_and_tell(self) -> None:
-        self._disk.submit(self._save, self._stops.contents())
+        self._disk.submit(self._save, self._link.book.copy())
         for port in self._ports.values():
             port.publish_safety(self._unsaved)
-        self._stops.book.owed.clear()
 
-    def _save(self, contents: Contents) -> None:
+    def _save(self, book: StopBook) -> None:
         try:
-            self._stops.save(contents)
-            self._unsaved = ""
+            if self._file and book != self._saved:
+                write_book(self._file, book)
+            self._saved, self._unsaved = book, ""
         except OSError as error:
             self._unsaved = f"the router cannot store stops in {self.out}: {error.strerror}"
 
     def _review(self, ports: list[RouterPort]) -> None:
         now_s, steady_s = self.now_s(), steady.now_s()
-        self._stops.tick(now_s, steady_s)
+        self._link.tick(steady_s)
         for port in ports:
             port.router.tick(now_s, steady_s)
             port.publish_change()
@@ -135,9 +133,14 @@ class RouterNode(AssistNode):
         if not driving:
             self._driving.cancel()
 
+    def _hold(self) -> None:
+        for port in self._ports.values():
+            port.hold_still()
+
     def _tick(self) -> None:
-        self._review(list(self._ports.values()))
         self._obey()
+        for port in self._ports.values():
+            port.watch_camera()
         for _ in range(min(SURVEYS_A_TICK, len(self._unsurveyed))):
             self._unsurveyed.popleft().survey()
 

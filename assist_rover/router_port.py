@@ -8,14 +8,17 @@ from geometry_msgs.msg import Twist, TwistStamped
 
 from assist_common import robot_topics, steady, topics
 from assist_common.convert import stamp_s
+from assist_common.frame import Frame
 from assist_common.mission.model import Mission
+from assist_common.packed import Packed
 from assist_common.pose import pose_of
 from assist_common.records import Command, ControlState, ToolCommand
 from assist_common.ros import wire
 from assist_common.ros.connections import Connections, Sampler
 from assist_common.ros.node import ERROR, OK, AssistNode
+from assist_common.ros.reader import Reader, camera_source
 from assist_rover.router import Drive, Router, ToolMotion
-from assist_rover.router_stops import RouterStops
+from assist_rover.selector_link import SelectorLink
 
 _TWISTS = {kind.type_name: kind for kind in (topics.CMD_VEL, topics.CMD_VEL_STAMPED)}
 
@@ -28,14 +31,16 @@ class RouterPort:
         node: AssistNode,
         mission: Mission,
         name: str,
-        stops: RouterStops,
+        link: SelectorLink,
         sampler: Sampler,
         timer: Any,
     ) -> None:
-        self.router = Router(mission, name, stops, self._send)
-        self._node, self._stops, self._timer = node, stops, timer
+        self.router = Router(mission, name, link, self._send)
+        self._node, self._timer = node, timer
         self._rover = rover = self.router.rover
         self._state = ControlState()
+        self._camera: Reader | None = None
+        self._pictures = Sampler()
         self._parts: set[str] = set()
         self._intruders = self._autonomy_type = ""
         self._cmd_vel = robot_topics.cmd_vel(rover)
@@ -57,12 +62,30 @@ class RouterPort:
     def close(self) -> None:
         self._connections.close()
         self._autonomy.close()
+        self._leave_camera()
         for part in self._parts:
             self._node.forget(part)
 
     def publish_change(self) -> None:
         if self.router.state() != self._state:
             self._publish_state()
+
+    def watch_camera(self) -> None:
+        """Take one picture, but only while it is needed: a camera is costly to hear."""
+        if not self.router.needs_picture:
+            self._leave_camera()
+            return
+        if self._camera is None:
+            camera = robot_topics.cameras(self._rover)[0]
+            compressed = camera.type_name == topics.COMPRESSED_CAMERA.type_name
+            source = camera_source(camera.name, compressed=compressed)
+            self._camera = Reader(self._node, source, self._picture, self._pictures)
+        self._pictures.arm()
+
+    def hold_still(self) -> None:
+        """A twist_mux lets a lower input through as soon as ours has been silent for a while."""
+        if self._rover.external and self.router.held_still:
+            self._send(Drive())
 
     def publish_safety(self, unsaved: str) -> None:
         safety = self.router.safety(steady.now_s())
@@ -73,6 +96,8 @@ class RouterPort:
     def repeat(self) -> None:
         """A rover at rest keeps hearing zero, in case it joined late or missed the stop."""
         self._publish_state()
+        if self._camera:
+            self._camera.match()
         if not self.router.moving:
             self._send(Drive())
 
@@ -90,10 +115,9 @@ class RouterPort:
         )
         self._diagnose("cmd_vel", self._deaf_listener(cmd_vel) or self._follow_autonomy())
         if any(self._published(camera.name) for camera in robot_topics.cameras(rover)):
-            self._stops.cameras.add(rover.id)
             odometry = robot_topics.odom(rover).name
-            if not (self.router.vigil.has_odometry or self._published(odometry)):
-                self.router.vigil.note_life(steady.now_s())  # It has no better sign of life.
+            if not (self.router.life.has_odometry or self._published(odometry)):
+                self.router.life.note_life(steady.now_s())  # It has no better sign of life.
 
     def _published(self, topic: str) -> bool:
         return bool(self._node.count_publishers(self._node.resolve_topic_name(topic)))
@@ -157,8 +181,17 @@ class RouterPort:
         if self.router.active and self._timer.is_canceled():
             self._timer.reset()
 
+    def _picture(self, picture: Frame | Packed) -> None:
+        robot_time_s = self.router.robot_time_s(self._node.now_s())
+        self.router.camera.hear(picture, robot_time_s, steady.now_s())
+
+    def _leave_camera(self) -> None:
+        if self._camera:
+            self._camera.close()
+            self._camera = None
+
     def _odometry(self, odometry: Any) -> None:
-        self.router.vigil.hear_pose(pose_of(odometry), self._node.now_s(), steady.now_s())
+        self.router.life.hear_pose(pose_of(odometry), self._node.now_s(), steady.now_s())
 
     def _publish_state(self) -> None:
         self._state = self.router.state()
@@ -173,6 +206,6 @@ class RouterPort:
         twist.angular.z = output.turn_rps
         if self._rover.cmd_vel_stamped:
             twist = TwistStamped(twist=twist)
-            twist.header.stamp = wire.to_stamp(self._node.now_s())
+            twist.header.stamp = wire.to_stamp(self.router.robot_time_s(self._node.now_s()))
             twist.header.frame_id = f"{self._rover.id}/base_link"
         self._send_drive(twist)

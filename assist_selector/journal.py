@@ -21,7 +21,7 @@ from assist_common.records import (
     Ask,
     Decision,
     HelpRequest,
-    Order,
+    Instruction,
     Outcome,
     Release,
     Reply,
@@ -48,7 +48,7 @@ Entry = (
     | Decision
     | Reply
     | Outcome
-    | Order
+    | Instruction
     | Stop
     | Release
     | Outage
@@ -56,6 +56,7 @@ Entry = (
     | Response
 )
 _KINDS: dict[str, type[Entry]] = {kind.__name__: kind for kind in get_args(Entry)}
+_KINDS["Order"] = Instruction  # Its name in versions 1 and 2.
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE IF NOT EXISTS entries (

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from assist_common.mission.model import HelpSettings
 from assist_common.states import TicketState
 from assist_selector.journal import Outage
-from assist_selector.state import SelectorState
+from assist_selector.state import OpenRequest, SelectorState
 
 STALL_S = 2.0  # A shorter hold-up of the selector is not noticed at a console.
 CATCH_UP_S = 0.3  # After a stall, the simulator's clock is old until its messages are read.
@@ -45,17 +45,17 @@ class Outages:
             self._from_s = None
 
     def watch_leases(
-        self, now_s: float, hindered: Callable[[str, str], bool], limits: HelpSettings
+        self, now_s: float, hindered: Callable[[OpenRequest], bool], limits: HelpSettings
     ) -> None:
-        """Give back the time in which a lease's rover could not be moved, up to a whole limit."""
+        """Give back the time in which an offer or a lease was held up, up to a whole limit."""
         step_s, self._watched_s = max(now_s - self._watched_s, 0.0), now_s
         before, self._hindered_s = self._hindered_s, {}
         for case in self._state.active:
-            if case.state != TicketState.LEASED or case.is_question:
+            if case.state == TicketState.SCORING:
                 continue
             lost_s, stored_s = before.get(case.lease_id, (0.0, 0.0))
-            if hindered(case.request.rover, case.operator):
-                since_s = now_s - (case.accepted_s or now_s)
+            if hindered(case):
+                since_s = now_s - (case.accepted_s or case.offered_s)
                 lost_s = min(lost_s + min(step_s, since_s), limits.recovery_limit_s)
             if lost_s - stored_s >= STEP_S:
                 outage_s, stored_s = lost_s - stored_s, lost_s

@@ -11,9 +11,10 @@ from assist_common.records import (
     Decision,
     HelpRequest,
     Indicators,
-    Order,
+    Instruction,
     Outcome,
     Presence,
+    Release,
     Reply,
     Response,
     Score,
@@ -23,18 +24,20 @@ from assist_common.states import (
     Action,
     Answer,
     Availability,
+    Cause,
     Ending,
     Method,
     ResponseKind,
     TicketState,
 )
+from assist_common.stops.book import new_stop
 from assist_selector.admission import MAX_NAME, admit, admit_ask, admit_response
 from assist_selector.dispatch import Dispatcher
 from assist_selector.endings import outcome_of
 from assist_selector.journal import Entry, Journal, JournalWriteError
-from assist_selector.orders import Orders
 from assist_selector.outages import Outages
 from assist_selector.state import OpenRequest, SelectorState
+from assist_selector.stop_keeper import StopKeeper
 
 SCORING_TIMEOUT_S = 30.0
 CLOCK_RESET_S = 1.0  # A smaller step back is an adjustment, not a reset.
@@ -63,7 +66,8 @@ class Selector:
         self.now_s = self.steady_s = 0.0
         self.journal = journal
         self.frozen = False
-        self.orders = Orders(state, self.commit, self._revoke_all)
+        self.stops = StopKeeper(state, journal.path.parent, self.commit, self._revoke_all)
+        self._pause = Instruction()
         self._outages = Outages(state, self.commit)
         self._announce = announce
         self._started = False
@@ -71,7 +75,7 @@ class Selector:
     def set_time(self, now_s: float, steady_s: float) -> None:
         """`now_s` is the mission clock, 0 until it is known."""
         self.now_s, self.steady_s = now_s, steady_s
-        self.orders.set_time(now_s, steady_s)
+        self.stops.set_time(now_s, steady_s)
         if not now_s:
             return
         if not self._started:  # After a restart, those at work get time to be heard again.
@@ -93,7 +97,7 @@ class Selector:
         """The process has not run for so long. Call this before `set_time`."""
         for operator in self.state.operators.values():
             operator.heard_s += stalled_s
-        self.orders.interrupt()
+        self.stops.interrupt()
         self._outages.begin(self.now_s)
 
     def pulse(self) -> None:
@@ -104,7 +108,7 @@ class Selector:
 
     def thaw(self) -> None:
         self.journal.probe()
-        self.orders.store()
+        self.stops.store()
         self.frozen = False
         self.revision += 1
 
@@ -162,18 +166,34 @@ class Selector:
         elif case.accepted_s is not None and score.lease_id == case.lease_id:
             self._end(case, Ending.RECOVERED if score.complete else Ending.INCOMPLETE, score.score)
 
-    def hear_order(self, order: Order) -> None:
+    def hear_instruction(self, order: Instruction) -> None:
+        order = replace(order, sender=order.sender[:MAX_NAME], rover="", id="")
+        stored = replace(order, stamp_s=self.state.latest_s, request_id="", operator="")
         if order.action == Action.REASSIGN:
-            sender = order.sender[:MAX_NAME]
-            self._reassign(replace(order, stamp_s=self.state.latest_s, sender=sender))
-        else:
-            self.orders.hear_order(order)
+            self._reassign(replace(order, stamp_s=self.state.latest_s))
+        elif order.action == Action.PAUSE:
+            self._pause = max(self._pause, order, key=lambda pause: pause.stamp_s)
+            if not self.state.paused:
+                self.commit(stored)
+        elif order.action != Action.UNPAUSE:
+            raise RefusedError(
+                f"{order.action!r:.70} is not one of {', '.join(Action)}. "
+                "To stop a robot, publish a Stop on assist/stop"
+            )
+        elif self.state.paused:
+            if order.sender in self.state.team and order.sender != self._pause.sender:
+                raise RefusedError(f"{order.sender} cannot end a pause that another began")
+            if 0 < order.stamp_s < self._pause.stamp_s <= self.now_s + 1:
+                raise RefusedError("the instruction to unpause was made before the pause")
+            self.commit(stored)
+            self._pause = Instruction()
 
     def expire(self) -> None:
         """End whatever has run out of time, or has lost its operator or its rover."""
+        self.stops.read_files()
         if not self._ready() or self._outages.under_way:
             return
-        self._outages.watch_leases(self.now_s, self.orders.hindered, self.mission.help)
+        self._outages.watch_leases(self.now_s, self.stops.hindered, self.mission.help)
         for case in list(self.state.answered.values()):
             if self.now_s >= self.deadline_s(case):
                 self._end(case, Ending.UNSCORED)
@@ -185,7 +205,9 @@ class Selector:
                 self._end(case, Ending.WITHDRAWN)
             elif case.state == TicketState.QUEUED:
                 if late and not self.state.paused and rover.id not in halted:
-                    holds = [self._hold(case, EXPIRY)] if rover.on_expiry == "hold" else []
+                    why = f"Nobody took its request in time: {case.request.reason}"
+                    stop = new_stop(EXPIRY, rover.id, Cause.EXPIRED, why, self.now_s)
+                    holds = [stop] if rover.on_expiry == "hold" else []
                     self._end(case, Ending.EXPIRED, 0.0, *holds)
             elif case.state == TicketState.SCORING:
                 if late:
@@ -229,6 +251,8 @@ class Selector:
             if isinstance(entry, Announcement):
                 self._announce(entry)
             self.state.apply(entry)
+        if any(isinstance(entry, Stop | Release) for entry in entries):
+            self.stops.save()
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -284,7 +308,8 @@ class Selector:
         if response.kind == ResponseKind.PASSED:
             self._end(case, Ending.PASSED, 0.0, response)
         elif response.kind == ResponseKind.ON_SITE:
-            self._end(case, Ending.ON_SITE, 0.0, self._hold(case, case.operator), response)
+            stop = new_stop(case.operator, response.rover, Cause.ON_SITE, response.note, self.now_s)
+            self._end(case, Ending.ON_SITE, 0.0, stop, response)
         else:
             self.commit(response)
 
@@ -293,7 +318,7 @@ class Selector:
             if case.state != TicketState.SCORING and self.now_s:
                 self._end(case, Ending.REVOKED)
 
-    def _reassign(self, order: Order) -> None:
+    def _reassign(self, order: Instruction) -> None:
         case = self.state.cases.get(order.request_id)
         operator = self.state.team.get(order.operator)
         if case is None or case.state == TicketState.SCORING or not self._ready():
@@ -325,6 +350,3 @@ class Selector:
         limits = self.mission.help
         outcome = outcome_of(case, ending, score, state=self.state, limits=limits, now_s=self.now_s)
         self.commit(*first, outcome)
-
-    def _hold(self, case: OpenRequest, owner: str) -> Stop:
-        return self.state.stops.own(Stop(stamp_s=self.now_s, owner=owner, rover=case.request.rover))

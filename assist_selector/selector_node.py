@@ -2,7 +2,8 @@
 
 import gc
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,10 +13,23 @@ from rclpy.parameter import Parameter
 from assist_common import steady, topics
 from assist_common.errors import RefusedError
 from assist_common.mission.model import SECONDS, Mission
-from assist_common.records import Ask, Decision, HelpRequest, Outcome, Refusal, Response
+from assist_common.records import (
+    FORMAT_VERSION,
+    Ask,
+    Decision,
+    HelpRequest,
+    Instruction,
+    Outcome,
+    Receipt,
+    Refusal,
+    Release,
+    Response,
+    Stop,
+)
 from assist_common.ros import wire
 from assist_common.ros.connections import Connections
 from assist_common.ros.node import ERROR, OK, WARN, AssistNode, run_node
+from assist_common.stops.rules import stop_id
 from assist_selector import snapshot
 from assist_selector.journal import JournalWriteError
 from assist_selector.outages import STALL_S
@@ -47,6 +61,7 @@ class SelectorNode(AssistNode):
         self._send_board = wire.publisher(self, topics.BOARD)
         self._send_stops = wire.publisher(self, topics.STOPS)
         self._send_refusal = wire.publisher(self, topics.REFUSALS)
+        self._send_receipt = wire.publisher(self, topics.RECEIPTS)
         self.out.mkdir(parents=True, exist_ok=True)
         self._selector = selector = open_selector(
             self.mission, self.out, self._announce, self._prior, service=self.service, synced=True
@@ -62,17 +77,19 @@ class SelectorNode(AssistNode):
         self._listen(topics.OPERATOR_RESPONSES, selector.hear_response, then_dispatch=True)
         self._listen(topics.REPLIES, selector.hear_reply, then_dispatch=True)
         self._listen(topics.SCORES, selector.hear_score, then_dispatch=True)
-        self._listen(topics.ORDERS, selector.hear_order, then_dispatch=True)
+        self._listen(topics.INSTRUCTIONS, self._hear_instruction, then_dispatch=True)
         for topic in (topics.STOP, topics.STOP_REPEATS):
-            self._listen(topic, selector.orders.hear_stop, then_dispatch=True)
-        self._listen(topics.RELEASE, selector.orders.hear_release, then_dispatch=True)
+            self._listen(topic, self._hear_stop, then_dispatch=True)
+        self._listen(topics.RELEASE, self._hear_release, then_dispatch=True)
         self._listen(topics.PRESENCE, selector.hear_presence)
         self._follow()
         for name, description in _TUNABLE.items():
             usual = float(getattr(self.mission.help, name))
             self.tunable(name, usual, SECONDS, description, partial(self._tune, name))
         if selector.state.info:
-            wire.publisher(self, topics.RUN_INFO)(selector.state.info)
+            wire.publisher(self, topics.RUN_INFO)(
+                replace(selector.state.info, format_version=FORMAT_VERSION)
+            )
         self._send_roster, self._roster = wire.publisher(self, topics.ROSTER), RosterView(selector)
         self._gather = wire.every(self, GATHER_S, self._tick)
         wire.every(self, TICK_S, self._tick)
@@ -109,7 +126,7 @@ class SelectorNode(AssistNode):
         for name in selector.state.rovers.keys() - self._rovers.keys():
             ends = self._rovers[name] = Connections(self)
             ends.subscribe(
-                topics.SAFETY.of(name), partial(self._attempt, selector.orders.hear_safety)
+                topics.SAFETY.of(name), partial(self._attempt, selector.stops.hear_safety)
             )
         for name in selector.state.team.keys() - self._operators.keys():
             ends = self._operators[name] = Connections(self)
@@ -137,6 +154,30 @@ class SelectorNode(AssistNode):
         except RefusedError as refusal:
             answer = {"request_id": request.id, "rover": request.rover, "reason": str(refusal)}
             self._send_refusal(Refusal(stamp_s=self.now_s(), **answer))
+            raise
+
+    def _hear_instruction(self, order: Instruction) -> None:
+        receipt = Receipt(
+            stamp_s=self.now_s(), id=order.id, sender=order.sender, action=order.action
+        )
+        with self._refusing(receipt, JournalWriteError):
+            self._selector.hear_instruction(order)
+            self._send_receipt(receipt)
+
+    def _hear_stop(self, stop: Stop) -> None:
+        with self._refusing(Receipt(id=stop_id(stop), sender=stop.owner, action="stop")):
+            self._selector.stops.hear_stop(stop)
+
+    def _hear_release(self, release: Release) -> None:
+        with self._refusing(Receipt(sender=release.sender, action="release"), JournalWriteError):
+            self._selector.stops.hear_release(release)
+
+    @contextmanager
+    def _refusing(self, receipt: Receipt, *also: type[Exception]) -> Iterator[None]:
+        try:
+            yield
+        except (RefusedError, *also) as error:
+            self._send_receipt(replace(receipt, stamp_s=self.now_s(), refusal=str(error)))
             raise
 
     def _attempt(self, action: Callable[..., None], *records: Any) -> None:
@@ -172,11 +213,11 @@ class SelectorNode(AssistNode):
         self._attempt(selector.expire)
         self._attempt(selector.dispatch)
         since_s = steady.now_s() - self._board_s
-        changed = self._board_revision != selector.revision or selector.orders.answer_due
+        changed = self._board_revision != selector.revision or selector.stops.answer_due
         if since_s >= BOARD_S or (changed and since_s >= TICK_S / 2):
             self._board_s, self._board_revision = steady.now_s(), selector.revision
             if not selector.frozen:  # The list says that its stops are stored.
-                self._send_stops(selector.orders.stops())
+                self._send_stops(selector.stops.listing())
             self._send_questions()
             self._send_board(board_of(selector))
 

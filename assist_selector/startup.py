@@ -76,7 +76,6 @@ def _resumed(mission: Mission, blank: SelectorState, path: Path) -> SelectorStat
             raise InputError(
                 f"{path}: the journal is damaged: it lacks the request {error}. Start a new run"
             ) from None
-    state.stops.owed.clear()
     return state
 
 

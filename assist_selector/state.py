@@ -11,7 +11,7 @@ from assist_common.records import (
     Ask,
     Decision,
     HelpRequest,
-    Order,
+    Instruction,
     Outcome,
     Release,
     Reply,
@@ -19,9 +19,18 @@ from assist_common.records import (
     RunInfo,
     Stop,
 )
-from assist_common.states import Action, Answer, AskKind, Ending, Method, ResponseKind, TicketState
+from assist_common.states import (
+    Action,
+    Answer,
+    AskKind,
+    Cause,
+    Ending,
+    Method,
+    ResponseKind,
+    TicketState,
+)
 from assist_common.stops.book import StopBook
-from assist_common.stops.rules import SUPERVISOR
+from assist_common.stops.rules import SUPERVISOR, holds
 from assist_selector.guard import GuardedPolicy
 from assist_selector.journal import Entry, Outage
 from assist_selector.lessons import lesson_of, prior_lessons
@@ -138,14 +147,14 @@ class SelectorState:
             case Outcome():
                 self._end(entry)
             case Stop():
-                self.stops.add(entry)
+                self._stop(entry)
             case Release():
                 self._release(entry)
             case Outage():
                 for case in self.open:
                     if entry.request_id in ("", case.request.id):
                         case.postpone(entry.duration_s)
-            case Order():
+            case Instruction():
                 self._obey(entry)
 
     def leased(self, operator: str, lease_id: int) -> OpenRequest | None:
@@ -187,7 +196,14 @@ class SelectorState:
         operator.missed = False
         if response.kind == ResponseKind.PASSED:
             case.note = f"passed on by {response.operator}: {response.note}".removesuffix(": ")
-        elif response.kind != ResponseKind.ON_SITE:
+        elif response.kind == ResponseKind.ON_SITE:
+            for (
+                key,
+                stop,
+            ) in self.stops.held.items():  # Version 2 kept the note apart from its stop.
+                if (stop.rover, stop.stamp_s, stop.cause) == (response.rover, response.stamp_s, ""):
+                    self.stops.held[key] = replace(stop, cause=Cause.ON_SITE, reason=response.note)
+        else:
             case.state, case.finished_s = TicketState.SCORING, response.stamp_s
             case.accepted_s = case.accepted_s or response.stamp_s
             self.answered[response.request_id] = self.cases.pop(response.request_id)
@@ -220,24 +236,31 @@ class SelectorState:
         if outcome.final and not answered:
             del self.cases[outcome.request_id]
 
+    def _stop(self, stop: Stop) -> None:
+        """An offer or lease that a stop falls in says nothing of its operator."""
+        self.stops.add(stop)
+        for case in self.active:
+            if holds(stop, case.request.rover) and case.state != TicketState.SCORING:
+                case.disturbed = True
+
     def _release(self, release: Release) -> None:
         before = self.halted
         for stop in release.stops:
             self.stops.lift(stop)
         self._wait_afresh(before - self.halted, release.stamp_s)
 
-    def _obey(self, order: Order) -> None:
-        """Only a journal of version 1 has an Order to stop or resume."""
+    def _obey(self, order: Instruction) -> None:
+        """Only a journal of version 1 has an instruction to stop or resume."""
         rovers = {order.rover} if order.rover else set(self.rovers)
         if order.action == Action.PAUSE:
             self.paused = True
-        elif order.action == Action.STOP:
+        elif order.action == "stop":
             owner = order.sender or SUPERVISOR
             for rover in rovers:
                 stop = Stop(stamp_s=order.stamp_s, owner=owner, rover=rover, number=self.entries)
                 self.stops.add(stop)
-        elif order.action in (Action.RESUME, Action.UNPAUSE):
-            if order.action == Action.RESUME:
+        elif order.action in ("resume", Action.UNPAUSE):
+            if order.action == "resume":
                 stops = tuple(stop for stop in self.stops.held.values() if stop.rover in rovers)
                 self._release(Release(stamp_s=order.stamp_s, stops=stops))
             if self.paused and not order.rover:

@@ -11,7 +11,7 @@ def board_of(selector: Selector) -> Board:
     """A frozen selector cannot record anything, so no rover may move."""
     state, frozen = selector.state, selector.frozen
     dispatcher = selector.dispatcher()
-    held = "waiting for a better suited operator" * selector.mission.help.look_ahead
+    held = "waiting for a better suited operator" if selector.mission.help.look_ahead else ""
     tickets = tuple(
         Ticket(
             request=case.request,
@@ -31,6 +31,9 @@ def board_of(selector: Selector) -> Board:
         paused=state.paused or frozen,
         halted=tuple(sorted(state.rovers if frozen else state.halted)),
         recoveries=state.recoveries,
+        frozen=frozen,
+        selector_id=selector.stops.selector_id,
+        serial=next(selector.stops.serials),
     )
 
 

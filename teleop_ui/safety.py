@@ -52,10 +52,7 @@ class SafetyView:
 
     def stops(self, rovers: Sequence[str]) -> list[Stop]:
         """With no rover known, those that hold all."""
-        stops = self.sender.in_force(rovers or [""])
-        if self.selector_silent:  # Its last list is older than what the routers have released.
-            stops = [stop for stop in stops if not self._lifted(stop, rovers or [""])]
-        return stops
+        return self.sender.in_force(rovers or [""])
 
     def held(self, rover: str) -> bool:
         """Whether the rover should be at rest for a stop, confirmed or not."""
@@ -97,7 +94,7 @@ class SafetyView:
         return report.alarms if report else ()
 
     def describe(self, stops: Sequence[Stop]) -> list[str]:
-        """One line for each owner and scope, as the selector and each router store an Order."""
+        """One line for each owner and scope."""
         latest = {(stop.owner, stop.rover): stop for stop in stops}
         return [*map(self._described, latest.values())]
 
@@ -159,10 +156,6 @@ class SafetyView:
 
     def _report(self, rover: str) -> Safety | None:
         return self.reports[rover] if self.silence_s(Safety, rover) <= SILENCE_S else None
-
-    def _lifted(self, stop: Stop, rovers: Sequence[str]) -> bool:
-        reports = [self._report(rover) for rover in rovers if holds(stop, rover)]
-        return all(report and includes(report.lifted, stop) for report in reports)
 
     def _halted_without_stops(self, rover: str) -> bool:
         """A bag from before stops were stored has only the board's and the router's word."""

@@ -11,7 +11,7 @@ from assist_common.mission.record import RecordSettings
 from assist_common.mission.site import SiteSettings
 from assist_common.mission.team import Operator, Rover
 from assist_common.mission.work import Goal
-from assist_common.settings import Range, Text, suggest
+from assist_common.settings import Name, Range, Text, suggest
 
 SECONDS = Range(0.1, 86_400)
 Seconds = Annotated[float, SECONDS]
@@ -43,6 +43,7 @@ class Mission:
     record: RecordSettings = field(default_factory=RecordSettings)
     rovers: Annotated[tuple[Rover, ...], Range(1, 200)] = (Rover(id="rover_1"),)
     operators: Annotated[tuple[Operator, ...], Range(1, 200)]
+    removed: Annotated[tuple[Name, ...], Range(0, 1000)] = ()  # Those that a service may drop.
     goals: Annotated[tuple[Goal, ...], Range(0, 100)] = ()
     escalation: EscalationSettings | None = None
 

@@ -41,7 +41,8 @@ class Rover:
     operator_turn_rps: Limit = None
     operator_acceleration_mps2: Limit = None
     operator_turn_acceleration_rps2: Limit = None
-    on_expiry: Literal["resume", "hold"] = "resume"
+    on_expiry: Literal["hold", "resume"] = "hold"
+    on_lost_link: Literal["rest", "continue"] = "rest"
     autonomy_topic: TopicName | None = None
     cmd_vel_topic: TopicName | None = None
     odom_topic: TopicName | None = None

@@ -5,27 +5,26 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from assist_common.errors import RefusedError
-from assist_common.records import Order, Release, Stop
-from assist_common.stops.rules import SUPERVISOR, Series, holds, includes, may_lift, series
+from assist_common.records import Stop
+from assist_common.states import Cause
+from assist_common.stops.rules import holds, includes, series
 
 MAX_NAME = 200
+MAX_REASON = 500
 MAX_HELD = 2000
 MAX_LIFTED = 2000  # Forgetting a release can only bring its stop back.
-AHEAD_S = 1.0  # A resume stamped further ahead than this is on another clock.
 
 
 class StopBook:
     def __init__(self, held: Iterable[Stop] = (), lifted: Iterable[Stop] = ()) -> None:
         self.held = {series(stop): stop for stop in held}
         self.lifted = {series(stop): stop for stop in lifted}
-        self.owed: dict[Series, Stop] = {}  # Releases that others may not know of.
-        self._origin = uuid.uuid4().hex
-        self._number = 0
-        self._heard_s: dict[Stop, float] = {}
 
-    def __reduce__(self) -> tuple[type, tuple[list[Stop], list[Stop]]]:
-        """A copy is another process's, so it must not number stops as this one does."""
-        return StopBook, (list(self.held.values()), list(self.lifted.values()))
+    def copy(self) -> "StopBook":
+        return StopBook(self.held.values(), self.lifted.values())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, StopBook) and vars(self) == vars(other)
 
     def holding(self, rover: str) -> list[Stop]:
         return [stop for stop in self.held.values() if holds(stop, rover)]
@@ -37,10 +36,7 @@ class StopBook:
     def add(self, stop: Stop) -> bool:
         """Whether the stop is news."""
         key = series(stop)
-        if self.is_lifted(stop):
-            self.owed[key] = self.lifted[key]
-            return False
-        if key in self.held and self.held[key].number >= stop.number:
+        if self.is_lifted(stop) or (key in self.held and self.held[key].number >= stop.number):
             return False
         too_big = max(map(len, key)) > MAX_NAME or len(self.held) >= MAX_HELD
         if too_big and key not in self.held and self.holding(stop.rover):
@@ -55,56 +51,42 @@ class StopBook:
         key = series(stop)
         if not self.is_lifted(stop):
             self.lifted.pop(key, None)
-            self.lifted[key] = stop
+            self.lifted[key] = replace(stop, reason="")
             if len(self.lifted) > MAX_LIFTED:
                 del self.lifted[next(iter(self.lifted))]
         if key in self.held and includes([stop], self.held[key]):
             del self.held[key]
-        self.owed[key] = self.lifted[key]
 
-    def note_time(self, now_s: float) -> None:
-        """Call often: a stop was surely made before the time at which it is first seen here."""
-        if now_s:
-            self._heard_s = {s: min(self._heard_s.get(s, now_s), now_s) for s in self.held.values()}
+    def merge(self, other: "StopBook") -> None:
+        for stop in other.lifted.values():
+            self.lift(stop)
+        for stop in other.held.values():
+            self.add(stop)
 
-    def own(self, stop: Stop) -> Stop:
-        """The stop as the next of this process. It is as late as the one that it replaces."""
-        self._number += 1
-        stop = replace(stop, origin=self._origin, number=self._number)
-        before = self.held.get(series(stop), stop)
+    def received(self, stop: Stop, now_s: float) -> Stop:
+        """A stop from its sender, as it is kept.
+
+        One with no number is a new stop each time. It is numbered by the clock, so that it also
+        comes after a release that this copy has not heard of yet.
+        """
+        known = (book.get(series(stop), stop).number for book in (self.held, self.lifted))
         return replace(
             stop,
-            stamp_s=max(stop.stamp_s, before.stamp_s),
-            by_order=stop.by_order and before.by_order,
+            stamp_s=stop.stamp_s or now_s,
+            number=stop.number or min(max(max(known) + 1, round(now_s * 1000)), 2**64 - 1),
+            cause=stop.cause if stop.cause in list(Cause) else Cause.PRESSED,
+            reason=stop.reason[:MAX_REASON],
         )
 
-    def ordered(self, order: Order, now_s: float) -> Stop:
-        """An Order has no id, so each that is heard is a new stop: a repeat can only stop again."""
-        return self.own(
-            Stop(
-                stamp_s=order.stamp_s or now_s,
-                owner=order.sender[:MAX_NAME] or SUPERVISOR,
-                rover=order.rover,
-                by_order=bool(order.stamp_s),
-            )
-        )
 
-    def objection(self, resume: Order, stop: Stop, now_s: float) -> str:
-        """Why an Order to resume leaves this stop in force; empty if it lifts it."""
-        sender = resume.sender[:MAX_NAME] or SUPERVISOR
-        if not may_lift(sender, stop):
-            return f"only {stop.owner} or the supervisor can lift that stop"
-        if not resume.stamp_s:
-            return ""
-        if stop.by_order and sender == stop.owner:
-            after = resume.stamp_s > stop.stamp_s
-        else:
-            after = self._heard_s.get(stop, now_s) < resume.stamp_s <= now_s + AHEAD_S
-        return "" if after else f"its stamp does not put it after the stop by {stop.owner}"
-
-
-def released(release: Release) -> tuple[Stop, ...]:
-    for stop in release.stops:
-        if not may_lift(release.sender, stop):
-            raise RefusedError(f"{release.sender!r:.70} cannot lift a stop by {stop.owner!r:.70}")
-    return release.stops
+def new_stop(owner: str, rover: str, cause: Cause, reason: str, now_s: float = 0.0) -> Stop:
+    """A stop in a series of its own, which no other stop replaces and no other release lifts."""
+    return Stop(
+        stamp_s=now_s,
+        owner=owner,
+        rover=rover,
+        origin=uuid.uuid4().hex,
+        number=1,
+        cause=cause,
+        reason=reason[:MAX_REASON],
+    )

@@ -18,6 +18,11 @@ def includes(stops: Iterable[Stop], stop: Stop) -> bool:
     return any(series(each) == series(stop) and each.number >= stop.number for each in stops)
 
 
+def stop_id(stop: Stop) -> str:
+    """What a `Receipt` calls it."""
+    return f"{stop.origin}/{stop.number}"
+
+
 def holds(stop: Stop, rover: str) -> bool:
     return stop.rover in ("", rover)
 

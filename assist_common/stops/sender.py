@@ -3,9 +3,11 @@
 import math
 import uuid
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
-from assist_common.records import Release, Safety, Stop, Stops
-from assist_common.stops.rules import holds, includes, may_lift, series
+from assist_common.records import Receipt, Release, Safety, Stop, Stops
+from assist_common.states import Cause
+from assist_common.stops.rules import holds, includes, may_lift, series, stop_id
 
 REPEAT_S = 0.09
 SILENCE_S = 3.0
@@ -24,38 +26,45 @@ class StopSender:
         self._steady_s = steady_s
         self._origin = uuid.uuid4().hex
         self._number = 0
-        self._released_s = 0.0
+        self._release = Release()
         self._sent_s = -math.inf
         self._stored: tuple[Stop, ...] = ()
-        self._stored_s = -math.inf
         self._routers: dict[str, tuple[Safety, float]] = {}
 
     def stop(self, rover: str, now_s: float, owner: str = "") -> None:
         """An empty `rover` stops all. A supervisor who has a name gives it as `owner`."""
         self._number, owner = self._number + 1, owner or self.owner
         stop = Stop(
-            stamp_s=now_s, owner=owner, rover=rover, origin=self._origin, number=self._number
+            stamp_s=now_s,
+            owner=owner,
+            rover=rover,
+            origin=self._origin,
+            number=self._number,
+            cause=Cause.PRESSED,
         )
         self.unstored = [*(each for each in self.unstored if series(each) != series(stop)), stop]
         self._repeat()
 
-    def release(self, stops: Iterable[Stop], now_s: float) -> None:
+    def release(self, stops: Iterable[Stop], now_s: float, name: str = "") -> None:
         """Pass the stops that were on show, so that none is lifted unseen. Others' are left."""
         own = [stop for stop in stops if may_lift(self.owner, stop)]
         self.releasing = [*(each for each in self.releasing if not includes(own, each)), *own]
         self.unstored = [stop for stop in self.unstored if not includes(own, stop)]
-        self._released_s = now_s
+        self._release = Release(stamp_s=now_s, sender=self.owner, name=name)
         self._repeat()
 
     def hear_stops(self, stops: Stops) -> None:
-        self._stored, self._stored_s = stops.stops, self._steady_s()
+        self._stored = stops.stops
         known = (*stops.stops, *stops.lifted)
         self.unstored = [stop for stop in self.unstored if not includes(known, stop)]
         self.releasing = [stop for stop in self.releasing if not includes(stops.lifted, stop)]
 
     def hear_safety(self, safety: Safety) -> None:
         self._routers[safety.rover] = safety, self._steady_s()
-        self.unstored = [stop for stop in self.unstored if not includes(safety.lifted, stop)]
+
+    def hear_receipt(self, receipt: Receipt) -> None:
+        """A stop that was refused is not repeated."""
+        self.unstored = [stop for stop in self.unstored if stop_id(stop) != receipt.id]
 
     def tick(self) -> None:
         if self._steady_s() - self._sent_s >= REPEAT_S:
@@ -64,11 +73,9 @@ class StopSender:
     def in_force(self, rovers: Iterable[str]) -> list[Stop]:
         """The stops on any of these rovers, oldest first, whether or not a router confirms them."""
         found = {}
-        stale = self._steady_s() - self._stored_s > SILENCE_S
         for rover in rovers:
             safety = self._router(rover)
-            stored = () if stale and safety and safety.knows_stops else self._stored
-            stops = (*stored, *(safety.stops if safety else ()), *self.unstored)
+            stops = (*(safety.stops if safety else ()), *self._stored, *self.unstored)
             for stop in sorted(stops, key=lambda stop: stop.number):
                 if holds(stop, rover):
                     found[series(stop)] = stop
@@ -88,5 +95,4 @@ class StopSender:
         for stop in self.unstored:
             self._send(stop)
         if self.releasing:
-            stops = tuple(self.releasing)
-            self._send(Release(stamp_s=self._released_s, sender=self.owner, stops=stops))
+            self._send(replace(self._release, stops=tuple(self.releasing)))

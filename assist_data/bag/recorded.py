@@ -25,7 +25,7 @@ _SHARED: tuple[Topic[Any], ...] = (
     topics.RESPONSES,
     topics.SCORES,
     topics.OUTCOMES,
-    topics.ORDERS,
+    topics.INSTRUCTIONS,
     topics.STOP,
     topics.RELEASE,
     topics.STOPS,

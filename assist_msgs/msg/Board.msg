@@ -4,3 +4,7 @@ Ticket[] tickets
 bool paused             # autonomy holds and no offers are made
 string[] halted         # rovers that nobody may move
 uint64 recoveries       # scored so far
+bool frozen             # the journal cannot be written, so every robot is held
+string damage           # what is wrong with the journal, for people to read; empty if nothing is
+string selector_id      # as in Stops
+uint64 serial

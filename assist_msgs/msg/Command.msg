@@ -10,3 +10,5 @@ float64 tool_x          # -1 to 1, as a share of the tool's speed
 float64 tool_y
 float64 tool_turn
 bool trigger            # close the jaws, or release the sample
+float64 picture_age_s   # of the picture that the operator sees, beyond the link's known delay
+bool creep              # the operator chooses to go on slowly, even without a picture

@@ -2,3 +2,4 @@
 builtin_interfaces/Time stamp
 string sender           # the stops' owner, or supervisor
 Stop[] stops
+string name             # of the person, where a supervisor has signed in

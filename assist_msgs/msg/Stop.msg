@@ -1,7 +1,8 @@
-# Nobody may move a rover until a Release names this. Send it again until Stops shows it.
+# Nobody may move a robot until a Release names this. Send it again until Stops shows it.
 builtin_interfaces/Time stamp
 string owner            # who stopped it: an operator's id, supervisor, or a program's name
 string rover            # empty means all, including any that join later
-string origin           # the process that made it: a new value at each of its starts
-uint64 number           # rises with each stop of an origin, from 1
-bool by_order           # made from a stamped Order, so the stamp is on its owner's clock
+string origin           # may be empty; with a number, a new value at each start of the sender
+uint64 number           # 0 makes each message a new stop; else it rises with each stop of an origin
+string cause            # pressed (or empty), on_site, expired, or lost if a file of stops was unreadable
+string reason           # for people to read, such as the note of an on-site call

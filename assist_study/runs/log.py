@@ -13,7 +13,7 @@ from assist_common.records import (
     Ask,
     Decision,
     HelpRequest,
-    Order,
+    Instruction,
     Outcome,
     Release,
     Reply,
@@ -78,7 +78,7 @@ class RunLog:
                 self.accepted_s.setdefault(entry.lease_id, entry.stamp_s)
             elif isinstance(entry, RunInfo):
                 self.info = self.info or entry
-            elif isinstance(entry, Stop | Release | Order):
+            elif isinstance(entry, Stop | Release | Instruction):
                 self.stops.add(entry)
             elif isinstance(entry, journal.Outage):
                 clip = self.period.clip

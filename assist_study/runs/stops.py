@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from assist_common.records import Order, Release, Stop
-from assist_common.states import Action
+from assist_common.records import Instruction, Release, Stop
 from assist_common.stops.rules import SUPERVISOR, includes
 from assist_study.runs.period import Period
 
@@ -23,23 +22,23 @@ class StopLog:
         self.lifted: list[LiftedStop] = []
         self._period = period
 
-    def add(self, entry: Stop | Release | Order) -> None:
+    def add(self, entry: Stop | Release | Instruction) -> None:
         if entry.stamp_s >= self._period.until_s:
             return
         if isinstance(entry, Stop):
             self.held += [entry] * (entry not in self.held)
         elif isinstance(entry, Release):
             self._lift([stop for stop in self.held if includes(entry.stops, stop)], entry)
-        elif entry.action == Action.STOP:  # A journal of version 1 has only orders.
+        elif entry.action == "stop":  # A journal of version 1 has only orders.
             self.add(Stop(stamp_s=entry.stamp_s, owner=entry.sender, rover=entry.rover))
-        elif entry.action == Action.RESUME:
+        elif entry.action == "resume":
             self._lift(
                 [s for s in self.held if not s.origin and entry.rover in ("", s.rover)], entry
             )
 
-    def _lift(self, stops: list[Stop], by: Release | Order) -> None:
+    def _lift(self, stops: list[Stop], by: Release | Instruction) -> None:
         self.held = [stop for stop in self.held if stop not in stops]
         if by.stamp_s >= self._period.since_s:
             # A release with no sender is one that the selector heard of from a router.
-            sender = by.sender or (SUPERVISOR if isinstance(by, Order) else "not recorded")
+            sender = by.sender or (SUPERVISOR if isinstance(by, Instruction) else "not recorded")
             self.lifted += [LiftedStop(stop, by.stamp_s, sender) for stop in stops]

@@ -7,6 +7,7 @@ from functools import partial
 from random import Random
 
 from assist_common.frame import Frame
+from assist_common.packed import Packed
 from assist_common.records import (
     Board,
     Claim,
@@ -34,7 +35,6 @@ from teleop_ui.operator.question import Question
 from teleop_ui.operator.seat import News, Seat
 from teleop_ui.operator.senses import Senses
 from teleop_ui.operator.video import Video
-from teleop_ui.picture import Packed
 from teleop_ui.safety import SafetyView
 from teleop_ui.sensors import Point
 from teleop_ui.trail import Trail, point_of

@@ -2,10 +2,10 @@
 
 import math
 
+from assist_common.packed import Packed
 from assist_common.records import Ask, Response
 from assist_common.states import AskKind, ResponseKind
 from teleop_ui.operator.controls import Stick
-from teleop_ui.picture import Packed
 from teleop_ui.sensors import Point
 from teleop_ui.trail import point_of
 

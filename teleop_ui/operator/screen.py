@@ -5,12 +5,12 @@ import math
 from dataclasses import dataclass, replace
 
 from assist_common.frame import Frame
+from assist_common.packed import Packed
 from assist_common.pose import Pose
 from assist_common.records import Briefing, RoverInfo
 from assist_common.states import Phase, ResponseKind
 from teleop_ui import words
 from teleop_ui.operator.console import OperatorConsole
-from teleop_ui.picture import Packed
 from teleop_ui.sensors import Backdrop, Battery, Fix, NoMap, Point, Scan, terrain_of
 from teleop_ui.trail import Ground, extent, marker
 from teleop_ui.words import Label

@@ -3,8 +3,8 @@
 import math
 
 from assist_common.frame import Frame
+from assist_common.packed import Packed
 from teleop_ui.operator.delay import DelayLine
-from teleop_ui.picture import Packed
 
 MAX_IN_FLIGHT_BYTES = 32 * 2**20  # A long delay lowers the frame rate instead of filling memory.
 OTHER_CLOCK_S = 300.0  # A stamp this far from the mission's time is not on its clock.

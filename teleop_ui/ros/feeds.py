@@ -11,12 +11,12 @@ from rclpy.node import Node
 
 from assist_common import topics
 from assist_common.frame import Frame
-from assist_common.records import Event, Order, Release, SiteMap, Stop
+from assist_common.packed import Packed
+from assist_common.records import Event, Instruction, Release, SiteMap, Stop
 from assist_common.ros import wire
 from assist_common.ros.connections import Connections, Sampler
 from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.operator.senses import Senses
-from teleop_ui.picture import Packed
 from teleop_ui.ros import readers
 from teleop_ui.ros.link import OperatorLink
 from teleop_ui.ros.readers import Readers, Source
@@ -139,7 +139,7 @@ class OverviewFeed:
 
     def __init__(self, node: Node) -> None:
         send: dict[type, Callable[[Any], None]] = {
-            Order: wire.publisher(node, topics.ORDERS),
+            Instruction: wire.publisher(node, topics.INSTRUCTIONS),
             Event: wire.publisher(node, topics.STUDY_EVENTS),
             Stop: wire.publisher(node, topics.STOP),
             Release: wire.publisher(node, topics.RELEASE),

@@ -11,7 +11,7 @@ from assist_common.records import (
     Event,
     Fleet,
     Indicators,
-    Order,
+    Instruction,
     Outcome,
     Plan,
     Refusal,
@@ -71,7 +71,9 @@ class Overview:
     """
 
     def __init__(
-        self, send: Callable[[Order | Stop | Release | Event], None], steady_s: Callable[[], float]
+        self,
+        send: Callable[[Instruction | Stop | Release | Event], None],
+        steady_s: Callable[[], float],
     ) -> None:
         self.safety = SafetyView(SUPERVISOR, send, steady_s)
         self.unhelped = Unhelped()
@@ -212,11 +214,11 @@ class Overview:
         elif action == "dismiss":
             self.unhelped.dismiss(status.shown)
         else:
-            self._send(Order(stamp_s=self.now_s, sender=SUPERVISOR, action=action))
+            self._send(Instruction(stamp_s=self.now_s, sender=SUPERVISOR, action=action))
 
     def reassign(self, request_id: str, operator: str) -> None:
         self._send(
-            Order(
+            Instruction(
                 stamp_s=self.now_s,
                 sender=SUPERVISOR,
                 action=Action.REASSIGN,

@@ -7,6 +7,7 @@ from typing import Any
 
 from assist_common.errors import AssistError
 from assist_common.frame import Frame
+from assist_common.packed import Packed
 from assist_common.records import (
     SCORED_ENDINGS,
     Decision,
@@ -21,7 +22,6 @@ from assist_data.bag import footage
 from assist_data.bag.video import to_jpeg
 from assist_selector import journal
 from teleop_ui import words
-from teleop_ui.picture import Packed
 from teleop_ui.supervisor.summary import Line
 from teleop_ui.words import Tone
 

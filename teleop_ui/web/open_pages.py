@@ -7,9 +7,9 @@ from typing import Protocol
 
 from assist_common.errors import InputError
 from assist_common.frame import Frame
+from assist_common.packed import Packed
 from teleop_ui import words
 from teleop_ui.operator.console import OperatorConsole
-from teleop_ui.picture import Packed
 from teleop_ui.supervisor.overview import Overview
 from teleop_ui.supervisor.summary import MAX_FILTER
 from teleop_ui.web.audit import Audit

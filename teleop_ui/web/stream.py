@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from assist_common.frame import Frame
+from assist_common.packed import Packed
 from teleop_ui.operator.video import Video
-from teleop_ui.picture import Packed
 
 LEVELS = ((240, 40), (320, 50), (480, 55), (640, 65), (960, 70), (1280, 75))  # Width and quality.
 INSET_LEVEL, INSET_GAP_S = 1, 0.25

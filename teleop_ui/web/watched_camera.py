@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 
 from assist_common.frame import Frame
+from assist_common.packed import Packed
 from teleop_ui.operator.screen import Sight
 from teleop_ui.operator.video import Video
-from teleop_ui.picture import Packed
 
 Watch = Callable[[str, Callable[[Frame | Packed], object]], Callable[[], None]]
 OLD_S = 3.0

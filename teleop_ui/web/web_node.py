@@ -11,11 +11,11 @@ from rclpy.serialization import deserialize_message
 
 from assist_common.frame import Frame
 from assist_common.mission.model import Mission
+from assist_common.packed import Packed
 from assist_common.records import RoverInfo
 from assist_common.ros import wire
 from assist_common.ros.batches import run_ready
 from assist_common.ros.node import AssistNode, run_node
-from teleop_ui.picture import Packed
 from teleop_ui.ros import readers
 from teleop_ui.ros.feeds import Consoles, OverviewFeed
 from teleop_ui.web.access import DEFAULT_ADDRESS, Endpoint

@@ -60,8 +60,8 @@ def test_the_report_says_who_stopped_what(tmp_path):
     log.add(
         [
             *(early, r.Release(stamp_s=2, sender="bo", stops=(early,)), ann),
-            r.Order(stamp_s=20, sender="cy", action="stop", rover="r2"),
-            r.Order(stamp_s=22, sender="cy", action="resume"),
+            r.Instruction(stamp_s=20, sender="cy", action="stop", rover="r2"),
+            r.Instruction(stamp_s=22, sender="cy", action="resume"),
             r.Release(stamp_s=35, sender="supervisor", stops=(ann,)),
             Outage(stamp_s=60, duration_s=8),
             r.Stop(stamp_s=70, owner="supervisor", origin="c", number=1),

@@ -5,7 +5,7 @@ import pytest
 
 from assist_common.client.requester import Requester
 from assist_common.errors import RefusedError
-from assist_common.records import HelpRequest, Order, Refusal, Score
+from assist_common.records import HelpRequest, Instruction, Refusal, Score
 from support.selector_bench import Bench
 
 REQUEST = HelpRequest(id="q", rover="r1", task_type="docking")
@@ -84,7 +84,9 @@ def test_a_score_for_a_revoked_lease_is_not_given_to_the_next(robot):
     robot.requester.finish(0)
     robot.connected, robot.score = True, 0.2
     other = ({"a", "b"} - {robot.requester.ticket.operator}).pop()
-    robot.bench.selector.hear_order(Order(action="reassign", request_id="q", operator=other))
+    robot.bench.selector.hear_instruction(
+        Instruction(action="reassign", request_id="q", operator=other)
+    )
     robot.bench.reply("accept")
     robot.bench.reply("finish")
     robot.listen()

@@ -1,6 +1,6 @@
 import pytest
 
-from assist_common.records import Release, Safety, Stop, Stops
+from assist_common.records import Receipt, Release, Safety, Stop, Stops
 from assist_common.stops.sender import StopSender
 
 THEIRS = Stop(stamp_s=5.0, owner="supervisor", origin="elsewhere", number=7)
@@ -53,7 +53,7 @@ def test_a_release_is_repeated_until_it_is_stored_and_names_only_its_own(panel):
 
 def test_a_stop_that_the_supervisor_lifted_is_not_repeated(panel):
     lifted, other = panel.stop(), panel.stop("r2")
-    panel.router_says(lifted=(lifted,))
+    panel.sender.hear_stops(Stops(lifted=(lifted,)))
     assert panel.after(0.1) == [other]
 
 
@@ -76,12 +76,7 @@ def test_what_is_in_force_is_the_latest_of_each_series_oldest_first(panel):
     assert panel.sender.in_force(["r1"]) == [THEIRS, latest]
 
 
-@pytest.mark.parametrize(
-    ("age_s", "knows", "shown"), [(1, True, [THEIRS]), (4, False, [THEIRS]), (4, True, [])]
-)
-def test_a_silent_selectors_list_gives_way_to_a_router_that_knows(panel, age_s, knows, shown):
-    panel.sender.hear_stops(Stops(stops=(THEIRS,)))
-    panel.after(age_s)
-    assert panel.sender.in_force(["r1"]) == [THEIRS]
-    panel.router_says(knows_stops=knows)
-    assert panel.sender.in_force(["r1"]) == shown
+def test_a_stop_that_was_refused_is_not_repeated(panel):
+    refused, other = panel.stop("gone"), panel.stop()
+    panel.sender.hear_receipt(Receipt(id=f"{refused.origin}/1", refusal="no such robot"))
+    assert panel.after(0.1) == [other]

@@ -8,7 +8,7 @@ import pytest
 from assist_common.mission.model import HelpSettings
 from assist_common.mission.team import Operator
 from assist_common.mission.work import Goal, SubtaskSettings, Task
-from assist_common.records import HelpRequest, Order, Outcome
+from assist_common.records import HelpRequest, Instruction, Outcome
 from assist_rover.bookmark import read_bookmark, write_bookmark
 from assist_rover.executive import ATTEMPTS, Executive
 from support.mission_rig import Rig, default_mission
@@ -40,10 +40,10 @@ def test_twelve_recoveries_of_seed_one_hold_every_task_however_late_messages_com
 def test_a_long_pause_in_the_middle_of_a_drive_raises_no_failure(tmp_path):
     rig = Rig(tmp_path, default_mission())
     rig.run(lambda: math.hypot(rig.ground.x, rig.ground.y) > 1)
-    rig.selector.hear_order(Order(action="pause"))
+    rig.selector.hear_instruction(Instruction(action="pause"))
     rig.run(lambda: rig.now_s > 300)
     assert math.hypot(rig.ground.x, rig.ground.y) < 2
-    rig.selector.hear_order(Order(action="resume"))
+    rig.selector.hear_instruction(Instruction(action="unpause"))
     rig.run(lambda: math.hypot(rig.ground.x, rig.ground.y) > 3)
     assert not rig.of(HelpRequest)
 

@@ -5,9 +5,9 @@ import math
 import pytest
 
 from assist_common.errors import RefusedError
-from assist_common.records import Ask, HelpRequest, Order, Response
+from assist_common.records import Ask, HelpRequest, Response
 from assist_selector.views import fleet_of
-from support.selector_bench import Bench, make_mission
+from support.selector_bench import Bench, make_mission, release
 
 JPEG = b"\xff\xd8\xff\xe0 and so on"
 PATH = {"kind": "choice", "choices": ("clear", "blocked"), "picture": JPEG, "score_within_s": 600}
@@ -118,7 +118,7 @@ def test_a_robot_can_hold_when_its_request_expires(tmp_path, on_expiry, halted):
     bench.ask()
     bench.wait(900)
     assert (bench.outcomes[-1].ending, bench.board.halted) == ("expired", halted)
-    bench.selector.hear_order(Order(action="resume", rover="r1"))
+    release(bench.selector, "r1")
     assert bench.board.halted == ()
 
 

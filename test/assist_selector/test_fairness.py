@@ -3,10 +3,10 @@
 import pytest
 
 from assist_common.errors import RefusedError
-from assist_common.records import Order, Safety, Score, Stop
+from assist_common.records import Safety, Score, Stop
 from assist_selector.journal import JournalWriteError
 from assist_selector.roster import AWAY_S
-from support.selector_bench import Bench
+from support.selector_bench import Bench, release, stop
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def bench(tmp_path):
 def work(bench, seconds, safety=None):
     for _ in range(seconds * 2):
         if safety:
-            bench.selector.orders.hear_safety(safety)
+            bench.selector.stops.hear_safety(safety)
         bench.wait(0.5)
         bench.selector.pulse()
 
@@ -107,11 +107,11 @@ def test_a_router_or_robot_that_is_out_is_not_charged(bench, safety, charged_s):
     assert [(o.charged_s, o.lesson) for o in bench.outcomes] == [(charged_s, charged_s == 12)]
 
 
-@pytest.mark.parametrize(("owner", "charged_s"), [("supervisor", 2), ("a", 12)])
-def test_only_the_operators_own_stop_is_charged(bench, owner, charged_s):
+@pytest.mark.parametrize(("owner", "charged_s"), [("supervisor", 2), ("a", 2)])
+def test_time_under_anybodys_stop_is_not_charged(bench, owner, charged_s):
     bench.reply("accept")
     work(bench, 2)
-    bench.selector.orders.hear_stop(Stop(owner=owner, rover="r1", number=1))
+    bench.selector.stops.hear_stop(Stop(owner=owner, rover="r1", number=1))
     work(bench, 10)
     bench.score()
     assert [o.charged_s for o in bench.outcomes] == [charged_s]
@@ -167,8 +167,8 @@ def test_asking_and_withdrawing_in_a_loop_makes_few_offers_and_is_then_refused(b
 def test_a_score_for_an_earlier_lease_is_not_given_to_the_next(bench):
     bench.reply("accept")
     first = bench.decisions[0]
-    for action in ("stop", "resume"):
-        bench.selector.hear_order(Order(action=action))
+    stop(bench.selector)
+    release(bench.selector)
     bench.wait(10)
     bench.reply("accept")
     bench.score(offer=first)
@@ -201,14 +201,14 @@ def test_a_frozen_selector_takes_no_request_and_makes_no_offer(tmp_path):
     assert [(t.request.id, t.state) for t in bench.board.tickets] == [("early", "queued")]
 
 
-def test_a_stop_is_an_outage_for_a_lease_but_not_for_an_offer_beside_it(tmp_path):
+def test_a_stop_holds_the_clock_of_a_lease_and_of_an_offer(tmp_path):
     bench = Bench(tmp_path, rovers=["r1", "r2"])
     bench.ask("offered", "r1")
     bench.ask("leased", "r2")
     bench.reply("accept")
     before = [ticket.deadline_s for ticket in bench.board.tickets]
     for rover in ("r1", "r2"):
-        bench.selector.hear_order(Order(action="stop", rover=rover))
+        stop(bench.selector, rover)
     work(bench, 4)
     after = [ticket.deadline_s for ticket in bench.board.tickets]
-    assert after == [before[0], before[1] + 4]
+    assert after == [before[0] + 4, before[1] + 4]

@@ -3,12 +3,12 @@ import sqlite3
 import pytest
 
 from assist_common.errors import InputError
-from assist_common.records import Order, Outcome
+from assist_common.records import Outcome
 from assist_selector.journal import FILE_NAME, JournalWriteError, read_journal
 from assist_selector.policies.base import Situation
 from assist_selector.prior import lessons_from
 from assist_selector.startup import open_selector
-from support.selector_bench import Bench, make_mission
+from support.selector_bench import Bench, make_mission, stop
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def test_on_a_full_disk_nothing_is_announced_but_a_stop_holds(run):
     assert run.board.halted == ("r1",)
     database.execute("PRAGMA query_only = 1")
     with pytest.raises(JournalWriteError):
-        run.selector.hear_order(Order(action="stop", rover="r1"))
+        stop(run.selector, "r1")
     database.execute("PRAGMA query_only = 0")
     database.execute("PRAGMA max_page_count = 100000")
     run.selector.thaw()

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from assist_common.errors import RefusedError
-from assist_common.records import Decision, Order, Outcome, Score
+from assist_common.records import Decision, Instruction, Outcome, Score
 from assist_selector.journal import FILE_NAME, read_journal
 from assist_selector.policies.base import Situation
-from support.selector_bench import Bench
+from support.selector_bench import Bench, release, stop
 
 OPERATORS = ["a", "b", "c"]
 ROVERS = ["r1", "r2", "r3", "r4"]
@@ -70,16 +70,25 @@ class Offers(RuleBasedStateMachine):
     @precondition(lambda self: self.bench.decisions)
     @rule(back=RECENT, operator=st.sampled_from(OPERATORS))
     def reassign(self, back, operator):
-        order = Order(action="reassign", request_id=self.offer(back).request_id, operator=operator)
+        order = Instruction(
+            action="reassign", request_id=self.offer(back).request_id, operator=operator
+        )
         with suppress(RefusedError):
-            self.bench.selector.hear_order(order)
+            self.bench.selector.hear_instruction(order)
 
     @rule(
-        action=st.sampled_from(["pause", "stop", "resume", "resume", "resume"]),
+        action=st.sampled_from(["pause", "stop", "go", "go", "go"]),
         rover=st.sampled_from(["", "", "r1"]),
     )
     def order(self, action, rover):
-        self.bench.selector.hear_order(Order(action=action, rover=rover))
+        selector = self.bench.selector
+        if action == "stop":
+            stop(selector, rover)
+        elif action == "pause":
+            selector.hear_instruction(Instruction(action="pause"))
+        else:
+            release(selector, rover or None)
+            selector.hear_instruction(Instruction(action="unpause"))
 
     @rule(operator=st.sampled_from(OPERATORS), available=st.sampled_from([True, False, None]))
     def come_or_go(self, operator, available):
@@ -133,7 +142,7 @@ class Offers(RuleBasedStateMachine):
 
     def every_request_ends_once(self):
         bench = self.bench
-        bench.selector.hear_order(Order(action="resume"))
+        self.order("go", "")
         for _ in range(4):
             bench.wait(1000)
         assert bench.board.tickets == ()

@@ -8,12 +8,12 @@ import pytest
 
 from assist_common.errors import InputError
 from assist_common.mission.file import read_mission
-from assist_common.records import Order, Outcome
+from assist_common.records import Instruction, Outcome
 from assist_selector import snapshot, startup
 from assist_selector.journal import FILE_NAME, Journal, read_journal
 from assist_selector.policies.base import Appraisal, Situation
 from assist_selector.policies.fixed import Random
-from support.selector_bench import Bench, make_mission
+from support.selector_bench import Bench, make_mission, stop
 
 PROBE = Situation("navigation", 1.0, {"a": {}, "b": {}})
 
@@ -44,7 +44,7 @@ def test_a_restart_reads_only_what_came_after_the_snapshot(tmp_path, entries_rea
     bench = Bench(tmp_path, policy=policy, rovers=["r1", "r2"])
     for number in range(8):
         bench.recover(f"q{number}", seconds=5 + number)
-    bench.selector.hear_order(Order(action="stop", rover="r2"))
+    stop(bench.selector, "r2")
     bench.ask("open")
     keep_snapshot(bench)
     bench.reply("accept")
@@ -76,10 +76,10 @@ def test_a_journal_of_version_1_resumes_with_its_stops(tmp_path):
     first = mission.rovers[0]
     mission = replace(mission, rovers=(first, replace(first, id="other")))
     orders = [
-        Order(action="pause"),
-        Order(action="resume"),
-        Order(action="stop", sender="supervisor"),
-        Order(action="resume", sender="anybody", rover="other"),
+        Instruction(action="pause"),
+        Instruction(action="resume"),
+        Instruction(action="stop", sender="supervisor"),
+        Instruction(action="resume", sender="anybody", rover="other"),
     ]
     Journal(run / FILE_NAME).append(*orders)
     bench = Bench(run, mission)
@@ -93,12 +93,12 @@ def test_a_service_may_change_its_operators_and_rovers_but_not_its_policy(tmp_pa
     bench.recover("done")
     bench.ask("offered")
     bench.ask("queued", "r2")
-    bench.selector.hear_order(Order(action="pause"))
+    bench.selector.hear_instruction(Instruction(action="pause"))
     bench.mission, bench.present = make_mission(operators=["b"], name="Later"), {"b": True}
     bench.restart(service=True)
     bench.wait(1)
     assert [o.ending for o in bench.outcomes[-2:]] == ["revoked", "withdrawn"]
-    bench.selector.hear_order(Order(action="unpause"))
+    bench.selector.hear_instruction(Instruction(action="unpause"))
     bench.wait(0)
     assert bench.decisions[-1].operator == "b"
     bench.mission = replace(bench.mission, policy="random")

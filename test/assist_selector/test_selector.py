@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assist_common.errors import RefusedError
-from assist_common.records import Indicator, Indicators, Order, Presence, Reply, Score
+from assist_common.records import Indicator, Indicators, Instruction, Presence, Reply, Score
 from assist_selector.dispatch import ASK_AGAIN_S, STARVING_S
 from assist_selector.reward import charged_s
 from assist_selector.views import RosterView
-from support.selector_bench import Bench
+from support.selector_bench import Bench, release, stop
 
 
 @pytest.fixture
@@ -230,15 +230,15 @@ def test_priority_wins_but_nobody_starves(tmp_path):
 def test_pause_stop_and_resume_survive_a_restart(bench):
     bench.ask()
     bench.reply("accept")
-    bench.selector.hear_order(Order(action="stop"))
-    bench.selector.hear_order(Order(action="pause"))
+    stop(bench.selector)
+    bench.selector.hear_instruction(Instruction(action="pause"))
     bench.restart()
     assert (bench.board.paused, bench.board.halted) == (True, ("r1",))
     assert bench.outcomes[0].ending == "revoked"
-    bench.selector.hear_order(Order(action="resume", rover="r1"))
+    release(bench.selector, "")
     bench.wait(1)
     assert bench.board.tickets[0].note == "the mission is paused"
-    bench.selector.hear_order(Order(action="resume"))
+    bench.selector.hear_instruction(Instruction(action="unpause"))
     bench.wait(1)
     assert bench.board.tickets[0].state == "offered"
 
@@ -247,8 +247,10 @@ def test_reassigning_is_logged_as_an_override(bench):
     bench.ask()
     other = ({"a", "b"} - {bench.decisions[0].operator}).pop()
     with pytest.raises(RefusedError, match="not in the mission"):
-        bench.selector.hear_order(Order(action="reassign", request_id="q", operator="stranger"))
-    bench.selector.hear_order(Order(action="reassign", request_id="q", operator=other))
+        bench.selector.hear_instruction(
+            Instruction(action="reassign", request_id="q", operator="stranger")
+        )
+    bench.selector.hear_instruction(Instruction(action="reassign", request_id="q", operator=other))
     override = bench.decisions[-1]
     assert (override.operator, override.method) == (other, "override")
     assert {c.operator: c.probability for c in override.candidates}[other] == 1

@@ -12,8 +12,8 @@ import pytest
 
 from assist_bringup.cli import main
 from assist_common.mission.file import read_mission
+from assist_common.stops.file import read_book
 from assist_data.table import read_table
-from assist_rover.router_stops import RouterStops
 from assist_selector.prior import lessons_from
 
 
@@ -50,7 +50,7 @@ def test_every_decision_replays(run, capsys):
 
 @pytest.mark.parametrize("run", ["v2"], indirect=True)
 def test_the_stops_are_still_known(run):
-    assert [stop.owner for stop in RouterStops(run / "stops_fleet.json", 0).book.holding("r1")] == [
+    assert [stop.owner for stop in read_book(run / "stops_fleet.json").holding("r1")] == [
         "supervisor"
     ]
     assert main(["report", str(run)]) == 0

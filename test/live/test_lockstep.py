@@ -16,7 +16,7 @@ from assist_bringup.processes.lockstep import SIDE_VARIABLE
 from assist_common import topics
 from assist_common.mission.file import default_mission_path
 from assist_common.pose import pose_of
-from assist_common.records import Order
+from assist_common.records import Instruction, Release, Stop
 from assist_common.ros.connections import Connections
 from assist_common.ros.lockstep import Host
 from assist_common.ros.node import AssistNode
@@ -31,11 +31,11 @@ def test_a_hosted_node_may_leave_a_topic_with_messages_on_their_way(ros, request
     request.addfinalizer(rclpy.shutdown)
     host, heard = Host(0), []
     connections = Connections(node := host.add(Visitor, "", {}))
-    connections.subscribe(topics.ORDERS, heard.append)
-    send = connections.publisher(topics.ORDERS)
-    send(Order(action="stop"))
+    connections.subscribe(topics.INSTRUCTIONS, heard.append)
+    send = connections.publisher(topics.INSTRUCTIONS)
+    send(Instruction(action="stop"))
     host.run_until(1)
-    send(Order(action="resume"))
+    send(Instruction(action="resume"))
     connections.close()
     host.flush()
     host.listen()
@@ -72,7 +72,8 @@ def test_a_seed_gives_the_same_run_however_fast_its_processes_are(ros):
 
 def test_one_stop_from_outside_holds_and_outlives_the_nodes(ros):
     truth, control = (ros.listen(topic.of("rover_1")) for topic in (topics.TRUTH, topics.CONTROL))
-    imu, order = ros.listen(topics.IMU.of("rover_1")), ros.publisher(topics.ORDERS)
+    imu, order = ros.listen(topics.IMU.of("rover_1")), ros.publisher(topics.STOP)
+    release = ros.publisher(topics.RELEASE)
     run = ros.start_run("--headless", "--speed", 3)
 
     def place_after(duration_s):
@@ -81,8 +82,8 @@ def test_one_stop_from_outside_holds_and_outlives_the_nodes(ros):
         return pose_of(truth[-1]).x_m, pose_of(truth[-1]).y_m
 
     ros.wait_until(lambda: truth and pose_of(truth[-1]).speed_mps > 0.3, "the rover to drive")
-    ros.wait_until(lambda: ros.node.count_subscribers("/assist/orders") > 2, "its listeners")
-    order(Order(action="stop"))
+    ros.wait_until(lambda: ros.node.count_subscribers("/assist/stop") > 2, "its listeners")
+    order(Stop())
     ros.wait_until(lambda: control[-1].mode == "halted", "the stop")
     stood = place_after(2)
     force = imu[-1].linear_acceleration
@@ -90,6 +91,6 @@ def test_one_stop_from_outside_holds_and_outlives_the_nodes(ros):
     os.kill(run.pids()["nodes"], signal.SIGKILL)
     ros.wait_until(lambda: "starting it again" in run.output, "the restart")
     assert math.dist(stood, place_after(8)) < 0.05
-    order(Order(action="resume"))
+    release(Release(stops=(Stop(),)))
     ros.wait_until(lambda: math.dist(stood, place_after(1)) > 1, "the rover to go on")
     assert "Traceback" not in ros.logs()

@@ -13,7 +13,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import Image
 
 from assist_common import topics
-from assist_common.records import Order, Presence, Response, Score
+from assist_common.records import Presence, Response, Score, Stop
 from assist_common.ros import wire
 from assist_msgs.action import AskForHelp
 from support.selector_bench import make_mission
@@ -91,14 +91,14 @@ def test_a_plain_velocity_drives_until_a_stop_and_a_second_publisher_is_named(ri
     twists, safety = rig.listen(topics.CMD_VEL.of("cart")), rig.listen(topics.SAFETY.of("cart"))
     publish, order = (
         rig.publisher(replace(topic, name="cart/cmd_vel_nav")),
-        rig.publisher(topics.ORDERS),
+        rig.publisher(topics.STOP),
     )
     twist = Twist()
     twist.linear.x = 0.4
     message = twist if topic is topics.CMD_VEL else TwistStamped(twist=twist)
     wire.every(rig.node, 0.05, lambda: publish(message))
     rig.wait_until(lambda: twists and twists[-1].linear.x == 0.4, "autonomy's speed")
-    wire.every(rig.node, 0.5, lambda: order(Order(action="stop")))
+    wire.every(rig.node, 0.5, lambda: order(Stop()))
     rig.wait_until(lambda: safety[-1].stops and not twists[-1].linear.x, "the stop")
     rig.publisher(topics.CMD_VEL.of("cart"))
     (alarm,) = rig.wait_until(lambda: safety[-1].alarms, "the alarm")

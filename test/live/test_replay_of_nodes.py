@@ -7,7 +7,7 @@ import pytest
 pytest.importorskip("rclpy", reason="needs ROS")
 
 from assist_common import topics
-from assist_common.records import Order
+from assist_common.records import Instruction
 from assist_study.replay.reproduce import reproduce
 from assist_study.runs.log import read_run
 from support.crowd import Crowd
@@ -19,12 +19,12 @@ ROVERS = ("r1", "r2")
 
 def recover_together(ros, crowd, order):
     """Requests that queue during a pause are assigned in one batch."""
-    order(Order(action="pause"))
+    order(Instruction(action="pause"))
     ros.wait_until(lambda: crowd.board and crowd.board.paused, "the pause")
     for _ in ROVERS:
         crowd.ask()
     ros.wait_until(lambda: len(crowd.board.tickets) == len(ROVERS), "the queue")
-    order(Order(action="resume"))
+    order(Instruction(action="unpause"))
     ros.wait_until(lambda: not crowd.open and not crowd.board.tickets, "the outcomes")
 
 
@@ -33,7 +33,7 @@ def test_a_prior_batches_an_override_and_a_restart_are_reproduced(ros):
     mission = make_mission(OPERATORS, ROVERS, policy="adaptive", start_from=earlier, seed=5)
     recorder = ros.start_node("recorder", mission)
     selector = ros.start_node("selector", mission)
-    crowd, order = Crowd(ros.node, mission), ros.publisher(topics.ORDERS)
+    crowd, order = Crowd(ros.node, mission), ros.publisher(topics.INSTRUCTIONS)
     ros.wait_until(lambda: crowd.ready, "the operators")
     recover_together(ros, crowd, order)
 
@@ -48,7 +48,7 @@ def test_a_prior_batches_an_override_and_a_restart_are_reproduced(ros):
         lambda: crowd.roster and [m.id for m in crowd.roster.operators if m.state == "free"],
         "the restart",
     )
-    order(Order(action="reassign", request_id=request.id, operator=free[0]))
+    order(Instruction(action="reassign", request_id=request.id, operator=free[0]))
     ros.wait_until(lambda: crowd.lease and crowd.lease.lease_id > lease.lease_id, "the override")
     crowd.scoring = True
     ros.wait_until(lambda: not crowd.open, "the outcome")

@@ -7,8 +7,8 @@ import time
 from http.client import HTTPConnection
 
 from assist_common import topics
-from assist_common.records import HelpRequest, Order
-from assist_common.states import Action, Mode
+from assist_common.records import HelpRequest, Stop
+from assist_common.states import Mode
 from support.webhook_server import webhook_server
 
 MISSION = """
@@ -57,7 +57,7 @@ class Service:
 def test_a_service_reloads_escalates_and_outlives_the_death_of_everything(rig):
     boards, rosters = rig.listen(topics.BOARD), rig.listen(topics.ROSTER)
     controls, diagnostics = rig.listen(topics.CONTROL.of("tug")), rig.listen(topics.DIAGNOSTICS)
-    ask, order = rig.publisher(topics.REQUESTS), rig.publisher(topics.ORDERS)
+    ask, order = rig.publisher(topics.REQUESTS), rig.publisher(topics.STOP)
 
     def told(name):
         statuses = (status for message in diagnostics for status in message.status)
@@ -76,7 +76,7 @@ def test_a_service_reloads_escalates_and_outlives_the_death_of_everything(rig):
         rig.wait_until(lambda: boards, "the board")
         repeat(ask, request, lambda: boards[-1].tickets, "the request")
         rig.wait_until(lambda: hook.calls and told("/escalation: cart"), "the escalation")
-        stop = Order(stamp_s=time.time(), sender="supervisor", action=Action.STOP)
+        stop = Stop(owner="supervisor")
         repeat(order, stop, lambda: boards[-1].halted, "the stop")
 
         rival = service.start()

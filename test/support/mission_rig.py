@@ -20,10 +20,11 @@ from assist_common.records import (
 )
 from assist_common.repeater import Repeater
 from assist_common.seeds import generator
+from assist_common.stops.book import StopBook
 from assist_common.subtasks import current_subtask
 from assist_rover import router
 from assist_rover.executive import Executive
-from assist_rover.router_stops import RouterStops
+from assist_rover.selector_link import SelectorLink
 from assist_selector.startup import open_selector
 from assist_selector.views import RosterView, board_of
 from assist_sim.rover.arm import Arm
@@ -106,8 +107,8 @@ class Rig:
         self.error = PoseError(generator(mission.seed, "pose"))
         self.tool = None
         self.selector = open_selector(mission, folder, self.mail.append)
-        self.stops = RouterStops(None, self.steady_s)
-        self.router = router.Router(mission, "rover_1", self.stops, self._actuate)
+        self.link = SelectorLink(StopBook(), self.steady_s)
+        self.router = router.Router(mission, "rover_1", self.link, self._actuate)
         self.executive = Executive(
             mission, self.site, mission.rovers[0], (self.ground.x, self.ground.y)
         )
@@ -158,10 +159,10 @@ class Rig:
                 self._deliver(self.mail.popleft())
         self.selector.expire()
         self.selector.dispatch()
-        board = board_of(self.selector)
-        self.selector.orders.hear_safety(self.router.safety(self.steady_s))
-        self.stops.hear_stops(self.selector.orders.stops())
-        self.router.hear_board(board, self.steady_s)
+        self.selector.stops.hear_safety(self.router.safety(self.steady_s))
+        self.link.tick(self.steady_s)
+        self.link.hear_stops(self.selector.stops.listing())
+        self.link.hear_board(board := board_of(self.selector))
         self.router.tick(self.now_s, self.steady_s)
         if self.client:
             self.client.requester.hear_board(board, self.now_s)

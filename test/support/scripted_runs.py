@@ -31,8 +31,8 @@ def scripted_run(folder, recoveries, *, rovers=1, unruly=False, prior=list, **se
             selector.set_time(now_s, 0)
             if unruly and rovers == 1 and rng.random() < 0.2:
                 other = OPERATORS[OPERATORS.index(case.operator) - 1]
-                selector.hear_order(
-                    r.Order(action="reassign", request_id=case.request.id, operator=other)
+                selector.hear_instruction(
+                    r.Instruction(action="reassign", request_id=case.request.id, operator=other)
                 )
             answer = "decline" if unruly and rng.random() < 0.15 else "accept"
             selector.hear_reply(

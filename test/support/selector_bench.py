@@ -1,7 +1,18 @@
 """A selector with its own clocks and journal, for tests of the selector's logic."""
 
+from dataclasses import replace
+
 from assist_common.mission.model import Mission
-from assist_common.records import Decision, HelpRequest, Outcome, Presence, Reply, Score
+from assist_common.records import (
+    Decision,
+    HelpRequest,
+    Outcome,
+    Presence,
+    Release,
+    Reply,
+    Score,
+    Stop,
+)
 from assist_common.settings import parse
 from assist_selector.startup import open_selector
 from assist_selector.views import board_of
@@ -20,6 +31,17 @@ def make_mission(operators=("a", "b"), rovers=("r1",), **settings):
             **settings,
         },
     )
+
+
+def stop(selector, rover="", owner="supervisor"):
+    selector.stops.hear_stop(Stop(owner=owner, rover=rover))
+
+
+def release(selector, rover=None):
+    """As the supervisor: the stops that name this rover, or every stop."""
+    stops = [stop for stop in selector.state.stops.held.values() if rover in (None, stop.rover)]
+    if stops:
+        selector.stops.hear_release(Release(sender="supervisor", stops=tuple(stops)))
 
 
 class Bench:
@@ -80,7 +102,7 @@ class Bench:
 
     @property
     def board(self):
-        return board_of(self.selector)
+        return replace(board_of(self.selector), selector_id="", serial=0)
 
     @property
     def decisions(self):

@@ -18,6 +18,7 @@ from assist_study.protocol.enrolment import enrol, open_study
 from assist_study.protocol.erasure import empty
 from assist_study.protocol.events import append_event
 from assist_study.protocol.schedule import mission_for, next_part
+from support.selector_bench import release, stop
 
 SHORT = """
 trials: 6
@@ -112,8 +113,8 @@ class Sitting:
             self.selector.hear_reply(reply)
             self.pose = replace(self.pose, x_m=self.pose.x_m + 3)
         elif act == "stop":
-            self.selector.hear_order(r.Order(action="stop"))
-            self.selector.hear_order(r.Order(action="resume"))
+            stop(self.selector)
+            release(self.selector)
         else:
             ticket = {"request_id": case.request.id, "lease_id": case.lease_id}
             self.selector.hear_score(r.Score(**ticket, rover="rover_1", score=0.5))

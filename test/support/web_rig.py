@@ -195,13 +195,13 @@ class WebRig:
                 r.Presence: selector.hear_presence,
                 r.Reply: selector.hear_reply,
                 r.Response: selector.hear_response,
-                r.Stop: selector.orders.hear_stop,
-                r.Release: selector.orders.hear_release,
-                r.Order: selector.hear_order,
+                r.Stop: selector.stops.hear_stop,
+                r.Release: selector.stops.hear_release,
+                r.Instruction: selector.hear_instruction,
             }[type(record)](record)
 
     def _publish(self):
-        board, stops = self.bench.board, self.bench.selector.orders.stops()
+        board, stops = self.bench.board, self.bench.selector.stops.listing()
         held = {"mode": "autonomy"}
         for ticket in board.tickets:
             held = {"mode": "operator", "operator": ticket.operator, "lease_id": ticket.lease_id}

@@ -8,6 +8,7 @@ import pytest
 
 from assist_common import records as r
 from assist_common.mission.simulated import SimulatedSettings
+from assist_common.packed import Packed
 from assist_common.pose import Pose
 from assist_selector.views import board_of
 from support.mission_rig import default_mission
@@ -15,7 +16,6 @@ from support.panel_rig import CART, ConsoleRig, frame, packed
 from support.selector_bench import Bench
 from teleop_ui.operator import screen
 from teleop_ui.operator.status import status_of
-from teleop_ui.picture import Packed
 from teleop_ui.sensors import Battery, Fix, Scan
 from teleop_ui.simulated.operator import SimulatedOperator
 

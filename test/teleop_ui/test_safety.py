@@ -159,10 +159,3 @@ def test_an_order_that_was_stored_twice_is_shown_once_and_released_whole(watch):
     status = summary.headline(watch.view)
     watch.view.act("resume", status)
     assert (status.detail.count("stopped"), watch.orders[-1].stops) == (1, copies)
-
-
-def test_a_release_shows_while_the_selector_is_down_and_the_router_waits_for_it(watch):
-    watch.view.hear(r.Stops(stops=(STOP_ALL,)))
-    watch.steady_s += 10
-    watch.report(knows_stops=False, lifted=(STOP_ALL,))
-    assert summary.headline(watch.view).title == "CONNECTION LOST"

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 from assist_common.pose import Pose
 from assist_common.records import Board, Command, HelpRequest, Member, Reply, Roster, Stops, Ticket
+from assist_common.stops.book import StopBook
 from assist_rover.router import Router
-from assist_rover.router_stops import RouterStops
+from assist_rover.selector_link import SelectorLink
 from support.selector_bench import make_mission
 from teleop_ui.operator.seat import Seat
 
@@ -82,9 +85,11 @@ def test_commands_in_flight_do_not_survive_a_clock_reset():
 
 def test_a_delayed_stream_drives_without_a_gap_and_its_end_stops_the_rover():
     rig = Rig(delay_s=5.0)
-    mission = make_mission(operators=[{"id": "a", "link_delay_s": 5}], rovers=["r2"])
-    stops = RouterStops(None, 0.0)
-    router = Router(mission, "r2", stops, lambda _: None)
+    mission = make_mission(
+        operators=[{"id": "a", "link_delay_s": 5}], rovers=[{"id": "r2", "cameras": []}]
+    )
+    link = SelectorLink(StopBook(), 0.0)
+    router = Router(mission, "r2", link, lambda _: None)
     rig.seat.hear(board("leased"))
     rig.wait(5)
     moving_s = []
@@ -93,8 +98,9 @@ def test_a_delayed_stream_drives_without_a_gap_and_its_end_stops_the_rover():
             rig.seat.command(drive=1)
         rig.wire.clear()
         rig.wait(0.05)
-        stops.hear_stops(Stops(answered=(stops.start_id,)))
-        router.hear_board(board("leased"), rig.now_s)
+        link.tick(rig.now_s)
+        link.hear_stops(Stops(answered=(link.nonce,), serial=step + 1))
+        link.hear_board(replace(board("leased"), serial=step + 1))
         for command in rig.sent(Command):
             router.hear_command(command, from_autonomy=False, now_s=rig.now_s, steady_s=rig.now_s)
         router.tick(rig.now_s, rig.now_s)

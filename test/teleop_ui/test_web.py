@@ -15,12 +15,12 @@ from PIL import Image
 
 from assist_common import topics
 from assist_common.errors import InputError
+from assist_common.packed import Packed
 from assist_common.records import Board, HelpRequest, Outcome, Roster, Ticket
 from assist_data.bag.writer import BagWriter, Channel
 from support.browser import spare_port
 from support.panel_rig import packed
 from support.web_rig import WebRig
-from teleop_ui.picture import Packed
 from teleop_ui.web import history
 from teleop_ui.web.access import TOKEN_FILE, Endpoint, endpoint_of, listen_on
 from teleop_ui.web.users import hash_password, invite

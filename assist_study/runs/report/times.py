@@ -58,7 +58,7 @@ class Times:
         stamps += changes_s
         stamps += [request.stamp_s for request in log.requests.values()]
         stops = [*log.stops.held, *(each.stop for each in log.stops.lifted)]
-        stamps += [stop.stamp_s for stop in stops if stop.stamp_s and not stop.by_order]
+        stamps += [stop.stamp_s for stop in stops if stop.stamp_s]
         stamps += [each.lifted_s for each in log.stops.lifted]
         stamps += [0.0] if log.info and log.info.sim_time else []
         stamps += [log.first_s, log.last_s] if log.first_s <= log.last_s else []

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from assist_common import topics
-from assist_common.records import Order, Presence, Reply, Response
+from assist_common.records import Presence, Release, Reply, Response, Stop
 from support.selector_bench import make_mission
 
 if os.environ.get("ROS_DISTRO") != "humble":
@@ -71,7 +71,8 @@ def test_a_goal_that_aborts_then_stalls_then_is_stopped_still_arrives(humble):
     seat_operator(humble, lambda t: Reply(answer="accept" if t.state == "offered" else "finish"))
     humble.start_node("control_router", MISSION, rover="cart")
     humble.start_node("nav2_help", rover="cart", stall_s=4.0)
-    outcomes, order = humble.listen(topics.OUTCOMES), humble.publisher(topics.ORDERS)
+    outcomes, order = humble.listen(topics.OUTCOMES), humble.publisher(topics.STOP)
+    release = humble.publisher(topics.RELEASE)
     controls, attempts = humble.listen(topics.CONTROL.of("cart")), []
     stops = humble.listen(topics.STOPS)
 
@@ -109,11 +110,11 @@ def test_a_goal_that_aborts_then_stalls_then_is_stopped_still_arrives(humble):
     ended.set_result(handle.abort)
     expect_cancel(*attempt(2))
     third = attempt(3)
-    order(Order(action="stop"))
+    order(Stop())
     expect_cancel(*third)
     # A resume that overtook the selector's copy of the stop would be followed by a short halt.
     humble.wait_until(lambda: sum(bool(s.stops) for s in stops) > 2, "the stop to settle")
-    order(Order(action="resume"))
+    release(Release(stops=(Stop(),)))
     handle, ended = attempt(4)
     ended.set_result(handle.succeed)
     humble.wait_until(lambda: ending.done() and len(outcomes) == 2, "the result and both scores")

@@ -1,6 +1,7 @@
-"""What a router can tell of its robot: whether it lives, and whether a stop holds it."""
+"""What a router can tell of its robot: whether it lives, its clock, and whether it is still."""
 
 import math
+from collections import deque
 
 from assist_common.pose import Pose
 
@@ -8,9 +9,10 @@ BRAKING_S = 2.0  # On the mission clock, from the stop.
 STILL_MPS, STILL_RPS = 0.05, 0.1
 STILL_M = 1.0  # Above the wander of a position fix.
 ALARM_S = 5.0
+ODOMETRY_AGE_S = 0.25  # Odometry that seems this much behind is only old.
 
 
-class Vigil:
+class LifeSigns:
     def __init__(self) -> None:
         self.has_odometry = False
         self._alive_s: float | None = None
@@ -18,6 +20,13 @@ class Vigil:
         self._rest: Pose | None = None
         self._was_moving = False
         self._moved_s = -math.inf
+        self._leads_s: deque[float] = deque(maxlen=8)
+
+    @property
+    def clock_lead_s(self) -> float:
+        """How far the robot's clock is ahead of the mission's, by its freshest odometry."""
+        lead_s = max(self._leads_s, default=0.0)
+        return 0.0 if -ODOMETRY_AGE_S < lead_s < 0 else lead_s
 
     def silent_s(self, steady_s: float) -> float:
         return -1.0 if self._alive_s is None else steady_s - self._alive_s
@@ -38,6 +47,8 @@ class Vigil:
         """Two samples in a row must show speed, so that one glitch raises no alarm."""
         self.has_odometry = True
         self.note_life(steady_s)
+        if pose.stamp_s:
+            self._leads_s.append(pose.stamp_s - now_s)
         if self._halted_s is None or now_s - self._halted_s < BRAKING_S:
             return
         rest = self._rest = self._rest or pose

@@ -1,0 +1,23 @@
+"""What a mission must not be, to be run. A stored one that is only read may be."""
+
+from assist_common.errors import InputError
+from assist_common.mission.model import Mission
+from assist_common.stops.rules import SUPERVISOR
+
+
+def refuse_unsafe(mission: Mission) -> None:
+    for operator in mission.operators:
+        if operator.id.casefold() == SUPERVISOR:
+            raise InputError(
+                f"operators: the id {operator.id} could lift anybody's stop; choose another"
+            )
+    users: dict[str, str] = {}
+    for rover in mission.rovers:
+        named = {"cmd_vel_topic": rover.cmd_vel, "autonomy_topic": rover.autonomy_topic}
+        for key, topic in named.items():
+            user = f"the {key} of {rover.id}"
+            if topic and (first := users.setdefault(topic.strip("/"), user)) != user:
+                raise InputError(
+                    f"rovers: {topic} is both {first} and {user}, so one robot's commands would "
+                    f"move the other; give each its own, such as /{rover.id}/{topic.split('/')[-1]}"
+                )
