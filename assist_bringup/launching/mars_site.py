@@ -14,7 +14,7 @@ from assist_bringup.processes import plan
 from assist_bringup.processes.process_list import Life, Stage, window
 from assist_bringup.runtime.display import has_display, start_xvfb
 from assist_common.errors import AssistError
-from assist_common.terminal import printable
+from assist_common.terminal import printable, say
 from assist_sim.classic import check_port, classic_environment
 from assist_sim.ros_gz import check_installed
 from assist_sim.simulator import Gazebo
@@ -66,7 +66,9 @@ def mission_actions(context: Any) -> list[Any]:
         processes.append(window({}, name="supervisor", life=Life.OPTIONAL))
     if given.rviz:
         processes += rviz_processes(mission, out, namespace, processes)
-    lines = [*notices, f"running into {out}", *([plan.invitation(out, url, seat)] if web else [])]
+    if web:  # Not by launch's logger, whose files others can read.
+        say(plan.invitation(out, url, seat))
+    lines = [*notices, f"running into {out}"]
     return [
         *(LogInfo(msg=printable(line)) for line in lines),
         *runner.actions(processes, given.hang_limit),

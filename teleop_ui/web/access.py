@@ -5,7 +5,7 @@ import re
 import socket
 import ssl
 from dataclasses import dataclass
-from ipaddress import ip_address
+from ipaddress import IPv6Address, ip_address
 from pathlib import Path
 
 from assist_common.errors import InputError
@@ -110,6 +110,15 @@ def listen_on(address: str) -> socket.socket:
     except OSError as error:
         cause = str(error.strerror).partition(" (")[0]
         raise InputError(f"web: {address}: {cause}; choose another address or port") from None
+
+
+def network_of(address: str) -> str:
+    """What counts as one address. With IPv6, anybody has a whole /64 to choose from."""
+    try:
+        found = IPv6Address(address.strip())
+    except ValueError:
+        return address.strip()[:64]
+    return str(found.ipv4_mapped or found.packed[:8].hex())
 
 
 def bears_token(authorization: str, folder: Path) -> bool:

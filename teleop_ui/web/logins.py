@@ -1,8 +1,6 @@
 """Who is signed in. Logins are stored, so that they outlive a restart of the server."""
 
-import math
 import secrets
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,8 +12,6 @@ from teleop_ui.web.users import USERS_FILE, User, digest, read_stored, read_user
 LOGINS_FILE = "logins.json"
 LIFE_S = 12 * 3600
 MAX_LOGINS = 20  # Of one user. A further one ends the oldest.
-WINDOW_S = 60.0
-MAX_FAILURES_OF_NAME, MAX_FAILURES_OF_ADDRESS = 5, 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +38,7 @@ class Logins:
         self, folder: Path, unix_s: Callable[[], float], complain: Callable[[str], None]
     ) -> None:
         self.users: dict[str, User] = {}
+        self.fault = ""  # Why the file of users cannot be read.
         self._folder, self._unix_s, self._complain = folder, unix_s, complain
         self._version: object = None
         self._logins: dict[str, Login] = {}
@@ -58,12 +55,12 @@ class Logins:
             version: object = status.st_ino, status.st_ctime_ns, status.st_size
         except OSError:
             version = None
-        if version != self._version:
+        if version != self._version or self.fault or version is None:
             try:
-                self.users, self._version = read_users(self._folder), version
+                self.users, self.fault = read_users(self._folder), ""
             except InputError as error:
-                self.users, self._version = {}, ()
-                self._complain(f"nobody can sign in: {error}")
+                self.users, self.fault = {}, f"nobody can sign in: {error}"
+            self._version = version
 
     def identify(self, cookie: str) -> Identity | None:
         login = self._logins.get(digest(cookie))
@@ -104,25 +101,3 @@ class Logins:
     def _holds(self, login: Login) -> bool:
         user = self.users.get(login.name)
         return user is not None and user.mark == login.mark and self._unix_s() < login.expires_s
-
-
-class Throttle:
-    """Counts the last minute's wrong passwords, by name and by address."""
-
-    def __init__(self, steady_s: Callable[[], float]) -> None:
-        self._steady_s = steady_s
-        self._failures: deque[tuple[float, str, str]] = deque()
-
-    def wait_s(self, name: str, address: str) -> int:
-        """0 if a try is allowed now."""
-        since_s = self._steady_s() - WINDOW_S
-        while self._failures and self._failures[0][0] <= since_s:
-            self._failures.popleft()
-        of_name = [at_s for at_s, who, _ in self._failures if who == name]
-        of_address = [at_s for at_s, _, where in self._failures if where == address]
-        limits = (of_name, MAX_FAILURES_OF_NAME), (of_address, MAX_FAILURES_OF_ADDRESS)
-        waits_s = [times[-most] - since_s for times, most in limits if len(times) >= most]
-        return math.ceil(max(waits_s, default=0))
-
-    def fail(self, name: str, address: str) -> None:
-        self._failures.append((self._steady_s(), name, address))

@@ -1,21 +1,24 @@
 """The routes. They run on the thread that feeds the seats, so nothing needs a lock."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from aiohttp import WSMsgType, web
+from aiohttp.http import HttpProcessingError
 from prometheus_client import CollectorRegistry, generate_latest
 
 from assist_common.errors import AssistError
 from teleop_ui.web import intent
 from teleop_ui.web.access import Endpoint, bears_token
 from teleop_ui.web.changes import plain
+from teleop_ui.web.door import Door
 from teleop_ui.web.fleet_view import state_of
 from teleop_ui.web.history import LAST, History, NotFoundError
 from teleop_ui.web.login_routes import LoginRoutes, refusal
@@ -72,7 +75,7 @@ class _Routes:
     def __init__(self, pages: OpenPages, login: LoginRoutes, history: History) -> None:
         self._pages, self._login, self._history = pages, login, history
         self._disk = ThreadPoolExecutor(1)
-        self._files = {path.name: path for path in STATIC.iterdir() if path.suffix in _TYPES}
+        self._files = {p.name: p.read_bytes() for p in STATIC.iterdir() if p.suffix in _TYPES}
 
     def all(self) -> list[web.RouteDef]:
         return [
@@ -87,15 +90,15 @@ class _Routes:
         ]
 
     async def _file(self, request: web.Request) -> web.Response:
-        if (path := self._files.get(request.match_info.get("name", "index.html"))) is None:
+        if (name := request.match_info.get("name", "index.html")) not in self._files:
             raise web.HTTPNotFound
-        return web.Response(
-            body=path.read_bytes(), content_type=_TYPES[path.suffix], charset="utf-8"
-        )
+        kind = _TYPES[Path(name).suffix]
+        return web.Response(body=self._files[name], content_type=kind, charset="utf-8")
 
     async def _state(self, request: web.Request) -> web.Response:
         you = self._login.admit(request)
-        return self._json(state_of(self._pages.overview, you.name, you.role))
+        state = state_of(self._pages.overview, you.name, you.role)
+        return self._json(_own_part(state, you.name) if you.role == "operator" else state)
 
     async def _socket(self, request: web.Request) -> web.WebSocketResponse:
         you = self._login.admit(request)
@@ -155,14 +158,36 @@ class _Routes:
         return web.json_response(plain(value, self._pages.views.pictures))
 
 
+def _own_part(state: dict[str, Any], operator: str) -> dict[str, Any]:
+    """An operator sees themselves, the request that they hold or are offered, and its robot."""
+    requests = [each for each in state["requests"] if each["operator"] == operator]
+    robots = {each["robot"] for each in requests}
+    return {
+        "you": state["you"],
+        "connected": state["connected"],
+        "robots": [each for each in state["robots"] if each["id"] in robots],
+        "requests": requests,
+        "operators": [each for each in state["operators"] if each["id"] == operator],
+    }
+
+
 def _image(picture: bytes) -> web.Response:
     kind = "image/png" if picture.startswith(b"\x89PNG") else "image/jpeg"
     return web.Response(body=picture, content_type=kind)
 
 
-def make_application(
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """Strangers must not fill the log, and a malformed request may hold a link's key."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not isinstance(error, HttpProcessingError | web.RequestPayloadError | ConnectionError)
+
+
+def serve(
     endpoint: Endpoint, pages: OpenPages, history: History, metrics: Metrics, folder: Path
-) -> web.Application:
+) -> Door:
+    """Listen. Requests are answered while the door's loop runs."""
+    door, login = Door(endpoint), LoginRoutes(endpoint, pages.logins, pages.audit)
+    asyncio.set_event_loop(door.loop)
     registry = CollectorRegistry()
     registry.register(metrics)
 
@@ -176,6 +201,12 @@ def make_application(
         return web.Response(body=generate_latest(registry), headers={"Content-Type": _PROMETHEUS})
 
     @web.middleware
+    async def welcome(request: web.Request, handler: Handler) -> web.StreamResponse:
+        if login.identify(request) and request.transport:
+            door.welcome(request.transport, login.address(request))
+        return await handler(request)
+
+    @web.middleware
     async def check_origin(request: web.Request, handler: Handler) -> web.StreamResponse:
         """A browser names the origin of every post and socket. Other programs need not."""
         origin = request.headers.get("Origin")
@@ -183,12 +214,19 @@ def make_application(
             raise refusal(web.HTTPForbidden, "Open the console at the address that it was given.")
         return await handler(request)
 
-    async def add_headers(_: web.Request, response: web.StreamResponse) -> None:
+    async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
         response.headers.update({**_HEADERS, "Cache-Control": "no-store"})
+        if not login.identify(request):  # A proxy may send it down a connection that was welcomed.
+            response.headers["Connection"] = "close"
+            request.protocol.close()
 
-    login = LoginRoutes(endpoint, pages.logins, pages.audit)
-    application = web.Application(client_max_size=MAX_BODY_BYTES, middlewares=[check_origin])
+    middlewares = [welcome, check_origin]
+    application = web.Application(client_max_size=MAX_BODY_BYTES, middlewares=middlewares)
     application.add_routes([web.get("/healthz", healthz), web.get("/metrics", scrape)])
     application.add_routes([*login.routes(), *_Routes(pages, login, history).all()])
     application.on_response_prepare.append(add_headers)
-    return application
+    logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
+    runner = web.AppRunner(application, access_log=None, auto_decompress=False, lingering_time=0)
+    door.loop.run_until_complete(runner.setup())
+    door.open(cast(web.Server, runner.server))
+    return door

@@ -103,7 +103,9 @@ def read_stored(kind: type[T], path: Path) -> T:
     except FileNotFoundError:
         return kind()
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}; check your rights") from None
+        raise InputError(
+            f"{path}: {error.strerror}; its owner must be whoever runs the server"
+        ) from None
     except (InputError, ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}; restore the file, or delete it") from None
 

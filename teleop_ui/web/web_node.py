@@ -5,7 +5,6 @@ import sys
 import time
 from functools import partial
 
-from aiohttp import web
 from rclpy.executors import Executor
 from rclpy.serialization import deserialize_message
 
@@ -15,7 +14,7 @@ from assist_common.packed import Packed
 from assist_common.records import RoverInfo
 from assist_common.ros import wire
 from assist_common.ros.batches import run_ready
-from assist_common.ros.node import AssistNode, run_node
+from assist_common.ros.node import ERROR, OK, AssistNode, run_node
 from teleop_ui.ros import readers
 from teleop_ui.ros.feeds import Consoles, OverviewFeed
 from teleop_ui.web.access import DEFAULT_ADDRESS, Endpoint
@@ -24,7 +23,7 @@ from teleop_ui.web.history import Cameras, History
 from teleop_ui.web.logins import Logins
 from teleop_ui.web.metrics import Metrics
 from teleop_ui.web.open_pages import Clocks, OpenPages
-from teleop_ui.web.server import make_application
+from teleop_ui.web.server import serve
 
 ROS_TURN_S = 0.004  # The longest that a flood of messages may keep a key press waiting.
 BUSY_TURN_S, IDLE_TURN_S, EMPTY_TURN_S = 0.006, 0.02, 0.1
@@ -40,7 +39,6 @@ class WebNode(AssistNode):
             self.setting("key", "", "Its key, unless that is in the same file."),
             self.setting("proxy", "", "The https address of a proxy before the server."),
         )
-        tls, listener = endpoint.tls(), endpoint.listen()
         overview = OverviewFeed(self).overview
         metrics, started_s = Metrics(overview), self.now_s()
         wire.every(self, 1.0, lambda: metrics.follow(started_s))
@@ -52,12 +50,8 @@ class WebNode(AssistNode):
             Clocks(time.monotonic, self.now_s),
         )
         history = History(self.out, Cameras(self._camera_topic, _decode))
-        self._loop = asyncio.new_event_loop()
-        asyncio.set_event_loop(self._loop)
-        application = make_application(endpoint, self._pages, history, metrics, self.out)
-        self._server = web.AppRunner(application, access_log=None)
-        self._loop.run_until_complete(self._server.setup())
-        self._loop.run_until_complete(web.SockSite(self._server, listener, ssl_context=tls).start())
+        self._loop = serve(endpoint, self._pages, history, metrics, self.out).loop
+        wire.every(self, 0.5, self._report_users)
 
     def step(self, executor: Executor) -> None:
         pages = self._pages
@@ -72,6 +66,10 @@ class WebNode(AssistNode):
     def close(self) -> None:
         self._pages.close()
         self._loop.run_until_complete(asyncio.sleep(CLOSE_S))  # For the pages to be told why.
+
+    def _report_users(self) -> None:
+        fault = self._pages.logins.fault
+        self.diagnose("users", ERROR if fault else OK, fault or "readable")
 
     def _lose_audit(self, problem: str) -> None:
         self.get_logger().error(problem)

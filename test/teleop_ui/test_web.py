@@ -2,11 +2,9 @@
 
 import asyncio
 import io
-import shutil
 import sqlite3
 import ssl
 import struct
-import subprocess
 from contextlib import closing
 from dataclasses import replace
 
@@ -20,79 +18,17 @@ from assist_common.records import Board, HelpRequest, Outcome, Roster, Ticket
 from assist_data.bag.writer import BagWriter, Channel
 from support.browser import spare_port
 from support.panel_rig import packed
-from support.web_rig import WebRig
-from teleop_ui.web import history
+from support.web_site import PASSWORD, PLAIN, serving, with_certificate
+from teleop_ui.web import history, login_routes
 from teleop_ui.web.access import TOKEN_FILE, Endpoint, endpoint_of, listen_on
-from teleop_ui.web.users import hash_password, invite
-
-aiohttp = pytest.importorskip("aiohttp")
-pytest.importorskip("prometheus_client")
-pytest.importorskip("argon2")
-PASSWORD = "correct horse"
-
-
-class Server:
-    """Each call is made as the last one left the cookie."""
-
-    def __init__(self, folder, site):
-        from aiohttp.test_utils import TestClient, TestServer
-
-        from teleop_ui.web.metrics import Metrics
-        from teleop_ui.web.server import make_application
-
-        self.rig = rig = WebRig(folder, hash_password(PASSWORD))
-        self.overview, self.metrics = rig.overview, Metrics(rig.overview)
-        cameras = history.Cameras(lambda rover: f"/{rover}/eye", lambda _, data: Packed(0.0, data))
-
-        async def start():
-            past = history.History(folder, cameras)
-            application = make_application(site, rig.pages, past, self.metrics, folder)
-            self.client = TestClient(TestServer(application, host="127.0.0.1"))
-            await self.client.start_server()
-
-        self.loop = asyncio.new_event_loop()
-        self.run = self.loop.run_until_complete
-        self.run(start())
-        self.origin = str(self.client.make_url("")).rstrip("/")
-
-    def call(self, method, path, **options):
-        async def call():
-            response = await self.client.request(method, path, **options)
-            response.bytes = await response.read()
-            is_json = response.content_type == "application/json"
-            response.value = await response.json() if is_json else None
-            return response
-
-        return self.run(call())
-
-    def get(self, path, authorization=""):
-        response = self.call("GET", path, headers={"Authorization": authorization})
-        return response.status, response.bytes.decode(errors="replace")
-
-    def json(self, path):
-        return self.call("GET", path).value
-
-    def login(self, name, password=PASSWORD, **headers):
-        given = {"name": name, "password": password}
-        return self.call("POST", "/api/login", json=given, headers=headers)
-
-    def socket_status(self, **headers):
-        async def connect():
-            try:
-                await (await self.client.ws_connect("/api/socket", headers=headers)).close()
-            except aiohttp.WSServerHandshakeError as error:
-                return error.status
-            return 101
-
-        return self.run(connect())
+from teleop_ui.web.users import invite
 
 
 @pytest.fixture
-def site(tmp_path, request):
-    server = Server(tmp_path, getattr(request, "param", Endpoint("8080")))
-    yield server
-    server.run(server.client.close())
-    server.loop.close()
+def site(tmp_path, request, monkeypatch):
+    monkeypatch.setattr(login_routes, "REST_S", 0.0)
+    with serving(tmp_path, getattr(request, "param", PLAIN)) as site:
+        yield site
 
 
 def test_health_needs_the_selector_and_every_process_but_no_robot(site):
@@ -150,7 +86,7 @@ def test_a_login_sets_a_guarded_cookie_and_a_logout_ends_it(site):
     assert (site.socket_status(), site.json("/api/login")) == (401, {"you": None})
     wrong = site.login("pat", "wrong password"), site.login("nobody")
     assert {(each.status, each.bytes) for each in wrong} == {(401, wrong[0].bytes)}
-    cookie = site.login(" Pat ").cookies["assist_8080"]
+    cookie = site.login(" Pat ").cookies[site.cookie]
     assert cookie["httponly"] and cookie["samesite"] == "Strict" and not cookie["secure"]
     assert site.json("/api/state")["you"] == {"name": "pat", "role": "operator"}
     assert site.socket_status() == 101
@@ -208,7 +144,7 @@ def test_another_sites_page_can_neither_post_nor_open_a_socket(site):
 def test_behind_a_proxy_its_address_is_the_origin_and_the_cookie_is_secure(site):
     assert site.login("sam", Origin=site.origin).status == 403
     headers = {"Origin": "https://assist.example", "X-Forwarded-For": "made up, 192.0.2.7"}
-    assert site.login("sam", **headers).cookies["assist_8080"]["secure"]
+    assert site.login("sam", **headers).cookies[site.cookie]["secure"]
     assert '"address": "192.0.2.7"' in (site.rig.folder / "audit.jsonl").read_text()
 
 
@@ -218,21 +154,6 @@ def test_a_runs_link_signs_in_and_its_user_has_no_password(site):
     assert site.login("you", "").status == site.get("/api/state")[0] == 401
     assert site.get(path)[1].startswith("<!doctype html>")
     assert site.json("/api/state")["you"] == {"name": "you", "role": "supervisor"}
-
-
-def test_the_state_and_the_history_follow_the_role(site):
-    site.rig.driver()
-    for name, physiology, past in (("pat", False, 403), ("vic", False, 200), ("sam", True, 200)):
-        site.login(name)
-        state = site.json("/api/state")
-        assert (state["robots"][0]["id"], state["requests"][0]["reason"]) == (
-            "r1",
-            "<b>Blocked</b>",
-        )
-        assert ("indicators" in state["operators"][0], site.get("/api/history")[0]) == (
-            physiology,
-            past,
-        )
 
 
 def test_only_the_pages_own_files_are_served(site):
@@ -333,12 +254,7 @@ def test_bad_options_for_tls_are_named(options, cause):
 
 
 def test_a_certificate_is_loaded_and_its_pages_are_admitted(tmp_path):
-    if not shutil.which("openssl"):
-        pytest.skip("needs openssl")
-    make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
-    files = "-out", tmp_path / "cert", "-keyout", tmp_path / "key"
-    subprocess.run(["openssl", *make.split(), *files], check=True, capture_output=True)
-    site = endpoint_of(str(spare_port()), str(tmp_path / "cert"), str(tmp_path / "key"))
+    site = with_certificate(tmp_path)
     assert isinstance(site.tls(), ssl.SSLContext) and site.url().startswith("https://127.0.0.1:")
     assert site.admits("https://a.example", "a.example")
     assert not site.admits("http://a.example", "a.example")

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,7 @@ from assist_bringup.cli import main
 from support.web_rig import put
 from teleop_ui.web import audit
 from teleop_ui.web.changes import Pictures, changes, plain
-from teleop_ui.web.logins import LIFE_S, MAX_LOGINS, Identity, Logins, Throttle
+from teleop_ui.web.logins import LIFE_S, MAX_LOGINS, Identity, Logins
 from teleop_ui.web.users import is_password, read_users
 
 pytest.importorskip("argon2")
@@ -88,13 +89,24 @@ def test_a_login_outlives_a_restart_but_not_its_time_or_a_new_password(user, tmp
 
 
 def test_a_damaged_file_of_users_admits_nobody_and_is_left_alone(user, tmp_path, capsys):
-    complaints, path = [], tmp_path / "state" / "users.json"
-    logins = Logins(path.parent, lambda: 0.0, complaints.append)
+    path = tmp_path / "state" / "users.json"
+    logins = Logins(path.parent, lambda: 0.0, pytest.fail)
     cookie = logins.begin("pat", logins.users["pat"])
     path.write_text("{")
     logins.follow_users()
-    assert logins.identify(cookie) is None and "users.json" in complaints[0]
+    assert logins.identify(cookie) is None and "users.json" in logins.fault
     assert (user("add", "sam", "--role", "viewer"), path.read_text()) == (2, "{")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to write in another user's folder")
+def test_root_leaves_files_that_the_service_can_read(user, tmp_path):
+    shutil.rmtree(folder := tmp_path / "state")
+    folder.mkdir()
+    os.chown(folder, 4321, 4321)
+    assert user("add", "sam", "--role", "viewer") == 0
+    assert {(p.stat().st_uid, p.stat().st_mode & 0o777) for p in folder.iterdir()} == {
+        (4321, 0o600)
+    }
 
 
 def test_the_first_stored_format_still_opens(tmp_path):
@@ -104,18 +116,6 @@ def test_the_first_stored_format_still_opens(tmp_path):
     audit.Audit(tmp_path / "state", pytest.fail).note("login", "pat", role="operator", address="")
     old, new = map(json.loads, (tmp_path / "state" / audit.AUDIT_FILE).read_text().splitlines())
     assert old.keys() <= new.keys()
-
-
-def test_one_address_cannot_try_many_names_and_the_count_lapses():
-    now_s = [0.0]
-    throttle = Throttle(lambda: now_s[0])
-    for number in range(20):
-        assert not throttle.wait_s(f"name{number}", "here")
-        throttle.fail(f"name{number}", "here")
-        now_s[0] += 1
-    assert (throttle.wait_s("pat", "here"), throttle.wait_s("pat", "there")) == (40, 0)
-    now_s[0] += 40
-    assert not throttle.wait_s("pat", "here")
 
 
 def test_the_audit_log_is_bounded_keeps_text_on_one_line_and_says_what_it_lost(

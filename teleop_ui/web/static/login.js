@@ -7,11 +7,14 @@ const NOTES = {
   "#ended": "Your login has ended. Sign in again.",
 };
 const UNREACHABLE = "The server cannot be reached.";
+let serversFault; // Why nobody can sign in.
 
 // Who is signed in: an object, null for nobody, or undefined if the server does not answer.
 export async function whoAmI() {
   try {
-    return (await (await fetch("api/login")).json()).you;
+    const answer = await (await fetch("api/login")).json();
+    serversFault = answer.error;
+    return answer.you;
   } catch {
     return undefined;
   }
@@ -28,7 +31,7 @@ export function start(hash) {
   location.reload();
 }
 
-export function showLogin(root, error = NOTES[location.hash], busy = false) {
+export function showLogin(root, error = serversFault ?? NOTES[location.hash], busy = false) {
   const onsubmit = async (event) => {
     event.preventDefault();
     const body = JSON.stringify(Object.fromEntries(new FormData(event.target)));
