@@ -47,7 +47,7 @@ class Door(selectors.DefaultSelector):
     def __init__(self, endpoint: Endpoint) -> None:
         super().__init__()
         self._tls, self.listener = endpoint.tls(), endpoint.listen()
-        self._proxied = bool(endpoint.proxy)
+        self.endpoint = endpoint
         self._strangers: dict[int, _Stranger] = {}  # By descriptor, the oldest first.
         self._familiar: dict[str, None] = {}
         self._turns: dict[str, int] = {}  # Each address's last.
@@ -86,7 +86,7 @@ class Door(selectors.DefaultSelector):
         self._turn, self._turn_s = self._turn + 1, time.monotonic() + TURN_S
         waiting = {fd: each for fd, each in reversed(self._strangers.items()) if fd in ready}
         for stranger in waiting.values():
-            if self._proxied and not stranger.heard:
+            if self.endpoint.proxy and not stranger.heard:
                 head = stranger.unread().partition(b"\r\n\r\n")[0]
                 forwarded = b",".join(_FORWARDED.findall(head)).decode("latin-1")
                 stranger.network, stranger.heard = network_of(forwarded.split(",")[-1]), True

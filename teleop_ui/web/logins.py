@@ -39,7 +39,7 @@ class Logins:
     ) -> None:
         self.users: dict[str, User] = {}
         self.fault = ""  # Why the file of users cannot be read.
-        self._folder, self._unix_s, self._complain = folder, unix_s, complain
+        self.folder, self._unix_s, self._complain = folder, unix_s, complain
         self._version: object = None
         self._logins: dict[str, Login] = {}
         try:
@@ -51,13 +51,13 @@ class Logins:
     def follow_users(self) -> None:
         """A file that cannot be read admits nobody."""
         try:
-            status = (self._folder / USERS_FILE).stat()
+            status = (self.folder / USERS_FILE).stat()
             version: object = status.st_ino, status.st_ctime_ns, status.st_size
         except OSError:
             version = None
         if version != self._version or self.fault or version is None:
             try:
-                self.users, self.fault = read_users(self._folder), ""
+                self.users, self.fault = read_users(self.folder), ""
             except InputError as error:
                 self.users, self.fault = {}, f"nobody can sign in: {error}"
             self._version = version
@@ -94,7 +94,7 @@ class Logins:
     def store(self) -> None:
         """It waits for the disk, so call it from a thread, and one call at a time."""
         try:
-            write_stored(StoredLogins(logins=self._logins.copy()), self._folder / LOGINS_FILE)
+            write_stored(StoredLogins(logins=self._logins.copy()), self.folder / LOGINS_FILE)
         except OSError as error:
             self._complain(f"{LOGINS_FILE}: {error.strerror}; a restart will undo recent logins")
 

@@ -16,7 +16,7 @@ from prometheus_client import CollectorRegistry, generate_latest
 
 from assist_common.errors import AssistError
 from teleop_ui.web import intent
-from teleop_ui.web.access import Endpoint, bears_token
+from teleop_ui.web.access import bears_token
 from teleop_ui.web.changes import plain
 from teleop_ui.web.door import Door
 from teleop_ui.web.fleet_view import state_of
@@ -182,12 +182,10 @@ def _is_our_fault(record: logging.LogRecord) -> bool:
     return not isinstance(error, HttpProcessingError | web.RequestPayloadError | ConnectionError)
 
 
-def serve(
-    endpoint: Endpoint, pages: OpenPages, history: History, metrics: Metrics, folder: Path
-) -> Door:
-    """Listen. Requests are answered while the door's loop runs."""
-    door, login = Door(endpoint), LoginRoutes(endpoint, pages.logins, pages.audit)
+def serve(door: Door, pages: OpenPages, history: History, metrics: Metrics) -> web.Application:
+    """Open the door. Requests are answered while its loop runs."""
     asyncio.set_event_loop(door.loop)
+    login = LoginRoutes(door.endpoint, pages.logins, pages.audit)
     registry = CollectorRegistry()
     registry.register(metrics)
 
@@ -196,7 +194,7 @@ def serve(
         return web.Response(status=200 if healthy else 503, text="ok\n" if healthy else "failing\n")
 
     async def scrape(request: web.Request) -> web.Response:
-        if not bears_token(request.headers.get("Authorization", ""), folder):
+        if not bears_token(request.headers.get("Authorization", ""), pages.logins.folder):
             raise web.HTTPUnauthorized(headers={"WWW-Authenticate": "Bearer"})
         return web.Response(body=generate_latest(registry), headers={"Content-Type": _PROMETHEUS})
 
@@ -210,7 +208,7 @@ def serve(
     async def check_origin(request: web.Request, handler: Handler) -> web.StreamResponse:
         """A browser names the origin of every post and socket. Other programs need not."""
         origin = request.headers.get("Origin")
-        if origin is not None and not endpoint.admits(origin, request.host):
+        if origin is not None and not door.endpoint.admits(origin, request.host):
             raise refusal(web.HTTPForbidden, "Open the console at the address that it was given.")
         return await handler(request)
 
@@ -229,4 +227,4 @@ def serve(
     runner = web.AppRunner(application, access_log=None, auto_decompress=False, lingering_time=0)
     door.loop.run_until_complete(runner.setup())
     door.open(cast(web.Server, runner.server))
-    return door
+    return application

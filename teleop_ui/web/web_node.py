@@ -19,6 +19,7 @@ from teleop_ui.ros import readers
 from teleop_ui.ros.feeds import Consoles, OverviewFeed
 from teleop_ui.web.access import DEFAULT_ADDRESS, Endpoint
 from teleop_ui.web.audit import Audit
+from teleop_ui.web.door import Door
 from teleop_ui.web.history import Cameras, History
 from teleop_ui.web.logins import Logins
 from teleop_ui.web.metrics import Metrics
@@ -50,7 +51,8 @@ class WebNode(AssistNode):
             Clocks(time.monotonic, self.now_s),
         )
         history = History(self.out, Cameras(self._camera_topic, _decode))
-        self._loop = serve(endpoint, self._pages, history, metrics, self.out).loop
+        self._loop = (door := Door(endpoint)).loop
+        serve(door, self._pages, history, metrics)
         wire.every(self, 0.5, self._report_users)
 
     def step(self, executor: Executor) -> None:

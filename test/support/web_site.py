@@ -8,11 +8,12 @@ from dataclasses import replace
 
 import pytest
 
+from assist_common.packed import Packed
 from support.browser import spare_port
 from support.web_rig import WebRig
-from assist_common.packed import Packed
 from teleop_ui.web import history
 from teleop_ui.web.access import Endpoint
+from teleop_ui.web.door import Door
 from teleop_ui.web.users import hash_password
 
 aiohttp = pytest.importorskip("aiohttp")
@@ -77,8 +78,8 @@ class Site(Browser):
         self.overview, self.metrics = rig.overview, Metrics(rig.overview)
         cameras = history.Cameras(lambda rover: f"/{rover}/eye", lambda _, data: Packed(0.0, data))
         self.port, past = spare_port(), history.History(folder, cameras)
-        endpoint = replace(endpoint, address=str(self.port))
-        self.door = serve(endpoint, rig.pages, past, self.metrics, folder)
+        self.door = Door(replace(endpoint, address=str(self.port)))
+        self.application = serve(self.door, rig.pages, past, self.metrics)
         self.run, self.browsers = self.door.loop.run_until_complete, []
         self.origin = f"{'https' if endpoint.cert else 'http'}://127.0.0.1:{self.port}"
         self.cookie = f"assist_{self.port}"

@@ -13,7 +13,6 @@ from PIL import Image
 
 from assist_common import topics
 from assist_common.errors import InputError
-from assist_common.packed import Packed
 from assist_common.records import Board, HelpRequest, Outcome, Roster, Ticket
 from assist_data.bag.writer import BagWriter, Channel
 from support.browser import spare_port
