@@ -16,7 +16,9 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy
-from rclpy.serialization import deserialize_message, serialize_message
+from rclpy.serialization import deserialize_message
+
+from assist_common.ros.cdr import serialize
 
 N = TypeVar("N", bound=Node)
 Letter = tuple[str, bytes]  # A topic's full name, and a serialized message.
@@ -121,7 +123,7 @@ class Host:
         if threading.current_thread() is not threading.main_thread():  # Such as a camera's frame.
             Publisher.publish(publisher, message)
             return
-        data = serialize_message(message)
+        data = serialize(message)
         self.outbox.append((publisher, (topic, data)))
         self._post(topic, data, message)
 
