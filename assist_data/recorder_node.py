@@ -13,19 +13,21 @@ from typing import Any
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from rclpy.serialization import deserialize_message, serialize_message
+from rclpy.serialization import deserialize_message
 
 from assist_common import topics
 from assist_common.frame import Frame
 from assist_common.mission.model import Mission
-from assist_common.ros import wire
+from assist_common.ros import cdr, wire
 from assist_common.ros.node import ERROR, OK, AssistNode, run_node
 from assist_common.topics import Delivery, Topic
 from assist_data.bag import rotation
+from assist_data.bag.channel import Channel, Message, rank_of
 from assist_data.bag.definitions import message_definition
+from assist_data.bag.names import stored_name
 from assist_data.bag.recorded import CLOCK, TRANSFORMS, recorded_cameras, recorded_topics
 from assist_data.bag.video import AroundRequests, to_jpeg
-from assist_data.bag.writer import BagWriter, Channel, Message, RecordingError
+from assist_data.bag.writer import BagWriter, RecordingError
 
 POLL_S = 0.1
 MATCH_S = 2.0
@@ -53,7 +55,9 @@ class Recorder(AssistNode):
         self._bag = (
             rotation.RotatingBags(self.out / rotation.FOLDER, channels, self.mission.record)
             if self.service
-            else BagWriter(self.out / "bag", channels)
+            else BagWriter(
+                self.out / "bag", channels, max_bytes=self.mission.record.max_disk_gb * 1e9
+            )
         )
         wire.every(self, POLL_S, self._poll)
         wire.every(self, MATCH_S, self._match_cameras)
@@ -75,7 +79,7 @@ class Recorder(AssistNode):
 
     def _listen(self, mission: Mission) -> list[Channel]:
         """A topic that stays keeps its subscription, so a reload loses none of its messages."""
-        self._video = mission.record.video or ("requests" if self.service else "raw")
+        self._video = mission.record.video or ("requests" if self.service else "always")
         self._cameras = recorded_cameras(mission)
         self._topics = list(dict.fromkeys(recorded_topics(mission)))
         if self._topics and find_spec("tf2_msgs"):
@@ -93,7 +97,17 @@ class Recorder(AssistNode):
         name, type_name = self._taps[topic].topic_name, topic.type_name
         if self._is_packed_here(topic):  # Under the name that image_transport would give it.
             name, type_name = f"{name}/compressed", topics.COMPRESSED_CAMERA.type_name
-        return Channel(name, type_name, _definition(type_name), topic.delivery)
+        first = dict(reversed(self._cameras))
+        views = tuple(rover for rover, camera in first.items() if camera == topic)
+        return Channel(
+            stored_name(name),
+            type_name,
+            _definition(type_name),
+            topic.delivery,
+            rank=rank_of(topic),
+            view_of=views,
+            gist=_stops_in if topic is topics.STOPS else None,
+        )
 
     def _is_packed_here(self, topic: Topic[Any]) -> bool:
         return self._video != "raw" and topic.type_name == topics.CAMERA.type_name
@@ -130,7 +144,7 @@ class Recorder(AssistNode):
         except RecordingError as error:
             problem = str(error)
         else:
-            problem = getattr(self._bag, "problem", "")
+            problem = self._bag.problem
         self.diagnose("bag", ERROR if problem else OK, problem or "recording")
 
     def _take(self, topic: Topic[Any], most: int) -> Iterator[Message]:
@@ -179,8 +193,12 @@ class Recorder(AssistNode):
                     return
                 jpeg = array.array("B", to_jpeg(frame))
                 kind = wire.message_type(channel.type_name)
-                data = serialize_message(kind(header=image.header, format="jpeg", data=jpeg))
+                data = cdr.serialize(kind(header=image.header, format="jpeg", data=jpeg))
             yield channel, time_ns, data
+
+
+def _stops_in(data: bytes) -> object:
+    return deserialize_message(data, wire.message_type(topics.STOPS.type_name)).stops
 
 
 @cache

@@ -20,8 +20,8 @@ LENGTH_S = 40.0
 CAMERA_HZ = 10
 TEAM = "rovers: [{id: cart, external: true}]\noperators: [{id: ann}]\n"
 CASES = {
-    "a run (raw)": (False, ""),
-    "a service, while a request is open (JPEG)": (True, "record: {video: always}"),
+    "raw": (False, "record: {video: raw}"),
+    "a run, or a service while a request is open (JPEG)": (False, ""),
     "a service, between requests": (True, ""),
 }
 

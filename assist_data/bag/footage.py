@@ -1,5 +1,6 @@
 """The frames that a run or a service recorded during one request, also while it still records."""
 
+import re
 import sqlite3
 import struct
 from collections.abc import Iterator, Sequence
@@ -9,10 +10,11 @@ from pathlib import Path
 
 from assist_common import topics
 from assist_common.errors import AssistError
-from assist_data.bag import rotation
+from assist_data.bag import format_1, rotation
 from assist_data.bag.metadata import in_order
 
 MAX_FRAMES = 3000
+_PICTURE = re.compile(b"\xff\xd8\xff|\x89PNG")
 _CAMERA_TYPES = topics.CAMERA.type_name, topics.COMPRESSED_CAMERA.type_name
 
 
@@ -33,7 +35,6 @@ class Shot:
 
 def open_span(folder: Path, request_id: str) -> tuple[float, float] | None:
     """The Unix times between which the request was on the board, found by reading every board."""
-    name = request_id.encode() + b"\0"
     query = """
         SELECT min(timestamp), max(timestamp) FROM messages
         WHERE topic_id IN (SELECT id FROM topics WHERE type = ?) AND instr(data, ?)
@@ -41,8 +42,7 @@ def open_span(folder: Path, request_id: str) -> tuple[float, float] | None:
     times_ns: list[int] = []
     for split in reversed(_splits(folder)):
         with _opened(split) as db:
-            as_cdr = struct.pack("=I", len(name)) + name
-            found = db.execute(query, (topics.BOARD.type_name, as_cdr)).fetchone()
+            found = db.execute(query, (topics.BOARD.type_name, _as_cdr(request_id))).fetchone()
         if found[0] is not None:
             times_ns += found
         elif times_ns:
@@ -50,12 +50,57 @@ def open_span(folder: Path, request_id: str) -> tuple[float, float] | None:
     return (min(times_ns) / 1e9, max(times_ns) / 1e9) if times_ns else None
 
 
+def shots_of(folder: Path, rover: str, from_s: float, until_s: float) -> Sequence[Shot]:
+    """In order, by the camera that the robot had then. Past MAX_FRAMES, they are thinned evenly."""
+    query = """
+        SELECT messages.id, timestamp / 1e9, type, topic_id
+        FROM messages INDEXED BY timestamp_idx JOIN topics ON topics.id = topic_id
+        WHERE timestamp BETWEEN ? AND ? AND type IN (?, ?) ORDER BY timestamp
+    """
+    found = []
+    for split in _splits(folder):
+        with _opened(split) as db:
+            frames = db.execute(query, (from_s * 1e9, until_s * 1e9, *_CAMERA_TYPES)).fetchall()
+            own = _camera_ids(db, rover, until_s) if frames else []
+        found += [Shot(split, *frame) for *frame, topic_id in frames if topic_id in own]
+    return found[:: len(found) // (MAX_FRAMES + 1) + 1]
+
+
+def picture_of(folder: Path, request_id: str, from_s: float, until_s: float) -> bytes:
+    """The JPEG or PNG that came with the request, or nothing. It is found by how it begins."""
+    query = """
+        SELECT data FROM messages INDEXED BY timestamp_idx WHERE timestamp BETWEEN ? AND ?
+        AND topic_id IN (SELECT id FROM topics WHERE type = ?) AND instr(data, ?) LIMIT 1
+    """
+    given = from_s * 1e9, until_s * 1e9, topics.ASKS.type_name, _as_cdr(request_id)
+    for split in _splits(folder):
+        with _opened(split) as db:
+            data = b"".join(row[0] for row in db.execute(query, given))
+        for found in _PICTURE.finditer(data):
+            (size,) = struct.unpack_from("=I", data, found.start() - 4)
+            if 0 < size <= len(data) - found.start():
+                return data[found.start() :][:size]
+    return b""
+
+
+def _as_cdr(text: str) -> bytes:
+    encoded = text.encode() + b"\0"
+    return struct.pack("=I", len(encoded)) + encoded
+
+
+def _camera_ids(db: sqlite3.Connection, rover: str, until_s: float) -> list[int]:
+    if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'views'").fetchone():
+        return [row[0] for row in db.execute("SELECT topic_id FROM views WHERE rover = ?", [rover])]
+    return format_1.camera_ids(db, rover, until_s)
+
+
 def shots(folder: Path, camera: str, from_s: float, until_s: float) -> Sequence[Shot]:
     """In order. `camera` is the topic's full name. Past MAX_FRAMES, they are thinned evenly."""
     query = """
         SELECT messages.id, timestamp / 1e9, type
         FROM messages INDEXED BY timestamp_idx JOIN topics ON topics.id = topic_id
-        WHERE timestamp BETWEEN ? AND ? AND name IN (?, ?) AND type IN (?, ?) ORDER BY timestamp
+        WHERE timestamp BETWEEN ? AND ? AND replace(name, '/recorded', '') IN (?, ?)
+        AND type IN (?, ?) ORDER BY timestamp
     """
     given = from_s * 1e9, until_s * 1e9, camera, f"{camera}/compressed", *_CAMERA_TYPES
     found = []

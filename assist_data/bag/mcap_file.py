@@ -2,55 +2,59 @@
 
 import io
 import struct
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, BinaryIO
 
 from assist_common.optional import require
+from assist_data.bag.stored import DamageError, Stored, StoredTopic
 
 MAX_RECORD_BYTES = 1 << 30
-# Topic, type, time in ns and bytes. Each topic that the file declares comes once with no bytes.
-Raw = tuple[str, str, int, bytes | None]
 
 
-class CutShortError(Exception):
-    """The file ends early or is damaged. What came before was read."""
-
-
-def read_mcap(file: BinaryIO, types: Collection[str]) -> Iterator[Raw]:
+def read_mcap(file: BinaryIO, wanted: Callable[[str], bool]) -> Iterator[Stored]:
     kinds = require("mcap.records", "Reading an MCAP bag")
-    schemas: dict[int, str] = {}
-    wanted: dict[int, tuple[str, str]] = {}
+    schemas: dict[int, Any] = {}
+    topics: dict[int, StoredTopic] = {}
     for record in _records(file):
-        if isinstance(record, kinds.Message) and record.channel_id in wanted:
-            yield *wanted[record.channel_id], record.log_time, record.data
-        elif isinstance(record, kinds.Schema):
-            schemas[record.id] = record.name
-        elif isinstance(record, kinds.Channel) and schemas.get(record.schema_id) in types:
-            wanted[record.id] = record.topic, schemas[record.schema_id]
-            yield *wanted[record.id], 0, None
+        if isinstance(record, kinds.Message) and record.channel_id in topics:
+            yield Stored(topics[record.channel_id], record.log_time, record.data)
+        elif isinstance(record, kinds.Schema) and wanted(record.name):
+            schemas[record.id] = record
+        elif isinstance(record, kinds.Channel) and (schema := schemas.get(record.schema_id)):
+            text = schema.data.decode(errors="replace") if schema.encoding == "ros2msg" else ""
+            qos = record.metadata.get("offered_qos_profiles", "")
+            topics[record.id] = StoredTopic(record.topic, schema.name, text, qos)
+            yield Stored(topics[record.id])
 
 
 def _records(file: BinaryIO) -> Iterator[Any]:
     from mcap.exceptions import EndOfFile
-    from mcap.stream_reader import StreamReader
+    from mcap.records import Chunk
+    from mcap.stream_reader import StreamReader, breakup_chunk
 
-    whole = 0
+    whole = skipped = 0
     try:
-        reader = StreamReader(file, validate_crcs=True, record_size_limit=MAX_RECORD_BYTES)
+        reader = StreamReader(file, emit_chunks=True, record_size_limit=MAX_RECORD_BYTES)
         for record in reader.records:
             whole = file.tell()
-            yield record
-        return
+            try:
+                inner = breakup_chunk(record, True) if isinstance(record, Chunk) else [record]
+            except Exception:  # Each codec has errors of its own.
+                skipped += 1
+            else:
+                yield from inner
     except (EndOfFile, struct.error):
         file.seek(whole)
+        with suppress(Exception):
+            yield from StreamReader(io.BytesIO(_cut_chunk(file)), skip_magic=True).records
+        raise DamageError from None
     except OSError:
         raise
-    except Exception:  # Each codec has errors of its own.
-        raise CutShortError from None
-    with suppress(Exception):
-        yield from StreamReader(io.BytesIO(_cut_chunk(file)), skip_magic=True).records
-    raise CutShortError
+    except Exception:
+        raise DamageError from None
+    if skipped:
+        raise DamageError(f"is damaged: {skipped} of its chunks cannot be read; the others were.")
 
 
 def _cut_chunk(file: BinaryIO) -> bytes:
@@ -75,4 +79,4 @@ def unzstd(packed: bytes, limit: int) -> bytes:
     try:
         return bytes(zstandard.ZstdDecompressor().stream_reader(packed).read(limit))
     except zstandard.ZstdError:
-        raise CutShortError from None
+        raise DamageError from None

@@ -4,8 +4,9 @@ import re
 import sqlite3
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,7 @@ def in_order(paths: Sequence[Path]) -> list[Path]:
     return sorted(paths, key=lambda path: re.sub(r"\d+", lambda m: m[0].zfill(20), path.name))
 
 
+@cache
 def offered_qos(delivery: Delivery) -> str:
     """The profile that a player publishes with, in rmw's numbers."""
     forever = {"sec": 9223372036, "nsec": 854775807}
@@ -93,7 +95,8 @@ def _survey(path: Path) -> Split | None:
     """Opening the file for writing also rolls back a write that a kill cut short."""
     try:
         with closing(sqlite3.connect(path)) as db:
-            db.execute("PRAGMA journal_mode = DELETE")  # A file with a log cannot be read-only.
+            with suppress(sqlite3.OperationalError):  # Somebody else is reading it.
+                db.execute("PRAGMA journal_mode = DELETE")  # A file with a log cannot be read-only.
             counts = dict(db.execute("SELECT topic_id, count(*) FROM messages GROUP BY topic_id"))
             known = db.execute(f"SELECT id, {', '.join(_TOPIC_KEYS)} FROM topics").fetchall()
             first, last = db.execute(

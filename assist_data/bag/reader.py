@@ -1,31 +1,32 @@
-"""The records of chosen topics in any rosbag2 bag, with no ROS installed.
+"""The records of chosen topics in any rosbag2 bag of any release, with no ROS installed.
 
 The files are read as they are found and metadata.yaml only for a check, so its version does not
 matter, and a bag whose recorder was killed before it wrote one reads like any other.
 """
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from assist_common import topics as all_topics
-from assist_common.convert import from_message
 from assist_common.errors import InputError
-from assist_common.optional import require
-from assist_common.records import FORMAT_VERSION, RunInfo
-from assist_common.resources import resource
+from assist_common.records import FORMAT_VERSION
 from assist_common.topics import Topic
-from assist_data.bag.mcap_file import CutShortError, unzstd
+from assist_data.bag import codec, upgrades
 from assist_data.bag.metadata import METADATA, in_order
+from assist_data.bag.names import live_name
+from assist_data.bag.ration import left_out
 from assist_data.bag.storage import SUFFIXES, read_split
+from assist_data.bag.stored import DamageError, Stored
 
-MAX_MESSAGE_BYTES = 200_000_000
-_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_RUN_INFO = all_topics.RUN_INFO.type_name
 
 
 def splits_of(path: Path) -> list[Path]:
@@ -46,43 +47,96 @@ def _namesakes(topic: Topic[Any]) -> list[str]:
 
 
 class BagReader:
-    """Topics are known by their type, so a namespace or a remap does no harm."""
+    """Topics are known by their type, so a namespace or a remap does no harm.
 
-    def __init__(self, path: Path, topics: Sequence[Topic[Any]]) -> None:
+    After reading, `notes` tell the user of all that was lost.
+    """
+
+    def __init__(self, path: Path, topics: Sequence[Topic[Any]] = ()) -> None:
         self.path = path
         self.notes: list[str] = []
         self.damaged = False
         self._topics = {topic.type_name: topic for topic in topics}
         self._others = {topic.type_name: _namesakes(topic) for topic in topics}
-        self._names: dict[str, str] = {}
+        self._names: dict[str, str] = {}  # By the type that is stored.
+        self._unreadable: Counter[str] = Counter()
 
     def records(self) -> Iterator[Any]:
         return (record for _, record in self.timed_records())
 
     def timed_records(self) -> Iterator[tuple[float, Any]]:
         """Each with the Unix time at which it was recorded."""
-        splits = splits_of(self.path)
-        if self.path.is_dir():
-            self._check_listing({split.name for split in splits})
-        for split in splits:
-            try:
-                for name, type_name, time_ns, data in read_split(split, self._topics):
-                    if any(fnmatchcase(name, other) for other in self._others[type_name]):
-                        continue
-                    if self._names.setdefault(type_name, name) != name:
-                        raise InputError(
-                            f"{self.path}: holds two missions, on {self._names[type_name]} and "
-                            f"{name}; keep one with `ros2 bag convert`"
-                        )
-                    if data is not None:
-                        yield time_ns / 1e9, self._decode(type_name, data)
-            except CutShortError:
-                self.damaged = True
-                self.notes.append(f"{split.name} is cut short or damaged: its tail is lost.")
+        for message in self.messages(lambda kind: upgrades.todays_type(kind) in self._topics):
+            name, kind = live_name(message.topic.name), message.topic.type_name
+            if any(fnmatchcase(name, other) for other in self._others[upgrades.todays_type(kind)]):
+                continue
+            if self._names.setdefault(kind, name) != name:
+                raise InputError(
+                    f"{self.path}: holds two missions, on {self._names[kind]} and {name}; "
+                    "keep one with `ros2 bag convert`"
+                )
+            if (record := self.record_of(message)) is not None:
+                yield message.time_ns / 1e9, record
 
     def absent(self) -> list[Topic[Any]]:
         """After reading: the topics that the bag does not have."""
-        return [topic for name, topic in self._topics.items() if name not in self._names]
+        present = {upgrades.todays_type(kind) for kind in self._names}
+        return [topic for kind, topic in self._topics.items() if kind not in present]
+
+    def messages(self, wanted: Callable[[str], bool]) -> Iterator[Stored]:
+        """Those of the wanted types, as they are stored."""
+        splits = splits_of(self.path)
+        if self.path.is_dir():
+            self._check_listing({split.name for split in splits})
+            self.notes += left_out(self.path)
+        for split in splits:
+            try:
+                yield from read_split(split, wanted)
+            except DamageError as damage:
+                self._note_damage(f"{split.name} {damage}")
+            for name, count in self._unreadable.items():
+                self._note_damage(
+                    f"{split.name}: {count} of the messages on {name} cannot be read; "
+                    "the others were."
+                )
+            self._unreadable.clear()
+
+    def record_of(self, message: Stored) -> Any | None:
+        """For one of our messages. None if it is unreadable, or only declares its topic."""
+        topic, data = message.topic, message.data
+        if data is None:
+            return None
+        if topic.type_name == _RUN_INFO:
+            self._version_in(data)
+        own = codec.defined_store(topic.type_name, topic.definition)
+        fields = codec.decode(data, topic.type_name, [own] if own else self._released_stores)
+        if fields is None:
+            self._unreadable[topic.name] += 1
+            return None
+        return upgrades.todays_record(topic.type_name, fields)
+
+    @cached_property
+    def _released_stores(self) -> list[Any]:
+        """For a bag without definitions: that of the format which it names, or else of each."""
+        for split in splits_of(self.path):
+            with suppress(DamageError):
+                for info in read_split(split, lambda kind: kind == _RUN_INFO):
+                    if version := self._version_in(info.data or b""):
+                        return [codec.typestore(version)]
+        return [codec.typestore(version) for version in range(FORMAT_VERSION, 0, -1)]
+
+    def _version_in(self, info: bytes) -> int:
+        """It follows the header and the stamp in every format. 0 if the message is damaged."""
+        if len(info) < 16 or info[:2] not in (b"\0\0", b"\0\1"):
+            return 0
+        version: int = struct.unpack_from("<I" if info[1] else ">I", info, 12)[0]
+        if version > FORMAT_VERSION:
+            raise InputError(f"{self.path}: has the newer format {version}; update assist")
+        return version
+
+    def _note_damage(self, note: str) -> None:
+        self.damaged = True
+        self.notes.append(note)
 
     def _check_listing(self, present: set[str]) -> None:
         try:
@@ -98,30 +152,3 @@ class BagReader:
             self.notes += [
                 f"{name} is missing from the bag." for name in names if name not in present
             ]
-
-    def _decode(self, type_name: str, data: bytes) -> Any:
-        record: Any = self._topics[type_name].record
-        unreadable = require("rosbags.serde", "Reading a bag").SerdeError
-        try:
-            if data.startswith(_ZSTD_MAGIC):
-                data = unzstd(data, MAX_MESSAGE_BYTES)
-            if record is RunInfo:  # The version follows the header and the stamp in every format.
-                (version,) = struct.unpack_from("<I" if data[1] else ">I", data, 12)
-                if version > FORMAT_VERSION:
-                    raise InputError(f"{self.path}: has the newer format {version}; update assist")
-            return from_message(record, typestore().deserialize_cdr(data, type_name))
-        except (unreadable, struct.error, ValueError, IndexError):
-            raise CutShortError from None
-
-
-@cache
-def typestore() -> Any:
-    """The rosbags store of assist_msgs. Humble's bags hold no definitions of their own."""
-    typesys = require("rosbags.typesys", "Reading a bag")
-    store = typesys.get_typestore(typesys.Stores.ROS2_HUMBLE)
-    types = {}
-    for path in resource("assist_msgs", "msg").glob("*.msg"):
-        text = path.read_text(encoding="utf-8")
-        types.update(typesys.get_types_from_msg(text, f"assist_msgs/msg/{path.stem}"))
-    store.register(types)
-    return store

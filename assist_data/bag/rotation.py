@@ -5,13 +5,14 @@ import shutil
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
 from assist_common.mission.record import RecordSettings
 from assist_common.topics import Delivery
+from assist_data.bag.channel import Channel, Message
 from assist_data.bag.metadata import METADATA, close_bag
-from assist_data.bag.writer import BagWriter, Channel, Message, RecordingError
+from assist_data.bag.ration import size_of
+from assist_data.bag.writer import BagWriter, RecordingError
 
 FOLDER = "bags"
 BAG_SHARE = 0.1  # Of the disk's bound. Two are kept free, for a bag begins before room is made.
@@ -31,7 +32,11 @@ class RotatingBags:
         self._latched: dict[Channel, bytes] = {}
         self._repeats: dict[Channel, bytes] = {}
         self._thread = ThreadPoolExecutor(1)
-        self.problem = ""  # Of the last tidying.
+        self._untidy = ""  # Why the last tidying failed.
+
+    @property
+    def problem(self) -> str:
+        return self._untidy or (self._writer.problem if self._writer else "")
 
     def follow(self, channels: Sequence[Channel], settings: RecordSettings) -> None:
         if channels != self._channels:
@@ -50,7 +55,7 @@ class RotatingBags:
         first_ns = messages[0][1] if messages else time.time_ns()
         writer.write([*((channel, first_ns, data) for channel, data in repeats.items()), *messages])
         self._repeats = {}
-        full = _size(self._bag) >= BAG_SHARE * self._settings.max_disk_gb * 1e9
+        full = size_of(self._bag) >= BAG_SHARE * self._settings.max_disk_gb * 1e9
         if full or now_s - self._begun_s >= self._settings.rotate_s:
             self._end_bag()
 
@@ -66,7 +71,7 @@ class RotatingBags:
         self._number = max([self._number, *_bags(self._folder)]) + 1
         stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
         self._bag = self._folder / f"{self._number:06d}_{stamp}"
-        self._writer = BagWriter(self._bag, self._channels, durable=True)
+        self._writer = BagWriter(self._bag, self._channels)
         self._begun_s = time.monotonic()
         self._tidy()
         return self._writer
@@ -84,9 +89,9 @@ class RotatingBags:
         try:
             tidy(self._folder, current, settings)
         except OSError as error:
-            self.problem = f"old bags cannot be closed or deleted, so the disk may fill: {error}"
+            self._untidy = f"old bags cannot be closed or deleted, so the disk may fill: {error}"
         else:
-            self.problem = ""
+            self._untidy = ""
 
 
 def tidy(folder: Path, current: int, settings: RecordSettings) -> None:
@@ -96,7 +101,7 @@ def tidy(folder: Path, current: int, settings: RecordSettings) -> None:
     kept = []
     for number, bag in sorted(_bags(folder).items(), reverse=True):
         if number < current:
-            room -= _size(bag)
+            room -= size_of(bag)
             written_s = max((path.stat().st_mtime for path in bag.glob("*.db3")), default=0.0)
             if room < 0 or written_s < oldest_s:
                 shutil.rmtree(bag)
@@ -111,11 +116,3 @@ def _bags(folder: Path) -> dict[int, Path]:
     """By number. A bag that was renamed is its user's, and is left alone."""
     names = ((_NAME.fullmatch(path.name), path) for path in folder.glob("*Z"))
     return {int(name[1]): path for name, path in names if name and path.is_dir()}
-
-
-def _size(bag: Path) -> int:
-    size = 0
-    for path in bag.glob("*"):
-        with suppress(OSError):
-            size += path.stat().st_size
-    return size

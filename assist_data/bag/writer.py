@@ -1,28 +1,26 @@
 """Write serialised messages into a rosbag2 sqlite3 bag.
 
 The tables are Jazzy's, which hold message definitions. Humble names the columns that it reads, so
-it ignores the additions.
+it ignores the additions. The table `views` is our own: it names the camera that each robot had.
 """
 
+import math
 import os
-import shutil
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
 
 from assist_common.errors import AssistError
-from assist_common.topics import Delivery
 from assist_data.bag import metadata
+from assist_data.bag.channel import Channel, Message
+from assist_data.bag.ration import Ration
 
-RESERVE_BYTES = 100_000_000  # Left free for the selector's journal and the report.
 # With a log, a power cut loses at most what came since the last checkpoint, and damages nothing.
 _DURABLE = (
     "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 100;"
 )
-_FAST = "PRAGMA synchronous = OFF;"
 _SCHEMA = """
 BEGIN;
 CREATE TABLE schema(schema_version INTEGER PRIMARY KEY, ros_distro TEXT NOT NULL);
@@ -38,6 +36,7 @@ CREATE TABLE message_definitions(
 CREATE TABLE messages(
     id INTEGER PRIMARY KEY, topic_id INTEGER NOT NULL, timestamp INTEGER NOT NULL,
     data BLOB NOT NULL);
+CREATE TABLE views(rover TEXT NOT NULL, topic_id INTEGER NOT NULL);
 CREATE INDEX timestamp_idx ON messages (timestamp ASC);
 """
 
@@ -46,35 +45,41 @@ class RecordingError(AssistError):
     """Messages were not written. Those before them are intact."""
 
 
-@dataclass(frozen=True)
-class Channel:
-    name: str
-    type_name: str
-    definition: str
-    delivery: Delivery
-
-
-Message = tuple[Channel, int, bytes]  # With its time in ns.
-
-
 class BagWriter:
-    """Adds one split to the bag in `folder`, and leaves earlier splits as they are."""
+    """Adds one split to the bag in `folder`, and leaves earlier splits as they are.
 
-    def __init__(self, folder: Path, channels: Sequence[Channel], *, durable: bool = False) -> None:
-        self._folder = folder
-        self._channels = {channel: number for number, channel in enumerate(channels, 1)}
-        self._pragmas = _DURABLE if durable else _FAST
+    `channels` are listed in it even if they stay silent. Its files are named after `stem`.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        channels: Sequence[Channel],
+        *,
+        max_bytes: float = math.inf,
+        stem: str = "",
+        durable: bool = True,
+    ) -> None:
+        self._folder, self._channels, self._stem = folder, channels, stem or folder.name
+        self._numbers: dict[Channel, int] = {}
+        self._ration = Ration(folder, max_bytes)
         self._db: sqlite3.Connection | None = None
 
+    @property
+    def problem(self) -> str:
+        """What is being left out, and why."""
+        return self._ration.problem
+
     def write(self, messages: Sequence[Message]) -> None:
-        """Store all of them or none."""
+        """Store all that the bag has room for, or none."""
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
-            if shutil.disk_usage(self._folder).free < RESERVE_BYTES:
-                raise OSError(f"less than {RESERVE_BYTES // 10**6} MB of the disk is free")
+            messages = self._ration.allowed(messages)
             self._db = self._db or self._open()
+            self._declare(self._db, [*self._channels, *(channel for channel, _, _ in messages)])
+            self._channels = ()
             with self._db:
-                rows = ((self._channels[channel], ns, data) for channel, ns, data in messages)
+                rows = ((self._numbers[channel], ns, data) for channel, ns, data in messages)
                 self._db.executemany("INSERT INTO messages VALUES (NULL, ?, ?, ?)", rows)
         except (OSError, sqlite3.Error) as error:
             raise RecordingError(
@@ -98,11 +103,11 @@ class BagWriter:
 
     def _open(self) -> sqlite3.Connection:
         number = len(list(self._folder.glob("*.db3")))
-        while (path := self._folder / f"{self._folder.name}_{number}.db3").exists():
+        while (path := self._folder / f"{self._stem}_{number}.db3").exists():
             number += 1
         db = sqlite3.connect(path)
         try:
-            db.executescript(self._pragmas + _SCHEMA)
+            db.executescript(_DURABLE + _SCHEMA)
             self._describe(db)
             db.commit()
         except sqlite3.Error:
@@ -116,12 +121,25 @@ class BagWriter:
         db.execute("INSERT INTO schema VALUES (4, ?)", [os.environ.get("ROS_DISTRO", "")])
         empty = yaml.safe_dump(metadata.describe([]))
         db.execute("INSERT INTO metadata VALUES (1, ?, ?)", [metadata.VERSION, empty])
-        qos = {delivery: metadata.offered_qos(delivery) for delivery in Delivery}
-        db.executemany(
-            "INSERT INTO topics VALUES (NULL, ?, ?, 'cdr', ?, '')",
-            [(c.name, c.type_name, qos[c.delivery]) for c in self._channels],
-        )
-        db.executemany(
-            "INSERT INTO message_definitions VALUES (NULL, ?, 'ros2msg', ?, '')",
-            {c.type_name: c.definition for c in self._channels}.items(),
-        )
+
+    def _declare(self, db: sqlite3.Connection, channels: Sequence[Channel]) -> None:
+        new = [channel for channel in dict.fromkeys(channels) if channel not in self._numbers]
+        numbers = {channel: number for number, channel in enumerate(new, len(self._numbers) + 1)}
+        known = {channel.type_name for channel in self._numbers} if new else ()
+        with db:
+            db.executemany(
+                "INSERT INTO topics VALUES (?, ?, ?, 'cdr', ?, '')",
+                [
+                    (n, c.name, c.type_name, metadata.offered_qos(c.delivery))
+                    for c, n in numbers.items()
+                ],
+            )
+            db.executemany(
+                "INSERT INTO message_definitions VALUES (NULL, ?, 'ros2msg', ?, '')",
+                {c.type_name: c.definition for c in new if c.type_name not in known}.items(),
+            )
+            db.executemany(
+                "INSERT INTO views VALUES (?, ?)",
+                [(rover, n) for c, n in numbers.items() for rover in c.view_of],
+            )
+        self._numbers |= numbers

@@ -1,9 +1,11 @@
 import json
+import re
 import shutil
 import sqlite3
 import subprocess
 import sys
 from collections import namedtuple
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,20 +18,22 @@ pytest.importorskip("rosbags", reason="reading bags needs rosbags")
 pytest.importorskip("mcap", reason="writing test bags needs mcap")
 
 from rosbags.highlevel import AnyReader
-from rosbags.typesys import get_types_from_msg
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from assist_bringup.cli import main
 from assist_common import topics
 from assist_common.errors import InputError
 from assist_common.mission.file import default_mission_path, read_mission
 from assist_common.mission.record import RecordSettings
-from assist_common.records import RunInfo
-from assist_data.bag import writer as bag_writer
+from assist_common.records import FORMAT_VERSION, RunInfo, Stop, Stops
+from assist_data.bag.channel import Channel, Rank, rank_of
+from assist_data.bag.codec import typestore
 from assist_data.bag.definitions import message_definition
 from assist_data.bag.metadata import close_bag
-from assist_data.bag.reader import typestore
+from assist_data.bag.ration import left_out, size_of
+from assist_data.bag.reader import BagReader
 from assist_data.bag.recorded import recorded_cameras, recorded_topics
-from assist_data.bag.writer import BagWriter, Channel, RecordingError
+from assist_data.bag.writer import BagWriter, RecordingError
 from assist_study.replay.reproduce import reproduce
 from assist_study.runs.log import read_run
 from support.foreign_bags import published, serialized, write_bag
@@ -57,7 +61,7 @@ def replayed(path, capsys):
 
 def channel(topic):
     definition = typestore().generate_msgdef(topic.type_name, ros_version=2)[0]
-    return Channel(f"/{topic.name}", topic.type_name, definition, topic.delivery)
+    return Channel(f"/{topic.name}", topic.type_name, definition, topic.delivery, rank_of(topic))
 
 
 CHANNELS = {topic: channel(topic) for topic in OWN}
@@ -127,7 +131,9 @@ def test_a_file_cut_anywhere_gives_true_decisions_or_a_message(whole, tmp_path_f
 @pytest.mark.parametrize("mode", ["DELETE", "WAL"])
 def test_a_recorder_killed_in_the_middle_of_a_write(tmp_path, messages, mode, capsys):
     bag = tmp_path / "bag"
-    own_writer(bag).write(rows(messages))
+    writer = own_writer(bag)
+    writer.write(rows(messages))
+    writer.leave()
     killed = f"""
 import os, sqlite3
 db = sqlite3.connect({str(bag / "bag_0.db3")!r})
@@ -150,7 +156,10 @@ def test_restarts_make_splits_that_rosbags_opens_with_no_types_given(tmp_path, m
     for end in range(7, len(messages) + 7, 7):  # Each start hears the latched history again.
         writer = own_writer(bag)
         writer.write(rows(messages[:end]))
-    writer.close()
+        writer.leave()
+    with closing(sqlite3.connect(bag / "bag_5.db3")) as history:  # A reader must not cost a split.
+        history.execute("SELECT count(*) FROM messages").fetchall()
+        writer.close()
     listing = yaml.safe_load((bag / "metadata.yaml").read_text())["rosbag2_bagfile_information"]
     assert listing["relative_file_paths"] == [f"bag_{n}.db3" for n in range(12)]
     with AnyReader([bag]) as reader:
@@ -165,18 +174,94 @@ def test_restarts_make_splits_that_rosbags_opens_with_no_types_given(tmp_path, m
     assert replayed(bag, capsys)["notes"] == ["bag_3.db3 is missing from the bag."]
 
 
-def test_a_full_disk_pauses_recording_and_keeps_the_rest(tmp_path, messages, monkeypatch):
-    writer = own_writer(tmp_path / "bag")
-    writer.write(rows(messages)[:11])
+def test_a_nearly_full_disk_still_gets_what_was_decided(tmp_path, messages, monkeypatch):
+    bag, odometry = tmp_path / "bag", channel(topics.ODOM.of("r1"))
+    writer = own_writer(bag)
     with monkeypatch.context() as patch:
         patch.setattr(shutil, "disk_usage", lambda _: namedtuple("Usage", "free")(1000))
-        with pytest.raises(RecordingError, match="paused"):
-            writer.write(rows(messages)[11:])
+        writer.write([*rows(messages), (odometry, 0, b"left out")])
+        assert "100 MB of the disk" in writer.problem
+    writer.write([(odometry, 0, b"kept")])
+    assert not writer.problem
     writer._db.execute("PRAGMA max_page_count = 1")  # SQLite itself now finds the disk full.
     with pytest.raises(RecordingError, match="full"):
-        writer.write([(CHANNELS[OWN[0]], 0, bytes(bag_writer.RESERVE_BYTES // 100))])
+        writer.write([(odometry, 0, bytes(10**6))])
     writer.close()
-    assert len(read_run(tmp_path / "bag").decisions) == 5
+    log = read_run(bag)
+    assert len(log.decisions) == COUNT and "100 MB of the disk" in log.notes[0]
+    assert stored(bag, odometry) == [b"kept"]
+
+
+def stored(bag, channel):
+    found = BagReader(bag).messages(lambda kind: kind == channel.type_name)
+    return [message.data for message in found if message.data]
+
+
+def test_at_its_bound_a_bag_loses_video_then_streams_and_never_a_decision(tmp_path, messages):
+    bag, bound = tmp_path / "bag", 10**7
+    camera, odometry, stops = map(channel, (topics.CAMERA, topics.ODOM, topics.STOPS))
+    stops = replace(stops, gist=lambda data: data[12:])
+    writer, held = BagWriter(bag, (), max_bytes=bound), (Stop(rover="r1"),)
+    for number, row in enumerate(rows(messages)):
+        state = serialized(Stops(stamp_s=number, stops=held if number > 75 else ()))
+        streams = [(camera, 0, bytes(200_000)), (odometry, 0, bytes(50_000)), (stops, 0, state)]
+        writer.write([row, *streams])
+        assert size_of(bag) < bound
+    writer.close()
+    assert 25 < len(stored(bag, camera)) < len(stored(bag, odometry)) < 70
+    log = read_run(bag)
+    assert len(log.recoveries()) == COUNT
+    assert log.notes == left_out(bag) and "no video" in log.notes[0] and "only" in log.notes[1]
+    kept = list(BagReader(bag, [topics.STOPS]).records())
+    assert [each.stamp_s for each in kept if each.stamp_s > 70] == [76] and kept[-1].stops == held
+
+
+def test_all_that_rebuilds_a_journal_is_the_last_to_go():
+    needed = (*OWN, topics.REQUESTS, topics.REPLIES, topics.RESPONSES, topics.SCORES, topics.STOPS)
+    assert {rank_of(topic) for topic in (*needed, topics.STOP, topics.RELEASE)} == {Rank.EVENT}
+
+
+@pytest.mark.parametrize("compression", [None, "MESSAGE"])
+@pytest.mark.parametrize("bad", ["x''", "substr(data, 1, 30)", "zeroblob(300)", "'text'"])
+def test_a_bad_message_costs_only_itself(tmp_path, messages, bad, compression):
+    bag = write_bag(tmp_path / "bag", messages, compression=compression)
+    with sqlite3.connect(bag / "bag.db3") as db:
+        db.execute(f"UPDATE messages SET data = {bad} WHERE id = 4")
+    log = read_run(bag)
+    assert (len(log.decisions), len(log.outcomes)) == (COUNT - 1, COUNT)
+    assert log.notes == [
+        "bag.db3: 1 of the messages on /assist/decisions cannot be read; the others were."
+    ]
+
+
+@pytest.mark.parametrize("storage", ["sqlite3", "mcap-lz4"])
+def test_a_bad_page_or_chunk_costs_only_its_own_messages(tmp_path, messages, storage):
+    bag = write_bag(tmp_path / "bag", messages, storage)
+    (file,) = (path for path in bag.iterdir() if path.suffix != ".yaml")
+    data = bytearray(file.read_bytes())
+    if storage == "sqlite3":
+        at = data.index(messages[COUNT][1]) // 4096 * 4096
+    else:
+        at = [found.start() for found in re.finditer(b"\x04\x22\x4d\x18", data)][3] + 200
+    data[at : at + 8] = b"\xff" * 8
+    file.write_bytes(data)
+    reader = BagReader(bag, OWN)
+    read = [serialized(record) for record in reader.records()]
+    assert len(messages) - 20 < len(read) < len(messages) and read[-1] == messages[-1][1]
+    (note,) = reader.notes
+    assert "the others were" in note
+    assert storage != "sqlite3" or f": {len(messages) - len(read)} of its messages" in note
+
+
+def test_a_message_is_read_by_the_definition_in_its_bag(tmp_path):
+    earlier = "string gone\nstring rover\nuint64 number"
+    store = get_typestore(Stores.EMPTY)
+    store.register(get_types_from_msg(earlier, kind := topics.STOP.type_name))
+    data = store.serialize_cdr(store.types[kind]("dropped since", "r7", 3), kind)
+    writer = BagWriter(tmp_path / "bag", ())
+    writer.write([(replace(channel(topics.STOP), definition=earlier), 0, bytes(data))])
+    writer.close()
+    assert [*BagReader(tmp_path / "bag", [topics.STOP]).records()] == [Stop(rover="r7", number=3)]
 
 
 @pytest.mark.parametrize("dropped", OWN, ids=lambda topic: topic.name)
@@ -187,8 +272,11 @@ def test_a_missing_topic_is_named(tmp_path, messages, dropped, capsys):
 
 
 def test_a_newer_format_and_two_runs_are_refused(tmp_path, messages):
-    newer = (topics.RUN_INFO, serialized(RunInfo(format_version=2)) + b"more fields")
-    with pytest.raises(InputError, match="newer format 2"):
+    newer = (
+        topics.RUN_INFO,
+        serialized(RunInfo(format_version=FORMAT_VERSION + 1)) + b"more fields",
+    )
+    with pytest.raises(InputError, match=f"newer format {FORMAT_VERSION + 1}"):
         read_run(write_bag(tmp_path / "newer", [newer, *messages]))
     other = published(scripted_run(tmp_path / "other", 5, seed=3))
     with pytest.raises(InputError, match="two runs"):
@@ -239,4 +327,5 @@ def test_the_record_section_chooses_the_topics():
     assert names(camera=True) - names(camera=False) == {"rover_1/camera/image_raw"}
     private = names(raw_physiology=True) - names(raw_physiology=False)
     assert {name.rpartition("/")[2] for name in private} == {"samples"}
+    assert names() == names(raw_physiology=False)
     assert names(bag=False) == set()

@@ -8,8 +8,9 @@ import pytest
 
 from assist_common.mission.record import RecordSettings
 from assist_common.topics import Delivery
+from assist_data.bag.channel import Channel
 from assist_data.bag.rotation import RotatingBags
-from assist_data.bag.writer import Channel, RecordingError
+from assist_data.bag.writer import RecordingError
 
 STATE = Channel("/state", "a/msg/A", "", Delivery.STATE)
 STREAM = Channel("/stream", "a/msg/B", "", Delivery.STREAM)

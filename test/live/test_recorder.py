@@ -8,6 +8,7 @@ import pytest
 
 from assist_common import topics
 from assist_common.records import Board, ControlState, Decision, HelpRequest, RunInfo, Ticket
+from assist_data.bag.names import stored_name
 
 MISSION = "{rovers: [{id: rover_1, external: true}], operators: [{id: ann}]}"
 
@@ -18,7 +19,7 @@ def stored(split, topic):
         return 0
     try:
         with closing(sqlite3.connect(split)) as db:
-            return db.execute(query, [f"/{topic.name}"]).fetchone()[0]
+            return db.execute(query, [stored_name(f"/{topic.name}")]).fetchone()[0]
     except sqlite3.OperationalError:  # The tables are not there yet.
         return 0
 

@@ -1,6 +1,7 @@
 """`assist run` itself, with real ROS 2 and, unless the rover is external, real Gazebo."""
 
 import csv
+import json
 import os
 import signal
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from assist_bringup.cli import main
 from assist_bringup.processes.tree import marked_processes
 from assist_common import topics
 
@@ -37,17 +39,36 @@ def wait_until_recording(ros, run):
     return roster
 
 
-def test_a_mission_in_gazebo_from_start_to_report(ros):
+def check_bag(out, recoveries, capsys):
+    """Every message can be read, the bag gives the table, and nothing live would hear it."""
+    from rosbags.highlevel import AnyReader
+
+    with AnyReader([out / "bag"]) as bag:
+        read = [(c.topic, bag.deserialize(data, c.msgtype)) for c, _, data in bag.messages()]
+    assert any(topic.endswith("/requests") and not len(message.goal) for topic, message in read)
+    assert main(["replay", str(out / "bag"), "--json"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert result["reproduced"] == result["decisions"] >= recoveries and not result["notes"]
+    assert main(["export", str(out / "bag"), "--out", str(out / "again.csv")]) == 0
+    assert (out / "again.csv").read_text() == (out / "recoveries.csv").read_text()
+    counts = recorded(out)
+    live = {name for name in counts if not name.startswith("/recorded/")}
+    assert live == {"/assist/decisions", "/assist/outcomes"}
+    assert counts["/recorded/rover_1/camera/image_raw/compressed"]
+    assert not [name for name in counts if name.endswith(("/samples", "/image_raw"))]
+
+
+def test_a_mission_in_gazebo_from_start_to_report(ros, capsys):
     images = ros.listen(topics.CAMERA.of("rover_1"))
-    run = ros.start_run("--headless", "--recoveries", 2, "--seed", 1)
+    run = ros.start_run("--headless", "--recoveries", 3, "--seed", 78)
     assert ros.wait_for_exit(run, timeout_s=400) == 0, ros.logs()
     assert not run.descendants()
     assert "FAILED" in run.output and "(simulated)" in run.output
     assert "starting it again" not in run.output
     assert len(set(images[-1].data)) > 50, "the camera's picture is blank"
     with (run.out / "recoveries.csv").open() as table:
-        assert len(list(csv.DictReader(table))) == 2
-    assert recorded(run.out)["/assist/outcomes"] >= 2
+        assert len(list(csv.DictReader(table))) == 3
+    check_bag(run.out, 3, capsys)
     assert "simulated" in (run.out / "report.html").read_text()
 
 
@@ -73,7 +94,7 @@ def test_a_hung_simulator_fails_the_run_and_a_killed_run_leaves_nothing(ros):
     ros.wait_until(lambda: len(odometry) > 10, "the relaunched rover")
     second.process.kill()
     ros.wait_until(lambda: not second.descendants(), "the orphans to end")
-    assert recorded(second.out)["/rover_1/odom"]
+    assert recorded(second.out)["/recorded/rover_1/odom"]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -86,7 +107,7 @@ def test_a_signal_gives_a_final_stop_a_closed_bag_and_no_traceback(ros, number):
     assert ros.wait_for_exit(run) == 128 + number
     assert not run.descendants()
     assert (commands[-1].linear.x, commands[-1].angular.z) == (0, 0)
-    assert "/assist/roster" in recorded(run.out)
+    assert "/recorded/assist/roster" in recorded(run.out)
     assert (run.out / "report.html").exists()
     assert "Traceback" not in ros.logs()
 

@@ -1,16 +1,13 @@
 """Bags of a run's messages, as other programs write them."""
 
-from dataclasses import fields, is_dataclass
-
-import numpy as np
 import yaml
 from mcap.writer import CompressionType
 from mcap.writer import Writer as McapWriter
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 
 from assist_common import topics
-from assist_common.convert import message_field
-from assist_data.bag.reader import typestore
+from assist_data.bag.codec import encode as serialized
+from assist_data.bag.codec import typestore
 from assist_selector.journal import read_journal
 
 TOPICS = {t.record: t for t in (topics.RUN_INFO, topics.DECISIONS, topics.OUTCOMES)}
@@ -20,26 +17,6 @@ def published(folder):
     """(topic, bytes) of what the selector of a run published."""
     entries = [entry for entry in read_journal(folder / "journal.sqlite") if type(entry) in TOPICS]
     return [(TOPICS[type(entry)], serialized(entry)) for entry in entries]
-
-
-def serialized(record):
-    message = _message(record)
-    return bytes(typestore().serialize_cdr(message, message.__msgtype__))
-
-
-def _message(record):
-    types = typestore().types
-    values = {}
-    for field in fields(record):
-        value = getattr(record, field.name)
-        if field.name == "stamp_s":
-            value = types["builtin_interfaces/msg/Time"](int(value), int(value % 1 * 1e9))
-        elif field.type == tuple[float, ...]:
-            value = np.array(value, dtype=float)
-        elif isinstance(value, tuple):
-            value = [_message(item) if is_dataclass(item) else item for item in value]
-        values["stamp" if field.name == "stamp_s" else message_field(field.name)] = value
-    return types[f"assist_msgs/msg/{type(record).__name__}"](**values)
 
 
 def write_bag(folder, messages, storage="sqlite3", *, version=9, compression=None, prefix=""):
