@@ -14,7 +14,7 @@ SIMULATED = "simulated"
 DETAILS = frozenset(
     {"ending", "pickup_s", "charged_s", "lesson", "context", "rover", "policy", "success"}
     | {"block", "sitting", "trial", "clock_time", "time", "time_s", "timestamp", "date"}
-    | {"team", "policy_period", "rehearsals"}
+    | {"team", "policy_period", "rehearsals", "productivity", "reward"}
 )
 MAX_COLUMNS = 200
 TRUTHS = {
@@ -108,9 +108,9 @@ def _sort_out(sheet: Sheet, others: dict[str, int], columns: Columns) -> None:
             columns.notices.append(f"{_cells_of(name, numbers[name], codes)} are read as missing")
     for name, values in _numeric(sheet, results, [])[1].items():
         if codes := _missing_codes(values):
-            columns.notices.append(
-                f"{_cells_of(name, values, codes)} are used as they stand; "
-                "if that is a code for missing, remove those rows"
+            raise InputError(
+                f"{sheet.path}: {_cells_of(name, values, codes)} look like a code for missing; "
+                f"remove those rows or, if it was measured, write it as {min(codes):g}.001"
             )
 
 

@@ -1,6 +1,6 @@
 """Beats, heart rate, RMSSD and breathing on public annotated records, beside NeuroKit2.
 
-    python benchmarks/physio_records.py MITDB BIDMC
+    python benchmarks/physio_records.py MITDB [BIDMC]
 
 MITDB holds the MIT-BIH Arrhythmia Database (100.dat, 100.hea, 100.atr, ...), and BIDMC the CSV
 files of the BIDMC PPG and Respiration Dataset. Needs `pip install neurokit2 wfdb`.
@@ -12,6 +12,7 @@ import time
 import warnings
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,22 +21,37 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from assist_common.mission.units import BREATHING, ECG, HEART_RATE, PPG, RR
 from assist_common.optional import require
+from physio_bridge.heart import Heart
 from physio_bridge.recordings.model import Recording
 from physio_bridge.signals import BREATHING_RATE, RMSSD, Floats, Track
 from physio_bridge.summary import summarise
-from physio_bridge.waves.intervals import peaks_of
+from physio_bridge.waves.intervals import intervals_of, peaks_of
 
 TUNED = "101 106 108 109 112 114 115 116 118 119 122 124 201 203 205 207 208 209 215 220 223 230"
 PACED = ("102", "104", "107", "217")
 BEATS, NORMAL = list("NLRBAaJSVrFejnE/fQ?"), list("NLR")
 MATCH_S = 0.15
-Results = dict[str, dict[str, float]]  # By measure, and by record.
+Results = dict[str, dict[str, Any]]  # By measure, and by record.
 
 
 def ours(signal: str, times_s: Floats, values: Floats) -> dict[str, float]:
     summary = summarise(Recording("", {signal: Track(signal, times_s, values)}))
     found = {name: np.nan if value is None else value for name, value in summary.values.items()}
-    return found | {"notices": len(summary.notices)}
+    return found
+
+
+def live_errors(intervals: Track, true_s: Floats, normal: Floats) -> Floats:
+    """Of the live RMSSD, each minute that has 15 true steps. NaN where it is withheld."""
+    heart, errors = Heart(nan_is_lost_contact=False), []
+    for end_s in range(60, int(true_s[-1]), 60):
+        heart.push(intervals.between(end_s - 60, end_s))
+        (found,) = (each for each in heart.read(end_s) if each.name == RMSSD)
+        within = (true_s > end_s - 60) & (true_s <= end_s)
+        marks = normal[within]
+        if np.sum(marks[2:] & marks[1:-1] & marks[:-2]) >= 15:
+            truth = figures(true_s[within], marks)[RMSSD]
+            errors.append(np.nan if found.missing else found.value / truth - 1)
+    return np.array(errors)
 
 
 def figures(beats_s: Floats, normal: Floats | None = None) -> dict[str, float]:
@@ -62,7 +78,8 @@ def ecg_record(path: Path, results: Results) -> set[str]:
     true_s, normal = marks.sample[beat] / rate_hz, np.isin(kinds[beat], NORMAL)
     truth, row = figures(true_s, normal), {"beats": len(true_s)}
     screened = ours(RR, true_s[1:], 1000 * np.diff(true_s))
-    row |= {"screen": screened[RMSSD] / truth[RMSSD] - 1, "notices": screened["notices"]}
+    row["screen"] = screened[RMSSD] / truth[RMSSD] - 1
+    row["live"] = live_errors(intervals_of(Track(ECG, times_s, values))[0], true_s, normal)
     start_s = time.process_time()
     found = {"ours": ours(ECG, times_s, values)}
     row["ours s"], start_s = time.process_time() - start_s, time.process_time()
@@ -95,17 +112,19 @@ def pulse_record(path: Path, results: Results) -> None:
     pulse, breaths = waves["PLETH"].to_numpy(), marks.filter(like="ann1").iloc[:, 0]
     true_bpm, true_breaths = numerics["HR"].mean(), 60 * 125 / breaths.diff().mean()
     peaks = nk.ppg_findpeaks(nk.ppg_clean(pulse, 125), 125)["PPG_Peaks"]
-    results["ours pulse"][name] = ours(PPG, times_s, pulse)[HEART_RATE] / true_bpm - 1
+    found, by_ecg = ours(PPG, times_s, pulse), ours(ECG, times_s, waves["II"].to_numpy())
+    results["ours pulse"][name] = found[HEART_RATE] / true_bpm - 1
+    results["pulse RMSSD against ECG"][name] = found[RMSSD] / by_ecg[RMSSD] - 1
     results["NeuroKit2 pulse"][name] = figures(peaks / 125)[HEART_RATE] / true_bpm - 1
     rate = ours(BREATHING, times_s, waves["RESP"].to_numpy())[BREATHING_RATE]
     results["ours breathing"][name] = rate / true_breaths - 1
 
 
 def show(label: str, errors: dict[str, float], names: list[str], target: float) -> None:
-    """A record with no figure counts as the worst, for the median."""
+    """Of the records that give a figure."""
     sizes = np.abs([errors[name] for name in names])
     print(
-        f"  {label}: median {np.median(np.nan_to_num(sizes, nan=np.inf)):.2%}, worst "
+        f"  {label}: median {np.nanmedian(sizes):.2%}, worst "
         f"{errors[names[np.nanargmax(sizes)]]:+.1%} ({names[np.nanargmax(sizes)]}); within "
         f"{target:.0%}: {np.sum(sizes <= target)} of {len(names)}; "
         f"no figure: {np.isnan(sizes).sum()}"
@@ -118,8 +137,13 @@ def show_ecg(label: str, results: Results, names: list[str]) -> None:
 
     print(f"{label}: {' '.join(names)}")
     show("RMSSD from the annotated times, through the screen", results["screen"], names, 0.05)
-    silent = [name for name in names if not results["notices"][name]]
-    show("the same, where there is no notice", results["screen"], silent, 0.05)
+    live = np.concatenate([results["live"][name] for name in names])
+    given = live[~np.isnan(live)]
+    print(
+        f"  live RMSSD from ECG: {1 - len(given) / len(live):.0%} of {len(live)} minutes withheld; "
+        f"median {np.median(np.abs(given)):.1%}, from {given.min():+.0%} to {given.max():+.0%}; "
+        f"within 25%: {np.mean(np.abs(given) <= 0.25):.1%}"
+    )
     for who in ("ours", "NeuroKit2"):
         right = total(f"{who} right")
         print(
@@ -133,7 +157,7 @@ def show_ecg(label: str, results: Results, names: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mitdb", type=Path)
-    parser.add_argument("bidmc", type=Path)
+    parser.add_argument("bidmc", type=Path, nargs="?")
     args, results = parser.parse_args(), defaultdict(dict)
     warnings.simplefilter("ignore")
     ours(ECG, np.arange(5000) / 250, np.zeros(5000))  # Imports are not timed.
@@ -143,6 +167,8 @@ def main() -> None:
         for group in ("clean", "sinus", "all"):
             names = [name for name in groups if (name in TUNED) in tuned and group in groups[name]]
             show_ecg(f"{label}, {group}", results, names)
+    if args.bidmc is None:
+        return
     for path in sorted(args.bidmc.glob("bidmc_*_Signals.csv")):
         pulse_record(path, results)
     for label, odd in (("Tuned on", 1), ("Held out", 0)):
@@ -151,6 +177,7 @@ def main() -> None:
         for measure, target in (
             ("ours pulse", 0.03),
             ("NeuroKit2 pulse", 0.03),
+            ("pulse RMSSD against ECG", 0.25),
             ("ours breathing", 0.1),
         ):
             show(measure, results[measure], names, target)

@@ -3,10 +3,13 @@
 import math
 from collections import deque
 
+import numpy as np
+
 from assist_common.mission.units import HEART_RATE
 from assist_common.records import Indicator
 from physio_bridge import beats
 from physio_bridge.signals import RMSSD, SDNN, STALE_S, Track, known, missing
+from physio_bridge.variability import doubt, rate_doubt
 
 RATE_WINDOW_S, VARIABILITY_WINDOW_S = 15.0, 60.0
 RATE_BEATS, VARIABILITY_BEATS = 5, 15  # The fewest that make a value.
@@ -44,18 +47,27 @@ class Heart:
             return missing(name, "the sensor has no contact", age_s)
         if len(normal) < NORMAL_SHARE * len(recent):
             return missing(name, "most beats are artefacts or impossible", age_s)
-        if len(normal) > 2 * fewest > 2 * len(used):
-            return missing(name, "beats are lost between those that arrive", age_s)
+        if normal and (why := _doubt(name, recent, normal)):
+            return missing(name, why, age_s)
         if len(used) < fewest or age_s > STALE_S:
             return missing(name, "too few clean beats", age_s)
         intervals_ms = [beat.rr_ms for beat in used]
-        if name != HEART_RATE and _are_repeats(normal):
-            return missing(name, "each interval arrives several times; send it once", age_s)
         if name == RMSSD:
             value = beats.rmssd_ms([beat.step_ms or 0.0 for beat in used])
         else:
             value = (beats.sdnn_ms if name == SDNN else beats.heart_rate_bpm)(intervals_ms)
         return known(name, value, age_s, sum(intervals_ms) / 1000 / (window_s - min(age_s, 3.0)))
+
+
+def _doubt(name: str, recent: list[beats.Beat], normal: list[beats.Beat]) -> str:
+    measured_ms = np.array([beat.rr_ms for beat in recent if beat.rr_ms > 0])
+    normal_ms = np.array([beat.rr_ms for beat in normal])
+    if name == HEART_RATE:
+        return rate_doubt(measured_ms, normal_ms)
+    if _are_repeats(normal):
+        return "each interval arrives several times; send it once"
+    steps_ms = np.array([beat.step_ms for beat in normal], dtype=float)
+    return doubt(1 - len(normal) / len(measured_ms), normal_ms, steps_ms)
 
 
 def _are_repeats(normal: list[beats.Beat]) -> bool:

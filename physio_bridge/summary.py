@@ -14,6 +14,7 @@ from physio_bridge.heart import NORMAL_SHARE
 from physio_bridge.recordings.model import Recording
 from physio_bridge.signals import BREATHING_RATE, PHYSIOLOGY, RMSSD, SDNN, Track, possible
 from physio_bridge.skin import SkinScreen, SkinTotals
+from physio_bridge.variability import PULSE_JITTER, PULSE_JITTER_MS, doubt, rate_doubt
 from physio_bridge.waves.breathing import breathing_rates
 from physio_bridge.waves.intervals import intervals_of
 
@@ -104,27 +105,23 @@ def _add_beats(summary: Summary, source: Track) -> None:
     if rejected > NORMAL_SHARE:
         notices.append("most beats are artefacts, so no figure is computed from them")
         return
-    if rejected > MANY_REJECTED:
-        notices.append(
-            f"{rejected:.0%} of the beats are premature, irregular or artefacts, and are left out; "
-            "with so many, RMSSD and SDNN may be far off"
-        )
-    if len(normal_ms) > 2 * len(steps_ms) + 2:
-        notices.append(
-            f"only {len(steps_ms)} of {len(normal_ms)} beats directly follow another, and RMSSD "
-            "is from those alone; check that each beat has a row, with its own time"
-        )
-    if len(steps_ms) > 20 and 0.7 < np.mean(steps_ms == 0) < 1:
-        notices.append(
-            "most intervals equal the one before, as when a device works them out from its heart "
-            "rate; RMSSD and SDNN are then too low"
-        )
+    if why := rate_doubt(beats.rr_ms[beats.rr_ms > 0], normal_ms):
+        notices.append(f"no figure is computed from the beats: {why}")
+        return
     summary.heart_rate_from = "beats"
+    summary.values[HEART_RATE] = float(60_000 / normal_ms.mean())
+    if why := doubt(rejected, normal_ms, beats.step_ms[beats.normal]):
+        notices.append(f"RMSSD and SDNN are withheld: {why}")
+        return
+    if rejected > MANY_REJECTED:
+        notices.append(f"{rejected:.0%} of the beats are premature or artefacts, and are left out")
     summary.values |= {
-        HEART_RATE: float(60_000 / normal_ms.mean()),
         RMSSD: float(np.sqrt(np.mean(steps_ms**2))) if len(steps_ms) else None,
         SDNN: float(normal_ms.std(ddof=1)) if len(normal_ms) > 1 else None,
     }
+    if source.signal == PPG and (summary.values[RMSSD] or 0.0) < PULSE_JITTER_MS:
+        summary.values[RMSSD] = None
+        notices.append(f"RMSSD is withheld: {PULSE_JITTER}")
 
 
 def _add_device_rate(summary: Summary, track: Track) -> None:

@@ -20,7 +20,7 @@ from assist_study.staffing.sweep import AHEAD, Fleet, notices_of, sweep
 from assist_study.workers import Workers
 
 FORMAT_VERSION = 1
-DEFAULT_POLICIES = ("longest_idle", "adaptive")
+DEFAULT_POLICIES = ("longest_idle", "adaptive", f"adaptive{AHEAD}")  # The last is a run's default.
 _Robots: Any = Annotated[int, Range(1, 2000)]
 _Sizes: Any = Annotated[tuple[Annotated[int, Range(1, 200)], ...], Range(1, 50)]
 _Autonomy: Any = Annotated[float, Range(1, 10**8)]

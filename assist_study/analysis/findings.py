@@ -60,6 +60,12 @@ def find(trials: Trials, formulas: Sequence[Formula]) -> Findings:
         "1b": from_terms([e for term, e in effects.items() if columns[term] & physiology]),
         "1c": from_individuals(who),
     }
+    if tied := _tied_to_trials(trials, fits[0]):
+        answers["1a"] = Answer(
+            False,
+            f"This table cannot say: everybody met the same {tied} at the same trials, so its "
+            "effect cannot be told from that of those trials. Draw the rates for each operator.",
+        )
     return Findings(fits, effects, who, answers)
 
 
@@ -72,12 +78,14 @@ def cautions(trials: Trials, findings: Findings) -> Iterator[str]:
         )
     if PRACTICE not in variables:
         yield f"The formula has no {PRACTICE} term, so practice may be read as another effect."
-    later = ~trials.training
+
+
+def _tied_to_trials(trials: Trials, fit: Regression) -> str:
+    """A distractor whose rate hardly differs between operators at any trial, or ""."""
+    later, variables = ~trials.training, fit.coding.variables
     for name in CONTROLS:
         if name in variables and (rows := later & ~np.isnan(trials.columns[name])).any():
             rates, trial = trials.columns[name][rows], trials.trial[rows]
             if np.var(rates - own_means(rates, trial)) < 0.05 * np.var(rates):
-                yield (
-                    f"Everybody met the same {name} at the same trials, so its effect cannot be "
-                    "told from that of those trials. Draw the rates for each operator."
-                )
+                return name
+    return ""

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from assist_common.mission.units import RR
+from assist_common.mission.units import PPG, RR
 from assist_common.records import Indicator
 from physio_bridge.heart import Heart
-from physio_bridge.signals import STALE_S, Floats, Track, joined, missing
+from physio_bridge.signals import RMSSD, STALE_S, Floats, Track, joined, missing
+from physio_bridge.variability import PULSE_JITTER, PULSE_JITTER_MS
 from physio_bridge.waves.peaks import ENOUGH_HZ, LEAST_HZ, Peaks, find_peaks
 from physio_bridge.waves.stretches import rate_hz, stretches
 
@@ -77,7 +78,7 @@ class WaveHeart:
         elif now_s - self._clean_s > STALE_S / 2:
             note = f"the {signal} is flat or noisy; check the sensor's contact"
         else:
-            return found
+            return [_unless_jitter(each) if signal == PPG else each for each in found]
         return [missing(each.name, note, each.age_s) for each in found]
 
     def _search(self) -> None:
@@ -88,3 +89,8 @@ class WaveHeart:
                 self._beat_s = peaks.times_s[-1]
                 self._clean_s = peaks.times_s[rr_ms > 0].max(initial=self._clean_s)
         self._wave = self._wave.between(self._wave.times_s[-1] - CONTEXT_S, math.inf)
+
+
+def _unless_jitter(found: Indicator) -> Indicator:
+    jitter = found.name == RMSSD and found.value < PULSE_JITTER_MS
+    return missing(RMSSD, PULSE_JITTER, found.age_s) if jitter else found

@@ -177,7 +177,8 @@ def test_deep_breaths_are_not_taken_for_a_wave(read):
 def test_intervals_that_a_device_worked_out_are_questioned(read):
     rr_ms = np.repeat([521, 517, 513, 517], 15)
     summary = read("time_s,rr_ms\n" + lines("{},{}", rr_ms.cumsum() / 1000, rr_ms))
-    assert "RMSSD and SDNN are then too low" in summary.notices[0]
+    assert "most intervals equal the one before" in summary.notices[0]
+    assert summary.values["rmssd_ms"] is summary.values["sdnn_ms"] is None
 
 
 def test_a_wave_in_a_folder_gives_way_to_beats_unless_it_is_asked_for(tmp_path):
