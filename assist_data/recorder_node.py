@@ -146,6 +146,9 @@ class Recorder(AssistNode):
         else:
             problem = self._bag.problem
         self.diagnose("bag", ERROR if problem else OK, problem or "recording")
+        while isinstance(self._bag, rotation.RotatingBags) and self._bag.crowded_out:
+            name = self._bag.crowded_out.popleft()
+            self.complain("bags", f"{name} was deleted early, to keep within record.max_disk_gb")
 
     def _take(self, topic: Topic[Any], most: int) -> Iterator[Message]:
         tap, channel = self._taps[topic], self._channels[topic]

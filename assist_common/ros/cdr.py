@@ -35,7 +35,7 @@ _Layout = int | _Repeated | list[Any]  # A number's size, an array or string, or
 
 def serialize(message: Any) -> bytes:
     data = bytearray(serialize_message(message))
-    end = _align(data, _pass(data, _HEADER_BYTES, _fields(type(message))), 4)
+    end = _align(data, _pass(data, _HEADER_BYTES, _fields(message.__class__)), 4)
     return bytes(data[:end])
 
 

@@ -38,7 +38,7 @@ def typestore(version: int = FORMAT_VERSION) -> Any:
     text = (
         todays_format() if version == FORMAT_VERSION else (FORMATS / f"{version}.txt").read_text()
     )
-    types = {}
+    types: dict[str, Any] = {}
     for name, _, listed in (line.partition(": ") for line in text.splitlines()):
         types |= typesys.get_types_from_msg(listed.replace(", ", "\n"), OURS + name)
     store = typesys.get_typestore(typesys.Stores.ROS2_HUMBLE)
@@ -58,7 +58,7 @@ def defined_store(type_name: str, definition: str) -> Any | None:
     return None
 
 
-def decode(data: bytes, type_name: str, stores: Iterable[Any]) -> Fields | None:
+def unpack(data: bytes, type_name: str, stores: Iterable[Any]) -> Any | None:
     """By the first of the stores that leaves least unread, or None if the message fits none.
 
     Bytes after the message's end are ignored, as ROS ignores them: format 1 has many such.
@@ -68,21 +68,22 @@ def decode(data: bytes, type_name: str, stores: Iterable[Any]) -> Fields | None:
     for store in stores:
         with suppress(unreadable, struct.error, ValueError, LookupError):
             kind = store.get_msgdef(type_name)
-            unpack = {b"\0\0": kind.deserialize_cdr_be, b"\0\1": kind.deserialize_cdr_le}[data[:2]]
-            message, end = unpack(data[4:], 0, kind.cls, store)
+            read = {b"\0\0": kind.deserialize_cdr_be, b"\0\1": kind.deserialize_cdr_le}[data[:2]]
+            message, end = read(data[4:], 0, kind.cls, store)
             fits.append(((len(data) - end) // 4, message))
-    return _plain(min(fits, key=lambda fit: fit[0])[1]) if fits else None
+    return min(fits, key=lambda fit: fit[0])[1] if fits else None
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """A message as Fields."""
     if isinstance(value, list):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     if not is_dataclass(value):
         return value
     members = vars(value)
     if members.get("__msgtype__") == _TIME:
         return stamp_s(value)
-    return {_RECORD_FIELDS.get(k, k): _plain(v) for k, v in members.items() if k != "__msgtype__"}
+    return {_RECORD_FIELDS.get(k, k): plain(v) for k, v in members.items() if k != "__msgtype__"}
 
 
 def encode(record: Any) -> bytes:

@@ -109,11 +109,11 @@ class BagReader:
         if topic.type_name == _RUN_INFO:
             self._version_in(data)
         own = codec.defined_store(topic.type_name, topic.definition)
-        fields = codec.decode(data, topic.type_name, [own] if own else self._released_stores)
-        if fields is None:
+        found = codec.unpack(data, topic.type_name, [own] if own else self._released_stores)
+        if found is None:
             self._unreadable[topic.name] += 1
             return None
-        return upgrades.todays_record(topic.type_name, fields)
+        return upgrades.todays_record(topic.type_name, codec.plain(found))
 
     @cached_property
     def _released_stores(self) -> list[Any]:

@@ -2,16 +2,20 @@
 
 import re
 import shutil
+import sqlite3
 import time
+from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from assist_common.errors import AssistError
 from assist_common.mission.record import RecordSettings
 from assist_common.topics import Delivery
 from assist_data.bag.channel import Channel, Message
 from assist_data.bag.metadata import METADATA, close_bag
 from assist_data.bag.ration import size_of
+from assist_data.bag.retention import erase_physiology
 from assist_data.bag.writer import BagWriter, RecordingError
 
 FOLDER = "bags"
@@ -32,6 +36,7 @@ class RotatingBags:
         self._latched: dict[Channel, bytes] = {}
         self._repeats: dict[Channel, bytes] = {}
         self._thread = ThreadPoolExecutor(1)
+        self.crowded_out: deque[str] = deque()  # Deleted for room, and not yet told of.
         self._untidy = ""  # Why the last tidying failed.
 
     @property
@@ -87,29 +92,42 @@ class RotatingBags:
 
     def _try_tidy(self, current: int, settings: RecordSettings) -> None:
         try:
-            tidy(self._folder, current, settings)
-        except OSError as error:
-            self._untidy = f"old bags cannot be closed or deleted, so the disk may fill: {error}"
+            self.crowded_out += tidy(self._folder, current, settings)
+        except (OSError, sqlite3.Error, AssistError) as error:
+            self._untidy = (
+                f"old bags cannot be closed or deleted, or their physiology erased: {error}"
+            )
         else:
             self._untidy = ""
 
 
-def tidy(folder: Path, current: int, settings: RecordSettings) -> None:
-    """Of the bags before `current`, delete what is too old or too much, and close the rest."""
+def tidy(folder: Path, current: int, settings: RecordSettings) -> list[str]:
+    """Of the bags before `current`, delete what is too old or too much, and close the rest.
+
+    Returns the names of those that went before their time.
+    """
     room = (1 - 2 * BAG_SHARE) * settings.max_disk_gb * 1e9
-    oldest_s = time.time() - settings.keep_days * 86_400
-    kept = []
+    ages_days, crowded_out = {}, []
     for number, bag in sorted(_bags(folder).items(), reverse=True):
         if number < current:
             room -= size_of(bag)
             written_s = max((path.stat().st_mtime for path in bag.glob("*.db3")), default=0.0)
-            if room < 0 or written_s < oldest_s:
+            age_days = (time.time() - written_s) / 86_400
+            if age_days > settings.keep_days:
                 shutil.rmtree(bag)
+            elif room < 0:
+                shutil.rmtree(bag)
+                crowded_out.append(bag.name)
             else:
-                kept.append(bag)
-    for bag in kept:
-        if not (bag / METADATA).exists():
-            close_bag(bag)
+                ages_days[bag] = age_days
+    for bag, age_days in ages_days.items():
+        try:
+            if age_days > settings.keep_physiology_days:
+                erase_physiology(bag)
+        finally:
+            if not (bag / METADATA).exists():
+                close_bag(bag)
+    return crowded_out
 
 
 def _bags(folder: Path) -> dict[int, Path]:

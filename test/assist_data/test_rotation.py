@@ -1,16 +1,21 @@
 import os
+import re
 import shutil
 import sqlite3
+import struct
 import time
 from contextlib import closing
 
 import pytest
 
+from assist_common import topics
 from assist_common.mission.record import RecordSettings
 from assist_common.topics import Delivery
 from assist_data.bag.channel import Channel
-from assist_data.bag.rotation import RotatingBags
+from assist_data.bag.reader import BagReader
+from assist_data.bag.rotation import RotatingBags, tidy
 from assist_data.bag.writer import RecordingError
+from support.samples import sample
 
 STATE = Channel("/state", "a/msg/A", "", Delivery.STATE)
 STREAM = Channel("/stream", "a/msg/B", "", Delivery.STREAM)
@@ -42,6 +47,7 @@ def test_the_disk_stays_bounded_and_each_bag_begins_with_the_latched_state(tmp_p
     newest = [data for messages in kept for data in messages[1:]]
     assert 60 < len(newest) < 80 and newest == frames[-len(newest) :]
     assert len(list(tmp_path.glob("*/metadata.yaml"))) == len(kept)
+    assert len(bags.crowded_out) == int(min(tmp_path.iterdir()).name[:6]) - 1 > 0
 
 
 def test_a_restart_closes_what_a_power_cut_left_and_deletes_only_its_own_old_bags(tmp_path):
@@ -82,3 +88,26 @@ def test_a_bag_that_cannot_be_deleted_is_reported(tmp_path):
     (tmp_path / "000001_20200101T000000Z").symlink_to(tmp_path / "elsewhere")
     with pytest.raises(RecordingError, match="cannot be closed or deleted"):
         record(tmp_path, b"new").close()
+
+
+def test_a_bag_that_outlasts_physiology_keeps_all_else(tmp_path):
+    pytest.importorskip("rosbags", reason="erasing from decisions needs rosbags")
+    folder = sample("v3_service", tmp_path / "service") / "bags"
+    (file,) = folder.glob("*/*.db3")
+
+    def decisions():
+        reader = BagReader(file.parent, [topics.DECISIONS])
+        found = [*reader.records()]
+        assert not reader.notes
+        return found
+
+    before = decisions()
+    values = {v for d in before for each in d.candidates for v in each.indicator_values}
+    for age_days, erased in ((29, False), (31, True), (32, True)):
+        os.utime(file, (0, written_s := time.time() - age_days * 86_400))
+        tidy(folder, 2, RecordSettings(keep_days=90))
+        left = {value for value in values if struct.pack("d", value) in file.read_bytes()}
+        assert values and left == (set() if erased else values)
+        assert file.stat().st_mtime == pytest.approx(written_s, abs=1)
+    assert [(d.id, d.why) for d in decisions()] == [(d.id, d.why) for d in before]
+    assert not re.search("Indicators|Samples", (file.parent / "metadata.yaml").read_text())
