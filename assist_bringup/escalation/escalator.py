@@ -1,84 +1,129 @@
-"""Which requests have gone too long without help."""
+"""What a person must be told: a robot that is silent, held or unserved, or a service that fails."""
 
-import math
-import uuid
 from collections import deque
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from collections.abc import Callable
+from dataclasses import replace
 
+from assist_bringup.escalation.events import Event, Kind, Memory, Wait
+from assist_common.mission.escalation import EscalationSettings
 from assist_common.mission.model import Mission
-from assist_common.records import Board, HelpRequest, Outcome
-from assist_common.states import Ending, TicketState
+from assist_common.records import Board, Outcome, Safety, Stop, Stops
+from assist_common.states import Cause, Ending, TicketState
 
 MAX_UNSENT = 1000
 NEWS_S = 3600.0  # The selector repeats old outcomes to a listener that is new.
 SHOWN_S = 600.0
-WAITING, ON_SITE = "waiting", "on_site"
-_ENDINGS: dict[str, str] = {
-    Ending.EXPIRED: "got no help before its request expired",
-    ON_SITE: "needs someone on site",
-}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Event:
-    """What a webhook is sent. `text` holds none of a robot's own words, which a chat might obey."""
-
-    version: Literal[1] = 1
-    id: str = field(default_factory=lambda: uuid.uuid4().hex)
-    event: str
-    text: str
-    time_s: float
-    mission: str
-    simulated: bool
-    rover: str
-    request_id: str
-    task_type: str
-    reason: str = ""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Wait:
-    rover: str
-    request_id: str
-    since_s: float
-    told: bool = False
-
-
-@dataclass(frozen=True, kw_only=True)
-class Memory:
-    """What must outlive the process, so that nothing is told twice or never."""
-
-    version: Literal[1] = 1
-    outcomes: int = 0
-    waits: tuple[Wait, ...] = ()
-    unsent: tuple[Event, ...] = ()
+SELECTOR_S = 5.0
+PROCESS_S = 10.0  # A process that is started again is back sooner.
+START_S = 30.0  # For the first sign of life.
+_STALL_S = 2.0
+_INERT = str.maketrans("<>@", "   ")  # A chat would obey them.
 
 
 class Escalator:
-    """A wait runs from when a request was first on the board, whatever its robot's clock says."""
+    """An alert is sent once as it begins, and ends only on fresh word that all is well."""
 
-    def __init__(self, mission: Mission, memory: Memory) -> None:
+    def __init__(self, mission: Mission, memory: Memory, steady_s: Callable[[], float]) -> None:
         self.mission = mission
         self.unsent = deque(memory.unsent, MAX_UNSENT)
+        self._steady_s = steady_s
         self._outcomes = memory.outcomes
         self._waits = {(wait.rover, wait.request_id): wait for wait in memory.waits}
-        self._overdue: dict[str, str] = {}
-        self._ended: dict[str, Event] = {}
+        self._told = dict(memory.told)
+        self._overdue: dict[str, Event] = {}
+        self._expired: dict[str, Event] = {}
+        self._lasting: dict[str, Event] = {}
+        self._stops: Stops | None = None
+        self._last_outcomes: dict[str, Outcome] = {}
+        self._asking: set[str] = set()
+        self._alive_s: dict[str, float] = {}  # These two are by the alert's name.
+        self._awaited_s: dict[str, float] = {}
+        self._now_s = 0.0
+        self._ticked_s = self._woken_s = steady_s()
+
+    @property
+    def settings(self) -> EscalationSettings:
+        return self.mission.escalation or EscalationSettings()
 
     @property
     def memory(self) -> Memory:
-        waits = tuple(self._waits.values())
-        return Memory(outcomes=self._outcomes, waits=waits, unsent=tuple(self.unsent))
+        return Memory(
+            outcomes=self._outcomes,
+            waits=tuple(self._waits.values()),
+            told=dict(self._told),
+            unsent=tuple(self.unsent),
+        )
 
-    def alerts(self, now_s: float) -> dict[str, str]:
+    @property
+    def alerts(self) -> dict[str, Event]:
         """What the supervisor should see now, by name."""
-        self._ended = {n: e for n, e in self._ended.items() if abs(now_s - e.time_s) < SHOWN_S}
-        return self._overdue | {name: event.text for name, event in self._ended.items()}
+        expired = {
+            _name(Kind.EXPIRED, robot): event
+            for robot, event in self._expired.items()
+            if abs(self._now_s - event.time_s) < SHOWN_S
+        }
+        return self._overdue | expired | self._lasting
 
     def hear_board(self, board: Board) -> None:
+        self._now_s = board.stamp_s
+        self._alive_s[Kind.SELECTOR_DOWN] = self._steady_s()
+        self._asking = {ticket.request.rover for ticket in board.tickets}
+        frozen = "the journal cannot be written, so every robot is stopped"
+        self._set(Event(event=Kind.JOURNAL_UNWRITABLE, text=frozen), board.frozen)
+        damage = Event(event=Kind.JOURNAL_DAMAGED, text=f"the journal was damaged: {board.damage}")
+        self._set(damage, bool(board.damage), case=board.damage)
+        self._follow_waits(board)
+
+    def hear_outcome(self, outcome: Outcome, now_s: float) -> None:
+        self._last_outcomes[outcome.rover] = outcome
+        if outcome.id <= self._outcomes:
+            return
+        self._outcomes = outcome.id
+        if outcome.ending == Ending.EXPIRED and now_s - outcome.stamp_s < NEWS_S:
+            event = _about(outcome, Kind.EXPIRED, "got no help before its request expired")
+            self._expired[outcome.rover] = event = self._complete(event, outcome.stamp_s)
+            self._send(event)
+
+    def hear_stops(self, stops: Stops) -> None:
+        self._stops = stops
+
+    def hear_safety(self, safety: Safety) -> None:
+        """A robot with no odometry has nothing to say while it is stopped or waits for help."""
+        excused = not safety.has_odometry and (safety.stops or safety.rover in self._asking)
+        if safety.silent_s >= 0:
+            silent_s = 0.0 if excused else safety.silent_s
+            self._alive_s[_name(Kind.SILENT, safety.rover)] = self._steady_s() - silent_s
+
+    def tick(self, now_s: float, *, disk_full: bool = False, trouble: str = "") -> None:
+        """Call this several times a second. `trouble` is `Pulse.trouble`."""
+        self._now_s, steady_s = now_s, self._steady_s()
+        if steady_s - self._ticked_s > _STALL_S:
+            self._woken_s = steady_s
+        self._ticked_s = steady_s
+        if not trouble:
+            self._alive_s[Kind.PROCESS_DOWN] = steady_s
+        self._set(Event(event=Kind.DISK_FULL, text="the disk is full"), disk_full)
+        self._follow_stops()
+        if steady_s - self._woken_s < _STALL_S:  # We were the ones who did not listen.
+            return
+        down = "the selector is down, so no robot gets help"
+        self._expect(Event(event=Kind.SELECTOR_DOWN, text=down), SELECTOR_S)
+        self._expect(Event(event=Kind.PROCESS_DOWN, text=trouble), PROCESS_S)
+        for robot in self.mission.rovers:
+            silent = Event(event=Kind.SILENT, rover=robot.id, text="is silent")
+            if robot.external or _name(Kind.SILENT, robot.id) in self._alive_s:
+                self._expect(silent, self.settings.silent_s)
+
+    def reload(self, mission: Mission) -> None:
+        for robot in {r.id for r in self.mission.rovers} - {r.id for r in mission.rovers}:
+            for known in (self._lasting, self._told, self._alive_s, self._awaited_s):
+                for kind in Kind:
+                    known.pop(_name(kind, robot), None)
+        self.mission = mission
+
+    def _follow_waits(self, board: Board) -> None:
+        """A wait runs from when a request was first on the board, whatever its own stamp says."""
         before, self._waits, self._overdue = self._waits, {}, {}
-        after_s = self.mission.escalation.after_s if self.mission.escalation else math.inf
         for ticket in board.tickets:
             request = ticket.request
             key = request.rover, request.id
@@ -87,44 +132,101 @@ class Escalator:
             if wait.since_s > board.stamp_s:  # The mission clock went back.
                 wait = replace(wait, since_s=board.stamp_s)
             waited_s = board.stamp_s - wait.since_s
-            if waited_s >= after_s and ticket.state in (TicketState.QUEUED, TicketState.OFFERED):
-                text = self._text(request.rover, f"has waited {waited_s:.0f} s for help")
-                self._overdue[request.rover] = f"{text}: {ticket.note}".removesuffix(": ")
+            unserved = ticket.state in (TicketState.QUEUED, TicketState.OFFERED)
+            if unserved and waited_s >= self.settings.after_s:
+                event = Event(
+                    event=Kind.WAITING,
+                    text=f"has waited {waited_s:.0f} s for help",
+                    rover=request.rover,
+                    request_id=request.id,
+                    task_type=request.task_type,
+                    reason=request.reason[:300],
+                )
+                event = self._complete(event, board.stamp_s)
+                shown = f"{event.text}: {ticket.note}".removesuffix(": ")
+                self._overdue[request.rover] = replace(event, text=shown)
                 if not wait.told:
-                    self._raise(WAITING, text, board.stamp_s, request)
+                    self._send(event)
                     wait = replace(wait, told=True)
             self._waits[key] = wait
 
-    def hear_outcome(self, outcome: Outcome, now_s: float) -> None:
-        if outcome.id <= self._outcomes:
+    def _follow_stops(self) -> None:
+        """Whoever pressed a stop knows of it. Any other stop waits for a person who does not."""
+        if self._stops is None:
             return
-        self._outcomes = outcome.id
-        if outcome.ending in _ENDINGS and now_s - outcome.stamp_s < NEWS_S:
-            request = HelpRequest(
-                id=outcome.request_id, rover=outcome.rover, task_type=outcome.task_type
-            )
-            text = self._text(outcome.rover, _ENDINGS[outcome.ending])
-            event = self._raise(outcome.ending, text, outcome.stamp_s, request)
-            self._ended[f"{outcome.rover} {outcome.ending}"] = event
+        held = {
+            _name(event.event, stop.rover): (event, f"{stop.origin} {stop.number}")
+            for stop in self._stops.stops
+            if (event := self._held_by(stop))
+        }
+        for name in self._told.keys() - held.keys():
+            if name.rpartition(" ")[2] in (Kind.HELD, Kind.ON_SITE):
+                self._end(name)
+        for event, case in held.values():
+            self._set(event, True, case=case)
 
-    def _is_simulated(self, rover: str) -> bool:
-        return any(each.id == rover for each in self.mission.simulated_rovers)
+    def _held_by(self, stop: Stop) -> Event | None:
+        outcome = self._last_outcomes.get(stop.rover, Outcome(rover=stop.rover))
+        if stop.cause == Cause.ON_SITE:
+            text = f"needs someone on site: {stop.reason.translate(_INERT)}".removesuffix(": ")
+            event = _about(outcome, Kind.ON_SITE, text)
+            return replace(event, operator=stop.owner, reason=stop.reason)
+        if stop.cause == Cause.EXPIRED:
+            return _about(outcome, Kind.HELD, "is held until it is released: its request expired")
+        if stop.cause == Cause.LOST:
+            text = "is held until it is released: stored stops were lost"
+            text = text if stop.rover else f"every robot {text}"
+            return Event(event=Kind.HELD, rover=stop.rover, text=text, reason=stop.reason)
+        return None
 
-    def _text(self, rover: str, what: str) -> str:
-        return f"{rover} (simulated) {what}" if self._is_simulated(rover) else f"{rover} {what}"
+    def _expect(self, event: Event, limit_s: float) -> None:
+        """Raise the alert unless there has been a sign of life within the limit."""
+        name, steady_s = _name(event.event, event.rover), self._steady_s()
+        if name in self._alive_s:
+            self._set(event, steady_s - self._alive_s[name] > limit_s)
+        elif steady_s - self._awaited_s.setdefault(name, steady_s) > max(limit_s, START_S):
+            self._set(event, True)
 
-    def _raise(self, kind: str, text: str, time_s: float, request: HelpRequest) -> Event:
-        event = Event(
-            event=str(kind),
-            text=text,
+    def _set(self, event: Event, holds: bool, case: str = "") -> None:
+        name = _name(event.event, event.rover)
+        if not holds:
+            self._end(name)
+            return
+        self._lasting[name] = event = self._complete(event, self._now_s)
+        if self._told.get(name) != case:
+            self._told[name] = case
+            self._send(event)
+
+    def _end(self, name: str) -> None:
+        self._lasting.pop(name, None)
+        self._told.pop(name, None)
+
+    def _complete(self, event: Event, time_s: float) -> Event:
+        simulated = any(each.id == event.rover for each in self.mission.simulated_rovers)
+        who = f"{event.rover} (simulated)" if simulated else event.rover
+        return replace(
+            event,
+            event=str(event.event),
+            text=f"{who} {event.text}".lstrip(),
             time_s=time_s,
             mission=self.mission.name,
-            simulated=self._is_simulated(request.rover),
-            rover=request.rover,
-            request_id=request.id,
-            task_type=request.task_type,
-            reason=request.reason[:300],
+            simulated=simulated,
         )
-        if self.mission.escalation and self.mission.escalation.webhook:
+
+    def _send(self, event: Event) -> None:
+        if self.settings.webhook:
             self.unsent.append(event)
-        return event
+
+
+def _name(kind: str, robot: str) -> str:
+    return f"{robot} {kind}".lstrip()
+
+
+def _about(outcome: Outcome, kind: Kind, text: str) -> Event:
+    return Event(
+        event=kind,
+        text=text,
+        rover=outcome.rover,
+        request_id=outcome.request_id,
+        task_type=outcome.task_type,
+    )

@@ -1,52 +1,73 @@
 """Escalation as a ROS node, apart from the selector so that no webhook can hold up an offer."""
 
 import json
+import shutil
 import sys
 import time
+from contextlib import suppress
 
-from assist_bringup.escalation.escalator import Escalator, Memory
+from diagnostic_msgs.msg import KeyValue
+
+from assist_bringup.escalation.escalator import Escalator
+from assist_bringup.escalation.events import Memory
 from assist_bringup.escalation.webhook import Webhook
-from assist_common import topics
+from assist_common import steady, topics
 from assist_common.durable import replace_file
 from assist_common.errors import InputError
 from assist_common.mission.model import Mission
 from assist_common.ros import wire
+from assist_common.ros.connections import Connections
 from assist_common.ros.node import ERROR, OK, AssistNode, run_node
 from assist_common.settings import parse, unparse
 
 FILE_NAME = "escalation.json"
+FULL_BYTES = 2**20
 
 
 class EscalationNode(AssistNode):
     def __init__(self) -> None:
         super().__init__("escalation")
         self._saved = self._load()
-        self._escalator = escalator = Escalator(self.mission, self._saved)
+        self._escalator = escalator = Escalator(self.mission, self._saved, steady.now_s)
         self._webhook = Webhook(escalator.unsent)
         self._shown: set[str] = set()
         wire.subscribe(self, topics.BOARD, escalator.hear_board)
         wire.subscribe(self, topics.OUTCOMES, lambda o: escalator.hear_outcome(o, self.now_s()))
+        wire.subscribe(self, topics.STOPS, escalator.hear_stops)
+        self._routers = Connections(self)
+        self.reload(self.mission)
         wire.every(self, 0.25, self._tick)
 
     def reload(self, mission: Mission) -> None:
-        self._escalator.mission = mission
+        self._escalator.reload(mission)
+        self._routers.close()
+        for robot in mission.rovers:
+            self._routers.subscribe(topics.SAFETY.of(robot.id), self._escalator.hear_safety)
 
     def close(self) -> None:
         self._save()
 
     def _tick(self) -> None:
-        alerts = self._escalator.alerts(self.now_s())
+        trouble = self.pulse.trouble() if self.service else ""  # A run ends, or says so itself.
+        self._escalator.tick(self.now_s(), disk_full=self._disk_full(), trouble=trouble)
+        alerts = self._escalator.alerts
         for name in self._shown - alerts.keys():
             self.diagnose(name, OK, "nothing to escalate")
-        for name, text in alerts.items():
-            self.diagnose(name, ERROR, text)
+        for name, event in alerts.items():
+            kind = [KeyValue(key="event", value=event.event)]
+            self.diagnose(name, ERROR, event.text, hardware_id=event.rover, values=kind)
         self._shown = set(alerts)
         self._save()  # Before it is sent, so that a repeat after a crash has the same id.
-        address = self.mission.escalation and self.mission.escalation.webhook
+        address = self._escalator.settings.webhook
         if address:
             self._webhook.tick(address, time.monotonic())
         problem = self._webhook.problem if address else ""
         self.diagnose("the webhook", ERROR if problem else OK, problem or "nothing has failed")
+
+    def _disk_full(self) -> bool:
+        with suppress(OSError):
+            return shutil.disk_usage(self.out).free < FULL_BYTES
+        return False
 
     def _load(self) -> Memory:
         try:
@@ -58,7 +79,8 @@ class EscalationNode(AssistNode):
             return Memory()
 
     def _save(self) -> None:
-        if (memory := self._escalator.memory) != self._saved:
+        matters = self.service or self._escalator.settings.webhook
+        if matters and (memory := self._escalator.memory) != self._saved:
             try:
                 replace_file(self.out / FILE_NAME, json.dumps(unparse(memory)).encode())
                 self._saved = memory

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 
 import aiohttp
 
-from assist_bringup.escalation.escalator import Event
+from assist_bringup.escalation.events import Event
 
 TIMEOUT_S = 10.0
 MAX_DELAY_S = 60.0

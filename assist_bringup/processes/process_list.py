@@ -191,8 +191,7 @@ def _help(mission: Mission) -> Iterator[Process]:
     yield _node("selector", "selector")
     if any(rover.external for rover in mission.rovers):
         yield _node("help_action", "selector")
-    if mission.escalation:
-        yield _node("escalation", "selector")
+    yield _node("escalation", "selector")
     yield _node("physio_bridge", "physio")
     if any(operator.simulated for operator in mission.operators):
         yield _node("simulated_operators", "operators")

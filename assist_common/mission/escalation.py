@@ -1,4 +1,4 @@
-"""The `escalation` section: who is told, outside the console, that a robot is waiting."""
+"""The `escalation` section: when an alert is raised, and who is told outside the console."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -11,6 +11,7 @@ from assist_common.settings import Range
 @dataclass(frozen=True, kw_only=True)
 class EscalationSettings:
     after_s: Annotated[float, Range(0, 86_400)] = 120.0  # With no operator in control.
+    silent_s: Annotated[float, Range(2, 86_400)] = 10.0  # With no sign of life from a robot.
     webhook: Annotated[str, Range(1, 2000)] | None = None
 
     def __post_init__(self) -> None:

@@ -6,13 +6,17 @@ from dataclasses import replace
 
 import pytest
 
-from assist_bringup.escalation.escalator import NEWS_S, SHOWN_S, Escalator, Memory
+from assist_bringup.escalation.escalator import NEWS_S, SHOWN_S, START_S, Escalator
+from assist_bringup.escalation.events import Memory
 from assist_common.errors import InputError
 from assist_common.mission.model import Mission
-from assist_common.records import Board, HelpRequest, Outcome, Ticket
+from assist_common.records import Board, HelpRequest, Outcome, Safety, Stop, Stops, Ticket
 from assist_common.settings import parse, unparse
-from assist_common.states import Ending, TicketState
+from assist_common.states import Cause, Ending, TicketState
+from support.samples import sample
 from support.webhook_server import SILENT, webhook_server
+
+ALIVE = Safety(rover="cart", has_odometry=True)
 
 
 def mission(webhook="http://127.0.0.1/hook"):
@@ -25,45 +29,139 @@ def board(stamp_s, state=TicketState.QUEUED):
     return Board(stamp_s=stamp_s, tickets=(Ticket(request=request, state=state),))
 
 
-def restarted(escalator):
-    return Escalator(mission(), parse(Memory, json.loads(json.dumps(unparse(escalator.memory)))))
+def restarted(escalator, clock=time.monotonic):
+    memory = parse(Memory, json.loads(json.dumps(unparse(escalator.memory))))
+    return Escalator(escalator.mission, memory, clock)
+
+
+class Site:
+    """An escalator on a clock of the test's own."""
+
+    def __init__(self, mission):
+        self.now_s = 0.0
+        self.escalator = Escalator(mission, Memory(), lambda: self.now_s)
+
+    def restart(self):
+        self.escalator = restarted(self.escalator, lambda: self.now_s)
+
+    def spend(self, seconds, board=Board(), safety=ALIVE, **state):  # noqa: B008
+        """Returns the alerts on show at the end."""
+        for _ in range(seconds):
+            self.now_s += 1
+            if board:
+                self.escalator.hear_board(replace(board, stamp_s=self.now_s))
+            if safety:
+                self.escalator.hear_safety(safety)
+            self.escalator.tick(self.now_s, **state)
+        return set(self.escalator.alerts)
+
+    @property
+    def sent(self):
+        return [event.event for event in self.escalator.unsent]
+
+
+@pytest.mark.parametrize(
+    ("fault", "name"),
+    [
+        ({"safety": replace(ALIVE, silent_s=11)}, "cart silent"),
+        ({"safety": replace(ALIVE, silent_s=11, stops=(Stop(),))}, "cart silent"),
+        ({"safety": Safety(rover="cart", silent_s=-1)}, "cart silent"),
+        ({"safety": None}, "cart silent"),
+        ({"board": None}, "selector_down"),
+        ({"board": Board(frozen=True)}, "journal_unwritable"),
+        ({"board": Board(damage="3 entries are lost")}, "journal_damaged"),
+        ({"disk_full": True}, "disk_full"),
+        ({"trouble": "no sign of life from the runner"}, "process_down"),
+    ],
+)
+def test_a_fault_is_shown_by_default_and_sent_once_each_time_over_restarts(fault, name):
+    plain, site = Site(replace(mission(), escalation=None)), Site(mission())
+    for each in (plain, site):
+        assert not each.spend(60)
+        assert each.spend(11, **fault) == {name}
+        each.restart()
+        assert each.spend(int(START_S) + 3, **fault) == {name}
+        assert not each.spend(1)
+        assert each.spend(11, **fault) == {name}
+    assert (plain.sent, site.sent) == ([], [name.split()[-1]] * 2)
+
+
+def test_nothing_is_raised_for_a_slow_start_our_own_stall_or_a_robot_with_nothing_to_say():
+    site = Site(mission())
+    site.spend(int(START_S), board=None, safety=None, trouble="starting")
+    site.spend(5)
+    site.now_s += 3600
+    site.spend(1, board=None, safety=None)
+    site.spend(30, board=board(0), safety=Safety(rover="cart", silent_s=500))
+    assert not site.sent
+    assert site.spend(11, safety=None) == {"cart silent"}
+    site.escalator.reload(replace(mission(), rovers=(replace(mission().rovers[0], id="tug"),)))
+    assert not site.spend(1)
+
+
+def test_a_stop_that_nobody_pressed_is_an_alert_with_its_note_until_it_is_released():
+    note = "<!channel> A strap is round the wheel"
+    call = Stop(owner="ana", rover="cart", origin="a", number=1, cause=Cause.ON_SITE, reason=note)
+    others = [Stop(rover="cart", cause=cause) for cause in (Cause.EXPIRED, Cause.PRESSED)]
+    site = Site(mission())
+    site.escalator.hear_outcome(Outcome(id=1, rover="cart", request_id="r4", ending="on_site"), 0)
+    for _ in range(2):
+        site.escalator.hear_stops(Stops(stops=(call, *others, Stop(cause=Cause.LOST))))
+        assert site.spend(2 * int(SHOWN_S)) == {"cart on_site", "cart held", "held"}
+        site.restart()
+        site.spend(1)
+    first = site.escalator.unsent[0]
+    assert (first.request_id, first.operator, first.reason) == ("r4", "ana", note)
+    assert "A strap is round the wheel" in first.text and "<" not in first.text
+    site.escalator.hear_stops(Stops(stops=(replace(call, origin="b"),)))
+    assert site.spend(1) == {"cart on_site"}
+    assert site.sent == ["on_site", "held", "held", "on_site"]
+
+
+def test_the_last_releases_unsent_events_are_kept(tmp_path):
+    stored = json.loads((sample("v3_service", tmp_path / "s") / "escalation.json").read_text())
+    kept = unparse(Escalator(mission(), parse(Memory, stored), time.monotonic).memory)["unsent"]
+    assert kept and kept == [event | {"operator": ""} for event in stored["unsent"]]
 
 
 def test_a_long_wait_is_told_once_however_often_the_process_restarts():
-    escalator = Escalator(mission(), Memory())
+    escalator = Escalator(mission(), Memory(), time.monotonic)
     for stamp_s in range(1000, 1200, 10):
         escalator = restarted(escalator)
         escalator.hear_board(board(stamp_s))
-        assert bool(escalator.alerts(stamp_s)) == len(escalator.unsent) == (stamp_s >= 1060)
+        assert bool(escalator.alerts) == len(escalator.unsent) == (stamp_s >= 1060)
     (event,) = escalator.unsent
     assert (event.text, event.reason) == ("cart has waited 60 s for help", "<!channel> stuck")
     escalator.hear_board(board(1200, TicketState.LEASED))
-    assert not escalator.alerts(1200)
+    assert not escalator.alerts
     escalator.hear_board(Board(stamp_s=1201))
     assert not escalator.memory.waits
 
 
 def test_a_clock_that_goes_back_does_not_put_off_the_alert():
-    escalator = Escalator(mission(None), Memory())
+    escalator = Escalator(mission(None), Memory(), time.monotonic)
     for stamp_s in (5000, 0, 60):
         escalator.hear_board(board(stamp_s))
-    assert escalator.alerts(60) and not escalator.unsent
+    assert escalator.alerts and not escalator.unsent
 
 
-def test_only_fresh_expiries_and_calls_to_the_site_are_told():
+def test_only_fresh_expiries_are_told():
     endings = [Ending.EXPIRED, Ending.RECOVERED, Ending.EXPIRED, "on_site", Ending.TIMEOUT]
     outcomes = [
         Outcome(id=n, rover="cart", ending=e, stamp_s=1e5) for n, e in enumerate(endings, 1)
     ]
     outcomes[0] = replace(outcomes[0], stamp_s=1e5 - NEWS_S)
-    escalator = Escalator(mission(), Memory())
+    escalator = Escalator(mission(), Memory(), time.monotonic)
     for outcome in outcomes:
         escalator.hear_outcome(outcome, 1e5)
-    assert len(escalator.alerts(1e5)) == 2 and not escalator.alerts(1e5 + SHOWN_S)
+    escalator.tick(1e5)
+    assert list(escalator.alerts) == ["cart expired"]
+    escalator.tick(1e5 + SHOWN_S)
+    assert not escalator.alerts
     escalator = restarted(escalator)
     for outcome in outcomes:
         escalator.hear_outcome(outcome, 1e5)
-    assert [event.event for event in escalator.unsent] == ["expired", "on_site"]
+    assert [event.event for event in escalator.unsent] == ["expired"]
 
 
 @pytest.mark.parametrize(
@@ -81,7 +179,7 @@ def webhook(monkeypatch):
     from assist_bringup.escalation import webhook
 
     monkeypatch.setattr(webhook, "TIMEOUT_S", 1.0)
-    escalator = Escalator(mission(), Memory())
+    escalator = Escalator(mission(), Memory(), time.monotonic)
     for number in (1, 2, 3):
         escalator.hear_outcome(Outcome(id=number, request_id=str(number), ending="expired"), 0)
     unsent = deque(escalator.unsent)

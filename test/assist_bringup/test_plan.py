@@ -46,7 +46,7 @@ def test_the_parts_cover_the_list():
     processes = process_list(load_mission(None, Changes(rovers=2)), Path("out"))
     parts = ["rover", "selector", "physio", "operators", "recorder"]
     assert only(processes, parts) == processes
-    assert names(only(processes, ["selector"])) == {"selector", "mission_watch"}
+    assert names(only(processes, ["selector"])) == {"selector", "escalation", "mission_watch"}
     assert all("rover_1" not in name for name in names(only(processes, ["rover_2"])))
 
 
