@@ -1,6 +1,8 @@
 """A run as lines for the terminal, and the moment when it is over."""
 
 import math
+import shlex
+from pathlib import Path
 
 from assist_common.mission.model import Mission
 from assist_common.records import (
@@ -10,11 +12,15 @@ from assist_common.records import (
     HelpRequest,
     Outcome,
     Plan,
+    Stop,
+    Stops,
     Ticket,
 )
-from assist_common.states import Ending, SubtaskStatus
+from assist_common.states import Cause, Ending, SubtaskStatus
+from assist_common.stops.rules import holds
 from assist_common.terminal import printable
 
+UNATTENDED_S = 20.0  # On the machine's clock: time enough for `assist release`.
 _ENDINGS: dict[str, str] = {
     Ending.DECLINED: "{who} declined",
     Ending.TIMEOUT: "{who} did not answer",
@@ -31,9 +37,10 @@ _ENDINGS: dict[str, str] = {
 class Watch:
     """Each `hear_` method returns the lines to print. Repeated news gives none."""
 
-    def __init__(self, mission: Mission, *, resumed: bool = False) -> None:
+    def __init__(self, mission: Mission, folder: Path, *, resumed: bool = False) -> None:
         """A watch that is `resumed` tells only what follows the first board that it hears."""
         self.mission = mission
+        self._folder = shlex.quote(str(folder))
         self._resumed = resumed
         self._since_s = math.inf if resumed else -math.inf
         self._decisions = self._outcomes = self._recoveries = 0
@@ -41,17 +48,42 @@ class Watch:
         self._told: dict[str, str] = {}  # Each rover's latest request that was announced.
         self._notes: dict[str, str] = {}
         self._plans: dict[str, Plan] = {}
+        self._stops: tuple[Stop, ...] = ()
+        self._stuck_s = math.inf
+        self._given_up = False
 
     @property
     def fault(self) -> str:
-        """Why no rover can go on, once that is so."""
-        plans = self._settled_plans()
-        faults = [f"{plan.rover}: {plan.fault}" for plan in plans if plan.fault]
+        """Why no robot can go on, once that is so."""
+        ends = self._ends() if self.over else {}
+        faults = [f"{robot}: {fault}" for robot, fault in ends.items() if fault]
         return "" if self._enough() else printable("; ".join(faults))
 
     @property
     def over(self) -> bool:
-        return self._enough() or bool(self._settled_plans())
+        plans = [self._plans.get(rover.id, Plan()) for rover in self.mission.rovers]
+        settled = all(plan.finished or plan.fault for plan in plans)
+        return self._enough() or settled or self._given_up
+
+    def look(self, steady_s: float, *, attended: bool) -> list[str]:
+        """Give up on a run in which only a release could help, if no panel is there to give it."""
+        if attended or self.over or len(self._ends()) < len(self.mission.rovers):
+            self._stuck_s = math.inf
+        elif self._stuck_s == math.inf:
+            self._stuck_s = steady_s
+            return [f"No robot can go on. Release one within {UNATTENDED_S:g} s, or the run ends."]
+        self._given_up |= steady_s - self._stuck_s >= UNATTENDED_S
+        return []
+
+    def hear_stops(self, stops: Stops) -> list[str]:
+        before, self._stops = self._stops, stops.stops
+        lines = []
+        for stop in (stop for stop in stops.stops if stop not in before):
+            cure = " ".join(filter(None, ["assist release", stop.rover, "--state", self._folder]))
+            text = f"HELD: {_why(stop)}. To release it: {cure}"
+            lines.append(_line(stop.stamp_s, stop.rover or "every robot", text))
+        robots = {stop.rover for stop in before} - {stop.rover for stop in stops.stops}
+        return lines + [_line(stops.stamp_s, r or "STOP ALL", "released") for r in sorted(robots)]
 
     def hear_request(self, request: HelpRequest) -> list[str]:
         known = any(rover.id == request.rover for rover in self.mission.rovers)
@@ -122,10 +154,30 @@ class Watch:
     def _enough(self) -> bool:
         return 0 < self.mission.recoveries <= max(self._recoveries, self._counted)
 
-    def _settled_plans(self) -> list[Plan]:
-        """Every rover's plan once all have ended, else none."""
-        plans = [self._plans.get(rover.id, Plan()) for rover in self.mission.rovers]
-        return plans if all(plan.finished or plan.fault for plan in plans) else []
+    def _ends(self) -> dict[str, str]:
+        """The robots that will do no more by themselves, each with its fault, if it has one.
+
+        Whoever pressed a stop may release it, and a run of real robots with no count has no end.
+        """
+        ends = {}
+        unasked = [stop for stop in self._stops if stop.cause != Cause.PRESSED]
+        for rover in self.mission.rovers:
+            plan = self._plans.get(rover.id, Plan())
+            stop = next((stop for stop in unasked if holds(stop, rover.id)), None)
+            if plan.finished or plan.fault:
+                ends[rover.id] = plan.fault
+            elif stop and (self.mission.recoveries or not rover.external):
+                ends[rover.id] = f"held, and nobody released it ({_why(stop)})"
+        return ends
+
+
+def _why(stop: Stop) -> str:
+    who = stop.owner or "a program"
+    causes: dict[str, str] = {
+        Cause.PRESSED: f"stopped by {who}",
+        Cause.ON_SITE: f"{who} called for someone on site",
+    }
+    return ": ".join(filter(None, [causes.get(stop.cause), stop.reason[:300].rstrip(".")]))
 
 
 def _who(entry: Decision | Outcome) -> str:

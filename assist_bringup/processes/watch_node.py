@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -28,7 +29,8 @@ MAX_GAP_S, MAX_SIMULATED_GAP_S = 5.0, 60.0  # Between two looks, on the mission 
 class WatchNode(AssistNode):
     def __init__(self) -> None:
         super().__init__("mission_watch")
-        self._watch = watch = Watch(self.mission, resumed=(self.out / track.FILE_NAME).exists())
+        resumed = (self.out / track.FILE_NAME).exists()
+        self._watch = watch = Watch(self.mission, self.out, resumed=resumed)
         self._track = track.Track(self.out, bounded=self.service)
         gap_s = MAX_SIMULATED_GAP_S if self.mission.simulated_rovers else MAX_GAP_S
         self._activity = ActivityWriter(self.out, gap_s)
@@ -42,6 +44,7 @@ class WatchNode(AssistNode):
         self._narrate(topics.DECISIONS, watch.hear_decision)
         self._narrate(topics.OUTCOMES, watch.hear_outcome)
         self._narrate(topics.BOARD, watch.hear_board)
+        self._narrate(topics.STOPS, watch.hear_stops)
         wire.subscribe(self, topics.STOPS, self._safety.hear)
         wire.subscribe(self, topics.SITE_MAP, self._store_site)
         wire.subscribe(self, topics.DIAGNOSTICS, self._tell_errors)
@@ -98,6 +101,10 @@ class WatchNode(AssistNode):
             self.complain("files", f"{self.out}: {error.strerror}; the report will have gaps")
 
     def _end_if_over(self) -> None:
+        releasers = self.get_publishers_info_by_topic(self.resolve_topic_name(topics.RELEASE.name))
+        attended = any(each.node_name != "simulated_operators" for each in releasers)
+        for line in self._watch.look(time.monotonic(), attended=attended):
+            _print(line)
         if self._watch.over:
             if fault := self._watch.fault:
                 _print(f"The mission failed. {fault}")

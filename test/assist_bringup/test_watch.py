@@ -1,11 +1,14 @@
-from assist_bringup.processes.watch import Watch
-from assist_common.records import HelpRequest, Plan
+from pathlib import Path
+
+from assist_bringup.processes.watch import UNATTENDED_S, Watch
+from assist_common.records import HelpRequest, Plan, Stop, Stops
+from assist_common.states import Cause
 from support.selector_bench import Bench, make_mission
 
 
 def test_a_line_for_the_failure_the_choice_and_the_outcome_each_once(tmp_path):
     bench = Bench(tmp_path, operators=[{"id": "a", "simulated": {}}], recoveries=1)
-    watch = Watch(bench.mission)
+    watch = Watch(bench.mission, tmp_path)
     request = HelpRequest(id="q", rover="r1", task_type="navigation", reason="stuck\x1b[2J\nok")
     outcome = bench.recover("q")
     lines = []
@@ -20,8 +23,31 @@ def test_a_line_for_the_failure_the_choice_and_the_outcome_each_once(tmp_path):
 
 
 def test_the_run_ends_with_the_last_rover_and_a_fault_is_a_failure():
-    watch = Watch(make_mission(rovers=["r1", "r2"]))
+    watch = Watch(make_mission(rovers=["r1", "r2"]), Path("out"))
     watch.hear_plan(Plan(rover="r1", fault="overturned"))
     assert not watch.over
     watch.hear_plan(Plan(rover="r2", finished=True))
     assert (watch.over, watch.fault) == (True, "r1: overturned")
+
+
+def test_a_held_robot_is_told_of_and_ends_a_run_in_which_nothing_else_can_happen():
+    watch = Watch(make_mission(rovers=["r1", "r2"], recoveries=5), Path("my out"))
+    held = Stops(stops=(Stop(rover="r1", cause=Cause.EXPIRED, reason="Nobody came."),))
+    (line,) = watch.hear_stops(held) + watch.hear_stops(held)
+    assert line.endswith("r1 HELD: Nobody came. To release it: assist release r1 --state 'my out'")
+
+    def ends(since_s, attended=False):
+        for step in range(3):
+            watch.look(since_s + step * UNATTENDED_S / 2, attended=attended)
+        return watch.over
+
+    assert not ends(0)
+    watch.hear_plan(Plan(rover="r2", finished=True))
+    assert not ends(100, attended=True)
+    assert "No robot can go on" in watch.look(200, attended=False)[0]
+    assert watch.hear_stops(Stops())[0].endswith("r1 released")
+    watch.hear_stops(Stops(stops=(Stop(owner="ana", cause=Cause.PRESSED),)))
+    assert not ends(300)
+    watch.hear_stops(held)
+    assert ends(400)
+    assert watch.fault == "r1: held, and nobody released it (Nobody came)"
