@@ -9,6 +9,7 @@ from assist_bringup.processes.process_list import Parameters, Process, process_l
 from assist_common.errors import InputError
 from assist_common.mission.file import default_mission_path, read_mission, write_mission
 from assist_common.mission.model import Mission
+from assist_common.mission.safety import refuse_unsafe
 from assist_common.mission.team import Operator, Rover
 from assist_common.settings import parse, suggest, unparse
 from assist_common.stops.rules import SUPERVISOR
@@ -54,6 +55,7 @@ def load_mission(path: Path | None, changes: Changes) -> Mission:
 
 
 def check_mission(mission: Mission) -> None:
+    refuse_unsafe(mission)
     check_tasks(mission)
     make_policy(mission.policy, mission.policy_settings)
     if mission.start_from:
@@ -75,11 +77,6 @@ def mission_warnings(mission: Mission) -> Iterator[str]:
                     f"{key}: {other} and {entry.id} differ only by letter case, so a spreadsheet "
                     "or a reader will take them for one; rename one"
                 )
-    if any(operator.id == SUPERVISOR for operator in mission.operators):
-        yield (
-            f"operators: the supervisor's panel signs as {SUPERVISOR}, so the operator with that "
-            "id can lift anyone's stop; rename the operator"
-        )
 
 
 def run_folder(out: Path | None) -> Path:

@@ -1,11 +1,10 @@
 """From a mission file and a folder to a service's processes, at its start and at each SIGHUP."""
 
 import signal
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-
-import yaml
 
 from assist_bringup.processes import plan
 from assist_bringup.processes.process_list import Process, check_parts, service_list
@@ -14,9 +13,9 @@ from assist_bringup.service.folder import claim_folder
 from assist_bringup.service.systemd import Watchdog
 from assist_common.durable import replace_file
 from assist_common.errors import AssistError, InputError
-from assist_common.mission.file import read_mission
+from assist_common.mission.file import read_mission, write_mission
 from assist_common.mission.model import Mission
-from assist_common.settings import unparse
+from assist_common.mission.safety import refuse_unsafe
 from assist_sim.simulator import CAMERA_HZ_PANELS, Gazebo, Simulator, prepare_simulator
 from teleop_ui.web.access import Endpoint
 from teleop_ui.web.users import read_users
@@ -41,19 +40,20 @@ class Service:
         self.folder = folder.resolve()
         self._source = source.absolute()  # Not resolved: a link may be pointed at a new file.
         self._stored = self.folder / "mission.yaml"
+        self._given = self.folder / "mission.given"  # The user's file, as it was last accepted.
+        self._text = b""
         self._check_sources, self._tell = check_sources, tell
         self._web, self._only, self._gazebo = web, only, gazebo
         self._simulator: Simulator | None = None
         self._watchdog = Watchdog()
         if self._source.resolve() == self._stored:
             raise InputError(f"{source}: the service rewrites this file; keep yours elsewhere")
-        self.mission = self._checked(read_mission(self._source), plan.check_mission)
+        self.mission = self._read(plan.check_mission)
         self.marker = claim_folder(self.folder)
-        if (self.folder / "journal.sqlite").exists() and self._stored.exists():
-            try:
-                changes.check_restart(read_mission(self._stored), self.mission)
-            except InputError as error:
-                raise InputError(f"{source}: {error}") from None
+        if self._stored.exists() and any(self.folder.glob("journal.*")):
+            old = read_mission(self._stored)
+            self._check_change(changes.check_restart, old, self.mission)
+            tell(f"carrying on from the stored mission: {changes.describe(old, self.mission)}")
         if web:
             tell(f"the console, /healthz and /metrics are at {web.url()}")
             if not read_users(self.folder):
@@ -84,29 +84,45 @@ class Service:
         if not self._reload_asked:
             return None
         self._reload_asked = False
-        new = read_mission(self._source)
-        self._store(self._checked(new, lambda _: changes.check_reload(self.mission, new)))
+        new = self._read(refuse_unsafe)
+        self._check_change(changes.check_reload, self.mission, new)
+        self._store(new)
+        self._tell(f"the mission was reloaded: {changes.describe(self.mission, new)}")
         self.mission = new
         return self._processes()
 
-    def _checked(self, mission: Mission, check: Callable[[Mission], None]) -> Mission:
-        try:
+    def _read(self, check: Callable[[Mission], None]) -> Mission:
+        mission = read_mission(self._source)
+        with self._blaming_the_file():
+            self._text = self._source.read_bytes()
             changes.check_servable(mission)
             check(mission)
             check_parts(mission, self._only)
             notices = [*plan.mission_warnings(mission), *self._check_sources(mission)]
-        except InputError as error:
-            raise InputError(f"{self._source}: {error}") from None
         for notice in notices:
             self._tell(notice)
         return mission
 
-    def _store(self, mission: Mission) -> None:
-        """An unchanged file is left alone, so that a service can start on a full disk."""
-        text = yaml.safe_dump(unparse(mission), sort_keys=False, allow_unicode=True).encode()
+    def _check_change(
+        self, check: Callable[[Mission, Mission], None], old: Mission, new: Mission
+    ) -> None:
+        with self._blaming_the_file():
+            check(old, new)
+            if new != old and self._given.exists():
+                changes.check_whole(self._given.read_bytes(), self._text)
+
+    @contextmanager
+    def _blaming_the_file(self) -> Iterator[None]:
         try:
-            if not (self._stored.exists() and self._stored.read_bytes() == text):
-                replace_file(self._stored, text)
+            yield
+        except (InputError, OSError) as error:
+            raise InputError(f"{self._source}: {error}") from None
+
+    def _store(self, mission: Mission) -> None:
+        with suppress(OSError):
+            replace_file(self._given, self._text, 0o600)
+        try:
+            write_mission(mission, self._stored)
         except OSError as error:
             raise AssistError(
                 f"{self._stored}: {error.strerror}; mend that, and try again"

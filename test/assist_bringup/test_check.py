@@ -48,10 +48,10 @@ def test_a_bad_file_is_named_with_its_fault(tmp_path, capsys, text, words):
 
 
 def test_ids_that_invite_mistakes_are_warned_of(tmp_path, capsys):
-    operators = "operators: [{id: Pat}, {id: pat}, {id: supervisor}]"
+    operators = "operators: [{id: Pat}, {id: pat}]"
     status, out, _ = check(tmp_path, capsys, CART + operators)
     assert status == 0
-    assert "Pat and pat differ only by letter case" in out and "anyone's stop" in out
+    assert "Pat and pat differ only by letter case" in out
 
 
 @pytest.mark.parametrize(
@@ -59,3 +59,8 @@ def test_ids_that_invite_mistakes_are_warned_of(tmp_path, capsys):
 )
 def test_every_study_file_that_we_ship_is_read(path):
     assert read_settings(Study, path).trials
+
+
+def test_an_operator_who_could_lift_any_stop_is_refused(tmp_path, capsys):
+    status, _, error = check(tmp_path, capsys, CART + "operators: [{id: Supervisor}]")
+    assert status == 2 and "anybody's stop" in error
