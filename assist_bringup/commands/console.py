@@ -4,9 +4,9 @@ import argparse
 
 from assist_bringup.commands import options
 from assist_bringup.processes.joining import find_run
-from assist_bringup.processes.overseer import Overseer
+from assist_bringup.processes.overseer import Overseer, stop_requests
 from assist_bringup.processes.process_list import window
-from assist_bringup.processes.runner import ProcessRunner, stop_requests
+from assist_bringup.processes.route import private_route
 from assist_bringup.runtime.display import has_display
 from assist_bringup.runtime.prepare import prepare_runtime
 from assist_common.errors import InputError
@@ -37,8 +37,8 @@ def run(args: argparse.Namespace) -> int:
     joined = find_run(args.domain, network=args.network)
     runtime = prepare_runtime()
     parameters = {"operator": args.operator, "supervisor": args.supervisor, "theme": args.theme}
-    environment = runtime.environment() | joined.environment
+    route = private_route(runtime.python, runtime.environment() | joined.environment)
     with stop_requests() as stops:
-        overseer = Overseer([window(parameters)], None, say, hang_limit_s=hang_limit_s)
-        status = ProcessRunner(overseer, runtime.python, environment).run(stops)
+        overseer = Overseer([window(parameters)], route, None, say, hang_limit_s=hang_limit_s)
+        status = overseer.run(stops)
     return 0 if stops else status

@@ -64,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
     status = running.run_processes(
         processes, out, runtime, domain=args.domain, network=args.network, hang_limit_s=hang_limit_s
     )
-    running.write_results(out)
+    running.write_results(out, status)
     return status
 
 

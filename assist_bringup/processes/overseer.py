@@ -1,42 +1,42 @@
-"""Keeps a list of processes alive. A runner starts them its own way, and reports their exits."""
+"""Starts the processes of a run, a service or a launch, keeps them alive and ends them in order."""
 
 import json
 import math
-import os
 import signal
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from assist_bringup.processes import alarms, liveness, logs
+from assist_bringup.processes.child import Child
 from assist_bringup.processes.process_list import Life, Process
-from assist_bringup.processes.restarts import Reaction, RestartRules, world_fault
-from assist_bringup.processes.tree import GRACE_S
+from assist_bringup.processes.restarts import HOPELESS, Reaction, RestartRules, world_fault
+from assist_bringup.processes.route import Route
+from assist_bringup.processes.tree import ProcessTree
 from assist_common.errors import AssistError
-from assist_common.pulse import FRESH_S, PULSE_VARIABLE, Report, Sign
+from assist_common.pulse import FRESH_S, RELOAD_STATUS, Report, Sign
 
 Reload = Callable[[], Sequence[Process] | None]
+STEP_S = 0.05
 _LAST_ALARM_S = 1.0  # For an alarm to be published before its fault ends the run.
+_CLEAN_EXITS = (0, -signal.SIGTERM, RELOAD_STATUS)
 
 
-@dataclass
-class _Running:
-    process: Process
-    patience: liveness.Patience
-    log_start: int
-    listener: liveness.PulseListener = field(default_factory=liveness.PulseListener)
-    pid: int = 0  # Also its group and its session. 0 until the runner knows.
-    fault: str = ""
-    retired: bool = False
-    kill_s: float = math.inf
-    has_seen_simulator: bool = False
-
-    def signal(self, number: int) -> None:
-        if self.pid:
-            with suppress(ProcessLookupError):
-                os.killpg(self.pid, number)
+@contextmanager
+def stop_requests() -> Iterator[list[int]]:
+    """Collects Ctrl-C, SIGTERM and SIGHUP, so that none can cut a shutdown short."""
+    received: list[int] = []
+    wanted = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:  # Not under nohup, nor in a service.
+        wanted.append(signal.SIGHUP)
+    before = {n: signal.signal(n, lambda number, _: received.append(number)) for n in wanted}
+    try:
+        yield received
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 class Overseer:
@@ -48,65 +48,95 @@ class Overseer:
     def __init__(
         self,
         processes: Sequence[Process],
+        route: Route,
         out: Path | None,
         tell: Callable[[str], None],
         *,
         hang_limit_s: float = liveness.HANG_LIMIT_S,
         reload: Reload | None = None,
+        tree: ProcessTree | None = None,
     ) -> None:
         self.ending: Reaction | None = None
+        self.service = reload is not None
+        self.children: dict[str, Child] = {}
         self._wanted = {process.name: process for process in processes}
-        self._out = out
-        self._teller = tell
+        self._route, self._out, self._teller, self._reload = route, out, tell, reload
         self._hang_limit_s = hang_limit_s
-        self._reload = reload
-        self._rules = RestartRules(service=reload is not None)
+        self._tree = tree or ProcessTree()
+        self._rules = RestartRules(service=self.service)
         self._alarms = alarms.Alarms()
         self._starts_s = dict.fromkeys(self._wanted, 0.0)
-        self._running: dict[str, _Running] = {}
         self._heard_s: dict[str, float] = {}
         self._looked_s = time.monotonic()
         if out:
             with suppress(OSError):
-                (out / "logs").mkdir(exist_ok=True)
+                (out / "logs").mkdir(0o700, exist_ok=True)
 
-    @property
-    def service(self) -> bool:
-        return self._reload is not None
+    def run(self, stops: Sequence[int]) -> int:
+        """Returns the exit status, once nothing of the run is left. `stops` are signals."""
+        try:
+            while not (self.ending or stops):
+                self.step()
+                time.sleep(STEP_S)
+            if self.ending and self.ending.message:
+                self._tell(self.ending.message)
+        finally:
+            clean = self.close()
+        status = self.ending.status if self.ending else 0 if self.service else 128 + stops[0]
+        return status or (0 if clean else 1)
 
-    def log(self, process: Process) -> Path | None:
-        return self._out / "logs" / f"{process.name}.log" if self._out else None
-
-    def due(self) -> list[Process]:
-        """Those that the runner must start now, each with the variable for its pulse."""
-        now_s, processes = time.monotonic(), []
+    def step(self) -> None:
+        """Call this every `STEP_S` until there is an `ending`, and then `close`."""
+        now_s = time.monotonic()
+        for name, child in list(self.children.items()):
+            if (code := child.popen.poll()) is not None:
+                del self.children[name]
+                child.signal(signal.SIGKILL)  # Its own children would double up with the next.
+                child.close()
+                self._react(child.process, code, child.fault, retired=child.retired)
         for name in [name for name, start_s in self._starts_s.items() if start_s <= now_s]:
-            del self._starts_s[name]
-            process = self._wanted[name]
-            log = self.log(process)
-            patience = liveness.Patience(self._hang_limit_s)
-            self._running[name] = new = _Running(
-                process, patience, logs.log_size(log) if log else 0
-            )
-            pulse = {PULSE_VARIABLE: new.listener.address}
-            processes.append(replace(process, environment={**process.environment, **pulse}))
-        return processes
+            if not self.ending:
+                self._start(self._wanted[name])
+        if (passed_s := now_s - self._looked_s) >= liveness.LOOK_S:
+            self._looked_s = now_s
+            self._listen(passed_s, now_s)
+            for child in self.children.values():
+                self._examine(child, now_s)
+            if self._reload:
+                self._change(self._reload, now_s)
 
-    def started(self, name: str, pid: int) -> None:
-        self._running[name].pid = pid
+    def close(self) -> bool:
+        """End every process, stage by stage. False if the bag may not have been closed."""
+        killed, clean = self._tree.end(), True
+        for name, child in self.children.items():
+            child.close()
+            if child.popen.wait() not in _CLEAN_EXITS and child.process.node == "recorder":
+                self._tell(f"the recorder failed to close the bag{logs.last_words(child.log)}")
+                clean = False
+            if child.popen.pid in killed:
+                self._tell(f"{name} did not stop when asked, and was killed")
+        if self._out:
+            with suppress(OSError):
+                for name in ("pids.json", "pids.tmp"):
+                    (self._out / name).unlink(missing_ok=True)
+        return clean
+
+    def _start(self, process: Process) -> None:
+        del self._starts_s[process.name]
+        log, timer = self._log(process), liveness.HangTimer(self._hang_limit_s)
+        try:
+            self.children[process.name] = Child(process, self._route, self._tree, log, timer)
+        except OSError as error:
+            self._react(process, HOPELESS, f"cannot start {process.name}: {error}")
         self._write_pids()
 
-    def exited(self, name: str, code: int, fault: str = "") -> None:
+    def _react(self, process: Process, code: int, fault: str, *, retired: bool = False) -> None:
         """`code` is the exit status, or minus the signal that ended it."""
-        gone, now_s = self._running.pop(name), time.monotonic()
-        gone.signal(signal.SIGKILL)  # Its own children would double up with the next.
-        gone.listener.close()
+        name, now_s = process.name, time.monotonic()
         reaction = Reaction(restart=name in self._wanted)
-        if not gone.retired:
-            reaction = self._rules.after_exit(gone.process, code, now_s, fault or gone.fault)
-        words = (
-            logs.last_words(self.log(gone.process)) if reaction.status or reaction.delay_s else ""
-        )
+        if not retired:
+            reaction = self._rules.after_exit(process, code, now_s, fault)
+        words = logs.last_words(self._log(process)) if reaction.status or reaction.delay_s else ""
         if reaction.status is not None:
             self.ending = self.ending or replace(reaction, message=reaction.message + words)
             return
@@ -117,55 +147,49 @@ class Overseer:
             if reaction.message:
                 self._heard_s.pop(name, None)
                 self._alarms.sound(name, alarms.ERROR, reaction.message)
-            if gone.process.life is Life.VITAL:  # The mission clock will start again.
-                for other in self._running.values():
-                    self._retire(other, now_s)
+            if process.life is Life.VITAL:  # The mission clock will start again.
+                for other in self.children.values():
+                    other.retire(now_s)
         if not reaction.restart or reaction.delay_s:
             self._write_pids()
 
-    def look(self) -> None:
-        """Call this often. It kills what hangs, and the runner then reports the exit."""
-        now_s = time.monotonic()
-        passed_s = now_s - self._looked_s
-        if passed_s < liveness.LOOK_S:
-            return
-        self._looked_s = now_s
-        self._listen(passed_s, now_s)
-        for running in self._running.values():
-            self._examine(running, now_s)
-        if self._reload:
-            self._change(self._reload, now_s)
-
-    def close(self) -> None:
-        for running in self._running.values():
-            running.listener.close()
-        if self._out:
-            with suppress(OSError):
-                for name in ("pids.json", "pids.tmp"):
-                    (self._out / name).unlink(missing_ok=True)
-
     def _listen(self, passed_s: float, now_s: float) -> None:
-        heard = [(running, running.listener.signs()) for running in self._running.values()]
-        alive = [running for running, signs in heard if Sign.ALIVE in signs]
-        witnesses = [running for running, signs in heard if Sign.SIMULATOR_ALIVE in signs]
+        heard = [(child, child.signs()) for child in self.children.values()]
+        alive = [child for child, signs in heard if Sign.ALIVE in signs]
+        witnesses = [child for child, signs in heard if Sign.SIMULATOR_ALIVE in signs]
         for witness in witnesses:
             witness.has_seen_simulator = True
-        for running, signs in heard:
+        for child, signs in heard:
             own = [sign for sign in signs if sign != Sign.SIMULATOR_ALIVE]
-            simulator = running.process.life is Life.VITAL
+            process, pid = child.process, child.popen.pid
+            simulator = process.life is Life.VITAL
             if own or (simulator and witnesses):
-                running.patience.hear(*own[-1:])
-                self._heard_s[running.process.name] = now_s
-                if not running.fault:
-                    self._alarms.recovered(running.process.name, now_s)
-            elif running.pid and running.process.node:  # A simulator waits for its renderer.
-                read = liveness.session_activity if simulator else liveness.main_thread_activity
-                running.patience.wait(passed_s, read(running.pid))
-            elif running.pid:
-                self._wait_for_program(running, passed_s, now_s, alive)
+                child.timer.hear(*own[-1:])
+                self._heard_s[process.name] = now_s
+                if not child.fault:
+                    self._alarms.recovered(process.name, now_s)
+            elif process.node:  # A simulator waits for its renderer.
+                read = liveness.program_activity if simulator else liveness.main_thread_activity
+                child.timer.wait(passed_s, read(pid))
+            else:
+                self._wait_for_program(child, passed_s, now_s, alive)
         down = tuple(self._down(now_s)[:10])
-        for running in sorted(alive, key=lambda running: -running.process.stage):
-            running.listener.answer(Report(now_s, down, self._alarms.due(now_s)).encode())
+        for child in sorted(alive, key=lambda child: -child.process.stage):
+            child.answer(Report(now_s, down, self._alarms.due(now_s)))
+
+    def _wait_for_program(
+        self, child: Child, passed_s: float, now_s: float, alive: Sequence[Child]
+    ) -> None:
+        """One that has no pulse of its own: the simulator, or its window."""
+        activity = liveness.program_activity(child.popen.pid)
+        if child.process.life is not Life.VITAL:
+            child.timer.wait(passed_s, activity, expected=False)
+            if not child.fault:
+                self._alarms.recovered(child.process.name, now_s)
+        elif activity.state == liveness.STOPPED or any(c.has_seen_simulator for c in alive):
+            child.timer.wait(passed_s, activity)
+        elif alive:  # Its bridge is down or new, and may be the one that is deaf.
+            child.timer.wait(passed_s, liveness.Activity(liveness.ON_DISK))
 
     def _down(self, now_s: float) -> list[str]:
         """The nodes and the simulator that have given no sign of life just now."""
@@ -176,37 +200,23 @@ class Overseer:
             and now_s - self._heard_s.get(name, -math.inf) > FRESH_S
         ]
 
-    def _wait_for_program(
-        self, running: _Running, passed_s: float, now_s: float, alive: Sequence[_Running]
-    ) -> None:
-        """One that has no pulse of its own: the simulator, or its window."""
-        activity = liveness.session_activity(running.pid)
-        if running.process.life is not Life.VITAL:
-            running.patience.wait(passed_s, activity, expected=False)
-            if not running.fault:
-                self._alarms.recovered(running.process.name, now_s)
-        elif activity.state == "T" or any(other.has_seen_simulator for other in alive):
-            running.patience.wait(passed_s, activity)
-        elif alive:  # Its bridge is down or new, and may be the one that is deaf.
-            running.patience.wait(passed_s, liveness.Activity("D"))
-
-    def _examine(self, running: _Running, now_s: float) -> None:
-        name, log = running.process.name, self.log(running.process)
-        vital = running.process.life is Life.VITAL
-        if not running.fault and not running.retired:
-            if running.patience.exhausted:
-                spinning = running.patience.spinning
+    def _examine(self, child: Child, now_s: float) -> None:
+        """Kill one that hangs, and a simulator with a broken world."""
+        name, vital = child.process.name, child.process.life is Life.VITAL
+        if not child.fault and not child.retired:
+            if child.timer.hung:
+                spinning = child.timer.spinning
                 how = f"for {self._hang_limit_s:g} s" if spinning else "as it started or ended"
-                running.fault = f"{name} hung, with no sign of life {how}, and was killed"
-            elif vital and log:
-                running.fault = world_fault(logs.log_tail(log, 8192, running.log_start))
-            if running.fault:
-                self._alarms.sound(name, alarms.ERROR, running.fault)
-                running.kill_s = now_s + (_LAST_ALARM_S if vital else 0.0)
-        if now_s >= running.kill_s:
-            running.signal(signal.SIGKILL)
-        if self.service and log:
-            logs.bound_log(log)
+                child.fault = f"{name} hung, with no sign of life {how}, and was killed"
+            elif vital and child.log:
+                child.fault = world_fault(logs.log_tail(child.log, 8192, child.log_start))
+            if child.fault:
+                self._alarms.sound(name, alarms.ERROR, child.fault)
+                child.kill_s = now_s + (_LAST_ALARM_S if vital else 0.0)
+        if now_s >= child.kill_s:
+            child.signal(signal.SIGKILL)
+        if self.service and child.log:
+            logs.bound_log(child.log)
 
     def _change(self, reload: Reload, now_s: float) -> None:
         try:
@@ -222,15 +232,13 @@ class Overseer:
         for name in {"mission", *self._wanted} - wanted.keys():
             self._alarms.clear(name, now_s)
         self._wanted = wanted
-        self._starts_s = {name: now_s for name in wanted if name not in self._running}
-        for name, running in self._running.items():
-            if wanted.get(name) != running.process:
-                self._retire(running, now_s)
+        self._starts_s = {name: now_s for name in wanted if name not in self.children}
+        for name, child in self.children.items():
+            if wanted.get(name) != child.process:
+                child.retire(now_s)
 
-    def _retire(self, running: _Running, now_s: float) -> None:
-        """End it in good order. It is started again if it is still wanted."""
-        running.retired, running.kill_s = True, min(running.kill_s, now_s + GRACE_S)
-        running.signal(signal.SIGTERM)
+    def _log(self, process: Process) -> Path | None:
+        return self._out / "logs" / f"{process.name}.log" if self._out else None
 
     def _tell(self, message: str) -> None:
         with suppress(OSError):  # A closed terminal or a full disk must not end the run.
@@ -238,7 +246,7 @@ class Overseer:
 
     def _write_pids(self) -> None:
         if self._out:
-            pids = {name: running.pid for name, running in self._running.items() if running.pid}
+            pids = {name: child.popen.pid for name, child in self.children.items()}
             with suppress(OSError):
                 draft = self._out / "pids.tmp"
                 draft.write_text(json.dumps(pids, indent=1), encoding="utf-8")

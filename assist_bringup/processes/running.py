@@ -12,9 +12,10 @@ from pathlib import Path
 
 from assist_bringup.processes.domain import domain_environment, private_domain
 from assist_bringup.processes.liveness import HANG_LIMIT_S
-from assist_bringup.processes.overseer import Overseer, Reload
+from assist_bringup.processes.logs import log_tail
+from assist_bringup.processes.overseer import Overseer, Reload, stop_requests
 from assist_bringup.processes.process_list import Process
-from assist_bringup.processes.runner import ProcessRunner, stop_requests
+from assist_bringup.processes.route import private_route
 from assist_bringup.runtime.environment import Runtime
 from assist_bringup.runtime.prepare import prepare_runtime
 from assist_common.durable import replace_file
@@ -25,6 +26,7 @@ from assist_common.terminal import printable, say
 from assist_data.output import make_private
 
 FOLDER_VARIABLE = "ASSIST_RUN_FOLDER"
+_FAILURES = (AssistError.exit_status, InputError.exit_status)
 
 
 def runtime_for(mission: Mission) -> Runtime:
@@ -70,9 +72,9 @@ def run_processes(
         reach = "open to the network" if network else "this machine only"
         hint = f", and `kill -HUP {os.getpid()}` reloads the mission" if reload else ""
         say(f"running into {out} (ROS domain {d}, {reach}); Ctrl-C ends it{hint}")
-        environment = runtime.environment() | ros | own
-        overseer = Overseer(processes, out, say, hang_limit_s=hang_limit_s, reload=reload)
-        return ProcessRunner(overseer, runtime.python, environment).run(stops)
+        route = private_route(runtime.python, runtime.environment() | ros | own)
+        overseer = Overseer(processes, route, out, say, hang_limit_s=hang_limit_s, reload=reload)
+        return overseer.run(stops)
 
 
 def write_ros_env(out: Path, variables: Mapping[str, str]) -> None:
@@ -84,15 +86,17 @@ def write_ros_env(out: Path, variables: Mapping[str, str]) -> None:
         say(f"{out / 'ros.env'} was not written: {error.strerror}")
 
 
-def write_results(out: Path) -> None:
-    """The table and the report, unless the run ended before the selector began its journal."""
-    if (out / "journal.sqlite").exists():
-        from assist_study.runs.outputs import write_run_outputs  # Slow, so not before the start.
+def write_results(out: Path, status: int = 0) -> None:
+    """The table and the report, unless the run failed, or ended, before anything happened."""
+    from assist_study.runs.log import read_run  # Slow, so not before the start.
+    from assist_study.runs.outputs import write_run_outputs
 
+    journal, track = out / "journal.sqlite", log_tail(out / "track.csv", 1000).splitlines()[1:]
+    if journal.exists() and (status not in _FAILURES or track or read_run(journal).requests):
         for note in write_run_outputs(out):
             say(printable(note))
-        make_private(out)
         say(f"wrote {out / 'recoveries.csv'} and {out / 'report.html'}")
+    make_private(out)
 
 
 def _check_sources(path: Path) -> int:

@@ -1,4 +1,4 @@
-"""Find and end every process of one run, however deep, and even after its runner was killed.
+"""Find and end every process of one run, however deep, and even after its overseer was killed.
 
 Each process inherits a variable that names its run, its stage of shutdown and the signal that
 asks it to stop. Run as a script, this file waits for its standard input to close, then ends the
@@ -13,7 +13,8 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
+
+import psutil
 
 MARK = "ASSIST_RUN"
 GRACE_S = 15.0
@@ -26,7 +27,7 @@ class ProcessTree:
     def __init__(self) -> None:
         self.id = uuid.uuid4().hex
         self._keeper = subprocess.Popen(
-            [sys.executable, "-I", "-S", __file__, self.id],
+            [sys.executable, __file__, self.id],
             env={name: value for name, value in os.environ.items() if name != MARK},
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -49,13 +50,10 @@ class ProcessTree:
 
 def marked_processes() -> Iterator[tuple[int, dict[str, str]]]:
     """The id and environment of every living process of any run that we may inspect."""
-    for folder in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            block = os.fsdecode((folder / "environ").read_bytes())
-            if MARK in block:
-                environment = dict(entry.partition("=")[::2] for entry in block.split("\0"))
-                if MARK in environment:
-                    yield int(folder.name), environment
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if MARK in (environment := process.environ()):
+                yield process.pid, environment
 
 
 def _of_tree(tree: str, stage: str = "") -> dict[int, list[str]]:

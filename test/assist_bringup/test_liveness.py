@@ -1,27 +1,26 @@
 import os
-import signal
-import subprocess
 import sys
 import time
 
 import pytest
 
 from assist_bringup.processes.alarms import ERROR, OK, REMEMBERED_S, WARN, Alarms
-from assist_bringup.processes.liveness import LOOK_S, SLOW_S, Activity, Patience
+from assist_bringup.processes.liveness import LOOK_S, SLOW_S, Activity, HangTimer
 from assist_bringup.processes.overseer import Overseer
 from assist_bringup.processes.process_list import Life, Process
+from assist_bringup.processes.route import Route
 from assist_common.pulse import FRESH_S, MAX_BYTES, PULSE_VARIABLE, Pulse, Report, Sign
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="runs need Linux")
 
 
 def time_to_alarm_s(state, *, core_share=0.0, heard=True, expected=True):
-    patience = Patience(10.0)
+    timer = HangTimer(10.0)
     if heard:
-        patience.hear()
+        timer.hear()
     for step in range(1, 4000):
-        patience.wait(LOOK_S, Activity(state, step * LOOK_S * core_share), expected=expected)
-        if patience.exhausted:
+        timer.wait(LOOK_S, Activity(state, step * LOOK_S * core_share), expected=expected)
+        if timer.hung:
             return step * LOOK_S
     return None
 
@@ -29,15 +28,16 @@ def time_to_alarm_s(state, *, core_share=0.0, heard=True, expected=True):
 @pytest.mark.parametrize(
     ("state", "options", "after_s"),
     [
-        ("S", {}, 10),
-        ("T", {}, 10),
-        ("T", {"heard": False}, 10),
-        ("T", {"expected": False}, 10),
-        ("R", {"core_share": 1.0}, 10),
-        ("R", {"core_share": 0.05}, 200),
-        ("D", {}, SLOW_S),
-        ("S", {"heard": False}, SLOW_S),
-        ("S", {"expected": False}, None),
+        ("sleeping", {}, 10),
+        ("stopped", {}, 10),
+        ("stopped", {"heard": False}, 10),
+        ("stopped", {"expected": False}, 10),
+        ("running", {"core_share": 1.0}, 10),
+        ("running", {"core_share": 0.05}, 200),
+        ("running", {"core_share": 1.0, "heard": False}, None),
+        ("disk-sleep", {}, SLOW_S),
+        ("sleeping", {"heard": False}, SLOW_S),
+        ("sleeping", {"expected": False}, None),
     ],
 )
 def test_how_long_silence_is_borne(state, options, after_s):
@@ -45,14 +45,14 @@ def test_how_long_silence_is_borne(state, options, after_s):
 
 
 def test_a_suspended_machine_and_a_closed_panel_are_no_hang():
-    patience = Patience(1.0)
-    patience.hear()
-    patience.wait(3600.0, Activity("S"))
-    assert not patience.exhausted
-    patience.hear(Sign.RESTING)
+    timer = HangTimer(1.0)
+    timer.hear()
+    timer.wait(3600.0, Activity("sleeping"))
+    assert not timer.hung
+    timer.hear(Sign.RESTING)
     for _ in range(1000):
-        patience.wait(LOOK_S, Activity("S"))
-    assert not patience.exhausted
+        timer.wait(LOOK_S, Activity("sleeping"))
+    assert not timer.hung
 
 
 def test_an_error_is_published_before_it_fades():
@@ -79,24 +79,21 @@ class Watched:
 
     def __init__(self, monkeypatch):
         self.now_s, self.told = 1.0, []
-        self.children, self.pulses = {}, {}
+        self.pulses = {}
         monkeypatch.setattr(time, "monotonic", lambda: self.now_s)
         monkeypatch.setattr("assist_bringup.processes.liveness.SLOW_S", 30.0)
         processes = [
-            Process(name="simulator", part="rover", command=("sleep",), life=Life.VITAL),
+            Process(name="simulator", part="rover", command=("sleep", "600"), life=Life.VITAL),
             Process(name="bridge", part="rover", node="gz_bridge"),
             Process(name="selector", part="selector", node="selector"),
         ]
-        self.overseer = Overseer(processes, None, self.told.append, hang_limit_s=2.0)
-        for process in self.overseer.due():
-            script = "echo; read _"
-            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-            child = subprocess.Popen(["sh", "-c", script], start_new_session=True, **pipes)
-            child.stdout.readline()
-            self.children[process.name] = child
-            self.overseer.started(process.name, child.pid)
-            monkeypatch.setenv(PULSE_VARIABLE, process.environment[PULSE_VARIABLE])
-            self.pulses[process.name] = Pulse()
+        route = Route(lambda _: ["sleep", "600"], os.environ)
+        self.overseer = Overseer(processes, route, None, self.told.append, hang_limit_s=2.0)
+        self.overseer.step()
+        self.children = dict(self.overseer.children)
+        for name, child in self.children.items():
+            monkeypatch.setenv(PULSE_VARIABLE, child.address)
+            self.pulses[name] = Pulse()
         time.sleep(0.2)
 
     def spend(self, time_s, *alive, simulator=True):
@@ -109,13 +106,12 @@ class Watched:
                 alarms |= {alarm.name: alarm.text for alarm in self.pulses[name].listen()}
             if simulator and "bridge" in alive:
                 self.pulses["bridge"].send(Sign.SIMULATOR_ALIVE)
-            self.overseer.look()
+            self.overseer.step()
         return alarms
 
     def reap(self, name):
-        self.overseer.exited(
-            name, os.waitstatus_to_exitcode(os.waitpid(self.children[name].pid, 0)[1])
-        )
+        self.children[name].popen.wait()
+        self.overseer.step()
 
 
 @pytest.fixture
@@ -125,9 +121,6 @@ def watched(monkeypatch):
     watched.overseer.close()
     for pulse in watched.pulses.values():
         pulse.close()
-    for child in watched.children.values():
-        with child:
-            child.send_signal(signal.SIGKILL)
 
 
 @linux
@@ -152,7 +145,9 @@ def test_a_stuck_bridge_is_restarted_and_the_simulator_is_not_blamed(watched):
     assert list(watched.spend(10, "selector")) == ["bridge"]
     watched.reap("bridge")
     assert "bridge hung" in watched.told[0]
-    assert [process.name for process in watched.overseer.due()] == ["bridge"]
+    assert [n for n, c in watched.overseer.children.items() if c != watched.children[n]] == [
+        "bridge"
+    ]
 
 
 @linux

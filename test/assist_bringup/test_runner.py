@@ -13,10 +13,11 @@ import pytest
 from assist_bringup.processes.domain import private_domain
 from assist_bringup.processes.overseer import Overseer
 from assist_bringup.processes.process_list import Life, Process, Stage
-from assist_bringup.processes.runner import ProcessRunner
+from assist_bringup.processes.route import private_route
+from assist_bringup.processes.running import write_results
 from assist_bringup.processes.tree import MARK, marked_processes
-from assist_common.errors import AssistError
 from assist_common.terminal import say
+from support.selector_bench import Bench
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="runs need Linux")
 IDLE = "while :; do sleep 0.05; done"
@@ -28,8 +29,8 @@ def shell(name, script, **options):
 
 def run(folder, *processes, stops=()):
     environment = {**os.environ, "D": str(folder)}
-    overseer = Overseer(processes, folder, say, hang_limit_s=1.0)
-    return ProcessRunner(overseer, Path(sys.executable), environment).run(stops)
+    route = private_route(Path(sys.executable), environment)
+    return Overseer(processes, route, folder, say, hang_limit_s=1.0).run(stops)
 
 
 def survivors(folder):
@@ -89,10 +90,10 @@ def test_a_process_that_will_not_stop_is_killed(tmp_path, monkeypatch, capsys):
     assert not survivors(tmp_path)
 
 
-def test_a_missing_program_ends_those_already_started(tmp_path):
+def test_a_missing_program_ends_those_already_started(tmp_path, capsys):
     absent = Process(name="absent", part="part", command=("no-such-program",))
-    with pytest.raises(AssistError, match="cannot start absent"):
-        run(tmp_path, shell("node", IDLE), absent)
+    assert run(tmp_path, shell("node", IDLE), absent) == 1
+    assert "cannot start absent" in capsys.readouterr().err
     assert not survivors(tmp_path)
 
 
@@ -121,3 +122,10 @@ def test_a_killed_runner_leaves_nothing_and_spares_strangers(tmp_path):
 def test_two_runs_never_share_a_domain():
     with private_domain() as first, private_domain() as second:
         assert first != second
+
+
+def test_a_start_that_failed_claims_no_results(tmp_path, capsys):
+    Bench(tmp_path).selector.journal.close()
+    write_results(tmp_path, 1)
+    assert (tmp_path / "journal.sqlite").exists() and not (tmp_path / "report.html").exists()
+    assert not capsys.readouterr().err

@@ -12,7 +12,7 @@ import pytest
 from assist_bringup.processes import logs, track
 from assist_bringup.processes.overseer import Overseer
 from assist_bringup.processes.process_list import Process
-from assist_bringup.processes.runner import ProcessRunner
+from assist_bringup.processes.route import private_route
 from assist_bringup.processes.running import FOLDER_VARIABLE
 from assist_bringup.processes.tree import MARK
 from assist_bringup.service.service import Service
@@ -67,6 +67,8 @@ def test_external_rovers_share_one_router(serve, only, routers):
         ("operators: [", "line 1"),
         (FLEET + "policy: random", "policy: differs.*start_from"),
         (FLEET + "name: Other", "name: cannot change live.*restart"),
+        (FLEET.replace("ana", "ben"), "ana would be dropped.*removed: .ana."),
+        (FLEET.replace("ana", "ana}, {id: supervisor"), "anybody's stop"),
         (FLEET + "recoveries: 3", "does not end"),
         (FLEET.replace("a, external: true", "a") + GOALS, "external: true"),
     ],
@@ -78,9 +80,60 @@ def test_a_refused_reload_changes_nothing(serve, text, words):
         reload(service, text)
     assert service.mission == before == read_mission(service.folder / "mission.yaml")
     assert service.poll() is None
-    names = {p.name for p in reload(service, FLEET.replace("ana", "ben") + "escalation: {}")}
-    assert "escalation" in names
+    assert reload(service, FLEET.replace("ana", "ben") + "removed: [ana]")
     assert read_mission(service.folder / "mission.yaml").operators[0].id == "ben"
+
+
+LONG = """operators:
+  - id: ana
+  - id: ben
+escalation:
+  webhook: https://alerts.example/secret
+rovers:
+  - external: true
+    id: a
+  - external: true
+    id: b
+    max_speed_mps: 0.2
+help:
+  offer_timeout_s: 5
+"""
+
+
+def test_a_file_cut_off_at_any_byte_changes_nothing(serve):
+    service = serve(LONG)
+    before = service.mission
+    for end in range(len(LONG) - 1):
+        with pytest.raises(InputError):
+            reload(service, LONG[:end])
+    assert service.mission == before == read_mission(service.folder / "mission.yaml")
+    reload(service, LONG.partition("help")[0] + "# end")
+    assert service.mission.help.offer_timeout_s == 20
+
+
+def test_a_reload_says_all_that_changed_but_keeps_the_secret(serve, capsys):
+    service = serve(LONG)
+    new = LONG.replace("id: a\n", "id: c\n").replace("0.2", "0.3").replace("/secret", "/secret2")
+    for _ in range(2):
+        reload(service, new.replace("  - id: ben\n", "") + "removed: [a, ben]")
+    assert capsys.readouterr().out.splitlines() == [
+        "the mission was reloaded: REMOVED robot a; added robot c; rovers.b.max_speed_mps: "
+        "0.2 -> 0.3; REMOVED operator ben; escalation.webhook: a new address",
+        "the mission was reloaded: nothing changed",
+    ]
+    for file in service.folder.iterdir():
+        assert b"secret" not in file.read_bytes() or not file.stat().st_mode & 0o077
+
+
+def test_a_restart_drops_nobody_and_says_what_changed(serve, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("fcntl.flock", lambda *_: None)  # This process holds each earlier claim.
+    (serve(LONG).folder / "journal.sqlite").touch()
+    with pytest.raises(InputError, match="rovers: b would be dropped"):
+        serve(LONG.partition("id: a\n")[0] + "id: a\n")
+    with pytest.raises(InputError, match="cut off"):
+        serve(LONG.partition("    max_speed")[0])
+    serve(LONG.replace(": 5", ": 6"))
+    assert "stored mission: help.offer_timeout_s: 5.0 -> 6.0\n" in capsys.readouterr().out
 
 
 def test_a_folder_in_use_or_a_runs_is_refused(serve, tmp_path):
@@ -137,8 +190,11 @@ def test_a_reload_starts_and_ends_processes_and_a_missing_program_is_borne(tmp_p
 
     stops, told, deadline_s = [], [], time.monotonic() + 60
     absent = Process(name="absent", part="part", command=("no-such-program",))
-    overseer = Overseer([idle("kept"), idle("old"), absent], tmp_path, told.append, reload=poll)
-    assert ProcessRunner(overseer, sys.executable, os.environ).run(stops) == 0
+    processes, route = (
+        [idle("kept"), idle("old"), absent],
+        private_route(sys.executable, os.environ),
+    )
+    assert Overseer(processes, route, tmp_path, told.append, reload=poll).run(stops) == 0
     assert "cannot start absent" in told[0]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from assist_bringup.processes import plan
-from assist_bringup.processes.runner import node_command
+from assist_bringup.processes.route import node_command
 from assist_common import topics
 from assist_common.records import HelpRequest, Plan, Subtask
 from support.pilot import Pilot, keyboard

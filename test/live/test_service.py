@@ -16,6 +16,7 @@ rovers: [%s]
 operators: [%s]
 escalation: {after_s: 1, webhook: "%s"}
 record: {bag: false}
+removed: [ana]
 """
 
 
@@ -101,13 +102,20 @@ def test_a_service_reloads_escalates_and_outlives_the_death_of_everything(rig):
         rig.wait_until(lambda: len(boards) > 3 and hook.delivered, "the board and the webhook")
     assert [t.request.id for t in boards[-1].tickets] == ["r1"]
     assert set(boards[-1].halted) == {"cart", "tug"}
-    assert len(hook.delivered) == len({call["id"] for call in hook.calls}) == 1
+    waits = [call["id"] for call in hook.calls if call["event"] == "waiting"]
+    assert [event["id"] for event in hook.delivered if event["event"] == "waiting"] == [*set(waits)]
     assert service.get("/metrics")[0] == 401
     metrics = service.get("/metrics", (rig.out / "metrics.token").read_text().strip())[1]
     assert 'assist_requests{state="queued"} 1.0' in metrics
+    for pid in (second.process.pid, second.pids()["control_router"]):
+        os.kill(pid, signal.SIGSTOP)
+        service.wait_for_health(503)
+        os.kill(pid, signal.SIGCONT)
+        service.wait_for_health(200)
     os.kill(second.pids()["selector"], signal.SIGSTOP)
     service.wait_for_health(503)
     second.process.send_signal(signal.SIGINT)
     assert rig.wait_for_exit(second) == 0
     assert not second.descendants()
+    assert not any(path.stat().st_mode & 0o077 for path in [rig.out, *rig.out.glob("journal*")])
     assert "Traceback" not in rig.logs()

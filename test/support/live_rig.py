@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from assist_bringup.processes.runner import NODE_ENVIRONMENT, node_command
+from assist_bringup.processes.route import NODE_ENVIRONMENT, node_command
 from assist_bringup.processes.running import FOLDER_VARIABLE
 from assist_bringup.processes.tree import ProcessTree, marked_processes
 from assist_common.mission.file import write_mission
