@@ -4,14 +4,16 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from assist_common.pose import Pose
-from assist_common.records import Board, ControlState, Release, Roster, Safety, Stop, Stops
-from assist_common.states import Mode
+from assist_common.records import Board, ControlState, Receipt, Release, Roster, Safety, Stop, Stops
+from assist_common.states import Cause, Mode
+from assist_common.stops.book import MAX_REASON
 from assist_common.stops.rules import SUPERVISOR, holds, includes
 from assist_common.stops.sender import SILENCE_S, StopSender
 from assist_data.activity import Activity
 from teleop_ui import words
 from teleop_ui.words import Status, Tone
+
+BANNER_REASON = 100  # Characters. The supervisor's list has the whole reason.
 
 
 class SafetyView:
@@ -39,6 +41,8 @@ class SafetyView:
                 self.controls[owner] = news
             case Stops():
                 self.sender.hear_stops(news)
+            case Receipt():
+                self.sender.hear_receipt(news)
             case Safety():
                 self.reports[owner] = news
                 self.sender.hear_safety(news)
@@ -56,28 +60,24 @@ class SafetyView:
 
     def held(self, rover: str) -> bool:
         """Whether the rover should be at rest for a stop, confirmed or not."""
-        return bool(self.stops([rover])) or self._halted_without_stops(rover)
+        return bool(self.stops([rover]))
 
     def activity(self, rover: str) -> Activity:
         """The one verdict on whether a robot is at work, for pages, metrics and reports."""
         control, report = self._control(rover), self._report(rover)
         if control is None:
             return Activity.UNKNOWN
-        if control.mode == Mode.HALTED:
+        if control.mode == Mode.HALTED and self.held(rover):
             return Activity.HALTED
-        if self.selector_silent or (report and not report.knows_stops):
+        if self._unserved(report):
             return Activity.UNSERVED
         return Activity.SILENT if self._silence(rover) else Activity(control.mode)
 
     def trouble(self, rover: str) -> str:
         """Why the robot cannot be taken to be at work; empty if nothing is known against it."""
-        activity = self.activity(rover)
-        if activity == Activity.UNKNOWN:
+        if self._control(rover) is None:
             return "no word from its router"
-        if activity == Activity.UNSERVED:
-            waits = "its router waits for the selector"
-            return "unserved: no word from the selector" if self.selector_silent else waits
-        return self._silence(rover)
+        return self._unserved(self._report(rover)) or self._silence(rover)
 
     def state(self, rover: str) -> tuple[Tone, str]:
         """Who or what has the rover, in a few words."""
@@ -93,36 +93,38 @@ class SafetyView:
         report = self._report(rover)
         return report.alarms if report else ()
 
-    def describe(self, stops: Sequence[Stop]) -> list[str]:
-        """One line for each owner and scope."""
-        latest = {(stop.owner, stop.rover): stop for stop in stops}
-        return [*map(self._described, latest.values())]
-
-    def _described(self, stop: Stop) -> str:
+    def describe(self, stop: Stop, most: int = MAX_REASON) -> str:
+        """Its owner, robot, time and cause, and `most` characters of its reason."""
         owner = words.named(self._roster, stop.owner) or "an unnamed program"
-        text = f"{'The supervisor' if stop.owner == SUPERVISOR else owner} stopped"
-        text += f" {stop.rover or 'all rovers'}"
-        text += f" at {words.moment(stop.stamp_s)}" if stop.stamp_s > 0 else ""
+        when = f" at {words.moment(stop.stamp_s)}" if stop.stamp_s > 0 else ""
+        what = stop.rover or "all robots"
+        pressed = f"{'The supervisor' if stop.owner == SUPERVISOR else owner} stopped {what}{when}"
+        causes: dict[str, str] = {
+            Cause.ON_SITE: f"{what} needs someone on site, said {owner}{when}",
+            Cause.EXPIRED: f"{what} is held, since its request expired{when}",
+            Cause.LOST: f"Stopped {what}{when}, since stored stops were lost",
+        }
+        text = causes.get(stop.cause, pressed)
+        if stop.reason:
+            text += f": {stop.reason[:most]}{'…' if stop.reason[most:] else ''}".rstrip(".")
         if includes(self.sender.releasing, stop):
             return f"{text} (being released)"
         return f"{text} (not yet stored)" if stop in self.sender.unstored else text
 
-    def stop_status(self, rovers: Sequence[str]) -> Status | None:
+    def stop_status(self, rovers: Sequence[str], most: int = 4) -> Status | None:
         """A banner for the stops on these rovers, to which a panel adds its actions."""
         stops = self.stops(rovers)
-        held = [
-            rover
-            for rover in rovers
-            if any(holds(stop, rover) for stop in stops) or self._halted_without_stops(rover)
-        ]
-        if not (stops or held):
+        if not stops:
             return None
-        facts = [words.some(self.describe(stops), between=". ")] if stops else []
+        held = [rover for rover in rovers if any(holds(stop, rover) for stop in stops)]
+        widest_first = sorted(stops, key=lambda stop: bool(stop.rover))
+        told = dict.fromkeys(self.describe(stop, BANNER_REASON) for stop in widest_first)
+        facts = [words.some([*told], most, ". ")]
         title = f"STOPPED: {words.some(held)}"
         if not held or not all(map(self.confirmed, held)):
             doubtful = words.some([rover for rover in held if not self.confirmed(rover)])
-            title = f"STOP NOT CONFIRMED: {doubtful or 'all rovers'}"
-            facts.append("Until its router confirms, a rover may be moving")
+            title = f"STOP NOT CONFIRMED: {doubtful or 'all robots'}"
+            facts.append("Until its router confirms, a robot may be moving")
         if self.selector_silent:
             facts.append("No word from the selector")
         detail = " ".join(f"{fact}." for fact in facts)
@@ -140,15 +142,32 @@ class SafetyView:
         detail = f"{words.some(alarms, between='. ')}. {rest}"
         return replace(status, tone="bad", sign="!", title=title, detail=detail, alarm=True)
 
+    def _unserved(self, report: Safety | None) -> str:
+        if self.selector_silent:
+            return "unserved: no word from the selector"
+        if self._board.frozen:
+            return "held: the selector cannot write its journal"
+        if report and not report.knows_stops:
+            return "its router waits for the selector"
+        return "its router is cut off from the selector" if report and report.cut_off else ""
+
     def _silence(self, rover: str) -> str:
         """A robot without odometry has nothing to say while its autonomy is not in control."""
         report = self._report(rover)
-        expected = self.controls[rover].mode == Mode.AUTONOMY or (Pose, rover) in self._heard_s
-        if not (report and expected) or 0 <= report.silent_s <= SILENCE_S:
+        if report is None or 0 <= report.silent_s <= SILENCE_S:
+            return ""
+        if not report.has_odometry and self.controls[rover].mode != Mode.AUTONOMY:
             return ""
         if report.silent_s < 0:
             return "the robot has never been heard"
         return f"the robot is silent for {words.clock(report.silent_s)}"
+
+    def blind(self, rover: str) -> str:
+        """Why its router keeps it from being driven; empty while it has a picture or needs none."""
+        report = self._report(rover)
+        if report is None or report.picture_age_s <= report.picture_stop_s:
+            return ""
+        return report.picture_fault or "No fresh picture from its camera"
 
     def _control(self, rover: str) -> ControlState | None:
         fresh = self.silence_s(ControlState, rover) <= SILENCE_S
@@ -157,15 +176,5 @@ class SafetyView:
     def _report(self, rover: str) -> Safety | None:
         return self.reports[rover] if self.silence_s(Safety, rover) <= SILENCE_S else None
 
-    def _halted_without_stops(self, rover: str) -> bool:
-        """A bag from before stops were stored has only the board's and the router's word."""
-        if self._report(rover) or self.silence_s(Stops) < self.silence_s(Board) + SILENCE_S:
-            return False
-        return rover in self._board.halted or self._router_halted(rover)
-
-    def _router_halted(self, rover: str) -> bool:
-        control = self._control(rover)
-        return control is not None and control.mode == Mode.HALTED
-
     def confirmed(self, rover: str) -> bool:
-        return self.sender.confirmed(rover) if self._report(rover) else self._router_halted(rover)
+        return self.sender.confirmed(rover)

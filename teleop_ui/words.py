@@ -22,7 +22,7 @@ ENDINGS: dict[str, str] = {
     Ending.REVOKED: "control taken back",
     Ending.WITHDRAWN: "help no longer needed",
     Ending.EXPIRED: "nobody was free in time",
-    Ending.UNSCORED: "the rover gave no score",
+    Ending.UNSCORED: "ended with no score",
     Ending.PASSED: "passed on",
     Ending.ON_SITE: "needs someone on site",
 }
@@ -81,11 +81,11 @@ def clock(time_s: float) -> str:
 
 
 def moment(stamp_s: float) -> str:
-    """The local time of day, or the time on a simulator's clock."""
+    """The time of day with its zone, or the time on a simulator's clock."""
     if stamp_s < WALL_CLOCK_FROM_S:
         return clock(stamp_s)
     today = time.localtime(stamp_s)[:3] == time.localtime()[:3]
-    return time.strftime("%H:%M:%S" if today else "%Y-%m-%d %H:%M", time.localtime(stamp_s))
+    return time.strftime("%H:%M:%S %Z" if today else "%Y-%m-%d %H:%M %Z", time.localtime(stamp_s))
 
 
 def ending(outcome: Outcome) -> str:
@@ -101,9 +101,10 @@ def named(roster: Roster, operator: str) -> str:
 
 
 def driver(control: ControlState, roster: Roster) -> str:
-    """Who has control, as the rover's router reports it."""
+    """Who has control, as the robot's router reports it."""
     if control.mode == Mode.OPERATOR:
-        return f"{named(roster, control.operator)} has control"
+        name = named(roster, control.operator)
+        return f"{name} {'have' if name.casefold() == 'you' else 'has'} control"
     return MODES.get(control.mode, control.mode)
 
 

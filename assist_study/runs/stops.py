@@ -40,5 +40,8 @@ class StopLog:
         self.held = [stop for stop in self.held if stop not in stops]
         if by.stamp_s >= self._period.since_s:
             # A release with no sender is one that the selector heard of from a router.
-            sender = by.sender or (SUPERVISOR if isinstance(by, Instruction) else "not recorded")
+            if isinstance(by, Release):
+                sender = by.name or by.sender or "not recorded"
+            else:
+                sender = by.sender or SUPERVISOR
             self.lifted += [LiftedStop(stop, by.stamp_s, sender) for stop in stops]

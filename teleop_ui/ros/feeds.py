@@ -15,11 +15,13 @@ from assist_common.packed import Packed
 from assist_common.records import Event, Instruction, Release, SiteMap, Stop
 from assist_common.ros import wire
 from assist_common.ros.connections import Connections, Sampler
+from assist_common.ros.reader import Source
 from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.operator.senses import Senses
 from teleop_ui.ros import readers
 from teleop_ui.ros.link import OperatorLink
-from teleop_ui.ros.readers import Readers, Source
+from teleop_ui.ros.readers import Readers
+from teleop_ui.sensors import battery_of
 from teleop_ui.supervisor.overview import Overview
 
 TICK_S = 0.1
@@ -160,7 +162,10 @@ class OverviewFeed:
             topics.DECISIONS,
             topics.OUTCOMES,
             topics.RESPONSES,
+            topics.RELEASE,
             topics.STOPS,
+            topics.INSTRUCTIONS,
+            topics.RECEIPTS,
             topics.REFUSALS,
             topics.SITTING,
         )
@@ -184,6 +189,9 @@ class OverviewFeed:
             info = view.robots[rover]
             yield topics.CONTROL.of(rover), rover
             yield topics.SAFETY.of(rover), rover
+            if info.battery_topic:
+                kind = ("sensor_msgs/msg/BatteryState",)
+                yield Source(info.battery_topic, kind, battery_of), rover
             if info.simulated or rover in watched:
                 yield topics.PLAN.of(rover), rover
             if rover in watched:
@@ -193,4 +201,6 @@ class OverviewFeed:
 
     def _on_diagnostics(self, message: Any) -> None:
         for status in message.status:
-            self.overview.diagnose(status.name, ord(status.level), status.message)
+            event = next((each.value for each in status.values if each.key == "event"), "")
+            rover = status.hardware_id if event else ""
+            self.overview.diagnose(status.name, ord(status.level), status.message, rover, event)

@@ -1,5 +1,6 @@
 """The supervisor's list and map of the robots: what needs attention first, through a filter."""
 
+import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,20 +8,24 @@ from dataclasses import dataclass, field
 from enum import IntEnum, auto
 
 from assist_common.pose import Pose
-from assist_common.records import Plan
-from assist_common.states import SubtaskStatus, TicketState
+from assist_common.records import Plan, Stop
+from assist_common.states import Cause, SubtaskStatus, TicketState
+from assist_common.stops.rules import series
 from assist_common.stops.sender import SILENCE_S
 from assist_common.subtasks import current_subtask
 from teleop_ui import words
+from teleop_ui.operator.screen import LOW_BATTERY
 from teleop_ui.sensors import Backdrop, Fix, NoMap, terrain_of
-from teleop_ui.supervisor.overview import MAX_MAPPED, Overview
-from teleop_ui.supervisor.summary import Line, call_text, matches, unhelped_text
+from teleop_ui.supervisor.instructions import Giver
+from teleop_ui.supervisor.overview import ANYONE, MAX_MAPPED, Overview
+from teleop_ui.supervisor.summary import Line, matches, problems, unhelped_text
 from teleop_ui.trail import Ground, Marker, Viewport, extent, marker, point_of
 from teleop_ui.words import Label, Status, Tone
 
+PRESSED = ("", Cause.PRESSED)
 MAX_SUBTASKS = 8
 MAX_QUEUES = 3  # With more rovers listed, each shows only the subtask in hand.
-ACTIONS = {"stop": Label("■ Stop", tone="bad"), "resume": Label("▶ Release", tone="good")}
+ACTIONS = {"stop": Label("■ Stop", tone="bad")}
 SUBTASK_MARKS: dict[str, tuple[str, Tone]] = {
     SubtaskStatus.RUNNING: ("▶", "info"),
     SubtaskStatus.FAILED: ("!", "warn"),
@@ -87,21 +92,43 @@ def _row(view: Overview, rover: str) -> Row:
         row.remark(Need.ALARM, "!", alarm, "bad")
     if tone == "bad":
         row.need = min(row.need, Need.NONE if safety.confirmed(rover) else Need.UNCONFIRMED)
-        for stop in safety.describe([each for each in safety.stops([rover]) if each.rover]):
-            row.remark(Need.STOPPED, "■", stop, "bad")
+        for stop in (each for each in safety.stops([rover]) if each.rover):
+            row.need = min(row.need, Need.STOPPED if stop.cause in PRESSED else Need.ESCALATED)
+            row.remarks.append(_stop_line(view, stop))
         if trouble := safety.trouble(rover):
             row.remark(Need.TROUBLE, "!", trouble.capitalize(), "warn")
+    if blind := safety.blind(rover):
+        row.remark(Need.TROUBLE, "!", blind, "warn")
+    battery = view.batteries.get(rover)
+    if battery and battery.share < LOW_BATTERY and not battery.charging:
+        row.remark(Need.TROUBLE, "!", f"Battery low: {battery.share:.0%}", "warn")
     if plan and plan.fault:
         row.remark(Need.TROUBLE, "✕", plan.fault, "bad")
     return row
 
 
+def _stop_line(view: Overview, stop: Stop) -> Line:
+    key = _key(stop) if view.can_release else ""
+    return Line("■", view.safety.describe(stop), tone="bad", rover=stop.rover, release=key)
+
+
+def _key(stop: Stop) -> str:
+    return hashlib.sha256(repr((series(stop), stop.number)).encode()).hexdigest()[:16]
+
+
+def release(view: Overview, key: str, giver: Giver = ANYONE) -> None:
+    """The one stop whose line had this key, and no later one."""
+    stops = [stop for stop in view.safety.stops(view.roster.rovers) if _key(stop) == key]
+    if stops and view.can_release:
+        view.release(stops, giver)
+    else:
+        giver.tell("Nothing was released: that stop has changed, or the selector cannot lift it.")
+
+
 def _remarks(view: Overview) -> Iterator[tuple[Need, str, str, str, Tone]]:
-    for call in view.on_site().values():
-        yield Need.ESCALATED, call.rover, "!", call_text(view, call), "bad"
-    for problem in view.problems:
-        if problem.alert:
-            yield Need.ESCALATED, problem.alert, "!", problem.text, "bad"
+    for problem in problems(view):
+        if problem.rover:
+            yield Need.ESCALATED, problem.rover, "!", problem.text, "bad"
     for news in view.unhelped.current:
         yield Need.TROUBLE, news.rover, "✕", unhelped_text(news), "bad"
 
@@ -116,8 +143,9 @@ def tally(view: Overview, text: str = "") -> str:
 
 def rover_lines(view: Overview, text: str = "") -> Iterator[Line]:
     listed = rows(view, text)
-    for stop in view.safety.describe(view.safety.stops([])):
-        yield Line("■", stop, tone="bad")
+    for stop in view.safety.stops(view.roster.rovers):
+        if not stop.rover:
+            yield _stop_line(view, stop)
     for row in listed:
         yield Line("", row.rover, row.state, row.tone, heading=True, rover=row.rover)
         yield from row.remarks
@@ -135,13 +163,9 @@ def _queue(plan: Plan, most: int) -> Iterator[Line]:
 
 
 def single(view: Overview, text: str) -> Status | None:
-    """What can be done to the rover whose whole id is the filter. It lifts no STOP ALL."""
-    if (rover := text.strip()) not in view.roster.rovers:
-        return None
-    stops = tuple(stop for stop in view.safety.stops([rover]) if stop.rover)
-    return Status(
-        "plain", "", rover, actions=("stop", "resume") if stops else ("stop",), shown=stops
-    )
+    """What can be done to the robot whose whole id is the filter."""
+    rover = text.strip()
+    return Status("plain", "", rover, actions=("stop",)) if rover in view.roster.rovers else None
 
 
 def ground(view: Overview, text: str = "") -> Ground:

@@ -1,7 +1,7 @@
 """The whole mission as the supervisor hears it, live or from a bag."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from assist_common.pose import Pose
@@ -14,6 +14,7 @@ from assist_common.records import (
     Instruction,
     Outcome,
     Plan,
+    Receipt,
     Refusal,
     Release,
     Response,
@@ -23,12 +24,13 @@ from assist_common.records import (
     Sitting,
     Stop,
 )
-from assist_common.states import Action, ResponseKind
+from assist_common.states import Action
 from assist_common.stops.rules import SUPERVISOR
 from assist_common.stops.sender import SILENCE_S
 from teleop_ui.robots import Robots
 from teleop_ui.safety import SafetyView
-from teleop_ui.sensors import Backdrop, Fix, NoMap
+from teleop_ui.sensors import Backdrop, Battery, Fix, NoMap
+from teleop_ui.supervisor.instructions import Giver, Instructions
 from teleop_ui.supervisor.unhelped import Unhelped
 from teleop_ui.trail import Trail, Viewport
 from teleop_ui.words import Status
@@ -39,6 +41,8 @@ MAX_PROBLEMS = 200
 PROBLEM_LIFE_S = 5.0
 MAX_MAPPED = 8
 WATCH_S = 5.0
+AS_SUPERVISOR = " (supervisor)"  # After a name, which may also be an operator's.
+ANYONE = Giver()
 _Event = TypeVar("_Event", Decision, Outcome)
 
 
@@ -49,19 +53,19 @@ class Problem:
     name: str
     message: str
     is_error: bool
+    rover: str = ""  # Of an escalation's alert, as is its `event`.
+    event: str = ""
 
     @property
     def text(self) -> str:
-        if self.alert:
+        if self.event:
             return f"Escalated: {self.message}"
         return f"{self.name.lstrip('/')}: {self.message}"
 
     @property
-    def alert(self) -> str:
-        """The escalation's name for it: a rover's id, then the ending, if the request has ended."""
-        node, _, part = self.name.partition(": ")
-        ours = node.rpartition("/")[2] == "escalation" and self.is_error
-        return part if ours and self.message.startswith(f"{part.split(' ')[0]} ") else ""
+    def is_private(self) -> bool:
+        """Whether it may tell of a person's physiology."""
+        return self.name.partition(": ")[0].endswith("physio_bridge")
 
 
 class Overview:
@@ -75,7 +79,7 @@ class Overview:
         send: Callable[[Instruction | Stop | Release | Event], None],
         steady_s: Callable[[], float],
     ) -> None:
-        self.safety = SafetyView(SUPERVISOR, send, steady_s)
+        self.safety = SafetyView(SUPERVISOR, self._order, steady_s)
         self.unhelped = Unhelped()
         self.run = RunInfo()
         self.board = Board()
@@ -86,6 +90,7 @@ class Overview:
         self.maps: dict[str, Backdrop | NoMap] = {}  # By topic.
         self.viewports: dict[tuple[str, ...], Viewport] = {}  # By the rovers on the map.
         self.plans: dict[str, Plan] = {}
+        self.batteries: dict[str, Battery] = {}
         self.controls = self.safety.controls
         self.trails: dict[str, Trail] = {}
         self.indicators: dict[str, Indicators] = {}
@@ -93,7 +98,9 @@ class Overview:
         self.outcomes: dict[int, Outcome] = {}
         self.responses: dict[tuple[str, int], Response] = {}  # By request and lease.
         self.revision = 0  # Rises when the decisions or outcomes change.
+        self.listeners: list[Callable[[object], None]] = []  # Of all that is heard or ordered.
         self._send = send
+        self._instructions = Instructions(self._order, steady_s)
         self._steady_s = steady_s
         self._recoveries = 0
         self._watched_s: dict[str, float] = {}
@@ -102,7 +109,10 @@ class Overview:
     def hear(self, news: object, owner: str = "") -> None:
         """`owner` is the rover or operator whose topic it came on, or for a map that topic."""
         self.safety.hear(news, owner)
+        self._pass_on(news)
         match news:
+            case Receipt():
+                self._instructions.hear(news)
             case Board():
                 self._on_board(news)
             case Roster():
@@ -120,6 +130,8 @@ class Overview:
                     self.unhelped.hear(news)
             case Plan():
                 self.plans[owner] = news
+            case Battery():
+                self.batteries[owner] = news
             case Refusal():
                 self.unhelped.hear(news)
             case Indicators():
@@ -141,6 +153,8 @@ class Overview:
 
     def tick(self) -> None:
         self.safety.sender.tick()
+        for unanswered in self._instructions.give_up():
+            self._pass_on(unanswered)
         since_s = self._steady_s() - WATCH_S
         self._watched_s = {rover: s for rover, s in self._watched_s.items() if s > since_s}
         watched = self.watched
@@ -160,21 +174,12 @@ class Overview:
         few = rovers if len(rovers) <= MAX_MAPPED else ()
         return {*self._watched_s, *(rover for rover in few if self.robots[rover].simulated)}
 
-    def on_site(self) -> dict[Stop, Response]:
-        """The stops that hold a rover for someone on site, each with the response that made it."""
-        calls = {
-            (each.rover, each.operator, each.stamp_s): each
-            for each in self.responses.values()
-            if each.kind == ResponseKind.ON_SITE
-        }
-        stops = self.safety.stops(sorted({rover for rover, _, _ in calls})) if calls else []
-        found = {stop: calls.get((stop.rover, stop.owner, stop.stamp_s)) for stop in stops}
-        return {stop: call for stop, call in found.items() if call}
-
-    def diagnose(self, name: str, level: int, message: str) -> None:
+    def diagnose(
+        self, name: str, level: int, message: str, rover: str = "", event: str = ""
+    ) -> None:
         self._problems.pop(name, None)
         if level > 0:
-            self._problems[name] = Problem(name, message, level > 1), self._steady_s()
+            self._problems[name] = Problem(name, message, level > 1, rover, event), self._steady_s()
             if len(self._problems) > MAX_PROBLEMS:
                 del self._problems[next(iter(self._problems))]
 
@@ -199,37 +204,49 @@ class Overview:
         heard = [each.stamp_s for each in self.controls.values()]
         return max([self.board.stamp_s, *heard])
 
+    @property
+    def can_release(self) -> bool:
+        """Only the selector lifts a stop. A release that waited for it would come as a surprise."""
+        return self.connected and not self.board.frozen
+
     def stop_all(self, owner: str = SUPERVISOR) -> None:
         self.safety.sender.stop("", self.now_s, owner)
 
-    def act(self, action: str, status: Status, owner: str = SUPERVISOR) -> None:
+    def release(self, stops: Iterable[Stop], giver: Giver = ANYONE) -> None:
+        self.safety.sender.release(stops, self.now_s, giver.name)
+
+    def act(self, action: str, status: Status, giver: Giver = ANYONE) -> None:
         """Do one of the actions of the banner on show. What it did not show is left alone."""
         if action not in status.actions:
             return
         if action == "resume":
-            stops = [each for each in status.shown if isinstance(each, Stop)]
-            self.safety.sender.release(stops, self.now_s)
+            self.release([each for each in status.shown if isinstance(each, Stop)], giver)
         elif action == "stop":  # Only the status of a single rover has it.
-            self.safety.sender.stop(status.title, self.now_s, owner)
+            self.safety.sender.stop(status.title, self.now_s, giver.name)
         elif action == "dismiss":
             self.unhelped.dismiss(status.shown)
         else:
-            self._send(Instruction(stamp_s=self.now_s, sender=SUPERVISOR, action=action))
+            self._instruct(Instruction(action=action), giver)
 
-    def reassign(self, request_id: str, operator: str) -> None:
-        self._send(
-            Instruction(
-                stamp_s=self.now_s,
-                sender=SUPERVISOR,
-                action=Action.REASSIGN,
-                request_id=request_id,
-                operator=operator,
-            )
-        )
+    def reassign(self, request_id: str, operator: str, giver: Giver = ANYONE) -> None:
+        order = Instruction(action=Action.REASSIGN, request_id=request_id, operator=operator)
+        self._instruct(order, giver)
 
     def conduct(self, kind: str, who: str, text: str = "", trial: int = 0) -> None:
         """An experimenter's order to a study's conductor."""
         self._send(Event(stamp_s=self.now_s, operator=who, kind=kind, text=text, value=trial))
+
+    def _instruct(self, order: Instruction, giver: Giver) -> None:
+        sender = giver.name + AS_SUPERVISOR if giver.name else SUPERVISOR
+        self._instructions.give(replace(order, stamp_s=self.now_s, sender=sender), giver)
+
+    def _order(self, order: Instruction | Stop | Release) -> None:
+        self._pass_on(order)
+        self._send(order)
+
+    def _pass_on(self, news: object) -> None:
+        for listener in self.listeners:
+            listener(news)
 
     def _on_board(self, board: Board) -> None:
         """A run that carries on after its simulator's restart keeps its count, and its history."""
@@ -244,6 +261,7 @@ class Overview:
         for known, current in (
             (self.plans, roster.rovers),
             (self.trails, roster.rovers),
+            (self.batteries, roster.rovers),
             (self.controls, roster.rovers),
             (self.indicators, operators),
         ):

@@ -2,9 +2,8 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from assist_common.records import (
     SCORED_ENDINGS,
@@ -17,11 +16,12 @@ from assist_common.records import (
     Refusal,
     Response,
     Stop,
+    Ticket,
 )
 from assist_common.states import Action, Availability, Ending, ResponseKind, TicketState
 from assist_common.stops.sender import SILENCE_S
 from teleop_ui import words
-from teleop_ui.supervisor.overview import Overview
+from teleop_ui.supervisor.overview import Overview, Problem
 from teleop_ui.words import Label, Status, Tone
 
 STALE_S = 15.0
@@ -31,12 +31,15 @@ MAX_CURVES = 6
 MAX_CHOICES = 100
 MAX_LINES = 30
 MAX_FILTER = 200
+MAX_REASONS = 10
+NO_SENSOR = "no sensor"  # The note of an indicator that the mission has no source for.
+ALERTS_SHOWN_ANYWAY = ("held", "on_site", "silent")  # As a stop, or as a robot's state.
 
 ACTIONS = {
     "dismiss": Label("Dismiss"),
     Action.PAUSE: Label("‖ Pause"),
     Action.UNPAUSE: Label("▶ End the pause", tone="good"),
-    "resume": Label("▶ Resume", tone="good"),
+    "resume": Label("▶ Lift STOP ALL", tone="good"),
 }
 INDICATOR_HEADS = {
     "attention": "Attention\ndemand",
@@ -68,6 +71,7 @@ class Line:
     tone: Tone = "plain"
     heading: bool = False
     rover: str = ""  # A click on the line filters by it.
+    release: str = ""  # The key of a stop, for a button that lifts it.
 
 
 @dataclass(frozen=True)
@@ -99,33 +103,40 @@ class Chart:
     curves: tuple[Curve, ...]
 
 
-def headline(view: Overview) -> Status:
-    rovers, mission = view.roster.rovers, _mission(view)
-    status = view.safety.stop_status(rovers)
+def headline(view: Overview, *, private: bool = True) -> Status:
+    """`private` is for a supervisor, who may read about people's sensors."""
+    rovers, mission = view.roster.rovers, _mission(view, private)
+    status = view.safety.stop_status(rovers, 2)
     return view.safety.alarmed(rovers, _stopped(view, status, mission) if status else mission)
 
 
 def _stopped(view: Overview, status: Status, mission: Status) -> Status:
-    """Resume spares a rover that someone may be working on. One stopped rover hides no news."""
-    calls = view.on_site()
-    stops = tuple(stop for stop in status.shown if stop not in calls)
-    facts = (
-        [words.some([*map(partial(call_text, view), calls.values())], 2, " · ")] if calls else []
-    )
-    facts += [status.detail.removesuffix(".")]
-    actions: tuple[str, ...] = ("resume",) if stops else ()
-    if status.shown and all(isinstance(stop, Stop) and stop.rover for stop in status.shown):
-        facts += [f"{mission.title}: {mission.detail}"] if mission.tone == "warn" else []
-        actions, stops = (*actions, *mission.actions), (*stops, *mission.shown)
-    return replace(status, detail=" · ".join(facts) + ".", actions=actions, shown=stops)
+    """The banner lifts one owner's STOP ALL, and no other. One stopped robot hides no news."""
+    stops = [stop for stop in status.shown if isinstance(stop, Stop)]
+    of_all = tuple(stop for stop in stops if not stop.rover)
+    if not of_all:
+        news = f" {mission.title}: {mission.detail}." if mission.tone == "warn" else ""
+        return replace(
+            status, detail=status.detail + news, actions=mission.actions, shown=mission.shown
+        )
+    if not view.can_release:
+        return replace(status, detail=f"{status.detail} Nothing can be lifted for now.")
+    if len({(stop.owner, stop.cause, stop.reason) for stop in of_all}) > 1:
+        return replace(status, detail=f"{status.detail} Release each in the list of robots.")
+    others = words.some([*dict.fromkeys(stop.rover for stop in stops if stop.rover)])
+    spared = f"Lifting STOP ALL leaves {others} stopped. " if others else ""
+    return replace(status, detail=spared + status.detail, actions=("resume",), shown=of_all)
 
 
-def call_text(view: Overview, call: Response) -> str:
-    who = words.named(view.roster, call.operator)
-    return f"{call.rover} needs someone on site, says {who}: {call.note}".removesuffix(": ")
+def problems(view: Overview, *, private: bool = True) -> list[Problem]:
+    return [
+        problem
+        for problem in view.problems
+        if problem.event not in ALERTS_SHOWN_ANYWAY and (private or not problem.is_private)
+    ]
 
 
-def _mission(view: Overview) -> Status:
+def _mission(view: Overview, private: bool) -> Status:
     board, run = view.board, view.run
     facts = [f"policy {run.policy}"] if run.policy else []
     facts += [f"mission time {words.clock(board.stamp_s)}"] if run.sim_time else []
@@ -136,19 +147,21 @@ def _mission(view: Overview) -> Status:
     if not view.connected:
         detail = f"No word from the selector for {view.silence_s(Board):.0f} s · {detail}"
         return Status("bad", "✕", "CONNECTION LOST", detail)
+    calm = Status("plain", "▶", run.name or "Mission", detail, (Action.PAUSE,))
     if board.paused:
-        return _attention(view, Status("warn", "‖", "PAUSED", detail, (Action.UNPAUSE,)))
-    return _attention(view, Status("plain", "▶", run.name or "Mission", detail, (Action.PAUSE,)))
+        calm = Status("warn", "‖", "PAUSED", detail, (Action.UNPAUSE,))
+    return _attention(view, calm, private)
 
 
-def _attention(view: Overview, calm: Status) -> Status:
+def _attention(view: Overview, calm: Status, private: bool) -> Status:
     troubles = {rover: view.safety.trouble(rover) for rover in view.roster.rovers}
     unhelped = view.unhelped.current
-    errors = [problem for problem in view.problems if problem.is_error]
-    facts = [problem.text for problem in errors if problem.alert in troubles]  # Still waiting.
+    errors = [problem for problem in problems(view, private=private) if problem.is_error]
+    facts = [words.sentence(view.board.damage)] if view.board.damage else []
+    facts += [problem.text for problem in errors if problem.event == "waiting"]
     facts += [f"{rover}: {trouble}" for rover, trouble in troubles.items() if trouble]
     facts += map(unhelped_text, unhelped)
-    facts += [problem.text for problem in errors if not problem.alert]
+    facts += [problem.text for problem in errors if not problem.rover]
     if not facts:
         return calm
     title = "PAUSED, and NEEDS ATTENTION" if view.board.paused else "NEEDS ATTENTION"
@@ -168,11 +181,22 @@ def reassignments(view: Overview) -> tuple[dict[str, str], dict[str, str]]:
     """The requests that can be reassigned, and to whom, as ids with their labels."""
     tickets = view.board.tickets if view.connected else ()
     requests = {
-        ticket.request.id: ticket.request.rover
+        ticket.request.id: _title(ticket, tickets)
         for ticket in tickets
         if ticket.state != TicketState.SCORING
     }
     return requests, {each.id: f"to {words.label(each)}" for each in view.roster.operators}
+
+
+def _title(ticket: Ticket, tickets: Sequence[Ticket]) -> str:
+    """A robot's requests for the same task differ by their ids."""
+    request = ticket.request
+    alike = sum(
+        (each.request.rover, each.request.task_type) == (request.rover, request.task_type)
+        for each in tickets
+    )
+    title = f"{request.rover}: {words.spoken(request.task_type)}"
+    return f"{title} ({request.id})" if alike > 1 else title
 
 
 def matches(view: Overview, text: str, rover: str, *about: str) -> bool:
@@ -190,7 +214,7 @@ def request_lines(view: Overview, text: str = "") -> Iterator[Line]:
         for each in view.responses.values()
         if each.kind == ResponseKind.PASSED
     }
-    taken = (TicketState.LEASED, TicketState.SCORING)
+    taken, hidden = (TicketState.LEASED, TicketState.SCORING), []
     for ticket in sorted(view.board.tickets, key=lambda t: (t.state in taken, t.request.stamp_s)):
         request, who = ticket.request, words.named(view.roster, ticket.operator)
         left = words.clock(ticket.deadline_s - view.board.stamp_s)
@@ -199,7 +223,7 @@ def request_lines(view: Overview, text: str = "") -> Iterator[Line]:
             TicketState.LEASED: f"Taken by {who}",
         }
         state = held.get(ticket.state, ticket.state.capitalize())
-        title = f"{request.rover}: {words.spoken(request.task_type)}"
+        title = _title(ticket, view.board.tickets)
         if ticket.state == TicketState.QUEUED and ticket.note:
             state += f": {ticket.note}"
         note = notes.get(request.id, "").removesuffix(": ")
@@ -209,22 +233,28 @@ def request_lines(view: Overview, text: str = "") -> Iterator[Line]:
             yield Line("▶", state, tone="info", rover=request.rover)
             if note:
                 yield Line("↪", note, tone="info", rover=request.rover)
+        else:
+            hidden.append(request.rover)
+    if hidden:
+        yield Line("!", f"The filter hides open requests of {words.some(hidden)}.", tone="warn")
     for news in view.unhelped.current:
         if matches(view, text, news.rover, unhelped_text(news)):
             yield Line("✕", unhelped_text(news), tone="bad", rover=news.rover)
 
 
-def choice_lines(view: Overview) -> Iterator[Line]:
-    if view.decisions:
-        last = view.decisions[max(view.decisions)]
-        title = f"{words.named(view.roster, last.operator)} for {words.spoken(last.task_type)}"
-        yield Line("", title, f"{last.rover} · {last.method}", "info", heading=True)
-        yield Line("", last.why)
+def choice_lines(view: Overview, text: str = "") -> Iterator[Line]:
+    """The latest first. A filter that is a robot's id leaves its own."""
+    rover = text.strip() if text.strip() in view.roster.rovers else ""
+    decisions = [each for _, each in sorted(view.decisions.items()) if rover in ("", each.rover)]
+    for each in reversed(decisions[-MAX_REASONS:]):
+        title = f"{words.named(view.roster, each.operator)} for {words.spoken(each.task_type)}"
+        yield Line("", title, f"{each.rover} · {words.moment(each.stamp_s)}", "info", heading=True)
+        yield Line("", each.why)
 
 
-def event_lines(view: Overview) -> Iterator[Line]:
+def event_lines(view: Overview, *, private: bool = True) -> Iterator[Line]:
     """Current faults, then the latest outcomes, and answers that still wait for their score."""
-    for problem in view.problems[:MAX_LINES]:
+    for problem in problems(view, private=private)[:MAX_LINES]:
         text = problem.text
         yield Line("✕", text, tone="bad") if problem.is_error else Line("!", text, tone="warn")
     ended = {(outcome.request_id, outcome.decision_id) for outcome in view.outcomes.values()}
@@ -268,7 +298,8 @@ def _outcome_line(view: Overview, outcome: Outcome) -> Line:
 
 def team_table(view: Overview, *, indicators: bool = True) -> Table:
     operators = view.roster.operators
-    reported = {each.name for latest in view.indicators.values() for each in latest.indicators}
+    heard = [each for latest in view.indicators.values() for each in latest.indicators]
+    reported = {each.name for each in heard if each.note != NO_SENSOR}
     names = [*(name for name in INDICATOR_HEADS if name in reported)]
     names = [*names, *sorted(reported - set(INDICATOR_HEADS))][: MAX_COLUMNS * indicators]
     tasks = [*dict.fromkeys(e.task_type for operator in operators for e in operator.estimates)]
@@ -302,7 +333,7 @@ def _identity(operator: Member) -> tuple[Cell, Cell]:
 def _indicator(view: Overview, operator: str, name: str) -> Cell:
     latest = view.indicators.get(operator, Indicators())
     found: Indicator | None = next((each for each in latest.indicators if each.name == name), None)
-    if found is None:
+    if found is None or found.note == NO_SENSOR:
         return Cell("-", "no source")
     if found.missing or not math.isfinite(found.value + found.age_s):
         return Cell("missing", found.note, "warn")

@@ -13,6 +13,7 @@ class Unhelped:
 
     def __init__(self) -> None:
         self._open: dict[tuple[str, str | None], Outcome | Refusal] = {}
+        self.dismissed_id = 0  # No outcome up to this one is news.
         self._refused_ids: dict[tuple[str, str], None] = {}
 
     @property
@@ -25,7 +26,7 @@ class Unhelped:
             if (news.rover, news.request_id) not in self._refused_ids:  # Each repeat is refused.
                 self._refused_ids[news.rover, news.request_id] = None
                 self._open[news.rover, None] = news
-        elif news.ending == Ending.EXPIRED:
+        elif news.ending == Ending.EXPIRED and news.id > self.dismissed_id:
             self._open[news.rover, news.task_type] = news
         elif news.ending == Ending.RECOVERED:
             self._open.pop((news.rover, news.task_type), None)
@@ -36,4 +37,6 @@ class Unhelped:
 
     def dismiss(self, shown: Iterable[object]) -> None:
         seen = set(shown)
+        ids = [news.id for news in seen if isinstance(news, Outcome)]
+        self.dismissed_id = max([self.dismissed_id, *ids])
         self._open = {key: news for key, news in self._open.items() if news not in seen}

@@ -1,9 +1,12 @@
 """Who did what: one JSON object on each line of `audit.jsonl`."""
 
 import json
+from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime, timezone
 from pathlib import Path
+from typing import Any
 
 from assist_common.durable import open_for_owner
 from assist_common.records import Board, Ticket
@@ -36,6 +39,13 @@ class Audit:
                 self._rotate()
         except OSError as error:
             self._complain(f"{self._path}: {error.strerror}; this is not in it: {line}")
+
+    def last(self, event: str) -> dict[str, Any]:
+        """The latest such entry of the current file; empty if there is none that can be read."""
+        with suppress(OSError, ValueError), self._path.open("rb") as file:
+            for line in deque((each for each in file if f'"event": "{event}"'.encode() in each), 1):
+                return dict(json.loads(line))
+        return {}
 
     def follow(self, board: Board) -> None:
         """Note each lease as it begins and ends, whichever console holds it."""

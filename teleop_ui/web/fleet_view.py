@@ -6,6 +6,7 @@ Only a supervisor sees physiology, or the reasons and estimates that rest on it.
 import math
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 from assist_common.records import Indicators
@@ -34,7 +35,8 @@ class FleetView:
         self._charts: tuple[object, tuple[summary.Chart, ...]] = (None, ())
 
     def headline(self, *, supervisor: bool) -> Status:
-        status = self._shared("headline", lambda: summary.headline(self._overview))
+        make = partial(summary.headline, self._overview, private=supervisor)
+        status = self._shared(("headline", supervisor), make)
         return status if supervisor else replace(status, actions=())
 
     def view(self, text: str, *, supervisor: bool) -> tuple[dict[str, Any], Status | None]:
@@ -42,7 +44,11 @@ class FleetView:
         common = self._shared(supervisor, lambda: self._common(supervisor=supervisor))
         filtered = self._shared(("filter", text), lambda: self._filtered(text))
         single = fleet.single(self._overview, text) if supervisor else None
-        return {**common, **filtered, "single": single and banner(single, fleet.ACTIONS)}, single
+        seen = {**common, **filtered, "single": single and banner(single, fleet.ACTIONS)}
+        if supervisor:
+            choices = partial(summary.choice_lines, self._overview, text)
+            seen["choices"] = self._shared(("choices", text), lambda: tuple(choices()))
+        return seen, single
 
     def _shared(self, key: Hashable, make: Callable[[], T]) -> T:
         now_s = self._steady_s()
@@ -65,7 +71,10 @@ class FleetView:
     def _common(self, *, supervisor: bool) -> dict[str, Any]:
         view = self._overview
         team = summary.team_table(view, indicators=supervisor)
-        common = {"tiles": _tiles(view), "events": tuple(summary.event_lines(view))}
+        common = {
+            "tiles": _tiles(view),
+            "events": tuple(summary.event_lines(view, private=supervisor)),
+        }
         if not supervisor:
             return {**common, "team": Table(team.heads[:2], tuple(row[:2] for row in team.rows))}
         if self._charts[0] != (of := (view.revision, [*map(words.label, view.roster.operators)])):
@@ -75,7 +84,6 @@ class FleetView:
             **common,
             "team": team,
             "study": experimenter.study_view(view),
-            "choices": tuple(summary.choice_lines(view)),
             "charts": self._charts[1],
             "reassignable": {"request": [*requests.items()], "operator": [*operators.items()]},
         }

@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from assist_common.pulse import RUNNER
-from assist_common.records import ControlState
-from assist_common.states import Availability, Ending, Mode, TicketState
+from assist_common.states import Availability, Ending, TicketState
+from assist_data.activity import Activity
 from teleop_ui.supervisor.overview import Overview
 
-_SILENT_S = 5.0
 _WAITING = (TicketState.QUEUED, TicketState.OFFERED)
 
 
@@ -74,14 +73,10 @@ class Metrics:
             Availability,
         )
         yield _fill(
-            GaugeMetricFamily("assist_rovers", "Rovers, by their routers' word.", labels=["mode"]),
-            Counter(map(self._mode, roster.rovers)),
-            (*Mode, "unknown"),
+            GaugeMetricFamily("assist_rovers", "Robots, by what they are doing.", labels=["mode"]),
+            Counter(map(self._overview.safety.activity, roster.rovers)),
+            Activity,
         )
-
-    def _mode(self, rover: str) -> str:
-        silent = self._overview.silence_s(ControlState, rover) > _SILENT_S
-        return "unknown" if silent else self._overview.controls[rover].mode
 
 
 def _fill(

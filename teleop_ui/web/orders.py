@@ -1,15 +1,23 @@
 """What a page may order of the whole fleet, if its user is a supervisor."""
 
+from functools import partial
+
 from teleop_ui.supervisor import experimenter, fleet
+from teleop_ui.supervisor.instructions import Giver
 from teleop_ui.supervisor.overview import Overview
 from teleop_ui.web.audit import Audit
 from teleop_ui.web.intent import Intent
 from teleop_ui.web.page import Page
+from teleop_ui.web.witness import Witness
 
 
 class Orders:
+    """An order reaches the audit log once it is confirmed, refused or given up on."""
+
     def __init__(self, overview: Overview, audit: Audit) -> None:
         self._overview, self._audit = overview, audit
+        overview.listeners.append(Witness(audit).hear)
+        overview.unhelped.dismissed_id = audit.last("dismiss").get("outcome_id", 0)
 
     def stop(self, page: Page, intent: Intent) -> bool:
         """However late. Returns whether it went out."""
@@ -18,29 +26,38 @@ class Orders:
         if not intent.text:
             self._overview.stop_all(page.you.name)
         elif single := fleet.single(self._overview, intent.text):
-            self._overview.act("stop", single, page.you.name)
+            self._overview.act("stop", single, _giver(page))
         else:
             return False
-        self._audit.note("stop", page.you.name, rover=intent.text)
         return True
 
     def obey(self, page: Page, intent: Intent) -> None:
         """A button applies to what the page showed when it went down."""
-        if not (self._allowed(page, intent) and (shown := page.shown_for(intent))):
+        if not self._allowed(page, intent):
             return
-        name, status = page.you.name, shown.single if intent.do == "rover" else shown.headline
-        if intent.do == "reassign":
-            self._overview.reassign(intent.text, intent.action)
-            self._audit.note("reassign", name, request_id=intent.text, operator=intent.action)
+        view, giver = self._overview, _giver(page)
+        if (shown := page.shown_for(intent)) is None:
+            order = "reassign" if intent.do == "reassign" else intent.action
+            self._audit.note("refused", giver.name, order=order, why="it came too late")
+        elif intent.do == "reassign":
+            view.reassign(intent.text, intent.action, giver)
+        elif intent.do == "rover":
+            fleet.release(view, intent.text, giver)
         elif intent.do == "study" and intent.action in experimenter.ACTIONS:
-            self._overview.conduct(intent.action, name, intent.text, intent.number)
-            self._audit.note(f"study_{intent.action}", name, trial=intent.number)
-        elif status and intent.action in status.actions:
-            self._overview.act(intent.action, status, name)
-            self._audit.note(intent.action, name, shown=f"{status.title}: {status.detail}")
+            view.conduct(intent.action, giver.name, intent.text, intent.number)
+            self._audit.note("study_request", giver.name, order=intent.action, trial=intent.number)
+        elif (status := shown.headline) and intent.action in status.actions:
+            view.act(intent.action, status, giver)
+            if intent.action == "dismiss":
+                last = view.unhelped.dismissed_id
+                self._audit.note("dismiss", giver.name, shown=status.detail, outcome_id=last)
 
     def _allowed(self, page: Page, intent: Intent) -> bool:
         if page.you.role != "supervisor":
             page.notice = "Only a supervisor can do that."
             self._audit.note("refused", page.you.name, why=f"{intent.do} needs a supervisor")
         return page.you.role == "supervisor"
+
+
+def _giver(page: Page) -> Giver:
+    return Giver(partial(setattr, page, "notice"), page.you.name)

@@ -2,10 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import asdict
 from functools import partial
 
-from assist_common.records import Reply
 from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.operator.controls import HELD_ACTIONS, Stick
 from teleop_ui.web.audit import Audit
@@ -29,7 +27,6 @@ class RemoteConsole:
         self._late_s = -math.inf  # When the link last kept the holder from moving.
         self._steady_s, self._mission_s = console.steady_s, mission_s
         self._note = partial(audit.note, user=console.seat.operator)
-        self._noted: set[object] = set()
         self._left_s = self._steady_s()
         self._excused = False  # Marked away by us, for want of a page.
         self._due_s = -math.inf
@@ -91,7 +88,6 @@ class RemoteConsole:
             console.safety.sender.stop(rover, self._mission_s())
         else:
             return False
-        self._note("stop", rover=rover)
         return True
 
     def obey(self, page: Page, intent: Intent) -> None:
@@ -113,7 +109,6 @@ class RemoteConsole:
             console.pick(*values)
         elif intent.do == "write":
             console.write(intent.text)
-        self._note_effects()
 
     @property
     def _life_s(self) -> float:
@@ -140,15 +135,3 @@ class RemoteConsole:
         step = seat.briefing.step if seat.briefing else 0
         same_step = shown.step == step or not intent.action.startswith(("confirm", "option_"))
         return same_step and (shown.turn or ())[:2] == (seat.turn or ())[:2]
-
-    def _note_effects(self) -> None:
-        """By what went out, so that a key, a click and a gamepad are noted alike."""
-        answer, releasing = self.console.seat.answer, self.console.safety.sender.releasing
-        if isinstance(answer, Reply) and answer not in self._noted:
-            self._note(str(answer.answer), lease_id=answer.lease_id)
-        elif answer and not isinstance(answer, Reply) and answer not in self._noted:
-            facts = {k: v for k, v in asdict(answer).items() if k in ("choice", "point", "note")}
-            self._note(str(answer.kind), lease_id=answer.lease_id, **facts)
-        for stop in set(releasing) - self._noted:
-            self._note("release", rover=stop.rover, owner=stop.owner)
-        self._noted = {answer, *releasing}

@@ -55,14 +55,14 @@ def test_the_report_is_rebuilt_in_place_or_beside_a_read_only_run(
 
 def test_the_report_says_who_stopped_what(tmp_path):
     early = r.Stop(stamp_s=1, owner="bo", origin="a", number=1)
-    ann = r.Stop(stamp_s=5, owner="ann", rover="r1", origin="b", number=1)
+    ann = r.Stop(stamp_s=5, owner="ann", rover="r1", origin="b", cause="on_site", reason="a strap")
     log = RunLog(tmp_path, period=Period(10, 100))
     log.add(
         [
             *(early, r.Release(stamp_s=2, sender="bo", stops=(early,)), ann),
             r.Instruction(stamp_s=20, sender="cy", action="stop", rover="r2"),
             r.Instruction(stamp_s=22, sender="cy", action="resume"),
-            r.Release(stamp_s=35, sender="supervisor", stops=(ann,)),
+            r.Release(stamp_s=35, sender="supervisor", stops=(ann,), name="sam"),
             Outage(stamp_s=60, duration_s=8),
             r.Stop(stamp_s=70, owner="supervisor", origin="c", number=1),
         ]
@@ -70,9 +70,9 @@ def test_the_report_says_who_stopped_what(tmp_path):
     run_report(log, tmp_path).write(tmp_path / "r.html")
     assert "held up requests for 0:00:08" in (tmp_path / "r.html").read_text()
     assert list(csv.reader((tmp_path / "r_files/table_1.csv").read_text().splitlines()))[1:] == [
-        ["0:00:05", "ann", "r1", "supervisor", "30"],
-        ["0:00:20", "cy", "r2", "cy", "2"],
-        ["0:01:10", "supervisor", "every robot", "still in force", ""],
+        ["0:00:05", "ann", "r1", "sam", "30", "on_site", "a strap"],
+        ["0:00:20", "cy", "r2", "cy", "2", "", ""],
+        ["0:01:10", "supervisor", "every robot", "still in force", "", "", ""],
     ]
 
 

@@ -60,12 +60,9 @@ def test_stops_and_alarms_reach_both_panels_with_and_without_the_selector(ros):
     view.stop_all()
     both_say("No word from the selector", {"pat", "supervisor"})
     assert "not yet stored" in headline(view).detail
-    consoles[1].press("r", "release")
-    both_say("STOPPED", {"supervisor"})
-    view.act("resume", headline(view))
-    both_say("CONNECTION LOST", set())
+    assert not headline(view).actions
     ros.publisher(topics.CMD_VEL.of("cart"))
-    both_say("ALARM", set())
+    both_say("ALARM", {"pat", "supervisor"})
 
 
 def test_a_robots_own_topics_are_shown_driven_sideways_and_followed_over_a_reload(ros):
@@ -120,7 +117,8 @@ def test_a_robots_own_topics_are_shown_driven_sideways_and_followed_over_a_reloa
         console.press("key", action)
         console.write(note)
         console.press("enter", "confirm")
-    ros.wait_until(lambda: "on site, says kim: a strap" in headline(view).detail, "the call")
+    ros.wait_until(lambda: "on site, said kim at" in headline(view).detail, "the call")
+    assert ": a strap" in headline(view).detail
     assert "resume" not in headline(view).actions
 
     moved = ENTRY | {"cameras": [{"topic": "rear/image_raw"}], "scan_topic": None}

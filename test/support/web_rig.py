@@ -8,6 +8,7 @@ from dataclasses import replace
 from random import Random
 
 from assist_common import records as r
+from assist_common.errors import RefusedError
 from assist_selector.views import RosterView
 from support.panel_rig import SAFETY
 from support.selector_bench import Bench
@@ -164,7 +165,7 @@ class WebRig:
         tab = Tab(self, "pat", **link)
         self.wait(2.5)
         self.bench.ask(reason="<b>Blocked</b>")
-        self.wait(0.5)
+        self.wait(1.0)
         tab.press("accept")
         self.wait(1.0)
         assert tab.title == "YOU have control of r1"
@@ -191,14 +192,24 @@ class WebRig:
         if isinstance(record, r.Command):
             self.commands.append((self.steady_s(), record))
         elif self.selector_up:
+            if isinstance(record, r.Release):  # The overview hears that topic too.
+                self.overview.hear(record)
             {
                 r.Presence: selector.hear_presence,
                 r.Reply: selector.hear_reply,
                 r.Response: selector.hear_response,
                 r.Stop: selector.stops.hear_stop,
                 r.Release: selector.stops.hear_release,
-                r.Instruction: selector.hear_instruction,
+                r.Instruction: self._instruct,
             }[type(record)](record)
+
+    def _instruct(self, order):
+        receipt = r.Receipt(id=order.id, sender=order.sender, action=order.action)
+        try:
+            self.bench.selector.hear_instruction(order)
+        except RefusedError as error:
+            receipt = replace(receipt, refusal=str(error))
+        self.overview.hear(receipt)
 
     def _publish(self):
         board, stops = self.bench.board, self.bench.selector.stops.listing()

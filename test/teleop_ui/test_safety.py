@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from assist_common import records as r
-from assist_common.pose import Pose
-from support.panel_rig import ConsoleRig, OverviewRig
+from support.panel_rig import ConsoleRig, FleetRig, OverviewRig
 from teleop_ui.operator.status import status_of
 from teleop_ui.supervisor import fleet, summary
+from teleop_ui.web.metrics import Metrics
 
 STOP_ALL = r.Stop(stamp_s=65.0, owner="supervisor", origin="s", number=1)
 ALARM = "/teleop also publishes cmd_vel"
@@ -57,7 +57,7 @@ def test_a_router_that_falls_silent_confirms_nothing(rig):
 def test_an_operator_cannot_release_the_supervisors_stop(rig):
     rig.hold(STOP_ALL)
     status = status_of(rig.console)
-    assert status.detail.startswith("The supervisor stopped all rovers at 1:05.")
+    assert status.detail.startswith("The supervisor stopped all robots at 1:05.")
     rig.console.press("r", "release")
     assert (status.actions, rig.of(r.Release)) == ((), [])
 
@@ -90,7 +90,7 @@ def test_an_own_stop_on_another_rover_comes_into_view(rig):
     assert (rig.seat.rover, status_of(rig.console).actions) == ("r2", ("release",))
 
 
-def test_the_supervisor_stops_and_resumes_while_the_selector_is_down(watch):
+def test_the_supervisor_stops_while_the_selector_is_down_but_can_lift_nothing(watch):
     watch.steady_s += 10
     watch.view.stop_all()
     watch.steady_s += 1
@@ -98,11 +98,9 @@ def test_the_supervisor_stops_and_resumes_while_the_selector_is_down(watch):
     stop, repeat = watch.orders
     watch.report(stops=(stop,))
     status = summary.headline(watch.view)
-    assert (repeat, status.title) == (stop, "STOPPED: r1")
+    assert (repeat, status.title, status.actions) == (stop, "STOPPED: r1", ())
     assert "not yet stored" in status.detail
-    watch.report(stops=(stop, r.Stop(owner="pat", rover="r1", number=1)))
-    watch.view.act("resume", status)
-    assert watch.orders[-1].stops == (stop,)
+    assert not any(line.release for line in fleet.rover_lines(watch.view))
 
 
 def test_an_alarm_outranks_a_stop_and_an_offer_in_both_panels(rig, watch):
@@ -125,6 +123,7 @@ def test_an_alarm_outranks_a_stop_and_an_offer_in_both_panels(rig, watch):
         ({"silent_s": 12.0}, "the robot is silent for 0:12"),
         ({"silent_s": -1.0}, "the robot has never been heard"),
         ({"knows_stops": False}, "its router waits for the selector"),
+        ({"cut_off": True}, "its router is cut off from the selector"),
     ],
 )
 def test_a_robot_that_is_not_at_work_never_reads_as_under_autonomy(rig, watch, change, said):
@@ -139,18 +138,32 @@ def test_silence_under_an_operator_is_a_fault_only_of_a_robot_with_odometry(rig)
     rig.safety = replace(rig.safety, silent_s=12.0)
     rig.lease()
     assert status_of(rig.console).tone == "good"
-    rig.seat.hear(Pose(), "r1")
+    rig.safety = replace(rig.safety, has_odometry=True)
+    rig.wait()
     assert "silent" in status_of(rig.console).detail
 
 
-def test_a_bag_without_stops_shows_the_boards_halt(watch):
-    watch.view.hear(replace(watch.view.board, halted=("r1",)))
-    watch.view.hear(r.ControlState(mode="halted"), "r1")
-    status = summary.headline(watch.view)
-    assert (status.title, status.actions) == ("STOPPED: r1", ())
-    watch.view.hear(replace(watch.view.board, halted=()))
-    watch.view.hear(r.ControlState(mode="autonomy"), "r1")
-    assert summary.headline(watch.view).title == "Sample run"
+def test_the_metrics_count_as_autonomous_only_a_robot_that_is():
+    rig = FleetRig(6)
+    rig.steady_s += 4
+    rig.view.hear(rig.view.board)
+    rig.report("cart_1")
+    rig.report("cart_2", silent_s=4.0)
+    rig.report("cart_3", silent_s=-1.0)
+    rig.report("cart_4", cut_off=True)
+    rig.report("cart_5", "halted", stops=(replace(STOP_ALL, rover="cart_5"),))
+    (robots,) = (each for each in Metrics(rig.view).collect() if each.name == "assist_rovers")
+    counts = {each.labels["mode"]: each.value for each in robots.samples if each.value}
+    assert counts == {"autonomy": 1, "silent": 2, "unserved": 1, "halted": 1, "unknown": 1}
+
+
+def test_no_robot_reads_as_at_work_while_the_selector_is_down_or_cannot_write(watch):
+    watch.view.hear(replace(watch.view.board, frozen=True))
+    watch.report("halted")
+    assert fleet.rows(watch.view)[0].state == "held: the selector cannot write its journal"
+    watch.steady_s += 4
+    watch.report()
+    assert fleet.rows(watch.view)[0].state == "unserved: no word from the selector"
 
 
 def test_an_order_that_was_stored_twice_is_shown_once_and_released_whole(watch):

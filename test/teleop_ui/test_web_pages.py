@@ -113,7 +113,7 @@ def test_a_late_stop_holds_and_is_confirmed_and_a_late_release_is_not_done(rig):
     tab.press("release")
     rig.wait(0.3)
     assert not rig.stops
-    events = ["seat", "accept", "lease", "stop", "release"]
+    events = ["seat", "lease", "stop", "release"]
     assert rig.audited() == [("pat", event) for event in events]
 
 
@@ -230,9 +230,9 @@ def test_only_a_supervisor_gives_orders_and_only_the_holder_drives(rig, name):
 
 def test_a_supervisors_stop_has_their_name_and_resume_lifts_only_what_was_shown(rig):
     driver, tab = rig.driver(), Tab(rig, "sam")
-    tab.say("stop", action="fleet", text="r1")
+    tab.say("stop", action="fleet")
     rig.wait(0.5)
-    assert tab.view["headline"]["detail"].startswith("sam stopped r1")
+    assert tab.view["headline"]["detail"].startswith("sam stopped all robots")
     driver.press("release")
     before = tab.tick
     driver.say("stop", action="seat", text="r1")
@@ -241,7 +241,7 @@ def test_a_supervisors_stop_has_their_name_and_resume_lifts_only_what_was_shown(
     tab.say("order", action="resume", tick=before)
     rig.wait(0.5)
     assert [stop.owner for stop in rig.stops] == ["pat"]
-    assert ("sam", "resume") in rig.audited()
+    assert ("sam", "release") in rig.audited()
 
 
 def test_a_supervisor_pauses_and_reassigns_but_not_by_an_order_that_came_late(rig):
@@ -258,6 +258,7 @@ def test_a_supervisor_pauses_and_reassigns_but_not_by_an_order_that_came_late(ri
     tab.say("reassign", text="q", action="pat")
     rig.wait(0.5)
     assert [event for name, event in rig.audited() if name == "sam"] == [
+        "refused",
         "pause",
         "unpause",
         "reassign",

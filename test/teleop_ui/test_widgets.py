@@ -143,7 +143,7 @@ def test_the_supervisor_picks_one_robot_of_a_hundred_and_stops_it(qtbot):
     qtbot.mouseClick(panel.rovers, Qt.LeftButton, pos=QPoint(20, 8))
     assert len(panel.rovers.state) == 1
     settle(panel)
-    qtbot.mouseClick(panel.rover_buttons["stop"], Qt.LeftButton)
+    qtbot.mouseClick(panel.stop_one, Qt.LeftButton)
     assert [stop.rover for stop in rig.orders] == ["cart_77"]
 
 

@@ -105,10 +105,12 @@ def _stops(page: Page, log: RunLog) -> None:
             stop.rover or "every robot",
             lifted_by,
             lifted_s - stop.stamp_s,
+            stop.cause,
+            stop.reason,
         ]
         for stop, lifted_s, lifted_by in sorted(stops, key=lambda each: each[0].stamp_s)
     ]
-    columns = ["Time", "Stopped by", "What", "Lifted by", "Seconds"]
+    columns = ["Time", "Stopped by", "What", "Lifted by", "Seconds", "Cause", "Reason"]
     page.table(columns, rows, f"{len(rows)} stops", folded=len(rows) > 300)
 
 
@@ -128,14 +130,15 @@ def _operators(page: Page, offers: Sequence[Offer]) -> None:
                 len(own),
                 sum(outcome.ending in (Ending.DECLINED, Ending.TIMEOUT) for outcome in outcomes),
                 len(scored),
+                sum(outcome.ending == Ending.UNSCORED for outcome in outcomes),
                 sum(offer.end_s - offer.taken_s for offer in own) / 60,
                 _mean(outcome.pickup_s for outcome in scored),
                 _mean(outcome.score for outcome in scored),
                 _mean(outcome.reward for outcome in outcomes if outcome.lesson),
             ]
         )
-    counts = ["Operator", "Interruptions", "Declined or missed", "Recoveries", "Minutes in control"]
-    means = ["Mean pick-up (s)", "Mean score", "Mean reward (1/s)"]
+    counts = ["Operator", "Interruptions", "Declined or missed", "Recoveries", "Unscored"]
+    means = ["Minutes in control", "Mean pick-up (s)", "Mean score", "Mean reward (1/s)"]
     page.table([*counts, *means], rows, "Every offer counts as an interruption.")
 
 

@@ -8,6 +8,8 @@ from PyQt5.QtCore import QEvent, QRect, QRectF, pyqtSignal
 from PyQt5.QtGui import QFontMetrics, QHelpEvent, QMouseEvent
 from PyQt5.QtWidgets import QToolTip, QVBoxLayout, QWidget
 
+from teleop_ui.qt.widgets.aim import Aim, Target
+from teleop_ui.qt.widgets.button import Button
 from teleop_ui.qt.widgets.canvas import (
     CENTRE,
     LEFT,
@@ -23,6 +25,7 @@ from teleop_ui.qt.widgets.theme import font
 from teleop_ui.supervisor.summary import Cell, Line, Table
 
 SIGN_PX = 20
+RELEASE_PX, RELEASE_HEIGHT_PX = 76, 26
 ROW_PX, HEAD_PX = 40, 34
 NAME_PX, COLUMN_PX = 150, 70
 
@@ -45,21 +48,45 @@ class Listing(Canvas[tuple[Line, ...]]):
     """Lines that wrap, so that no reason is cut short."""
 
     clicked = pyqtSignal(str)  # With the rover that the line is about.
+    released = pyqtSignal(str)  # With the key of a line's stop.
 
     def __init__(self, when_empty: str) -> None:
         super().__init__((), when_empty)
         self._heights: list[int] = []
+        self._aim = Aim(self, self._targets)
+        self.release_buttons: dict[str, Button] = {}
 
     def restated(self) -> None:
         self._heights = [_height(line, self.width()) for line in self.state]
         self.setMinimumHeight(sum(self._heights))
+        boxes = zip(self.state, self._targets(), strict=True)
+        tops = {line.release: target.box.top() for line, target in boxes if line.release}
+        for key in self.release_buttons.keys() - tops.keys():
+            self.release_buttons[key].hide()
+            self.release_buttons.pop(key).deleteLater()
+        for key, top in tops.items():
+            button = self.release_buttons.get(key) or self._add_release(key)
+            button.setGeometry(self.width() - RELEASE_PX - 4, top, RELEASE_PX, RELEASE_HEIGHT_PX)
+            button.show()
+
+    def _add_release(self, key: str) -> Button:
+        button = self.release_buttons[key] = Button("Release", height=RELEASE_HEIGHT_PX)
+        button.setParent(self)
+        button.clicked.connect(lambda: self.released.emit(key))
+        return button
+
+    def _targets(self) -> list[Target[str]]:
+        rows = zip(self.state, self._heights, accumulate(self._heights), strict=True)
+        return [
+            Target(QRect(0, bottom - height, self.width(), height), line.rover)
+            for line, height, bottom in rows
+        ]
 
     def resizeEvent(self, event: QEvent) -> None:
         self.restated()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        lines = zip(self.state, accumulate(self._heights), strict=True)
-        if rover := next((line.rover for line, bottom in lines if event.y() < bottom), ""):
+        if rover := self._aim.at(event.pos()):
             self.clicked.emit(rover)
 
     def draw(self, brush: Brush, box: QRectF) -> None:
@@ -82,6 +109,7 @@ def _columns(line: Line, width: int) -> tuple[int, int, int]:
     """Where the text starts, its width, and the aside's."""
     left = SIGN_PX if line.sign else 0
     aside = min(text_width(line.aside, 12), width * 3 // 4) if line.aside else 0
+    aside = RELEASE_PX if line.release else aside
     return left, max(width - left - aside - 10, 20), aside
 
 
@@ -90,7 +118,8 @@ def _height(line: Line, width: int) -> int:
     room = QRect(0, 0, _columns(line, width)[1], 0)
     text = " ".join(line.text[:MAX_TEXT].split())
     metrics = QFontMetrics(font(13, line.heading))
-    return int(metrics.boundingRect(room, WRAPPED, text).height()) + 6
+    height = int(metrics.boundingRect(room, WRAPPED, text).height())
+    return max(height, RELEASE_HEIGHT_PX if line.release else 0) + 6
 
 
 class TeamTable(Canvas[Table]):

@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from PyQt5.QtCore import QTimer
-from PyQt5.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PyQt5.QtCore import Qt, QTimer
+from PyQt5.QtGui import QKeyEvent, QShowEvent
+from PyQt5.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QVBoxLayout, QWidget
 
 from teleop_ui import words
 from teleop_ui.qt.widgets.banner import Banner
@@ -12,12 +13,14 @@ from teleop_ui.qt.widgets.choices import choice_box, fill
 from teleop_ui.qt.widgets.curves import Curves
 from teleop_ui.qt.widgets.listing import Card, Listing, TeamTable
 from teleop_ui.qt.widgets.site_view import SiteView
+from teleop_ui.qt.widgets.stops import StopButtons
 from teleop_ui.qt.widgets.theme import font
 from teleop_ui.supervisor import fleet, summary
+from teleop_ui.supervisor.instructions import Giver
 from teleop_ui.supervisor.overview import Overview
-from teleop_ui.words import Status
 
 TICK_MS = 250
+REFUSAL_MS = 15_000
 
 
 class SupervisorPanel(QWidget):
@@ -25,14 +28,12 @@ class SupervisorPanel(QWidget):
         super().__init__()
         self.overview = overview
         self.banner = Banner(summary.ACTIONS, 66)
-        self.stop_button = Button("■ STOP ALL", "", "bad", 66)
-        self.rovers = Listing("No rover to show.")
-        self.fleet = Card("Rovers", self.rovers)
+        self.stops = StopButtons()
+        self.stop_button = self.stops.add_all(overview.stop_all, "Esc")
+        self.rovers = Listing("No robot to show.")
+        self.fleet = Card("Robots", self.rovers)
         self.filter = _filter_field()
-        self.rover_buttons = {
-            action: Button(label.text, tone=label.tone, height=28)
-            for action, label in fleet.ACTIONS.items()
-        }
+        self.stop_one = Button(fleet.ACTIONS["stop"].text, tone="bad", height=28)
         self.requests = Listing("No request to show.")
         self.choice = Listing("Nobody has been asked yet.")
         self.events = Listing("No outcomes or faults yet.")
@@ -40,18 +41,18 @@ class SupervisorPanel(QWidget):
         self.request_box, self.operator_box = choice_box("Request"), choice_box("Operator")
         self.reassign_button = Button("Reassign", height=28)
         self._charted: object = None
-        self._shown = self.banner.state
-        self._single: Status | None = None
+        self.refusal = _refusal_label()
+        self._refusal_timer = QTimer(self, singleShot=True, timeout=self.refusal.hide)
+        self._giver = Giver(self._tell)
         self._lay_out()
+        self.setFocusPolicy(Qt.StrongFocus)
         for action, button in self.banner.buttons.items():
-            button.pressed.connect(self._note_shown)
-            button.clicked.connect(lambda _, action=action: overview.act(action, self._shown))
-        for action, button in self.rover_buttons.items():
-            button.pressed.connect(partial(self._act_on_one, action))
+            button.clicked.connect(lambda _, action=action: self._act(action))
+        self.stop_one.pressed.connect(self._stop_one)
+        self.rovers.released.connect(partial(fleet.release, overview, giver=self._giver))
         for listing in (self.rovers, self.requests):
             listing.clicked.connect(self.filter.setText)
         self.filter.textChanged.connect(lambda _: self.refresh())
-        self.stop_button.pressed.connect(overview.stop_all)
         self.reassign_button.clicked.connect(self._reassign)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._refresh_if_seen)
@@ -63,11 +64,10 @@ class SupervisorPanel(QWidget):
         self.banner.display(summary.headline(view))
         self.rovers.display(tuple(fleet.rover_lines(view, text)))
         self.fleet.display(fleet.tally(view, text))
-        self._single = single = fleet.single(view, text)
-        for action, button in self.rover_buttons.items():
-            button.setVisible(single is not None and action in single.actions)
+        self.stop_one.subject = fleet.single(view, text)
+        self.stop_one.setVisible(self.stop_one.subject is not None)
         self.requests.display(tuple(summary.request_lines(view, text)))
-        self.choice.display(tuple(summary.choice_lines(view)))
+        self.choice.display(tuple(summary.choice_lines(view, text)))
         self.events.display(tuple(summary.event_lines(view)))
         self.team.display(summary.team_table(view))
         self.site.display(fleet.ground(view, text))
@@ -81,6 +81,15 @@ class SupervisorPanel(QWidget):
     def shut_down(self) -> None:
         self._timer.stop()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() != Qt.Key_Escape:
+            super().keyPressEvent(event)
+        elif not event.isAutoRepeat():
+            self.overview.stop_all()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.setFocus()
+
     def _refresh_if_seen(self) -> None:
         """The banner is kept up even in a hidden tab, as it raises the alarm."""
         if self.isVisible():
@@ -92,36 +101,43 @@ class SupervisorPanel(QWidget):
         requests, operators = summary.reassignments(self.overview)
         fill(self.request_box, requests)
         fill(self.operator_box, operators)
-        for control in (self.request_box, self.operator_box, self.reassign_button):
-            control.setEnabled(bool(requests))
+        for box in (self.request_box, self.operator_box):
+            box.setEnabled(bool(requests))
+        chosen = self.request_box.currentData(), self.operator_box.currentData()
+        self.reassign_button.subject = chosen
+        self.reassign_button.setEnabled(all(chosen))
 
     def _reassign(self) -> None:
-        self.overview.reassign(
-            self.request_box.currentData(), self.operator_box.currentData() or ""
-        )
+        self.refusal.hide()
+        request, operator = self.request_box.currentData(), self.operator_box.currentData()
+        self.overview.reassign(request, operator, self._giver)
 
-    def _act_on_one(self, action: str) -> None:
-        if self._single:
-            self.overview.act(action, self._single)
+    def _act(self, action: str) -> None:
+        self.overview.act(action, self.banner.state, self._giver)
 
-    def _note_shown(self) -> None:
-        """A stop that appears while Resume is going down has not been read."""
-        self._shown = self.banner.state
+    def _stop_one(self) -> None:
+        if single := fleet.single(self.overview, self.filter.text()):
+            self.overview.act("stop", single)
+
+    def _tell(self, refusal: str) -> None:
+        self.refusal.setText(refusal)
+        self.refusal.show()
+        self._refusal_timer.start(REFUSAL_MS)
 
     def _lay_out(self) -> None:
         requests, reassign = Card("Open requests", self.requests), QHBoxLayout()
         reassign.addWidget(self.request_box, 2)
         reassign.addWidget(self.operator_box, 3)
         reassign.addWidget(self.reassign_button)
+        requests.column.addWidget(self.refusal)
         requests.column.addLayout(reassign)
         search = QHBoxLayout()
         search.addWidget(self.filter, 1)
-        for button in self.rover_buttons.values():
-            search.addWidget(button)
+        search.addWidget(self.stop_one)
         self.fleet.column.insertLayout(0, search)
         left = _column((self.fleet, 3), (requests, 2))
         notes = QHBoxLayout()
-        notes.addWidget(Card("Last choice, and why", self.choice), 1)
+        notes.addWidget(Card("Who was chosen, and why", self.choice), 1)
         notes.addWidget(Card("Faults and outcomes", self.events), 1)
         foot, right = QHBoxLayout(), _column((Card("Operators", self.team), 14))
         foot.addWidget(self.site, 2)
@@ -130,7 +146,7 @@ class SupervisorPanel(QWidget):
         right.addLayout(foot, 12)
         top, body, whole = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
         top.addWidget(self.banner, 1)
-        top.addWidget(self.stop_button)
+        top.addWidget(self.stops)
         body.addLayout(left, 2)
         body.addLayout(right, 5)
         whole.setContentsMargins(8, 8, 8, 8)
@@ -142,12 +158,18 @@ class SupervisorPanel(QWidget):
 def _filter_field() -> QLineEdit:
     field = QLineEdit()
     field.setAccessibleName("Filter")
-    field.setPlaceholderText("Filter by name or state, or click a rover")
+    field.setPlaceholderText("Filter by name or state, or click a robot")
     field.setClearButtonEnabled(True)
     field.setMaxLength(summary.MAX_FILTER)
     field.setFont(font(13))
     field.setFixedHeight(28)
     return field
+
+
+def _refusal_label() -> QLabel:
+    label = QLabel(textFormat=Qt.PlainText, wordWrap=True, visible=False, font=font(13, True))
+    label.setStyleSheet("color: white; background: #8a1c1c; border-radius: 6px; padding: 6px")
+    return label
 
 
 def _column(*parts: tuple[QWidget, int]) -> QVBoxLayout:

@@ -87,10 +87,10 @@ export const empty = (text) => h("p.empty", text);
 export const scrolled = (label, ...children) =>
   h("div.scroll", { key: "scroll", tabindex: 0, role: "group", "aria-label": label }, children);
 
-// `choose(rover)` makes the headings that name a robot into buttons.
-export function lines(all, nothing, choose) {
+// `choose(rover)` makes the headings that name a robot into buttons. `extra(line)` ends a line.
+export function lines(all, nothing, choose, extra) {
   if (!all.length) return empty(nothing);
-  const line = ({ sign, text, aside, tone, heading, rover }) =>
+  const line = ({ sign, text, aside, tone, heading, rover }, index) =>
     h(
       "li",
       { "data-tone": tone, class: heading && "heading" },
@@ -99,6 +99,7 @@ export function lines(all, nothing, choose) {
         ? h("button.text.plain", { type: "button", onclick: () => choose(rover) }, text)
         : h("span.text", text),
       aside && h("span.aside", aside),
+      extra?.(all[index]),
     );
   return h("ul.lines", all.map(line));
 }

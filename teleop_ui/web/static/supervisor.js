@@ -43,19 +43,23 @@ export class Supervisor {
     this.#redraw();
   }
 
-  #robots({ tally, robots, single }, choose) {
-    const act = ({ action }, atMs) =>
-      action === "stop" ? this.#link.stop("fleet", single.title) : this.#link.send({ do: "rover", action }, atMs);
+  #robots({ tally, robots, single, reassignable }, choose) {
+    const stop = () => this.#link.stop("fleet", single.title);
+    const release = ({ release: key, text }) =>
+      key &&
+      button({ action: key, text: "Release" }, (atMs) => this.#link.send({ do: "rover", action: "release", text: key }, atMs), {
+        class: "small", "aria-label": `Release: ${text}`,
+      });
     const search = h("input", {
-      type: "search", placeholder: "Filter by name or state", "aria-label": "Filter the robots", maxlength: 100,
+      key: "filter", type: "search", placeholder: "Filter by name or state", "aria-label": "Filter the robots", maxlength: 100,
       oninput: (event) => this.#setFilter(event.target.value),
       paint: (input) => input.value !== this.filter && (input.value = this.filter),
     });
     return card(
       "robots", "Robots", tally, search,
       single?.buttons.length > 0 &&
-        h("div.controls", { key: single.title }, single.buttons.map((each) => button(each, (atMs) => act(each, atMs)))),
-      scrolled("List of robots", lines(robots, this.filter ? "No robot matches." : "No robot has reported yet.", choose)),
+        h("div.controls", { key: single.title }, single.buttons.map((each) => button(each, stop))),
+      scrolled("List of robots", lines(robots, this.filter ? "No robot matches." : "No robot has reported yet.", choose, reassignable && release)),
     );
   }
 
@@ -83,7 +87,9 @@ export class Supervisor {
       { key: "reassign" },
       select("request", "Request"),
       select("operator", "Operator"),
-      button({ text: "Reassign" }, send, { disabled: !(value("request") && value("operator")) }),
+      button({ text: "Reassign" }, send, {
+        disabled: !(value("request") && value("operator")), "data-aim": `${value("request")} ${value("operator")}`,
+      }),
     );
   }
 }
