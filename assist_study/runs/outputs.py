@@ -4,6 +4,7 @@ from pathlib import Path
 
 from assist_common.errors import AssistError
 from assist_data.bag.metadata import METADATA, close_bag
+from assist_data.bag.ration import left_out
 from assist_data.table import RUN_TABLE, write_table
 from assist_selector import journal
 from assist_selector.prior import recovery_rows
@@ -15,8 +16,8 @@ REPORT = "report.html"
 
 def write_run_outputs(folder: Path) -> list[str]:
     """Close the bag and write the table and the report. Returns notes on what was lost."""
-    notes = []
     bag = folder / "bag"
+    notes = left_out(bag)
     if bag.is_dir() and not (bag / METADATA).exists():
         try:
             close_bag(bag)

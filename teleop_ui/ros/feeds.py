@@ -20,6 +20,7 @@ from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.operator.senses import Senses
 from teleop_ui.ros import readers
 from teleop_ui.ros.link import OperatorLink
+from teleop_ui.ros.playback import Playback
 from teleop_ui.ros.readers import Readers
 from teleop_ui.sensors import battery_of
 from teleop_ui.supervisor.overview import Overview
@@ -137,22 +138,26 @@ def open_console(node: Node, operator: str) -> OperatorConsole:
 
 
 class OverviewFeed:
-    """Hears every router, but the pose and map of only those robots that a panel shows."""
+    """Hears every router, but the pose and map of only those robots that a panel shows.
 
-    def __init__(self, node: Node) -> None:
-        send: dict[type, Callable[[Any], None]] = {
+    With `played`, it also shows a bag that is being played, while no selector has been heard.
+    """
+
+    def __init__(self, node: Node, *, played: bool = True) -> None:
+        self._senders: dict[type, Callable[[Any], None]] = {
             Instruction: wire.publisher(node, topics.INSTRUCTIONS),
             Event: wire.publisher(node, topics.STUDY_EVENTS),
             Stop: wire.publisher(node, topics.STOP),
             Release: wire.publisher(node, topics.RELEASE),
         }
-        self.overview = view = Overview(lambda record: send[type(record)](record), time.monotonic)
+        self.overview = view = Overview(self._send, time.monotonic)
+        self._playback = Playback(node, wanted=played, on_end=self._forget_releases)
         sampler = Sampler()
         self._readers = Readers(node, view.hear, sampler)
         self._following: object = None
         wire.every(node, TICK_S, self._tick)
         wire.every(node, SAMPLE_S, sampler.arm)
-        wire.subscribe(node, topics.DIAGNOSTICS, self._on_diagnostics)
+        self._playback.subscribe(topics.DIAGNOSTICS, self._on_diagnostics)
         shared: tuple[topics.Topic[Any], ...] = (
             topics.RUN_INFO,
             topics.FLEET,
@@ -170,15 +175,25 @@ class OverviewFeed:
             topics.SITTING,
         )
         for topic in shared:
-            wire.subscribe(node, topic, view.hear)
+            self._playback.subscribe(topic, view.hear)
+
+    def _send(self, record: object) -> None:
+        """A stop in a recording may still be in force, and is not to be lifted from there."""
+        if isinstance(record, Stop) or not self._playback.shown:
+            self._senders[type(record)](record)
+
+    def _forget_releases(self) -> None:
+        self.overview.safety.sender.releasing = []
 
     def _tick(self) -> None:
         view = self.overview
         view.tick()
         operators = [operator.id for operator in view.roster.operators]
-        if self._following != (now := (view.roster.rovers, view.robots, operators, view.watched)):
+        now = view.roster.rovers, view.robots, operators, view.watched, self._playback.shown
+        if self._following != now:
             self._following = now
-            self._readers.follow(self._wanted())
+            source = self._playback.source
+            self._readers.follow((source(what), owner) for what, owner in self._wanted())
 
     def _wanted(self) -> Iterator[tuple[Source | topics.Topic[Any], str]]:
         view = self.overview

@@ -1,6 +1,7 @@
 """What becomes of a supervisor's order: where it was given, and in the audit log."""
 
 import json
+import os
 
 import pytest
 from PyQt5.QtCore import Qt
@@ -14,6 +15,8 @@ from teleop_ui.supervisor.instructions import UNANSWERED
 from teleop_ui.supervisor.overview import Overview
 from teleop_ui.web.audit import AUDIT_FILE, Audit
 from teleop_ui.web.orders import Orders
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
 @pytest.fixture
