@@ -13,7 +13,7 @@ JUMP = 0.2  # Of its interval. A normal rhythm seldom changes so much in one bea
 JUMPS_WEIGHT = 0.3  # Of the sum of the squared steps.
 FEWEST_STEPS, REPEATED = 20, 0.7
 RATE_AGREEMENT = 0.1
-PULSE_JITTER_MS = 20.0  # An RMSSD below it is mostly the error in timing a pulse wave's peaks.
+PULSE_JITTER_MS = 15.0  # An RMSSD below it is mostly the error in timing a pulse wave's peaks.
 PULSE_JITTER = f"below {PULSE_JITTER_MS:g} ms, a pulse wave's RMSSD is mostly jitter; use ECG"
 
 

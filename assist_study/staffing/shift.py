@@ -1,10 +1,12 @@
 """Robots fail, and the selector hands them to operators, in simulated time."""
 
 import heapq
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
+from pathlib import Path
 
 from assist_common.errors import InputError, RefusedError
 from assist_common.mission.model import Mission
@@ -34,7 +36,7 @@ class Spans:
 
 class _NoJournal(Journal):
     def __init__(self) -> None:
-        pass
+        self.path = Path(os.devnull)
 
     def append(self, *entries: Entry) -> None:
         pass

@@ -108,6 +108,17 @@ def test_a_code_for_missing_is_left_out_with_a_notice(read, code):
     assert read(with_column("interval_ms", [850, 999, 1020])).notices == ()
 
 
+def test_a_code_for_missing_in_a_result_is_refused(read):
+    text = with_column("rate", RATES).replace("0.5,11,", "0.5,999,")
+    with pytest.raises(InputError, match=r"duration_s that hold 999.*999\.001"):
+        read(text)
+    assert read(text.replace("999", "999.001")).rows[0].duration_s == 999.001
+
+
+def test_a_result_is_never_an_indicator(read):
+    assert read(with_column("Productivity", RATES)).indicators == ()
+
+
 def test_true_and_false_are_two_levels(read):
     table = read(with_column("workload", ["TRUE", "FALSE", "NA"]))
     assert [row.indicators for row in table.rows] == [{"workload": 1}, {"workload": 0}, {}]

@@ -115,11 +115,12 @@ def test_an_effect_seen_in_one_operator_alone_gets_no_test():
     assert found(replace(trials, columns=columns)).effects["workload",].df == 0
 
 
-def test_rates_that_are_the_same_for_everybody_get_a_caution():
+def test_rates_that_are_the_same_for_everybody_give_no_answer():
     trials = study(0)
     assert not list(cautions(trials, found(trials)))
+    assert "cannot say" not in found(trials).answers["1a"].text
     trials = replace(trials, columns={**trials.columns, "attention": (trials.trial // 5) % 3.0})
-    assert "same attention" in next(cautions(trials, found(trials)))
+    assert "cannot say: everybody met the same attention" in found(trials).answers["1a"].text
 
 
 @pytest.mark.parametrize(

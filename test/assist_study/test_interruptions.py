@@ -1,11 +1,14 @@
 """Stops, pauses and absences leave an event, and never a trial that passes for an ordinary one."""
 
+from functools import partial
+
 import pytest
 
 from assist_bringup.cli import main
 from assist_common import records as r
 from assist_data.table import read_table
 from assist_study.export import gather
+from support.selector_bench import release, stop
 from support.study_rig import Sitting, short_study
 
 ARM = "task_types: [grasping]\n"
@@ -48,6 +51,21 @@ def test_paused_offers_and_a_closed_page_pause_the_study(tmp_path, hindered, cle
     assert [each for each in kinds(study) if each in (kind, "cleared")] == [kind, "cleared"]
 
 
+@pytest.mark.parametrize("state", ["offered", "leased"])
+@pytest.mark.parametrize("owner", ["a", "supervisor"])
+def test_a_trial_with_a_stop_in_it_is_recorded_and_done_again(tmp_path, state, owner):
+    study, protocol = short_study(tmp_path, ARM)
+    sitting = Sitting(study, protocol, "a")
+    until(sitting, state)
+    for act in (partial(stop, rover="rover_1", owner=owner), release):
+        act(sitting.selector)
+        sitting.selector.expire()
+        sitting.conductor.hear_state(sitting.selector.stops.listing())
+    assert list(sitting.run().starts)[:3] == ["trial_1.1", "trial_1.2", "trial_2.1"]
+    assert kinds(study)[1:5] == ["stop", "cleared", "interrupted", "trial"]
+    assert [row.details["rehearsals"] for row in gather([study]).rows] == list("100000")
+
+
 def test_a_missed_offer_is_told_to_the_experimenter_and_the_subject(tmp_path):
     sitting = Sitting(*short_study(tmp_path, ARM), "a").run(trials=1)
     sitting.conductor.hear_state(r.Roster(operators=(r.Member(id="a", state="away"),)))
@@ -77,8 +95,8 @@ def test_a_teams_trial_that_was_given_by_hand_is_done_again(tmp_path):
     sitting = Sitting(study, protocol, "t")
     case = until(sitting, "offered")
     other = {"t_1": "t_2", "t_2": "t_1"}[case.operator]
-    sitting.selector.hear_order(
-        r.Order(action="reassign", request_id=case.request.id, operator=other)
+    sitting.selector.hear_instruction(
+        r.Instruction(action="reassign", request_id=case.request.id, operator=other)
     )
     assert list(sitting.run().starts) == ["trial_1.1", "trial_1.2", "trial_2.1"]
     assert [row.details["rehearsals"] for row in gather([study]).rows] == ["1", "0"]

@@ -1,11 +1,14 @@
 """A whole sitting in Chromium and Gazebo, with one trial of each task."""
 
+import os
 import re
+import signal
 
 import pytest
 
 from assist_common import topics
 from assist_study.export import gather
+from assist_study.protocol.enrolment import open_study
 from support.browser import LAPTOP, Keys, chromium, is_healthy, look, new_page, spare_port
 from support.pilot import Pilot
 
@@ -84,3 +87,23 @@ def test_a_participant_sits_a_study_from_its_link_and_recovers_each_task(ros):
     assert [row.details["questionnaire_nasa_tlx"] for row in export.rows] == ["35"] * 3
     assert {"consent", "note", "pause", "resume"} <= {event[6] for event in export.events}
     assert any(event[6].startswith(("message_", "tank_")) for event in export.events)
+
+
+def test_a_refusal_is_erased_by_the_time_that_the_page_says_so(ros):
+    (ros.folder / "study.yaml").write_text(STUDY)
+    home, port = ros.folder / "study" / "s001", spare_port()
+    with chromium() as browser:
+        study = ros.assist("study", "study.yaml", "--out", home.parent, "--web", port)
+        link = ros.wait_until(lambda: re.search(r"http://\S+", study.output))[0]
+        ros.wait_until(lambda: is_healthy(port), "the server")
+        page = new_page(browser.new_context(**LAPTOP), [])
+        page.goto(link)
+        page.get_by_role("button", name="I do not agree").click()
+        page.get_by_role("button", name="Continue").click()
+        expect(page.get_by_text("nothing is kept")).to_be_visible()
+        os.kill(study.process.pid, signal.SIGKILL)
+        left = {path.name for path in home.rglob("*")}
+        assert not left & {"bag", "events.jsonl", "audit.jsonl", "journal.sqlite", "subject.yaml"}
+        ros.wait_for_exit(study)
+    open_study(home.parent, None)
+    assert [path.name for path in home.iterdir()] == ["erased"]

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from assist_common import topics
-from assist_common.records import HelpRequest, Presence, Samples
+from assist_common.records import Briefing, HelpRequest, Member, Presence, Roster, Samples
 from physio_bridge.markers import offer_of, read_offer
 from support.made_up_signals import beat_times, wave
 
@@ -75,6 +75,7 @@ def test_an_lsl_stream_reaches_decisions_and_is_found_again(ros, tmp_path):
     local, name = {"LSLAPICFG": str(tmp_path / "lsl.cfg")}, f"skin_{uuid.uuid4().hex}"
     source = f"kind: lsl, stream: {name}, signal: gsr"
     mission = f"""{MISSION}help: {{offer_timeout_s: 1}}
+record: {{raw_physiology: true}}
 operators:
       - {{id: p01, sources: [{{{source}, channel: GSR, unit: kohm}}]}}
       - {{id: p02, sources: [{{{source}, channel: 1, unit: uS}}, {{{source}, unit: uS}}]}}
@@ -102,14 +103,13 @@ operators:
     assert ros.wait_for_exit(bridge) == 0 and "Traceback" not in bridge.output
 
 
-def test_topics_and_samples_reach_indicators_and_raw_signals_can_be_withheld(ros):
+def test_topics_and_samples_reach_indicators_and_raw_signals_are_not_sent_unasked(ros):
     from geometry_msgs.msg import Twist
     from std_msgs.msg import Float32
 
     from assist_common.ros.wire import QOS
 
-    mission = """record: {raw_physiology: false}
-operators:
+    mission = """operators:
   - id: p01
     sources:
       - {kind: topic, topic: /crew/awake, signal: hours_awake, hold_s: 600}
@@ -133,6 +133,31 @@ operators:
     wait_for_warning(ros, diagnostics, "p01/topic_3", "x, y, z")
     wait_for_warning(ros, diagnostics, "p01/topic_4", "nothing publishes /absent")
     assert {samples.signal for samples in raw} == {"workload"}
+
+
+def test_a_subjects_sensor_is_open_only_after_consent_and_while_they_are_there(ros):
+    from std_msgs.msg import Float32
+
+    source = "{kind: topic, topic: /strap, signal: heart_rate, unit: bpm}"
+    mission = f"{MISSION}operators: [{{id: p01, sources: [{source}]}}]"
+    strap = ros.node.create_publisher(Float32, "/strap", 1)
+    ros.node.create_timer(0.2, lambda: strap.publish(Float32(data=70.0)))
+    brief, roster = ros.publisher(topics.BRIEFING.of("p01")), ros.publisher(topics.ROSTER)
+    heard = ros.listen(topics.INDICATORS.of("p01"))
+
+    def stays_closed(why):
+        heard.clear()
+        ros.wait_until(lambda: sum(why in each.indicators[0].note for each in heard) > 2, why)
+        assert strap.get_subscription_count() == 0
+
+    brief(Briefing(phase="consent"))
+    roster(Roster(operators=(Member(id="p01", state="free"),)))
+    ros.start_node("physio_bridge", mission, study=True)
+    stays_closed("before the subject agrees")
+    brief(Briefing(phase="instructions"))
+    wait_for_value(ros, heard, "heart_rate_bpm", 70)
+    roster(Roster(operators=(Member(id="p01", state="absent"),)))
+    stays_closed("absent")
 
 
 def test_a_killed_bridge_carries_on_with_its_recording(ros, tmp_path):
@@ -162,6 +187,7 @@ def test_raw_waves_give_the_heart_and_offers_are_marked(ros, tmp_path):
     (tmp_path / "lsl.cfg").write_text(LOCAL_LSL)
     local, name = {"LSLAPICFG": str(tmp_path / "lsl.cfg")}, f"ecg_{uuid.uuid4().hex}"
     mission = f"""{MISSION}help: {{offer_timeout_s: 1}}
+record: {{raw_physiology: true}}
 operators:
       - {{id: p01, sources: [{{kind: lsl, stream: {name}, signal: ecg}}, {{kind: markers}}]}}
       - {{id: p02, sources: [{{kind: topic, topic: /pulse, signal: ppg, rate_hz: 50}}]}}
