@@ -62,6 +62,11 @@ class Logins:
                 self.users, self.fault = {}, f"nobody can sign in: {error}"
             self._version = version
 
+    def trouble(self) -> str:
+        """The `fault`, as it is now."""
+        self.follow_users()
+        return self.fault
+
     def identify(self, cookie: str) -> Identity | None:
         login = self._logins.get(digest(cookie))
         if login is None or not self._holds(login):

@@ -20,9 +20,10 @@ from teleop_ui.web.access import bears_token
 from teleop_ui.web.changes import plain
 from teleop_ui.web.door import Door
 from teleop_ui.web.fleet_view import state_of
+from teleop_ui.web.health import Health
 from teleop_ui.web.history import LAST, History, NotFoundError
 from teleop_ui.web.login_routes import LoginRoutes, refusal
-from teleop_ui.web.metrics import Metrics, is_healthy
+from teleop_ui.web.metrics import Metrics
 from teleop_ui.web.open_pages import OpenPages
 from teleop_ui.web.page import Page
 
@@ -182,15 +183,18 @@ def _is_our_fault(record: logging.LogRecord) -> bool:
     return not isinstance(error, HttpProcessingError | web.RequestPayloadError | ConnectionError)
 
 
-def serve(door: Door, pages: OpenPages, history: History, metrics: Metrics) -> web.Application:
+def serve(
+    door: Door, pages: OpenPages, history: History, metrics: Metrics, health: Health
+) -> web.Application:
     """Open the door. Requests are answered while its loop runs."""
     asyncio.set_event_loop(door.loop)
     login = LoginRoutes(door.endpoint, pages.logins, pages.audit)
     registry = CollectorRegistry()
     registry.register(metrics)
+    registry.register(health)
 
     async def healthz(_: web.Request) -> web.Response:
-        healthy = is_healthy(pages.overview)
+        healthy = health.ok
         return web.Response(status=200 if healthy else 503, text="ok\n" if healthy else "failing\n")
 
     async def scrape(request: web.Request) -> web.Response:

@@ -20,6 +20,7 @@ from teleop_ui.ros.feeds import Consoles, OverviewFeed
 from teleop_ui.web.access import DEFAULT_ADDRESS, Endpoint
 from teleop_ui.web.audit import Audit
 from teleop_ui.web.door import Door
+from teleop_ui.web.health import Health
 from teleop_ui.web.history import Cameras, History
 from teleop_ui.web.logins import Logins
 from teleop_ui.web.metrics import Metrics
@@ -52,7 +53,8 @@ class WebNode(AssistNode):
         )
         history = History(self.out, Cameras(self._camera_topic, _decode))
         self._loop = (door := Door(endpoint)).loop
-        serve(door, self._pages, history, metrics)
+        health = Health(overview, self.pulse.trouble, self._pages.logins.trouble)
+        serve(door, self._pages, history, metrics, health)
         wire.every(self, 0.5, self._report_users)
 
     def step(self, executor: Executor) -> None:
@@ -70,7 +72,7 @@ class WebNode(AssistNode):
         self._loop.run_until_complete(asyncio.sleep(CLOSE_S))  # For the pages to be told why.
 
     def _report_users(self) -> None:
-        fault = self._pages.logins.fault
+        fault = self._pages.logins.trouble()
         self.diagnose("users", ERROR if fault else OK, fault or "readable")
 
     def _lose_audit(self, problem: str) -> None:

@@ -71,6 +71,7 @@ class Site(Browser):
     """The server, with a first browser."""
 
     def __init__(self, folder, endpoint):
+        from teleop_ui.web.health import Health
         from teleop_ui.web.metrics import Metrics
         from teleop_ui.web.server import serve
 
@@ -79,7 +80,8 @@ class Site(Browser):
         cameras = history.Cameras(lambda rover: f"/{rover}/eye", lambda _, data: Packed(0.0, data))
         self.port, past = spare_port(), history.History(folder, cameras)
         self.door = Door(replace(endpoint, address=str(self.port)))
-        self.application = serve(self.door, rig.pages, past, self.metrics)
+        health = Health(rig.overview, rig.pages.logins.trouble)
+        self.application = serve(self.door, rig.pages, past, self.metrics, health)
         self.run, self.browsers = self.door.loop.run_until_complete, []
         self.origin = f"{'https' if endpoint.cert else 'http'}://127.0.0.1:{self.port}"
         self.cookie = f"assist_{self.port}"

@@ -30,17 +30,11 @@ def site(tmp_path, request, monkeypatch):
         yield site
 
 
-def test_health_needs_the_selector_and_every_process_but_no_robot(site):
+def test_health_needs_the_selector_and_a_file_of_users_that_can_be_read(site):
     assert site.get("/healthz") == (503, "failing\n")
     site.overview.hear(Board())
-    site.overview.diagnose("/escalation: cart", 2, "cart has waited")
-    site.overview.diagnose("/lab/runner: recorder", 1, "running again")
     assert site.get("/healthz") == (200, "ok\n")
-    for name in ("/lab/runner: recorder", "/selector: journal"):
-        site.overview.diagnose(name, 2, "down")
-        assert site.get("/healthz")[0] == 503
-        site.overview.diagnose(name, 0, "")
-    site.rig.bench.steady_s += 60
+    (site.rig.folder / "users.json").write_text("{")
     assert site.get("/healthz")[0] == 503
 
 
