@@ -1,7 +1,8 @@
 """Past requests, from the journal, with their video from the bags. Every call reads the disk."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+import time
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from assist_common.frame import Frame
 from assist_common.packed import Packed
 from assist_common.records import (
     SCORED_ENDINGS,
+    Ask,
     Decision,
     HelpRequest,
     Outcome,
@@ -17,12 +19,12 @@ from assist_common.records import (
     Response,
     Roster,
 )
-from assist_common.states import Answer, Ending, ResponseKind
+from assist_common.states import Answer, AskKind, Ending, ResponseKind
 from assist_data.bag import footage
 from assist_data.bag.video import to_jpeg
 from assist_selector import journal
 from teleop_ui import words
-from teleop_ui.supervisor.summary import Line
+from teleop_ui.supervisor.summary import MAX_FILTER, Line
 from teleop_ui.words import Tone
 
 PAGE = 50
@@ -30,48 +32,62 @@ LAST = 2**63 - 1
 MAX_ENTRIES = 200_000  # Looked through, from a request's end back to its start.
 MARGIN_S = 10.0
 MAX_KEPT = 16
-Step = HelpRequest | Decision | Reply | Response | Outcome
+MAX_SEARCHED = 20_000  # Requests looked through for one page of a filter's matches.
+MAX_TO_RESPONSE = 300  # Entries looked through for a row's answer.
+Step = Ask | HelpRequest | Decision | Reply | Response | Outcome
 
 
 class NotFoundError(AssistError):
     pass
 
 
-@dataclass(frozen=True)
-class Cameras:
-    """What only a ROS node knows: a rover's camera topic, and how to read a stored message."""
-
-    topic: Callable[[str], str]
-    decode: Callable[[str, bytes], Frame | Packed]
-
-
 class History:
-    def __init__(self, folder: Path, cameras: Cameras) -> None:
-        self._folder, self._cameras = folder, cameras
+    """`decode` reads a stored camera message, given its type."""
+
+    def __init__(self, folder: Path, decode: Callable[[str, bytes], Frame | Packed]) -> None:
+        self._folder, self._decode = folder, decode
         self._journal = folder / journal.FILE_NAME
         self._shots: dict[int, Sequence[footage.Shot]] = {}
 
-    def closed(self, roster: Roster, before: int = LAST) -> dict[str, Any]:
-        """The newest first. `older` is the `before` of the next page, or 0."""
+    def closed(self, roster: Roster, before: int = LAST, text: str = "") -> dict[str, Any]:
+        """The newest first, of those with each word of `text`.
+
+        `older` is the `before` of the next page, or 0.
+        """
         if not self._journal.exists():
             raise NotFoundError("The history is on the selector's host, once the selector runs.")
-        found = journal.read_closings(self._journal, before, PAGE + 1)
-        requests = [
-            {"number": number, **_summary(outcome, roster)}
-            for number, outcome in found[:PAGE]
-            if isinstance(outcome, Outcome)
+        wanted = text[:MAX_FILTER].casefold().split()
+        most = MAX_SEARCHED if wanted else PAGE
+        found = journal.read_closings(self._journal, before, most + 1)
+        matching = [
+            (number, outcome)
+            for number, outcome in found[:most]
+            if isinstance(outcome, Outcome) and _matches(outcome, roster, wanted)
         ]
-        return {"requests": requests, "older": found[PAGE - 1][0] if found[PAGE:] else 0}
+        requests = [
+            {"number": number, **_summary(outcome, self._last_response(number, outcome), roster)}
+            for number, outcome in matching[:PAGE]
+        ]
+        older = found[most - 1][0] if found[most:] else 0
+        return {"requests": requests, "older": matching[PAGE - 1][0] if matching[PAGE:] else older}
 
     def request(self, roster: Roster, number: int, *, reasons: bool) -> dict[str, Any]:
         outcome, course = self._course(number)
+        ask = course[0] if isinstance(course[0], Ask) and course[0].kind != AskKind.DRIVE else None
+        shots: Sequence[footage.Shot] = ()
+        start_s, picture = 0.0, ""
+        no_video = "No video of this request was recorded, or it has been deleted."
         try:
-            shots, start_s = self._find_shots(number, outcome, course[0].stamp_s)
-            no_video = "No video of this request was recorded, or it has been deleted."
+            if span := self._span(outcome, course):
+                start_s, shots = span[0], self._find_shots(number, outcome, span)
+                picture = self._picture(outcome, span) if ask else ""
         except AssistError as error:
-            shots, start_s, no_video = (), 0.0, f"The video cannot be shown: {error}"
+            no_video = f"The video cannot be shown: {error}"
+        responses = [entry for entry in course if isinstance(entry, Response)]
+        response = _of(outcome, responses[::-1])
         return {
-            **_summary(outcome, roster),
+            **_summary(outcome, response, roster),
+            "question": ask and _question(ask, response, picture),
             "lines": [*_lines(course, roster, reasons=reasons)],
             "frames_s": [shot.time_s - start_s for shot in shots],
             "no_video": no_video,
@@ -80,9 +96,10 @@ class History:
     def frame(self, number: int, index: int) -> bytes:
         if number not in self._shots:
             outcome, course = self._course(number)
-            self._find_shots(number, outcome, course[0].stamp_s)
-        for shot in self._shots[number][index : index + 1]:
-            frame = self._cameras.decode(shot.type_name, shot.read())
+            if span := self._span(outcome, course):
+                self._find_shots(number, outcome, span)
+        for shot in self._shots.get(number, ())[index : index + 1]:
+            frame = self._decode(shot.type_name, shot.read())
             if frame.fault:
                 raise NotFoundError(frame.fault)
             return frame.data if isinstance(frame, Packed) else to_jpeg(frame)
@@ -96,31 +113,80 @@ class History:
             raise NotFoundError("There is no such request.")
         found: list[Step] = []
         for entry in journal.read_back(self._journal, number, MAX_ENTRIES):
-            if isinstance(entry, HelpRequest) and entry.id == outcome.request_id:
+            if isinstance(entry, Ask | HelpRequest) and _request(entry).id == outcome.request_id:
                 found.append(entry)
                 break
             if isinstance(entry, Reply):
                 found.append(entry)
             elif isinstance(entry, Decision | Response | Outcome):
-                found += [entry] * (entry.request_id == outcome.request_id)
+                found += [entry] if entry.request_id == outcome.request_id else []
         leases = {entry.id for entry in found if isinstance(entry, Decision)}
         return outcome, [e for e in found[::-1] if not isinstance(e, Reply) or e.lease_id in leases]
 
-    def _find_shots(
-        self, number: int, outcome: Outcome, asked_s: float
-    ) -> tuple[Sequence[footage.Shot], float]:
-        """With the Unix time of the request. Bags are in that time, whatever the mission's."""
-        span: tuple[float, float] | None = asked_s, outcome.stamp_s
+    def _last_response(self, number: int, outcome: Outcome) -> Response | None:
+        if outcome.ending != Ending.UNSCORED:
+            return None
+        return _of(outcome, journal.read_back(self._journal, number, MAX_TO_RESPONSE))
+
+    def _span(self, outcome: Outcome, course: list[Step]) -> tuple[float, float] | None:
+        """The Unix times of the request. Bags are in that time, whatever the mission's."""
+        asked_s = (course[0].request if isinstance(course[0], Ask) else course[0]).stamp_s
         if asked_s < words.WALL_CLOCK_FROM_S:
-            span = footage.open_span(self._folder, outcome.request_id)
-        shots: Sequence[footage.Shot] = ()
-        if span and (topic := self._cameras.topic(outcome.rover)):
-            shots = footage.shots(self._folder, topic, span[0] - MARGIN_S, span[1] + MARGIN_S)
+            return footage.open_span(self._folder, outcome.request_id)
+        return asked_s, outcome.stamp_s
+
+    def _find_shots(
+        self, number: int, outcome: Outcome, span: tuple[float, float]
+    ) -> Sequence[footage.Shot]:
+        from_s, until_s = span[0] - MARGIN_S, span[1] + MARGIN_S
+        shots = footage.shots_of(self._folder, outcome.rover, from_s, until_s)
         self._shots = dict([*self._shots.items()][1 - MAX_KEPT :]) | {number: shots}
-        return shots, span[0] if span else 0.0
+        return shots
+
+    def _picture(self, outcome: Outcome, span: tuple[float, float]) -> str:
+        """A question's, as a data address. The journal keeps it only while the request is open."""
+        data = footage.picture_of(self._folder, outcome.request_id, span[0] - MARGIN_S, span[1])
+        packed = Packed(0.0, data)
+        return "" if packed.fault else f"data:{packed.mime};base64,{b64encode(data).decode()}"
 
 
-def _verdict(outcome: Outcome) -> tuple[str, Tone, str]:
+def _request(entry: Ask | HelpRequest) -> HelpRequest:
+    return entry.request if isinstance(entry, Ask) else entry
+
+
+def _of(outcome: Outcome, entries: Iterable[object]) -> Response | None:
+    """The operator's response in the lease that has this outcome."""
+    lease = outcome.request_id, outcome.decision_id
+    responses = (entry for entry in entries if isinstance(entry, Response))
+    return next((each for each in responses if (each.request_id, each.lease_id) == lease), None)
+
+
+def _matches(outcome: Outcome, roster: Roster, wanted: list[str]) -> bool:
+    """A robot's whole id means that robot, so `cart_1` does not find `cart_10`."""
+    dated = outcome.stamp_s >= words.WALL_CLOCK_FROM_S
+    date = time.strftime("%Y-%m-%d", time.localtime(outcome.stamp_s)) if dated else ""
+    about = outcome.operator, _named(roster, outcome), words.ending(outcome), date
+    told = " ".join((outcome.rover, words.spoken(outcome.task_type), *about)).casefold()
+    rovers = {rover.casefold() for rover in roster.rovers}
+    return all(w == outcome.rover.casefold() if w in rovers else w in told for w in wanted)
+
+
+def _question(ask: Ask, response: Response | None, picture: str) -> dict[str, object]:
+    answer = words.answer(response) if response else ""
+    choices = [
+        Line("✓", choice, "the answer", "good") if choice == answer else Line("○", choice)
+        for choice in ask.choices or ([answer] if answer else [])
+    ]
+    return {"text": ask.request.reason, "choices": choices, "picture": picture}
+
+
+def _verdict(outcome: Outcome, response: Response | None) -> tuple[str, Tone, str]:
+    """An unscored outcome may hold a score that the selector inferred, which is never shown."""
+    if outcome.ending == Ending.UNSCORED and response:
+        if response.kind == ResponseKind.ANSWERED:
+            return "✓", "good", f"Answered: {words.answer(response)}"
+        if response.kind == ResponseKind.FINISHED:
+            return "✓", "plain", f"Handed back after {outcome.duration_s:.0f} s"
     text = words.sentence(words.ending(outcome))
     if outcome.ending in SCORED_ENDINGS:
         text += f", {outcome.score:.0%} in {outcome.duration_s:.0f} s"
@@ -136,8 +202,8 @@ def _named(roster: Roster, event: Decision | Outcome) -> str:
     return f"{name} (simulated)" if event.simulated and name == event.operator else name
 
 
-def _summary(outcome: Outcome, roster: Roster) -> dict[str, str]:
-    sign, tone, ending = _verdict(outcome)
+def _summary(outcome: Outcome, response: Response | None, roster: Roster) -> dict[str, str]:
+    sign, tone, ending = _verdict(outcome, response)
     return {
         "title": f"{outcome.rover}: {words.spoken(outcome.task_type)}",
         "who": _named(roster, outcome) or "nobody",
@@ -149,10 +215,12 @@ def _summary(outcome: Outcome, roster: Roster) -> dict[str, str]:
 
 
 def _lines(course: list[Step], roster: Roster, *, reasons: bool) -> Iterator[Line]:
+    expects_score = not isinstance(course[0], Ask) or course[0].score_within_s > 0
     for entry in course:
-        if isinstance(entry, HelpRequest):
-            text = f"Asked for help: {entry.reason}".removesuffix(": ")
-            yield Line("!", text, words.moment(entry.stamp_s), "warn")
+        if isinstance(entry, Ask | HelpRequest):
+            request = _request(entry)
+            text = f"Asked for help: {request.reason}".removesuffix(": ")
+            yield Line("!", text, words.moment(request.stamp_s), "warn")
         elif isinstance(entry, Decision):
             yield Line(
                 "▶", f"Offered to {_named(roster, entry)}", words.moment(entry.stamp_s), "info"
@@ -166,5 +234,7 @@ def _lines(course: list[Step], roster: Roster, *, reasons: bool) -> Iterator[Lin
             text = f"Note: {entry.note}" if entry.note else f"Answered: {words.answer(entry)}"
             yield Line("●", text, words.moment(entry.stamp_s), "info")
         elif isinstance(entry, Outcome):
-            sign, tone, text = _verdict(entry)
+            sign, tone, text = _verdict(entry, None)
+            if entry.ending == Ending.UNSCORED and not expects_score:
+                text = "Closed; the robot promised no score"
             yield Line(sign, text, words.moment(entry.stamp_s), tone)

@@ -1,23 +1,15 @@
-"""The overview as a verdict on health, and as Prometheus metrics."""
+"""The overview as Prometheus metrics."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from assist_common.pulse import RUNNER
 from assist_common.states import Availability, Ending, TicketState
 from assist_data.activity import Activity
 from teleop_ui.supervisor.overview import Overview
 
 _WAITING = (TicketState.QUEUED, TicketState.OFFERED)
-
-
-def is_healthy(overview: Overview) -> bool:
-    """The selector is heard and can store, and no process is down. Robots do not count."""
-    errors = [p.name.rpartition("/")[2] for p in overview.problems if p.is_error]
-    ours = (f"{RUNNER}: ", "selector: journal")
-    return overview.connected and not any(name.startswith(ours) for name in errors)
 
 
 class Metrics:
@@ -37,7 +29,6 @@ class Metrics:
 
     def collect(self) -> Iterator[Metric]:
         overview = self._overview
-        yield GaugeMetricFamily("assist_healthy", "1 if /healthz says 200.", is_healthy(overview))
         levels = Counter("error" if p.is_error else "warning" for p in overview.problems)
         yield _fill(
             GaugeMetricFamily("assist_problems", "Statuses on /diagnostics.", labels=["level"]),

@@ -133,7 +133,8 @@ class _Routes:
         given = request.query.get("before", "")
         before = int(given) if given.isdecimal() and len(given) < 16 else LAST
         roster = self._pages.overview.roster
-        return self._json(await self._read(request, partial(self._history.closed, roster, before)))
+        read = partial(self._history.closed, roster, before, request.query.get("filter", ""))
+        return self._json(await self._read(request, read))
 
     async def _request(self, request: web.Request) -> web.Response:
         reasons = self._login.admit(request).role == "supervisor"

@@ -21,7 +21,7 @@ from teleop_ui.web.access import DEFAULT_ADDRESS, Endpoint
 from teleop_ui.web.audit import Audit
 from teleop_ui.web.door import Door
 from teleop_ui.web.health import Health
-from teleop_ui.web.history import Cameras, History
+from teleop_ui.web.history import History
 from teleop_ui.web.logins import Logins
 from teleop_ui.web.metrics import Metrics
 from teleop_ui.web.open_pages import Clocks, OpenPages
@@ -41,7 +41,7 @@ class WebNode(AssistNode):
             self.setting("key", "", "Its key, unless that is in the same file."),
             self.setting("proxy", "", "The https address of a proxy before the server."),
         )
-        overview = OverviewFeed(self).overview
+        overview = OverviewFeed(self, played=False).overview
         metrics, started_s = Metrics(overview), self.now_s()
         wire.every(self, 1.0, lambda: metrics.follow(started_s))
         self._pages = OpenPages(
@@ -51,7 +51,7 @@ class WebNode(AssistNode):
             Audit(self.out, self._lose_audit),
             Clocks(time.monotonic, self.now_s),
         )
-        history = History(self.out, Cameras(self._camera_topic, _decode))
+        history = History(self.out, _decode)
         self._loop = (door := Door(endpoint)).loop
         health = Health(overview, self.pulse.trouble, self._pages.logins.trouble)
         serve(door, self._pages, history, metrics, health)
@@ -78,10 +78,6 @@ class WebNode(AssistNode):
     def _lose_audit(self, problem: str) -> None:
         self.get_logger().error(problem)
         self.complain("audit", problem.partition(";")[0])
-
-    def _camera_topic(self, rover: str) -> str:
-        names = self._pages.overview.robots[rover].camera_topics
-        return str(self.resolve_topic_name(names[0])) if names else ""
 
 
 def _decode(type_name: str, data: bytes) -> Frame | Packed:

@@ -6,7 +6,8 @@ from matplotlib.image import imsave
 
 from assist_bringup.cli import main
 from assist_common.topics import Delivery
-from assist_data.bag.writer import BagWriter, Channel
+from assist_data.bag.channel import Channel
+from assist_data.bag.writer import BagWriter
 from assist_data.table import read_table
 from assist_study.runs.log import read_run
 from assist_study.runs.outputs import write_run_outputs
@@ -22,7 +23,9 @@ def test_a_run_gets_its_table_report_and_closed_bag(tmp_path):
     )
     (tmp_path / "track.csv").write_text(track)
     channel = Channel("/a", "std_msgs/msg/Empty", "", Delivery.EVENTS)
-    BagWriter(tmp_path / "bag", [channel]).write([(channel, 1, b"")])
+    writer = BagWriter(tmp_path / "bag", [channel])
+    writer.write([(channel, 1, b"")])
+    writer.leave()
 
     assert "did not close the bag" in write_run_outputs(tmp_path)[0]
     assert (tmp_path / "bag" / "metadata.yaml").exists()

@@ -77,8 +77,7 @@ class Site(Browser):
 
         self.rig = rig = WebRig(folder, hash_password(PASSWORD))
         self.overview, self.metrics = rig.overview, Metrics(rig.overview)
-        cameras = history.Cameras(lambda rover: f"/{rover}/eye", lambda _, data: Packed(0.0, data))
-        self.port, past = spare_port(), history.History(folder, cameras)
+        self.port, past = spare_port(), history.History(folder, lambda _, data: Packed(0.0, data))
         self.door = Door(replace(endpoint, address=str(self.port)))
         health = Health(rig.overview, rig.pages.logins.trouble)
         self.application = serve(self.door, rig.pages, past, self.metrics, health)

@@ -158,8 +158,11 @@ def test_only_the_pages_own_files_are_served(site):
 
 def record(folder, messages):
     """`messages` are (topic, Unix time, bytes). The bag stays open, as during a run."""
-    channels = {t: Channel(t.name, t.type_name, "", t.delivery) for t, _, _ in messages}
-    writer = BagWriter(folder, [*channels.values()], durable=True)
+    channels = {
+        t: Channel(t.name, t.type_name, "", t.delivery, view_of=tuple(t.name.split("/")[1:-2]))
+        for t, _, _ in messages
+    }
+    writer = BagWriter(folder, [*channels.values()])
     writer.write([(channels[t], round(time_s * 1e9), data) for t, time_s, data in messages])
     return writer
 

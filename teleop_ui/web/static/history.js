@@ -4,9 +4,12 @@ import { h } from "./dom.js";
 import { button, card, empty, icon, lines, scrolled } from "./parts.js";
 
 const LONGEST_GAP_MS = 1500;
+const TYPING_MS = 300;
 
 export class History {
   #list = { requests: null, older: 0 };
+  #filter = "";
+  #loads = 0;
   #open = null;
   #frame = 0;
   #playing = 0;
@@ -20,7 +23,7 @@ export class History {
   async show(number) {
     this.#pause();
     [this.#open, this.#frame] = [number ? { number } : null, 0];
-    if (!number || !this.#list.requests) this.#load();
+    if (!this.#list.requests) this.#load();
     if (!number) return;
     const found = await get(`api/history/${number}`);
     if (this.#open?.number === number) this.#open = { number, ...found };
@@ -29,11 +32,15 @@ export class History {
 
   leave() {
     this.#pause();
+    this.#loads++;
     this.#list = { requests: null, older: 0 };
   }
 
+  // Only the latest load counts, so a double click adds no row twice.
   async #load(before) {
-    const page = await get(before ? `api/history?before=${before}` : "api/history");
+    const load = ++this.#loads;
+    const page = await get(`api/history?${new URLSearchParams({ before: before ?? "", filter: this.#filter })}`);
+    if (load !== this.#loads) return;
     const requests = [...(before ? this.#list.requests : []), ...(page.requests ?? [])];
     this.#list = { ...page, requests };
     this.#redraw();
@@ -41,10 +48,19 @@ export class History {
 
   view() {
     const refresh = button({ text: "Refresh" }, () => this.#load(), { class: "small" });
+    const search = h("input", {
+      key: "filter", type: "search", maxlength: 100, "aria-label": "Filter the past requests",
+      placeholder: "Robot, person, ending or YYYY-MM-DD",
+      oninput: (event) => {
+        const typed = (this.#filter = event.target.value);
+        setTimeout(() => typed === this.#filter && this.#load(), TYPING_MS);
+      },
+      paint: (input) => input.value !== this.#filter && (input.value = this.#filter),
+    });
     return h(
       "div.archive",
       { key: "history", class: this.#open && "opened" },
-      card("past", "Past requests", refresh, scrolled("List of past requests", this.#rows())),
+      card("past", "Past requests", refresh, search, scrolled("List of past requests", this.#rows())),
       card("request", "Request", this.#open && h("a", { href: "#history" }, "Close"), this.#details()),
     );
   }
@@ -64,7 +80,7 @@ export class History {
         ),
       );
     return [
-      requests.length ? h("ul.rows", requests.map(row)) : !error && empty("No request has closed yet."),
+      requests.length ? h("ul.rows", requests.map(row)) : !error && empty(this.#filter ? "No request matches." : "No request has closed yet."),
       error && empty(error),
       older > 0 && button({ text: "Show older requests" }, () => this.#load(older)),
     ];
@@ -77,7 +93,8 @@ export class History {
     return scrolled(
       "Video and course of the request",
       h("div.title", h("h3", open.title), h("span.pill", { "data-tone": open.tone }, open.ending)),
-      h("div.replay", this.#player(open), lines(open.lines, "")),
+      open.question && question(open.question),
+      h("div.replay", { key: "course" }, this.#player(open), lines(open.lines, "")),
     );
   }
 
@@ -94,7 +111,7 @@ export class History {
       h("img", { src: `api/history/${number}/frames/${this.#frame}`, alt: `The robot's camera at ${time}` }),
       h(
         "div.transport",
-        button({ text: this.#playing ? "‖ Pause" : "▶ Play" }, () => this.#toggle()),
+        button({ action: "play", text: this.#playing ? "‖ Pause" : "▶ Play" }, () => this.#toggle()),
         h("input", {
           type: "range", max: frames_s.length - 1, "aria-label": "Time since the request", "aria-valuetext": time,
           oninput: seek, paint: (slider) => (slider.value = this.#frame),
@@ -121,6 +138,16 @@ export class History {
     clearTimeout(this.#playing);
     this.#playing = 0;
   }
+}
+
+function question({ text, choices, picture }) {
+  const lacking = "The question had no picture, or its recording has been deleted.";
+  return h(
+    "div.replay",
+    { key: "question" },
+    h("div.player", picture ? h("img", { src: picture, alt: "The picture that came with the question" }) : h("p.muted", lacking)),
+    h("div", h("p", h("b", text)), lines(choices, "No answer was given.")),
+  );
 }
 
 async function get(address) {
