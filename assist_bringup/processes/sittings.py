@@ -57,7 +57,7 @@ def sit(
                 empty(home)
                 say(f"{who} did not consent, so all that was recorded has been erased")
                 return status or 1
-            running.write_results(last)
+            running.write_results(last, status)
             before, progress = part, _progress(home)
             part = next_part(protocol, team, progress)
             status = status or int(part == before)
