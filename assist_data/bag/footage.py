@@ -94,22 +94,6 @@ def _camera_ids(db: sqlite3.Connection, rover: str, until_s: float) -> list[int]
     return format_1.camera_ids(db, rover, until_s)
 
 
-def shots(folder: Path, camera: str, from_s: float, until_s: float) -> Sequence[Shot]:
-    """In order. `camera` is the topic's full name. Past MAX_FRAMES, they are thinned evenly."""
-    query = """
-        SELECT messages.id, timestamp / 1e9, type
-        FROM messages INDEXED BY timestamp_idx JOIN topics ON topics.id = topic_id
-        WHERE timestamp BETWEEN ? AND ? AND replace(name, '/recorded', '') IN (?, ?)
-        AND type IN (?, ?) ORDER BY timestamp
-    """
-    given = from_s * 1e9, until_s * 1e9, camera, f"{camera}/compressed", *_CAMERA_TYPES
-    found = []
-    for split in _splits(folder):
-        with _opened(split) as db:
-            found += [Shot(split, *row) for row in db.execute(query, given)]
-    return found[:: len(found) // (MAX_FRAMES + 1) + 1]
-
-
 def _splits(folder: Path) -> list[Path]:
     return in_order([*folder.glob("bag/*.db3"), *folder.glob(f"{rotation.FOLDER}/*/*.db3")])
 

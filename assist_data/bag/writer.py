@@ -58,7 +58,6 @@ class BagWriter:
         *,
         max_bytes: float = math.inf,
         stem: str = "",
-        durable: bool = True,
     ) -> None:
         self._folder, self._channels, self._stem = folder, channels, stem or folder.name
         self._numbers: dict[Channel, int] = {}

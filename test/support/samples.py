@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+from assist_data.bag.reader import BagReader
+
 FORMATS = Path(__file__).parents[1] / "formats"
 
 
@@ -12,3 +14,10 @@ def sample(name, folder):
         return shutil.copytree(FORMATS / name, folder)
     shutil.unpack_archive(FORMATS / f"{name}.tar.xz", folder)
     return folder
+
+
+def all_records(bag):
+    reader = BagReader(bag)
+    found = [reader.record_of(each) for each in reader.messages(lambda t: "assist_msgs" in t)]
+    assert reader.notes == []
+    return [record for record in found if record is not None]
