@@ -14,6 +14,32 @@ Point = tuple[float, float]
 SCORE_WITHIN_S = 3600.0
 _WORKED_ON = (ResponseKind.FINISHED, ResponseKind.OUT_OF_TIME)
 
+# Jazzy's error codes, from FollowPath, ComputePathToPose and ComputePathThroughPoses in nav2_msgs.
+_CODES = {
+    101: "no such controller",
+    102: "no transform",
+    103: "the path is invalid",
+    104: "the controller kept failing",
+    105: "no progress",
+    106: "no valid velocity",
+    107: "the controller timed out",
+    309: "no poses were given",
+} | {
+    hundreds + number: words
+    for hundreds in (200, 300)
+    for number, words in {
+        1: "no such planner",
+        2: "no transform",
+        3: "the robot is outside the map",
+        4: "the goal is outside the map",
+        5: "the robot is in an obstacle",
+        6: "the goal is in an obstacle",
+        7: "the planner timed out",
+        8: "there is no path",
+    }.items()
+}
+_IMPOSSIBLE = frozenset({101, 201, 204, 206, 301, 304, 306, 309})  # No driving mends these.
+
 
 class End(Word):
     SUCCEEDED = auto()
@@ -32,6 +58,9 @@ class Settings:
 
 
 class Robot(Protocol):
+    def is_halting(self) -> bool:
+        """Nav2 aborts a goal that comes while it is cancelling another."""
+
     def navigate(self) -> None:
         """Send the goal to Nav2."""
 
@@ -44,16 +73,18 @@ class Robot(Protocol):
 
 
 class Escort:
-    """Call `tick` often until there is an `end`. `why` then says what went wrong."""
+    """Call `tick` often until there is an `end`. `why` and `code` then say what went wrong.
+
+    Help that failed scores 0 only once later help has worked, which shows that it could be done.
+    """
 
     def __init__(self, settings: Settings, goal: Point, robot: Robot) -> None:
         self.end: End | None = None
-        self.why = ""
+        self.why, self.code = "", 0
         self._settings, self._goal, self._robot = settings, goal, robot
         self._navigating = self._free = False
         self._asker: Asker | None = None
-        self._unscored: Score | None = None
-        self._requests = 0
+        self._unscored: list[Score] = []  # One for each help since the robot was last clear.
         self._position: Point | None = None
         self._start: Point | None = None  # Of this attempt.
         self._anchor: Point | None = None
@@ -69,8 +100,8 @@ class Escort:
             self._follow(self._asker)
         elif self._navigating and not free:
             self._halt()
-        elif free and not self._navigating:
-            self._navigating, self._moved_s = True, now_s
+        elif free and not self._navigating and not self._robot.is_halting():
+            self._navigating, self._moved_s, self.code = True, now_s, 0
             self._start = self._anchor = None
             self._robot.navigate()
         elif self._navigating and now_s - self._moved_s >= self._settings.stall_s:
@@ -86,45 +117,47 @@ class Escort:
         if math.dist(position, self._anchor) >= self._settings.stall_m:
             self._anchor, self._moved_s = position, self._now_s
         if math.dist(position, self._start) >= self._settings.clear_m:
-            self._requests = 0
-            self._score(recovered=True)
+            self._score()
 
-    def hear_end(self, end: End, why: str) -> None:
+    def hear_end(self, end: End, why: str, code: int = 0) -> None:
         self._navigating = False
         if end == End.SUCCEEDED:
-            self._score(recovered=True)
+            self._score()
             self.end = end
-        elif end == End.CANCELED:
+            return
+        if code:
+            self.code, why = code, f"{why}: {_CODES.get(code, 'an error')} (code {code})"
+        if end == End.CANCELED or code in _IMPOSSIBLE:
             self.drop(End.ABORTED, why)
         elif self._free:
             self._fail(why)
 
     def drop(self, end: End, why: str) -> None:
-        """The goal is no longer wanted. What an operator did for it cannot be judged."""
+        """The goal is given up. What operators did for it cannot be judged."""
         self.end, self.why = end, why
         if self._navigating:
             self._halt()
         if self._asker:
             self._asker.withdraw()
-        if score := self._unscored:
-            self._robot.score(Score(request_id=score.request_id, rover=score.rover, withdrawn=True))
+        for score in self._unscored:
+            self._robot.score(replace(score, withdrawn=True))
+        self._unscored = []
 
     def _halt(self) -> None:
         self._navigating = False
         self._robot.halt()
 
     def _fail(self, why: str) -> None:
-        self._score(recovered=False)
-        if self._requests >= self._settings.max_requests:
-            self.end, self.why = End.ABORTED, f"{why}, after {self._requests} requests for help"
+        helps = len(self._unscored)
+        if helps >= self._settings.max_requests:
+            self.drop(End.ABORTED, f"{why}, after {helps} requests for help")
             return
-        self._requests += 1
         request = HelpRequest(
             stamp_s=self._now_s,
             id=uuid.uuid4().hex,
             rover=self._settings.rover,
             task_type=self._settings.task_type,
-            difficulty=float(self._requests),
+            difficulty=float(helps + 1),
             reason=why,
             goal=self._goal,
             position=self._position or (),
@@ -137,14 +170,17 @@ class Escort:
             self._asker = None
             if result.ending in _WORKED_ON:
                 rover = self._settings.rover
-                self._unscored = Score(
-                    request_id=result.request_id, rover=rover, lease_id=result.lease_id
+                self._unscored.append(
+                    Score(request_id=result.request_id, rover=rover, lease_id=result.lease_id)
                 )
             else:
-                self.end = End.ABORTED
-                self.why = f"its request ended as {result.ending}: {result.note}".removesuffix(": ")
+                why = f"{asker.request.reason}; its request ended as {result.ending}: {result.note}"
+                self.drop(End.ABORTED, why.removesuffix(": "))
 
-    def _score(self, *, recovered: bool) -> None:
-        if score := self._unscored:
-            self._unscored = None
-            self._robot.score(replace(score, score=float(recovered), complete=recovered))
+    def _score(self) -> None:
+        """The last help got the robot clear, and those before it did not."""
+        for score in self._unscored[:-1]:
+            self._robot.score(score)
+        for score in self._unscored[-1:]:
+            self._robot.score(replace(score, score=1.0, complete=True))
+        self._unscored = []

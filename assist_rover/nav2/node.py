@@ -1,6 +1,7 @@
 """Stands before Nav2's NavigateToPose action, and gets help for the goals that fail."""
 
 import sys
+import time
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -23,11 +24,12 @@ from assist_rover.nav2.escort import End, Escort, Settings
 
 TICK_S = 0.1
 MAX_UNCONFIRMED = 100
+CANCEL_WAIT_S = 10.0  # A Nav2 that has died never answers.
 _TUNABLE = {
     "stall_s": (Range(0.1, 86_400), "Ask when it has not moved for so long."),
     "stall_m": (Range(0.001, 1000), "The least that counts as moving."),
     "clear_m": (Range(0.001, 1000), "Driving so far alone counts as recovered."),
-    "max_requests": (Range(1, 1000), "In a row; then it aborts."),
+    "max_requests": (Range(1, 100), "In a row; then it aborts."),
 }
 _ENDS = {
     GoalStatus.STATUS_SUCCEEDED: (End.SUCCEEDED, ""),
@@ -62,6 +64,8 @@ class Nav2Node(AssistNode):
         self._goal: tuple[Any, Escort, Future] | None = None
         self._attempt = 0
         self._sent: Any = None
+        self._under_way: set[int] = set()  # The attempts that Nav2 has not ended.
+        self._halted_s = 0.0
         self._mode = ""
         self._unconfirmed: dict[str, Score] = {}
         wire.subscribe(self, topics.CONTROL.of(self._settings.rover), self._hear_control)
@@ -73,15 +77,20 @@ class Nav2Node(AssistNode):
         if self._goal:
             self._goal[1].drop(End.ABORTED, "nav2_help is ending")
 
+    def is_halting(self) -> bool:
+        return bool(self._under_way) and time.monotonic() - self._halted_s < CANCEL_WAIT_S
+
     def navigate(self) -> None:
         if self._goal:
             self._attempt += 1
+            self._under_way = {self._attempt}
             feedback = partial(self._hear_feedback, self._attempt)
             sending = self._nav2.send_goal_async(self._goal[0].request, feedback)
             sending.add_done_callback(partial(self._hear_answer, self._attempt))
 
     def halt(self) -> None:
         self._attempt += 1
+        self._halted_s = time.monotonic()
         if self._sent:
             self._sent.cancel_goal_async()
             self._sent = None
@@ -130,14 +139,17 @@ class Nav2Node(AssistNode):
         ended = Future(executor=self.executor)
         self._goal = handle, escort, ended
         await ended
+        result = self._action.Result()
         if escort.end == End.SUCCEEDED:
             handle.succeed()
         elif escort.end == End.CANCELED:
             handle.canceled()
         else:
             self.complain("goal", f"aborted for {self._settings.rover}: {escort.why}")
+            if hasattr(result, "error_code"):  # Humble's result is empty.
+                result.error_code, result.error_msg = escort.code, escort.why
             handle.abort()
-        return self._action.Result()
+        return result
 
     def _tick(self) -> None:
         if self._goal:
@@ -151,14 +163,16 @@ class Nav2Node(AssistNode):
 
     def _hear_answer(self, attempt: int, sending: Future) -> None:
         sent = sending.result()
-        if attempt != self._attempt or not self._goal:
-            if sent.accepted:
-                sent.cancel_goal_async()
-        elif sent.accepted:
+        if not sent.accepted:
+            self._under_way.discard(attempt)
+            if attempt == self._attempt and self._goal:
+                self._goal[1].drop(End.ABORTED, "Nav2 rejected it; is Nav2 active?")
+            return
+        sent.get_result_async().add_done_callback(partial(self._hear_result, attempt))
+        if attempt == self._attempt:
             self._sent = sent
-            sent.get_result_async().add_done_callback(partial(self._hear_result, attempt))
         else:
-            self._goal[1].drop(End.ABORTED, "Nav2 rejected it; is Nav2 active?")
+            sent.cancel_goal_async()
 
     def _hear_feedback(self, attempt: int, message: Any) -> None:
         if attempt == self._attempt and self._goal:
@@ -168,10 +182,11 @@ class Nav2Node(AssistNode):
             handle.publish_feedback(message.feedback)
 
     def _hear_result(self, attempt: int, getting: Future) -> None:
+        self._under_way.discard(attempt)
         if attempt == self._attempt and self._goal:
-            self._sent = None
-            aborted = End.ABORTED, "Nav2 gave up on its goal"
-            self._goal[1].hear_end(*_ENDS.get(getting.result().status, aborted))
+            self._sent, answer = None, getting.result()
+            end, why = _ENDS.get(answer.status, (End.ABORTED, "Nav2 gave up on its goal"))
+            self._goal[1].hear_end(end, why, getattr(answer.result, "error_code", 0))
 
     def _hear_control(self, state: ControlState) -> None:
         self._mode = state.mode

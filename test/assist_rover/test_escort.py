@@ -9,9 +9,12 @@ from assist_rover.nav2.escort import End, Escort, Settings
 class Trip:
     def __init__(self):
         self.calls, self.askers, self.sent = [], [], []
-        self.now_s = 100.0
+        self.now_s, self.halting = 100.0, False
         self.escort = Escort(Settings(rover="cart"), (9.0, 0.0), self)
         self.wait(0)
+
+    def is_halting(self):
+        return self.halting
 
     def navigate(self):
         self.calls.append("navigate")
@@ -30,8 +33,8 @@ class Trip:
         self.now_s += seconds
         self.escort.tick(self.now_s, free)
 
-    def abort(self):
-        self.escort.hear_end(End.ABORTED, "gave up")
+    def abort(self, code=0):
+        self.escort.hear_end(End.ABORTED, "gave up", code)
 
     def helped(self, ending="finished", note=""):
         self.wait(50, free=False)
@@ -78,7 +81,7 @@ def test_a_robot_under_a_stop_has_not_failed(trip):
     assert (trip.calls, trip.askers) == (["navigate", "halt", "navigate"], [])
 
 
-def test_it_gives_up_after_three_requests_that_did_not_get_it_clear(trip):
+def test_a_goal_that_every_help_fails_on_is_given_up_and_blames_nobody(trip):
     trip.abort()
     trip.helped()
     trip.escort.hear_position((0.0, 0.0))
@@ -87,7 +90,7 @@ def test_it_gives_up_after_three_requests_that_did_not_get_it_clear(trip):
         trip.abort()
         trip.helped("out_of_time")
     trip.abort()
-    assert [c for c in trip.calls if c != "navigate"] == [(1, 1.0), (2, 0.0), (3, 0.0), (4, 0.0)]
+    assert [c for c in trip.calls if c != "navigate"] == [(1, 1.0), *["withdrawn"] * 3]
     assert (trip.escort.end, trip.escort.why) == ("aborted", "gave up, after 3 requests for help")
 
 
@@ -96,7 +99,7 @@ def test_with_no_help_the_goal_is_aborted(trip, ending):
     trip.abort()
     trip.helped(ending, "a flat tyre")
     assert (trip.calls, trip.escort.end) == (["navigate"], End.ABORTED)
-    assert trip.escort.why == f"its request ended as {ending}: a flat tyre"
+    assert trip.escort.why == f"gave up; its request ended as {ending}: a flat tyre"
 
 
 def test_a_cancelled_goal_withdraws_its_request(trip):
@@ -111,3 +114,39 @@ def test_help_for_a_cancelled_goal_is_not_scored(trip):
     trip.escort.drop(End.CANCELED, "")
     trip.wait(100)
     assert trip.calls == ["navigate", "navigate", "halt", "withdrawn"]
+
+
+def test_failed_help_scores_0_once_later_help_has_worked(trip):
+    for _ in range(2):
+        trip.abort()
+        trip.helped()
+    assert trip.calls == ["navigate"] * 3
+    trip.escort.hear_end(End.SUCCEEDED, "")
+    assert trip.calls[3:] == [(1, 0.0), (2, 1.0)]
+
+
+@pytest.mark.parametrize("code", [101, 201, 204, 206, 304, 306])
+def test_an_impossible_goal_calls_nobody_and_blames_nobody(trip, code):
+    trip.abort(105)
+    trip.helped()
+    trip.abort(code)
+    assert (len(trip.askers), trip.calls[2:]) == (1, ["withdrawn"])
+    assert (trip.escort.end, trip.escort.code) == (End.ABORTED, code)
+    assert trip.escort.why.endswith(f"(code {code})")
+
+
+def test_the_operator_and_the_caller_get_nav2s_code(trip):
+    trip.abort(205)
+    assert trip.askers[0].request.reason == "gave up: the robot is in an obstacle (code 205)"
+    trip.helped("expired")
+    assert (trip.escort.end, trip.escort.code) == (End.ABORTED, 205)
+
+
+def test_no_goal_is_sent_while_nav2_is_cancelling_one(trip):
+    trip.wait(1, free=False)
+    trip.halting = True
+    trip.wait(1)
+    assert trip.calls == ["navigate", "halt"]
+    trip.halting = False
+    trip.wait(0)
+    assert trip.calls == ["navigate", "halt", "navigate"]
