@@ -26,5 +26,5 @@ class Shown(Generic[T]):
         return seen_s - self._changed_s >= SETTLE_S
 
     def lately(self, seen_s: float) -> list[T]:
-        """All that such a person may have aimed at."""
-        return [self.current, *(value for value, at_s in self._gone if seen_s - at_s < SETTLE_S)]
+        """All that such a person may have aimed at, the oldest first."""
+        return [*(value for value, at_s in self._gone if seen_s - at_s < SETTLE_S), self.current]

@@ -1,55 +1,41 @@
-"""An operator's seat with all that goes on around it: input, video, stops and distractors."""
+"""What an operator's keys, clicks and gamepad do. Qt and the page only paint, and call this."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
 from functools import partial
 from random import Random
+from typing import Literal
 
-from assist_common.frame import Frame
-from assist_common.packed import Packed
-from assist_common.records import (
-    Board,
-    Claim,
-    Mobility,
-    Outcome,
-    Response,
-    Safety,
-    Samples,
-    SiteMap,
-    Stops,
-    Subtask,
-    ToolState,
-)
-from assist_common.states import Ending, ResponseKind
-from assist_common.stops.sender import SILENCE_S
-from assist_common.subtasks import current_subtask
-from assist_tasks.base import Task
-from assist_tasks.registry import task_for
+from assist_common.records import Board, Claim, HelpRequest, Outcome, Response, Samples
+from assist_common.states import Ending, ResponseKind, TicketState
 from teleop_ui import words
+from teleop_ui.aim import Shown
 from teleop_ui.operator.claim import SeatClaim
 from teleop_ui.operator.controls import HELD_ACTIONS, Controls
 from teleop_ui.operator.distractors import PUMP_FLOWS, Distractors
-from teleop_ui.operator.pace import UNTOLD, Pace, pace_for
-from teleop_ui.operator.question import Question
+from teleop_ui.operator.notes import Notes
+from teleop_ui.operator.sampling import SideTaskSampler
 from teleop_ui.operator.seat import News, Seat
-from teleop_ui.operator.senses import Senses
-from teleop_ui.operator.video import Video
-from teleop_ui.safety import SafetyView
-from teleop_ui.sensors import Point
-from teleop_ui.trail import Trail, point_of
+from teleop_ui.operator.situation import Situation
 
-SAMPLE_PERIOD_S = 1.0
-RESULT_S = 8.0
-PAD_BOUNCE_S = 0.5  # The pad's A accepts and triggers: a double press must not do both.
-MAX_NOTE = 500
 MAX_CHOICES, MAX_CAMERAS, MAX_OPTIONS = 9, 8, 21
-_NEXT_OPTION = {"left": -1, "up": -1, "right": 1, "down": 1}
 PICK_STEPS = 56  # Of an arrow key, across the map.
+LAST_S = 5.0  # With so little time left, an open note keeps its request from running out.
+NOTICE_S = 3.0
+TOO_SOON = "The screen had just changed, so that press was ignored."
+_NEXT_OPTION = {"left": -1, "up": -1, "right": 1, "down": 1}
+_NOTES = {"pass_on": ResponseKind.PASSED, "on_site": ResponseKind.ON_SITE}
+_BESIDE_A_NOTE = ("stop", "confirm", "cancel", "accept", "decline", "take_over")
+Subject = Literal["request", "numbers", "stops", "seat"]
 
 
-class OperatorConsole:
-    """Turns intents into the seat's commands. Call `tick` about twenty times a second."""
+class OperatorConsole(Situation):
+    """Call `tick` about twenty times a second.
+
+    Input counts only if its subject was on show for a moment before it began. `seen_s` is when
+    that was, on the steady clock, if not now. A stop always counts.
+    """
 
     def __init__(
         self,
@@ -61,111 +47,131 @@ class OperatorConsole:
         steady_s: Callable[[], float],
         rng: Random,
     ) -> None:
-        self.seat = seat
-        self.steady_s = steady_s
-        self.safety = SafetyView(seat.operator, seat.send_stop, steady_s)
+        super().__init__(seat, mission_s, steady_s)
         self.claim = SeatClaim(seat.operator, send_claim, mission_s, steady_s)
         self.controls = Controls()
+        self.notes = Notes(self)
         self.distractors = Distractors(rng)
-        self.senses = Senses(seat.info)
-        self.question: Question | None = None
-        self.note: Response | None = None  # Being written, to pass on or to call someone on site.
-        self.site: SiteMap | None = None
+        self.asking: Literal["", "finish", "lift"] = ""  # What waits to be confirmed.
         self.away_because = ""  # Empty if the operator chose it.
-        self.allowed_s = 0.0  # What was left of the offer or the lease when it was first seen.
-        self._mission_s = mission_s
-        self._send_samples = send_samples
-        self._cameras: set[str] = set()  # The rovers from which a frame has come.
-        self._response: Response | None = None
-        self._turn = seat.turn
-        self._lease_id = 0
-        self._answered = False
-        self._finished_tool: ToolState | None = None
-        self._ticked_s = steady_s()
-        self._sampled_s = self._result_s = self._response_s = self._pad_a_s = -math.inf
-        self._attended = True
+        self.attended = True
+        self._sampler = SideTaskSampler(self, self.distractors, send_samples)
+        self._shown: dict[Subject, Shown[object]] = defaultdict(lambda: Shown(None))
+        self._in_view = Shown("")
+        self._to_hand_on: Shown[HelpRequest | None] = Shown(None)
+        self._scene = 0  # Rises as the panel comes into view, and as a note or a query closes.
+        self._reserved: int | None = None  # An offer that was taken only so that a note can end.
+        self._answered: int | None = None
+        self._ignored_s = -math.inf
         self._closed = False
-        self._actions: dict[str, Callable[[], None]] = {
-            "confirm": self._confirm,
-            "decline": seat.decline,
-            "finish": seat.finish,
-            "stop": self._stop,
-            "release": self._release,
-            "away": self._toggle_away,
-            "take_over": self._take_over,
-            "trigger": lambda: self.controls.pull_trigger(self.steady_s()),
-            "high": partial(self._classify, high=True),
-            "low": partial(self._classify, high=False),
-            **{f"pump_{n + 1}": partial(self._pump, n) for n in range(len(PUMP_FLOWS))},
-            **{f"number_{n + 1}": partial(self._number, n) for n in range(MAX_CHOICES)},
-            **{f"camera_{n + 1}": partial(self._enlarge, n) for n in range(MAX_CAMERAS)},
-            **{f"option_{n + 1}": partial(seat.choose, n) for n in range(MAX_OPTIONS)},
-            "next_camera": lambda: self._enlarge(self.senses.enlarged + 1),
-            "zoom_in": lambda: self.senses.viewport.zoom(-1),
-            "zoom_out": lambda: self.senses.viewport.zoom(1),
-            "creep_latch": partial(self.controls.latch, "creep"),
-            "pass_on": partial(self._open_note, ResponseKind.PASSED),
-            "on_site": partial(self._open_note, ResponseKind.ON_SITE),
-            "cancel": self._close_note,
+        self._actions: dict[str, tuple[Subject | None, Callable[[], None]]] = {
+            "stop": (None, self._stop),
+            "release": ("stops", self._release),
+            "lift": ("stops", self._ask_to_lift),
+            "lift_now": ("stops", self._lift),
+            "confirm": ("request", self._confirm),
+            "accept": ("request", self._accept),
+            "decline": ("request", self._decline),
+            "finish": ("request", self._ask_to_finish),
+            "finish_now": ("request", self._finish),
+            "trigger": ("request", lambda: self.controls.pull_trigger(self.steady_s())),
+            "cancel": (None, self._cancel),
+            "away": (None, self._toggle_away),
+            "take_over": ("seat", self._take_over),
+            "high": (None, partial(self._classify, high=True)),
+            "low": (None, partial(self._classify, high=False)),
+            "next_camera": (None, lambda: self._enlarge(self.senses.enlarged + 1)),
+            "zoom_in": (None, lambda: self.senses.viewport.zoom(-1)),
+            "zoom_out": (None, lambda: self.senses.viewport.zoom(1)),
+            "creep_latch": (None, partial(self.controls.latch, "creep")),
         }
-        self.actions = HELD_ACTIONS | self._actions.keys()
+        numbered: tuple[tuple[str, int, Subject | None, Callable[[int], None]], ...] = (
+            ("pump", len(PUMP_FLOWS), None, self._pump),
+            ("number", MAX_CHOICES, "numbers", self._number),
+            ("camera", MAX_CAMERAS, None, self._enlarge),
+            ("option", MAX_OPTIONS, "request", seat.choose),
+        )
+        for name, count, subject, act in numbered:
+            self._actions |= {f"{name}_{n + 1}": (subject, partial(act, n)) for n in range(count)}
+        self.actions = HELD_ACTIONS | _NOTES.keys() | self._actions.keys()
         seat.held = False
         seat.listeners.append(self._on_news)
 
-    def press(self, source: Hashable, action: str) -> None:
+    @property
+    def offered(self) -> bool:
+        """Whether the operator has yet to accept or decline."""
+        seat, ticket = self.seat, self.seat.ticket
+        if ticket is None or not seat.can_respond:
+            return False
+        unanswered = ticket.state == TicketState.OFFERED and seat.answer is None
+        return unanswered or ticket.lease_id == self._reserved
+
+    @property
+    def driving(self) -> bool:
+        return self.seat.driving and not (self.offered or self.notes.open)
+
+    @property
+    def subject(self) -> int:
+        """Changes with what an answer would apply to, so that a toolkit can dim its buttons."""
+        return hash(self._shown["request"].current)
+
+    @property
+    def notice(self) -> str:
+        return TOO_SOON if self.steady_s() - self._ignored_s < NOTICE_S else ""
+
+    def press(self, source: Hashable, action: str, seen_s: float = math.inf) -> None:
         """A key or button went down. Its effect is sent at once."""
-        if self.note and action not in ("stop", "confirm", "cancel"):
+        if self.notes.open and action not in _BESIDE_A_NOTE:
             return
-        if self.seat.options and action in _NEXT_OPTION:
-            self.seat.choose_beside(_NEXT_OPTION[action])
-        elif action in HELD_ACTIONS:
-            self.controls.press(source, action)
+        if action in HELD_ACTIONS:
+            self._hold(source, action, seen_s)
+        elif action in _NOTES:
+            self._open_note(_NOTES[action], seen_s)
         else:
-            self._actions[action]()
-        self._command()
+            subject, act = self._actions[action]
+            if action == "confirm" and self.asking == "lift":
+                subject, act = self._actions["lift_now"]
+            if subject is None or self._aimed(subject, seen_s):
+                act()
+        self._follow()
 
     def release(self, source: Hashable) -> None:
         self.controls.release(source)
-        self._command()
+        self._follow()
 
     def drag(self, right: float, up: float) -> None:
+        """It counts while the action "pull" is held."""
         self.controls.drag(right, up)
-        self._command()
+        self._follow()
 
-    def pick(self, x_m: float, y_m: float) -> None:
+    def pick(self, x_m: float, y_m: float, seen_s: float = math.inf) -> None:
         """A click on the map."""
-        if self.question and self.seat.can_respond:
+        if self.question and self.seat.can_respond and self._aimed("request", seen_s):
             self.question.pick(x_m, y_m)
-            self._command()
+            self._follow()
 
-    def write(self, text: str) -> None:
-        """The whole text of the open note, which "confirm" sends."""
-        if self.note:
-            legible = "".join(each if each.isprintable() else " " for each in text[:MAX_NOTE])
-            self.note = replace(self.note, note=legible.strip())
+    def on_pad(self, axes: Sequence[float], buttons: Sequence[int]) -> None:
+        pressed = self.controls.on_pad(axes, buttons, self.steady_s())
+        dialogue = self.notes.open or self.asking
+        if "b" in pressed:
+            self.press("pad", "stop")
+        elif self.attended and "y" in pressed:
+            self.press("pad", "cancel" if dialogue else "decline" if self.offered else "finish")
+        elif self.attended and "a" in pressed:
+            self.press("pad", "trigger" if self.driving and not dialogue else "confirm")
+        else:
+            self._follow()
 
     def attend(self, attended: bool) -> None:
         """Whether the panel has the keyboard. Releases go unseen without it, so all is let go."""
-        self._attended = attended
+        self.attended = attended
         self.controls.clear()
-        self._command()
+        self._follow()
 
-    def on_pad(self, axes: Sequence[float], buttons: Sequence[int]) -> None:
-        now_s = self.steady_s()
-        pressed = self.controls.on_pad(axes, buttons, now_s)
-        if "b" in pressed:
-            self._stop()
-        elif self._attended and "y" in pressed:
-            hand_back = "finish" if self.seat.in_control else "decline"
-            self._actions["cancel" if self.note else hand_back]()
-        elif self._attended and "a" in pressed and now_s - self._pad_a_s > PAD_BOUNCE_S:
-            self._pad_a_s = now_s
-            self._actions["trigger" if self.seat.driving and not self.note else "confirm"]()
-        self._command()
-
-    def on_frame(self, frame: Frame | Packed, camera: int = 0) -> None:
-        self._cameras.add(self.senses.info.id)
-        self.senses.videos[camera].put(frame, self.seat.delay_s, self._mission_s())
+    def reveal(self) -> None:
+        """The panel has come into view, so all that it shows is new to the person."""
+        self._scene += 1
+        self._look()
 
     def on_claim(self, claim: Claim) -> None:
         self.claim.hear(claim)
@@ -174,17 +180,14 @@ class OperatorConsole:
         self._follow_claim()
 
     def tick(self) -> None:
-        now_s = self.steady_s()
         for video in self.senses.videos:
-            video.advance(self._mission_s(), now_s)
+            video.advance(self.mission_s(), self.steady_s())
         self.claim.tick()
         self._follow_claim()
+        self._keep_time_for_note()
         self.safety.sender.tick()
-        self._distract(now_s)
-        self._ticked_s = now_s
-        if self._disabled:
-            self.controls.clear()
-        self._command()
+        self._sampler.tick()
+        self._follow()
 
     def close(self) -> None:
         """Send a last stop. Afterwards no command goes out, as the link may be gone."""
@@ -192,231 +195,165 @@ class OperatorConsole:
         self.seat.close()
         self._closed = True
 
-    def silent(self, kind: type) -> bool:
-        """Whether news that should keep coming has stopped, or never came."""
-        return self.safety.silence_s(kind, "" if kind is Board else self.seat.rover) > SILENCE_S
-
-    @property
-    def attended(self) -> bool:
-        return self._attended
-
-    @property
-    def ever_connected(self) -> bool:
-        return self.safety.silence_s(Board) < math.inf
-
-    @property
-    def video(self) -> Video:
-        """Of the first camera, which is the one to drive by."""
-        return self.senses.videos[0]
-
-    @property
-    def trail(self) -> Trail:
-        return self.senses.trail
-
-    @property
-    def has_camera(self) -> bool:
-        info = self.senses.info
-        return bool(info.camera_topics) and (info.id in self._cameras or self._limits.has_camera)
-
-    @property
-    def can_hand_on(self) -> bool:
-        """Whether the request can be passed on, or closed as needing someone on site."""
-        return self.seat.can_respond and not self.seat.briefing and not self.silent(Board)
-
-    def picture_fault(self, video: Video) -> str:
-        """Why a camera cannot be driven by at all; empty if it can."""
-        if video.frame is None:
-            return video.fault or "No picture from the camera"
-        if video.excess_s >= self._limits.picture_stop_s:
-            return video.fault or f"The picture is {video.age_s:.0f} s old"
-        return video.fault
-
-    @property
-    def pace(self) -> Pace:
-        """The older picture counts, of the first camera and the enlarged one.
-
-        The arm is worked from its own view, so only that view's silence holds it.
-        """
-        if self.task.uses_arm:
-            tool = self.seat.view.tool
-            if tool and not tool.done and self.silent(ToolState):
-                return Pace(0.0, "No word from the arm: it is HELD STILL until its view is live.")
-            return Pace()
-        senses = self.senses
-        video = max(self.video, senses.videos[senses.enlarged], key=lambda each: each.excess_s)
-        excess_s = video.excess_s if self.has_camera else 0.0
-        seen = self.picture_fault(video) or f"The picture is {video.age_s:.1f} s old"
-        creeping = self.controls.creeping(self.steady_s())
-        return pace_for(excess_s, seen, self._limits, creeping=creeping)
-
-    @property
-    def remaining_s(self) -> float:
-        """How long the operator has, for an answer that must still cross the link."""
-        seat = self.seat
-        now_s = max(self._mission_s(), seat.board.stamp_s)
-        left_s = seat.ticket.deadline_s - now_s - seat.delay_s if seat.ticket else 0.0
-        return left_s if 0 < left_s < math.inf else 0.0
-
-    @property
-    def result(self) -> Outcome | None:
-        """The operator's last outcome, while it is still news."""
-        return self.seat.outcome if self.steady_s() - self._result_s < RESULT_S else None
-
-    @property
-    def response(self) -> Response | None:
-        """The operator's last response that the selector has stored, while it is still news."""
-        return self._response if self.steady_s() - self._response_s < RESULT_S else None
-
-    @property
-    def place(self) -> Point | None:
-        """Where the robot is, by its own word if there is no better."""
-        if pose := self.trail.pose:
-            return pose.x_m, pose.y_m
-        return point_of(self.seat.ticket.request.position) if self.seat.ticket else None
-
-    @property
-    def subtask(self) -> Subtask | None:
-        plan = self.seat.view.plan
-        return current_subtask(plan) if plan else None
-
-    @property
-    def goal(self) -> Point | None:
-        task = self.seat.ticket.request if self.seat.ticket else self.subtask
-        return point_of(task.goal) if task else None
-
-    @property
-    def mobility(self) -> Mobility | None:
-        return None if self.silent(Mobility) else self.seat.view.mobility
-
-    @property
-    def tool(self) -> ToolState | None:
-        """The work area to show, if any. The operator's own stays up beside their score."""
-        seat, finished = self.seat, self._finished_tool
-        if finished and not seat.ticket and self.result:
-            return finished
-        tool = seat.view.tool
-        if tool is None or not task_for(tool.task_type).uses_arm:
-            return None
-        return tool if not seat.ticket or seat.ticket.request.task_type == tool.task_type else None
-
-    @property
-    def task(self) -> Task:
-        """That of the operator's request, or else of what is in view."""
-        work = self.seat.ticket.request if self.seat.ticket else self.tool
-        return task_for(work.task_type if work and not self.question else "")
-
-    @property
-    def _limits(self) -> Safety:
-        return self.safety.reports.get(self.senses.info.id, UNTOLD)
-
     @property
     def _disabled(self) -> bool:
-        return self.silent(Board) or self.safety.held(self.seat.rover)
+        return self.stopped or self.silent(Board)
 
     def _on_news(self, news: News, rover: str) -> None:
-        seat = self.seat
-        self.safety.hear(news, rover)
-        if isinstance(news, Board | Stops):
-            self._turn_to_own_stop()
-        if seat.info != self.senses.info:
-            self.senses = Senses(seat.info)
+        if not (isinstance(news, Outcome) and news.ending == Ending.TIMEOUT):
+            return
+        if self.seat.held and news.decision_id != self._answered:
+            self._go_away(f"You did not answer {news.rover} in time.")
+
+    def _look(self) -> None:
+        """Note what each kind of input now applies to. Whatever is held ends with its subject."""
+        seat, now_s, question = self.seat, self.steady_s(), self.question
+        ticket, step = seat.ticket, (seat.briefing and seat.briefing.step, seat.options)
+        offer = ticket and (ticket.request.id, ticket.lease_id)
+        work = "question" if question else seat.driving and not self.offered
+        numbered = seat.options or (question and question.ask.choices)
+        subjects: dict[Subject, object] = {
+            "request": (self._scene, offer, work, step, seat.held, ticket and self.senses),
+            "numbers": (self._scene, offer, step) if numbered else "pumps",
+            "stops": (self._scene, self.pressed_stops, self.site_call),
+            "seat": self.claim.taken,
+        }
+        changed = {name for name, value in subjects.items() if value != self._shown[name].current}
+        if self._disabled and not question:
             self.controls.clear()
-        if rover not in ("", seat.rover):
-            return
-        self.senses.hear(news)
-        if isinstance(news, Response):
-            self._response, self._response_s = news, self.steady_s()
-            if seat.outcome and seat.outcome.decision_id != news.lease_id:
-                self._result_s = -math.inf
-        elif isinstance(news, ToolState):
-            if news.done and news.lease_id == self._lease_id > 0:
-                self._finished_tool = news
-        elif isinstance(news, Outcome):
-            self._result_s = self.steady_s()
-            if news.ending == Ending.TIMEOUT and not self._answered and seat.held:
-                self._go_away(f"You did not answer {news.rover} in time.")
-        elif isinstance(news, Board) and seat.turn != self._turn:
-            self._on_turn()
-        if seat.question != (self.question.ask if self.question else None):
-            self.question = Question(seat.question) if seat.question else None
+        if "request" in changed or (self.asking == "lift" and "stops" in changed):
+            self.asking = ""
+            self.controls.clear()
+        for name in changed:
+            self._shown[name].show(subjects[name], now_s)
+        self._in_view.show(seat.rover, now_s)
+        self._to_hand_on.show(ticket.request if ticket and self.can_hand_on else None, now_s)
 
-    def _on_turn(self) -> None:
-        before, turn = self._turn, self.seat.turn
-        if turn and (before is None or turn[:2] != before[:2]):
-            self._finished_tool, self._lease_id, self._answered = None, turn[1], False
-            self.question = None
-        if not (turn and before and turn[:2] == before[:2]):
-            self.note, self.senses.enlarged = None, 0
-        self._turn, self.allowed_s = turn, self.remaining_s
-        self.controls.clear()
+    def _aimed(self, subject: Subject, seen_s: float) -> bool:
+        self._look()
+        if not (aimed := self._shown[subject].settled(min(seen_s, self.steady_s()))):
+            self._ignored_s = self.steady_s()
+        return aimed
 
-    def _turn_to_own_stop(self) -> None:
-        """A stop on a rover out of view could be neither seen nor released."""
-        seat = self.seat
-        if seat.ticket or self.result or self.response or self.safety.held(seat.rover):
+    def _hold(self, source: Hashable, action: str, seen_s: float) -> None:
+        """Driving needs no wait, since a lease begins only once the person has accepted it."""
+        answering = action in _NEXT_OPTION and (self.seat.options or self.question)
+        if answering and not self._aimed("request", seen_s):
             return
-        for stop in self.safety.stops(seat.roster.rovers):
-            if stop.owner == seat.operator and stop.rover:
-                seat.rover = stop.rover
+        if self.seat.options and action in _NEXT_OPTION:
+            self.seat.choose_beside(_NEXT_OPTION[action])
+            return
+        if action in _NEXT_OPTION or action == "pull":
+            self.asking = ""
+        self.controls.press(source, action)
+
+    def _follow(self) -> None:
+        """Act on what is held now."""
+        if self._closed:
+            return
+        if self.seat.answer and self.seat.ticket:
+            self._answered = self.seat.ticket.lease_id
+        self._look()
+        if self.question:
+            self._steer_answer()
+        elif self.driving and self.attended and not (self._disabled or self.arm_silent):
+            self._command()
+        else:
+            self.seat.command()
 
     def _command(self) -> None:
-        self._answered |= self.seat.answer is not None
-        if self.question and not self._closed:
-            self._steer_answer(self.question)
-        if self._closed or not self.seat.driving:
-            return
-        stick, share = self.controls.stick(self.steady_s()), self.pace.share
-        if not (self._attended and share) or self._disabled or self.note:
-            self.seat.command()
-        elif self.task.uses_arm:
-            self.seat.command(
-                tool_x=stick.right,
-                tool_y=stick.up,
-                tool_turn=stick.spin,
-                trigger=stick.trigger,
-                input_age_s=stick.age_s,
+        """At full scale. The router slows the robot for the picture's age."""
+        now_s = self.steady_s()
+        stick = self.controls.stick(now_s)
+        command = partial(
+            self.seat.command,
+            input_age_s=stick.age_s,
+            picture_age_s=max(self.oldest_video.excess_s, 0.0),
+            creep=self.controls.creeping(now_s),
+        )
+        if self.task.uses_arm:
+            command(
+                tool_x=stick.right, tool_y=stick.up, tool_turn=stick.spin, trigger=stick.trigger
             )
         else:
             side = stick.spin if self.senses.info.side_mps else 0.0
-            turn = (stick.spin - side) or 0.0 - stick.right
-            self.seat.command(
-                drive=stick.up * share,
-                turn=turn * share,
-                side=side * share,
-                input_age_s=stick.age_s,
-            )
+            command(drive=stick.up, turn=(stick.spin - side) or 0.0 - stick.right, side=side)
 
-    def _steer_answer(self, question: Question) -> None:
+    def _steer_answer(self) -> None:
         """Whoever has begun to answer has taken the request, so its offer does not run out."""
-        if self.seat.can_respond and self._attended and not self.note:
-            now_s, step_m = self.steady_s(), 2 * self.senses.viewport.window.half_m / PICK_STEPS
-            question.steer(self.controls.stick(now_s), self.place or (0.0, 0.0), step_m, now_s)
+        question, now_s = self.question, self.steady_s()
+        if not (question and self.seat.can_respond) or self.notes.open:
+            return
+        if not (self.attended and self._shown["request"].settled(now_s)):
+            self.controls.clear()
+        step_m = 2 * self.senses.viewport.window.half_m / PICK_STEPS
+        question.steer(self.controls.stick(now_s), self.place or (0.0, 0.0), step_m, now_s)
         if question.answer:
             self._accept()
 
     def _confirm(self) -> None:
-        if response := self.note or (self.question.answer if self.question else None):
-            self.seat.respond(response)
-            self._close_note()
+        if self.notes.open:
+            self.notes.send()
+            if self.notes.open is None:
+                self.reveal()
+        elif self.asking:
+            self._finish()
+        elif self.question and self.question.answer:
+            self.seat.respond(self.question.answer)
         elif self.seat.ticket:
             self._accept()
         else:
             self.seat.carry_on()
 
+    def _cancel(self) -> None:
+        if self.notes.open or self.asking:
+            self.notes.put_aside()
+            self.reveal()
+
     def _accept(self) -> None:
+        self._reserved = None
         self.seat.accept()
         self.seat.available |= self.seat.answer is not None
 
-    def _open_note(self, kind: ResponseKind) -> None:
-        """It takes an offer, which would otherwise run out as the operator writes."""
-        if self.can_hand_on:
-            self.controls.clear()
-            self.note = Response(kind=kind)
-            self._accept()
+    def _decline(self) -> None:
+        """An offer that the selector takes for accepted can only be passed on."""
+        if self.asking:
+            self._cancel()
+        elif self.seat.ticket and self.seat.ticket.lease_id == self._reserved:
+            self.seat.respond(Response(kind=ResponseKind.PASSED))
+        else:
+            self.seat.decline()
 
-    def _close_note(self) -> None:
-        self.note = None
-        self.controls.clear()
+    def _ask_to_finish(self) -> None:
+        if self.driving:
+            self.controls.clear()
+            self.asking = "finish"
+
+    def _finish(self) -> None:
+        if self.asking == "finish":
+            self.seat.finish()
+
+    def _open_note(self, kind: ResponseKind, seen_s: float) -> None:
+        """For the request that the person saw, even if it has just ended, as they will now type."""
+        self._look()
+        if request := next(
+            filter(None, self._to_hand_on.lately(min(seen_s, self.steady_s()))), None
+        ):
+            self.asking = ""
+            self.controls.clear()
+            self.notes.begin(kind, request)
+
+    def _keep_time_for_note(self) -> None:
+        """A stop holds the request's clock, and so does taking an offer."""
+        note, ticket = self.notes.open, self.seat.ticket
+        if note is None or not self.seat.held:
+            return
+        late, short = self.notes.too_late, 0 < self.remaining_s < LAST_S
+        if note.kind == ResponseKind.ON_SITE and (late or short):
+            self.notes.hold_robot()
+        elif short and ticket and self.offered and not late:
+            self._accept()
+            self._reserved = ticket.lease_id
 
     def _number(self, index: int) -> None:
         if options := self.seat.options:  # On a scale, the key stands for its own number.
@@ -435,15 +372,25 @@ class OperatorConsole:
             self.senses.enlarge(camera)
 
     def _stop(self) -> None:
-        self._close_note()
+        """If another robot has only just come into view, either may be meant."""
+        self._look()
+        self.asking = ""
         self.seat.command()
-        if self.seat.rover:
-            self.safety.sender.stop(self.seat.rover, self._mission_s())
+        for rover in filter(None, dict.fromkeys(self._in_view.lately(self.steady_s()))):
+            self.safety.sender.stop(rover, self.mission_s())
 
     def _release(self) -> None:
-        if stops := self.safety.stops([self.seat.rover]):
-            self.controls.clear()
-            self.safety.sender.release(stops, self._mission_s())
+        if stops := self.pressed_stops:
+            self.safety.sender.release(stops, self.mission_s())
+
+    def _ask_to_lift(self) -> None:
+        if self.site_call:
+            self.asking = "lift"
+
+    def _lift(self) -> None:
+        if self.asking == "lift" and self.site_call:
+            self.safety.sender.release([self.site_call], self.mission_s())
+            self.reveal()
 
     def _take_over(self) -> None:
         if self.claim.taken:
@@ -452,10 +399,8 @@ class OperatorConsole:
             self._follow_claim()
 
     def _follow_claim(self) -> None:
-        held = self.claim.held and not words.seat_refusal(self.seat.roster, self.seat.operator)
-        if held != self.seat.held:
-            self.seat.held = held
-            self._close_note()
+        seat = self.seat
+        seat.held = self.claim.held and not words.seat_refusal(seat.roster, seat.operator)
 
     def _go_away(self, because: str) -> None:
         self.seat.available, self.away_because = False, because
@@ -474,23 +419,3 @@ class OperatorConsole:
     def _pump(self, pump: int) -> None:
         if self.distractors.tank:
             self.distractors.tank.toggle(pump)
-
-    def _distract(self, now_s: float) -> None:
-        """Outside a study a rate of zero reports nothing, so another source may feed the name."""
-        seat, tasks = self.seat, self.distractors
-        rates = seat.briefing or seat.member
-        if rates is None or not (seat.available and seat.held) or self.silent(Board):
-            return
-        for event in tasks.step(rates.lambda_a, rates.lambda_w, now_s - self._ticked_s):
-            seat.report(event)
-        if now_s - self._sampled_s < SAMPLE_PERIOD_S:
-            return
-        self._sampled_s = now_s
-        for signal, task, value in (
-            ("attention", tasks.inbox, tasks.attention),
-            ("workload", tasks.tank, tasks.workload),
-        ):
-            if task or seat.briefing:
-                self._send_samples(
-                    Samples(stamp_s=self._mission_s(), signal=signal, values=(value,))
-                )

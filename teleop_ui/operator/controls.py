@@ -11,7 +11,7 @@ PAD_LOST_S = 0.5
 PAD_BUTTONS = ("a", "b", "x", "y")  # The first four of sensor_msgs/Joy, on a standard pad.
 PAD_CREEP = (4, 9)  # LB: in a browser and from joy_node, and from game_controller_node.
 HELD_ACTIONS = frozenset(
-    {"up", "down", "left", "right", "spin_left", "spin_right", "fine", "twist", "creep"}
+    {"up", "down", "left", "right", "spin_left", "spin_right", "fine", "twist", "creep", "pull"}
 )
 
 
@@ -29,7 +29,7 @@ class Stick:
 class Controls:
     """Hold-to-move input. Keys win over the mouse, and the mouse over the gamepad.
 
-    After `clear`, nothing moves until a key is pressed anew or the pad's stick has been centred.
+    After `clear`, nothing moves until a key or the mouse is pressed anew, or the stick is centred.
     """
 
     def __init__(self) -> None:
@@ -49,6 +49,8 @@ class Controls:
     def press(self, source: Hashable, action: str) -> None:
         """`source` is the key or button, so that two of them can hold one action."""
         self._held[source] = action
+        if action == "pull":
+            self._drag = (0.0, 0.0)
 
     def release(self, source: Hashable) -> None:
         self._held.pop(source, None)
@@ -69,7 +71,6 @@ class Controls:
 
     def clear(self) -> None:
         self._held.clear()
-        self._drag = (0.0, 0.0)
         self._trigger_until_s = -math.inf
         self._pad_centred = False
 
@@ -95,7 +96,7 @@ class Controls:
         right = float(("right" in held) - ("left" in held))
         up = float(("up" in held) - ("down" in held))
         spin = float(("spin_left" in held) - ("spin_right" in held))
-        if not (right or up):
+        if "pull" in held and not (right or up):
             right, up = self._drag
         if "twist" in held and right:
             right, spin = 0.0, -right

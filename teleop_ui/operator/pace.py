@@ -1,10 +1,9 @@
-"""How fast an operator may go, for the age of what they see."""
+"""Why the robot's router slows it or holds it still, for the age of the picture."""
 
 from dataclasses import dataclass
 
-from assist_common.records import Safety
-
-UNTOLD = Safety(picture_slow_s=1.0, picture_stop_s=2.0)  # Until the router states its limits.
+from assist_common.pace import speed_share
+from teleop_ui.operator.situation import Situation
 
 
 @dataclass(frozen=True)
@@ -13,19 +12,24 @@ class Pace:
     why: str = ""
 
 
-def pace_for(excess_s: float, seen: str, limits: Safety, *, creeping: bool) -> Pace:
-    """Falls evenly from `picture_slow_s` to rest at `picture_stop_s`. `seen` names the fault."""
-    slow_s, stop_s = limits.picture_slow_s, limits.picture_stop_s
-    can_creep = 0 < limits.creep_share <= 1
-    if creeping and can_creep:  # Even with a good picture, so that its return causes no lurch.
-        why = f"{seen}: CREEPING." if excess_s > slow_s else ""
-        return Pace(limits.creep_share, why)
-    if excess_s <= slow_s:
+def pace_of(situation: Situation, *, creeping: bool) -> Pace:
+    """The older picture counts, of the operator's and the router's. The Mars arm needs neither."""
+    limits, video = situation.limits, situation.oldest_video
+    if situation.arm_silent:
+        return Pace(0.0, "No word from the arm: it is HELD STILL until its view is live.")
+    if situation.task.uses_arm or not limits.has_camera:
         return Pace()
-    if excess_s < stop_s:
-        share = (stop_s - excess_s) / (stop_s - slow_s)
-        return Pace(share, f"{seen}: the rover is SLOWED to {share:.0%}.")
-    cure = (
-        "To creep without it, hold C or LB, or click Creep." if can_creep else "It may not creep."
-    )
-    return Pace(0.0, f"{seen}: the rover is HELD STILL. {cure}")
+    age_s = max(video.excess_s, limits.picture_age_s)
+    share = speed_share(age_s, limits, creep=creeping)
+    if age_s <= limits.picture_slow_s:
+        return Pace(share)
+    if video.excess_s > limits.picture_slow_s:
+        seen = situation.picture_fault(video) or f"The picture is {video.age_s:.1f} s old"
+    else:
+        seen = limits.picture_fault or "The robot's router gets no fresh picture"
+    if creeping and limits.creep_share:
+        return Pace(share, f"{seen}: CREEPING.")
+    if share:
+        return Pace(share, f"{seen}: the robot is SLOWED to {share:.0%}.")
+    cure = "Use Creep to move slowly without it." if limits.creep_share else "It may not creep."
+    return Pace(0.0, f"{seen}: the robot is HELD STILL. {cure}")

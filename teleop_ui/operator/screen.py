@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from assist_common.frame import Frame
 from assist_common.packed import Packed
 from assist_common.pose import Pose
-from assist_common.records import Briefing, RoverInfo
+from assist_common.records import Briefing, Mobility, RoverInfo
 from assist_common.states import Phase, ResponseKind
+from assist_common.subtasks import current_subtask
 from teleop_ui import words
 from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.sensors import Backdrop, Battery, Fix, NoMap, Point, Scan, terrain_of
-from teleop_ui.trail import Ground, extent, marker
+from teleop_ui.trail import Ground, extent, marker, point_of
 from teleop_ui.words import Label
 
 PHASES: dict[str, str] = {Phase.BASELINE: "Resting baseline", Phase.DONE: "Finished"}
@@ -53,9 +54,10 @@ class Prompt:
 class Draft:
     """The note that the operator is writing."""
 
+    about: str  # Differs between notes.
     title: str
     hint: str
-    button: str
+    button: str  # Empty if the note can no longer be sent.
     text: str
 
 
@@ -84,7 +86,7 @@ def views(console: OperatorConsole) -> frozenset[str]:
         return frozenset({"briefing"})
     if console.task.uses_arm:
         return frozenset({"tool", "camera"})
-    mapped = console.site or console.trail.pose or info.map_topic or info.scan_topic
+    mapped = console.site or console.senses.trail.pose or info.map_topic or info.scan_topic
     if question and question.wants_point:
         return frozenset({"question", "map"})
     if question:
@@ -101,6 +103,10 @@ def legend(console: OperatorConsole) -> dict[str, str]:
     sides = {"spin_left": "Left", "spin_right": "Right"} if console.senses.info.side_mps else {}
     creep = {"creep": "Creep"} if console.has_camera else {}
     return {**console.task.keys, **sides, "fine": "Slow", **creep}
+
+
+def hand_on(console: OperatorConsole) -> tuple[str, ...]:
+    return tuple(HAND_ON) if console.can_hand_on and not console.notes.open else ()
 
 
 def availability(console: OperatorConsole) -> str:
@@ -148,19 +154,26 @@ def prompt(console: OperatorConsole) -> Prompt | None:
         choices=question.ask.choices,
         chosen=question.chosen,
         hint=hint,
-        can_send=seat.can_respond and question.answer is not None and not console.note,
-        open=seat.can_respond and not console.note,
+        can_send=seat.can_respond and question.answer is not None and not console.notes.open,
+        open=seat.can_respond and not console.notes.open,
     )
 
 
 def draft(console: OperatorConsole) -> Draft | None:
-    note, rover = console.note, console.seat.rover
+    note, late = console.notes.open, console.notes.too_late
     if note is None:
         return None
     if note.kind == ResponseKind.PASSED:
-        return Draft("Pass on", "What should the next operator know?", "Pass it on", note.note)
-    hint = f"What must be done there? {rover} will stay stopped."
-    return Draft("Needs someone on site", hint, "Close the request", note.note)
+        title, button = "Pass on", "" if late else "Pass it on"
+        hint = "What should the next operator know?"
+        ended = f"The request of {note.rover} has ended, so this note was not sent."
+    else:
+        title, button = "Needs someone on site", "Call for someone"
+        hint = f"What must be done there? {note.rover} will stay stopped."
+        ended = f"The request has ended, and {note.rover} was stopped. What must be done there?"
+    return Draft(
+        f"{note.kind} {note.request_id}", title, ended if late else hint, button, note.text
+    )
 
 
 def cameras(console: OperatorConsole) -> tuple[Sight, ...]:
@@ -171,7 +184,8 @@ def cameras(console: OperatorConsole) -> tuple[Sight, ...]:
 
 
 def sight(console: OperatorConsole) -> Sight:
-    senses, mobility, scan = console.senses, console.mobility, _scan(console)
+    senses, scan = console.senses, _scan(console)
+    mobility = None if console.silent(Mobility) else console.seat.view.mobility
     readings, warnings = [], []
     if (pose := senses.odometry) and not console.silent(Pose) and abs(pose.speed_mps) < 1e3:
         readings += [f"{round(pose.speed_mps, 1) + 0.0:.1f} m/s"]
@@ -230,12 +244,10 @@ def _limits(info: RoverInfo) -> str:
 
 
 def ground(console: OperatorConsole) -> Ground:
-    senses, goal, subtask, question = (
-        console.senses,
-        console.goal,
-        console.subtask,
-        console.question,
-    )
+    seat, senses, question = console.seat, console.senses, console.question
+    subtask = current_subtask(seat.view.plan) if seat.view.plan else None
+    work = seat.ticket.request if seat.ticket else subtask
+    goal = point_of(work.goal) if work else None
     markers = marker("", senses.trail, goal, subtask.tolerance_m if subtask else 0.0)
     title = f"Goal {math.dist(markers[0].place, goal):.1f} m away" if markers and goal else "Map"
     if senses.info.map_topic and not senses.info.pose_topic:
@@ -261,7 +273,7 @@ def _scan(console: OperatorConsole) -> Scan | None:
 
 def _hits(console: OperatorConsole) -> tuple[Point, ...]:
     """A scan is drawn from the robot's pose, so it is left out while that is unknown."""
-    scan, pose = _scan(console), console.trail.pose
+    scan, pose = _scan(console), console.senses.trail.pose
     if scan is None or pose is None:
         return ()
     place, heading = complex(pose.x_m, pose.y_m), cmath.rect(1, pose.yaw_rad)

@@ -214,6 +214,8 @@ class Seat:
         tool_turn: float = 0.0,
         trigger: bool = False,
         input_age_s: float = 0.0,
+        picture_age_s: float = 0.0,
+        creep: bool = False,
     ) -> None:
         """Send one command, if the operator has control. See Command.msg and Motion.msg."""
         if self.ticket is None or not self.driving:
@@ -231,6 +233,8 @@ class Seat:
             tool_y=tool_y,
             tool_turn=tool_turn,
             trigger=trigger,
+            picture_age_s=picture_age_s,
+            creep=creep,
         )
         self._uplink(Motion(command=command, side=side) if side else command)
 

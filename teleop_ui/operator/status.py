@@ -4,16 +4,23 @@ import math
 from dataclasses import replace
 
 from assist_common.records import SCORED_ENDINGS, Board, Outcome, Reply, Roster, Ticket
-from assist_common.states import Answer, Ending, ResponseKind, TicketState
+from assist_common.states import Answer, Ending, ResponseKind
 from teleop_ui import words
 from teleop_ui.operator.console import OperatorConsole
+from teleop_ui.operator.pace import pace_of
 from teleop_ui.words import Label, Status, Tone
 
 ACTIONS = {
     "accept": Label("Accept", "Enter", "good"),
     "decline": Label("Decline", "N"),
-    "finish": Label("Finish and hand back", "F"),
     "release": Label("Release my stop", "R"),
+    "lift": Label("End my on-site call", "U"),
+    "finish": Label("Finish and hand back", "F"),
+    "lift_now": Label("Let it move", "Enter", "warn"),
+    "finish_now": Label("Hand back", "Enter", "warn"),
+    "cancel": Label(
+        "No, leave it as it is now", "N"
+    ),  # Wide enough to cover the button that asked.
     "take_over": Label("Take over the seat", "T"),
 }
 ANSWERING: dict[str, str] = {
@@ -38,23 +45,51 @@ def lobby_status(roster: Roster | None, operator: str) -> Status:
 
 
 def status_of(console: OperatorConsole) -> Status:
-    status = _stopped(console) or _trouble(console) or _request(console) or _idle(console)
-    return console.safety.alarmed(console.seat.roster.rovers, status)
+    status = _asking(console) or _under_stop(console, _trouble(console) or _request(console))
+    return console.safety.alarmed(console.seat.roster.rovers, status or _idle(console))
 
 
-def _stopped(console: OperatorConsole) -> Status | None:
+def _asking(console: OperatorConsole) -> Status | None:
+    rover, call = console.seat.rover, console.site_call
+    if console.asking == "lift" and call:
+        detail = f"Only do so once everyone is clear of it. Your note: {call.reason or 'none'}"
+        title = f"End the on-site call for {rover}?"
+        return Status("warn", "?", title, detail, ("lift_now", "cancel"), shown=(call,))
+    if console.asking != "finish":
+        return None
+    detail = "It goes on by itself from where it is now."
+    if console.senses.info.simulated:
+        detail = "Its task is not done, and is scored as it stands."
+    status = Status("warn", "?", f"Hand {rover} back?", detail, ("finish_now", "cancel"))
+    return _timed(console, status)
+
+
+def _under_stop(console: OperatorConsole, beneath: Status | None) -> Status | None:
+    """The offer, the countdown and the result stay in view."""
     seat = console.seat
     status = console.safety.stop_status([seat.rover])
     if status is None:
-        return None
-    own = [stop.owner == seat.operator for stop in console.safety.stops([seat.rover])]
-    possible = {"finish": seat.in_control, "release": any(own), "take_over": console.claim.taken}
-    note = "" if all(own) else " Only its owner or the supervisor can release a stop."
-    calls = [each for each in seat.responses.values() if each and each.kind == ResponseKind.ON_SITE]
-    if {stop.stamp_s for stop in status.shown} & {call.stamp_s for call in calls}:
-        note += " It needs someone on site: release it only once they are clear of it."
-    actions = tuple(action for action, can in possible.items() if can)
-    return replace(status, detail=status.detail + note, actions=actions)
+        return beneath
+    facts, actions = [status.detail], []
+    if any(stop.owner != seat.operator for stop in console.safety.stops([seat.rover])):
+        facts.append("Only its owner or the supervisor can release a stop.")
+    if not console.notes.open and (console.pressed_stops or console.site_call):
+        actions.append("release" if console.pressed_stops else "lift")
+    if beneath and beneath.seconds is not None:
+        facts.append(f"{beneath.title}. The countdown waits.")
+        facts += [beneath.detail] if console.offered else []
+        status = replace(status, seconds=beneath.seconds, share=beneath.share)
+    elif news := _latest(console, ""):
+        facts.append(f"{news.title}.")
+    actions += beneath.actions if beneath else ()
+    ordered = tuple(action for action in ACTIONS if action in actions)
+    return replace(status, detail=" ".join(facts), actions=ordered)
+
+
+def _timed(console: OperatorConsole, status: Status) -> Status:
+    seconds = math.ceil(console.remaining_s)
+    share = min(seconds / console.allowed_s, 1.0) if console.allowed_s else 0.0
+    return replace(status, seconds=seconds, share=share)
 
 
 def _trouble(console: OperatorConsole) -> Status | None:
@@ -81,53 +116,57 @@ def _request(console: OperatorConsole) -> Status | None:
     seat = console.seat
     if seat.ticket is None:
         return None
-    request, sent, note = seat.ticket.request, seat.answer, words.sentence(seat.ticket.note)
-    accepting = sent is not None and not (console.question or console.note)
+    sent = seat.answer
+    accepting = sent is not None and not (console.question or console.offered)
     if accepting or not seat.can_respond:
         word = sent.answer if isinstance(sent, Reply) else sent.kind if sent else ""
         return Status(
-            "info", "…", ANSWERING.get(word, "Handing back"), f"Waiting for {request.rover}."
+            "info", "…", ANSWERING.get(word, "Handing back"), f"Waiting for {seat.rover}."
         )
-    seconds = math.ceil(console.remaining_s)
-    share = min(seconds / console.allowed_s, 1.0) if console.allowed_s else 0.0
-    offered = seat.ticket.state == TicketState.OFFERED and sent is None
-    if console.note:
-        detail = "The rover holds still. Enter sends the note."
-        return Status("info", "✎", f"A note about {request.rover}", detail, (), seconds, share)
+    return _timed(console, _open_request(console, seat.ticket))
+
+
+def _open_request(console: OperatorConsole, ticket: Ticket) -> Status:
+    request, note = ticket.request, words.sentence(ticket.note)
+    if console.notes.open and not console.notes.too_late:
+        return Status("info", "✎", f"A note about {request.rover}", "The robot holds still.")
     if console.question:
         title = f"{request.rover} has a question: {words.spoken(request.task_type)}"
-        if offered:
+        if console.offered:
             detail = "Answer at once, or accept to have more time."
-            return Status("warn", "?", title, detail, ("accept", "decline"), seconds, share)
-        return Status("good", "?", title, "It is yours to answer.", (), seconds, share)
-    if offered:
+            return Status("warn", "?", title, detail, ("accept", "decline"))
+        return Status("good", "?", title, "It is yours to answer.")
+    if console.offered:
         title = f"{request.rover} needs your help: {words.spoken(request.task_type)}"
         detail = f"Difficulty {request.difficulty:g}. {request.reason}"
-        detail = f"{note} · {detail}" if note else detail
-        return Status("warn", "!", title, detail, ("accept", "decline"), seconds, share)
-    tone, detail = _while_driving(console, seat.ticket)
+        detail = f"{detail} · {note}" if note else detail
+        return Status("warn", "!", title, detail, ("accept", "decline"))
     title = f"YOU have control of {request.rover}"
-    return Status(tone, "▶" if tone == "good" else "!", title, detail, ("finish",), seconds, share)
+    if console.notes.open:
+        return Status("warn", "!", title, "Send or close your note to drive.")
+    tone, detail = _while_driving(console, ticket)
+    return Status(tone, "▶" if tone == "good" else "!", title, detail, ("finish",))
 
 
 def _while_driving(console: OperatorConsole, ticket: Ticket) -> tuple[Tone, str]:
     control, request = console.seat.view.control, ticket.request
-    pace, trouble = console.pace, console.safety.trouble(request.rover)
+    pace = pace_of(console, creeping=console.controls.creeping(console.steady_s()))
+    trouble = console.safety.trouble(request.rover)
     if control is None or trouble:
         return "bad", f"{request.rover}: {trouble}. Your commands may not reach it. {pace.why}"
     if not console.attended:
         return "warn", "Click this panel to drive: it does not have the keyboard."
     if control.lease_id != ticket.lease_id:
-        return "info", "The rover is handing over."
+        return "info", "The robot is handing over."
     if pace.why:
         return "warn" if pace.share else "bad", pace.why
     if control.stale:
-        return "warn", "The rover is holding still until fresh input reaches it."
+        return "warn", "The robot is holding still until fresh input reaches it."
     if console.task.uses_arm and console.tool is None:
         return "warn", "No word from the arm."
     advice = f"Put this right, then finish: {request.reason or request.task_type}"
     return "good", " · ".join(
-        filter(None, (words.sentence(ticket.note), console.task.advice or advice))
+        filter(None, (console.task.advice or advice, words.sentence(ticket.note)))
     )
 
 
@@ -136,7 +175,7 @@ def _idle(console: OperatorConsole) -> Status:
     tone, state = console.safety.state(seat.rover)
     who = f"{seat.rover}: {state}"
     if not seat.available:
-        detail = f"{console.away_because} You will not be asked until you press V. {who}."
+        detail = f"{console.away_because} Nobody asks you until you are available. {who}."
         return Status("warn" if console.away_because else tone, "○", "You are away", detail.strip())
     if news := _latest(console, who):
         return news

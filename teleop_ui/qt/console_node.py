@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import partial
 
 from PyQt5.QtCore import QSize, Qt, QTimer
 from PyQt5.QtGui import QCloseEvent
@@ -14,6 +15,7 @@ from assist_common.settings import suggest
 from teleop_ui.qt.executor import QtExecutor
 from teleop_ui.qt.station import Station
 from teleop_ui.qt.widgets.supervisor_panel import SupervisorPanel
+from teleop_ui.qt.widgets.tabs import join_tabs
 from teleop_ui.qt.widgets.theme import THEMES
 from teleop_ui.ros.feeds import OverviewFeed
 
@@ -21,7 +23,7 @@ SIZE = QSize(1366, 700)  # Leaves a 1366 x 768 screen room for a title bar and a
 
 
 class ConsoleWindow(QTabWidget):
-    """One panel, or a tab for each. An offer or an alarm brings the operator's tab to the front."""
+    """One panel, or a tab for each. Only the person changes the tab."""
 
     def __init__(self, node: Node, operator: str, supervisor: bool) -> None:
         super().__init__()
@@ -30,10 +32,11 @@ class ConsoleWindow(QTabWidget):
         self.supervisor = SupervisorPanel(OverviewFeed(node).overview) if supervisor else None
         if self.station:
             self.addTab(self.station, "Operator")
-            self.station.called.connect(lambda: self.setCurrentIndex(0))
             self.station.refused.connect(self._refuse, Qt.QueuedConnection)
         if self.supervisor:
             self.addTab(self.supervisor, "Supervisor")
+        if self.station and self.supervisor:
+            self.station.seated.connect(partial(join_tabs, self, self.supervisor))
         self.setWindowTitle(f"Assist console: {operator}" if operator else "Assist console")
         self.setDocumentMode(True)
         self.setTabBarAutoHide(True)

@@ -89,12 +89,7 @@ class OperatorPlugin(Plugin):
 
     def _open(self, operator: str) -> None:
         self.station = Station(self._executor.node, operator)
-        self.station.called.connect(self._come_up)
         self._column.addWidget(self.station)
-
-    def _come_up(self) -> None:
-        """Gazebo's window opens last, over ours. The keyboard stays where the user put it."""
-        self.station.window().raise_()
 
     def _reopen(self, operator: str) -> None:
         self.shutdown_plugin()

@@ -18,7 +18,7 @@ class Station(QWidget):
     """The node must be run by a QtExecutor. With no operator named, the lobby asks who it is."""
 
     refused = pyqtSignal(str)
-    called = pyqtSignal()
+    seated = pyqtSignal(OperatorPanel)
 
     def __init__(self, node: Node, operator: str) -> None:
         super().__init__()
@@ -61,6 +61,6 @@ class Station(QWidget):
         console = open_console(self._node, operator)
         console.seat.hear(self._roster)
         self.panel = OperatorPanel(console)
-        self.panel.called.connect(self.called)
         self.lobby.hide()
         self._column.addWidget(self.panel)
+        self.seated.emit(self.panel)

@@ -13,6 +13,7 @@ from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.supervisor.overview import Overview
 from teleop_ui.supervisor.summary import MAX_FILTER
 from teleop_ui.web.audit import Audit
+from teleop_ui.web.away_list import AwayList
 from teleop_ui.web.intent import Intent, read_intent
 from teleop_ui.web.logins import Logins
 from teleop_ui.web.orders import Orders
@@ -54,6 +55,7 @@ class OpenPages:
         self.views = PageViews(overview, clocks.steady_s)
         self._consoles, self._clocks, self._orders = consoles, clocks, Orders(overview, audit)
         self._seats: dict[str, SeatView] = {}
+        self._away = AwayList(logins.folder)
         self._wanting: set[Page] = set()  # They get their seat once the roster has it.
         self._leaving: list[OperatorConsole] = []
         self._reviewed_s = -math.inf
@@ -167,6 +169,7 @@ class OpenPages:
                 self._close(page, GONE)
         present = {page.you.name for page in self.all if page.you.role != "viewer"}
         for name, seat in [*self._seats.items()]:
+            self._away.mark(name, away=seat.remote.away)
             if name not in present and (seat.remote.abandoned or name not in self.logins.users):
                 self._leaving.append(self._seats.pop(name).remote.console)
         self._let_leave()
@@ -189,6 +192,7 @@ class OpenPages:
                 continue
             if name not in self._seats:
                 console = self._consoles.open(name)
+                console.seat.available = name not in self._away
                 remote = RemoteConsole(console, self.audit, self._clocks.mission_s)
                 self._seats[name] = SeatView(remote)
             if page in self._wanting and self._seats[name].remote.holder is None:

@@ -33,7 +33,7 @@ class Shown:
     """What a page's buttons stood for."""
 
     turn: tuple[str, int, str] | None = None
-    step: int = 0  # Of a study's briefing.
+    sent_s: float = 0.0
     headline: Status | None = None
     single: Status | None = None
 

@@ -37,7 +37,7 @@ class PageViews:
         if seat:
             status, own = seat.status(page), seat.remote.console.seat
             view |= {"seat": seat.view(page, status), "call": view["call"] or seat.call(status)}
-            shown = replace(shown, turn=own.turn, step=own.briefing.step if own.briefing else 0)
+            shown = replace(shown, turn=own.turn, sent_s=seat.remote.console.steady_s())
             cameras = seat.cameras() if page.looking == "drive" else cameras
         elif operator:
             roster = self._overview.roster

@@ -13,6 +13,7 @@ from teleop_ui.web.page import ORDER_LIFE_S, Page
 MOTION_LIFE_S = 0.4  # With a tick of the server's, the robot is told to stop within 0.5 s.
 GRACE_S = 8.0  # For a reload. The selector then waits for a heartbeat as long as it always does.
 TOLD_S = 3.0
+UNTOLD_S = 0.2  # Between a page's messages, in which it goes on showing the last.
 MAX_SOURCES = 256
 
 
@@ -30,6 +31,7 @@ class RemoteConsole:
         self._left_s = self._steady_s()
         self._excused = False  # Marked away by us, for want of a page.
         self._due_s = -math.inf
+        self._on_show = False
         console.attend(False)
 
     @property
@@ -41,8 +43,13 @@ class RemoteConsole:
         """By the link. A short stall is told of for a while, as it has let go of every key."""
         return self._steady_s() - self._late_s < TOLD_S
 
+    @property
+    def away(self) -> bool:
+        """By the person's own doing."""
+        return not (self.console.seat.available or self._excused)
+
     def give_to(self, page: Page) -> None:
-        self.holder = page
+        self.holder, self._on_show = page, False
         self.console.attend(False)
         if self._excused:
             self.console.seat.available, self._excused = True, False
@@ -68,7 +75,11 @@ class RemoteConsole:
 
     def follow_holder(self) -> None:
         page, console = self.holder, self.console
-        now_s, looking = self._steady_s(), bool(page and page.focused and page.looking == "drive")
+        on_show = page is not None and page.looking == "drive"
+        if on_show and not self._on_show:
+            console.reveal()
+        self._on_show = on_show
+        now_s, looking = self._steady_s(), bool(page and page.focused and on_show)
         age_s = page.ticks.age_s(now_s) if page else math.inf  # Or until a page's first answer.
         late = age_s > self._life_s
         if late and looking and console.seat.driving and age_s < math.inf:
@@ -93,7 +104,7 @@ class RemoteConsole:
     def obey(self, page: Page, intent: Intent) -> None:
         console, values = self.console, intent.values
         if page is not self.holder:
-            if intent.action == "take_over" and self._applies(page, intent):
+            if intent.action == "take_over" and page.shown_for(intent):
                 self.give_to(page)
             return
         self.follow_holder()
@@ -105,33 +116,22 @@ class RemoteConsole:
             console.drag(*(values if self._may_move(page, intent) else (0.0, 0.0)))
         elif intent.do == "pad":  # Unless it is attended, the console only notes what is held.
             console.on_pad(values, [int(bool(button)) for button in intent.buttons])
-        elif intent.do == "pick" and len(values) == 2 and self._applies(page, intent):
-            console.pick(*values)
+        elif intent.do == "pick" and len(values) == 2 and (shown := page.shown_for(intent)):
+            console.pick(values[0], values[1], shown.sent_s + UNTOLD_S)
         elif intent.do == "write":
-            console.write(intent.text)
+            console.notes.write(intent.text)
 
     @property
     def _life_s(self) -> float:
         return MOTION_LIFE_S if self.console.seat.driving else ORDER_LIFE_S
 
     def _press(self, page: Page, intent: Intent) -> None:
-        action = "confirm" if intent.action == "accept" else intent.action
-        if action in HELD_ACTIONS or action == "trigger":
-            allowed = self._may_move(page, intent)
-        else:
-            allowed = action in self.console.actions and self._applies(page, intent)
-        if allowed:
-            self.console.press(intent.number % MAX_SOURCES, action)
+        action, moves = intent.action, intent.action in (*HELD_ACTIONS, "trigger")
+        if action not in self.console.actions or (moves and not self._may_move(page, intent)):
+            return
+        if shown := page.shown_for(intent):
+            self.console.press(intent.number % MAX_SOURCES, action, shown.sent_s + UNTOLD_S)
 
     def _may_move(self, page: Page, intent: Intent) -> bool:
         shown = page.ticks.shown(intent.tick, self._steady_s(), self._life_s)
         return self.console.attended and shown is not None and shown.turn == self.console.seat.turn
-
-    def _applies(self, page: Page, intent: Intent) -> bool:
-        """Whether it is fresh, and was meant for the offer and the briefing that are in force."""
-        seat = self.console.seat
-        if (shown := page.shown_for(intent)) is None:
-            return False
-        step = seat.briefing.step if seat.briefing else 0
-        same_step = shown.step == step or not intent.action.startswith(("confirm", "option_"))
-        return same_step and (shown.turn or ())[:2] == (seat.turn or ())[:2]

@@ -1,6 +1,7 @@
 """What an operator's page shows, gathered from the seat's logic."""
 
 import math
+import uuid
 from dataclasses import replace
 from typing import Any
 
@@ -28,12 +29,17 @@ _LATE = (
 
 
 def lobby(roster: Roster | None, operator: str) -> dict[str, Any]:
-    return {"banner": banner(lobby_status(roster, operator), ACTIONS)}
+    """It names no other operator."""
+    status = lobby_status(roster, operator)
+    if roster:
+        status = replace(status, detail=f"The running mission has no seat for {operator}.")
+    return {"banner": banner(status, ACTIONS)}
 
 
 class SeatView:
     def __init__(self, remote: RemoteConsole) -> None:
         self.remote = remote
+        self._id = uuid.uuid4().hex
         self._ground, self._ground_s = Ground(), -math.inf
 
     def status(self, page: Page) -> Status:
@@ -48,9 +54,11 @@ class SeatView:
         return status
 
     def call(self, status: Status) -> Call | None:
-        if "accept" in status.actions and not status.alarm:
-            offer = str(self.remote.console.seat.turn)
-            return Call(offer, "offer", status.title, status.detail)
+        ticket = self.remote.console.seat.ticket
+        if ticket and "accept" in status.actions and not status.alarm:
+            return Call(
+                f"{ticket.request.id} {ticket.lease_id}", "offer", status.title, status.detail
+            )
         return alarm_of(status)
 
     def cameras(self) -> dict[str, tuple[screen.Sight, Video]]:
@@ -71,17 +79,22 @@ class SeatView:
         inbox, tank, briefing = console.distractors.inbox, console.distractors.tank, seat.briefing
         tool = console.tool if "tool" in shown else None
         return {
-            "banner": banner(status, ACTIONS),
+            "banner": replace(
+                banner(status, ACTIONS), aim=str(hash((status.shown, console.subject)))
+            ),
+            "aim": str(console.subject),
+            "console": self._id,
+            "notice": console.notice,
             "rover": seat.rover,
             "elsewhere": not holder,
             "idle": not seat.ticket and (not briefing or briefing.phase == Phase.INSTRUCTIONS),
-            "driving": holder and seat.driving and not console.note,
+            "driving": holder and console.driving,
             "views": sorted(shown),
             "ground": self._map() if "map" in shown else None,
             "tool": view_of(tool) if tool else _NO_ARM,
             "prompt": _prompt(console),
             "draft": screen.draft(console) if holder else None,
-            "hand_on": buttons(screen.HAND_ON if console.can_hand_on else (), screen.HAND_ON),
+            "hand_on": buttons(screen.hand_on(console), screen.HAND_ON),
             "briefing": _briefing(briefing, answered=seat.answer is not None) if briefing else None,
             "form": screen.form(console),
             "legend": screen.legend(console),

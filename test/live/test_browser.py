@@ -180,6 +180,7 @@ def test_an_operator_signs_in_drives_hands_back_and_the_supervisor_replays_it(si
     expect(chief.get_by_role("img", name="cart camera, under")).to_be_visible()
     look(chief, "fleet")
     page.get_by_role("button", name="Finish and hand back").click()
+    page.get_by_role("button", name="Hand back", exact=True).click()
     site.ros.wait_until(lambda: not site.ticket or site.ticket.state == "scoring", "the hand-back")
     site.ros.wait_until(lambda: site.responses, "the response")
     done = site.responses[-1]
@@ -366,6 +367,7 @@ def test_questions_are_answered_and_a_request_is_passed_on_with_a_note(site):
     assert sent().choice == "<b>Wait</b>"
 
     site.ask(page, "point")
+    site.settle(1.0)
     page.locator(".picking").click()
     page.get_by_role("button", name="Send").click()
     assert len(sent().point) == 2
@@ -384,10 +386,10 @@ def test_each_role_gets_its_own_page_and_a_removed_user_is_put_out(site):
     assert stranger.get_by_role("link").count() == 0
     assert stranger.request.get(f"{site.url}/api/history").status == 403
     chief.get_by_role("button", name="STOP ALL").click()
-    expect(viewer.locator(".banner")).to_contain_text("sam stopped all rovers")
+    expect(viewer.locator(".banner")).to_contain_text("sam stopped all robots")
     assert viewer.locator(".top button").count() == 0
     look(viewer, "phone_fleet")
-    chief.get_by_role("button", name="Resume").click()
+    chief.get_by_role("button", name="Lift STOP ALL").click()
     expect(viewer.locator("h1")).not_to_contain_text("STOP")
     assert (
         site.ros.wait_for_exit(site.ros.assist("user", "remove", "lee", "--state", site.ros.out))

@@ -1,5 +1,6 @@
 """The panels' logic on real topics, with no window."""
 
+import time
 from dataclasses import replace
 from itertools import count
 
@@ -11,11 +12,18 @@ from assist_common.mission.file import write_mission
 from assist_common.records import Ask, Briefing, HelpRequest, Member, Roster, RunInfo
 from support.scripted_robot import ENTRY, START, ScriptedRobot
 from support.selector_bench import make_mission
+from teleop_ui.aim import SETTLE_S
 from teleop_ui.operator import screen
 from teleop_ui.operator.status import status_of
 from teleop_ui.robots import Robots
 from teleop_ui.supervisor import fleet
 from teleop_ui.supervisor.summary import event_lines, headline
+
+
+def look(ros):
+    """A person takes a moment to see what has appeared."""
+    until_s = time.monotonic() + SETTLE_S + 0.2
+    ros.wait_until(lambda: time.monotonic() > until_s)
 
 
 def seated(ros):
@@ -98,11 +106,13 @@ def test_a_robots_own_topics_are_shown_driven_sideways_and_followed_over_a_reloa
 
     offer("path", kind="choice", choices=("clear", "blocked"))
     ros.wait_until(lambda: pat.question, "the question")
+    look(ros)
     pat.press("2", "number_2")
     pat.press("enter", "confirm")
     ros.wait_until(lambda: "answered blocked" in str([*event_lines(view)]), "the answer")
 
     offer("docking", kind="drive")
+    look(ros)
     pat.press("enter", "confirm")
     ros.wait_until(lambda: pat.seat.driving and screen.cameras(pat)[1].frame, "control")
     pat.press("q", "spin_left")
@@ -114,8 +124,9 @@ def test_a_robots_own_topics_are_shown_driven_sideways_and_followed_over_a_reloa
     for console, action, note in ((pat, "pass_on", "it slips"), (kim, "on_site", "a strap")):
         ros.wait_until(lambda console=console: console.can_hand_on, "the request")
         assert ("Passed on by pat: it slips" in status_of(console).detail) == (console is kim)
+        look(ros)
         console.press("key", action)
-        console.write(note)
+        console.notes.write(note)
         console.press("enter", "confirm")
     ros.wait_until(lambda: "on site, said kim at" in headline(view).detail, "the call")
     assert ": a strap" in headline(view).detail

@@ -8,6 +8,7 @@ from PIL import Image
 
 from assist_common import records as r
 from assist_common.frame import Frame
+from assist_common.pace import speed_share
 from assist_common.pose import Pose
 from teleop_ui.operator.claim import LISTEN_S
 from teleop_ui.operator.console import OperatorConsole
@@ -15,7 +16,12 @@ from teleop_ui.operator.seat import Seat
 from teleop_ui.supervisor.overview import Overview
 
 SAFETY = r.Safety(
-    rover="r1", knows_stops=True, picture_slow_s=1.0, picture_stop_s=2.0, creep_share=0.2
+    rover="r1",
+    knows_stops=True,
+    has_camera=True,
+    picture_slow_s=1.0,
+    picture_stop_s=2.0,
+    creep_share=0.2,
 )
 CART = r.RoverInfo(
     id="r1",
@@ -104,8 +110,15 @@ class ConsoleRig:
         request = self.board.tickets[0].request
         self.seat.hear(r.Ask(request=request, kind=kind, choices=choices, picture=picture))
 
+    def settle(self):
+        """Wait until nothing on the screen is new."""
+        self.console._look()
+        while not all(each.settled(self.steady_s) for each in self.console._shown.values()):
+            self.wait()
+
     def tap(self, *actions):
         for action in actions:
+            self.settle()
             self.console.press("tap", action)
             self.console.release("tap")
 
@@ -130,6 +143,12 @@ class ConsoleRig:
     @property
     def command(self):
         return self.of(r.Command)[-1]
+
+    @property
+    def speed(self):
+        """The share of full speed that a router makes of the last command."""
+        command = self.command
+        return command.drive * speed_share(command.picture_age_s, self.safety, creep=command.creep)
 
 
 class OverviewRig:

@@ -9,6 +9,7 @@ from random import Random
 
 from assist_common import records as r
 from assist_common.errors import RefusedError
+from assist_common.pace import speed_share
 from assist_selector.views import RosterView
 from support.panel_rig import SAFETY
 from support.selector_bench import Bench
@@ -177,7 +178,9 @@ class WebRig:
 
     @property
     def moving(self):
-        return bool(self.commands and self.commands[-1][1].drive)
+        command = self.commands[-1][1] if self.commands else r.Command()
+        seen = not self.camera or speed_share(command.picture_age_s, SAFETY, creep=command.creep)
+        return bool(command.drive and seen)
 
     @property
     def stops(self):
@@ -216,7 +219,10 @@ class WebRig:
         held = {"mode": "autonomy"}
         for ticket in board.tickets:
             held = {"mode": "operator", "operator": ticket.operator, "lease_id": ticket.lease_id}
-        news = [(r.ControlState(**held), "r1"), (replace(SAFETY, stops=stops.stops), "r1")]
+        news = [
+            (r.ControlState(**held), "r1"),
+            (replace(SAFETY, stops=stops.stops, has_camera=bool(self.camera)), "r1"),
+        ]
         if self.selector_up:
             events, self._told = self.bench.heard[self._told :], len(self.bench.heard)
             news += [(each, "") for each in (self._roster.roster(), board, stops, *events)]

@@ -23,7 +23,7 @@ def test_the_second_console_can_only_stop():
     together(2, first, second)
     second.samples.clear()
     second.offer()
-    second.console.press("enter", "confirm")
+    second.tap("confirm")
     second.lease()
     second.console.press("key", "up")
     together(0.9, first, second)
@@ -43,7 +43,7 @@ def test_a_new_console_says_nothing_until_it_has_listened():
 def test_taking_over_moves_the_seat_and_a_crash_frees_it():
     first, second = ConsoleRig(), ConsoleRig()
     together(2, first, second)
-    second.console.press("t", "take_over")
+    second.tap("take_over")
     together(2, first, second)
     assert not first.sent
     assert second.of(r.Presence)[-1].available

@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 
 from assist_common.records import Briefing, Command, Member, Presence, Reply, Roster, ToolState
+from assist_common.stops.sender import SILENCE_S
 from support.panel_rig import ConsoleRig, frame
-from teleop_ui.operator.console import RESULT_S, SILENCE_S
+from teleop_ui.operator.situation import RESULT_S
 from teleop_ui.operator.status import status_of
 
 
@@ -28,7 +29,7 @@ def test_an_offer_names_rover_task_and_reason_and_counts_down(rig):
     assert status.title == "r1 needs your help: sample handling"
     assert "No progress for 8 s." in status.detail
     assert (status.seconds, status.actions) == (15, ("accept", "decline"))
-    rig.console.press("key", "confirm")
+    rig.tap("confirm")
     assert [(reply.answer, reply.lease_id) for reply in rig.of(Reply)] == [("accept", 7)]
 
 
@@ -55,7 +56,7 @@ def test_a_key_held_from_before_the_lease_moves_nothing(rig):
 def test_the_task_decides_between_wheels_and_tool(rig, task_type, expected):
     rig.lease(task_type)
     rig.console.press("a", "right")
-    rig.console.press("b", "trigger")
+    rig.tap("trigger")
     assert (rig.command.turn, rig.command.tool_x, rig.command.trigger) == expected
 
 
@@ -84,11 +85,12 @@ def test_a_double_press_that_accepts_does_not_close_the_jaws(rig):
         rig.console.on_pad([], [1])
 
     rig.offer("grasping")
+    rig.settle()
     press_a()
     rig.lease("grasping")
     press_a()
     assert not rig.command.trigger
-    rig.wait(0.6)
+    rig.settle()
     press_a()
     assert rig.command.trigger
 
@@ -152,7 +154,7 @@ def test_an_offer_that_times_out_marks_the_operator_away_once(rig):
     rig.end("timeout")
     rig.wait(0.6)
     assert not rig.of(Presence)[-1].available
-    assert "did not answer r1 in time. You will not be asked until you press V" in (
+    assert "did not answer r1 in time. Nobody asks you until you are available" in (
         status_of(rig.console).detail
     )
     rig.console.press("v", "away")
@@ -163,7 +165,7 @@ def test_an_offer_that_times_out_marks_the_operator_away_once(rig):
 
 def test_an_answer_that_came_too_late_is_no_absence(rig):
     rig.offer()
-    rig.console.press("enter", "confirm")
+    rig.tap("confirm")
     rig.end("timeout")
     assert rig.seat.available
 

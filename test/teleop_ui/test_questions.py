@@ -65,6 +65,7 @@ def test_the_keys_of_a_question_move_its_point_and_never_the_robot(rig):
 
 def test_a_gamepad_answers(rig):
     rig.ask()
+    rig.settle()
     for up, a in ((0, 0), (-1, 0), (0, 0), (-1, 0), (0, 0), (0, 1)):
         rig.console.on_pad([0.0, up], [a])
     assert rig.of(r.Response)[0].choice == "blocked"
@@ -84,7 +85,7 @@ def test_the_robot_holds_still_while_a_note_is_written(rig, action, kind):
     rig.console.press("key", "up")
     rig.tap(action, "finish")
     rig.console.press("key", "up")
-    rig.console.write("the wheel\nslips\ud800 " + "x" * 900)
+    rig.console.notes.write("the wheel\nslips\ud800 " + "x" * 900)
     assert (rig.command.drive, rig.of(r.Reply)) == (0, [])
     rig.tap("confirm")
     (response,) = rig.of(r.Response)
@@ -93,15 +94,6 @@ def test_the_robot_holds_still_while_a_note_is_written(rig, action, kind):
         "the wheel slips  x",
         500,
     )
-
-
-def test_the_stop_works_in_a_note_and_no_note_outlives_its_request(rig):
-    rig.lease()
-    rig.tap("pass_on")
-    rig.lease(lease_id=8)
-    assert screen.draft(rig.console) is None
-    rig.tap("on_site", "stop")
-    assert rig.of(r.Stop) and not rig.of(r.Response)
 
 
 def test_the_next_operator_reads_the_note(rig):
@@ -152,13 +144,13 @@ def test_only_a_robot_that_can_move_sideways_does(cart):
 
 def test_another_camera_slows_the_robot_only_while_it_is_enlarged(cart):
     cart.console.press("key", "up")
-    assert (cart.command.drive, screen.cameras(cart.console)[1].frame) == (1, None)
+    assert (cart.speed, screen.cameras(cart.console)[1].frame) == (1, None)
     cart.tap("next_camera")
-    assert cart.command.drive == 0
+    assert cart.speed == 0
     cart.wait(2)
     cart.console.on_frame(frame(cart.now_s), 1)
     cart.wait()
-    assert (cart.command.drive, screen.sight(cart.console).fault) == (0, "")
+    assert (cart.speed, screen.sight(cart.console).fault) == (0, "")
 
 
 def test_a_damaged_compressed_frame_is_no_picture(cart):
@@ -166,22 +158,23 @@ def test_a_damaged_compressed_frame_is_no_picture(cart):
     for _ in range(21):
         cart.console.on_frame(Packed(cart.now_s, packed()[:100]))
         cart.wait(0.1)
-    assert cart.command.drive == 0
+    assert cart.speed == 0
 
 
 def test_creeping_by_gamepad_and_by_a_click_ends_with_the_pad_or_the_focus(cart):
     cart.wait(3)
     for up, buttons, drive in ((0, [], 0), (1, [], 0), (1, [0, 0, 0, 0, 1], 0.2)):
         cart.console.on_pad([0.0, up], buttons)
-        assert cart.command.drive == drive
+        assert cart.speed == drive
     cart.wait(1)
+    cart.console.press("mouse", "pull")
     cart.console.drag(0, 1)
-    assert cart.command.drive == 0
+    assert cart.speed == 0
     cart.tap("creep_latch")
-    assert cart.command.drive == 0.2
+    assert cart.speed == 0.2
     cart.console.attend(True)
     cart.console.drag(0, 1)
-    assert cart.command.drive == 0
+    assert cart.speed == 0
 
 
 def test_the_scan_lies_in_the_map_and_what_falls_silent_is_not_shown_as_current(cart):

@@ -36,13 +36,14 @@ def test_a_stop_repeats_until_stored_and_reads_stopped_only_once_confirmed(rig):
     assert status_of(rig.console).title == "STOP NOT CONFIRMED: r1"
     rig.hold(stop, stored=False)
     assert status_of(rig.console).title == "STOPPED: r1"
-    assert status_of(rig.console).detail == "pat stopped r1 at 1:42 (not yet stored)."
+    assert status_of(rig.console).detail.startswith("pat stopped r1 at 1:42 (not yet stored). YOU")
     rig.hold(stop)
     rig.sent.clear()
     rig.wait(1)
-    assert (status_of(rig.console).detail, rig.of(r.Stop)) == ("pat stopped r1 at 1:42.", [])
+    assert status_of(rig.console).detail.startswith("pat stopped r1 at 1:42. YOU")
+    assert not rig.of(r.Stop)
     rig.console.press("other", "up")
-    rig.console.press("r", "release")
+    rig.tap("release")
     rig.hold()
     assert (rig.of(r.Release)[0].stops, rig.command.drive) == ((stop,), 0)
 
@@ -58,7 +59,7 @@ def test_an_operator_cannot_release_the_supervisors_stop(rig):
     rig.hold(STOP_ALL)
     status = status_of(rig.console)
     assert status.detail.startswith("The supervisor stopped all robots at 1:05.")
-    rig.console.press("r", "release")
+    rig.tap("release")
     assert (status.actions, rig.of(r.Release)) == ((), [])
 
 
@@ -73,7 +74,7 @@ def test_a_stop_crosses_the_link_with_no_selector_and_a_clock_that_stands_still(
     rig.safety = replace(rig.safety, stops=(rig.of(r.Stop)[0],))
     rig.wait(2.2, speed=0)
     status = status_of(rig.console)
-    assert (status.title, status.actions) == ("STOPPED: r1", ("release",))
+    assert (status.title, status.actions) == ("STOPPED: r1", ())
     assert "No word from the selector" in status.detail
 
 
@@ -135,7 +136,7 @@ def test_a_robot_that_is_not_at_work_never_reads_as_under_autonomy(rig, watch, c
 
 
 def test_silence_under_an_operator_is_a_fault_only_of_a_robot_with_odometry(rig):
-    rig.safety = replace(rig.safety, silent_s=12.0)
+    rig.safety = replace(rig.safety, silent_s=12.0, has_camera=False)
     rig.lease()
     assert status_of(rig.console).tone == "good"
     rig.safety = replace(rig.safety, has_odometry=True)

@@ -1,5 +1,6 @@
 """The picture's age, and what it does to the rover's speed."""
 
+import math
 from dataclasses import replace
 
 import pytest
@@ -27,18 +28,18 @@ def film(rig, seconds, stamp=lambda now_s: now_s, speed=1.0, moving=True):
 def test_a_frozen_camera_slows_the_rover_then_holds_it_and_a_held_key_creeps():
     rig = driving()
     film(rig, 1)
-    assert rig.command.drive == 1
+    assert rig.speed == 1
     rig.wait(1.4)
-    assert rig.command.drive == pytest.approx(0.5)
+    assert rig.speed == pytest.approx(0.5)
     assert "SLOWED to 50%" in status_of(rig.console).detail
     rig.wait(0.6)
-    assert rig.command.drive == 0
+    assert rig.speed == 0
     assert "HELD STILL" in status_of(rig.console).detail
     rig.console.press("c", "creep")
-    assert rig.command.drive == 0.2
+    assert rig.speed == 0.2
     rig.safety = replace(rig.safety, creep_share=0.0)
     rig.wait()
-    assert rig.command.drive == 0
+    assert rig.speed == 0
 
 
 @pytest.mark.parametrize("delay_s", [0.0, 3.0])
@@ -46,7 +47,7 @@ def test_a_frozen_camera_slows_the_rover_then_holds_it_and_a_held_key_creeps():
 def test_only_lateness_beyond_the_link_counts_but_all_of_it_is_shown(delay_s, late_s, drive):
     rig = driving(link_delay_s=delay_s)
     film(rig, 2 * delay_s + 1, lambda now_s: now_s - late_s)
-    assert rig.command.drive == drive
+    assert rig.speed == drive
     assert f"under {delay_s + late_s + 0.5:g} s old" in screen.sight(rig.console).caption
 
 
@@ -58,9 +59,9 @@ def test_only_lateness_beyond_the_link_counts_but_all_of_it_is_shown(delay_s, la
 def test_a_live_camera_with_odd_stamps_drives_and_its_end_is_noticed(stamp):
     rig = driving()
     film(rig, 6, stamp)
-    assert rig.command.drive == 1
+    assert rig.speed == 1
     rig.wait(2)
-    assert rig.command.drive == 0
+    assert rig.speed == 0
 
 
 def test_a_clock_that_is_ahead_hides_no_backlog_and_its_correction_causes_none():
@@ -68,25 +69,25 @@ def test_a_clock_that_is_ahead_hides_no_backlog_and_its_correction_causes_none()
     film(rig, 1, lambda now_s: now_s + 30)
     start_s = rig.now_s
     film(rig, 5, lambda now_s: (now_s + start_s) / 2 + 30)
-    assert rig.command.drive == 0
+    assert rig.speed == 0
     film(rig, 0.2)
-    assert rig.command.drive == 1
+    assert rig.speed == 1
 
 
 def test_a_driver_that_repeats_one_frame_counts_as_frozen():
     rig = driving()
     start_s = rig.now_s
     film(rig, 2.2, lambda _: start_s, moving=False)
-    assert rig.command.drive == 0
+    assert rig.speed == 0
 
 
 def test_a_slow_simulator_ages_nothing_but_a_clock_that_stands_still_does():
     rig = driving()
     film(rig, 0.1)
     rig.wait(5, speed=0.1)
-    assert rig.command.drive == 1
+    assert rig.speed == 1
     rig.wait(2, speed=0)
-    assert rig.command.drive == 0
+    assert rig.speed == 0
 
 
 def test_a_picture_from_before_the_clock_went_back_is_not_trusted():
@@ -94,36 +95,42 @@ def test_a_picture_from_before_the_clock_went_back_is_not_trusted():
     film(rig, 1)
     rig.now_s = 5.0
     rig.wait()
-    assert rig.command.drive == 0
+    assert rig.speed == 0
     film(rig, 0.1)
-    assert rig.command.drive == 1
+    assert rig.speed == 1
 
 
-def test_only_a_robot_that_never_had_a_camera_drives_without_a_picture():
+def test_the_console_scales_nothing_and_tells_the_router_that_it_has_no_picture():
     rig = driving()
-    rig.wait(5)
-    assert rig.command.drive == 1
-    rig.safety = replace(rig.safety, has_camera=True)
+    assert (rig.command.drive, rig.command.picture_age_s) == (1, math.inf)
+    assert "HELD STILL" in status_of(rig.console).detail
+    rig.safety = replace(rig.safety, has_camera=False)
     rig.wait()
-    assert rig.command.drive == 0
+    assert status_of(rig.console).tone == "good"
+
+
+def test_a_picture_that_only_the_router_misses_is_explained():
+    rig = driving()
+    rig.safety = replace(rig.safety, picture_age_s=math.inf, picture_fault="It is all black")
+    film(rig, 0.2)
+    assert status_of(rig.console).detail.startswith("It is all black: the robot is HELD STILL.")
 
 
 def test_a_picture_that_cannot_be_shown_is_no_picture():
     rig = driving()
     rig.console.on_frame(frame(rig.now_s, encoding="16UC1"))
     rig.wait()
-    assert rig.command.drive == 0
+    assert rig.speed == 0
     assert "16UC1" in status_of(rig.console).detail
 
 
 def test_the_arm_needs_its_own_view_and_not_the_camera():
     rig = driving("grasping")
-    rig.safety = replace(rig.safety, has_camera=True)
     rig.seat.hear(ToolState(task_type="grasping", lease_id=7), "r1")
     rig.wait(2.5)
     assert rig.command.tool_y == 1
     rig.wait(1)
-    rig.console.press("space", "trigger")
+    rig.tap("trigger")
     assert (rig.command.tool_y, rig.command.trigger) == (0, False)
     assert "No word from the arm" in status_of(rig.console).detail
 

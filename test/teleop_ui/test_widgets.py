@@ -74,10 +74,12 @@ def test_auto_repeat_does_not_interrupt_a_held_key(qtbot, rig, panel):
 
 def test_the_mouse_alone_accepts_drives_and_stops(qtbot, rig, panel):
     rig.offer()
+    rig.settle()
     settle(panel)
     qtbot.mouseClick(panel.banner.buttons["accept"], Qt.LeftButton)
     assert rig.of(r.Reply)[-1].answer == "accept"
     rig.lease()
+    rig.settle()
     settle(panel)
     qtbot.mousePress(panel.keys.buttons["down"], Qt.LeftButton)
     assert rig.command.drive == -1
@@ -107,7 +109,9 @@ def test_the_mouse_answers_with_the_point_that_it_was_over(qtbot, rig, panel):
     metre_px = min(panel.site.width(), panel.site.height()) / 14
     spot = panel.site.rect().center() + QPoint(round(1.5 * metre_px), round(-5 * metre_px))
     assert panel.site.grab().toImage().pixelColor(spot).getRgb()[:3] == (200, 30, 20)
+    rig.settle()
     qtbot.mouseClick(panel.site, Qt.LeftButton, pos=spot)
+    rig.settle()
     settle(panel)
     qtbot.mouseClick(panel.question.buttons["confirm"], Qt.LeftButton)
     assert rig.of(r.Response)[0].point == pytest.approx((11.5, 25.0), abs=0.1)
@@ -116,13 +120,15 @@ def test_the_mouse_answers_with_the_point_that_it_was_over(qtbot, rig, panel):
 @pytest.mark.parametrize("key", [Qt.Key_Return, Qt.Key_Escape])
 def test_a_note_takes_the_keyboard_but_for_the_stop_and_gives_it_back(qtbot, rig, panel, key):
     rig.lease()
+    rig.settle()
     qtbot.keyClick(panel, Qt.Key_P)
     for letter in "wasd f":
         qtbot.keyClick(QApplication.focusWidget(), letter)
     qtbot.keyClick(QApplication.focusWidget(), key)
     assert [each.note for each in rig.of(r.Response)] == ["wasd f"] * (key == Qt.Key_Return)
     assert bool(rig.of(r.Stop)) == (key == Qt.Key_Escape)
-    assert panel.hasFocus() and not any(command.drive for command in rig.of(r.Command))
+    assert panel.hasFocus() == (key == Qt.Key_Return)
+    assert not any(command.drive for command in rig.of(r.Command))
 
 
 def test_the_longest_question_fits(rig, panel):
@@ -171,6 +177,7 @@ def test_a_briefing_covers_the_work_as_plain_text_until_it_is_answered(qtbot, ri
     assert panel.briefing.isVisible()
     assert not panel.camera.isVisible()
     assert {label.textFormat() for label in panel.findChildren(QLabel)} == {Qt.PlainText}
+    rig.settle()
     qtbot.keyClick(panel, Qt.Key_Return)
     assert [(reply.answer, reply.lease_id) for reply in rig.of(r.Reply)] == [("continue", 3)]
 

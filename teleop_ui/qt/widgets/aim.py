@@ -35,7 +35,7 @@ class Aim(QObject, Generic[T]):
         """The meaning of the target there, unless it has only just come."""
         self.look()
         point = point + _origin(self.parent())
-        now, *before = (
+        *before, now = (
             next((target.meaning for target in targets if target.box.contains(point)), None)
             for targets in self._shown.lately(monotonic())
         )

@@ -11,7 +11,7 @@ from teleop_ui.qt.widgets.theme import font
 from teleop_ui.words import Label, Status
 
 TEXT_LEFT, DETAIL_TOP, COUNTDOWN_PX = 70, 39, 92
-MAX_HEIGHT = 116
+MAX_HEIGHT = 170
 
 
 class Banner(Canvas[Status]):

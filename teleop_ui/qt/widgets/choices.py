@@ -14,10 +14,13 @@ def choice_box(name: str) -> QComboBox:
 
 
 def fill(box: QComboBox, items: dict[str, str]) -> None:
-    """Refill only on a change, and keep the choice, so that nothing shifts under the pointer."""
+    """Refill only on a change, and keep the choice, so that nothing shifts under the pointer.
+
+    A choice that has gone leaves the box empty, and never slides to another item.
+    """
     if [(box.itemData(n), box.itemText(n)) for n in range(box.count())] != list(items.items()):
-        chosen = box.currentData()
+        chosen, first = box.currentData(), box.count() == 0
         box.clear()
         for key, text in items.items():
             box.addItem(text, key)
-        box.setCurrentIndex(max(box.findData(chosen), 0))
+        box.setCurrentIndex(0 if first else box.findData(chosen))

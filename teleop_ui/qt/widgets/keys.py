@@ -1,6 +1,7 @@
 """The keyboard's bindings, and the same keys on screen for the mouse to hold."""
 
 from PyQt5.QtCore import Qt
+from PyQt5.QtGui import QKeyEvent
 from PyQt5.QtWidgets import QHBoxLayout, QWidget
 
 from teleop_ui.qt.widgets.button import Button
@@ -27,6 +28,7 @@ BINDINGS: dict[int, str] = {
     Qt.Key_R: "release",
     Qt.Key_C: "creep",
     Qt.Key_T: "take_over",
+    Qt.Key_U: "lift",
     Qt.Key_V: "away",
     Qt.Key_H: "high",
     Qt.Key_L: "low",
@@ -49,6 +51,17 @@ CAPS = {
     "creep": "C",
     "trigger": "Space",
 }
+_LETTER_AT = {  # By the scan codes of X11 and Wayland.
+    first + place: ord(letter)
+    for first, row in ((24, "QWERTYUIOP"), (38, "ASDFGHJKL"), (52, "ZXCVBNM"))
+    for place, letter in enumerate(row)
+}
+
+
+def action_of(event: QKeyEvent) -> str | None:
+    """On a layout without Latin letters, a letter key counts by its place."""
+    foreign = event.text().isalpha() and not event.text().isascii()
+    return BINDINGS.get(_LETTER_AT.get(event.nativeScanCode(), 0) if foreign else event.key())
 
 
 class KeyStrip(QWidget):

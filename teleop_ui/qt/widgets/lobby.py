@@ -20,7 +20,7 @@ class Lobby(QWidget):
         self.seats = choice_box("Operator")
         self.seats.setMinimumSize(260, 36)
         self.button = Button("Take this seat", tone="info")
-        self.button.clicked.connect(lambda: self.chosen.emit(self.seats.currentData()))
+        self.button.clicked.connect(lambda: self.chosen.emit(self.seats.currentData() or ""))
         row, column = QHBoxLayout(), QVBoxLayout(self)
         row.addWidget(self.seats)
         row.addWidget(self.button, 1, Qt.AlignLeft)

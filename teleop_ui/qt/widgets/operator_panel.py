@@ -1,5 +1,6 @@
 """The operator's panel: draws an OperatorConsole, and passes it keys and clicks."""
 
+import math
 from functools import partial
 
 from PyQt5.QtCore import QEvent, Qt, QTimer, pyqtSignal
@@ -13,11 +14,12 @@ from teleop_ui.operator.status import ACTIONS, status_of
 from teleop_ui.qt.widgets.banner import Banner
 from teleop_ui.qt.widgets.button import Button
 from teleop_ui.qt.widgets.camera import CameraView, Insets
-from teleop_ui.qt.widgets.keys import BINDINGS, KeyStrip
+from teleop_ui.qt.widgets.keys import KeyStrip, action_of
 from teleop_ui.qt.widgets.notice import BriefingView, plain_label
 from teleop_ui.qt.widgets.question import NoteBar, QuestionView
 from teleop_ui.qt.widgets.side_tasks import InboxView, TankView
 from teleop_ui.qt.widgets.site_view import SiteView
+from teleop_ui.qt.widgets.stops import StopButtons
 from teleop_ui.qt.widgets.tool_view import ToolView
 
 TICK_MS = 50
@@ -25,13 +27,14 @@ SIDE_WIDTH = 236
 
 
 class OperatorPanel(QWidget):
-    called = pyqtSignal()  # By an offer or an alarm.
+    called = pyqtSignal(str)  # With the title of an open offer, or empty once there is none.
 
     def __init__(self, console: OperatorConsole) -> None:
         super().__init__()
         self.console = console
         self.banner = Banner(ACTIONS, 80)
-        self.stop_button = Button("■ STOP", "Esc", "bad", 80)
+        self.stops = StopButtons()
+        self.stop_button = self.stops.add_one(self.stop, "Esc")
         self.away_button = Button("", "V")
         self.camera, self.site, self.tool = CameraView(), SiteView(), ToolView()
         self.inbox, self.tank, self.briefing = InboxView(), TankView(), BriefingView()
@@ -42,6 +45,7 @@ class OperatorPanel(QWidget):
         self.keys = KeyStrip()
         self._cameras, self._map, self._foot = QWidget(), QWidget(), QWidget()
         self.caption = plain_label()
+        self._call, self._pressed_s = "", 0.0
         self._lay_out()
         self._connect()
         self.setFocusPolicy(Qt.StrongFocus)
@@ -54,30 +58,38 @@ class OperatorPanel(QWidget):
     def refresh(self) -> None:
         console, seat = self.console, self.console.seat
         console.tick()
-        status, before = status_of(console), self.banner.state
+        status = status_of(console)
         self.banner.display(status)
-        if "accept" in status.actions and "accept" not in before.actions:
-            QApplication.alert(self)
-            self.called.emit()
+        if self._call != (call := f"{seat.rover} needs your help" if console.offered else ""):
+            self._call = call
+            self.called.emit(call)
+            if call:
+                QApplication.beep()
+                QApplication.alert(self)
         self.away_button.setText(screen.availability(console))
         self.away_button.setEnabled(seat.held and not seat.in_control)
-        self.caption.setText(screen.caption(console))
+        self.caption.setText(console.notice or screen.caption(console))
         creep = {"creep"} if console.controls.creeping(console.steady_s()) else set()
-        self.keys.follow(screen.legend(console), console.controls.held | creep, seat.driving)
-        for button in self.hand_on.values():
-            button.setVisible(console.can_hand_on)
+        self.keys.follow(screen.legend(console), console.controls.held | creep, console.driving)
+        for action, button in self.hand_on.items():
+            button.setVisible(action in screen.hand_on(console))
+        for button in (*self.question.buttons.values(), *self.briefing.findChildren(Button)):
+            button.subject = console.subject
         self._show_note()
         self._show_views()
+
+    def stop(self) -> None:
+        self.console.press("stop", "stop")
 
     def shut_down(self) -> None:
         self._timer.stop()
         self.console.close()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() not in BINDINGS:
+        if (action := action_of(event)) is None:
             super().keyPressEvent(event)
         elif not event.isAutoRepeat():
-            self.console.press(_key(event), BINDINGS[event.key()])
+            self.console.press(_key(event), action)
             self._show_note()  # At once, or the first letters typed would be lost.
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
@@ -95,6 +107,7 @@ class OperatorPanel(QWidget):
 
     def showEvent(self, event: QEvent) -> None:
         self.setFocus()
+        self.console.reveal()
         self.console.attend(self.hasFocus())
 
     def focusNextPrevChild(self, next: bool) -> bool:
@@ -152,7 +165,7 @@ class OperatorPanel(QWidget):
             inner.setContentsMargins(0, 0, 0, 0)
             inner.addWidget(held, 1)
         top.addWidget(self.banner, 1)
-        top.addWidget(self.stop_button)
+        top.addWidget(self.stops)
         for view, stretch in (
             (self.briefing, 1),
             (self.tool, 7),
@@ -182,8 +195,7 @@ class OperatorPanel(QWidget):
         column.addWidget(self.note)
 
     def _connect(self) -> None:
-        pressed = [("stop", self.stop_button), *self.keys.buttons.items()]
-        for action, button in pressed:
+        for action, button in self.keys.buttons.items():
             intent = "creep_latch" if action == "creep" else action
             button.pressed.connect(partial(self.console.press, intent, intent))
             if intent in HELD_ACTIONS:
@@ -199,17 +211,21 @@ class OperatorPanel(QWidget):
             {"away": self.away_button, "confirm": self.briefing.button},
         ):
             for action, button in buttons.items():
-                button.clicked.connect(lambda _, action=action: self._click(action))
+                button.pressed.connect(self._note_press)
+                button.clicked.connect(lambda _, name=action: self._click(name, self._pressed_s))
         self.insets.clicked.connect(self._click)
         self.site.zoomed.connect(self._click)
         self.site.picked.connect(self.console.pick)
-        self.note.field.textChanged.connect(self.console.write)
-        self.banner.alarmed.connect(self.called)
-        self.camera.dragged.connect(self.console.drag)
-        self.tool.dragged.connect(self.console.drag)
+        self.note.field.textChanged.connect(self.console.notes.write)
+        for view in (self.camera, self.tool):
+            view.grabbed.connect(partial(self.console.press, "pull", "pull"))
+            view.dragged.connect(self.console.drag)
 
-    def _click(self, action: str) -> None:
-        self.console.press(action, "confirm" if action == "accept" else action)
+    def _note_press(self) -> None:
+        self._pressed_s = self.console.steady_s()
+
+    def _click(self, action: str, began_s: float = math.inf) -> None:
+        self.console.press(action, action, began_s)
         self._show_note()
 
 

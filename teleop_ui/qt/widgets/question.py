@@ -3,7 +3,8 @@
 from PyQt5.QtCore import QRectF, Qt
 from PyQt5.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
-from teleop_ui.operator.console import MAX_CHOICES, MAX_NOTE
+from teleop_ui.operator.console import MAX_CHOICES
+from teleop_ui.operator.notes import MAX_NOTE
 from teleop_ui.operator.screen import Draft, Prompt
 from teleop_ui.qt.widgets.button import Button
 from teleop_ui.qt.widgets.canvas import CENTRE, Brush, Canvas
@@ -75,16 +76,24 @@ class NoteBar(QWidget):
         self.field.setFont(font(15))
         self.field.setFixedHeight(36)
         self.buttons = {"confirm": Button("", "Enter", "good"), "cancel": Button("Cancel")}
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
+        self._about, self._hint = "", plain_label(14)
+        row, column = QHBoxLayout(), QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self._hint)
+        column.addLayout(row)
         row.addWidget(self.field, 1)
         for button in self.buttons.values():
             row.addWidget(button)
 
     def follow(self, draft: Draft | None) -> None:
-        if draft and self.isHidden():
+        self.setVisible(draft is not None)
+        before, self._about = self._about, draft.about if draft else ""
+        if draft is None:
+            return
+        if draft.about != before:
             self.field.setText(draft.text)
             self.field.setAccessibleName(draft.title)
-            self.field.setPlaceholderText(f"{draft.title}. {draft.hint}")
-            self.buttons["confirm"].setText(draft.button)
-        self.setVisible(draft is not None)
+        self._hint.setText(f"{draft.title}. {draft.hint}")
+        self.buttons["confirm"].setText(draft.button)
+        self.buttons["confirm"].setVisible(bool(draft.button))
+        self.buttons["cancel"].setText("Cancel" if draft.button else "Close")

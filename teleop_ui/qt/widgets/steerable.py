@@ -3,6 +3,7 @@
 from PyQt5.QtCore import QEvent, QPointF, Qt, pyqtSignal
 from PyQt5.QtGui import QColor, QMouseEvent
 
+from teleop_ui.qt.widgets.aim import Aim, Target
 from teleop_ui.qt.widgets.canvas import Brush, Canvas, S
 
 FULL_PULL_PX = 80.0
@@ -10,12 +11,14 @@ SLACK_PX = 6.0
 
 
 class Steerable(Canvas[S]):
+    grabbed = pyqtSignal()
     dragged = pyqtSignal(float, float)  # Right and up, 1 at a full pull.
 
     def __init__(self, state: S, name: str) -> None:
         super().__init__(state, name)
         self._anchor: QPointF | None = None
         self._pointer = QPointF()
+        self._aim = Aim(self, lambda: [Target(self.rect(), name)])
         self.setMinimumSize(200, 150)
 
     def let_go(self) -> None:
@@ -25,8 +28,9 @@ class Steerable(Canvas[S]):
             self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.LeftButton:
+        if event.button() == Qt.LeftButton and self._aim.at(event.pos()):
             self._anchor = self._pointer = QPointF(event.pos())
+            self.grabbed.emit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._anchor is not None:

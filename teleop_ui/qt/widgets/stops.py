@@ -7,7 +7,7 @@ from PyQt5.QtWidgets import QHBoxLayout, QWidget
 
 from teleop_ui.qt.widgets.button import Button
 
-WIDTH, HEIGHT = 156, 66
+WIDTH, HEIGHT = 180, 66
 
 
 class _StopButton(Button):

@@ -33,10 +33,10 @@ export function lookAtControls() {
 // When the press of this click went down, so that it applies to what was then on show.
 export const beganMs = (click) => (click.detail ? pressed.atMs : click.timeStamp);
 
-// Scrolling is left out, since it is the person's own doing. `.top` stays put as the page scrolls.
+// Scrolling is left out, since it is the person's own doing. The top of the page does not scroll.
 function boxOf(control) {
   let [x, y] = [0, 0];
-  for (let part = control; part && !part.matches(".top"); part = part.offsetParent) {
+  for (let part = control; part && !part.matches(".masthead, .top"); part = part.offsetParent) {
     [x, y] = [x + part.offsetLeft, y + part.offsetTop];
   }
   return [x, y, control.offsetWidth, control.offsetHeight];

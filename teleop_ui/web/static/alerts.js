@@ -20,13 +20,13 @@ export async function turnAlertsOn() {
   await globalThis.Notification?.requestPermission();
 }
 
-// `call` is {id, kind, title, detail}, or null. Returns whether it is a new one.
+// `call` is {id, kind, title, detail}, or null.
 export function follow(call) {
   document.title = call ? `(!) ${call.title} · Assist` : "Assist";
-  if ((call?.id ?? "") === current.id) return false;
+  if ((call?.id ?? "") === current.id) return;
   current.notification?.close();
   current = { id: call?.id ?? "" };
-  if (!call) return false;
+  if (!call) return;
   play(TUNES[call.kind]);
   navigator.userActivation?.hasBeenActive && navigator.vibrate?.([200, 100, 200]);
   if (!document.hasFocus() && globalThis.Notification?.permission === "granted") {
@@ -37,7 +37,6 @@ export function follow(call) {
       // Android allows them only from a service worker.
     }
   }
-  return true;
 }
 
 function play(tune) {

@@ -23,8 +23,8 @@ const STEPS = [
   },
   {
     title: "Hand back",
-    text: "Finish when the robot can go on alone. Mark yourself away when you leave your seat.",
-    rows: [["Finish", keys("F"), "Y"], ["Away", keys("V"), ""]],
+    text: "Finish when the robot can go on alone, and confirm. Mark yourself away when you leave your seat.",
+    rows: [["Finish", keys("F", "Enter"), "Y, A"], ["Away", keys("V"), ""]],
   },
 ];
 

@@ -4,10 +4,11 @@ const KEYS = {
   arrowup: "up", arrowdown: "down", arrowleft: "left", arrowright: "right",
   w: "up", s: "down", a: "left", d: "right", q: "spin_left", e: "spin_right",
   shift: "fine", control: "twist", " ": "trigger", c: "creep",
-  enter: "confirm", n: "decline", f: "finish", r: "release", t: "take_over", v: "away",
+  enter: "confirm", n: "decline", f: "finish", r: "release", t: "take_over", u: "lift", v: "away",
   p: "pass_on", o: "on_site", x: "next_camera", "+": "zoom_in", "=": "zoom_in", "-": "zoom_out",
   h: "high", l: "low",
 };
+const NOTES = ["pass_on", "on_site"];
 const FULL_PULL_PX = 80;
 const SLACK_PX = 6;
 const DRAG_MS = 30;
@@ -21,12 +22,14 @@ export class Input {
   #dragTimer = 0;
   #padStopped = false;
   #link;
+  #note;
   #seated;
+  #stop;
   #redraw;
 
-  // `seated()` says whether the operator's view is on show.
-  constructor(link, seated, redraw) {
-    [this.#link, this.#seated, this.#redraw] = [link, seated, redraw];
+  // `seated()` says whether the operator's view is on show, and `stop()` is what Esc does.
+  constructor(link, note, { seated, stop, redraw }) {
+    [this.#link, this.#note, this.#seated, this.#stop, this.#redraw] = [link, note, seated, stop, redraw];
     addEventListener("keydown", (event) => this.#keyDown(event));
     addEventListener("keyup", (event) => this.release(event.code));
     addEventListener("blur", () => this.tellFocus(false));
@@ -46,11 +49,6 @@ export class Input {
   tellFocus(focused = document.hasFocus() && !document.hidden) {
     this.#link.send({ do: "focus", number: Number(focused) });
     if (!focused) this.#letGo();
-  }
-
-  stop() {
-    const seat = this.#link.view.seat;
-    if (seat?.rover) this.#link.stop("seat", seat.rover);
   }
 
   tap(action, atMs) {
@@ -79,6 +77,7 @@ export class Input {
       if (event.button !== 0 || this.pull || event.target.closest("button")) return;
       const at = [event.clientX, event.clientY];
       this.pull = { pointer: event.pointerId, from: at, to: at };
+      this.#press(event.pointerId, "pull", event.timeStamp);
       this.#redraw();
     };
     // Chromium takes a quick pull for a fling, whatever `touch-action` says, and spends the next tap on ending it.
@@ -88,6 +87,7 @@ export class Input {
 
   #press(source, action, atMs) {
     this.release(source);
+    if (NOTES.includes(action) && !this.#link.view.seat?.briefing) this.#note.expect();
     this.#held.set(source, ++this.#count);
     this.#link.send({ do: "press", action, number: this.#count }, atMs);
   }
@@ -98,13 +98,18 @@ export class Input {
   }
 
   #keyDown(event) {
-    if (!this.#seated() || event.isComposing) return;
-    const key = event.key.toLowerCase();
-    if (key === "escape") return event.repeat || this.stop();
+    if (event.isComposing) return;
+    const key = latin(event);
+    if (key === "escape") {
+      event.preventDefault(); // It would also empty a search field.
+      return event.repeat || this.#stop();
+    }
+    if (!this.#seated()) return;
     if (key === "meta" || key === "alt") return this.#letGo(); // Releases go missing under them.
     const shortcut = event.metaKey || event.altKey || (event.ctrlKey && !/^(arrow|control|shift)/.test(key));
     const native = event.target.closest("button, a") && (key === "enter" || key === " ");
     if (shortcut || native || event.target.closest("input, select, textarea")) return;
+    if (!event.repeat && this.#note.takes(event)) return;
     const digit = /^(?:Digit|Numpad)([1-9])$/.exec(event.code);
     const action = digit && !key.startsWith("arrow") ? `number_${digit[1]}` : KEYS[key];
     if (!action) return;
@@ -135,18 +140,23 @@ export class Input {
     if (pointerId !== this.pull?.pointer) return;
     clearTimeout(this.#dragTimer);
     [this.pull, this.#dragTimer] = [null, 0];
-    this.#link.send({ do: "drag", values: [0, 0] });
     this.#redraw();
   }
 
   #readPad() {
     const pad = [...(navigator.getGamepads?.() ?? [])].find((each) => each?.mapping === "standard");
-    if (!pad || !this.#seated()) return;
+    if (!pad) return;
     const buttons = pad.buttons.slice(0, 5).map((button) => Number(button.pressed));
-    if (buttons[PAD_STOP] && !this.#padStopped) this.stop();
+    if (buttons[PAD_STOP] && !this.#padStopped) this.#stop();
     this.#padStopped = Boolean(buttons[PAD_STOP]);
     buttons[PAD_STOP] = 0;
-    if (this.#link.state !== "live") return;
+    if (this.#link.state !== "live" || !this.#seated()) return;
     this.#link.send({ do: "pad", values: [-pad.axes[0], -pad.axes[1]], buttons });
   }
+}
+
+// On a layout without Latin letters, a letter key counts by its place.
+function latin({ key, code }) {
+  const place = /^Key([A-Z])$/.exec(code);
+  return (place && /^[^ -~]$/.test(key) ? place[1] : key).toLowerCase();
 }

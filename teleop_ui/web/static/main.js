@@ -10,6 +10,7 @@ import { guide } from "./guide.js";
 import { History } from "./history.js";
 import { Input } from "./input.js";
 import { Link } from "./link.js";
+import { Note } from "./note.js";
 import { operatorView } from "./operator.js";
 import { banner, icon, stopButton } from "./parts.js";
 import { Supervisor } from "./supervisor.js";
@@ -53,7 +54,9 @@ class Console {
       lost: async () => (await whoAmI()) === null && start("#ended"),
       signedOut: () => start("#ended"),
     });
-    this.input = new Input(this.link, () => this.#tab === "drive", redraw);
+    this.note = new Note(this.link, redraw);
+    const stop = () => (this.#tab === "drive" ? this.#stopOne() : this.#stopAll());
+    this.input = new Input(this.link, this.note, { seated: () => this.#tab === "drive", stop, redraw });
     this.supervisor = new Supervisor(this.link, () => this.#tellView(), redraw);
     this.history = new History(redraw);
     addEventListener("hashchange", () => this.#follow());
@@ -66,11 +69,12 @@ class Console {
   }
 
   #follow() {
-    const { tabs = [], call = null, cameras = [] } = this.link.view;
+    const { tabs = [], call = null, cameras = [], seat } = this.link.view;
     keepOnly(cameras);
-    if (alerts.follow(call) && call.kind === "offer") location.hash = "drive";
+    alerts.follow(call);
+    this.note.follow(seat);
     const [wanted, number] = location.hash.slice(1).split("/");
-    const tab = tabs.includes(wanted) ? wanted : (tabs[0] ?? "");
+    const tab = [wanted, this.#tab, ...tabs].find((name) => tabs.includes(name)) ?? "";
     if (`${tab} ${number}` !== this.#route) {
       [this.#tab, this.#route] = [tab, `${tab} ${number}`];
       if (tab === "history") this.history.show(Number(number) || 0);
@@ -79,6 +83,15 @@ class Console {
       this.#tellView();
     }
     this.#redraw();
+  }
+
+  #stopOne() {
+    const rover = this.link.view.seat?.rover;
+    if (rover) this.link.stop("seat", rover);
+  }
+
+  #stopAll() {
+    if (this.#you.role === "supervisor") this.link.stop("fleet", "");
   }
 
   #tellView() {
@@ -111,7 +124,9 @@ class Console {
   #header() {
     const { view, state } = this.link;
     const tabs = view.tabs ?? [];
-    const tab = (name) => h("a", { href: `#${name}`, "aria-current": name === this.#tab && "page" }, TABS[name]);
+    const offer = this.#tab !== "drive" && view.call?.kind === "offer" && view.call;
+    const tab = (name) =>
+      h("a", { href: `#${name}`, class: name === "drive" && offer && "calling", "aria-current": name === this.#tab ? "page" : null }, TABS[name]);
     const tool = (sign, label, onclick, attributes) =>
       h("button.round", { key: sign, type: "button", "aria-label": label, title: label, onclick, ...attributes }, icon(sign));
     const linked = { live: "Connected", connecting: "Connecting", stalled: "Stalled", lost: "Disconnected" };
@@ -120,6 +135,7 @@ class Console {
       "header.masthead",
       h("span.brand", h("img", { src: "static/mark.svg", alt: "", width: 26, height: 26 }), h("b", "Assist")),
       h("nav", { "aria-label": "Views" }, tabs.length > 1 && tabs.map(tab)),
+      h("span.call", { role: "status" }, offer && `${offer.title} · ${view.seat.banner.clock}`),
       h("span.signal", { "data-tone": state === "live" ? "good" : "bad" }, icon("●"), h("span", linked[state] + slow)),
       !alerts.alertsAreOn() &&
         tool("bell", "Turn on sound and notifications", () => alerts.turnAlertsOn().then(() => this.#redraw()), { class: "unset" }),
@@ -137,23 +153,33 @@ class Console {
     const trouble = this.#trouble();
     const press = (action, atMs) => input.tap(action, atMs);
     const order = (action, atMs) => link.send({ do: "order", action }, atMs);
-    const stop = driving
-      ? seat?.rover && stopButton("STOP", "Esc", () => input.stop())
-      : this.#you.role === "supervisor" && stopButton("STOP ALL", "", () => link.stop("fleet", ""));
     const teaching = driving && this.#teaching && seat?.idle && guide(() => this.#teach(false));
     return h(
       "main",
       { class: this.#tab },
-      h("div.top", banner(trouble ?? (driving ? seat?.banner : headline) ?? CONNECTING, driving ? press : order), stop),
+      h("div.top", banner(trouble ?? (driving ? seat?.banner : headline) ?? CONNECTING, driving ? press : order), this.#stops()),
       h(
         "div.body",
-        { class: link.state !== "live" && "stale", inert: link.state !== "live" && "" },
+        { class: link.state !== "live" && "stale" },
+        driving && this.note.view(press),
         teaching,
         driving && seat?.views && operatorView(seat, cameras, link, input),
         this.#tab === "fleet" && fleet && this.supervisor.view(fleet, cameras),
         this.#tab === "history" && this.history.view(),
       ),
-      h("p.toast", { role: "status" }, this.#notice),
+      h("p.toast", { role: "status" }, this.#notice || (driving && seat?.notice)),
+    );
+  }
+
+  // The same on every tab. Esc works the one that belongs to the tab.
+  #stops() {
+    const [rover, all] = [this.link.view.seat?.rover, this.#you.role === "supervisor"];
+    const driving = this.#tab === "drive";
+    return h(
+      "div.stops",
+      { key: "stops" },
+      rover && stopButton({ text: "STOP", below: all && rover, key: driving && "Esc" }, () => this.#stopOne()),
+      all && stopButton({ text: "STOP ALL", key: !driving && "Esc" }, () => this.#stopAll()),
     );
   }
 

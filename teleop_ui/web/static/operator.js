@@ -10,25 +10,24 @@ const CAPS = {
   up: "↑", down: "↓", left: "←", right: "→", spin_left: "Q", spin_right: "E",
   fine: "Shift", creep: "C", trigger: "Space",
 };
-const MAX_NOTE = 500;
 
 export function operatorView(seat, sights, link, input) {
   const tap = (action) => (atMs) => input.tap(action, atMs);
   const action = (label, attributes) => button(label, tap(label.action), { disabled: seat.elsewhere, ...attributes });
+  const answer = (label, attributes) => action(label, { "data-aim": seat.aim, ...attributes });
   const steering = input.steering(seat.driving);
   const zoom = (sign, name, label) =>
     h("button.round", { type: "button", "aria-label": label, onclick: (event) => tap(name)(event.timeStamp) }, icon(sign));
   const shown = (name) => seat.views.includes(name);
   return [
-    seat.draft && draft(seat.draft, link, action, tap),
     h(
       "div.work",
       { key: "work" },
       h(
         "div.stage",
         { class: seat.views.map((name) => `with-${name}`).join(" ") },
-        shown("briefing") && briefing(seat.briefing, seat.form, action),
-        shown("question") && seat.prompt && question(seat.prompt, action),
+        shown("briefing") && briefing(seat.briefing, seat.form, answer),
+        shown("question") && seat.prompt && question(seat.prompt, answer),
         shown("tool") && workArea(seat.tool, steering),
         sights.length > 0 && cameras(sights, { attributes: steering, choose: (name, atMs) => tap(name)(atMs) }),
         seat.ground &&
@@ -97,25 +96,6 @@ function question({ text, note, picture, fault, choices, chosen, hint, can_send,
     fault && empty(fault),
     h("div.options", { key: "choices" }, choices.map(choice)),
     h("div.controls", { key: "send" }, h("p", hint), action({ action: "confirm", text: "Send", key: "Enter", tone: "info" }, { disabled: !can_send })),
-  );
-}
-
-function draft({ title, hint, button: label, text }, link, action, tap) {
-  const paint = (field) => {
-    if (field.begun) return;
-    Object.assign(field, { begun: true, value: text }).focus();
-  };
-  const onsubmit = (event) => {
-    event.preventDefault();
-    tap("confirm")(event.timeStamp);
-  };
-  const oninput = (event) => link.send({ do: "write", text: event.target.value });
-  return h(
-    "form.card.draft",
-    { key: title, "aria-label": title, onsubmit },
-    h("label", h("b", `${title}. `, h("span.muted", hint)), h("input", { maxlength: MAX_NOTE, autocomplete: "off", oninput, paint })),
-    h("button.button", { "data-tone": "info" }, label, cap("Enter")),
-    action({ action: "cancel", text: "Cancel" }),
   );
 }
 

@@ -43,16 +43,16 @@ export function button({ action, text, key, tone }, act, attributes = {}) {
   const onclick = (event) => act(beganMs(event));
   return h(
     "button.button",
-    { type: "button", key: action, "data-tone": tone, onclick, ...attributes },
+    { type: "button", key: action, "data-action": action, "data-tone": tone, onclick, ...attributes },
     signed(text),
     cap(key),
   );
 }
 
 // It acts as it goes down.
-export function stopButton(text, key, stop) {
+export function stopButton({ text, below, key }, stop) {
   const attributes = { type: "button", onpointerdown: stop, onclick: (event) => event.detail || stop() };
-  return h("button.stop", { key: text, ...attributes }, icon("■"), h("span", text), cap(key));
+  return h("button.stop", { key: text, ...attributes }, icon("■"), h("span", text, below && h("small", below)), cap(key));
 }
 
 export function banner(status, act) {
@@ -61,7 +61,7 @@ export function banner(status, act) {
     "section.banner",
     { key: "banner", "data-tone": tone, class: alarm && "alarm", "aria-label": "State" },
     h("span.disc", icon(sign)),
-    h("div.words", h("h1", { "aria-live": "assertive" }, title), h("p", detail)),
+    h("div.words", h("h1", { "aria-live": "assertive" }, title), h("p", { tabindex: 0 }, detail)),
     clock && h("div.clock", { key: "clock", role: "timer" }, h("b", clock), bar(share)),
     buttons.length > 0 &&
       h("div.actions", { key: "actions" }, buttons.map((each) => button(each, (atMs) => act(each.action, atMs), { "data-aim": aim }))),

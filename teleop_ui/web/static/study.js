@@ -5,13 +5,29 @@ import { bar, button, card, empty, scrolled, table } from "./parts.js";
 
 const MAX_NOTE = 1000;
 
+// The note stays in its field until the log has it, so that a refusal or a change of tab loses nothing.
+const note = { text: "", sent: "", copies: 0 };
+
 export function studyCard({ title, state, share, live, paused, redoable, sensors, log }, link) {
   const send = (intent, atMs) => link.send({ do: "study", ...intent }, atMs);
+  const copies = (said) => log.filter(({ text }) => text.includes(said.trim())).length;
+  if (note.sent && copies(note.sent) > note.copies) {
+    if (note.text.startsWith(note.sent)) note.text = note.text.slice(note.sent.length);
+    note.sent = "";
+  }
+  const noted = (text) => {
+    Object.assign(note, { sent: text, copies: copies(text) });
+    return { action: "note", text };
+  };
+  const typing = {
+    oninput: (event) => (note.text = event.target.value),
+    paint: (field) => field.value !== note.text && (field.value = note.text),
+  };
   const form = (name, intent, ...fields) => {
     const onsubmit = (event) => {
       event.preventDefault();
       send(intent(event.target.elements[0].value), event.timeStamp);
-      event.target.reset();
+      if (name === "Redo") event.target.reset();
     };
     return h("form.controls", { key: name, onsubmit }, fields, h("button.button", { disabled: !live }, name));
   };
@@ -32,8 +48,8 @@ export function studyCard({ title, state, share, live, paused, redoable, sensors
         ),
       ),
       form(
-        "Add note", (text) => ({ action: "note", text }),
-        h("input", { "aria-label": "Note", placeholder: "A note on this sitting", maxlength: MAX_NOTE, required: true, autocomplete: "off" }),
+        "Add note", noted,
+        h("input", { "aria-label": "Note", placeholder: "A note on this sitting", maxlength: MAX_NOTE, required: true, autocomplete: "off", ...typing }),
       ),
     ),
     h(
