@@ -12,6 +12,8 @@ from assist_common.errors import AssistError
 COMMANDS = {
     "run": "run a mission live",
     "serve": "run a mission as a service, which carries on after any stop",
+    "stop": "stop one robot or all, as the supervisor",
+    "release": "lift a robot's stop, or STOP ALL",
     "user": "add, list or remove those who may sign in with a browser",
     "check": "check a mission or study file, and start nothing",
     "console": "join a running mission as an operator or the supervisor",

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,8 +53,9 @@ class Frame:
         """In RGB, for a frame with no fault. A Bayer frame gives one pixel for each 2 x 2 tile."""
         order, size = _LAYOUTS[self.encoding]
         rows = np.frombuffer(self.data, np.uint8, self.step * self.height).reshape(-1, self.step)
-        high_byte = int(size == 2 and not self.big_endian)
-        samples = rows[:, high_byte : self._row_bytes : size]
+        samples = rows[:, : self._row_bytes]
+        if size == 2:
+            samples = to_8_bits(samples.copy().view(">u2" if self.big_endian else "<u2"))
         if order == "L":
             return Image.fromarray(samples).convert("RGB")
         if order in _RAW_MODES.values():
@@ -66,6 +68,12 @@ class Frame:
         order, size = _LAYOUTS[self.encoding]
         samples = len(order) if order in _RAW_MODES.values() else 2 if "y" in order else 1
         return self.width * samples * size
+
+
+def to_8_bits(samples: NDArray[Any]) -> NDArray[np.uint8]:
+    """Many cameras fill only the low 10, 12 or 14 bits of 16, and no message says which."""
+    bits = next(bits for bits in (8, 10, 12, 14, 16) if samples.max() < 2**bits)
+    return (samples >> (bits - 8)).astype(np.uint8)
 
 
 def _from_yuv(samples: NDArray[np.uint8], order: str) -> Image.Image:

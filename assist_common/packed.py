@@ -5,7 +5,10 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 from PIL import Image
+
+from assist_common.frame import to_8_bits
 
 MAX_BYTES = 16 * 2**20
 MAX_MEGAPIXELS = {"JPEG": 20, "PNG": 5}  # Only a JPEG can be decoded at a smaller size.
@@ -48,7 +51,7 @@ class Packed:
             share = 2 ** max(math.ceil(math.log2(max(image.size) / SHOWN_PX)), 0)
             image.draft("RGB", (image.width // share or 1, image.height // share or 1))
             if image.mode.startswith("I"):  # 16-bit grey, which a plain conversion would clip.
-                image = image.convert("I").point(lambda value: value * (1 / 256))
+                image = Image.fromarray(to_8_bits(np.asarray(image)))
             return image.convert("RGB").reduce(math.ceil(max(image.size) / SHOWN_PX))
         except Image.DecompressionBombError:
             return TOO_LARGE

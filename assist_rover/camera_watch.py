@@ -2,10 +2,14 @@
 
 import math
 
+import numpy as np
+
 from assist_common.frame import Frame
 from assist_common.packed import Packed
 
 OTHER_CLOCK_S = 300.0  # A stamp this far from the robot's time is not on its clock.
+DECODE_S = 0.4  # Decoding every picture would hold commands up.
+BLACK = 4  # Of 255.
 
 
 class CameraWatch:
@@ -13,7 +17,7 @@ class CameraWatch:
         self.fault = ""
         self._last: Frame | Packed | None = None
         self._late_s = 0.0
-        self._taken_s = -math.inf
+        self._taken_s = self._decoded_s = -math.inf
 
     def age_s(self, steady_s: float) -> float:
         return steady_s - self._taken_s
@@ -27,6 +31,9 @@ class CameraWatch:
         if not same_stamp:
             late_s = robot_time_s - picture.stamp_s
             self._late_s = late_s if picture.stamp_s and 0 < late_s < OTHER_CLOCK_S else 0.0
-        self.fault = picture.fault
+        if steady_s - self._decoded_s >= DECODE_S:
+            self._decoded_s = steady_s
+            black = not picture.fault and np.asarray(picture.picture).max() <= BLACK
+            self.fault = "The picture is black" if black else picture.fault
         if not self.fault:
             self._taken_s = steady_s - self._late_s

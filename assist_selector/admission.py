@@ -9,11 +9,12 @@ from assist_common.states import AskKind, ResponseKind
 from assist_selector.state import MAX_REQUESTS, OpenRequest, SelectorState
 
 MAX_OPEN_PER_ROVER = 4
-MAX_TASK_TYPES = 100
+MAX_TASK_TYPES = 100  # Learned from one robot.
 MAX_NAME = 200
 MAX_REASON = 500
 MAX_COORDINATES = 16
 MAX_MAGNITUDE = 1e6
+MAX_COORDINATE = 1e8  # Metres: above any map projection of the Earth.
 REQUESTS_WINDOW_S = 5.0
 MAX_CHOICES = 9
 MAX_PICTURE_BYTES = 1_000_000
@@ -28,19 +29,21 @@ def admit(request: HelpRequest, state: SelectorState, now_s: float) -> HelpReque
     numbers = (request.difficulty, request.priority, *request.goal, *request.position)
     if request.rover not in state.rovers:
         raise RefusedError(f"request from {request.rover!r:.70}, which is not in the mission")
-    asked_s = state.asked_s[request.rover]
+    asked_s, taught = state.asked_s[request.rover], state.taught[request.rover]
     if not request.id or not request.task_type or max(map(len, names)) > MAX_NAME:
         problem = f"its id and task type must have 1 to {MAX_NAME} characters"
     elif max(len(request.goal), len(request.position)) > MAX_COORDINATES:
         problem = f"its goal or position has over {MAX_COORDINATES} values"
     elif not all(map(math.isfinite, numbers)):
         problem = "it holds a number that is not finite"
+    elif any(abs(value) > MAX_COORDINATE for value in (*request.goal, *request.position)):
+        problem = f"its goal or position has a value over {MAX_COORDINATE:g}"
     elif abs(request.difficulty) > MAX_MAGNITUDE or not 0 <= request.priority <= MAX_MAGNITUDE:
         problem = f"its priority is negative, or that or its difficulty is over {MAX_MAGNITUDE:g}"
     elif sum(c.request.rover == request.rover for c in state.cases.values()) >= MAX_OPEN_PER_ROVER:
         problem = f"it already has {MAX_OPEN_PER_ROVER} open"
-    elif len(state.difficulties.keys() | {request.task_type}) > MAX_TASK_TYPES:
-        problem = f"a run can have at most {MAX_TASK_TYPES} task types"
+    elif request.task_type not in taught and len(taught) >= MAX_TASK_TYPES:
+        problem = f"a robot can have at most {MAX_TASK_TYPES} task types"
     elif len(asked_s) == MAX_REQUESTS and now_s - asked_s[0] < REQUESTS_WINDOW_S:
         problem = f"it has made {MAX_REQUESTS} requests within {REQUESTS_WINDOW_S:g} s"
     else:
@@ -78,7 +81,9 @@ def admit_response(response: Response, case: OpenRequest) -> Response:
     if response.kind == ResponseKind.ANSWERED and case.ask:
         if response.choice in case.ask.choices:
             return replace(kept, choice=response.choice)
-        is_point = len(response.point) == 2 and all(map(math.isfinite, response.point))
+        is_point = len(response.point) == 2 and all(
+            abs(x) <= MAX_COORDINATE for x in response.point
+        )
         if case.ask.kind == AskKind.POINT and is_point:
             return replace(kept, point=response.point)
     raise RefusedError(f"the response of {response.operator} does not fit {case.request.id!r}")

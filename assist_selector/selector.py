@@ -33,14 +33,14 @@ from assist_common.states import (
 from assist_common.stops.book import new_stop
 from assist_selector.admission import MAX_NAME, admit, admit_ask, admit_response
 from assist_selector.dispatch import Dispatcher
-from assist_selector.endings import outcome_of
+from assist_selector.endings import ASKS_AGAIN_S, implied_score, outcome_of
 from assist_selector.journal import Entry, Journal, JournalWriteError
 from assist_selector.outages import Outages
-from assist_selector.state import OpenRequest, SelectorState
+from assist_selector.state import CLOCK_RESET_S, OpenRequest, SelectorState
 from assist_selector.stop_keeper import StopKeeper
 
 SCORING_TIMEOUT_S = 30.0
-CLOCK_RESET_S = 1.0  # A smaller step back is an adjustment, not a reset.
+CLOCK_STEP_S = 0.5  # By which the wall clock must outrun the steady one, to have been set.
 EXPIRY = "expired request"  # The owner of the stop that `on_expiry: hold` makes.
 Announcement = Decision | Outcome | Response
 
@@ -74,6 +74,9 @@ class Selector:
 
     def set_time(self, now_s: float, steady_s: float) -> None:
         """`now_s` is the mission clock, 0 until it is known."""
+        step_s = (now_s - self.now_s) - (steady_s - self.steady_s)
+        if self.now_s and step_s > CLOCK_STEP_S and not self.mission.simulated_rovers:
+            self._outages.begin(now_s - step_s)
         self.now_s, self.steady_s = now_s, steady_s
         self.stops.set_time(now_s, steady_s)
         if not now_s:
@@ -128,12 +131,12 @@ class Selector:
 
     def hear_request(self, request: HelpRequest) -> None:
         if self._is_new(request):
-            self.commit(admit(request, self.state, self.now_s))
+            self._open(admit(request, self.state, self.now_s))
 
     def hear_ask(self, ask: Ask) -> None:
         if self._is_new(ask.request):
             ask = admit_ask(ask, self.state, self.now_s)
-            self.commit(ask.request, ask)
+            self._open(ask.request, ask)
 
     def hear_reply(self, reply: Reply) -> None:
         case = self.state.leased(reply.operator, reply.lease_id)
@@ -196,7 +199,9 @@ class Selector:
         self._outages.watch_leases(self.now_s, self.stops.hindered, self.mission.help)
         for case in list(self.state.answered.values()):
             if self.now_s >= self.deadline_s(case):
-                self._end(case, Ending.UNSCORED)
+                self._end(
+                    case, Ending.UNSCORED, None if case.promises_score else implied_score(case)
+                )
         halted = self.state.halted
         for case in list(self.state.cases.values()):
             late = self.now_s >= self.deadline_s(case)
@@ -237,7 +242,10 @@ class Selector:
         if case.decision is None:
             return case.opened_s + limits.request_timeout_s
         if case.finished_s is not None:
-            return case.finished_s + (case.ask.score_within_s if case.ask else SCORING_TIMEOUT_S)
+            if case.ask is None:
+                return case.finished_s + SCORING_TIMEOUT_S
+            watch_s = 0.0 if case.is_question or case.out_of_time else ASKS_AGAIN_S
+            return case.finished_s + (case.ask.score_within_s or watch_s)
         if case.accepted_s is not None:
             return case.accepted_s + limits.recovery_limit_s
         round_trip_s = 2 * self.state.operators[case.operator].settings.link_delay_s
@@ -285,6 +293,16 @@ class Selector:
                 if isinstance(entry, Announcement):
                     self._announce(entry)
         return False
+
+    def _open(self, request: HelpRequest, *ask: Ask) -> None:
+        for case in list(self.state.answered.values()):
+            same = (case.request.rover, case.request.task_type) == (
+                request.rover,
+                request.task_type,
+            )
+            if same and not case.promises_score:
+                self._end(case, Ending.UNSCORED, implied_score(case, request))
+        self.commit(request, *ask)
 
     def _finish(self, case: OpenRequest, kind: ResponseKind) -> None:
         if case.ask is None:
@@ -346,7 +364,9 @@ class Selector:
             return
         raise RefusedError(f"cannot reassign to {order.operator!r:.70}: {problem}")
 
-    def _end(self, case: OpenRequest, ending: Ending, score: float = 0.0, *first: Entry) -> None:
+    def _end(
+        self, case: OpenRequest, ending: Ending, score: float | None = None, *first: Entry
+    ) -> None:
         limits = self.mission.help
         outcome = outcome_of(case, ending, score, state=self.state, limits=limits, now_s=self.now_s)
         self.commit(*first, outcome)

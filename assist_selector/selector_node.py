@@ -37,6 +37,7 @@ from assist_selector.policies.base import Lesson
 from assist_selector.prior import lessons_from
 from assist_selector.selector import Announcement
 from assist_selector.startup import open_selector
+from assist_selector.stored_stops import carry_over
 from assist_selector.views import RosterView, board_of, fleet_of
 
 TICK_S = 0.05
@@ -112,6 +113,7 @@ class SelectorNode(AssistNode):
 
     def _prior(self) -> list[Lesson]:
         start = self.mission.start_from
+        carry_over(self.mission, self.out)
         return lessons_from(start, partial(self.diagnose, "start_from", WARN)) if start else []
 
     def _follow(self) -> None:

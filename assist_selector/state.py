@@ -23,20 +23,21 @@ from assist_common.states import (
     Action,
     Answer,
     AskKind,
-    Cause,
     Ending,
     Method,
     ResponseKind,
     TicketState,
 )
 from assist_common.stops.book import StopBook
-from assist_common.stops.rules import SUPERVISOR, holds
+from assist_common.stops.rules import holds
 from assist_selector.guard import GuardedPolicy
 from assist_selector.journal import Entry, Outage
 from assist_selector.lessons import lesson_of, prior_lessons
 from assist_selector.policies.base import Policy
 from assist_selector.roster import OperatorState
+from assist_selector.stored_stops import enter
 
+CLOCK_RESET_S = 1.0  # A smaller step back is an adjustment, not a reset.
 MAX_WITHDRAWALS = 3
 MAX_REQUESTS = 50
 
@@ -57,10 +58,15 @@ class OpenRequest:
     disturbed: bool = False  # An outage fell in this offer or lease.
     ask: Ask | None = None  # Its picture stays in the journal.
     note: str = ""  # From the operator who last passed it on.
+    out_of_time: bool = False
 
     @property
     def is_question(self) -> bool:
         return self.ask is not None and self.ask.kind != AskKind.DRIVE
+
+    @property
+    def promises_score(self) -> bool:
+        return self.ask is None or self.ask.score_within_s > 0
 
     @property
     def operator(self) -> str:
@@ -90,7 +96,11 @@ class SelectorState:
         self.info: RunInfo | None = None
         self.cases: dict[str, OpenRequest] = {}
         self.answered: dict[str, OpenRequest] = {}  # Off the board, until they are scored.
-        self.difficulties: dict[str, float] = {}  # The latest of each task type.
+        self.difficulties: dict[str, float] = {}  # The latest of each task type in use.
+        self.taught: dict[str, set[str]] = defaultdict(set)  # By rover: the task types learned.
+        self.usual_s: dict[
+            str, float
+        ] = {}  # By task type: the last unscored drive that was enough.
         self.paused = False
         self.stops = StopBook()
         # By rover: when its latest requests came, and when it took back those already offered.
@@ -126,7 +136,13 @@ class SelectorState:
     def apply(self, entry: Entry) -> None:
         self.entries += 1
         if not isinstance(entry, Stop | Ask):  # A stop's stamp is its owner's.
+            if 0 < entry.stamp_s < self.latest_s - CLOCK_RESET_S:
+                self.forget_times(entry.stamp_s)
             self.latest_s = entry.stamp_s
+        if isinstance(entry, Stop | Release | Instruction | Response):
+            halted = self.halted
+            enter(self.stops, entry, self.entries, self.rovers)
+            self._wait_afresh(halted - self.halted, entry.stamp_s)
         match entry:
             case RunInfo():
                 self.info = entry
@@ -148,8 +164,6 @@ class SelectorState:
                 self._end(entry)
             case Stop():
                 self._stop(entry)
-            case Release():
-                self._release(entry)
             case Outage():
                 for case in self.open:
                     if entry.request_id in ("", case.request.id):
@@ -196,15 +210,9 @@ class SelectorState:
         operator.missed = False
         if response.kind == ResponseKind.PASSED:
             case.note = f"passed on by {response.operator}: {response.note}".removesuffix(": ")
-        elif response.kind == ResponseKind.ON_SITE:
-            for (
-                key,
-                stop,
-            ) in self.stops.held.items():  # Version 2 kept the note apart from its stop.
-                if (stop.rover, stop.stamp_s, stop.cause) == (response.rover, response.stamp_s, ""):
-                    self.stops.held[key] = replace(stop, cause=Cause.ON_SITE, reason=response.note)
-        else:
+        elif response.kind != ResponseKind.ON_SITE:
             case.state, case.finished_s = TicketState.SCORING, response.stamp_s
+            case.out_of_time = response.kind == ResponseKind.OUT_OF_TIME
             case.accepted_s = case.accepted_s or response.stamp_s
             self.answered[response.request_id] = self.cases.pop(response.request_id)
             operator.freed(response.stamp_s)
@@ -225,6 +233,9 @@ class SelectorState:
             if outcome.lesson:
                 self.lessons = outcome.lesson
                 self.policy.learn(lesson_of(case.decision, outcome))
+                self.taught[outcome.rover].add(outcome.task_type)
+                if (outcome.ending, outcome.score) == (Ending.UNSCORED, 1):
+                    self.usual_s[outcome.task_type] = outcome.duration_s
             if outcome.ending in SCORED_ENDINGS:
                 self.recoveries += 1
                 operator.recoveries += 1
@@ -235,37 +246,23 @@ class SelectorState:
         case.decision = case.accepted_s = case.finished_s = None
         if outcome.final and not answered:
             del self.cases[outcome.request_id]
+        in_use = [*self.taught.values(), {each.request.task_type for each in self.open}]
+        if not any(outcome.task_type in task_types for task_types in in_use):
+            self.difficulties.pop(outcome.task_type, None)
 
     def _stop(self, stop: Stop) -> None:
         """An offer or lease that a stop falls in says nothing of its operator."""
-        self.stops.add(stop)
         for case in self.active:
             if holds(stop, case.request.rover) and case.state != TicketState.SCORING:
                 case.disturbed = True
 
-    def _release(self, release: Release) -> None:
-        before = self.halted
-        for stop in release.stops:
-            self.stops.lift(stop)
-        self._wait_afresh(before - self.halted, release.stamp_s)
-
     def _obey(self, order: Instruction) -> None:
-        """Only a journal of version 1 has an instruction to stop or resume."""
-        rovers = {order.rover} if order.rover else set(self.rovers)
+        """A journal of version 1 also ends a pause with `resume`."""
         if order.action == Action.PAUSE:
             self.paused = True
-        elif order.action == "stop":
-            owner = order.sender or SUPERVISOR
-            for rover in rovers:
-                stop = Stop(stamp_s=order.stamp_s, owner=owner, rover=rover, number=self.entries)
-                self.stops.add(stop)
-        elif order.action in ("resume", Action.UNPAUSE):
-            if order.action == "resume":
-                stops = tuple(stop for stop in self.stops.held.values() if stop.rover in rovers)
-                self._release(Release(stamp_s=order.stamp_s, stops=stops))
-            if self.paused and not order.rover:
-                self.paused = False
-                self._wait_afresh(rovers, order.stamp_s)
+        elif order.action in (Action.UNPAUSE, "resume") and self.paused and not order.rover:
+            self.paused = False
+            self._wait_afresh(set(self.rovers), order.stamp_s)
 
     def _wait_afresh(self, rovers: set[str], now_s: float) -> None:
         """Time spent held does not run a request out."""

@@ -5,6 +5,7 @@ import math
 import uuid
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from assist_common.errors import RefusedError
@@ -169,12 +170,13 @@ class StopKeeper:
     def _empty_inbox(self) -> None:
         inbox = self._folder / INBOX_FILE
         if not is_empty(inbox):
-            with inbox_lock(self._folder):
+            with inbox_lock(self._folder, wait_s=0.0):
                 self._take(read_or_stop_all(inbox), SUPERVISOR)
                 write_book(inbox, StopBook())
 
     def _take(self, found: StopBook, sender: str) -> None:
-        self._add(stop for stop in found.held.values() if not found.is_lifted(stop))
+        held = [stop for stop in found.held.values() if not found.is_lifted(stop)]
+        self._add(replace(stop, stamp_s=stop.stamp_s or self._now_s) for stop in held)
         for stop in found.lifted.values():
             if series(stop) in self._book.held:
                 self._lift(sender, [stop])

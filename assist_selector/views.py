@@ -103,6 +103,8 @@ class RosterView:
 
     def _renew_oldest(self) -> None:
         state = self._selector.state
+        for gone in self._estimates.keys() - state.difficulties.keys():
+            del self._estimates[gone]
         unseen = [task_type for task_type in state.difficulties if task_type not in self._estimates]
         task_type = next(iter(unseen or self._estimates), None)
         if task_type is None:

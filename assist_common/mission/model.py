@@ -26,7 +26,7 @@ class HelpSettings:
     recovery_limit_s: Seconds = 150.0
     request_timeout_s: Seconds = 900.0
     indicator_max_age_s: Seconds = 15.0
-    look_ahead: bool = False  # A request may wait for a busy operator, or spare a specialist.
+    look_ahead: bool = True  # A request may wait for a busy operator, or spare a specialist.
 
 
 @dataclass(frozen=True, kw_only=True)

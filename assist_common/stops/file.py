@@ -9,10 +9,11 @@ import errno
 import fcntl
 import json
 import os
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from assist_common.convert import from_mapping
@@ -20,7 +21,7 @@ from assist_common.durable import replace_file
 from assist_common.errors import InputError
 from assist_common.records import Stop
 from assist_common.states import Cause
-from assist_common.stops.book import StopBook, new_stop
+from assist_common.stops.book import StopBook
 
 VERSION = 2
 SELECTOR_FILE = "stops.json"
@@ -48,7 +49,11 @@ def read_or_stop_all(path: Path) -> StopBook:
         return read_book(path)
     except InputError as error:
         reason = f"{error}, so a stop that only it held is lost. Check each robot"
-        return StopBook([new_stop(f"unreadable {path.name}", "", Cause.LOST, reason)])
+        changed_ms = (
+            max(copy.stat().st_mtime_ns for copy in _copies(path) if copy.exists()) // 10**6
+        )
+        stop = Stop(owner=f"unreadable {path.name}", number=changed_ms, cause=Cause.LOST)
+        return StopBook([replace(stop, reason=reason)])
 
 
 def is_empty(path: Path) -> bool:
@@ -77,12 +82,20 @@ def write_book(path: Path, book: StopBook) -> None:
 
 
 @contextmanager
-def inbox_lock(folder: Path) -> Iterator[None]:
-    """The inbox has several writers. Raises `BlockingIOError` while another holds it."""
+def inbox_lock(folder: Path, wait_s: float) -> Iterator[None]:
+    """The inbox has several writers. Raises `BlockingIOError` if another holds it for too long."""
+    until_s = time.monotonic() + wait_s
     if not (folder / INBOX_FILE).exists():
         replace_file(folder / INBOX_FILE, _EMPTY)
     with (folder / INBOX_FILE).open("rb") as file:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        while True:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() >= until_s:
+                    raise
+                time.sleep(0.005)
         yield
 
 

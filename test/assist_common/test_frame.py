@@ -17,6 +17,8 @@ RUST = (192, 32, 16)
         ("bgra8", "1020c000", False, RUST),
         ("bgr16", "ff10ff20ffc0", False, RUST),
         ("mono8", "70", True, (112,) * 3),
+        ("mono16", "c001", False, (112,) * 3),  # 448 of 10 bits.
+        ("mono16", "0700", True, (112,) * 3),  # 1792 of 12.
         ("mono16", "0170", False, (112,) * 3),
         ("mono16", "7001", True, (112,) * 3),
     ],

@@ -58,7 +58,9 @@ def test_an_answer_frees_both_at_once_and_is_learned_when_its_score_comes(bench)
 
 
 @pytest.mark.parametrize("score_within_s", [0, 600])
-def test_an_answer_is_told_again_and_never_learned_without_a_score(bench, score_within_s):
+def test_an_answer_is_told_again_and_not_learned_if_its_promised_score_never_comes(
+    bench, score_within_s
+):
     ask(bench, kind="point", score_within_s=score_within_s)
     respond(bench, point=(3.0, -4.0))
     assert bool(bench.outcomes) == (not score_within_s)
@@ -67,7 +69,9 @@ def test_an_answer_is_told_again_and_never_learned_without_a_score(bench, score_
         ask(bench, kind="point")
         assert [told.point for told in responses(bench)] == [(3.0, -4.0)]
         bench.wait(600)
-    assert [(o.ending, o.final, o.lesson) for o in bench.outcomes] == [("unscored", True, 0)]
+    assert [(o.ending, o.final, o.lesson) for o in bench.outcomes] == [
+        ("unscored", True, 0 if score_within_s else 1)
+    ]
 
 
 @pytest.mark.parametrize("kind", ["finished", "out_of_time"])
