@@ -23,6 +23,7 @@ COMMANDS = {
     "synthesize": "make a table of simulated operators",
     "report": "write the report of a run, or of a service while it runs",
     "export": "turn runs, bags and sittings into a table",
+    "convert": "copy an older bag into one that is safe to play",
     "analyze": "answer the paper's questions from a table",
     "power": "estimate how many subjects a study needs",
     "staff": "estimate how many operators a fleet needs",

@@ -450,6 +450,7 @@ class RoverInfo:
     turn_rps: float = 0.0
     acceleration_mps2: float = 0.0
     turn_acceleration_rps2: float = 0.0
+    scan_pose: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -51,6 +51,7 @@ class Router:
         self.rover = settings = mission.rover(rover)
         self.life = LifeSigns()
         self.camera = CameraWatch()
+        self.looped = False  # Its own output comes back as autonomy's, so none of that may pass.
         self.follow(mission)
         self._limits = Safety(
             rover=rover,
@@ -207,8 +208,8 @@ class Router:
             self.stop()
             return
         share, tool_share = self._shares(command, steady_s)
-        axes = (_clamp(axis) * share for axis in (command.drive, command.turn, side))
-        drive = self._limited(*axes, steady_s=steady_s)
+        ahead, turn, side = (_clamp(axis) * share for axis in (command.drive, command.turn, side))
+        drive = self._limited(ahead, turn, side, steady_s)
         tool = ToolMotion(
             _clamp(command.tool_x) * tool_share,
             _clamp(command.tool_y) * tool_share,
@@ -266,7 +267,7 @@ class Router:
         if link.book.holding(self.rover.id) or (board and self.rover.id in board.halted):
             return (Mode.HALTED, *holder)
         in_doubt = not link.knows_stops or (link.cut_off and self.rover.on_lost_link == "rest")
-        if board is None or in_doubt or (self._tickets and not lease):
+        if board is None or in_doubt or ((self._tickets or self.looped) and not lease):
             return (Mode.WAITING, *holder)
         if lease:
             return (Mode.OPERATOR, *holder)

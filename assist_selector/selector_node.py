@@ -11,7 +11,7 @@ from typing import Any
 from rclpy.parameter import Parameter
 
 from assist_common import steady, topics
-from assist_common.errors import RefusedError
+from assist_common.errors import AssistError, RefusedError
 from assist_common.mission.model import SECONDS, Mission
 from assist_common.records import (
     FORMAT_VERSION,
@@ -175,10 +175,10 @@ class SelectorNode(AssistNode):
             self._selector.stops.hear_release(release)
 
     @contextmanager
-    def _refusing(self, receipt: Receipt, *also: type[Exception]) -> Iterator[None]:
+    def _refusing(self, receipt: Receipt, also: type[AssistError] = RefusedError) -> Iterator[None]:
         try:
             yield
-        except (RefusedError, *also) as error:
+        except (RefusedError, also) as error:
             self._send_receipt(replace(receipt, stamp_s=self.now_s(), refusal=str(error)))
             raise
 

@@ -186,7 +186,7 @@ class StopKeeper:
         changed = False
         for stop in stops:
             key = series(stop)
-            repeat = key in self._unnumbered and key in self._book.held
+            repeat = key in self._book.held  # The file keeps its number, and the journal the first.
             if self._book.add(stop):
                 changed = True
                 self._unstored += [] if repeat else [stop]

@@ -53,6 +53,7 @@ def _info(rover: Rover) -> RoverInfo:
         camera_names=tuple(names or ["camera"] * len(cameras)),
         camera_types=tuple(camera.type_name for camera in cameras),
         scan_topic=rover.scan_topic or "",
+        scan_pose=rover.scan_pose or (),
         map_topic=rover.map_topic or "",
         pose_topic=rover.pose_topic or "",
         battery_topic=rover.battery_topic or "",

@@ -47,6 +47,7 @@ class Rover:
     cmd_vel_topic: TopicName | None = None
     odom_topic: TopicName | None = None
     scan_topic: TopicName | None = None
+    scan_pose: Annotated[tuple[float, ...], Range(6, 6)] | None = None  # None takes it from tf.
     map_topic: TopicName | None = None
     pose_topic: TopicName | None = None  # In the map's frame; None takes the odometry's pose.
     battery_topic: TopicName | None = None
@@ -54,13 +55,13 @@ class Rover:
 
     def __post_init__(self) -> None:
         named = [f.name for f in fields(self) if f.name.endswith("_topic") or f.name == "cameras"]
-        for key in (*named, "max_side_mps"):
+        for key in (*named, "max_side_mps", "scan_pose"):
             if getattr(self, key) and not self.external:
                 raise InputError(f"{key}: only for your own robot; add external: true")
         if self.autonomy_topic and self.autonomy_topic.strip("/") == self.cmd_vel.strip("/"):
             raise InputError(
                 f"autonomy_topic: {self.cmd_vel} is where the router sends its commands; "
-                "remap autonomy's output to another topic, such as cmd_vel_nav"
+                "give it another cmd_vel_topic, such as /cmd_vel_base, and remap the base to that"
             )
         if self.picture_stop_s < self.picture_slow_s:
             raise InputError(

@@ -26,7 +26,7 @@ class StopSender:
         self._steady_s = steady_s
         self._origin = uuid.uuid4().hex
         self._number = 0
-        self._release = Release()
+        self._release, self._release_s = Release(), -math.inf
         self._sent_s = -math.inf
         self._stored: tuple[Stop, ...] = ()
         self._routers: dict[str, tuple[Safety, float]] = {}
@@ -51,6 +51,7 @@ class StopSender:
         self.releasing = [*(each for each in self.releasing if not includes(own, each)), *own]
         self.unstored = [stop for stop in self.unstored if not includes(own, stop)]
         self._release = Release(stamp_s=now_s, sender=self.owner, name=name)
+        self._release_s = self._steady_s()
         self._repeat()
 
     def hear_stops(self, stops: Stops) -> None:
@@ -67,6 +68,8 @@ class StopSender:
         self.unstored = [stop for stop in self.unstored if stop_id(stop) != receipt.id]
 
     def tick(self) -> None:
+        if self._steady_s() - self._release_s > SILENCE_S:  # It must not take effect unwatched.
+            self.releasing = []
         if self._steady_s() - self._sent_s >= REPEAT_S:
             self._repeat()
 

@@ -11,7 +11,7 @@ bool simulated
 # unscored, passed, on_site.
 string ending
 bool final              # the request is closed; otherwise it goes back to the queue
-float64 score           # 0 to 1
+float64 score           # 0 to 1; if unscored, what the robot implied by asking again or not
 float64 duration_s      # from the offer
 float64 pickup_s        # from the offer to its acceptance or end
 float64 charged_s       # the duration that the reward divides by

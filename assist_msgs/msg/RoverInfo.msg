@@ -14,3 +14,4 @@ float64 side_mps
 float64 turn_rps
 float64 acceleration_mps2       # 0 means no limit
 float64 turn_acceleration_rps2
+float64[] scan_pose     # x, y, z, roll, pitch, yaw of the laser on the base; empty means from tf

@@ -80,3 +80,10 @@ def test_a_stop_that_was_refused_is_not_repeated(panel):
     refused, other = panel.stop("gone"), panel.stop()
     panel.sender.hear_receipt(Receipt(id=f"{refused.origin}/1", refusal="no such robot"))
     assert panel.after(0.1) == [other]
+
+
+def test_a_release_that_is_not_answered_is_given_up_and_a_stop_never_is(panel):
+    released, kept = panel.stop(), panel.stop("r2")
+    panel.sender.release([released], 11.0)
+    assert len(panel.after(2.9)) == 2
+    assert panel.after(0.2) == [kept]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from assist_common.mission.model import HelpSettings
-from assist_common.mission.team import Operator
+from assist_common.mission.team import Operator, Rover
 from assist_common.mission.work import Goal, SubtaskSettings, Task
 from assist_common.records import HelpRequest, Instruction, Outcome
 from assist_rover.bookmark import read_bookmark, write_bookmark
@@ -14,7 +14,11 @@ from assist_rover.executive import ATTEMPTS, Executive
 from support.mission_rig import Rig, default_mission
 
 TASK_TYPES = {"navigation", "grasping", "sample_handling"}
-UNATTENDED = {"operators": (Operator(id="away"),), "help": HelpSettings(request_timeout_s=5)}
+UNATTENDED = {
+    "rovers": (Rover(id="rover_1", on_expiry="resume"),),
+    "operators": (Operator(id="away"),),
+    "help": HelpSettings(request_timeout_s=5),
+}
 
 
 def only(task_type):

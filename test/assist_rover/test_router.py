@@ -402,3 +402,12 @@ def test_a_robot_at_rest_far_from_the_origin_raises_no_alarm(rig):
 def test_a_robot_has_a_camera_unless_the_mission_says_that_it_has_none(cameras, has):
     rig = Rig(mission=make_mission(rovers=[{"id": "r1", **cameras}]))
     assert rig.router.safety(0).has_camera == has
+
+
+def test_in_a_loop_autonomy_is_kept_out_and_an_operator_is_not():
+    rig = Rig(board())
+    rig.command("autonomy")
+    rig.router.looped = True
+    assert (rig.command("autonomy"), rig.command("autonomy")) == (STOP, [])
+    rig.hear(board("leased"))
+    assert rig.command() == [Drive(0.8, 0)]

@@ -142,8 +142,8 @@ class Offers(RuleBasedStateMachine):
 
     def every_request_ends_once(self):
         bench = self.bench
-        self.order("go", "")
-        for _ in range(4):
+        for _ in range(8):  # Each request that expires stops its rover.
+            self.order("go", "")
             bench.wait(1000)
         assert bench.board.tickets == ()
         stored = list(read_journal(self.folder / FILE_NAME))
