@@ -7,7 +7,7 @@ from assist_common.states import Availability, Phase
 def objection(briefing: Briefing | None, state: str) -> str:
     """Why their sensors must be closed, or "". What is not known yet counts against sensing."""
     if briefing is None or briefing.phase == Phase.CONSENT:
-        return "nothing is sensed before the subject agrees to start"
+        return "off until consent"
     if briefing.phase == Phase.DONE:
-        return "nothing is sensed after the sitting"
-    return "nothing is sensed while the subject is absent" if state == Availability.ABSENT else ""
+        return "off after the sitting"
+    return "off while absent" if state == Availability.ABSENT else ""

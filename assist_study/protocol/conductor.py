@@ -16,7 +16,7 @@ from assist_study.protocol.hindrances import News, hindrances
 from assist_study.protocol.model import Block, Protocol, Team
 from assist_tasks.registry import task_for
 
-FAREWELL_S, INTERVAL_S = 20.0, 3.0
+FAREWELL_S, INTERVAL_S, AGAIN_S = 20.0, 3.0, 5.0
 SETTLE_S = 1.0  # For the rover to come to rest after it is placed.
 PLACED_M, PLACED_RAD = 0.25, 0.1
 MAX_NOTE, SHOWN_EVENTS = 1000, 30
@@ -34,6 +34,7 @@ class Stage(Enum):
     RESTING = Phase.BREAK, "Take a break. You can go on in {left}."
     RESTED = Phase.BREAK, "Go on when you are ready."
     PAUSED = Phase.BREAK, "The study is paused. Please wait."
+    AGAIN = Phase.BREAK, "That trial was interrupted, so it is done again from its start."
     INTERVAL = Phase.BREAK, "The next part starts in a moment. Leave this page open."
     PLACING = Phase.TRIAL, "The next request is on its way."
     ASKING = Phase.TRIAL, "Accept the request. If you missed it, it comes again shortly."
@@ -128,6 +129,8 @@ class Conductor:
         else:
             said = f"{self._title} was interrupted, so it does not count and is done again"
             self._log(Event(kind=Kind.INTERRUPTED, text=said, value=before.number))
+            self._enter(Stage.AGAIN)
+            return
         after, every = schedule.next_step(self._part, progress), self._study.break_every_blocks
         if after and every and before.block:
             self._break_due = (after.block - 1) // every > (before.block - 1) // every
@@ -229,6 +232,7 @@ class Conductor:
         lasts_s = {
             Stage.BASELINE: 0.0 if self._part.is_practice else self._study.baseline_s,
             Stage.RESTING: self._study.break_s,
+            Stage.AGAIN: AGAIN_S,
             Stage.INTERVAL: INTERVAL_S,
             Stage.THANKS: FAREWELL_S,
             Stage.REFUSED: FAREWELL_S,
@@ -350,10 +354,6 @@ class Conductor:
         answered = stage in (Stage.CONSENT, Stage.QUESTIONNAIRE) or member in self._ready
         if answered and stage not in _LAST:
             return "Please wait for the others."
-        if stage.phase == Phase.TRIAL and self._hindered(Kind.AWAY):
-            return "The study goes on once everybody is available. Press Available when ready."
-        if stage is Stage.PLACING and self._attempt > 1:
-            return "This trial is done again, from its start."
         if stage is Stage.INSTRUCTIONS:
             again = f"Welcome back. You go on with trial {step.number}.\n\n" * (step.number > 1)
             return again + self._study.instructions

@@ -9,7 +9,7 @@ from assist_common.mission.units import PPG, RR
 from assist_common.records import Indicator
 from physio_bridge.heart import Heart
 from physio_bridge.signals import RMSSD, STALE_S, Floats, Track, joined, missing
-from physio_bridge.variability import PULSE_JITTER, PULSE_JITTER_MS
+from physio_bridge.variability import pulse_doubt
 from physio_bridge.waves.peaks import ENOUGH_HZ, LEAST_HZ, Peaks, find_peaks
 from physio_bridge.waves.stretches import rate_hz, stretches
 
@@ -78,7 +78,7 @@ class WaveHeart:
         elif now_s - self._clean_s > STALE_S / 2:
             note = f"the {signal} is flat or noisy; check the sensor's contact"
         else:
-            return [_unless_jitter(each) if signal == PPG else each for each in found]
+            return _without_jitter(*found) if signal == PPG else found
         return [missing(each.name, note, each.age_s) for each in found]
 
     def _search(self) -> None:
@@ -91,6 +91,7 @@ class WaveHeart:
         self._wave = self._wave.between(self._wave.times_s[-1] - CONTEXT_S, math.inf)
 
 
-def _unless_jitter(found: Indicator) -> Indicator:
-    jitter = found.name == RMSSD and found.value < PULSE_JITTER_MS
-    return missing(RMSSD, PULSE_JITTER, found.age_s) if jitter else found
+def _without_jitter(rate: Indicator, rmssd: Indicator, sdnn: Indicator) -> list[Indicator]:
+    if not rmssd.missing and (why := pulse_doubt(rmssd.value, rate.value)):
+        rmssd = missing(RMSSD, why, rmssd.age_s)
+    return [rate, rmssd, sdnn]

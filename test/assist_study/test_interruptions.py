@@ -62,14 +62,16 @@ def test_a_trial_with_a_stop_in_it_is_recorded_and_done_again(tmp_path, state, o
         sitting.selector.expire()
         sitting.conductor.hear_state(sitting.selector.stops.listing())
     assert list(sitting.run().starts)[:3] == ["trial_1.1", "trial_1.2", "trial_2.1"]
+    assert any("is done again" in briefing.text for briefing in sitting.briefings)
     assert kinds(study)[1:5] == ["stop", "cleared", "interrupted", "trial"]
     assert [row.details["rehearsals"] for row in gather([study]).rows] == list("100000")
 
 
-def test_a_missed_offer_is_told_to_the_experimenter_and_the_subject(tmp_path):
+def test_a_missed_offer_is_told_to_the_experimenter_and_the_next_scene_waits(tmp_path):
     sitting = Sitting(*short_study(tmp_path, ARM), "a").run(trials=1)
     sitting.conductor.hear_state(r.Roster(operators=(r.Member(id="a", state="away"),)))
-    assert "Press Available" in wait(sitting).text
+    wait(sitting)
+    assert len(sitting.starts) == 1
     assert "missed a request" in sitting.conductor.sitting().log[-1].text
 
 

@@ -102,8 +102,8 @@ def test_a_refusal_is_erased_by_the_time_that_the_page_says_so(ros):
         page.get_by_role("button", name="Continue").click()
         expect(page.get_by_text("nothing is kept")).to_be_visible()
         os.kill(study.process.pid, signal.SIGKILL)
-        left = {path.name for path in home.rglob("*")}
-        assert not left & {"bag", "events.jsonl", "audit.jsonl", "journal.sqlite", "subject.yaml"}
+        left = {path.suffix for path in home.rglob("*")}
+        assert not left & {".db3", ".jsonl", ".sqlite", ".yaml", ".log"}
         ros.wait_for_exit(study)
     open_study(home.parent, None)
     assert [path.name for path in home.iterdir()] == ["erased"]

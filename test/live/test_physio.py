@@ -153,7 +153,7 @@ def test_a_subjects_sensor_is_open_only_after_consent_and_while_they_are_there(r
     brief(Briefing(phase="consent"))
     roster(Roster(operators=(Member(id="p01", state="free"),)))
     ros.start_node("physio_bridge", mission, study=True)
-    stays_closed("before the subject agrees")
+    stays_closed("until consent")
     brief(Briefing(phase="instructions"))
     wait_for_value(ros, heard, "heart_rate_bpm", 70)
     roster(Roster(operators=(Member(id="p01", state="absent"),)))
