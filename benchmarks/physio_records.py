@@ -36,8 +36,7 @@ Results = dict[str, dict[str, Any]]  # By measure, and by record.
 
 def ours(signal: str, times_s: Floats, values: Floats) -> dict[str, float]:
     summary = summarise(Recording("", {signal: Track(signal, times_s, values)}))
-    found = {name: np.nan if value is None else value for name, value in summary.values.items()}
-    return found
+    return {name: np.nan if value is None else value for name, value in summary.values.items()}
 
 
 def live_errors(intervals: Track, true_s: Floats, normal: Floats) -> Floats:

@@ -26,7 +26,7 @@ def doubt(rejected: float, intervals_ms: Floats, steps_ms: Floats) -> str:
         return "sudden jumps, which may be premature beats, outweigh the other steps"
     steps = np.isfinite(steps_ms).sum()
     if len(intervals_ms) > 2 * steps + 2:
-        return f"beats are lost between those that arrive: only {steps} of {len(intervals_ms)} follow on"
+        return f"only {steps} of {len(intervals_ms)} beats follow another; some are lost between"
     if steps > FEWEST_STEPS and REPEATED * steps < np.sum(steps_ms == 0) < steps:
         return "most intervals equal the one before, as when a device derives them from its rate"
     return ""
