@@ -215,13 +215,13 @@ class OperatorConsole(Situation):
         subjects: dict[Subject, object] = {
             "request": (self._scene, offer, work, step, seat.held, ticket and self.senses),
             "numbers": (self._scene, offer, step) if numbered else "pumps",
-            "stops": (self._scene, self.pressed_stops, self.site_call),
+            "stops": (self._scene, self.pressed_stops, self.site_call, self._disabled),
             "seat": self.claim.taken,
         }
         changed = {name for name, value in subjects.items() if value != self._shown[name].current}
         if self._disabled and not question:
             self.controls.clear()
-        if "request" in changed or (self.asking == "lift" and "stops" in changed):
+        if changed & {"request", "stops"}:
             self.asking = ""
             self.controls.clear()
         for name in changed:

@@ -34,6 +34,11 @@ class PageRig:
     def console(self):
         return self.rig.consoles[0]
 
+    @property
+    def settled(self):
+        """By the rig's clock, which can be behind the page's."""
+        return all(each.settled(self.rig.steady_s()) for each in self.console._shown.values())
+
     def wait(self, seconds):
         """The rig's clock keeps up with the page's, but for the time between calls."""
         last_s = time.monotonic()
@@ -59,7 +64,7 @@ class PageRig:
     def click(self, name):
         """Once it is ready for a click."""
         control = self.page.locator(f":is(button, a):has-text('{name}'):not([aria-disabled])")
-        self.until(control.count)
+        self.until(lambda: control.count() and self.settled)
         control.first.click()
 
     def ask(self, kind="drive", reason="It is stuck."):

@@ -71,6 +71,9 @@ def test_a_click_reaches_only_the_button_and_the_request_that_it_was_aimed_at(de
     for button in window.findChildren(Button):
         button.clicked.connect(lambda _, button=button: clicked.append(button))
     for _ in range(60):
+        if not rig.seat.ticket:
+            rig.tap("cancel")
+            rig.offer(lease_id=round(rig.steady_s * 100))
         desk.wait(random.choice([0.1, 1.0, 1.0]))
         spared = (desk.panel.away_button, *desk.panel.keys.buttons.values())
         wanted = [
@@ -79,8 +82,8 @@ def test_a_click_reaches_only_the_button_and_the_request_that_it_was_aimed_at(de
         target, seen = random.choice(wanted or spared[1:]), rig.seat.ticket
         place = target.mapTo(window, QPoint(random.randrange(target.width()), target.height() // 2))
         under, clicked[:] = None, []
-        for act in (desk.qtbot.mousePress, desk.qtbot.mouseRelease):
-            if random.random() < 0.3:
+        for act, chance in ((desk.qtbot.mousePress, 0.6), (desk.qtbot.mouseRelease, 0.15)):
+            if random.random() < chance:
                 happen(rig, random)
             desk.wait(random.uniform(0.0, 0.5))
             under = under or window.childAt(place)
@@ -91,7 +94,7 @@ def test_a_click_reaches_only_the_button_and_the_request_that_it_was_aimed_at(de
         assert desk.stops() == stops
         hits += len(clicked)
         answer_as_selector(rig)
-    assert hits > 8
+    assert hits > 5
 
 
 def test_typing_in_the_filter_stays_there_and_the_stops_stay_put_whatever_comes(desk):

@@ -6,16 +6,17 @@ from PyQt5.QtWidgets import QApplication, QHBoxLayout
 
 from teleop_ui import words
 from teleop_ui.qt.widgets.button import STOP_RED, Button
-from teleop_ui.qt.widgets.canvas import CENTRE, MAX_TEXT, RIGHT, WRAPPED, Brush, Canvas
+from teleop_ui.qt.widgets.canvas import CENTRE, MAX_TEXT, RIGHT, WRAPPED, Brush, Canvas, scrolled
+from teleop_ui.qt.widgets.notice import plain_label
 from teleop_ui.qt.widgets.theme import font
 from teleop_ui.words import Label, Status
 
 TEXT_LEFT, DETAIL_TOP, COUNTDOWN_PX = 70, 39, 92
-MAX_HEIGHT = 170
+MAX_HEIGHT = 150
 
 
 class Banner(Canvas[Status]):
-    """Shows those of its buttons that the status names, and grows for a long detail."""
+    """Shows the buttons that the status names. It grows for a long detail, which then scrolls."""
 
     alarmed = pyqtSignal()
 
@@ -27,6 +28,11 @@ class Banner(Canvas[Status]):
         }
         self._least_height = height
         self._alarm = False
+        self._detail = plain_label(14)
+        self._detail.setWordWrap(True)
+        self._detail.setAlignment(Qt.AlignTop)
+        self._scroll = scrolled(self._detail)
+        self._scroll.setParent(self)
         self.setFixedHeight(height)
         row = QHBoxLayout(self)
         row.setContentsMargins(12, 0, 12, 0)
@@ -40,6 +46,8 @@ class Banner(Canvas[Status]):
         for action, button in self.buttons.items():
             button.setVisible(action in self.state.actions)
             button.subject = self.state.shown
+        self._detail.setText(" ".join(self.state.detail[:MAX_TEXT].split()))
+        self._detail.setStyleSheet("color: white" if self.state.alarm else "")
         self._fit()
         if self.state.alarm and not self._alarm:
             QApplication.beep()
@@ -67,8 +75,6 @@ class Banner(Canvas[Status]):
             dial = QRectF(TEXT_LEFT + width + 8, box.center().y() - 24, 78, 48)
             self._countdown(brush, dial, status.seconds, ink)
         brush.text(QRectF(TEXT_LEFT, 8, width, 30), status.title, 22, ink, bold=True)
-        detail = QRectF(TEXT_LEFT, DETAIL_TOP, width, box.height() - DETAIL_TOP - 3)
-        brush.text(detail, status.detail, 14, ink, WRAPPED)
 
     def _text_width(self) -> int:
         shown = [button for button in self.buttons.values() if not button.isHidden()]
@@ -77,10 +83,13 @@ class Banner(Canvas[Status]):
         return int(self.width() - TEXT_LEFT - 20 - taken)
 
     def _fit(self) -> None:
-        room, text = QRect(0, 0, max(self._text_width(), 20), 0), self.state.detail[:MAX_TEXT]
-        lines = QFontMetrics(font(14)).boundingRect(room, WRAPPED, " ".join(text.split()))
+        room = QRect(0, 0, max(self._text_width(), 20), 0)
+        lines = QFontMetrics(font(14)).boundingRect(room, WRAPPED, self._detail.text())
         needed = min(DETAIL_TOP + lines.height() + 6, MAX_HEIGHT)
         self.setFixedHeight(max(needed, self._least_height))
+        self._scroll.setGeometry(
+            TEXT_LEFT, DETAIL_TOP, room.width(), self.height() - DETAIL_TOP - 3
+        )
         self.layout().invalidate()  # A resize within a resize leaves the buttons where they were.
 
     def _countdown(self, brush: Brush, box: QRectF, seconds: int, ink: QColor) -> None:

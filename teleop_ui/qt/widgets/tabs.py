@@ -16,6 +16,6 @@ def join_tabs(tabs: QTabWidget, supervisor: SupervisorPanel, operator: OperatorP
     call.setFont(font(14, True))
     call.setMinimumWidth(600)
     call.setTextFormat(Qt.PlainText)
-    operator.called.connect(lambda title: call.setText(title and f"! {title}: see Operator"))
+    operator.called.connect(lambda title: call.setText(title and f"! {title}"))
     tabs.setCornerWidget(call)
     call.show()

@@ -32,7 +32,7 @@ class ToolView(Steerable[ToolState | None]):
                 tones = [tone for tone in brush.theme.tones if tone == shape.fill]
                 x = brush.chip(x, 10, shape.text, tones[0] if tones else "plain")
             elif shape.kind == "grid":
-                scale = min(box.width(), box.height()) / (2.3 * shape.radius_m)
+                scale = min(box.width(), box.height()) / (2.7 * shape.radius_m)
                 _grid(brush, shape.radius_m, to_screen.scale(scale, -scale))
             elif shape.points:
                 _paint(brush, shape, to_screen)

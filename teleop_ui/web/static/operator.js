@@ -3,7 +3,7 @@
 import { cameras } from "./camera.js";
 import { h } from "./dom.js";
 import { map } from "./map.js";
-import { bar, button, cap, card, empty, icon, scrolled, signed } from "./parts.js";
+import { bar, button, cap, card, empty, icon, signed } from "./parts.js";
 import { workArea } from "./shapes.js";
 
 const CAPS = {
@@ -77,9 +77,10 @@ function briefing({ heading, text, progress, share, can_continue, answered }, { 
     { key: "briefing", "aria-label": "Briefing" },
     h("div.title", h("h2", heading), h("span.muted", progress)),
     bar(share),
-    scrolled("Text of the briefing", h("p", text)),
+    h("p", text),
+    low && h("span.end", { key: "low" }, low),
     options.length > 0 && h(is_scale ? "div.scale" : "div.options", { key: "options", role: "group", "aria-label": "Your answer" }, options.map(option)),
-    (low || high) && h("div.ends", { key: "ends" }, h("span", low), h("span", high)),
+    high && h("span.end.high", { key: "high" }, high),
     (can_continue || options.length > 0) &&
       action({ action: "confirm", text: "Continue", key: "Enter", tone: "info" }, waits ? { disabled: true } : {}),
   );

@@ -25,7 +25,7 @@ function draw(pen, shapes, width, height) {
   const place = ([x, y]) => [width / 2 + x * scale, height / 2 - y * scale];
   for (const shape of shapes) {
     if (shape.kind === "grid") {
-      scale = Math.min(width, height) / (2.3 * shape.radius_m);
+      scale = Math.min(width, height) / (2.7 * shape.radius_m);
       grid(pen, place([-shape.radius_m, shape.radius_m]), 2 * shape.radius_m * scale, colour);
     } else if (shape.points.length) {
       paint(pen, shape, shape.points.map(place), shape.radius_m * scale, colour);
