@@ -215,7 +215,7 @@ class Overseer:
                 child.kill_s = now_s + (_LAST_ALARM_S if vital else 0.0)
         if now_s >= child.kill_s:
             child.signal(signal.SIGKILL)
-        if self.service and child.log:
+        if child.log:
             logs.bound_log(child.log)
 
     def _change(self, reload: Reload, now_s: float) -> None:
