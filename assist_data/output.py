@@ -16,7 +16,7 @@ from assist_common.errors import AssistError, InputError
 _DRAFT = ".unfinished_"
 _PERSONAL = (  # A service's folder may also hold files that are not ours.
     *("mission.yaml", "journal.sqlite*", "selector.snapshot", "physio_state.json", "bag", "bags"),
-    *("audit.jsonl*", "events.jsonl", "escalation.json", "stops_*.json", "logs", "track.csv"),
+    *("audit.jsonl*", "events.jsonl", "escalation.json", "stops*.json*", "logs", "track.csv"),
     *("recoveries.csv", "activity.csv", "report.html", "report_files", "users.json", "logins.json"),
 )
 
