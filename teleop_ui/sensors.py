@@ -2,7 +2,7 @@
 
 import io
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from assist_common.mounts import Mount
 from assist_common.pose import Pose
 from assist_common.records import SiteMap
 
@@ -62,11 +63,20 @@ class Scan:
     least_m: float
     most_m: float
     ranges_m: NDArray[np.float32]
+    frame: str = ""
+    mount: Mount | None = field(default_factory=Mount)  # None if `frame` cannot be placed.
+
+    @property
+    def fault(self) -> str:
+        if self.mount:
+            return ""
+        return f"Scan not drawn: no tf or scan_pose places its frame {self.frame!r:.40}"
 
     @cached_property
     def points(self) -> tuple[Point, ...]:
-        """Ahead and to the left of the laser. Of neighbouring beams, the nearest hit is kept."""
-        if not (len(self.ranges_m) and math.isfinite(self.first_rad + self.step_rad)):
+        """Ahead and to the left of the base. Of neighbouring beams, the nearest hit is kept."""
+        mount = self.mount
+        if not (mount and len(self.ranges_m) and math.isfinite(self.first_rad + self.step_rad)):
             return ()
         ranges = self.ranges_m.astype(float)
         ranges[ranges == -math.inf] = self.least_m  # Too near to measure, by REP 117.
@@ -76,13 +86,14 @@ class Scan:
         beams = ranges.reshape(-1, share).argmin(axis=1) + np.arange(0, len(ranges), share)
         beams = beams[ranges[beams] < math.inf]
         hits = ranges[beams] * np.exp(1j * (self.first_rad + self.step_rad * beams))
+        hits = mount.origin + hits.real * mount.x_axis + hits.imag * mount.y_axis
         return tuple(zip(hits.real.tolist(), hits.imag.tolist(), strict=True))
 
 
 def scan_of(message: Any) -> Scan:
-    """From a sensor_msgs/LaserScan."""
+    """From a sensor_msgs/LaserScan. It is not placed yet."""
     limits = message.angle_min, message.angle_increment, message.range_min, message.range_max
-    return Scan(*limits, np.asarray(message.ranges, np.float32))
+    return Scan(*limits, np.asarray(message.ranges, np.float32), message.header.frame_id, None)
 
 
 def battery_of(message: Any) -> Battery:

@@ -1,20 +1,47 @@
 """Subscriptions that come and go: to the stack's topics, and to a robot's own as it offers them."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from rclpy.node import Node
 
 from assist_common import topics
+from assist_common.mounts import Mount, mount_of
 from assist_common.pose import pose_of
 from assist_common.records import RoverInfo
 from assist_common.ros import wire
+from assist_common.ros.mounts import MountReader
 from assist_common.ros.reader import Reader, Source, camera_source
 from teleop_ui import sensors
 
 CHECK_S = 0.5
 POSES = ("geometry_msgs/msg/PoseWithCovarianceStamped", "geometry_msgs/msg/PoseStamped")
+
+
+@dataclass(frozen=True)
+class Laser(Source):
+    mount: Mount | None = None  # None: as the robot's transforms have it.
+
+
+class LaserReader:
+    """Gives each scan its place on the robot."""
+
+    def __init__(self, node: Node, laser: Laser, receive: Callable[[Any], object]) -> None:
+        self._mounts = mounts = MountReader(node, laser.name)
+
+        def place(scan: sensors.Scan) -> None:
+            receive(replace(scan, mount=laser.mount or mounts.mount(scan.frame)))
+
+        self._scans = Reader(node, laser, place)
+
+    def match(self) -> None:
+        self._scans.match()
+
+    def close(self) -> None:
+        self._scans.close()
+        self._mounts.close()
 
 
 def camera(info: RoverInfo, number: int) -> Source:
@@ -39,7 +66,9 @@ def instruments(info: RoverInfo) -> Iterator[Source]:
     """What an operator is shown besides the cameras and the odometry."""
     yield fixes(info)
     yield grid(info)
-    yield Source(info.scan_topic, ("sensor_msgs/msg/LaserScan",), sensors.scan_of)
+    if info.scan_topic:
+        mount = mount_of(info.scan_pose) if info.scan_pose else None
+        yield Laser(info.scan_topic, ("sensor_msgs/msg/LaserScan",), sensors.scan_of, mount=mount)
     kind = ("sensor_msgs/msg/BatteryState",)
     yield Source(info.battery_topic, kind, sensors.battery_of)
 
@@ -51,7 +80,7 @@ class Readers:
         self, node: Node, receive: Callable[[Any, Any], object], group: Any = None
     ) -> None:
         self._node, self._receive, self._group = node, receive, group
-        self._readers: dict[tuple[Source, Hashable], Reader] = {}
+        self._readers: dict[tuple[Source, Hashable], Reader | LaserReader] = {}
         self._subscriptions: dict[tuple[topics.Topic[Any], Hashable], Any] = {}
         wire.every(node, CHECK_S, self._match)
 
@@ -65,9 +94,14 @@ class Readers:
             receive = partial(self._pass, owner)
             if isinstance(what, Source):
                 if (what, owner) not in self._readers:
-                    self._readers[what, owner] = Reader(self._node, what, receive, self._group)
+                    self._readers[what, owner] = self._open(what, receive)
             elif (what, owner) not in self._subscriptions:
                 self._subscriptions[what, owner] = wire.subscribe(self._node, what, receive)
+
+    def _open(self, source: Source, receive: Callable[[Any], object]) -> Reader | LaserReader:
+        if isinstance(source, Laser):
+            return LaserReader(self._node, source, receive)
+        return Reader(self._node, source, receive, self._group)
 
     def _pass(self, owner: Hashable, news: Any) -> None:
         self._receive(news, owner)

@@ -121,6 +121,7 @@ class ScriptedRobot:
         }
         if abs(self.place - self._fixed) > 1:  # As seldom as a localiser speaks.
             self._fixed, news["amcl_pose"] = self.place, fix
+        news["scan"].header.frame_id = "base_link"
         for name, message in news.items():
             message.header.stamp = self._node.get_clock().now().to_msg()
             self._send[name](message)
