@@ -8,6 +8,7 @@ from assist_common import robot_topics, topics
 from assist_common.findings import Finding
 from assist_common.mission.team import Rover
 
+SKEW_S = 0.25  # Half of the time after which ros2_control drops a stamped velocity, by default.
 LATCHED = "transient local durability"
 _OURS = ("control_router", "recorder", "rosbag2_recorder", "checkup")
 _TWISTS = (topics.CMD_VEL.type_name, topics.CMD_VEL_STAMPED.type_name)
@@ -43,13 +44,14 @@ class Seen:
     ends: list[Endpoint] = field(default_factory=list)
     ages_s: list[float | None] = field(default_factory=list)
     fault: str = ""
+    frame: str = ""
 
 
 def needs_of(rover: Rover) -> list[Need]:
     """What the robot publishes."""
     odom, command = robot_topics.odom(rover), topics.AUTONOMY_COMMAND.of(rover.id)
     unwatched = "" if rover.odom_topic else "nobody is warned if it moves under a stop"
-    blind = "" if rover.cameras else "operators drive without a picture"
+    blind = "" if rover.cameras else "operators can only creep; cameras: [] lets them drive by map"
     autonomy = rover.autonomy_topic or command.name
     kinds = _TWISTS if rover.autonomy_topic else (command.type_name,)
     needs = [
@@ -68,11 +70,35 @@ def needs_of(rover: Rover) -> list[Need]:
     return needs
 
 
-def examine(rover: Rover, graph: Mapping[str, Seen], listened_s: float) -> Iterator[Finding]:
+def examine(
+    rover: Rover, graph: Mapping[str, Seen], listened_s: float, miswired: Sequence[str] = ()
+) -> Iterator[Finding]:
     """`graph` has every topic that was found, by its name with a leading slash."""
     yield from _drive(rover, graph)
+    for fault in miswired:
+        yield Finding("wiring", "wrong", f"{fault}; see docs/own_robot.md#wiring")
     for need in needs_of(rover):
         yield _published(need, rover, graph, listened_s)
+    if rover.cmd_vel_stamped:
+        yield _stamps(rover, graph)
+    if rover.map_topic:
+        yield from _frames(
+            graph, rover.map_topic, rover.pose_topic or robot_topics.odom(rover).name
+        )
+
+
+def mission_warnings(rover: Rover) -> Iterator[str]:
+    """What `assist check` can tell without the robot."""
+    if (rover.autonomy_topic or "").endswith(("cmd_vel_nav", "cmd_vel_smoothed")):
+        yield (
+            f"{rover.id}: {rover.autonomy_topic} is inside stock Nav2, which would drive past the "
+            "router; see docs/nav2.md, and run assist doctor --robot"
+        )
+    if rover.scan_topic and not rover.scan_pose:
+        yield (
+            f"{rover.id}: with no scan_pose, the scan is drawn only if it is in the base's frame "
+            "or tf places it; `assist serve` in the private runtime cannot read tf"
+        )
 
 
 def absolute(topic: str) -> str:
@@ -97,10 +123,34 @@ def _drive(rover: Rover, graph: Mapping[str, Seen]) -> Iterator[Finding]:
             yield Finding(name, "wrong", f"{end.node} cannot hear {topic}: {why}")
         else:
             yield Finding(name, "ok", f"{end.node} listens to {topic}")
-    if others := sorted({end.node for end in ends if end.publishes}):
-        cure = "remap that to another topic, and name it as autonomy_topic"
-        harm = f"{', '.join(others)} publishes {topic}, so a stop would not hold"
-        yield Finding(name, "wrong", f"{harm}; {cure}")
+
+
+def _stamps(rover: Rover, graph: Mapping[str, Seen]) -> Finding:
+    """A base may time a velocity out by its stamp, which the router takes from the odometry."""
+    odom = absolute(robot_topics.odom(rover).name)
+    if (age_s := _age_s(graph.get(odom, Seen()))) is not None:
+        off = f"{abs(age_s):.2f} s {'behind' if age_s > 0 else 'ahead of'} this machine's"
+        return Finding("stamps", "ok", f"cmd_vel is stamped by the clock of {odom}, {off}")
+    lack = f"{odom} gives no stamps, so cmd_vel is stamped by the router's clock"
+    flowing = (graph.get(absolute(n.topic), Seen()) for n in needs_of(rover) if n.flows)
+    ahead_s = max(-(_age_s(seen) or 0.0) for seen in flowing)
+    if ahead_s > SKEW_S:
+        harm = f"the robot's is {ahead_s:.1f} s ahead, and ros2_control would not move"
+        return Finding("stamps", "wrong", f"{lack}; {harm}; name a stamped odom_topic")
+    return Finding("stamps", "note", f"{lack}; keep the robot's within {SKEW_S} s of it")
+
+
+def _frames(graph: Mapping[str, Seen], map_topic: str, pose_topic: str) -> Iterator[Finding]:
+    """The console draws the pose on the map as it is."""
+    grid, pose = (graph.get(absolute(topic), Seen()).frame for topic in (map_topic, pose_topic))
+    if grid and pose and grid != pose:
+        harm = f"the map is in {grid}, but {pose_topic} is in {pose}, so the robot is drawn amiss"
+        yield Finding("frames", "wrong", f"{harm}; name a pose_topic in {grid}")
+
+
+def _age_s(seen: Seen) -> float | None:
+    ages_s = [age_s for age_s in seen.ages_s if age_s is not None]
+    return median(ages_s) if ages_s else None
 
 
 def _published(need: Need, rover: Rover, graph: Mapping[str, Seen], listened_s: float) -> Finding:
@@ -110,7 +160,7 @@ def _published(need: Need, rover: Rover, graph: Mapping[str, Seen], listened_s: 
     kinds = {"camera": _IMAGES, "autonomy": _TWISTS}.get(name, need.types)
     if not ends:
         found = _elsewhere(graph, absolute(rover.cmd_vel), kinds, need.key, publishes=True)
-        lack = f"nothing publishes {topic}" + f", so {need.without}" * bool(need.without)
+        lack = f"nothing publishes {topic}" + (f", so {need.without}" if need.without else "")
         return Finding(name, "note" if need.without else "missing", lack + found)
     for end in ends:
         if end.type_name not in need.types:
@@ -126,8 +176,7 @@ def _published(need: Need, rover: Rover, graph: Mapping[str, Seen], listened_s: 
     if not seen.ages_s and need.flows:
         silent = f"{ends[0].node} offers {topic}, but nothing came in {listened_s:g} s"
         return Finding(name, "missing", f"{silent}; check the driver and the network")
-    ages_s = [age_s for age_s in seen.ages_s if age_s is not None]
-    if need.flows and ages_s and abs(age_s := median(ages_s)) > rover.picture_slow_s:
+    if need.flows and abs(age_s := _age_s(seen) or 0.0) > rover.picture_slow_s:
         off = f"{abs(age_s):.1f} s {'old' if age_s > 0 else 'ahead'}"
         return Finding(name, "wrong", f"{topic} is stamped {off}; check the clocks and the network")
     rate = f", at {len(seen.ages_s) / listened_s:.1f} Hz" if need.flows else ""

@@ -18,8 +18,11 @@ from assist_common.frame import Frame
 from assist_common.mission.file import read_mission
 from assist_common.mission.team import Rover
 from assist_common.ros import wire
+from assist_common.ros.graph import LiveGraph
+from assist_common.ros.mounts import HAS_TF, MountReader
 from assist_common.ros.node import ros_running
 from assist_rover.checkup import LATCHED, Endpoint, Seen, absolute, examine, needs_of
+from assist_rover.checkup_wiring import wiring_of
 
 DISCOVERY_S = 3.0
 SLOW_DISCOVERY_S = (
@@ -38,10 +41,21 @@ def survey(node: Node, rover: Rover, listen_s: float, stops: list[int]) -> dict[
         for end in node.get_publishers_info_by_topic(topic)[:1]:
             if end.topic_type in need.types:
                 qos = QoSProfile(depth=5, reliability=end.qos_profile.reliability)
+                if not need.flows:
+                    qos.durability = end.qos_profile.durability
                 hear = partial(_hear, graph.setdefault(topic, Seen(_ends(node, topic))))
                 node.create_subscription(wire.message_type(end.topic_type), topic, hear, qos)
+    if rover.scan_topic and not rover.scan_pose:
+        scan = graph.setdefault(absolute(rover.scan_topic), Seen())
+        wire.every(node, 0.2, partial(_place, scan, MountReader(node, rover.scan_topic)))
     _spin(node, listen_s, stops)
     return graph
+
+
+def _place(scan: Seen, mounts: MountReader) -> None:
+    why = "no transform leads from it to base_link" if HAS_TF else "this runtime cannot read tf"
+    fault = f"its frame {scan.frame!r} cannot be placed, since {why}; set scan_pose"
+    scan.fault = fault if scan.ages_s and not mounts.mount(scan.frame) else ""
 
 
 def _spin(node: Node, duration_s: float, stops: list[int], done: Callable[[], bool] = bool) -> None:
@@ -73,7 +87,9 @@ def _endpoint(end: Any, *, publishes: bool) -> Endpoint:
 
 
 def _hear(seen: Seen, message: Any) -> None:
-    made_s = stamp_s(message.header.stamp) if hasattr(message, "header") else 0.0
+    made_s = 0.0
+    if hasattr(message, "header"):
+        made_s, seen.frame = stamp_s(message.header.stamp), message.header.frame_id.lstrip("/")
     seen.ages_s.append(time.time() - made_s if made_s else None)
     if hasattr(message, "encoding"):
         layout = message.width, message.height, message.step, message.encoding
@@ -85,8 +101,10 @@ def main(rover_id: str, mission: str, listen_s: str) -> int:
     with ros_running() as stops:
         node = Node("checkup", enable_rosout=False, start_parameter_services=False)
         graph = survey(node, rover, float(listen_s), stops)
+        miswired = wiring_of(rover, LiveGraph(node), absolute).faults()
         node.destroy_node()
-    print(json.dumps([asdict(finding) for finding in examine(rover, graph, float(listen_s))]))
+    findings = examine(rover, graph, float(listen_s), miswired)
+    print(json.dumps([asdict(finding) for finding in findings]))
     return 130 if stops else 0
 
 

@@ -1,8 +1,12 @@
 """Finds the ways in which a robot's velocity topics could let it move past its router."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
+
+from assist_common import robot_topics
+from assist_common.mission.team import Rover
 
 _ROUTER = "control_router"
 _OBSERVERS = ("recorder", "rosbag2_recorder", "checkup", "_ros2cli", "foxglove", "rosbridge", "rqt")
@@ -32,11 +36,33 @@ class Wiring:
     odom: str
 
     def faults(self) -> list[str]:
-        chain = self._routes(self.cmd_vel)
-        beside = self._routes(self.autonomy) if self.autonomy else {}
-        if loop := self._loop(chain, beside):
-            return [f"a velocity can circle for ever, through {' > '.join(loop)}"]
-        return [*self._intruders(chain), *self._bypasses(chain, beside), *self._sharers(chain)]
+        if self.loop:
+            return [f"a velocity can circle for ever, through {' > '.join(self.loop)}"]
+        return [*self._intruders(), *self._bypasses(), *self._sharers()]
+
+    @cached_property
+    def loop(self) -> list[str]:
+        """The topics and nodes of a loop, through the router or beside it. Empty if none."""
+        if self.autonomy in self._chain:
+            return [*self._chain[self.autonomy], "the router", self.cmd_vel]
+        for topic in self._chain | self._beside:
+            for node in self._listeners(topic):
+                for output in self._outputs(node):
+                    if back := self._routes(output).get(topic):
+                        return [topic, node, *back]
+        return []
+
+    @cached_property
+    def _chain(self) -> dict[str, list[str]]:
+        return self._routes(self.cmd_vel)
+
+    @cached_property
+    def _links(self) -> set[str]:
+        return {node for topic in self._chain for node in self._listeners(topic)}
+
+    @cached_property
+    def _beside(self) -> dict[str, list[str]]:
+        return self._routes(self.autonomy) if self.autonomy else {}
 
     def _listeners(self, topic: str) -> list[str]:
         return [n for n in self.graph.listeners(topic) if not _is(n, _ROUTER, *_OBSERVERS)]
@@ -55,40 +81,40 @@ class Wiring:
                         topics.append(output)
         return routes
 
-    def _loop(self, chain: dict[str, list[str]], beside: dict[str, list[str]]) -> list[str]:
-        if self.autonomy in chain:
-            return [*chain[self.autonomy], "the router", self.cmd_vel]
-        for topic in chain | beside:
-            for node in self._listeners(topic):
-                for output in self._outputs(node):
-                    if back := self._routes(output).get(topic):
-                        return [topic, node, *back]
-        return []
-
-    def _intruders(self, chain: dict[str, list[str]]) -> Iterator[str]:
-        """Only the router may publish its topic, and only the chain the topics that follow."""
-        links = {node for topic in chain for node in self._listeners(topic)}
-        for topic in chain:
-            others = [node for node in self.graph.publishers(topic) if node not in links]
+    def _intruders(self) -> Iterator[str]:
+        """Only one router may publish its topic, and only the chain the topics that follow."""
+        for topic in self._chain:
+            nodes = self.graph.publishers(topic)
             if topic == self.cmd_vel:
-                others = sorted(self.graph.publishers(topic), key=lambda n: not _is(n, _ROUTER))
-                others = others[1:] if others and _is(others[0], _ROUTER) else others
+                routers = [node for node in nodes if _is(node, _ROUTER)]
+                others = routers[1:] + [node for node in nodes if node not in routers]
+            else:
+                others = [node for node in nodes if node not in self._links]
             if others:
                 yield f"{_names(others)} also publishes {topic}, so a stop may not hold"
 
-    def _bypasses(self, chain: dict[str, list[str]], beside: dict[str, list[str]]) -> Iterator[str]:
+    def _bypasses(self) -> Iterator[str]:
         """With no listener to the router, whoever hears autonomy is probably the base."""
-        links = {node for topic in chain for node in self._listeners(topic)}
-        for topic in beside:
-            nodes = [node for node in self._listeners(topic) if node in links or not links]
-            if nodes and topic not in chain:
+        for topic in self._beside:
+            nodes = [n for n in self._listeners(topic) if n in self._links or not self._links]
+            if nodes and topic not in self._chain:
                 yield f"{_names(nodes)} hears {topic} past the router, so a stop may not hold"
 
-    def _sharers(self, chain: dict[str, list[str]]) -> Iterator[str]:
-        for topic in filter(None, (self.autonomy, *chain)):
+    def _sharers(self) -> Iterator[str]:
+        for topic in filter(None, (self.autonomy, *self._chain)):
             routers = [node for node in self.graph.listeners(topic) if _is(node, _ROUTER)]
             if routers[1:] if topic == self.autonomy else routers:
                 yield f"another robot's router also listens to {topic}, so both robots would move"
+
+
+def wiring_of(rover: Rover, graph: Graph, full_name: Callable[[str], str]) -> Wiring:
+    """It keeps what it has found, so make a new one for each look."""
+    return Wiring(
+        graph=graph,
+        cmd_vel=full_name(rover.cmd_vel),
+        autonomy=full_name(rover.autonomy_topic) if rover.autonomy_topic else "",
+        odom=full_name(robot_topics.odom(rover).name),
+    )
 
 
 def _is(node: str, *kinds: str) -> bool:

@@ -15,8 +15,10 @@ from assist_common.pose import pose_of
 from assist_common.records import Command, ControlState, ToolCommand
 from assist_common.ros import wire
 from assist_common.ros.connections import Connections, Sampler
+from assist_common.ros.graph import LiveGraph
 from assist_common.ros.node import ERROR, OK, AssistNode
 from assist_common.ros.reader import Reader, camera_source
+from assist_rover.checkup_wiring import wiring_of
 from assist_rover.router import Drive, Router, ToolMotion
 from assist_rover.selector_link import SelectorLink
 
@@ -42,7 +44,8 @@ class RouterPort:
         self._camera: Reader | None = None
         self._pictures = Sampler()
         self._parts: set[str] = set()
-        self._intruders = self._autonomy_type = ""
+        self._miswired: list[str] = []
+        self._autonomy_type = ""
         self._cmd_vel = robot_topics.cmd_vel(rover)
         self._connections, self._autonomy = Connections(node), Connections(node)
         publisher, subscribe = self._connections.publisher, self._connections.subscribe
@@ -89,7 +92,7 @@ class RouterPort:
 
     def publish_safety(self, unsaved: str) -> None:
         safety = self.router.safety(steady.now_s())
-        alarms = tuple(filter(None, (*safety.alarms, self._intruders, unsaved)))
+        alarms = tuple(filter(None, (*safety.alarms, *self._miswired, unsaved)))
         self._send_safety(replace(safety, stamp_s=self._node.now_s(), alarms=alarms))
         self._diagnose("stop", "; ".join(alarms))
 
@@ -104,16 +107,10 @@ class RouterPort:
     def survey(self) -> None:
         """Learn from the graph what no message tells."""
         node, rover = self._node, self._rover
-        cmd_vel = node.resolve_topic_name(self._cmd_vel.name)
-        others = [end.node_name for end in node.get_publishers_info_by_topic(cmd_vel)]
-        if node.get_name() in others:
-            others.remove(node.get_name())
-        self._intruders = (
-            f"{', '.join(others):.200} also publishes {cmd_vel}, so a stop may not hold {rover.id}"
-            if others
-            else ""
-        )
-        self._diagnose("cmd_vel", self._deaf_listener(cmd_vel) or self._follow_autonomy())
+        wiring = wiring_of(rover, LiveGraph(node), node.resolve_topic_name)
+        self._miswired = [f"{rover.id}: {fault}" for fault in wiring.faults()]
+        self.router.looped = bool(wiring.loop)
+        self._diagnose("cmd_vel", self._deaf_listener(wiring.cmd_vel) or self._follow_autonomy())
         if any(self._published(camera.name) for camera in robot_topics.cameras(rover)):
             odometry = robot_topics.odom(rover).name
             if not (self.router.life.has_odometry or self._published(odometry)):

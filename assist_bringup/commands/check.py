@@ -11,6 +11,7 @@ from assist_bringup.processes import plan
 from assist_common.errors import AssistError, InputError
 from assist_common.mission.model import Mission
 from assist_common.yaml_file import read_settings
+from assist_rover import checkup
 from assist_study.protocol.drawing import draw_protocol
 from assist_study.protocol.model import Study
 from physio_bridge.sources.check import check_sources
@@ -52,7 +53,8 @@ def _study(path: Path) -> tuple[dict[str, int], list[str]]:
 def _mission(path: Path) -> tuple[dict[str, int], list[str]]:
     mission = plan.load_mission(path, plan.Changes())
     counts = {"rovers": len(mission.rovers), "operators": len(mission.operators)}
-    return counts, [*plan.mission_warnings(mission), *_source_warnings(path, mission)]
+    robots = [warning for rover in mission.rovers for warning in checkup.mission_warnings(rover)]
+    return counts, [*plan.mission_warnings(mission), *robots, *_source_warnings(path, mission)]
 
 
 def _source_warnings(path: Path, mission: Mission) -> Iterator[str]:

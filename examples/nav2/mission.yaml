@@ -10,7 +10,7 @@ rovers:
     autonomy_topic: /cmd_vel       # All that Nav2 sends ends up here.
     cmd_vel_topic: /cmd_vel_base   # Only the router publishes this.
     odom_topic: /odom
-    scan_topic: /scan
+    scan_topic: /scan              # Placed by tf. With ./assist serve, add its scan_pose.
     map_topic: /map
     pose_topic: /amcl_pose
     cameras: []                    # It is driven by the map. With a camera: [{topic: /image_raw}]

@@ -93,6 +93,7 @@ def test_a_plain_velocity_drives_until_a_stop_and_a_second_publisher_is_named(ri
         rig.publisher(replace(topic, name="cart/cmd_vel_nav")),
         rig.publisher(topics.STOP),
     )
+    rig.publisher(topics.ODOM.of("cart"))  # This makes it the base, and no loop.
     twist = Twist()
     twist.linear.x = 0.4
     message = twist if topic is topics.CMD_VEL else TwistStamped(twist=twist)
@@ -102,7 +103,7 @@ def test_a_plain_velocity_drives_until_a_stop_and_a_second_publisher_is_named(ri
     rig.wait_until(lambda: safety[-1].stops and not twists[-1].linear.x, "the stop")
     rig.publisher(topics.CMD_VEL.of("cart"))
     (alarm,) = rig.wait_until(lambda: safety[-1].alarms, "the alarm")
-    assert alarm == "test also publishes /cart/cmd_vel, so a stop may not hold cart"
+    assert alarm == "cart: /test also publishes /cart/cmd_vel, so a stop may not hold"
 
 
 def test_the_doctor_names_what_a_live_robot_lacks(rig):
