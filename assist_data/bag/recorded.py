@@ -26,6 +26,7 @@ _SHARED: tuple[Topic[Any], ...] = (
     topics.SCORES,
     topics.OUTCOMES,
     topics.INSTRUCTIONS,
+    topics.RECEIPTS,
     topics.STOP,
     topics.RELEASE,
     topics.STOPS,
