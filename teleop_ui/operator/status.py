@@ -138,7 +138,8 @@ def _open_request(console: OperatorConsole, ticket: Ticket) -> Status:
         return Status("good", "?", title, "It is yours to answer.")
     if console.offered:
         title = f"{request.rover} needs your help: {words.spoken(request.task_type)}"
-        detail = f"Difficulty {request.difficulty:g}. {request.reason}"
+        detail = f"Difficulty {request.difficulty:g}. " if request.difficulty else ""
+        detail += request.reason
         detail = f"{detail} · {note}" if note else detail
         return Status("warn", "!", title, detail, ("accept", "decline"))
     title = f"YOU have control of {request.rover}"
