@@ -289,4 +289,6 @@ def _map_fault(console: OperatorConsole) -> str:
         faults.append(senses.map.why if isinstance(senses.map, NoMap) else "No map")
     if senses.info.scan_topic and not _scan(console):
         faults.append("No scan")
+    elif (scan := _scan(console)) and scan.fault:
+        faults.append(scan.fault)
     return " · ".join(faults)

@@ -27,9 +27,10 @@ from assist_common.records import (
 )
 from assist_common.ros import wire
 from assist_common.ros.connections import Connections
+from assist_common.ros.reader import Reader
 from teleop_ui.operator.seat import News, Outgoing, Seat
 from teleop_ui.robots import Robots
-from teleop_ui.ros.readers import Reader, odometry
+from teleop_ui.ros.readers import odometry
 
 TICK_S = 0.025
 MAX_RECENT = 3  # Rovers that a seat stays joined to, so that a small mission never waits for news.

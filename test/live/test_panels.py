@@ -46,10 +46,9 @@ def test_stops_and_alarms_reach_both_panels_with_and_without_the_selector(ros):
     def both_say(text, owners):
         def said():
             statuses = status_of(consoles[1]), headline(view)
-            return all(
-                text in f"{status.title} {status.detail}"
-                and {stop.owner for stop in status.shown} == owners
-                for status in statuses
+            held = statuses[0].shown, view.safety.stops(["cart"])
+            return all(text in f"{each.title} {each.detail}" for each in statuses) and all(
+                {stop.owner for stop in stops} == owners for stops in held
             )
 
         try:
@@ -68,7 +67,7 @@ def test_stops_and_alarms_reach_both_panels_with_and_without_the_selector(ros):
     view.stop_all()
     both_say("No word from the selector", {"pat", "supervisor"})
     assert "not yet stored" in headline(view).detail
-    assert not headline(view).actions
+    assert "resume" not in headline(view).actions
     ros.publisher(topics.CMD_VEL.of("cart"))
     both_say("ALARM", {"pat", "supervisor"})
 

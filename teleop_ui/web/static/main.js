@@ -160,7 +160,7 @@ class Console {
       h("div.top", banner(trouble ?? (driving ? seat?.banner : headline) ?? CONNECTING, driving ? press : order), this.#stops()),
       h(
         "div.body",
-        { class: link.state !== "live" && "stale" },
+        { class: link.state !== "live" && "stale", "aria-disabled": link.state === "live" ? null : true },
         driving && this.note.view(press),
         teaching,
         driving && seat?.views && operatorView(seat, cameras, link, input),
