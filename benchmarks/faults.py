@@ -1,4 +1,4 @@
-"""The fault campaign: kills, hangs and partitions of a service, with stops in force.
+"""The fault campaign: kills, hangs, partitions, dead cameras, played recordings and full disks.
 
 A lost or repeated outcome raises.
 """
@@ -17,6 +17,8 @@ def main(faults, seed):
     print(f"motion after the router had confirmed a stop: {found['broken']} times (target 0)")
     print(f"last motion after a stop could reach the router: {found['held_s']:.3f} s (target 0.5)")
     print(f"longest that a speed stood, with the router up: {found['zero_s']:.3f} s (target 0.5)")
+    print(f"last motion of a robot that was cut off: {found['cut_off_s']:.3f} s (limit 3)")
+    print(f"last driving after the camera died: {found['blind_s']:.3f} s (limit 2)")
 
 
 if __name__ == "__main__":

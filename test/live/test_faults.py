@@ -70,7 +70,7 @@ def test_every_process_is_killed_once_and_nothing_is_lost(ros):
 @pytest.mark.skipif(os.geteuid() or not shutil.which("nft"), reason="needs root and nft")
 def test_kills_hangs_and_partitions_lose_no_outcome_and_break_no_stop(ros):
     found = fault_campaign.run(len(fault_campaign.KINDS), seed=1)
-    assert found["faults"].keys() == {"kill", "hang", "cut"}
+    assert found["faults"].keys() == {"kill", "hang", "cut", "blind", "play", "fill"}
     assert found["stops"] and found["lessons"]
     assert not found["broken"]
 

@@ -1,6 +1,6 @@
-"""Kill, hang and partition a service under scripted robots and people, then check the books.
+"""Strike a service with faults, under scripted robots and people, and then check the books.
 
-It changes the firewall, so `run` starts it in a network namespace of its own.
+It changes the firewall and mounts a small disk, so `run` starts it in namespaces of its own.
 """
 
 import json
@@ -21,11 +21,11 @@ from itertools import pairwise
 from pathlib import Path
 
 from assist_bringup.processes.domain import domain_environment
-from assist_common.records import HelpRequest, Outcome
-from assist_common.stops.rules import holds
+from assist_common.records import HelpRequest, Outcome, Stop
+from assist_common.stops.rules import SUPERVISOR, holds, includes
 from assist_selector.journal import FILE_NAME, read_journal
 from support.live_rig import Rig
-from support.scripted_fleet import People, Robots
+from support.scripted_fleet import MadeStop, People, Robots
 from support.selector_bench import make_mission
 
 DOMAIN = 1
@@ -44,6 +44,9 @@ KINDS = {
     ("cut", (ROUTER, ROBOTS), (SELECTOR, PEOPLE)): 2,
     ("cut", (PEOPLE,), (ROUTER,)): 1,
     ("cut", (PEOPLE,), (SELECTOR,)): 1,
+    ("blind", "cameras"): 1,
+    ("play", "a recording"): 2,
+    ("fill", "everything"): 1,
 }
 
 
@@ -54,6 +57,7 @@ def run(faults, seed):
     command = [
         "unshare",
         "--net",
+        "--mount",
         *user,
         "sh",
         "-c",
@@ -92,12 +96,12 @@ class Campaign:
         self._serve()
 
     def strike(self, count):
-        """Every kind comes up in the first ten. A third fall before the last has been mended."""
+        """Every kind comes up at the start. A third fall before the last has been mended."""
         deck = [kind for kind, share in KINDS.items() for _ in range(share)]
         kinds = self._random.sample(list(KINDS), len(KINDS))
         kinds += self._random.choices(deck, k=max(count - len(kinds), 0))
         for number, kind in enumerate(kinds[:count]):
-            if not number or self._random.random() > 1 / 3:
+            if not number or kind[0] == "fill" or self._random.random() > 1 / 3:
                 self._wait_until_well()
             self._pause(self._random.uniform(0, 0.8))
             self._wait(self._find_processes, "the processes")
@@ -123,6 +127,8 @@ class Campaign:
             "during": self._during,
             **self._check_books(),
             **self._time_stops(),
+            "cut_off_s": self._drove_on_s(lambda fault: fault.parts(SELECTOR, ROUTER)),
+            "blind_s": self._drove_on_s(lambda fault: fault.kind[0] == "blind", by_operator=True),
             "zero_s": max(self._waits_for_a_zero_s(), default=0),
         }
 
@@ -137,15 +143,51 @@ class Campaign:
 
     def _kill(self, fault, name):
         if name == "everything":
-            for pid in [self._service.process.pid, *self._service.descendants()]:
-                _signal(pid, signal.SIGKILL)
-            self._service.process.wait()
-            (self._rig.out / "pids.json").unlink(missing_ok=True)
+            self._kill_everything()
             self._serve()
         elif pid := self._service.pids().get(name):
             _signal(pid, signal.SIGKILL)
             self._wait(lambda: self._service.pids().get(name) != pid, f"another {name}")
         fault.ended_s = time.monotonic()
+
+    def _kill_everything(self):
+        for pid in [self._service.process.pid, *self._service.descendants()]:
+            _signal(pid, signal.SIGKILL)
+        self._service.process.wait()
+        (self._rig.out / "pids.json").unlink(missing_ok=True)
+
+    def _fill(self, fault, _):
+        """Fill the disk, stop a robot by the command, kill everything, and only then make room."""
+        filler, rover = self._rig.out / "filler", self._random.choice(ROVERS)
+        with suppress(OSError), filler.open("wb", buffering=0) as file:
+            while True:
+                file.write(bytes(65536))
+        self._people.keeps_to_itself = True
+        command = self._rig.assist("stop", rover, "--state", self._rig.out, "--json")
+        assert self._rig.wait_for_exit(command) == 0, command.output
+        self._kill_everything()
+        filler.unlink()
+        stored = json.loads(command.output[command.output.index("{") :])["stops"]
+        known = {made.stop.origin for made in self._people.stops}
+        (stop,) = (
+            Stop(**s) for s in stored if s["owner"] == SUPERVISOR and s["origin"] not in known
+        )
+        made = MadeStop(stop, time.monotonic(), {rover: time.monotonic()})
+        self._serve()
+        fault.ended_s = time.monotonic()
+        self._wait_until_well()
+        self._pause(0.5)
+        assert includes(self._people.listed, stop)
+        self._people.stops.append(made)
+        self._people.keeps_to_itself = False
+
+    def _blind(self, fault, _):
+        self._robots.blind += 1
+        self._mend_later(fault, lambda: setattr(self._robots, "blind", self._robots.blind - 1))
+
+    def _play(self, fault, _):
+        self._people.playing = True
+        self._mend_later(fault, lambda: setattr(self._people, "playing", False))
 
     def _hang(self, fault, name):
         """Some last until the service kills the process, unless an earlier one's end wakes it."""
@@ -239,6 +281,18 @@ class Campaign:
                         self._explain(f"{made} moved {rover} until {moved_s[-1]}", from_s)
         return {**found, "held_s": max(found["held_s"], default=0)}
 
+    def _drove_on_s(self, matters, by_operator=False):
+        """The longest that a robot still got a speed during such a fault. Operators drive back."""
+        moved_s = [0.0]
+        for fault in filter(matters, self._faults):
+            for speeds in self._robots.speeds.values():
+                start, end = (bisect_left(speeds, (t,)) for t in (fault.began_s, fault.ended_s))
+                moved = [
+                    t for t, speed in speeds[start:end] if (speed < 0 if by_operator else speed)
+                ]
+                moved_s += [time_s - fault.began_s for time_s in moved[-1:]]
+        return max(moved_s)
+
     def _waits_for_a_zero_s(self):
         """From each speed to the next command. A router that is down can send none."""
         downs = [fault for fault in self._faults if fault.downs(ROUTER)]
@@ -272,12 +326,15 @@ def main(faults, seed):
     os.environ.update(domain_environment(DOMAIN))
     with tempfile.TemporaryDirectory() as folder:
         rig = Rig(Path(folder), DOMAIN)
+        rig.out.mkdir()
+        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", rig.out], check=True)
         try:
             campaign = Campaign(rig, seed)
             campaign.strike(faults)
             print(json.dumps(campaign.finish()))
         finally:
             rig.close()
+            subprocess.run(["umount", "--lazy", rig.out], check=True)
 
 
 if __name__ == "__main__":

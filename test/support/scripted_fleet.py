@@ -13,15 +13,27 @@ from functools import partial
 import rclpy
 from geometry_msgs.msg import Twist
 from rclpy.executors import SingleThreadedExecutor
+from sensor_msgs.msg import Image
 
 from assist_common import topics
 from assist_common.client.requester import Requester
-from assist_common.records import Command, HelpRequest, Presence, Release, Reply, Score, Stop
+from assist_common.records import (
+    Board,
+    Command,
+    HelpRequest,
+    Presence,
+    Release,
+    Reply,
+    Score,
+    Stop,
+    Stops,
+)
 from assist_common.ros import wire
 from assist_common.stops.rules import SUPERVISOR, includes
 from assist_common.stops.sender import StopSender
 
 TICK_S = 0.1
+PROGRAM = "plc"
 
 
 class Side:
@@ -60,7 +72,8 @@ class Robots(Side):
         }
         self._send = lambda record: send[type(record)](record)
         self._requesters = [self._requester(rover) for rover in rovers]
-        self._autonomy = []
+        self._autonomy, self.blind = [], 0
+        self._cameras = [wire.publisher(node, topics.CAMERA.of(rover)) for rover in rovers]
         for rover in rovers:
             drive = topics.CMD_VEL.of(rover)
             wire.subscribe(node, drive, partial(self._hear_speed, rover))
@@ -96,6 +109,9 @@ class Robots(Side):
     def _tick(self):
         forward = Twist()
         forward.linear.x = 0.5
+        picture = Image(height=2, width=2, step=2, encoding="mono8", data=b"\x80" * 4)
+        for publish in [] if self.blind else self._cameras:
+            publish(picture)
         for publish, requester in zip(self._autonomy, self._requesters, strict=True):
             publish(forward)
             chance = self.random.random()
@@ -115,7 +131,10 @@ class MadeStop:
 
 
 class People(Side):
-    """Operators accept most offers and drive. They and the supervisor stop robots at random."""
+    """Operators accept most offers and drive. They, the supervisor and a program stop robots.
+
+    While `playing`, they also publish what would free every robot if it were not a recording.
+    """
 
     def __init__(self, rovers, operators, domain, seed):
         super().__init__("people", domain, seed)
@@ -124,12 +143,16 @@ class People(Side):
         self.routed_s = dict.fromkeys(rovers, -math.inf)  # When its router last knew the stops.
         self._rovers, self._operators, self._tickets = rovers, operators, ()
         self._releases, self._ticks = [], 0
+        self.keeps_to_itself = False  # It lifts no stop that it did not make.
+        self.playing, self._recording, self.listed = False, [], ()
         node = self.node
         self._send = {
             kind: wire.publisher(node, topic)
             for kind, topic in (
                 (Stop, topics.STOP),
                 (Release, topics.RELEASE),
+                (Board, topics.BOARD),
+                (Stops, topics.STOPS),
                 (Reply, topics.REPLIES),
                 (Presence, topics.PRESENCE),
             )
@@ -146,7 +169,7 @@ class People(Side):
 
     @property
     def in_force(self):
-        return [made for made in self.stops[-20:] if made.released_s == math.inf]
+        return [made for made in self.stops[-200:] if made.released_s == math.inf]
 
     def _say(self, record):
         if isinstance(record, Release) and record not in self._releases[-2:]:
@@ -154,9 +177,15 @@ class People(Side):
         self._send[type(record)](record)
 
     def _hear_board(self, board):
-        self._tickets, self.board_s = board.tickets, time.monotonic()
+        if board.stamp_s:
+            self._tickets, self.board_s = board.tickets, time.monotonic()
+            self._recording.append(Board(selector_id=board.selector_id, serial=board.serial))
 
     def _hear_stops(self, stops):
+        if not stops.stamp_s:
+            return
+        self.listed = stops.stops
+        self._recording.append(replace(stops, stamp_s=0.0))
         for sender in self._senders.values():
             sender.hear_stops(stops)
 
@@ -185,10 +214,42 @@ class People(Side):
         for sender in self._senders.values():
             self._stop_or_release(sender)
             sender.tick()
+        self._run_program()
+        if self.playing:
+            self._play()
         if self._releases and self.random.random() < 0.02:  # As a network that delays might.
             self._send[Release](self.random.choice(self._releases))
 
+    def _play(self):
+        """One of this service's own messages, and one of another's with the same stops."""
+        other = {"selector_id": "another service", "serial": 10**9 + self._ticks}
+        old = self._recording[:-100]
+        for record in (*self.random.sample(old, min(len(old), 1)), Board(**other)):
+            self._say(record)
+        self._say(Stops(lifted=self.listed, **other))
+
+    def _run_program(self):
+        """It stops a robot by the plainest message, and lifts that stop as it is listed."""
+        own = next((made for made in self.in_force if made.stop.owner == PROGRAM), None)
+        listed = tuple(stop for stop in self.listed if stop.owner == PROGRAM)
+        if own and not includes(listed, own.stop):
+            self._say(own.stop)
+        elif own and (self.random.random() < 0.03 or not self.busy):
+            own.released_s = time.monotonic()
+        elif listed and not own:
+            self._say(Release(sender=PROGRAM, stops=listed))
+        elif not own and self.busy and self.random.random() < 0.02:
+            stop = Stop(owner=PROGRAM, rover=self.random.choice(self._rovers))
+            self.stops.append(MadeStop(stop, time.monotonic(), {}))
+            self._say(stop)
+
     def _stop_or_release(self, sender):
+        wanted = [made.stop for made in self.in_force]
+        left = [s for s in self.listed if s.owner == sender.owner and not includes(wanted, s)]
+        if left and not (
+            sender.releasing or self.keeps_to_itself
+        ):  # A console gives a release up after a while.
+            sender.release(left, time.time())
         own = next((made for made in self.in_force if made.stop.owner == sender.owner), None)
         chance = self.random.random()
         if own and (chance < (0.02 if own.stop.rover else 0.05) or not self.busy):
