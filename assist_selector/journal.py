@@ -1,93 +1,134 @@
-"""The selector's append-only record of a run, in SQLite.
+"""The selector's record of a run, in SQLite. docs/journal.md describes the format.
 
-Each row of `entries` is one record as JSON with a checksum. `user_version` is the format version.
-Version 2 adds the kinds Stop, Release, Outage, Ask and Response, and two tables: `pulse`, and
-`pictures`, which holds an Ask's picture until its request closes.
+Entries are only ever appended, but for the erasing of old physiology. `user_version` is the
+format's version.
 """
 
-import json
+import math
 import os
 import sqlite3
-import zlib
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import TypeVar
 
-from assist_common.convert import from_mapping
 from assist_common.errors import AssistError, InputError
-from assist_common.records import (
-    Ask,
-    Decision,
-    HelpRequest,
-    Instruction,
-    Outcome,
-    Release,
-    Reply,
-    Response,
-    RunInfo,
-    Stop,
-)
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Outage:
-    """Mission time, up to the stamp, in which the stack held up one request, or else all."""
-
-    stamp_s: float = 0.0
-    duration_s: float = 0.0
-    request_id: str = ""
-
+from assist_common.records import Ask, Outcome, RunInfo
+from assist_selector.entries import Entry, Relearned, Repair, checksum, decode, encode, verify
+from assist_selector.lessons import WALL_CLOCK_FROM_S, sensed_s
 
 FILE_NAME = "journal.sqlite"
-VERSION = 2
-Entry = (
-    RunInfo
-    | HelpRequest
-    | Decision
-    | Reply
-    | Outcome
-    | Instruction
-    | Stop
-    | Release
-    | Outage
-    | Ask
-    | Response
-)
-_KINDS: dict[str, type[Entry]] = {kind.__name__: kind for kind in get_args(Entry)}
-_KINDS["Order"] = Instruction  # Its name in versions 1 and 2.
+VERSION = 3
+_RARE = "kind IN ('Repair', 'Relearned')"
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE IF NOT EXISTS entries (
     number INTEGER PRIMARY KEY, kind TEXT NOT NULL, closes TEXT, body TEXT NOT NULL, crc INTEGER
 );
 CREATE UNIQUE INDEX IF NOT EXISTS closed_requests ON entries (closes) WHERE closes IS NOT NULL;
-CREATE INDEX responses ON entries (json_extract(body, '$.request_id')) WHERE kind = 'Response';
-CREATE TABLE pictures (request_id TEXT PRIMARY KEY, picture BLOB NOT NULL);
-CREATE TABLE pulse (now_s REAL NOT NULL);
-INSERT INTO pulse VALUES (0);
+CREATE INDEX IF NOT EXISTS responses ON entries (json_extract(body, '$.request_id'))
+    WHERE kind = 'Response';
+CREATE INDEX IF NOT EXISTS rare ON entries (kind) WHERE {_RARE};
+CREATE TABLE IF NOT EXISTS pictures (request_id TEXT PRIMARY KEY, picture BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS pulse (now_s REAL NOT NULL);
+INSERT INTO pulse SELECT 0 WHERE NOT EXISTS (SELECT 1 FROM pulse);
+CREATE TABLE IF NOT EXISTS readings (number INTEGER PRIMARY KEY, sensed_s REAL NOT NULL);
+CREATE INDEX IF NOT EXISTS oldest_readings ON readings (sensed_s);
+-- Date the indicator values of an earlier version. A body begins with its stamp.
+INSERT OR IGNORE INTO readings
+    SELECT number, iif(stamp_s > {WALL_CLOCK_FROM_S}, stamp_s, {{undated_s}}) FROM (
+        SELECT number, CAST(substr(body, 12, 30) AS REAL) AS stamp_s FROM entries
+        WHERE instr(body, '"indicator_names":["') OR (number = 1 AND instr(body, 'candidates'))
+    );
+UPDATE readings SET sensed_s = (SELECT min(sensed_s) FROM readings) WHERE number = 1;
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
+_ROW = "SELECT number, CAST(kind AS BLOB), CAST(body AS BLOB), crc FROM entries"
+_CHUNK = 50  # A reader holds up the emptying of the WAL, so it reads so many entries at a time.
+_MOST_MISSES = 2000  # In a row, past the last entry that is known of.
+_NOT_DAMAGE = ("unable to open", "readonly", "locked", "is full", "I/O error", "out of memory")
 Mark = tuple[int, int]  # An entry's number and checksum.
+Rare = TypeVar("Rare", Repair, Relearned)
 
 
 class JournalWriteError(AssistError):
     """The entry was not stored, so it must not take effect."""
 
 
+class JournalDamagedError(InputError):
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(f"{path}: the journal is damaged ({cause}); a selector repairs it")
+        self.cause = cause
+
+
+@dataclass(frozen=True)
+class Remains:
+    """The entries that can be read, by number. `has_end`: none came after the last of them."""
+
+    entries: Mapping[int, Entry]
+    has_end: bool = False
+
+
 def read_journal(path: Path, after: int = 0) -> Iterator[Entry]:
     """Every entry in order, also of a run in progress. Damage raises where it is met."""
     with _opened(path) as database:
-        if _version(database, path):
-            query = "SELECT kind, body, crc FROM entries WHERE number > ? ORDER BY number"
-            yield from (_decode(*row) for row in database.execute(query, (after,)))
+        yield from (decode(*row) for row in _rows(database, path, after))
+
+
+def check(path: Path) -> int:
+    """The number of entries. It raises unless every one, and the file's structure, is sound."""
+    with _opened(path) as database:
+        count = 0
+        for row in _rows(database, path, 0):
+            verify(*row)
+            count += 1
+        if database.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+            raise ValueError("SQLite's check of the file fails")
+        return count
+
+
+def read_remains(path: Path, expected: int) -> Remains:
+    """Each entry is looked up by itself, so that damage costs only those that it touches."""
+    found: dict[int, Entry] = {}
+    number = last = last_error = 0
+    if not path.is_file():
+        return Remains(found)
+    with _opened(path) as database:
+        database.execute("PRAGMA writable_schema = ON")  # SQLite then reads a file cut short.
+        while (number := number + 1) <= max(expected, last) + _MOST_MISSES:
+            try:
+                with _reading(path):
+                    for _, *row in database.execute(f"{_ROW} WHERE number = ?", (number,)):
+                        found[number], last = decode(*row), number
+            except JournalDamagedError:
+                last_error = number
+        for number, entry in found.items():
+            if isinstance(entry, Ask):
+                with suppress(sqlite3.Error, TypeError):
+                    found[number] = replace(entry, picture=_picture(database, entry.request.id))
+    return Remains(found, has_end=last_error < last)
 
 
 def read_info(path: Path) -> RunInfo | None:
     """The first entry, once there is one."""
     return next((entry for entry in read_back(path, 1, 1) if isinstance(entry, RunInfo)), None)
+
+
+def read_kind(path: Path, kind: type[Rare]) -> list[Rare]:
+    with _opened(path) as database:
+        rows = database.execute(f"{_ROW} WHERE {_RARE} ORDER BY number")
+        return [entry for _, *row in rows if isinstance(entry := decode(*row), kind)]
+
+
+def oldest_reading_s(path: Path) -> float:
+    """The Unix time to assume for indicator values whose stamps are on a simulator's clock."""
+    latest_s = path.stat().st_mtime if path.exists() else time.time()
+    with suppress(InputError), _opened(path) as database:
+        return min(_oldest_reading_s(database), latest_s)
+    return latest_s
 
 
 def read_closings(path: Path, before: int, most: int) -> list[tuple[int, Entry]]:
@@ -101,11 +142,11 @@ def read_back(path: Path, last: int, most: int) -> Iterator[Entry]:
 
 
 def _read_back(path: Path, where: str, number: int, most: int) -> Iterator[tuple[int, Entry]]:
-    query = f"SELECT number, kind, body, crc FROM entries WHERE {where} ORDER BY 1 DESC LIMIT ?"
+    query = f"{_ROW} WHERE {where} ORDER BY 1 DESC LIMIT ?"
     with _opened(path) as database:
         if _version(database, path):
             for found, *row in database.execute(query, (number, most)):
-                yield found, _decode(*row)
+                yield found, decode(*row)
 
 
 def has_mark(path: Path, mark: Mark) -> bool:
@@ -119,34 +160,70 @@ class Journal:
 
     def __init__(self, path: Path, *, synced: bool = True) -> None:
         self.path = path
+        undated_s = path.stat().st_mtime if path.exists() else 0.0
         with _reading(path):
             self._database = sqlite3.connect(path, timeout=1.0)
+            for file in filter(Path.exists, files_of(path)):
+                file.chmod(0o600)  # SQLite gives the files that it adds the mode of the first.
             version = _version(self._database, path)
         with self._writing():
+            self._database.execute("PRAGMA secure_delete = ON")
             self._database.execute("PRAGMA journal_mode = WAL")
             self._database.execute(f"PRAGMA synchronous = {'FULL' if synced else 'OFF'}")
+            if 0 < version < VERSION:  # Its unused space may hold copies of indicator values.
+                self._database.execute("VACUUM")
             if version < VERSION:
-                self._database.executescript(_SCHEMA)
+                self._database.executescript(_SCHEMA.format(undated_s=undated_s))
 
-    def append(self, *entries: Entry) -> None:
-        """Store all of the entries or none."""
+    def append(self, *entries: Entry, undated_s: float = 0.0) -> None:
+        """Store all of the entries or none. `undated_s` is as for `oldest_reading_s`, else now."""
         with self._writing(), self._database:
-            self._database.executemany(
-                "INSERT INTO entries (kind, closes, body, crc) VALUES (?, ?, ?, ?)",
-                map(_encode, entries),
-            )
             for entry in entries:
+                body = encode(entry)
+                closes = entry.request_id if isinstance(entry, Outcome) and entry.final else None
+                number = self._database.execute(
+                    "INSERT INTO entries (kind, closes, body, crc) VALUES (?, ?, ?, ?)",
+                    (type(entry).__name__, closes, body, checksum(body)),
+                ).lastrowid
+                self._date(number, entry, undated_s)
                 if isinstance(entry, Ask) and entry.picture:
                     row = entry.request.id, entry.picture
-                    self._database.execute("INSERT INTO pictures VALUES (?, ?)", row)
-                elif isinstance(entry, Outcome) and entry.final:
-                    query = "DELETE FROM pictures WHERE request_id = ?"
-                    self._database.execute(query, (entry.request_id,))
+                    self._database.execute("REPLACE INTO pictures VALUES (?, ?)", row)
+                elif closes:
+                    self._database.execute("DELETE FROM pictures WHERE request_id = ?", (closes,))
+
+    def sensed_before(self, time_s: float, most: int) -> dict[int, Entry]:
+        """By number, entries that hold an indicator value from before this Unix time."""
+        query = f"{_ROW} WHERE number IN (SELECT number FROM readings WHERE sensed_s < ? LIMIT ?)"
+        with _reading(self.path):
+            rows = self._database.execute(query, (time_s, most))
+            return {number: decode(*row) for number, *row in rows}
+
+    def rewrite(self, entries: Mapping[int, Entry]) -> None:
+        """Each row keeps nearly its size. Else SQLite would move rows, and leave copies behind."""
+        with self._writing(), self._database:
+            for number, entry in entries.items():
+                query = "SELECT length(body) FROM entries WHERE number = ?"
+                (length,) = self._database.execute(query, (number,)).fetchone()
+                body = encode(entry).ljust(length - 4)  # A checksum may take more bytes.
+                query = "UPDATE entries SET body = ?, crc = ? WHERE number = ?"
+                self._database.execute(query, (body, checksum(body), number))
+                self._database.execute("DELETE FROM readings WHERE number = ?", (number,))
+                self._date(number, entry)
+
+    def oldest_reading_s(self) -> float:
+        with _reading(self.path):
+            return _oldest_reading_s(self._database)
+
+    def last_relearned(self) -> Relearned | None:
+        with _reading(self.path):
+            query = f"{_ROW} WHERE {_RARE} AND kind = 'Relearned' ORDER BY number DESC LIMIT 1"
+            found = (decode(*row) for _, *row in self._database.execute(query))
+            return next((entry for entry in found if isinstance(entry, Relearned)), None)
 
     def picture(self, request_id: str) -> bytes:
         with _reading(self.path):
-            query = "SELECT picture FROM pictures WHERE request_id = ?"
-            return b"".join(row[0] for row in self._database.execute(query, (request_id,)))
+            return _picture(self._database, request_id)
 
     def last_response(self, request_id: str) -> Entry | None:
         mine = "kind = 'Response' AND json_extract(body, '$.request_id') = ?"
@@ -173,6 +250,22 @@ class Journal:
         with self._writing(), self._database:
             self._database.execute("UPDATE pulse SET now_s = ?", (now_s,))
 
+    def checkpoint(self) -> None:
+        """Bring the main file up to date, so that a copy of it alone is a whole journal."""
+        with self._writing():
+            self._database.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+
+    def empty_wal(self) -> bool:
+        """False if a reader keeps it from that. It does not wait."""
+        with self._writing(), closing(sqlite3.connect(self.path, timeout=0)) as database:
+            return not database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+    def copy_to(self, path: Path) -> None:
+        """This works even after the file has been deleted."""
+        with self._writing(), closing(sqlite3.connect(path)) as copy:
+            path.chmod(0o600)
+            self._database.backup(copy)
+
     def probe(self) -> None:
         """Raise unless the journal can be written again."""
         with self._writing():
@@ -182,19 +275,53 @@ class Journal:
     def close(self) -> None:
         self._database.close()
 
+    def _date(self, number: int | None, entry: Entry, undated_s: float = 0.0) -> None:
+        if (time_s := sensed_s(entry)) is not None:
+            row = number, time_s or undated_s or time.time()
+            self._database.execute("INSERT INTO readings VALUES (?, ?)", row)
+
     def _select(self, clause: str, value: object) -> list[Entry]:
         with _reading(self.path):
-            rows = self._database.execute(f"SELECT kind, body, crc FROM entries {clause}", (value,))
-            return [_decode(*row) for row in rows]
+            return [
+                decode(*row) for _, *row in self._database.execute(f"{_ROW} {clause}", (value,))
+            ]
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:
+            if type(error) is sqlite3.DatabaseError:  # Python has no finer name for corruption.
+                raise JournalDamagedError(self.path, str(error)) from None
             raise JournalWriteError(
                 f"{self.path}: cannot be written ({error}); free some disk space"
             ) from None
+
+
+def files_of(path: Path) -> list[Path]:
+    """A journal, and the two files that SQLite keeps beside one that is open."""
+    return [path.with_name(path.name + ending) for ending in ("", "-wal", "-shm")]
+
+
+def _rows(
+    database: sqlite3.Connection, path: Path, after: int
+) -> Iterator[tuple[bytes, bytes, int]]:
+    query = f"{_ROW} WHERE number > ? ORDER BY number LIMIT {_CHUNK}"
+    while _version(database, path) and (rows := database.execute(query, (after,)).fetchall()):
+        for number, kind, body, crc in rows:
+            if number != (after := after + 1):
+                raise ValueError(f"entry {after} is missing")
+            yield kind, body, crc
+
+
+def _picture(database: sqlite3.Connection, request_id: str) -> bytes:
+    query = "SELECT picture FROM pictures WHERE request_id = ?"
+    return b"".join(row[0] for row in database.execute(query, (request_id,)))
+
+
+def _oldest_reading_s(database: sqlite3.Connection) -> float:
+    (time_s,) = database.execute("SELECT min(sensed_s) FROM readings").fetchone()
+    return math.inf if time_s is None else float(time_s)
 
 
 @contextmanager
@@ -213,15 +340,12 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
 def _reading(path: Path) -> Iterator[None]:
     try:
         yield
-    except (sqlite3.Error, ValueError, KeyError, AttributeError) as error:
-        if "unable to open" in str(error) or "readonly" in str(error):
+    except (sqlite3.Error, OSError, ValueError, KeyError, AttributeError, TypeError) as error:
+        if isinstance(error, OSError) or any(words in str(error) for words in _NOT_DAMAGE):
             raise InputError(
                 f"{path}: cannot be opened ({error}); check your rights, or copy the whole folder"
             ) from None
-        raise InputError(
-            f"{path}: the journal is damaged or cannot be opened ({error}). It is left as it is; "
-            "the run's bag holds the same decisions and outcomes. Start a new run"
-        ) from None
+        raise JournalDamagedError(path, f"{error!s:.100}") from None
 
 
 def _version(database: sqlite3.Connection, path: Path) -> int:
@@ -229,20 +353,3 @@ def _version(database: sqlite3.Connection, path: Path) -> int:
     if version > VERSION:
         raise InputError(f"{path}: journal format {version} is newer than {VERSION}; update assist")
     return version
-
-
-def _fields(record: Any) -> dict[str, Any]:
-    return {name: getattr(record, name) for name in record.__slots__ if name != "picture"}
-
-
-def _encode(entry: Entry) -> tuple[str, str | None, str, int]:
-    body = json.dumps(entry, default=_fields, separators=(",", ":"))
-    closes = entry.request_id if isinstance(entry, Outcome) and entry.final else None
-    return type(entry).__name__, closes, body, zlib.crc32(body.encode())
-
-
-def _decode(kind: str, body: str, crc: int) -> Entry:
-    if zlib.crc32(body.encode()) != crc:
-        raise ValueError("an entry does not match its checksum")
-    entry: Entry = from_mapping(_KINDS[kind], json.loads(body))
-    return entry

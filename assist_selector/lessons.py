@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from assist_common.records import Decision, Outcome, RunInfo
 from assist_selector.policies.base import Lesson, Situation
-from assist_selector.policies.registry import with_revision
+from assist_selector.policies.registry import without_revision
+
+WALL_CLOCK_FROM_S = 1e9  # An earlier stamp is on a simulator's clock.
+_WITHHELD = "withheld"  # Marks a prior lesson that was published without its indicator values.
 
 
 def situation_of(decision: Decision) -> Situation:
@@ -22,29 +25,82 @@ def situation_of(decision: Decision) -> Situation:
 
 
 def lesson_of(decision: Decision, outcome: Outcome) -> Lesson:
-    return Lesson(situation_of(decision), outcome.operator, outcome.score, outcome.charged_s)
+    results = outcome.operator, outcome.score, outcome.charged_s
+    return Lesson(situation_of(decision), *results, sensed_s(decision) or 0.0)
+
+
+def sensed_s(entry: object) -> float | None:
+    """The Unix time of its oldest indicator value; 0 if that is not known, None if it has none."""
+    if isinstance(entry, Decision) and any(c.indicator_names for c in entry.candidates):
+        return entry.stamp_s if entry.stamp_s > WALL_CLOCK_FROM_S else 0.0
+    if isinstance(entry, RunInfo):
+        return min((x.sensed_s for x in prior_lessons(entry) if has_readings(x)), default=None)
+    return None
+
+
+def has_readings(lesson: Lesson) -> bool:
+    return any(lesson.situation.candidates.values())
+
+
+def without_readings_before(lessons: Iterable[Lesson], time_s: float) -> Iterator[Lesson]:
+    return (_without_readings(x) if x.sensed_s < time_s else x for x in lessons)
+
+
+def _without_readings(lesson: Lesson) -> Lesson:
+    nothing: dict[str, dict[str, float]] = {name: {} for name in lesson.situation.candidates}
+    return replace(lesson, situation=replace(lesson.situation, candidates=nothing), sensed_s=0.0)
 
 
 def encode_lessons(lessons: Iterable[Lesson]) -> str:
     """The text of `RunInfo.prior_lessons`."""
-    return json.dumps([asdict(lesson) for lesson in lessons], separators=(",", ":"))
+    return json.dumps([_item(lesson) for lesson in lessons], separators=(",", ":"))
+
+
+def _item(lesson: Lesson) -> dict[str, Any]:
+    return {key: value for key, value in asdict(lesson).items() if value or key != "sensed_s"}
+
+
+def withholding_readings(info: RunInfo) -> RunInfo:
+    """As a service publishes it. Each new bag records it, so values would outlive their period."""
+    items = [
+        _item(_without_readings(lesson)) | {_WITHHELD: has_readings(lesson)}
+        for lesson in prior_lessons(info)
+    ]
+    return replace(info, prior_lessons=json.dumps(items, separators=(",", ":")))
+
+
+def readings_withheld(info: RunInfo) -> bool:
+    return any(item.get(_WITHHELD) for item in json.loads(info.prior_lessons or "[]"))
 
 
 def stored_settings(info: RunInfo) -> dict[str, Any]:
-    """A run that names no revision of its policy had the first."""
-    return with_revision(info.policy, dict(json.loads(info.policy_settings or "{}")), 1)
+    return without_revision(info.policy, dict(json.loads(info.policy_settings or "{}")))
+
+
+def stored_revision(info: RunInfo) -> int:
+    """Of the policy that began the run. A run that names none had the first."""
+    settings = dict(json.loads(info.policy_settings or "{}"))
+    return 1 if settings == stored_settings(info) else int(settings["revision"])
 
 
 def prior_lessons(info: RunInfo) -> list[Lesson]:
     return [
-        Lesson(Situation(**item["situation"]), item["operator"], item["score"], item["duration_s"])
+        Lesson(
+            Situation(**item["situation"]),
+            item["operator"],
+            item["score"],
+            item["duration_s"],
+            item.get("sensed_s", 0.0),
+        )
         for item in json.loads(info.prior_lessons or "[]")
     ]
 
 
-def lessons_of_run(entries: Iterable[object]) -> Iterator[Lesson]:
-    """Everything that the policy of a journal had learned by its end."""
-    offers: dict[int, Decision] = {}
+def lessons_of_run(
+    entries: Iterable[object], offers: dict[int, Decision] | None = None
+) -> Iterator[Lesson]:
+    """Everything that a journal's policy had learned by its end. `offers` carries over a call."""
+    offers = {} if offers is None else offers
     for entry in entries:
         if isinstance(entry, RunInfo):
             yield from prior_lessons(entry)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from assist_common.mission.model import HelpSettings
 from assist_common.states import TicketState
-from assist_selector.journal import Outage
+from assist_selector.entries import Outage
 from assist_selector.state import OpenRequest, SelectorState
 
 STALL_S = 2.0  # A shorter hold-up of the selector is not noticed at a console.

@@ -2,6 +2,7 @@
 
 import json
 import math
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from operator import itemgetter
@@ -9,13 +10,22 @@ from pathlib import Path
 from typing import Any
 
 from assist_common.errors import InputError
+from assist_common.mission.model import Mission
 from assist_common.records import SCORED_ENDINGS, Decision, Outcome
 from assist_common.terminal import printable, say
 from assist_data.table import MAX_MAGNITUDE, RUN_TABLE, Row, Table, read_table
-from assist_selector.journal import FILE_NAME, read_journal
-from assist_selector.lessons import lessons_of_run, situation_of
+from assist_selector.journal import FILE_NAME, oldest_reading_s, read_journal
+from assist_selector.lessons import (
+    has_readings,
+    lessons_of_run,
+    situation_of,
+    without_readings_before,
+)
+from assist_selector.physiology import due_s
 from assist_selector.policies.base import Lesson, Situation
+from assist_selector.salvage import read_whole
 
+SERVICE_MARKER = "service.json"
 MAX_INDICATOR_COLUMNS = 150
 MAX_CANDIDATES = 20  # Of a larger team a row keeps only the one asked, or tables would be huge.
 
@@ -23,10 +33,13 @@ MAX_CANDIDATES = 20  # Of a larger team a row keeps only the one asked, or table
 def lessons_from(path: Path, warn: Callable[[str], None] = say) -> list[Lesson]:
     """From a run's folder or a table. A run's own table, unedited, stands for its journal."""
     if path.is_dir():
-        return list(lessons_of_run(read_journal(path / FILE_NAME)))
+        whole = read_whole(path / FILE_NAME)
+        for note in whole.notes:
+            warn(printable(note))
+        return _dated(lessons_of_run(whole.entries), oldest_reading_s(path / FILE_NAME))
     table = read_table(path)
     if _is_own_table(table):
-        return lessons_from(path.parent)
+        return lessons_from(path.parent, warn)
     notices = list(table.notices)
     if blank := sum("charged_s" not in row.details for row in table.rows):
         notices.append(
@@ -37,7 +50,35 @@ def lessons_from(path: Path, warn: Callable[[str], None] = say) -> list[Lesson]:
     for notice in notices:
         warn(printable(f"{path}: {notice}"))
     numbered = [lesson for row in table.rows for lesson in _lessons(table, row)]
-    return [lesson for number, lesson in sorted(numbered, key=itemgetter(0)) if number]
+    learned = (lesson for number, lesson in sorted(numbered, key=itemgetter(0)) if number)
+    return _dated(learned, path.stat().st_mtime)
+
+
+def carried_over(
+    lessons: Iterable[Lesson], mission: Mission, *, service: bool, warn: Callable[[str], None]
+) -> list[Lesson]:
+    """Nothing of people who are not in the mission, and no physiology past a service's period."""
+    team, given = {operator.id for operator in mission.operators}, list(lessons)
+    kept = [_among(team, lesson) for lesson in given if lesson.operator in team]
+    if left_out := len(given) - len(kept):
+        warn(f"{left_out} of {len(given)} lessons are of people not in the mission: left out")
+    if service or (mission.start_from and (mission.start_from / SERVICE_MARKER).exists()):
+        return list(without_readings_before(kept, due_s(mission, time.time())))
+    return kept
+
+
+def _among(team: set[str], lesson: Lesson) -> Lesson:
+    candidates = {name: seen for name, seen in lesson.situation.candidates.items() if name in team}
+    return replace(lesson, situation=replace(lesson.situation, candidates=candidates))
+
+
+def _dated(lessons: Iterable[Lesson], undated_s: float) -> list[Lesson]:
+    return [
+        replace(lesson, sensed_s=undated_s)
+        if has_readings(lesson) and not lesson.sensed_s
+        else lesson
+        for lesson in lessons
+    ]
 
 
 def recovery_rows(runs: Iterable[Iterable[tuple[Decision, Outcome | None]]]) -> list[Row]:

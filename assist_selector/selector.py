@@ -34,7 +34,8 @@ from assist_common.stops.book import new_stop
 from assist_selector.admission import MAX_NAME, admit, admit_ask, admit_response
 from assist_selector.dispatch import Dispatcher
 from assist_selector.endings import ASKS_AGAIN_S, implied_score, outcome_of
-from assist_selector.journal import Entry, Journal, JournalWriteError
+from assist_selector.entries import Entry
+from assist_selector.journal import Journal, JournalWriteError
 from assist_selector.outages import Outages
 from assist_selector.state import CLOCK_RESET_S, OpenRequest, SelectorState
 from assist_selector.stop_keeper import StopKeeper
@@ -66,6 +67,7 @@ class Selector:
         self.now_s = self.steady_s = 0.0
         self.journal = journal
         self.frozen = False
+        self.damage = ""  # What the supervisor is told of a repaired journal.
         self.stops = StopKeeper(state, journal.path.parent, self.commit, self._revoke_all)
         self._pause = Instruction()
         self._outages = Outages(state, self.commit)

@@ -8,11 +8,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from rclpy.executors import Executor
 from rclpy.parameter import Parameter
 
 from assist_common import steady, topics
 from assist_common.errors import AssistError, RefusedError
 from assist_common.mission.model import SECONDS, Mission
+from assist_common.pulse import RELOAD_STATUS
 from assist_common.records import (
     FORMAT_VERSION,
     Ask,
@@ -30,14 +32,15 @@ from assist_common.ros import wire
 from assist_common.ros.connections import Connections
 from assist_common.ros.node import ERROR, OK, WARN, AssistNode, run_node
 from assist_common.stops.rules import stop_id
-from assist_selector import snapshot
-from assist_selector.journal import JournalWriteError
+from assist_selector.journal import JournalDamagedError, JournalWriteError
+from assist_selector.lessons import withholding_readings
 from assist_selector.outages import STALL_S
 from assist_selector.policies.base import Lesson
 from assist_selector.prior import lessons_from
 from assist_selector.selector import Announcement
-from assist_selector.startup import open_selector
+from assist_selector.startup import announce_again, open_selector
 from assist_selector.stored_stops import carry_over
+from assist_selector.upkeep import Upkeep
 from assist_selector.views import RosterView, board_of, fleet_of
 
 TICK_S = 0.05
@@ -53,22 +56,30 @@ _TUNABLE = {
 class SelectorNode(AssistNode):
     def __init__(self) -> None:
         super().__init__("selector")
-        self._announcers: dict[type, Callable[[Any], None]] = {
-            Decision: wire.publisher(self, topics.DECISIONS),
-            Outcome: wire.publisher(self, topics.OUTCOMES),
-            Response: wire.publisher(self, topics.RESPONSES),
-        }
+        self._history = Connections(self)
+        self._open_history()
         self._send_fleet = wire.publisher(self, topics.FLEET)
         self._send_board = wire.publisher(self, topics.BOARD)
         self._send_stops = wire.publisher(self, topics.STOPS)
         self._send_refusal = wire.publisher(self, topics.REFUSALS)
         self._send_receipt = wire.publisher(self, topics.RECEIPTS)
         self.out.mkdir(parents=True, exist_ok=True)
+        self._warn = partial(self.diagnose, "start_from", WARN)
         self._selector = selector = open_selector(
-            self.mission, self.out, self._announce, self._prior, service=self.service, synced=True
+            self.mission,
+            self.out,
+            self._announce,
+            self._prior,
+            service=self.service,
+            synced=True,
+            warn=self._warn,
+        )
+        complain = partial(self.complain, "upkeep")
+        self._upkeep = Upkeep(
+            selector, service=self.service, complain=complain, on_erased=self._announce_afresh
         )
         self._board_s, self._board_revision = 0.0, -1
-        self._snapshot_entries = self._policy_faults = 0
+        self._policy_faults = 0
         self._send_question: dict[str, Callable[[Ask], None]] = {}
         self._shown: dict[str, int] = {}  # The lease whose question each operator was last sent.
         self._rovers: dict[str, Connections] = {}
@@ -87,10 +98,9 @@ class SelectorNode(AssistNode):
         for name, description in _TUNABLE.items():
             usual = float(getattr(self.mission.help, name))
             self.tunable(name, usual, SECONDS, description, partial(self._tune, name))
-        if selector.state.info:
-            wire.publisher(self, topics.RUN_INFO)(
-                replace(selector.state.info, format_version=FORMAT_VERSION)
-            )
+        if info := selector.state.info:
+            info = withholding_readings(info) if self.service else info
+            wire.publisher(self, topics.RUN_INFO)(replace(info, format_version=FORMAT_VERSION))
         self._send_roster, self._roster = wire.publisher(self, topics.ROSTER), RosterView(selector)
         self._gather = wire.every(self, GATHER_S, self._tick)
         wire.every(self, TICK_S, self._tick)
@@ -101,6 +111,14 @@ class SelectorNode(AssistNode):
         self._selector.reload(mission)
         self._follow()
         self.set_parameters([Parameter(n, value=float(getattr(mission.help, n))) for n in _TUNABLE])
+
+    def step(self, executor: Executor) -> None:
+        try:
+            super().step(executor)
+        except JournalDamagedError as error:
+            self.diagnose("journal", ERROR, str(error))
+            self._upkeep.give_up()
+            self.exit_status = RELOAD_STATUS
 
     def close(self) -> None:
         self._selector.journal.close()
@@ -114,7 +132,7 @@ class SelectorNode(AssistNode):
     def _prior(self) -> list[Lesson]:
         start = self.mission.start_from
         carry_over(self.mission, self.out)
-        return lessons_from(start, partial(self.diagnose, "start_from", WARN)) if start else []
+        return lessons_from(start, self._warn) if start else []
 
     def _follow(self) -> None:
         """Tell of the fleet, and join each rover's and operator's own topics."""
@@ -198,6 +216,19 @@ class SelectorNode(AssistNode):
         except JournalWriteError as error:
             self.diagnose("journal", ERROR, f"{error}. Every rover is stopped until then")
 
+    def _open_history(self) -> None:
+        self._announcers: dict[type, Callable[[Any], None]] = {
+            Decision: self._history.publisher(topics.DECISIONS),
+            Outcome: self._history.publisher(topics.OUTCOMES),
+            Response: self._history.publisher(topics.RESPONSES),
+        }
+
+    def _announce_afresh(self) -> None:
+        """The publishers keep old decisions, with their physiology, for whoever joins late."""
+        self._history.close()
+        self._open_history()
+        announce_again(self._selector, self._announce, service=self.service)
+
     def _announce(self, entry: Announcement) -> None:
         self._announcers[type(entry)](entry)
 
@@ -222,6 +253,7 @@ class SelectorNode(AssistNode):
                 self._send_stops(selector.stops.listing())
             self._send_questions()
             self._send_board(board_of(selector))
+        self._upkeep.step()
 
     def _each_second(self) -> None:
         selector = self._selector
@@ -231,13 +263,8 @@ class SelectorNode(AssistNode):
         if policy.faults != self._policy_faults:
             self._policy_faults = policy.faults
             self.diagnose("policy", ERROR, policy.fault)
-        due = selector.state.entries - self._snapshot_entries >= snapshot.EVERY
-        if due and not selector.frozen:
-            self._snapshot_entries = selector.state.entries
-            try:
-                snapshot.write_snapshot(self.out, selector.state, selector.journal.mark())
-            except Exception as error:  # Pickling a plug-in can raise anything.
-                self.complain("snapshot", f"a restart will read the whole journal: {error!r:.200}")
+        self._upkeep.each_second()
+        self.diagnose("repair", ERROR if selector.damage else OK, selector.damage or "none")
 
     def _thaw(self) -> None:
         self._selector.thaw()

@@ -3,8 +3,10 @@
 It is a cache and no format: any other code than that which wrote it starts from the journal.
 """
 
+import copyreg
 import hashlib
 import inspect
+import io
 import os
 import pickle
 import sys
@@ -15,6 +17,7 @@ import numpy as np
 
 import assist_common
 from assist_common.durable import replace_file
+from assist_common.records import Indicators
 from assist_selector.journal import FILE_NAME as JOURNAL
 from assist_selector.journal import Mark, has_mark
 from assist_selector.state import SelectorState
@@ -25,8 +28,12 @@ EVERY = 400  # Entries of the journal.
 
 def write_snapshot(folder: Path, state: SelectorState, mark: Mark) -> None:
     """Raises whatever the disk, or a plug-in that cannot be pickled, raises."""
-    content = pickle.dumps((mark, state))
-    replace_file(folder / FILE_NAME, _seal(state, content) + content)
+    pickler = pickle.Pickler(stream := io.BytesIO())
+    # People's latest readings are of no use after a restart, and nothing would erase them.
+    pickler.dispatch_table = {**copyreg.dispatch_table, Indicators: lambda _: (Indicators, ())}
+    pickler.dump((mark, state))
+    content = stream.getvalue()
+    replace_file(folder / FILE_NAME, _seal(state, content) + content, 0o600)
 
 
 def read_snapshot(folder: Path, blank: SelectorState) -> tuple[int, SelectorState]:

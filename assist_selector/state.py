@@ -30,8 +30,8 @@ from assist_common.states import (
 )
 from assist_common.stops.book import StopBook
 from assist_common.stops.rules import holds
+from assist_selector.entries import Entry, Outage, Repair
 from assist_selector.guard import GuardedPolicy
-from assist_selector.journal import Entry, Outage
 from assist_selector.lessons import lesson_of, prior_lessons
 from assist_selector.policies.base import Policy
 from assist_selector.roster import OperatorState
@@ -170,6 +170,8 @@ class SelectorState:
                         case.postpone(entry.duration_s)
             case Instruction():
                 self._obey(entry)
+            case Repair():
+                self._repair(entry)
 
     def leased(self, operator: str, lease_id: int) -> OpenRequest | None:
         wanted = operator, lease_id
@@ -263,6 +265,13 @@ class SelectorState:
         elif order.action in (Action.UNPAUSE, "resume") and self.paused and not order.rover:
             self.paused = False
             self._wait_afresh(set(self.rovers), order.stamp_s)
+
+    def _repair(self, repair: Repair) -> None:
+        self.decisions, self.outcomes = repair.decisions, repair.outcomes
+        self.lessons, self.paused = repair.lessons, self.paused or repair.paused
+        for request_id in repair.dropped:
+            self.cases.pop(request_id, None)
+            self.answered.pop(request_id, None)
 
     def _wait_afresh(self, rovers: set[str], now_s: float) -> None:
         """Time spent held does not run a request out."""

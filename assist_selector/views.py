@@ -32,6 +32,7 @@ def board_of(selector: Selector) -> Board:
         halted=tuple(sorted(state.rovers if frozen else state.halted)),
         recoveries=state.recoveries,
         frozen=frozen,
+        damage=selector.damage,
         selector_id=selector.stops.selector_id,
         serial=next(selector.stops.serials),
     )

@@ -54,10 +54,7 @@ def library(player, setting, case):
 
 def rivals(libraries):
     """Name -> one player for each of its settings."""
-    found = {
-        "revision 1": {"revision 1": partial(own, "adaptive", {"revision": 1})},
-        "linucb": {f"linucb {a}": partial(own, "linucb", {"alpha": a}) for a in ALPHAS},
-    }
+    found = {"linucb": {f"linucb {a}": partial(own, "linucb", {"alpha": a}) for a in ALPHAS}}
     if libraries:
         found["vowpal"] = {s: partial(library, play_vowpal, s) for s in VOWPAL}
         found["mabwiser"] = {str(s): partial(library, play_mabwiser, s) for s in MABWISER}
@@ -127,7 +124,7 @@ def main():
         if len(lines) > 1:
             show("geometric mean", np.exp(np.log(lines).mean(axis=0)))
             means = {s: np.exp(np.mean([np.log(r[s]) for r in by_setting])) for s in ratios}
-            strongest = max(means.keys() - {"revision 1"}, key=means.get)
+            strongest = max(means, key=means.get)
             print(f"against the best single setting ({strongest}): {means[strongest]:.3f}")
 
 

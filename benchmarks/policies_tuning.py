@@ -3,8 +3,8 @@
     policies_tuning.py search [TABLE.csv ...] [--only NAME ...]
     policies_tuning.py ablate [TABLE.csv ...]
 
-Both play the cohorts and worlds on seeds below 1000, and the tables. Give only tuning tables:
-docs/policies.md lists them. Every variant meets the same teams and the same luck.
+Both play the cohorts and worlds on seeds below 1000, and the tables. Give no table that you mean
+to judge the policy on. Every variant meets the same teams and the same luck.
 """
 
 import argparse
@@ -31,7 +31,6 @@ ABLATIONS = {
     "specialities": {"speciality": NONE},
     "sixteen models": {"doubt": 0},
     "echoes": {"echo_odds": 0},
-    "spells": {"spell": NONE},
     "form": {"form": NONE},
     "relevance": {"relevance_firmness": EVER, "relevance_pooling": EVER},
     "sensitivity, curvature": {"sensitivity": NONE, "curvature": NONE},

@@ -40,7 +40,10 @@ class Learner(ABC):
 
     @abstractmethod
     def resize(self, operators: int, tasks: int, indicators: Sequence[str]) -> None:
-        """Make room. The counts only grow, and room that is not yet used changes nothing."""
+        """Make room. The counts only grow, and room that is not yet used changes nothing.
+
+        Nothing may be changed in place, since this is also called on a shallow copy.
+        """
 
     @abstractmethod
     def appraise(self, round_: Round) -> tuple[Array, Array, Array]:
@@ -98,13 +101,13 @@ class ArrayPolicy(ABC, Generic[L]):
         """New names go into a copy, so that looking changes nothing."""
         if self._names.cover(situation):
             return self
-        policy = copy.deepcopy(self)
+        policy = copy.copy(self)
+        policy._learner = copy.copy(self._learner)
         policy._admit(situation)
         return policy
 
     def _admit(self, situation: Situation) -> None:
-        names = self._names
-        names.admit(situation)
+        names = self._names = self._names.including(situation)
         self._learner.resize(len(names.operators), len(names.tasks), list(names.indicators))
 
     def _round(self, situation: Situation) -> Round:

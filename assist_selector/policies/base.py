@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Protocol
 
@@ -26,6 +26,7 @@ class Lesson:
     operator: str
     score: float
     duration_s: float
+    sensed_s: float = field(default=0.0, compare=False)  # Its indicators' Unix time, if known.
 
     @property
     def productivity(self) -> float:

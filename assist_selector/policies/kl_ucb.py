@@ -43,13 +43,12 @@ class KlUcbLearner(Learner):
     def __init__(self, teams: int) -> None:
         self._teams = np.arange(teams)
         self.counts = np.zeros((teams, 0, 0), int)
-        self._rewards = np.zeros((teams, 0, 0, MEMORY))
+        self._rewards: dict[int, Array] = {}  # By task type: (team, operator, place).
         self._bounds = np.zeros((teams, 0))
 
     def resize(self, operators: int, tasks: int, indicators: Sequence[str]) -> None:
         shape = (len(self._teams), tasks, operators)
         self.counts = grown(self.counts, shape)
-        self._rewards = grown(self._rewards, (*shape, MEMORY))
         self._bounds = grown(self._bounds, shape[:2])
 
     def appraise(self, round_: Round) -> tuple[Array, Array, Array]:
@@ -57,7 +56,7 @@ class KlUcbLearner(Learner):
         log_time = np.log(np.maximum(counts.sum(axis=1, keepdims=True), 2))
         tried = counts[:, round_.seats] > 0
         kept = np.clip(counts[:, round_.seats], 1, MEMORY)
-        rewards = self._rewards[:, round_.task, :, : kept.max()][:, round_.seats]
+        rewards = self._rewards_of(round_.task)[..., : kept.max()][:, round_.seats]
         weights = (np.arange(kept.max()) < kept[..., None]) / kept[..., None]
         bound = self._bounds[:, round_.task, None, None]
         index = upper_bound(rewards / np.where(bound > 0, bound, 1), weights, log_time / kept)
@@ -66,11 +65,18 @@ class KlUcbLearner(Learner):
         return mean, np.full(mean.shape, np.nan), chances
 
     def learn(self, round_: Round, result: Result) -> None:
-        arm = (self._teams, round_.task, round_.seats[result.chosen])
+        seats = round_.seats[result.chosen]
+        arm = (self._teams, round_.task, seats)
         reward = result.score / result.duration_s
-        self._rewards[(*arm, self.counts[arm] % MEMORY)] = reward
+        rewards = self._rewards[round_.task] = self._rewards_of(round_.task)
+        rewards[self._teams, seats, self.counts[arm] % MEMORY] = reward
         self.counts[arm] += 1
         self._bounds[:, round_.task] = np.maximum(self._bounds[:, round_.task], reward)
+
+    def _rewards_of(self, task: int) -> Array:
+        shape = (len(self._teams), self.counts.shape[2], MEMORY)
+        rewards = self._rewards.get(task, np.zeros((0, 0, 0)))
+        return rewards if rewards.shape == shape else grown(rewards, shape)
 
 
 class KlUcb(ArrayPolicy[KlUcbLearner]):

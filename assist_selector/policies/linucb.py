@@ -37,7 +37,8 @@ class LinUcbLearner(Learner):
     def __init__(self, settings: LinUcbSettings, teams: int) -> None:
         self._settings = settings
         self._teams = np.arange(teams)
-        self._bandits: list[HybridRegression] = []
+        self._bandits: dict[int, HybridRegression] = {}  # By task type.
+        self._operators = 0
         self._columns: list[int] = []
         self._moments = Moments.empty(teams, 1)
         self._rewards = np.zeros((2, teams, 0))  # Count and sum, by task type.
@@ -45,30 +46,32 @@ class LinUcbLearner(Learner):
     def resize(self, operators: int, tasks: int, indicators: Sequence[str]) -> None:
         teams, wanted = len(self._teams), self._settings.indicators
         self._columns = [i for i, name in enumerate(indicators) if wanted is None or name in wanted]
-        self._bandits += [HybridRegression(teams, 1) for _ in range(tasks - len(self._bandits))]
-        for bandit in self._bandits:
-            bandit.resize(operators, np.ones((1, 2)), np.ones((1, 1 + len(self._columns))))
+        self._operators = operators
         self._moments = self._moments.grown(teams, 1 + len(self._columns))
         self._rewards = grown(self._rewards, (2, teams, tasks))
 
     def appraise(self, round_: Round) -> tuple[Array, Array, Array]:
         _, shared, personal = self._features(round_)
-        forecast = self._bandits[round_.task].forecast(round_.seats, shared, personal)
+        forecast = self._bandit(round_.task).forecast(round_.seats, shared, personal)
         count, total = self._rewards[:, :, round_.task, None]
         unit = np.where((total > 0) & self._settings.scaled, total / np.maximum(count, 1), 1.0)
-        estimate = forecast.mean[:, 0, :, 0]
-        width = unit * np.sqrt(np.maximum(forecast.variance[:, 0], 0))
+        estimate = forecast.mean
+        width = unit * np.sqrt(np.maximum(forecast.variance, 0))
         return estimate, width, share_the_best(estimate + self._settings.alpha * width, unit)
 
     def learn(self, round_: Round, result: Result) -> None:
         self._moments, shared, personal = self._features(round_)
         asked = (self._teams[:, None], result.chosen[:, None])
         seat, reward = round_.seats[result.chosen], result.score / result.duration_s
-        bandit = self._bandits[round_.task]
+        bandit = self._bandits[round_.task] = self._bandit(round_.task)
         forecast = bandit.forecast(seat[:, None], shared[asked], personal[asked])
-        bandit.update(seat, forecast, reward[:, None])
+        bandit.update(seat, forecast, reward)
         self._rewards[0, :, round_.task] += 1
         self._rewards[1, :, round_.task] += reward
+
+    def _bandit(self, task: int) -> HybridRegression:
+        bandit = self._bandits.get(task) or HybridRegression.empty(len(self._teams), shared=2)
+        return bandit.with_room(self._operators, own=1 + len(self._columns))
 
     def _features(self, round_: Round) -> tuple[Moments, Array, Array]:
         """A missing value is taken to be the running mean."""

@@ -1,6 +1,7 @@
 """From a situation's names to places in a policy's arrays."""
 
 import math
+from dataclasses import dataclass, field
 
 from assist_selector.policies.base import Lesson, Situation
 
@@ -9,11 +10,11 @@ MAX_MAGNITUDE = 1e60  # A larger number counts as missing.
 Numbers = tuple[int, float, list[int], list[list[float]]]
 
 
+@dataclass(frozen=True)
 class Names:
-    def __init__(self) -> None:
-        self.operators: dict[str, int] = {}
-        self.tasks: dict[str, int] = {}
-        self.indicators: dict[str, int] = {}
+    operators: dict[str, int] = field(default_factory=dict)
+    tasks: dict[str, int] = field(default_factory=dict)
+    indicators: dict[str, int] = field(default_factory=dict)
 
     def cover(self, situation: Situation) -> bool:
         candidates = situation.candidates
@@ -23,12 +24,14 @@ class Names:
             and self.indicators.keys() >= set().union(*candidates.values())
         )
 
-    def admit(self, situation: Situation) -> None:
-        self.tasks.setdefault(situation.task_type, len(self.tasks))
+    def including(self, situation: Situation) -> "Names":
+        operators, tasks, indicators = {**self.operators}, {**self.tasks}, {**self.indicators}
+        tasks.setdefault(situation.task_type, len(tasks))
         for operator, values in situation.candidates.items():
-            self.operators.setdefault(operator, len(self.operators))
+            operators.setdefault(operator, len(operators))
             for name in sorted(values):
-                self.indicators.setdefault(name, len(self.indicators))
+                indicators.setdefault(name, len(indicators))
+        return Names(operators, tasks, indicators)
 
     def numbers(self, situation: Situation) -> Numbers:
         candidates, names, missing = situation.candidates, self.indicators, math.nan

@@ -7,7 +7,8 @@ from typing import Any
 
 from assist_common.errors import InputError
 from assist_common.settings import parse, suggest
-from assist_selector.policies.adaptive import REVISION, AdaptiveSettings, make_adaptive
+from assist_selector.policies.adaptive import REVISION, AdaptiveSettings
+from assist_selector.policies.adaptive.policy import Adaptive
 from assist_selector.policies.base import Policy
 from assist_selector.policies.fixed import LongestIdle, Random, Static, StaticSettings
 from assist_selector.policies.kl_ucb import KlUcb
@@ -28,7 +29,7 @@ _BUILT_IN: dict[str, tuple[type, Callable[[Any], Policy]]] = {
     "static": (StaticSettings, Static),
     "kl_ucb": (_NoSettings, lambda _: KlUcb()),
     "linucb": (LinUcbSettings, LinUcb),
-    "adaptive": (AdaptiveSettings, make_adaptive),
+    "adaptive": (AdaptiveSettings, lambda settings: Adaptive(settings.exploration)),
 }
 
 
@@ -43,13 +44,15 @@ def canonical_name(name: str) -> str:
     return plain if plain in (*_BUILT_IN, HINDSIGHT) else name
 
 
-def with_revision(
-    name: str, settings: Mapping[str, Any], revision: int = REVISION
-) -> dict[str, Any]:
-    """The settings as a run stores them. Only `adaptive` has had more than one revision."""
-    return (
-        {"revision": revision, **settings} if canonical_name(name) == "adaptive" else {**settings}
-    )
+def revision_of(name: str) -> int:
+    """Of today's code. Only `adaptive` has had more than one."""
+    return REVISION if canonical_name(name) == "adaptive" else 1
+
+
+def without_revision(name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A run of `adaptive` stores its revision among its settings, but nobody can choose one."""
+    stored_only = {"revision"} if canonical_name(name) == "adaptive" else set()
+    return {key: value for key, value in settings.items() if key not in stored_only}
 
 
 def make_policy(name: str, settings: Mapping[str, Any] | None = None) -> Policy:

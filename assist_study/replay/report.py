@@ -33,6 +33,12 @@ def reproduction_lines(log: RunLog, again: Reproduction) -> list[str]:
         f"Reproduced {again.reproduced} of {again.decisions} decisions of policy "
         f"{run_info(log).policy} from {log.source}.",
     ]
+    if again.not_recomputed:
+        lines.append(
+            f"The first {again.not_recomputed} cannot be recomputed: "
+            f"{again.not_recomputed_because}. The report (--out) shows them as they were logged, "
+            "and estimates of other policies use what the log still holds of them."
+        )
     if again.fault:
         lines.append(f"In this replay, {again.fault}.")
     if again.forced:
@@ -46,7 +52,10 @@ def reproduction_lines(log: RunLog, again: Reproduction) -> list[str]:
         )
     lines += [f"Decision {n} now {how}." for n, how in [*again.different.items()][:MAX_SHOWN]]
     if again.different:
-        lines.append("Was the run recorded with another version of the policy?")
+        lines.append(
+            "Was the run recorded with another version of the policy, or is this a bag from which "
+            "a service has erased old physiology?"
+        )
     if log.simulated():
         lines.append(f"Simulated operators: {', '.join(log.simulated())}.")
     return lines

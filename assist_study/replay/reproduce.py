@@ -10,7 +10,15 @@ from assist_selector.choice import Bid
 from assist_selector.guard import GuardedPolicy
 from assist_selector.policies.base import Policy
 from assist_selector.policies.registry import make_policy
-from assist_study.replay.history import FORCED, Batch, Learned, history, recorded_settings, run_info
+from assist_study.replay.history import (
+    FORCED,
+    Batch,
+    Learned,
+    history,
+    past_recomputing,
+    recorded_settings,
+    run_info,
+)
 from assist_study.runs.log import RunLog
 
 TOLERANCE = 1e-6  # Relative. Another machine's linear algebra rounds differently.
@@ -24,6 +32,8 @@ class Reproduction:
     reproduced: int = 0
     forced: int = 0
     unchecked: list[int] = field(default_factory=list)
+    not_recomputed: int = 0
+    not_recomputed_because: str = ""
     different: dict[int, str] = field(default_factory=dict)
     fault: str = ""  # The policy's latest.
 
@@ -32,9 +42,13 @@ def reproduce(log: RunLog) -> Reproduction:
     info = run_info(log)
     policy = GuardedPolicy(info.policy, make_policy(info.policy, recorded_settings(log)))
     result = Reproduction(decisions=len(log.decisions) - len(log.carried_over))
+    past = past_recomputing(log)
     for step in history(log):
         if isinstance(step, Learned):
             policy.learn(step.lesson)
+        elif step.decisions[0].id <= past.last_id:
+            result.not_recomputed += len(step.decisions)
+            result.not_recomputed_because = past.reason
         elif not step.informed or len(step.decisions) < step.decisions[0].batch_size:
             result.unchecked += [decision.id for decision in step.decisions]
         else:

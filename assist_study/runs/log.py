@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from assist_common import topics
-from assist_common.errors import AssistError, InputError
+from assist_common.errors import InputError
 from assist_common.records import (
     SCORED_ENDINGS,
     Ask,
@@ -24,6 +24,8 @@ from assist_common.states import Answer
 from assist_data.bag.metadata import METADATA
 from assist_data.bag.reader import BagReader, splits_of
 from assist_selector import journal
+from assist_selector.entries import Outage
+from assist_selector.salvage import bags_in, read_whole
 from assist_study.runs.period import WHOLE, Period, show_time
 from assist_study.runs.stops import StopLog
 
@@ -50,6 +52,7 @@ class RunLog:
     outcomes: dict[int, Outcome] = field(default_factory=dict)
     accepted_s: dict[int, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    incomplete: bool = False  # Something is, or may be, missing.
     period: Period = WHOLE
     outages_s: float = 0.0
     earlier_lessons: int = 0
@@ -80,7 +83,7 @@ class RunLog:
                 self.info = self.info or entry
             elif isinstance(entry, Stop | Release | Instruction):
                 self.stops.add(entry)
-            elif isinstance(entry, journal.Outage):
+            elif isinstance(entry, Outage):
                 clip = self.period.clip
                 self.outages_s += clip(entry.stamp_s) - clip(entry.stamp_s - entry.duration_s)
 
@@ -126,23 +129,14 @@ def read_run(path: Path, period: Period = WHOLE) -> RunLog:
     if splits_of(path):
         return _read_bag(path, period)
     file = path if path.suffix == ".sqlite" else path / journal.FILE_NAME
-    has_bag = bool(splits_of(path / "bag")) if path.is_dir() else False
-    if not file.exists():
-        if has_bag:
-            return _read_bag(path / "bag", period)
+    if not (file.exists() or bags_in(path)):
         raise InputError(
             f"{path}: is neither a run nor a bag; give a folder that holds {journal.FILE_NAME}, "
             ".db3 or .mcap files"
         )
-    log = RunLog(file, period=period)
-    try:
-        log.add(journal.read_journal(file))
-    except InputError:
-        if not (log.info or has_bag):
-            raise
-        log.notes.append(f"{file} is damaged or too new, and was read only in part.")
-        if has_bag and period == WHOLE:
-            _complete_from_bag(log, path / "bag")
+    whole = read_whole(file)
+    log = RunLog(file, notes=[*whole.notes], incomplete=whole.incomplete, period=period)
+    log.add(whole.entries)
     if period != WHOLE and not log.requests:
         log.notes.append("No request was open in this period.")
         if -math.inf < log.last_s < period.since_s:
@@ -156,24 +150,13 @@ def _records(bag: BagReader) -> Iterator[object]:
     return (each.request if isinstance(each, Ask) else each for each in bag.records())
 
 
-def _complete_from_bag(log: RunLog, path: Path) -> None:
-    bag = BagReader(path, _TOPICS)
-    try:
-        log.add(_records(bag))
-    except AssistError as error:
-        if not log.info:
-            raise
-        log.notes.append(f"The bag could not stand in for it: {error}.")
-    else:
-        log.notes += ["The rest comes from the bag.", *bag.notes]
-
-
 def _read_bag(path: Path, period: Period) -> RunLog:
     if period != WHOLE:
         raise InputError(f"{path}: --since and --until need a journal; give the run's folder")
     bag = BagReader(path, _TOPICS)
     log = RunLog(path, notes=bag.notes)
     log.add(_records(bag))
+    log.incomplete = bag.damaged
     needed = (topics.RUN_INFO, topics.DECISIONS, topics.OUTCOMES)
     absent = [f"/{topic.name}" for topic in needed if topic in bag.absent()]
     if set(absent) - {f"/{topics.RUN_INFO.name}"}:  # A table can do without that one.

@@ -13,7 +13,8 @@ from assist_common.mission.model import Mission
 from assist_common.records import Decision, HelpRequest, Presence, Reply, Score
 from assist_common.seeds import generator
 from assist_common.states import Answer
-from assist_selector.journal import Entry, Journal
+from assist_selector.entries import Entry
+from assist_selector.journal import Journal
 from assist_selector.policies.base import Policy, Situation
 from assist_selector.selector import Announcement, Selector
 from assist_selector.state import SelectorState
@@ -38,7 +39,7 @@ class _NoJournal(Journal):
     def __init__(self) -> None:
         self.path = Path(os.devnull)
 
-    def append(self, *entries: Entry) -> None:
+    def append(self, *entries: Entry, undated_s: float = 0.0) -> None:
         pass
 
     def closing_outcome(self, request_id: str) -> None:

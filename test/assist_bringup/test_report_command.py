@@ -9,7 +9,7 @@ import pytest
 from assist_bringup.cli import main
 from assist_common import records as r
 from assist_common.errors import InputError
-from assist_selector.journal import Outage
+from assist_selector.entries import Outage
 from assist_study.replay.reproduce import reproduce
 from assist_study.runs.log import RunLog, read_run
 from assist_study.runs.period import Period, parse_period, show_time

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from assist_data.table import write_table
-from assist_selector.policies.adaptive.bank import Bank
 from assist_selector.policies.adaptive.constants import Constants
-from assist_selector.policies.adaptive.terms import FORM, SPELL, Kind, Layout, priors
+from assist_selector.policies.adaptive.policy import Adaptive
+from assist_selector.policies.adaptive.regression import Regression
+from assist_selector.policies.adaptive.terms import FORM, Kind, Layout, priors
 from assist_selector.policies.base import Lesson, Situation, draw
 from assist_selector.policies.registry import make_policy, policy_factory
 from assist_selector.prior import lessons_from
@@ -107,6 +108,21 @@ def test_skill_carries_over_to_a_new_task_type():
     assert quick > 1.2 * slow
 
 
+def test_made_up_task_types_do_not_crowd_out_those_that_recur():
+    policy, rng = make_policy("adaptive"), np.random.default_rng(0)
+    for number in range(120):
+        policy.learn(Lesson(nobody_measured("ab", f"made up {number}"), "ab"[number % 2], 1, 20))
+    durations_s = {"dock": {"a": 10, "b": 30}, "lift": {"a": 300, "b": 100}}
+    for _ in range(30):
+        for task_type, typical_s in durations_s.items():
+            for name in "ab":
+                duration_s = typical_s[name] * rng.lognormal(0, 0.1)
+                policy.learn(Lesson(nobody_measured("ab", task_type), name, 1, duration_s))
+    for task_type, typical_s in durations_s.items():
+        estimates = policy.appraise(nobody_measured("ab", task_type)).estimates
+        assert estimates == pytest.approx([1 / typical_s[name] for name in "ab"], rel=0.15)
+
+
 def test_it_follows_someone_who_tires():
     policy = make_policy("adaptive")
     assert at_speeds(policy, 150, {"a": 20, "b": 30})[-50:].count("a") > 42
@@ -199,8 +215,8 @@ def test_it_starts_from_an_earlier_table(tmp_path):
 
 @pytest.mark.parametrize("unit", [1e-6, -1e6])
 def test_a_log_of_peoples_last_results_is_found_within_a_few_events(unit):
-    def shortfall(revision, seed):
-        rng, policy = np.random.default_rng(seed), make_policy("adaptive", {"revision": revision})
+    def shortfall(constants, seed):
+        rng, policy = np.random.default_rng(seed), Adaptive(0.01, constants)
         errors, lost = rng.normal(size=4), 0.0
         for _ in range(40):
             seen = {
@@ -214,40 +230,40 @@ def test_a_log_of_peoples_last_results_is_found_within_a_few_events(unit):
             lost += scores.max() - scores[place]
         return lost, policy
 
-    (first, _), (second, policies) = (
-        zip(*(shortfall(r, s) for s in range(8)), strict=True) for r in (1, 2)
+    (deaf, _), (hearing, policies) = (
+        zip(*(shortfall(c, s) for s in range(8)), strict=True)
+        for c in (Constants(echo_odds=0), Constants())
     )
-    assert sum(second) < 0.85 * sum(first)
+    assert sum(hearing) < 0.85 * sum(deaf)
     probe = Situation(
         "tracking", 1, {n: {"error": unit * e} for n, e in zip("ab", (-2, 2), strict=True)}
     )
     assert "helped by their recent error" in policies[0].explain(probe, "a")
 
 
-def test_the_bank_is_a_dense_kalman_filter_also_as_it_grows():
+def test_the_regression_is_a_dense_kalman_filter_also_as_it_grows():
     rng, constants = np.random.default_rng(0), Constants()
-    bank, layout = Bank(constants), Layout(2, 1)
+    regression, layout = Regression(constants), Layout(2, 1)
     size, own = len(layout.shared), len(layout.personal)
     variances = [priors(terms, constants)[3] for terms in (layout.shared, *[layout.personal] * 2)]
     covariance = np.diag(prior := np.concatenate(variances))
     mean, keep = np.zeros((size + 2 * own, 2)), np.ones(size + 2 * own)
     mean[[layout.shared.index((Kind.ECHO, output)) for output in (0, 1)], [0, 1]] = 1
-    fading = np.exp(-1 / np.array([constants.form_events, constants.spell_events]))
-    keep[size:].reshape(2, own)[:, [FORM, SPELL]] = fading
-    bank.resize(1, Layout(1, 0))
+    keep[size:].reshape(2, own)[:, FORM] = np.exp(-1 / constants.form_events)
+    regression.resize(1, Layout(1, 0))
     for step in range(30):
         if step == 10:
-            bank.resize(2, layout)
-        seat, outputs, terms = step % 2 * (step > 10), rng.normal(size=2), bank.layout
+            regression.resize(2, layout)
+        seat, outputs, terms = step % 2 * (step > 10), rng.normal(size=2), regression.layout
         shared, personal = (rng.normal(size=(1, len(t))) for t in (terms.shared, terms.personal))
         row = np.zeros(len(mean))
         row[[layout.shared.index(term) for term in terms.shared]] = shared
         row[[size + seat * own + layout.personal.index(term) for term in terms.personal]] = personal
-        forecast = bank.forecast(np.array([seat]), shared, personal)
+        forecast = regression.forecast(np.array([seat]), shared, personal)
         assert forecast.mean[3, 0] == pytest.approx(row @ mean)
         assert forecast.variance[3, 0] == pytest.approx(row @ covariance @ row)
-        bank.update(seat, 0, forecast, outputs)
-        bank.drift()
+        regression.update(seat, 0, forecast, outputs)
+        regression.drift()
         gain = covariance @ row / (row @ covariance @ row + 1)
         mean = keep[:, None] * (mean + np.outer(gain, outputs - row @ mean))
         covariance = np.outer(keep, keep) * (covariance - np.outer(gain, row @ covariance))

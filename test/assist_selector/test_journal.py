@@ -19,7 +19,7 @@ def run(tmp_path):
     return bench
 
 
-def test_a_changed_digit_is_noticed_and_the_file_is_left_alone(run):
+def test_a_changed_digit_is_noticed_where_it_is_read(run):
     run.selector.journal.close()
     path = run.folder / FILE_NAME
     damaged = path.read_bytes().replace(b'"duration_s":8.0', b'"duration_s":2.0')
@@ -29,14 +29,11 @@ def test_a_changed_digit_is_noticed_and_the_file_is_left_alone(run):
         for entry in read_journal(path):
             outcomes += [entry] * isinstance(entry, Outcome)
     assert outcomes == run.outcomes[:3]
-    with pytest.raises(InputError, match="damaged"):
-        open_selector(run.mission, run.folder, print)
-    assert path.read_bytes() == damaged
 
 
 def test_another_kind_of_file_and_a_newer_format_are_refused(tmp_path):
     path = tmp_path / FILE_NAME
-    sqlite3.connect(path).execute("PRAGMA user_version = 3").connection.close()
+    sqlite3.connect(path).execute("PRAGMA user_version = 4").connection.close()
     with pytest.raises(InputError, match="newer"):
         list(read_journal(path))
     path.write_text("not a database, " * 20)

@@ -1,5 +1,7 @@
 import math
+import pickle
 import re
+import time
 
 import numpy as np
 import pytest
@@ -44,41 +46,22 @@ def test_linucb_is_the_direct_ridge_solution():
         history[task][1].append(score / 2)
 
 
-def test_drifting_weights_match_a_dense_kalman_filter():
-    rng = np.random.default_rng(0)
-    model, seats = HybridRegression(1, 1), np.arange(2)
-    model.resize(2, np.array([[3.0, 2.0]]), np.array([[0.5, 0.4]]))
-    mean, covariance = np.zeros(6), np.diag([3, 2, 0.5, 0.4, 0.5, 0.4])
-    keep = np.array([1, 1, 1, 0.9, 1, 0.9])
-    for _ in range(30):
-        seat, (shared, own), result = rng.integers(2), rng.normal(size=(2, 2)), rng.normal()
+def test_the_regression_is_a_dense_kalman_filter_also_as_it_grows():
+    rng, model = np.random.default_rng(0), HybridRegression.empty(1, shared=2)
+    mean, covariance = np.zeros(6), np.eye(6)
+    for step in range(30):
+        size = 1 if step < 10 else 2
+        model = model.with_room(operators=size, own=size)
+        seat, (shared, own), result = rng.integers(size), rng.normal(size=(2, 2)), rng.normal()
+        own[size:] = 0
         row = np.concatenate([shared, own * (seat == 0), own * (seat == 1)])
-        forecast = model.forecast(np.array([seat]), shared[None, None], own[None, None])
+        forecast = model.forecast(np.array([seat]), shared[None, None], own[None, None, :size])
         assert forecast.mean.item() == pytest.approx(row @ mean)
         assert forecast.variance.item() == pytest.approx(row @ covariance @ row)
-        model.update(np.array([seat]), forecast, np.array([[result]]))
-        model.drift(seats, 1, 0.9, np.array([0.4]))
+        model.update(np.array([seat]), forecast, np.array([result]))
         gain = covariance @ row / (row @ covariance @ row + 1)
-        mean = keep * (mean + gain * (result - row @ mean))
-        covariance = np.outer(keep, keep) * (covariance - np.outer(gain, row @ covariance))
-        covariance += np.diag(0.4 * (1 - keep**2))
-
-
-def test_changing_a_prior_is_like_having_begun_with_it():
-    rng = np.random.default_rng(0)
-    changed, direct, seats = HybridRegression(1, 1, 2), HybridRegression(1, 1, 2), np.arange(2)
-    changed.resize(2, np.array([[1.0, 1.0, 1.0]]), np.array([[0.5]]))
-    direct.resize(2, np.array([[4.0, 1.0, 0.1]]), np.array([[0.5]]))
-    for step in range(12):
-        features = rng.normal(size=(1, 2, 3)), np.ones((1, 2, 1))
-        seat, result = rng.integers(2, size=1), rng.normal(size=(1, 2))
-        if step == 6:
-            changed.change_prior(np.array([0, 2]), np.array([[[1 / 4 - 1, 1 / 0.1 - 1]]]))
-        for model in (changed, direct):
-            model.update(seat, model.forecast(seats, *features).of(seat), result)
-    found, expected = (model.forecast(seats, *features) for model in (changed, direct))
-    assert found.mean == pytest.approx(expected.mean)
-    assert found.variance == pytest.approx(expected.variance)
+        mean = mean + gain * (result - row @ mean)
+        covariance -= np.outer(gain, row @ covariance)
 
 
 @pytest.mark.parametrize(("rate", "divergence"), [(0.3, 0.1), (0.9, 0.02), (0, 1), (0.5, 3)])
@@ -172,6 +155,29 @@ def test_looking_changes_nothing(name):
         watched.learn(lesson)
         alone.learn(lesson)
     assert repr(watched.appraise(situation)) == repr(alone.appraise(situation))
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_task_types_that_were_only_appraised_leave_no_trace(name):
+    policy, team = make_policy(name), {"a": {"x": 1.0}, "b": {"x": 2.0}}
+    policy.learn(Lesson(Situation("t", 1, team), "a", 1, 3.0))
+    before = pickle.dumps(policy)
+    for task_type in ("t", *map(str, range(150))):
+        policy.appraise(Situation(task_type, 1, team))
+        policy.explain(Situation(task_type, 1, team | {"c": {"y": 1.0}}), "a")
+    assert pickle.dumps(policy) == before
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_a_new_task_type_costs_little_more_among_many(name):
+    policy, team = make_policy(name), {operator: {"x": 1.0} for operator in "abcdef"}
+    times_s = []
+    for number in range(1200):
+        start_s = time.thread_time()
+        policy.appraise(situation := Situation(str(number), 1, team))
+        policy.learn(Lesson(situation, "a", 1, 3.0))
+        times_s.append(time.thread_time() - start_s)
+    assert np.median(times_s[-100:]) < 4 * np.median(times_s[100:200])
 
 
 @pytest.mark.filterwarnings("error")

@@ -85,7 +85,7 @@ def test_a_journal_of_version_1_resumes_with_its_stops(tmp_path):
     bench = Bench(run, mission)
     assert (bench.board.halted, bench.board.paused) == ((first.id,), False)
     assert bench.board.recoveries == 6
-    assert list(read_journal(run / FILE_NAME)) == before + orders
+    assert list(read_journal(run / FILE_NAME))[:-1] == before + orders  # Then the new revision.
 
 
 def test_a_service_may_change_its_operators_and_rovers_but_not_its_policy(tmp_path):

@@ -1,28 +1,44 @@
-"""Each revision of adaptive still makes the decisions that it stored. Change no folder.
-
-Each holds a scripted run of two rovers. Revision 1's is from the first release.
-"""
+"""Runs of each revision of adaptive: each holds a scripted run of two robots. Change no folder."""
 
 import shutil
 from pathlib import Path
 
 import pytest
 
-from assist_common.errors import InputError
-from assist_selector.lessons import stored_settings
 from assist_selector.policies.adaptive import REVISION
+from assist_selector.policies.registry import policy_factory
 from assist_study.replay.reproduce import reproduce
+from assist_study.replay.what_if import what_if
 from assist_study.runs.log import read_run
 from support.scripted_runs import scripted_run
 
 
-@pytest.mark.parametrize("revision", range(1, REVISION + 1))
-def test_a_run_replays_and_carries_on_with_its_own_revision(tmp_path, revision):
-    run = shutil.copytree(Path(__file__).with_name(f"adaptive_{revision}"), tmp_path / "run")
-    stored = reproduce(read_run(run))
+def stored_run(tmp_path, revision):
+    return shutil.copytree(Path(__file__).with_name(f"adaptive_{revision}"), tmp_path / "run")
+
+
+def test_todays_revision_makes_the_decisions_that_it_stored(tmp_path):
+    """This sample is also that of the journal's version 3."""
+    stored = reproduce(read_run(stored_run(tmp_path, REVISION)))
     assert stored.reproduced == stored.decisions >= 50
-    log = read_run(scripted_run(run, 60, rovers=2, seed=7))
-    assert stored_settings(log.info) == {"revision": revision}
-    assert reproduce(log).reproduced >= stored.decisions + 10
-    with pytest.raises(InputError, match="policy_settings"):
-        scripted_run(run, 70, rovers=2, seed=7, policy_settings={"revision": revision % 2 + 1})
+
+
+@pytest.mark.parametrize("revision", range(1, REVISION))
+def test_an_earlier_revision_is_not_recomputed_but_answers_what_if(tmp_path, revision):
+    log = read_run(stored_run(tmp_path, revision))
+    again = reproduce(log)
+    assert (again.not_recomputed, again.different) == (len(log.decisions), {})
+    assert f"had revision {revision} then" in again.not_recomputed_because
+    (prospect,) = what_if(log, {"random": policy_factory("random")}).prospects
+    assert prospect.model_based.low < prospect.model_based.high
+    assert prospect.model_based.effective_n >= 50
+
+
+@pytest.mark.parametrize("revision", range(1, REVISION))
+def test_an_earlier_revision_carries_on_with_todays_policy(tmp_path, revision):
+    run = stored_run(tmp_path, revision)
+    before = len(read_run(run).decisions)
+    for recoveries in (60, 70):
+        again = reproduce(read_run(scripted_run(run, recoveries, rovers=2, seed=7)))
+    assert (again.not_recomputed, again.reproduced) == (before, again.decisions - before)
+    assert again.reproduced >= 20

@@ -69,7 +69,7 @@ def test_the_bag_and_the_journal_open_whole(run, bag, capsys):
         report = output_of(capsys, "report", source, "--out", run.parent / f"of_{source.name}")
         assert (report["recoveries"], report["notes"]) == (RECOVERIES[run.name], [])
         replay = output_of(capsys, "replay", source)
-        assert replay["reproduced"] == replay["decisions"] >= 4
+        assert replay["not_recomputed"] == replay["decisions"] >= 4
 
 
 def test_a_bag_without_definitions_is_read_by_those_of_its_format(bag):

@@ -11,7 +11,9 @@ TASKS = ("navigation", "grasping", "sample_handling")
 OPERATORS = ("sim_a", "sim_b", "sim_c")
 
 
-def scripted_run(folder, recoveries, *, rovers=1, unruly=False, prior=list, **settings):
+def scripted_run(
+    folder, recoveries, *, rovers=1, unruly=False, prior=list, start_s=1000.0, **settings
+):
     """Each operator is twice as fast at one task. An unruly run has declines and overrides."""
     team = {
         "rovers": [{"id": f"rover_{n + 1}", "external": True} for n in range(rovers)],
@@ -21,7 +23,7 @@ def scripted_run(folder, recoveries, *, rovers=1, unruly=False, prior=list, **se
     folder.mkdir(exist_ok=True)
     selector = open_selector(mission, folder, lambda _: None, prior)
     rng = np.random.default_rng(mission.seed)
-    now_s = max(selector.state.latest_s, 1000.0)
+    now_s = max(selector.state.latest_s, start_s)
     while selector.state.recoveries < recoveries:
         now_s += 30
         _ask(selector, now_s, rng)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 MAX_INDICATORS = 32  # Later ones are not used.
-MAX_LEVELS = 100  # Later task types share the last level.
-MAX_SPECIALITIES = 24  # Later task types have none.
+MAX_LEVELS = 100  # The rarest task types share the last level.
+MAX_SPECIALITIES = 24  # Rarer task types have none.
 DEMANDS = ("attention", "workload")
 
 
@@ -13,15 +13,13 @@ class Constants:
     # Typical prior variances of a weight, in units of the noise's.
     talent: float = 0.19  # People differ by about half of what one person varies.
     speciality: float = 0.09
-    form: float = 0.06  # Slow: learning, tiring, a good day.
-    spell: float = 0.04  # Fast: the last few minutes.
+    form: float = 0.06  # Learning, tiring, a good day.
     indicator: float = 0.025  # Most indicators say little. The doubt and relevance allow for more.
     curvature: float = 0.0015  # Of an indicator that matters at its extremes.
     sensitivity: float = 0.005  # One person's own response to an indicator.
     # The standard deviation of the log of those variances, from model to model, is this times:
     doubt: float = 1.0
     form_events: float = 140.0  # The time constant of form.
-    spell_events: float = 5.0  # And of a spell.
 
     recent_readings: float = 4.0  # The span of an indicator's recent mean.
     echo_odds: float = 0.4  # Beforehand, that some indicator reports each person's last result.

@@ -2,7 +2,7 @@
 
     index = pace + log(1 + merit + optimism + hunch)
 
-Optimism is about what is unknown of the person, and will last. What is unknown of everybody alike
+Optimism is about what is unknown of the person. What is unknown of everybody alike
 earns none: it cannot change who is best.
 """
 
@@ -14,13 +14,20 @@ from functools import partial
 
 import numpy as np
 
-from assist_selector.policies.adaptive.bank import Bank, Forecast
-from assist_selector.policies.adaptive.constants import DEMANDS, MAX_INDICATORS, Constants
+from assist_selector.policies.adaptive.constants import (
+    DEMANDS,
+    MAX_INDICATORS,
+    MAX_LEVELS,
+    MAX_SPECIALITIES,
+    Constants,
+)
 from assist_selector.policies.adaptive.difficulties import Difficulties
 from assist_selector.policies.adaptive.evidence import MODELS, Evidence
-from assist_selector.policies.adaptive.gauge import Gauge, Reading, Scale
+from assist_selector.policies.adaptive.indicators import IndicatorScores, Reading, Scale
 from assist_selector.policies.adaptive.outcomes import GUESS, Record, unit_of
 from assist_selector.policies.adaptive.reason import Standing, reason
+from assist_selector.policies.adaptive.regression import Forecast, Regression
+from assist_selector.policies.adaptive.slots import Slots
 from assist_selector.policies.adaptive.terms import INDICATOR_KINDS, Kind, Layout
 from assist_selector.policies.arrays import Array, grown
 from assist_selector.policies.base import Appraisal, Lesson, Situation
@@ -34,7 +41,6 @@ _REWEIGH_EVERY = 5  # Lessons. Any longer, and it is slow to follow someone who 
 _CAUSES = {
     Kind.TALENT: "their record",
     Kind.FORM: "recent form",
-    Kind.SPELL: "recent form",
     Kind.SPECIALITY: "their record on this task type",
 }
 
@@ -59,7 +65,9 @@ class Adaptive:
         self._exploration = exploration
         self._constants = constants = constants or Constants()
         self._names = Names()
-        self._gauge, self._bank, self._evidence = Gauge(constants), Bank(constants), Evidence(1)
+        self._indicators, self._regression = IndicatorScores(constants), Regression(constants)
+        self._levels, self._specialities = Slots(MAX_LEVELS - 1), Slots(MAX_SPECIALITIES)
+        self._evidence = Evidence()
         self._trust = self._evidence.trust()
         self._difficulties = Difficulties()
         self._records: list[Record] = []
@@ -68,6 +76,10 @@ class Adaptive:
         self._lessons = self._review_at = 0
         self._last = (-1, 0.0, 0.0, False)  # The last result: seat, outputs, and whether it scored.
         self._latest: _View | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        """Readings that were only appraised are not stored."""
+        return vars(self) | {"_latest": None}
 
     def appraise(self, situation: Situation) -> Appraisal:
         if not situation.candidates:
@@ -103,14 +115,18 @@ class Adaptive:
             score,
             lesson.duration_s,
             float(view.pace[candidate]),
-            float(trust.models[0] @ variances),
-            self._constants.outlier * float(trust.pace_noise[0]),
+            float(trust.models @ variances),
+            self._constants.outlier * trust.pace_noise,
         )
-        errors = self._bank.update(seat, candidate, view.forecast, np.array(outputs))
-        self._bank.drift()
+        errors = self._regression.update(seat, candidate, view.forecast, np.array(outputs))
+        self._regression.drift()
+        if (slot := self._levels.take_over(task, self._records)) is not None:
+            self._regression.reset_level(slot)
+        if (slot := self._specialities.take_over(task, self._records)) is not None:
+            self._regression.reset_speciality(slot)
         if record.attempts > 1:
-            self._evidence.add(errors[None], 1 + variances[None])
-        self._gauge.keep(view.reading, view.scale)
+            self._evidence.add(errors, 1 + variances)
+        self._indicators.keep(view.reading, view.scale)
         self._difficulties, self._last = view.difficulties, (seat, *outputs, bool(score))
         self._events[view.reading.seats] += 1
         self._asked[seat] += 1
@@ -121,23 +137,30 @@ class Adaptive:
         if due or self._lessons % _REWEIGH_EVERY == 0:
             self._trust = self._evidence.trust()
         if due:
-            self._bank.review(self._trust)
+            self._regression.review(self._trust)
 
     def _knowing(self, situation: Situation) -> "Adaptive":
         """New names go into a copy, so that looking changes nothing."""
         if self._names.cover(situation):
             return self
-        policy = copy.deepcopy(self)
+        policy = copy.copy(self)
+        policy._indicators, policy._regression = (
+            copy.copy(self._indicators),
+            copy.copy(self._regression),
+        )
         policy._admit(situation)
         return policy
 
     def _admit(self, situation: Situation) -> None:
-        names = self._names
-        names.admit(situation)
+        """It changes nothing in place, so a shallow copy may call it."""
+        names = self._names = self._names.including(situation)
         operators, used = len(names.operators), list(names.indicators)[:MAX_INDICATORS]
-        self._gauge.resize(operators, np.array(names.numbers(situation)[3])[:, :MAX_INDICATORS])
-        self._bank.resize(operators, Layout(len(names.tasks), len(used)))
-        self._records += [Record() for _ in range(len(names.tasks) - len(self._records))]
+        self._indicators.resize(
+            operators, np.array(names.numbers(situation)[3])[:, :MAX_INDICATORS]
+        )
+        self._regression.resize(operators, Layout(len(names.tasks), len(used)))
+        if len(names.tasks) > len(self._records):
+            self._records = [*self._records, Record()]
         self._demands = np.array([name in DEMANDS for name in used], float)
         self._events, self._asked = (grown(x, (operators,)) for x in (self._events, self._asked))
         self._latest = None
@@ -155,18 +178,19 @@ class Adaptive:
         places = slice(len(seats)) if everybody else np.array(seats)  # A slice copies nothing.
         seat, pace, merit, scored = self._last
         asked = (seats.index(seat), pace, merit, scored) if seat in seats else None
-        reading = self._gauge.read(places, np.array(rows, float)[:, :MAX_INDICATORS], asked)
+        reading = self._indicators.read(places, np.array(rows, float)[:, :MAX_INDICATORS], asked)
         due = self._lessons >= self._review_at
-        scale = self._gauge.review(reading) if due else self._gauge.scale
+        scale = self._indicators.review(reading) if due else self._indicators.scale
         difficulties = self._difficulties.including(difficulty)
-        shared, personal = self._bank.layout.features(
-            task, difficulties, self._gauge.scores(reading, scale)
+        shared, personal = self._regression.layout.features(
+            self._levels.of(task),
+            self._specialities.of(task),
+            difficulties,
+            self._indicators.scores(reading, scale),
         )
         personal *= math.sqrt(1 - self._constants.echo_calm * scale.echoed)
-        forecast = self._bank.forecast(places, shared, personal)
-        paces, total = (
-            forecast.mean.swapaxes(0, 1).reshape(-1, 2 * MODELS) @ self._trust.blend[0]
-        ).T
+        forecast = self._regression.forecast(places, shared, personal)
+        paces, total = (forecast.mean.swapaxes(0, 1).reshape(-1, 2 * MODELS) @ self._trust.blend).T
         share = total - paces + (1 - self._records[task].inflation)
         paces = np.minimum(np.maximum(paces, -_MAX_PACE), _MAX_PACE)
         return _View(
@@ -175,17 +199,17 @@ class Adaptive:
 
     def _standing(self, view: _View) -> Standing:
         trust, forecast, count = self._trust, view.forecast, len(view.pace)
-        noise, noises, models = float(trust.noise[0, 0]), trust.noises[0], trust.models[0]
+        noise, noises, models = trust.noise, trust.noises, trust.models
         if unit := unit_of(self._records, view.numbers[0]):
             units = unit * np.exp(view.pace)
             totals = forecast.mean[..., 0] + forecast.mean[..., 1]
             disagreement = models @ (totals - models @ totals) ** 2
-            variance = noises @ forecast.variance + disagreement + self._bank.strength
+            variance = noises @ forecast.variance + disagreement + self._regression.strength
             estimates = units * np.maximum(view.share, _LEAST_SHARE)
             uncertainties = units * np.sqrt(np.abs(variance))
         else:
             estimates = uncertainties = np.full(count, GUESS)
-        optimism = self._optimism(np.abs(noises @ forecast.lasting_variance), view.reading, noise)
+        optimism = self._optimism(np.abs(noises @ forecast.personal_variance), view.reading, noise)
         hoped = view.share + optimism + self._team_scores(view) @ self._hunches()
         index = view.pace + np.log(np.maximum(hoped, _LEAST_SHARE)) + np.minimum(hoped, 0)
         odds = np.exp((index - index.max()) / (self._constants.softness * noise))
@@ -216,15 +240,15 @@ class Adaptive:
     def _hunches(self) -> Array:
         """Side tasks are expected to cost something, until results have had their say."""
         strength = self._constants.hunch / (1 + self._lessons / self._constants.hunch_lessons)
-        return self._demands * (-strength * float(self._trust.noise[0, 0]))
+        return self._demands * (-strength * self._trust.noise)
 
     def _causes(self, view: _View, candidate: int) -> dict[str, float]:
         def edge(values: Array) -> Array:
             count = len(values)
             return ((values[candidate] - values.mean(axis=0)) * count / (count - 1)).tolist()
 
-        layout, names = self._bank.layout, list(self._names.indicators)
-        shared, personal = self._bank.weights(view.reading.seats, self._trust)
+        layout, names = self._regression.layout, list(self._names.indicators)
+        shared, personal = self._regression.weights(view.reading.seats, self._trust)
         team, known = self._team_scores(view), view.reading.known[candidate, 0]
         levels = edge(team + view.shared[:, : layout.indicators])
         readings = [

@@ -27,21 +27,20 @@ class Kind(Enum):
     # Different for each person:
     TALENT = auto()
     FORM = auto()
-    SPELL = auto()
     SPECIALITY = auto()  # In a task type.
     SENSITIVITY = auto()  # To an indicator.
 
 
 INDICATOR_KINDS = (Kind.OWN_SCORE, Kind.TEAM_SCORE, Kind.CURVATURE)
 Term = tuple[Kind, int]  # The number is a task type's, an indicator's or an output's.
-FORM, SPELL = 1, 2  # Their places among the personal terms.
+FORM = 1  # Its place among the personal terms.
 
 
 class Layout:
     """The shared and the personal terms, for so many task types and indicators."""
 
     def __init__(self, tasks: int, indicators: int) -> None:
-        self._levels, self._specialities = min(tasks, MAX_LEVELS), min(tasks, MAX_SPECIALITIES)
+        self._specialities = min(tasks, MAX_SPECIALITIES)
         self.indicators = indicators
         self.shared = _terms(
             OWN_SCORE=indicators,
@@ -49,26 +48,28 @@ class Layout:
             ECHO=2,
             CURVATURE=indicators,
             DIFFICULTY=1,
-            LEVEL=self._levels,
+            LEVEL=min(tasks, MAX_LEVELS),
         )
         self.personal = _terms(
-            TALENT=1, FORM=1, SPELL=1, SPECIALITY=self._specialities, SENSITIVITY=indicators
+            TALENT=1, FORM=1, SPECIALITY=self._specialities, SENSITIVITY=indicators
         )
 
-    def features(self, task: int, difficulty: Difficulties, scores: Array) -> tuple[Array, Array]:
-        """Shared and personal, (candidate, term), from `Gauge.scores`."""
+    def features(
+        self, level: int | None, speciality: int | None, difficulty: Difficulties, scores: Array
+    ) -> tuple[Array, Array]:
+        """Shared and personal, (candidate, term), from a task's slots and the indicator scores."""
         count, width = scores.shape
         blend = scores[:, width - self.indicators :]
         shared = np.zeros((count, len(self.shared)))
         shared[:, :width] = scores
         shared[:, width - self.indicators : width] *= blend
         shared[:, width] = difficulty.steps
-        shared[:, width + 1 + min(task, self._levels - 1)] = 1
+        shared[:, width + 1 + (MAX_LEVELS - 1 if level is None else level)] = 1
         personal = np.zeros((count, len(self.personal)))
-        personal[:, :3] = 1
-        if task < self._specialities:
-            personal[:, 3 + task] = 1
-        personal[:, 3 + self._specialities :] = blend
+        personal[:, :2] = 1
+        if speciality is not None:
+            personal[:, 2 + speciality] = 1
+        personal[:, 2 + self._specialities :] = blend
         return shared, personal
 
 
@@ -90,7 +91,6 @@ def priors(terms: list[Term], constants: Constants) -> Array:
         Kind.LEVEL: np.full(MODELS, _VAGUE_LEVEL),
         Kind.TALENT: guesses(constants.talent, {1: 0.9, 14: 0.45} | people),
         Kind.FORM: guesses(constants.form, {4: 1.5, 11: 0.75} | people),
-        Kind.SPELL: guesses(constants.spell, {12: 1.5, 4: 0.75} | people),
         Kind.SPECIALITY: guesses(constants.speciality, {2: 1.7, 13: 0.85} | people),
         Kind.SENSITIVITY: guesses(constants.sensitivity, {8: 1.0, 7: 0.5} | people),
     }

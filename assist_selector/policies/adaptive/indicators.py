@@ -56,7 +56,7 @@ class Scale:
     sources: tuple[int, int] = (0, 0)  # The likeliest echo of each output.
 
 
-class Gauge:
+class IndicatorScores:
     def __init__(self, constants: Constants) -> None:
         self._constants = constants
         self._spans = np.array([1, constants.recent_readings, MEMORY])[:, None]
@@ -66,7 +66,10 @@ class Gauge:
         self.scale = Scale(np.zeros((0, _COLUMNS, _COLUMNS)), np.zeros(0), np.zeros((0, 2)), 0.0)
 
     def resize(self, operators: int, values: Array) -> None:
-        """`values` is (candidate, indicator). A first reading is the origin, to spare rounding."""
+        """`values` is (candidate, indicator). A first reading is the origin, to spare rounding.
+
+        No array is changed in place.
+        """
         old, count = len(self._origin), values.shape[1]
         if count > old and self._unreviewed:
             self.scale, self._unreviewed = self._reviewed(self._unreviewed), []

@@ -5,20 +5,14 @@ with the columns of the covariance and then the two means. `_personal` is (opera
 column), with the columns of the slope on the shared weights, the two offsets, and the spread.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from assist_selector.policies.adaptive.constants import Constants
 from assist_selector.policies.adaptive.evidence import MODELS, Trust
-from assist_selector.policies.adaptive.terms import (
-    FORM,
-    INDICATOR_KINDS,
-    SPELL,
-    Kind,
-    Layout,
-    priors,
-)
+from assist_selector.policies.adaptive.terms import FORM, INDICATOR_KINDS, Kind, Layout, priors
 from assist_selector.policies.arrays import Array
 
 _FIRST_RELEVANCE = 0.5
@@ -29,16 +23,15 @@ _MAX_RELEVANCE = 1e6
 class Forecast:
     mean: Array  # (model, candidate, output)
     personal_variance: Array  # (model, candidate): what would remain if the shared were known.
-    lasting_variance: Array  # The part of that which is not the spell's.
     variance: Array
     rows: Array  # (candidate, model, column of `_personal`)
     gains: Array  # (model, candidate, column of `_shared`)
 
 
-class Bank:
+class Regression:
     def __init__(self, constants: Constants) -> None:
         self._constants = constants
-        self._keep = np.exp(-1 / np.array([constants.form_events, constants.spell_events]))
+        self._keep = math.exp(-1 / constants.form_events)
         self.layout = Layout(0, 0)
         self._priors = self._variances = priors(self.layout.shared, constants)
         size = len(self.layout.shared)
@@ -46,13 +39,14 @@ class Bank:
         self._shared[:, range(size), range(size)] = self._priors
         for output in range(2):
             self._shared[:, self.layout.shared.index((Kind.ECHO, output)), size + output] = 1
-        self._personal = np.zeros((0, 3, MODELS, size + 2 + 3))
-        drifting = priors(self.layout.personal, constants)[:, [FORM, SPELL]]
-        self._fresh = (drifting * (1 - self._keep**2)).T
+        self._personal = np.zeros((0, 2, MODELS, size + 2 + 2))
+        self._fresh = priors(self.layout.personal, constants)[:, FORM] * (1 - self._keep**2)
         self.strength = 0.0  # The indicators' summed squared weights.
 
     def resize(self, operators: int, layout: Layout) -> None:
-        """What is new starts at its prior."""
+        """What is new starts at its prior. No array is changed in place."""
+        if operators == len(self._personal) and layout.shared == self.layout.shared:
+            return
         size, own = len(layout.shared), len(layout.personal)
         kept = [layout.shared.index(term) for term in self.layout.shared]
         kept_own = [layout.personal.index(term) for term in self.layout.personal]
@@ -82,8 +76,7 @@ class Bank:
         personal_variance = (rows[..., size + 2 :] @ personal[..., None])[..., 0].T
         variance = personal_variance + np.einsum("mci,mci->mc", loading, gains[..., :size])
         mean = gains[..., size:] + by_model[..., size : size + 2]
-        lasting = personal_variance - by_model[..., size + 2 + SPELL] * personal[:, SPELL]
-        return Forecast(mean, personal_variance, lasting, variance, rows, gains)
+        return Forecast(mean, personal_variance, variance, rows, gains)
 
     def update(self, seat: int, candidate: int, forecast: Forecast, outputs: Array) -> Array:
         """Uses the forecast up. Returns each model's errors, (model, output)."""
@@ -98,13 +91,26 @@ class Bank:
         return -excess
 
     def drift(self) -> None:
-        """One event passes: form and spells fade, and gain what keeps their variance steady."""
-        first = self._shared.shape[2]
-        for term, keep, fresh in zip((FORM, SPELL), self._keep.tolist(), self._fresh, strict=True):
-            column = self._personal[..., first + term]
-            self._personal[:, term] *= keep
-            column *= keep
-            column[:, term] += fresh
+        """One event passes: form fades, and gains what keeps its variance steady."""
+        column = self._personal[..., self._shared.shape[2] + FORM]
+        self._personal[:, FORM] *= self._keep
+        column *= self._keep
+        column[:, FORM] += self._fresh
+
+    def reset_level(self, slot: int) -> None:
+        """Back to its prior, for another task type. Nobody's expected weights change."""
+        term, size = self.layout.shared.index((Kind.LEVEL, slot)), self._shared.shape[1]
+        slopes = self._personal[..., term]
+        self._personal[..., size : size + 2] += slopes[..., None] * self._shared[:, term, size:]
+        slopes[:] = self._shared[:, term] = self._shared[:, :, term] = 0
+        self._shared[:, term, term] = self._priors[:, term]
+
+    def reset_speciality(self, slot: int) -> None:
+        """Back to its prior, for another task type."""
+        term = self.layout.personal.index((Kind.SPECIALITY, slot))
+        column = self._personal[..., self._shared.shape[2] + term]
+        column[:] = self._personal[:, term] = 0
+        column[:, term] = priors(self.layout.personal, self._constants)[:, term]
 
     def review(self, trust: Trust) -> None:
         """Each indicator's priors widen or narrow to what the results show (MacKay's update)."""
@@ -114,8 +120,8 @@ class Bank:
         starts = [self.layout.shared.index((kind, 0)) for kind in INDICATOR_KINDS]
         places = np.add.outer(starts, range(count))
         weights, old = self._shared[:, places, size:], self._variances[:, places]
-        self.strength = float((np.einsum("mo,mkio->ki", trust.total[0], weights) ** 2).sum())
-        seen = (weights @ trust.probes[0].T) ** 2 @ trust.main[0] / self._priors[:, places]
+        self.strength = float((np.einsum("mo,mkio->ki", trust.total, weights) ** 2).sum())
+        seen = (weights @ trust.probes.T) ** 2 @ trust.main / self._priors[:, places]
         measured = np.maximum(1 - self._shared[:, places, places] / old, 0)
         firmness, pooling = self._constants.relevance_firmness, self._constants.relevance_pooling
         pooled = (firmness * _FIRST_RELEVANCE + seen.sum(1)) / (firmness + measured.sum(1))
@@ -133,7 +139,7 @@ class Bank:
 
     def weights(self, seats: Array, trust: Trust) -> tuple[Array, Array]:
         """On pace plus merit: the shared, (term), and the personal, (candidate, term)."""
-        size, total = self._shared.shape[1], trust.total[0]
+        size, total = self._shared.shape[1], trust.total
         means = np.einsum("mio,mo->mi", self._shared[..., size:], total)
         factors = np.concatenate([means, total], axis=1)
         return means.sum(axis=0), np.einsum(

@@ -1,0 +1,98 @@
+"""What a journal holds, and each entry as a row: its kind, its JSON and a checksum."""
+
+import json
+import zlib
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from assist_common.convert import from_mapping
+from assist_common.records import (
+    Ask,
+    Decision,
+    HelpRequest,
+    Instruction,
+    Outcome,
+    Release,
+    Reply,
+    Response,
+    RunInfo,
+    Stop,
+)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Outage:
+    """Mission time, up to the stamp, in which the stack held up one request, or else all."""
+
+    stamp_s: float = 0.0
+    duration_s: float = 0.0
+    request_id: str = ""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Repair:
+    """The entries before this one were put together from a damaged journal and the bags."""
+
+    stamp_s: float = 0.0
+    decisions: int = 0  # Ids and lessons go on from these three.
+    outcomes: int = 0
+    lessons: int = 0
+    absent_decisions: int = 0  # How many of the ids so far have no entry.
+    absent_outcomes: int = 0
+    dropped: tuple[str, ...] = ()  # Requests whose end may be lost. A waiting robot asks again.
+    paused: bool = False
+    report: str = ""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Relearned:
+    """The policy learned its lessons afresh, so the decisions so far cannot be recomputed."""
+
+    stamp_s: float = 0.0
+    revision: int = 0  # The policy's, from here on.
+    decisions: int = 0  # The last id and the last lesson before it.
+    lessons: int = 0
+    reason: str = ""
+    finished: bool = True
+
+
+Entry = (
+    RunInfo
+    | HelpRequest
+    | Decision
+    | Reply
+    | Outcome
+    | Instruction
+    | Stop
+    | Release
+    | Outage
+    | Ask
+    | Response
+    | Repair
+    | Relearned
+)
+_KINDS: dict[bytes, type[Entry]] = {kind.__name__.encode(): kind for kind in get_args(Entry)}
+_KINDS[b"Order"] = Instruction  # Its name in versions 1 and 2.
+
+
+def encode(entry: Entry) -> str:
+    return json.dumps(entry, default=_fields, separators=(",", ":"))
+
+
+def checksum(body: str) -> int:
+    return zlib.crc32(body.encode())
+
+
+def verify(kind: bytes, body: bytes | None, crc: int) -> None:
+    if kind not in _KINDS or body is None or zlib.crc32(body) != crc:
+        raise ValueError("an entry does not match its checksum")
+
+
+def decode(kind: bytes, body: bytes, crc: int) -> Entry:
+    verify(kind, body, crc)
+    entry: Entry = from_mapping(_KINDS[kind], json.loads(body))
+    return entry
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in record.__slots__ if name != "picture"}

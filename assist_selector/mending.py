@@ -1,0 +1,199 @@
+"""Fill the gaps among a journal's good entries with what the bags recorded."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from assist_common.records import Ask, Decision, HelpRequest, Outcome, Reply, Response, RunInfo
+from assist_common.states import Answer, Ending
+from assist_selector.admission import MAX_REASON
+from assist_selector.entries import Entry, Repair
+
+_LONGEST_WAIT_S = 86_400.0  # A request that seems older was stamped by another clock.
+
+
+@dataclass
+class Recorded:
+    """What bags hold. Requests and acceptances are as they were sent, so some were refused."""
+
+    info: RunInfo | None = None
+    requests: dict[str, HelpRequest] = field(default_factory=dict)
+    asks: dict[str, Ask] = field(default_factory=dict)
+    decisions: dict[int, Decision] = field(default_factory=dict)
+    accepted: set[int] = field(default_factory=set)  # This and the next are by lease.
+    responses: dict[int, Response] = field(default_factory=dict)
+    outcomes: dict[int, Outcome] = field(default_factory=dict)
+
+    def add(self, record: object) -> None:
+        match record:
+            case RunInfo():
+                self.info = record
+            case HelpRequest():
+                self.requests.setdefault(record.id, record)
+            case Ask():
+                self.requests.setdefault(record.request.id, record.request)
+                self.asks.setdefault(record.request.id, replace(record, picture=b""))
+            case Decision():
+                if self.decisions.get(record.id, record).request_id != record.request_id:
+                    # An earlier release began its ids again after it had lost a journal.
+                    self.decisions, self.responses, self.outcomes = {}, {}, {}
+                self.decisions.setdefault(record.id, record)
+            case Reply(answer=Answer.ACCEPT):
+                self.accepted.add(record.lease_id)
+            case Response():
+                self.responses.setdefault(record.lease_id, record)
+            case Outcome():
+                self.outcomes.setdefault(record.id, record)
+
+
+@dataclass
+class _Open:
+    """What the mended entries have told of an open request so far."""
+
+    has_ask: bool = False
+    offer: Decision | None = None
+    accepted: bool = False
+    responded: bool = False
+    doubtful: bool = False  # It was open during a gap, so it may have ended there.
+
+
+class Mender:
+    """`entries` come in an order that a selector could have stored, so its state can apply them.
+
+    `recovered` counts those that the journal lacked, by type.
+    """
+
+    def __init__(self, good: Mapping[int, Entry], bags: Recorded) -> None:
+        self.entries: list[Entry] = []
+        self.recovered: Counter[type] = Counter()
+        self._bags = bags
+        self._open: dict[str, _Open] = {}
+        self._closed: set[str] = set()
+        decisions = bags.decisions.keys() - _ids(good.values(), Decision)
+        outcomes = bags.outcomes.keys() - _ids(good.values(), Outcome)
+        self._decisions = deque(bags.decisions[number] for number in sorted(decisions))
+        self._outcomes = deque(bags.outcomes[number] for number in sorted(outcomes))
+        if bags.info and not isinstance(good.get(1), RunInfo):
+            self._recover(bags.info)
+        for number, entry in good.items():
+            if number - 1 not in good:
+                self.doubt_open_requests()
+            self._catch_up(entry)
+            self._add(entry)
+        self._recover_decisions(up_to=max(decisions, default=0))
+        self._recover_outcomes(up_to=max(outcomes, default=0))
+
+    def doubt_open_requests(self) -> None:
+        for request in self._open.values():
+            request.doubtful = True
+
+    def doubtful(self) -> tuple[str, ...]:
+        return tuple(name for name, request in self._open.items() if request.doubtful)
+
+    def _catch_up(self, entry: Entry) -> None:
+        """Recover whatever must have come before this entry."""
+        match entry:
+            case Decision():
+                self._recover_decisions(up_to=entry.id)
+                self._recover_outcomes(up_to=self._last_outcome_before(entry))
+            case Reply() | Response():
+                self._recover_decisions(up_to=entry.lease_id)
+            case Outcome():
+                self._recover_outcomes(up_to=entry.id)
+                self._recover_decisions(up_to=entry.decision_id)
+            case Repair():
+                self._recover_decisions(up_to=entry.decisions)
+                self._recover_outcomes(up_to=entry.outcomes)
+
+    def _last_outcome_before(self, decision: Decision) -> int:
+        """Among those still to recover. The clock may have been set back, so ids count too."""
+        earlier = self._open.get(decision.request_id, _Open()).offer
+        last = 0
+        for outcome in self._outcomes:
+            if outcome.decision_id >= decision.id or outcome.lesson > decision.lessons:
+                break
+            ends_earlier = earlier and outcome.decision_id == earlier.id
+            if ends_earlier or outcome.lesson or outcome.stamp_s <= decision.stamp_s:
+                last = outcome.id
+        return last
+
+    def _recover_decisions(self, up_to: int) -> None:
+        while self._decisions and self._decisions[0].id <= up_to:
+            self._recover(self._decisions.popleft())
+
+    def _recover_outcomes(self, up_to: int) -> None:
+        while self._outcomes and self._outcomes[0].id <= up_to:
+            self._recover(self._outcomes.popleft())
+
+    def _recover(self, entry: Entry) -> None:
+        if isinstance(entry, Decision):
+            self._recover_outcomes(up_to=self._last_outcome_before(entry))
+        elif isinstance(entry, Outcome):
+            self._recover_decisions(up_to=entry.decision_id)
+        if isinstance(entry, Decision | Outcome) and entry.request_id in self._closed:
+            return
+        self.recovered[type(entry)] += 1
+        self._add(entry)
+        if isinstance(entry, Decision | Outcome) and entry.request_id in self._open:
+            self._open[entry.request_id].doubtful = True
+
+    def _add(self, entry: Entry) -> None:
+        match entry:
+            case HelpRequest():
+                self._open[entry.id] = _Open()
+            case Ask():
+                if entry.request.id not in self._open:
+                    self._recover(entry.request)
+                self._open[entry.request.id].has_ask = True
+            case Decision():
+                request = self._request_of(entry)
+                request.offer, request.accepted, request.responded = entry, False, False
+            case Reply():
+                for request in self._open.values():
+                    if request.offer and request.offer.id == entry.lease_id:
+                        request.accepted = True
+            case Response():
+                request = self._open.get(entry.request_id, _Open())
+                if not (request.offer and request.offer.id == entry.lease_id):
+                    return  # Its offer is lost.
+                request.responded = True
+            case Outcome():
+                entry = self._end(entry)
+            case Repair():
+                self._open = {n: each for n, each in self._open.items() if n not in entry.dropped}
+        self.entries.append(entry)
+
+    def _request_of(self, entry: Decision | Outcome) -> _Open:
+        """One that no bag holds is made up of what its offer or outcome says of it."""
+        name = entry.request_id
+        bare = HelpRequest(id=name, rover=entry.rover, task_type=entry.task_type)
+        request = self._bags.requests.get(name, bare)
+        timely = 0 <= entry.stamp_s - request.stamp_s < _LONGEST_WAIT_S and request is not bare
+        stamp_s = request.stamp_s if timely else entry.stamp_s
+        request = replace(request, stamp_s=stamp_s, reason=request.reason[:MAX_REASON])
+        if name not in self._open:
+            self._recover(request)
+        if name in self._bags.asks and not self._open[name].has_ask:
+            self._recover(replace(self._bags.asks[name], request=request))
+        return self._open[name]
+
+    def _end(self, outcome: Outcome) -> Outcome:
+        request, lease = self._request_of(outcome), outcome.decision_id
+        if request.offer is None or request.offer.id != lease:
+            outcome = replace(outcome, lesson=0)  # What the policy saw of it is lost.
+        else:
+            taken = lease in self._bags.accepted and outcome.ending != Ending.TIMEOUT
+            if taken and not (request.accepted or request.responded):
+                reply = Reply(operator=outcome.operator, lease_id=lease, answer=Answer.ACCEPT)
+                self._recover(replace(reply, stamp_s=request.offer.stamp_s + outcome.pickup_s))
+            if lease in self._bags.responses and not request.responded:
+                self._recover(self._bags.responses[lease])
+        request.offer = None
+        if outcome.final:
+            self._closed.add(outcome.request_id)
+            del self._open[outcome.request_id]
+        return outcome
+
+
+def _ids(entries: Iterable[Entry], kind: type[Decision] | type[Outcome]) -> set[int]:
+    return {entry.id for entry in entries if isinstance(entry, kind)}

@@ -1,0 +1,169 @@
+"""All that a folder still holds of its journal. The selector and every reader go through this."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from assist_common import topics
+from assist_common.errors import AssistError, InputError
+from assist_common.records import Ask, Decision, HelpRequest, Outcome, Stop
+from assist_data.bag import rotation
+from assist_data.bag.reader import BagReader, splits_of
+from assist_selector import journal
+from assist_selector.entries import Entry, Repair
+from assist_selector.journal import JournalDamagedError
+from assist_selector.mending import Mender, Recorded
+from assist_selector.progress import Progress, read_progress
+
+# Ids that are passed over when the journal's end is lost, since some may have been given out.
+SKIPPED_IDS, SKIPPED_IDS_WITHOUT_MARK = 1000, 1_000_000
+_TOPICS: tuple[topics.Topic[Any], ...] = (
+    topics.RUN_INFO,
+    topics.REQUESTS,
+    topics.ASKS,
+    topics.DECISIONS,
+    topics.REPLIES,
+    topics.RESPONSES,
+    topics.OUTCOMES,
+)
+
+
+@dataclass(frozen=True)
+class Whole:
+    """`notes` say what was recovered and lost. `incomplete`: something is, or may be, missing."""
+
+    entries: Iterable[Entry]
+    notes: Sequence[str] = ()
+    incomplete: bool = False
+
+
+@dataclass(frozen=True)
+class Salvage:
+    """`repair` belongs after the entries."""
+
+    entries: Sequence[Entry]
+    repair: Repair
+    incomplete: bool
+    lessons_changed: bool
+
+
+def read_whole(path: Path) -> Whole:
+    """The entries of the journal at `path`, filled in from its folder's bags if it lacks any."""
+    if not (fault := fault_of(path)):
+        notes = [
+            f"The selector once had to rebuild this journal. {repair.report}"
+            for repair in journal.read_kind(path, Repair)
+        ]
+        return Whole(journal.read_journal(path), notes)
+    found = salvage(path, fault)
+    if not (found.entries or path.exists()):
+        raise InputError(f"{path}: no such journal; give the folder of a run")
+    earlier = [entry.report for entry in found.entries if isinstance(entry, Repair)]
+    notes = [*earlier, f"{path}: {found.repair.report}"]
+    return Whole(found.entries, notes, found.incomplete)
+
+
+def fault_of(path: Path) -> str:
+    """What is wrong with a journal; empty if it is whole. It reads every entry."""
+    expected = read_progress(path.parent).entries  # First, since a selector may be at work.
+    if not path.exists():
+        return "is missing"
+    try:
+        count = journal.check(path)
+    except JournalDamagedError as error:
+        return f"is damaged ({error.cause})"
+    if not count:
+        return "is empty, or was copied without its -wal file"
+    return f"ends after {count} of its {expected} entries" if count < expected else ""
+
+
+def bags_in(folder: Path) -> list[Path]:
+    """A run's bag, or a service's bags from the oldest."""
+    found = [folder / "bag", *sorted((folder / rotation.FOLDER).glob("*"))]
+    return [path for path in found if path.is_dir() and splits_of(path)]
+
+
+def salvage(path: Path, fault: str) -> Salvage:
+    progress = read_progress(path.parent)
+    remains = journal.read_remains(path, progress.entries)
+    bags, problems = _read_bags(path.parent)
+    mender = Mender(remains.entries, bags)
+    last = max(remains.entries, default=0)
+    end_lost = not (last and remains.has_end) or last < progress.entries
+    if end_lost:
+        mender.doubt_open_requests()
+    entries, recovered = mender.entries, mender.recovered
+    decisions = _count(entries, Decision, progress)
+    outcomes = _count(entries, Outcome, progress)
+    unread = max(last, progress.entries) - len(remains.entries)
+    others = max(unread - recovered.total() - decisions.lost - outcomes.lost, 0)
+    end_unknown = end_lost and not progress.entries
+    incomplete = bool(decisions.lost or outcomes.lost or others or end_unknown)
+    sentences = [
+        f"The journal {fault}.",
+        f"{len(remains.entries)} of its entries could be read.",
+        f"Recovered: {recovered[HelpRequest]} requests, {recovered[Decision]} offers and "
+        f"{recovered[Outcome]} outcomes.",
+        f"Lost: {decisions.lost} offers, {outcomes.lost} outcomes and {others} other entries, "
+        "such as past stops, pauses and outages."
+        if incomplete
+        else "Nothing is lost.",
+    ]
+    if end_unknown:
+        sentences.append("More may be lost, since nothing says how long the journal was.")
+    if incomplete:
+        sentences += problems
+    skipped = 0
+    if end_lost:
+        skipped = SKIPPED_IDS if progress.entries else SKIPPED_IDS_WITHOUT_MARK
+    lessons = (entry.lesson for entry in entries if isinstance(entry, Outcome))
+    repair = Repair(
+        stamp_s=next((e.stamp_s for e in entries[::-1] if not isinstance(e, Stop | Ask)), 0.0),
+        decisions=decisions.highest + skipped,
+        outcomes=outcomes.highest + skipped,
+        lessons=max(progress.lessons, max(lessons, default=0)),
+        absent_decisions=decisions.absent + skipped,
+        absent_outcomes=outcomes.absent + skipped,
+        dropped=mender.doubtful(),
+        paused=progress.paused,
+        report=" ".join(sentences),
+    )
+    changed = bool(decisions.lost or outcomes.lost) or 1 not in remains.entries
+    return Salvage(entries, repair, incomplete, changed)
+
+
+@dataclass(frozen=True)
+class _Ids:
+    highest: int
+    absent: int
+    lost: int  # Those of the absent that no earlier repair has told of.
+
+
+def _count(
+    entries: Sequence[Entry], kind: type[Decision] | type[Outcome], progress: Progress
+) -> _Ids:
+    ids = {entry.id for entry in entries if isinstance(entry, kind)}
+    before = next((entry for entry in entries[::-1] if isinstance(entry, Repair)), Repair())
+    if kind is Decision:
+        leases = (entry.decision_id for entry in entries if isinstance(entry, Outcome))
+        highest = max(progress.decisions, before.decisions, *leases, *ids)
+        told = before.absent_decisions
+    else:
+        highest, told = max(progress.outcomes, before.outcomes, *ids), before.absent_outcomes
+    return _Ids(highest, highest - len(ids), max(highest - len(ids) - told, 0))
+
+
+def _read_bags(folder: Path) -> tuple[Recorded, list[str]]:
+    """With what kept any of them from being read whole."""
+    recorded, problems = Recorded(), []
+    for path in bags_in(folder):
+        bag = BagReader(path, _TOPICS)
+        try:
+            for record in bag.records():
+                recorded.add(record)
+        except AssistError as error:
+            problems.append(f"A bag could not be read: {error}.")
+        if bag.damaged:
+            problems += bag.notes
+    return recorded, problems[:3]

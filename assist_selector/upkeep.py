@@ -1,0 +1,137 @@
+"""What a running selector does for its journal: check it, mark it, and erase old physiology."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from assist_common.errors import InputError
+from assist_selector import repair, snapshot
+from assist_selector.journal import JournalDamagedError, JournalWriteError, check
+from assist_selector.physiology import due_s, erase
+from assist_selector.progress import Progress, write_progress
+from assist_selector.selector import Selector
+
+CHECK_S = 3600.0
+STEP_S = 0.004
+EARLY_SHARE = 1 / 30  # Of the period. What would be due so soon goes too, so erasing is rare.
+
+
+class Upkeep:
+    """Both calls raise `JournalDamagedError` once the journal needs a repair.
+
+    `complain` is told of a lesser trouble, and `on_erased` that physiology was erased.
+    """
+
+    def __init__(
+        self,
+        selector: Selector,
+        *,
+        service: bool,
+        complain: Callable[[str], None],
+        on_erased: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._selector, self._service = selector, service
+        self._complain, self._on_erased = complain, on_erased
+        self._path = selector.journal.path
+        self._folder = self._path.parent
+        self._file = self._path.stat()
+        self._progress = Progress()
+        self._snapshot_entries = 0
+        self._erasing: Iterator[None] | None = None
+        self._found: JournalDamagedError | None = None
+        self._checked_s = selector.steady_s - CHECK_S
+        self.checker = threading.Thread()
+
+    def each_second(self) -> None:
+        selector, state = self._selector, self._selector.state
+        self._watch_file()
+        if selector.steady_s - self._checked_s >= CHECK_S and not self.checker.is_alive():
+            self._checked_s = selector.steady_s
+            self.checker = threading.Thread(target=self._check, daemon=True)
+            self.checker.start()
+        with suppress(OSError):  # The folder was taken away as it was read.
+            selector.damage = repair.damage(self._folder)
+        if selector.frozen:
+            return
+        try:
+            selector.journal.checkpoint()
+            self._mark()
+            if self._service and not self._erasing:
+                self._erase_if_due()
+        except (OSError, JournalWriteError) as error:
+            self._complain(str(error))
+        if state.entries - self._snapshot_entries >= snapshot.EVERY:
+            self._keep_snapshot()
+
+    def step(self) -> None:
+        """Call often. It takes a few milliseconds while physiology is being erased."""
+        if self._erasing is None or self._selector.frozen:
+            return
+        end_s = time.perf_counter() + STEP_S
+        try:
+            for _ in self._erasing:
+                if time.perf_counter() >= end_s:
+                    return
+        except JournalWriteError as error:
+            self._complain(f"old physiology is not yet erased: {error}")
+        else:
+            self._keep_snapshot()
+            self._on_erased()
+        self._erasing = None
+
+    def give_up(self) -> None:
+        """Make the next start check the whole journal, and repair it."""
+        (self._folder / snapshot.FILE_NAME).unlink(missing_ok=True)
+
+    def _check(self) -> None:
+        try:
+            check(self._path)
+        except JournalDamagedError as error:
+            self._found = error
+        except InputError as error:
+            self._complain(f"it could not be checked: {error}")
+
+    def _watch_file(self) -> None:
+        if self._found:
+            raise self._found
+        if not self._path.exists():
+            with suppress(JournalWriteError):
+                self._selector.journal.copy_to(repair.rescue_path(self._path))
+            raise JournalDamagedError(self._path, "it was deleted")
+        before, self._file = self._file, self._path.stat()
+        if self._file.st_ino != before.st_ino or self._file.st_size < before.st_size:
+            raise JournalDamagedError(self._path, "it was replaced or cut short")
+
+    def _mark(self) -> None:
+        if (progress := progress_of(self._selector)) != self._progress:
+            write_progress(self._folder, progress)
+            self._progress = progress
+
+    def _erase_if_due(self) -> None:
+        journal = self._selector.journal
+        now_s = time.time()
+        before_s = due_s(self._selector.mission, now_s)
+        repair.delete_damaged_files(self._folder, before_s)
+        last = journal.last_relearned()
+        if journal.oldest_reading_s() < before_s or (last and not last.finished):
+            self._erasing = erase(self._selector, before_s + EARLY_SHARE * (now_s - before_s))
+
+    def _keep_snapshot(self) -> None:
+        selector = self._selector
+        self._snapshot_entries = selector.state.entries
+        try:
+            snapshot.write_snapshot(self._folder, selector.state, selector.journal.mark())
+        except Exception as error:  # Pickling a plug-in can raise anything.
+            self._complain(f"a restart will read the whole journal: {error!r:.200}")
+
+
+def progress_of(selector: Selector) -> Progress:
+    state = selector.state
+    return Progress(
+        entries=selector.journal.mark()[0],
+        decisions=state.decisions,
+        outcomes=state.outcomes,
+        lessons=state.lessons,
+        paused=state.paused,
+    )
