@@ -99,21 +99,28 @@ def salvage(path: Path, fault: str) -> Salvage:
     unread = max(last, progress.entries) - len(remains.entries)
     others = max(unread - recovered.total() - decisions.lost - outcomes.lost, 0)
     end_unknown = end_lost and not progress.entries
-    incomplete = bool(decisions.lost or outcomes.lost or others or end_unknown)
+    lost = decisions.lost + outcomes.lost + others
+    incomplete = bool(lost) or end_unknown
     sentences = [
         f"The journal {fault}.",
-        f"{len(remains.entries)} of its entries could be read.",
-        f"Recovered: {recovered[HelpRequest]} requests, {recovered[Decision]} offers and "
-        f"{recovered[Outcome]} outcomes.",
-        f"Lost: {decisions.lost} offers, {outcomes.lost} outcomes and {others} other entries, "
-        "such as past stops, pauses and outages."
-        if incomplete
-        else "Nothing is lost.",
+        f"Entries that could be read: {len(remains.entries)}.",
+        f"Recovered: {_many(recovered[HelpRequest], 'request')}, "
+        f"{_many(recovered[Decision], 'offer')} and {_many(recovered[Outcome], 'outcome')}.",
     ]
+    if lost:
+        sentences.append(
+            f"Lost: {_many(decisions.lost, 'offer')}, {_many(outcomes.lost, 'outcome')} and "
+            f"{others} of the other entries, such as past stops, pauses and outages."
+        )
     if end_unknown:
-        sentences.append("More may be lost, since nothing says how long the journal was.")
+        sentences.append(
+            "Nothing says how long the journal was, so whatever the bags lack is lost uncounted, "
+            "as are its past stops, pauses and outages."
+        )
     if incomplete:
         sentences += problems
+    else:
+        sentences.append("Nothing is lost.")
     skipped = 0
     if end_lost:
         skipped = SKIPPED_IDS if progress.entries else SKIPPED_IDS_WITHOUT_MARK
@@ -131,6 +138,10 @@ def salvage(path: Path, fault: str) -> Salvage:
     )
     changed = bool(decisions.lost or outcomes.lost) or 1 not in remains.entries
     return Salvage(entries, repair, incomplete, changed)
+
+
+def _many(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 @dataclass(frozen=True)

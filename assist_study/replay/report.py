@@ -35,7 +35,7 @@ def reproduction_lines(log: RunLog, again: Reproduction) -> list[str]:
     ]
     if again.not_recomputed:
         lines.append(
-            f"The first {again.not_recomputed} cannot be recomputed: "
+            f"{again.not_recomputed} cannot be recomputed: "
             f"{again.not_recomputed_because}. The report (--out) shows them as they were logged, "
             "and estimates of other policies use what the log still holds of them."
         )

@@ -105,7 +105,7 @@ def test_a_flipped_bit_behind_the_snapshot_is_found_in_the_background(used, monk
     damaged = path.read_bytes()
     log = read_run(used.folder)
     assert (len(log.recoveries()), log.incomplete) == (12, False)
-    assert "and 1 outcomes. Nothing is lost" in log.notes[0]
+    assert "and 1 outcome. Nothing is lost" in log.notes[0]
     used.restart()
     assert used.board.damage == ""
     upkeep = upkeep_of(used)
@@ -126,7 +126,7 @@ def test_a_lost_outcome_costs_one_lesson_and_its_request_is_not_offered_again(us
     flip_a_bit(used.folder / FILE_NAME)
     assert read_run(used.folder).incomplete
     used.restart()
-    assert "Lost: 0 offers, 1 outcomes and 0 other" in used.board.damage
+    assert "Lost: 0 offers, 1 outcome and 0 of the other" in used.board.damage
     assert (used.board.recoveries, used.board.tickets) == (11, ())
     used.recover("next")
     again = reproduce(read_run(used.folder))
@@ -180,7 +180,7 @@ def test_the_last_releases_service_is_recovered_from_its_own_bags(tmp_path):
     assert found.accepted_s.keys() == whole.accepted_s.keys()
     for before, after in zip(whole.outcomes.values(), found.outcomes.values(), strict=True):
         assert replace(after, stamp_s=before.stamp_s) == before
-    assert found.incomplete and "More may be lost" in found.notes[0]
+    assert found.incomplete and "lost uncounted" in found.notes[0]
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -30,7 +30,7 @@ def scripted_run(
         selector.dispatch()
         for case in [case for case in selector.state.cases.values() if case.decision]:
             now_s += 2
-            selector.set_time(now_s, 0)
+            selector.set_time(now_s, now_s)
             if unruly and rovers == 1 and rng.random() < 0.2:
                 other = OPERATORS[OPERATORS.index(case.operator) - 1]
                 selector.hear_instruction(
@@ -43,7 +43,7 @@ def scripted_run(
             if answer == "accept":
                 expert = OPERATORS.index(case.operator) == TASKS.index(case.request.task_type)
                 now_s += (10 if expert else 20) * rng.lognormal(0, 0.2)
-                selector.set_time(now_s, 0)
+                selector.set_time(now_s, now_s)
                 ticket = {"request_id": case.request.id, "rover": case.request.rover}
                 score = rng.uniform(0.7, 1)
                 selector.hear_score(
@@ -54,7 +54,7 @@ def scripted_run(
 
 
 def _ask(selector, now_s, rng):
-    selector.set_time(now_s, 0)
+    selector.set_time(now_s, now_s)
     for name in OPERATORS:
         selector.hear_presence(r.Presence(operator=name, available=True))
         indicators = (r.Indicator(name="workload", value=rng.random()),)
