@@ -22,6 +22,7 @@ class Progress:
     outcomes: int = 0
     lessons: int = 0
     paused: bool = False
+    damage: str = ""  # What a running selector met, until it is repaired.
 
 
 def read_progress(folder: Path) -> Progress:

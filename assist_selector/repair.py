@@ -48,7 +48,7 @@ def rebuild(path: Path, fault: str, new_info: Callable[[], RunInfo]) -> None:
             rebuilt.append(*entries, undated_s=journal.oldest_reading_s(path))
         _keep_aside(path, found.repair.report)
         draft.replace(path)
-        write_progress(folder, replace(read_progress(folder), entries=len(entries)))
+        write_progress(folder, replace(read_progress(folder), entries=len(entries), damage=""))
         rescued.unlink(missing_ok=True)
     except OSError as error:
         raise JournalWriteError(

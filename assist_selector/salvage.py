@@ -66,16 +66,20 @@ def read_whole(path: Path) -> Whole:
 
 def fault_of(path: Path) -> str:
     """What is wrong with a journal; empty if it is whole. It reads every entry."""
-    expected = read_progress(path.parent).entries  # First, since a selector may be at work.
+    progress = read_progress(path.parent)  # First, since a selector may be at work.
     if not path.exists():
         return "is missing"
+    if progress.damage:
+        return f"is damaged ({progress.damage})"
     try:
         count = journal.check(path)
     except JournalDamagedError as error:
         return f"is damaged ({error.cause})"
     if not count:
         return "is empty, or was copied without its -wal file"
-    return f"ends after {count} of its {expected} entries" if count < expected else ""
+    if count < progress.entries:
+        return f"ends after {count} of its {progress.entries} entries"
+    return ""
 
 
 def bags_in(folder: Path) -> list[Path]:

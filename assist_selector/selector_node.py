@@ -117,7 +117,7 @@ class SelectorNode(AssistNode):
             super().step(executor)
         except JournalDamagedError as error:
             self.diagnose("journal", ERROR, str(error))
-            self._upkeep.give_up()
+            self._upkeep.give_up(error)
             self.exit_status = RELOAD_STATUS
 
     def close(self) -> None:

@@ -4,12 +4,13 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from assist_common.errors import InputError
 from assist_selector import repair, snapshot
 from assist_selector.journal import JournalDamagedError, JournalWriteError, check
 from assist_selector.physiology import due_s, erase
-from assist_selector.progress import Progress, write_progress
+from assist_selector.progress import Progress, read_progress, write_progress
 from assist_selector.selector import Selector
 
 CHECK_S = 3600.0
@@ -80,9 +81,11 @@ class Upkeep:
             self._on_erased()
         self._erasing = None
 
-    def give_up(self) -> None:
-        """Make the next start check the whole journal, and repair it."""
+    def give_up(self, error: JournalDamagedError) -> None:
+        """Make the next start repair the journal."""
         (self._folder / snapshot.FILE_NAME).unlink(missing_ok=True)
+        with suppress(OSError):  # The next start's own check finds nearly all damage too.
+            write_progress(self._folder, replace(read_progress(self._folder), damage=error.cause))
 
     def _check(self) -> None:
         try:
@@ -104,7 +107,15 @@ class Upkeep:
             raise JournalDamagedError(self._path, "it was replaced or cut short")
 
     def _mark(self) -> None:
-        if (progress := progress_of(self._selector)) != self._progress:
+        state = self._selector.state
+        progress = Progress(
+            entries=self._selector.journal.mark()[0],
+            decisions=state.decisions,
+            outcomes=state.outcomes,
+            lessons=state.lessons,
+            paused=state.paused,
+        )
+        if progress != self._progress:
             write_progress(self._folder, progress)
             self._progress = progress
 
@@ -124,14 +135,3 @@ class Upkeep:
             snapshot.write_snapshot(self._folder, selector.state, selector.journal.mark())
         except Exception as error:  # Pickling a plug-in can raise anything.
             self._complain(f"a restart will read the whole journal: {error!r:.200}")
-
-
-def progress_of(selector: Selector) -> Progress:
-    state = selector.state
-    return Progress(
-        entries=selector.journal.mark()[0],
-        decisions=state.decisions,
-        outcomes=state.outcomes,
-        lessons=state.lessons,
-        paused=state.paused,
-    )

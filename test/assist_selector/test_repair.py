@@ -109,9 +109,9 @@ def test_a_flipped_bit_behind_the_snapshot_is_found_in_the_background(used, monk
     used.restart()
     assert used.board.damage == ""
     upkeep = upkeep_of(used)
-    with pytest.raises(JournalDamagedError, match="checksum"):
+    with pytest.raises(JournalDamagedError, match="checksum") as found:
         upkeep.each_second()
-    upkeep.give_up()
+    upkeep.give_up(found.value)
     used.restart()
     assert "Nothing is lost" in used.board.damage
     assert next(used.folder.glob(f"{repair.ASIDE}*/{FILE_NAME}")).read_bytes() == damaged
@@ -138,11 +138,22 @@ def test_a_journal_deleted_while_in_use_loses_nothing(used):
     upkeep = upkeep_of(used)
     used.recover("last")
     (used.folder / FILE_NAME).unlink()
-    with pytest.raises(JournalDamagedError, match="deleted"):
+    with pytest.raises(JournalDamagedError, match="deleted") as found:
         upkeep.each_second()
-    upkeep.give_up()
+    upkeep.give_up(found.value)
     used.restart()
     assert (used.board.recoveries, "Nothing is lost" in used.board.damage) == (13, True)
+
+
+def test_damage_that_only_use_shows_is_repaired_at_the_next_start(used):
+    used.selector.journal._database.execute("ALTER TABLE pulse RENAME now_s TO nov_s")
+    with pytest.raises(JournalDamagedError) as found:
+        used.selector.journal.pulse_s()
+    Upkeep(used.selector, service=True, complain=pytest.fail).give_up(found.value)
+    used.restart()
+    assert used.selector.journal.pulse_s() == 0
+    used.restart()
+    assert len(list(used.folder.glob(f"{repair.ASIDE}*"))) == 1
 
 
 def test_an_old_copy_put_back_is_brought_up_to_date(tmp_path):
