@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from assist_common.errors import AssistError
 
+LOOPBACK = "127.0.0.1"
 _DEFAULT_PORT = 11345
 
 
@@ -25,11 +26,15 @@ def classic_environment() -> dict[str, str]:
     return {name: value for name, value in found.items() if name.endswith("_PATH")}
 
 
-def check_port() -> None:
+def master_port() -> int:
     try:
-        port = urlsplit(os.environ.get("GAZEBO_MASTER_URI", "")).port or _DEFAULT_PORT
+        return urlsplit(os.environ.get("GAZEBO_MASTER_URI", "")).port or _DEFAULT_PORT
     except ValueError as error:
         raise AssistError(f"GAZEBO_MASTER_URI: {error}; unset it, or mend it") from None
+
+
+def check_port() -> None:
+    port = master_port()
     with socket.socket() as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:

@@ -24,10 +24,10 @@ def generate_launch_description() -> LaunchDescription:
             DeclareLaunchArgument(
                 "namespace", default_value="", description="The namespace of the mission."
             ),
-            DeclareLaunchArgument(
-                "hang_limit",
-                default_value=ARGUMENTS["hang_limit"][0],
-                description=ARGUMENTS["hang_limit"][1],
+            *(
+                DeclareLaunchArgument(name, default_value=default, description=description)
+                for name, (default, description) in ARGUMENTS.items()
+                if name in ("hang_limit", "network")
             ),
             OpaqueFunction(function=joining_actions),
         ]

@@ -32,6 +32,7 @@ ARGUMENTS = {
     "operator": ("", "Sit as this operator of the mission; empty to sit as one more."),
     "hang_limit": (f"{HANG_LIMIT_S:g}", "Kill a process that shows no life for so many seconds."),
     "namespace": ("", "A namespace for every node and topic but /clock, /tf and /diagnostics."),
+    "network": ("false", "Talk to other hosts; anybody on the network can then command a robot."),
     **WEB_ARGUMENTS,
 }
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
@@ -56,6 +57,11 @@ class Arguments:
     operator: Name | None = None
     hang_limit: Annotated[float, Range(MIN_HANG_LIMIT_S, MAX_HANG_LIMIT_S)] = HANG_LIMIT_S
     namespace: Annotated[str, _NAMESPACE] = ""
+    network: bool = False
+
+    @property
+    def reach(self) -> str:
+        return "open to the network" if self.network else "this machine only"
 
 
 def full_namespace(configurations: Mapping[str, str], namespace: str) -> str:
@@ -72,6 +78,6 @@ def read_arguments(given: Mapping[str, str]) -> Arguments:
     """From a launch context's configurations, which are all text."""
     names = [name for name in ARGUMENTS if name not in WEB_ARGUMENTS]
     values: dict[str, object] = {name: given[name] for name in names if given.get(name)}
-    for name in values.keys() & {"gui", "headless", "record", "rviz"}:
+    for name in values.keys() & {"gui", "headless", "network", "record", "rviz"}:
         values[name] = _FLAGS.get(given[name].lower(), given[name])
     return parse(Arguments, values)

@@ -8,6 +8,7 @@ from typing import Any
 from launch.actions import LogInfo
 
 from assist_bringup.launching.arguments import full_namespace, read_arguments, read_endpoint
+from assist_bringup.launching.dds import dds_environment
 from assist_bringup.launching.runner import LaunchRunner
 from assist_bringup.launching.rviz import check_rviz, rviz_processes
 from assist_bringup.processes import plan
@@ -24,6 +25,7 @@ from physio_bridge.sources.check import check_sources
 def mission_actions(context: Any) -> list[Any]:
     configurations = context.launch_configurations
     given = read_arguments(configurations)
+    dds_environment(configurations)  # Refuses before anything is written.
     web = read_endpoint(configurations)
     url = web.url() if web else ""
     windows = not (given.headless or web) and has_display()
@@ -68,7 +70,7 @@ def mission_actions(context: Any) -> list[Any]:
         processes += rviz_processes(mission, out, namespace, processes)
     if web:  # Not by launch's logger, whose files others can read.
         say(plan.invitation(out, url, seat))
-    lines = [*notices, f"running into {out}"]
+    lines = [*notices, f"running into {out} ({given.reach})"]
     return [
         *(LogInfo(msg=printable(line)) for line in lines),
         *runner.actions(processes, given.hang_limit),

@@ -32,15 +32,16 @@ SERVICE_ARGUMENTS: dict[str, tuple[str | None, str]] = {
     "only": ("", "Start only these parts or rovers, separated by commas; empty for all."),
     "hang_limit": ARGUMENTS["hang_limit"],
     "namespace": ARGUMENTS["namespace"],
+    "network": ARGUMENTS["network"],
 }
-_INHERITED = ("ROS_LOCALHOST_ONLY", "RMW_IMPLEMENTATION", "FASTRTPS_DEFAULT_PROFILES_FILE")
 
 
 def service_actions(context: Any) -> list[Any]:
     given, logger = context.launch_configurations, get_logger("assist")
     if not (given["mission"] and given["state"]):
         raise InputError("give both mission:=FILE and state:=DIR")
-    shared = read_arguments({name: given[name] for name in ("hang_limit", "namespace")})
+    shared = read_arguments({name: given[name] for name in ("hang_limit", "namespace", "network")})
+    ros = dds_environment(given)
     namespace = full_namespace(given, shared.namespace)
     service = Service(
         Path(given["mission"]).expanduser(),
@@ -57,8 +58,9 @@ def service_actions(context: Any) -> list[Any]:
         gazebo = gazebo_environment(needs_screen=True)
     if service.mission.simulated_rovers and system_gazebo() == "classic":
         gazebo["DISPLAY"] = start_xvfb({**os.environ, **runner.mark(Stage.SCREEN)})[1]
-    ros = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-    domain = os.environ.get("ROS_DOMAIN_ID") or "0"
-    write_ros_env(service.folder, {"ROS_DOMAIN_ID": domain, **ros, **dds_environment()})
-    logger.info(f"running into {service.folder}; reload with: kill -HUP {os.getpid()}")
+    ros["ROS_DOMAIN_ID"] = os.environ.get("ROS_DOMAIN_ID") or "0"
+    ros["RMW_IMPLEMENTATION"] = os.environ.get("RMW_IMPLEMENTATION", "")
+    write_ros_env(service.folder, ros)
+    reload = f"reload with: kill -HUP {os.getpid()}"
+    logger.info(f"running into {service.folder} ({shared.reach}); {reload}")
     return runner.actions(service.prepare(gazebo, namespace), shared.hang_limit, service.poll)

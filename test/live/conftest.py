@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from assist_bringup.launching.dds import dds_environment
 from assist_bringup.processes.domain import domain_environment, private_domain
 from assist_bringup.runtime.display import start_xvfb
 from assist_bringup.runtime.environment import locate_runtime
@@ -36,10 +35,8 @@ def humble(tmp_path, monkeypatch):
         master = f"http://127.0.0.1:{spare.getsockname()[1]}"
     with private_domain() as domain:
         variables = {
-            **dds_environment(),
             "GAZEBO_MASTER_URI": master,
             "ROS_DOMAIN_ID": str(domain),
-            "ROS_LOCALHOST_ONLY": "1",
             "ROS_LOG_DIR": str(tmp_path / "ros"),
             "XDG_CONFIG_HOME": str(tmp_path / "config"),
         }
