@@ -57,7 +57,7 @@ def test_a_headless_launch_scores_six_recoveries_and_its_bag_plays(humble):
         assert len(list(csv.DictReader(table))) == 6
     info = output_of("ros2", "bag", "info", run.out / "bag")
     assert int(re.search(r"/assist/outcomes .* Count: (\d+)", info)[1]) >= 6
-    assert re.search(r"/rover_1/camera/image_raw .* Count: [1-9]", info)
+    assert re.search(r"/recorded/rover_1/camera/image_raw/compressed .* Count: [1-9]", info)
     outcomes = humble.listen(topics.OUTCOMES)
     humble.start(["ros2", "bag", "play", run.out / "bag", "--rate", 20])
     humble.wait_until(lambda: len(outcomes) >= 6, "the played outcomes")
