@@ -77,7 +77,7 @@ def test_each_route_answers_by_the_role(tmp_path, name):
     assert ("Blocked" in read) == bool(name)
 
 
-@pytest.mark.parametrize("name", ["pat", "vic", "sam"])
+@pytest.mark.parametrize("name", ["pat", "lee", "vic", "sam"])
 def test_no_message_gets_a_page_more_than_its_role_allows(tmp_path, name):
     rig = WebRig(tmp_path)
     private, tab = make_busy(rig), Tab(rig, name)

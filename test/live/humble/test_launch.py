@@ -6,6 +6,7 @@ import re
 import signal
 import socket
 import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -13,10 +14,12 @@ import pytest
 from assist_bringup.launching.arguments import ARGUMENTS
 from assist_common import topics
 from assist_common.mission.file import default_mission_path
+from support.hosts import subnet
 from support.pilot import Pilot, keyboard
 
 SLOW_S = 900
 NO_DAEMON = ("--no-daemon", "--spin-time", 5)
+GREETED = "import socket, sys; assert socket.create_connection(sys.argv[1:], 3).recv(1)"
 INCLUDING = """
 import os
 from launch import LaunchDescription
@@ -157,3 +160,23 @@ def test_the_arguments_and_the_panels_are_listed(humble, display, monkeypatch):
     assert {f"teleop_ui.qt.plugins.{name}Plugin" for name in ("Operator", "Supervisor")} <= set(
         plugins
     )
+
+
+def test_another_machine_reaches_neither_the_run_nor_gazebo_but_a_terminal_does(humble):
+    new_host = subnet(humble)
+    here, there = new_host(), new_host()
+    options = "headless:=true", "recoveries:=1000", f"out:={humble.out}", "web:=8080"
+    run = here.start(["ros2", "launch", "assist_bringup", "mars_site.launch.py", *options])
+    echo = ["ros2", "topic", "echo", "--no-daemon", "/rover_1/odom", "nav_msgs/msg/Odometry"]
+    near, far = here.start(echo), there.start(echo)
+    humble.wait_until(lambda: near.output.count("child_frame_id") > 100, "the odometry")
+    assert "child_frame_id" not in far.output
+    port = os.environ["GAZEBO_MASTER_URI"].rpartition(":")[2]
+    greeted = [
+        humble.wait_for_exit(host.start([sys.executable, "-c", GREETED, address, port])) == 0
+        for host, address in ((here, "127.0.0.1"), (there, "10.77.0.1"))
+    ]
+    assert greeted == [True, False]
+    key = re.search(r"/enter/(\S+)", run.output)[1]
+    logs = [*humble.out.rglob("*.log"), *(humble.folder / "ros").rglob("*.log")]
+    assert logs and not any(key in log.read_text(errors="replace") for log in logs)
