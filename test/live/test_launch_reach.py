@@ -33,7 +33,7 @@ def test_its_own_machine_always_joins_and_another_only_with_network(rig, network
     here, there = new_host(), new_host()
     ours = [start(here, name, network) for name in ("router", "selector")]
     local = start(here, "terminal")
-    port = 7648 + 250 * rig.domain
+    port = 7402 + 250 * rig.domain
     peers = f'<Peer address="10.77.0.1"/><Peer address="10.77.0.1:{port}"/>'
     naming_us = {
         "ROS_STATIC_PEERS": "10.77.0.1",
