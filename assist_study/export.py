@@ -34,6 +34,7 @@ class Export:
     missing: dict[str, list[int]] = field(default_factory=dict)
     unanswered: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    damaged: bool = False  # Rows may be lacking, as the notes explain.
     study: Study | None = None
     events: list[tuple[object, ...]] = field(default_factory=list)
 
@@ -70,12 +71,14 @@ def _from_runs(paths: Sequence[Path]) -> Export:
     for path in paths:
         log = read_run(path)
         export.notes += [f"{path}: {note}" for note in log.notes]
+        export.damaged |= log.incomplete
         mark = tuple((d.request_id, o.duration_s, o.score) for d, o in log.recoveries())
         if mark and seen.setdefault(mark, path) != path:
             export.notes.append(f"{path}: is the same run as {seen[mark]}, and is left out.")
             continue
         runs.append(log.offers())
         if lost := {o.decision_id for o in log.outcomes.values()} - {0, *log.decisions}:
+            export.damaged = True
             export.notes.append(
                 f"{path}: {len(lost)} outcomes lack their decision and have no row."
             )
@@ -109,6 +112,7 @@ def _add_team(export: Export, home: Path, protocol: Protocol, team: Team) -> Non
     """
     study, progress = protocol.study, folder.progress_in(folder.sittings(home))
     export.notes += [f"{home.name}: {note}" for note in progress.notes]
+    export.damaged |= progress.incomplete
     members = {member.id: member for member in team.members}
     owed = [
         question

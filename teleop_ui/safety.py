@@ -119,7 +119,7 @@ class SafetyView:
         held = [rover for rover in rovers if any(holds(stop, rover) for stop in stops)]
         widest_first = sorted(stops, key=lambda stop: bool(stop.rover))
         told = dict.fromkeys(self.describe(stop, BANNER_REASON) for stop in widest_first)
-        facts = [words.some([*told], most, ". ")]
+        facts = [words.some([*told], most, "; ")]
         title = f"STOPPED: {words.some(held)}"
         if not held or not all(map(self.confirmed, held)):
             doubtful = words.some([rover for rover in held if not self.confirmed(rover)])

@@ -51,13 +51,14 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         summary = {**files, "rows": len(rows), "operators": operators}
         losses = {"incomplete": export.missing, "left_out": left_out, "notes": export.notes}
-        print_json({**summary, "simulated": simulated, **losses, "unanswered": export.unanswered})
+        losses |= {"unanswered": export.unanswered, "damaged": export.damaged}
+        print_json({**summary, "simulated": simulated, **losses})
     else:
         label = f", simulated: {len(simulated)}" if simulated else ""
         done = f"Wrote {args.out} (rows: {len(rows)}, operators: {len(operators)}{label})."
         also = " and ".join(path.name for path in list(files.values())[1:])
         print_lines([*export.notes, *gaps, done, f"Beside it: {also}."])
-    return 0
+    return 1 if export.damaged else 0
 
 
 def _beside(table: Path, what: str) -> Path:

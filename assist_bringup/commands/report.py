@@ -6,6 +6,7 @@ from pathlib import Path
 
 from assist_bringup.commands.period import add_period_options
 from assist_bringup.commands.printing import print_json, print_lines
+from assist_data.bag.ration import left_out
 from assist_data.output import result_folder
 from assist_study.runs.log import read_run
 from assist_study.runs.outputs import REPORT
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     log = read_run(args.source, parse_period(args.since, args.until))
     home = log.source.parent
+    log.notes += left_out(home / "bag")
     page = run_report(log, home)
     if args.out is None and args.source.resolve() == home.resolve() and os.access(home, os.W_OK):
         page.write(path := home / REPORT, replace=True)
@@ -37,8 +39,9 @@ def run(args: argparse.Namespace) -> int:
         "stops": len(log.stops.held) + len(log.stops.lifted),
     }
     if args.json:
-        print_json({"report": path, **counts, "simulated": log.simulated(), "notes": log.notes})
+        losses = {"notes": log.notes, "incomplete": log.incomplete}
+        print_json({"report": path, **counts, "simulated": log.simulated(), **losses})
     else:
         shown = ", ".join(f"{name}: {count}" for name, count in counts.items())
         print_lines([*log.notes, f"Wrote {path} ({shown})."])
-    return 0
+    return 1 if log.incomplete else 0

@@ -50,6 +50,7 @@ class Progress:
     answers: dict[tuple[str, str], int] = field(default_factory=dict)  # By member and key.
     notes: list[str] = field(default_factory=list)
     damaged: bool = False  # A record of consent may have been lost.
+    incomplete: bool = False  # So may a part of a sitting's journal.
 
     @property
     def trials_done(self) -> int:
@@ -145,6 +146,7 @@ def _add_trials(progress: Progress, run: Path, void: set[str]) -> None:
         progress.notes.append(f"{error}.")
         return
     progress.notes += log.notes
+    progress.incomplete |= log.incomplete
     closed = {outcome.request_id for outcome in log.outcomes.values() if outcome.final}
     progress.attempts.update(request.subtask_id for request in log.requests.values())
     progress.unanswered |= {r.subtask_id for r in log.requests.values() if r.id not in closed}

@@ -8,6 +8,7 @@ from assist_data.bag.ration import left_out
 from assist_data.table import RUN_TABLE, write_table
 from assist_selector import journal
 from assist_selector.prior import recovery_rows
+from assist_selector.salvage import bags_in
 from assist_study.runs.log import RunLog, read_run
 from assist_study.runs.report.page import run_report
 
@@ -25,7 +26,7 @@ def write_run_outputs(folder: Path) -> list[str]:
             raise AssistError(f"{bag}: {error.strerror}; make room on the disk") from None
         notes.append("The recorder did not close the bag, so its last moments are lost.")
     path = folder / journal.FILE_NAME
-    log = read_run(path) if path.exists() else RunLog(path)
+    log = read_run(folder) if path.exists() or bags_in(folder) else RunLog(path)
     log.notes += notes
     if not (folder / RUN_TABLE).exists():
         write_table(folder / RUN_TABLE, recovery_rows([log.offers()]))

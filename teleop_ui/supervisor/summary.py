@@ -33,7 +33,8 @@ MAX_LINES = 30
 MAX_FILTER = 200
 MAX_REASONS = 10
 NO_SENSOR = "no sensor"  # The note of an indicator that the mission has no source for.
-ALERTS_SHOWN_ANYWAY = ("held", "on_site", "silent")  # As a stop, or as a robot's state.
+# These show as a stop, as a robot's state, or as the selector's own error.
+ALERTS_SHOWN_ANYWAY = ("held", "on_site", "silent", "journal_damaged")
 
 ACTIONS = {
     "dismiss": Label("Dismiss"),
@@ -157,8 +158,7 @@ def _attention(view: Overview, calm: Status, private: bool) -> Status:
     troubles = {rover: view.safety.trouble(rover) for rover in view.roster.rovers}
     unhelped = view.unhelped.current
     errors = [problem for problem in problems(view, private=private) if problem.is_error]
-    facts = [words.sentence(view.board.damage)] if view.board.damage else []
-    facts += [problem.text for problem in errors if problem.event == "waiting"]
+    facts = [problem.text for problem in errors if problem.event == "waiting"]
     facts += [f"{rover}: {trouble}" for rover, trouble in troubles.items() if trouble]
     facts += map(unhelped_text, unhelped)
     facts += [problem.text for problem in errors if not problem.rover]

@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -51,6 +53,16 @@ def test_a_run_with_no_recoveries(tmp_path):
     write_run_outputs(scripted_run(tmp_path, 0))
     assert read_table(tmp_path).rows == ()
     assert "Nobody was asked" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize("command", ["report", "export"])
+def test_a_damaged_journal_with_no_bag_gives_what_is_left_and_exits_1(tmp_path, capsys, command):
+    run, out = scripted_run(tmp_path / "run", 12), tmp_path / "out"
+    with closing(sqlite3.connect(run / "journal.sqlite")) as journal, journal:
+        last = "SELECT max(number) FROM entries WHERE kind = 'Outcome'"
+        journal.execute(f"UPDATE entries SET crc = 0 WHERE number = ({last})")
+    assert main([command, str(run), "--out", str(out)]) == 1
+    assert out.exists() and "damaged" in capsys.readouterr().out
 
 
 def test_runs_are_exported_one_after_another_and_none_twice(tmp_path, capsys):
