@@ -16,6 +16,7 @@ from assist_common.errors import AssistError, InputError
 from assist_common.mission.file import read_mission, write_mission
 from assist_common.mission.model import Mission
 from assist_common.mission.safety import refuse_unsafe
+from assist_selector.policies.registry import without_revision
 from assist_sim.simulator import CAMERA_HZ_PANELS, Gazebo, Simulator, prepare_simulator
 from teleop_ui.web.access import Endpoint
 from teleop_ui.web.users import read_users
@@ -52,6 +53,7 @@ class Service:
         self.marker = claim_folder(self.folder)
         if self._stored.exists() and any(self.folder.glob("journal.*")):
             old = read_mission(self._stored)
+            old = replace(old, policy_settings=without_revision(old.policy, old.policy_settings))
             self._check_change(changes.check_restart, old, self.mission)
             tell(f"carrying on from the stored mission: {changes.describe(old, self.mission)}")
         if web:

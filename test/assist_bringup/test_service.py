@@ -19,6 +19,7 @@ from assist_bringup.service.service import Service
 from assist_common.errors import InputError
 from assist_common.mission.file import read_mission
 from assist_common.pose import Pose
+from support.samples import sample
 from teleop_ui.web.access import Endpoint
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="services need Linux")
@@ -134,6 +135,16 @@ def test_a_restart_drops_nobody_and_says_what_changed(serve, tmp_path, capsys, m
         serve(LONG.partition("    max_speed")[0])
     serve(LONG.replace(": 5", ": 6"))
     assert "stored mission: help.offer_timeout_s: 5.0 -> 6.0\n" in capsys.readouterr().out
+
+
+def test_a_folder_of_the_last_release_is_carried_on_and_closed(serve, tmp_path, capsys):
+    stored = sample("v3_service", tmp_path / "state") / "mission.yaml"
+    text = stored.read_text()
+    assert "policy_settings: {}" in text
+    stored.write_text(text.replace("policy_settings: {}", "policy_settings: {revision: 2}"))
+    serve(text.replace("  on_expiry: resume\n", ""))
+    assert "rovers.cart.on_expiry: resume -> hold" in capsys.readouterr().out
+    assert not stored.parent.stat().st_mode & 0o077
 
 
 def test_a_folder_in_use_or_a_runs_is_refused(serve, tmp_path):
