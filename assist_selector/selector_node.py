@@ -12,7 +12,7 @@ from rclpy.executors import Executor
 from rclpy.parameter import Parameter
 
 from assist_common import steady, topics
-from assist_common.errors import AssistError, RefusedError
+from assist_common.errors import RefusedError
 from assist_common.mission.model import SECONDS, Mission
 from assist_common.pulse import RELOAD_STATUS
 from assist_common.records import (
@@ -193,7 +193,7 @@ class SelectorNode(AssistNode):
             self._selector.stops.hear_release(release)
 
     @contextmanager
-    def _refusing(self, receipt: Receipt, also: type[AssistError] = RefusedError) -> Iterator[None]:
+    def _refusing(self, receipt: Receipt, also: type[Exception] = RefusedError) -> Iterator[None]:
         try:
             yield
         except (RefusedError, also) as error:
