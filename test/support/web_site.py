@@ -99,9 +99,10 @@ def serving(folder, endpoint=PLAIN):
         for browser in site.browsers:
             site.run(browser.client.close())
         site.wait(0.02)
-        for task in asyncio.all_tasks(site.door.loop):
-            task.cancel()
-        site.wait(0.01)
+        while tasks := asyncio.all_tasks(site.door.loop):
+            for task in tasks:
+                task.cancel()
+            site.wait(0.01)
         site.door.loop.close()
         site.door.listener.close()
         asyncio.set_event_loop(None)

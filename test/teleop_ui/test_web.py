@@ -170,8 +170,8 @@ def record(folder, messages):
 @pytest.mark.parametrize("simulated_clock", [False, True])
 def test_a_past_request_opens_with_its_course_and_its_own_video(site, simulated_clock):
     bench, start_s = site.rig.bench, 1.8e9
-    bench.now_s, bench.present = 100.0 if simulated_clock else start_s, {"pat": True}
-    bench.wait(0)
+    bench.present = {"pat": True}
+    bench.wait(0 if simulated_clock else start_s - bench.now_s)
     bench.recover("q1", seconds=4.0, reason="<i>Stuck</i>")
     eye, other = (
         replace(topics.COMPRESSED_CAMERA, name=f"/{r}/eye/compressed") for r in ("r1", "r2")
