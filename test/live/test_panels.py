@@ -67,7 +67,7 @@ def test_stops_and_alarms_reach_both_panels_with_and_without_the_selector(ros):
     view.stop_all()
     both_say("No word from the selector", {"pat", "supervisor"})
     assert "not yet stored" in headline(view).detail
-    assert "resume" not in headline(view).actions
+    assert not headline(view).actions
     ros.publisher(topics.CMD_VEL.of("cart"))
     both_say("ALARM", {"pat", "supervisor"})
 
