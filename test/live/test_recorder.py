@@ -7,7 +7,16 @@ from dataclasses import replace
 import pytest
 
 from assist_common import topics
-from assist_common.records import Board, ControlState, Decision, HelpRequest, RunInfo, Ticket
+from assist_common.records import (
+    Board,
+    ControlState,
+    Decision,
+    HelpRequest,
+    RunInfo,
+    Stop,
+    Stops,
+    Ticket,
+)
 from assist_data.bag.names import stored_name
 
 MISSION = "{rovers: [{id: rover_1, external: true}], operators: [{id: ann}]}"
@@ -84,3 +93,29 @@ def test_a_service_keeps_jpeg_around_requests_and_follows_a_reload(ros):
     assert ros.wait_for_exit(recorder) == 0
     assert (count(topics.BOARD), count(camera)) == ([2, 1], [0, 0])
     assert len(list(ros.out.glob("bags/*/metadata.yaml"))) == 2
+
+
+def test_a_run_at_its_bound_says_so_and_keeps_decisions_and_new_stops(ros):
+    from sensor_msgs.msg import Image
+
+    record = "{video: raw, video_fps: 10, max_disk_gb: 0.01}"
+    ros.start_node("recorder", f"{MISSION[:-1]}, record: {record}}}")
+    split, camera = ros.out / "bag" / "bag_0.db3", topics.CAMERA.of("rover_1")
+    show, announce = ros.publisher(camera), ros.publisher(topics.STOPS)
+    frame = Image(width=1000, height=2000, step=3000, encoding="rgb8")
+    frame.data.frombytes(bytes(6_000_000))
+    diagnostics = ros.listen(topics.DIAGNOSTICS)
+
+    def told():
+        show(frame)
+        time.sleep(0.2)
+        return any("has reached" in s.message for each in diagnostics for s in each.status)
+
+    ros.wait_until(told, "the error")
+    frames = stored(split, camera)
+    for serial in range(5):
+        announce(Stops(serial=serial, stops=(Stop(rover="rover_1"),) if serial > 2 else ()))
+        told()
+    ros.publisher(topics.DECISIONS)(Decision(id=1))
+    ros.wait_until(lambda: stored(split, topics.DECISIONS), "the decision")
+    assert (stored(split, camera), stored(split, topics.STOPS)) == (frames, 2)
