@@ -106,7 +106,7 @@ class SafetyView:
         }
         text = causes.get(stop.cause, pressed)
         if stop.reason:
-            text += f": {stop.reason[:most]}{'…' if stop.reason[most:] else ''}".rstrip(".")
+            text += f": {stop.reason[:most].rstrip('. ')}{' […]' if stop.reason[most:] else ''}"
         if includes(self.sender.releasing, stop):
             return f"{text} (being released)"
         return f"{text} (not yet stored)" if stop in self.sender.unstored else text

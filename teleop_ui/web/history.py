@@ -1,7 +1,6 @@
 """Past requests, from the journal, with their video from the bags. Every call reads the disk."""
 
 import time
-from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -75,12 +74,12 @@ class History:
         outcome, course = self._course(number)
         ask = course[0] if isinstance(course[0], Ask) and course[0].kind != AskKind.DRIVE else None
         shots: Sequence[footage.Shot] = ()
-        start_s, picture = 0.0, ""
+        start_s, picture = 0.0, None
         no_video = "No video of this request was recorded, or it has been deleted."
         try:
             if span := self._span(outcome, course):
                 start_s, shots = span[0], self._find_shots(number, outcome, span)
-                picture = self._picture(outcome, span) if ask else ""
+                picture = self._picture(outcome, span) if ask else None
         except AssistError as error:
             no_video = f"The video cannot be shown: {error}"
         responses = [entry for entry in course if isinstance(entry, Response)]
@@ -143,11 +142,10 @@ class History:
         self._shots = dict([*self._shots.items()][1 - MAX_KEPT :]) | {number: shots}
         return shots
 
-    def _picture(self, outcome: Outcome, span: tuple[float, float]) -> str:
-        """A question's, as a data address. The journal keeps it only while the request is open."""
+    def _picture(self, outcome: Outcome, span: tuple[float, float]) -> bytes | None:
+        """A question's. The journal keeps it only while the request is open."""
         data = footage.picture_of(self._folder, outcome.request_id, span[0] - MARGIN_S, span[1])
-        packed = Packed(0.0, data)
-        return "" if packed.fault else f"data:{packed.mime};base64,{b64encode(data).decode()}"
+        return None if Packed(0.0, data).fault else data
 
 
 def _request(entry: Ask | HelpRequest) -> HelpRequest:
@@ -171,7 +169,7 @@ def _matches(outcome: Outcome, roster: Roster, wanted: list[str]) -> bool:
     return all(w == outcome.rover.casefold() if w in rovers else w in told for w in wanted)
 
 
-def _question(ask: Ask, response: Response | None, picture: str) -> dict[str, object]:
+def _question(ask: Ask, response: Response | None, picture: bytes | None) -> dict[str, object]:
     answer = words.answer(response) if response else ""
     choices = [
         Line("✓", choice, "the answer", "good") if choice == answer else Line("○", choice)

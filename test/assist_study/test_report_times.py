@@ -59,9 +59,10 @@ def test_a_killed_robot_and_a_service_that_was_down_are_not_autonomous(tmp_path)
 
 
 def test_a_folder_with_only_a_track_is_autonomous_only_while_positions_came(tmp_path):
-    rows = [f"{s},r,{s},0,{'halted' if s >= 20 else 'autonomy'}" for s in (*range(31), 200)]
+    modes = ["waiting"] * 5 + ["autonomy"] * 15 + ["halted"] * 181
+    rows = [f"{s},r,{s},0,{modes[s]}" for s in (*range(31), 200)]
     (tmp_path / "track.csv").write_text("\n".join(["time_s,rover,x_m,y_m,mode", *rows]))
-    assert spent(tmp_path) == {"AUTONOMOUS": 20, "STOPPED": 10, "UNRECORDED": 170}
+    assert spent(tmp_path) == {"WAITING": 5, "AUTONOMOUS": 15, "STOPPED": 10, "UNRECORDED": 170}
 
 
 @pytest.mark.parametrize("seed", range(10))

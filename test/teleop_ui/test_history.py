@@ -9,6 +9,7 @@ from assist_common.packed import Packed
 from assist_selector import journal
 from support.samples import sample
 from support.selector_bench import Bench
+from support.web_site import serving
 from teleop_ui.web import history
 from teleop_ui.web.history import History
 
@@ -25,7 +26,7 @@ def test_a_question_shows_its_picture_its_choices_and_its_answer(tmp_path):
     opened = past.request(ROSTER, row["number"], reasons=True)
     question = opened["question"]
     assert row["ending"] == opened["ending"] == "Answered: Wait"
-    assert question["text"] and question["picture"].startswith("data:image/jpeg;base64,/9j/")
+    assert question["text"] and Packed(0.0, question["picture"]).picture.width > 1
     assert len(question["choices"]) > 1
     assert [line.text for line in question["choices"] if line.sign == "✓"] == ["Wait"]
     assert question["text"] in opened["lines"][0].text
@@ -63,3 +64,14 @@ def test_the_filter_finds_a_robot_or_a_person_on_every_page(tmp_path, monkeypatc
         return tasks
 
     assert [*map(found, ("", "cart_1", "PAT cart_10", "lee"))] == ["6543210", "6420", "531", ""]
+
+
+def test_the_picture_comes_from_the_server_as_the_pages_policy_demands(tmp_path, monkeypatch):
+    past = history_of(sample("v3_service", tmp_path / "service"))
+    monkeypatch.setattr(history, "History", lambda *_: past)
+    with serving(tmp_path) as site:
+        site.login("sam")
+        rows = site.json("/api/history?filter=cart")["requests"]
+        (number,) = (row["number"] for row in rows if "Answered" in row["ending"])
+        address = site.json(f"/api/history/{number}")["question"]["picture"]
+        assert site.call("GET", f"/{address}").content_type == "image/jpeg"

@@ -24,9 +24,7 @@ class Track:
     time_s: NDArray[np.float64]
     x_m: NDArray[np.float64]
     y_m: NDArray[np.float64]
-    driven: NDArray[np.bool_]
-    paused: NDArray[np.bool_]
-    halted: NDArray[np.bool_]
+    modes: NDArray[np.str_]
 
 
 @dataclass(frozen=True)
@@ -45,6 +43,7 @@ def read_tracks(folder: Path, period: Period) -> dict[str, Track]:
     if not path.exists():
         return {}
     values: dict[str, array[float]] = defaultdict(lambda: array("d"))
+    modes = defaultdict(list)
     with path.open(encoding="utf-8", errors="replace", newline="") as file:
         for row in csv.DictReader(line.replace("\0", "") for line in file):
             try:
@@ -52,12 +51,12 @@ def read_tracks(folder: Path, period: Period) -> dict[str, Track]:
             except (KeyError, TypeError, ValueError):  # A line that a kill cut short.
                 continue
             if period.since_s <= place[0] < period.until_s and on_map(place[1:]):
-                modes = [row["mode"] == mode for mode in (Mode.OPERATOR, Mode.PAUSED, Mode.HALTED)]
-                values[row["rover"]].extend([*place, *modes])
+                values[row["rover"]].extend(place)
+                modes[row["rover"]].append(row["mode"] if row["mode"] in list(Mode) else "")
     tracks = {}
     for rover, flat in values.items():
-        time_s, x_m, y_m, driven, paused, halted = np.array(flat).reshape(-1, 6).T
-        tracks[rover] = Track(time_s, x_m, y_m, driven > 0, paused > 0, halted > 0)
+        time_s, x_m, y_m = np.array(flat).reshape(-1, 3).T
+        tracks[rover] = Track(time_s, x_m, y_m, np.array(modes[rover]))
     return tracks
 
 

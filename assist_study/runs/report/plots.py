@@ -9,6 +9,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from assist_common.records import HelpRequest
+from assist_common.states import Mode
 from assist_data.report.figures import colour, line_style, plain, point_style
 from assist_data.report.page import Page
 from assist_study.runs.report.ground import SitePicture, Track
@@ -41,7 +42,7 @@ def draw_map(
             x_m, y_m = _broken_at_jumps(track)[kept], track.y_m[kept]
             axes.plot(x_m, y_m, color="white", linewidth=3.2, alpha=0.8)
             axes.plot(x_m, y_m, label=plain(rover), **line_style(index))
-            driven_x_m = np.where(track.driven[kept], x_m, np.nan)
+            driven_x_m = np.where(track.modes[kept] == Mode.OPERATOR.value, x_m, np.nan)
             label = None if index else "driven by an operator"
             axes.plot(driven_x_m, y_m, color="black", linewidth=3.2, label=label, zorder=3)
         for index, task_type in enumerate(_commonest([f.task_type for f in failures], MAX_SERIES)):

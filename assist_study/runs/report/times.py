@@ -145,6 +145,5 @@ def _spells_of(track: Track, until_s: float) -> Iterator[Spell]:
     """What a folder from before activity.csv holds: a robot that gave a position was alive."""
     starts_s, ends_s = track.time_s[:-1], track.time_s[1:]
     for row in np.flatnonzero((ends_s - starts_s <= TRACK_GAP_S) & (starts_s < until_s)):
-        held = Activity.PAUSED if track.paused[row] else Activity.AUTONOMY
-        activity = Activity.HALTED if track.halted[row] else held
-        yield Spell(activity, starts_s[row], min(ends_s[row], until_s))
+        if mode := str(track.modes[row]):
+            yield Spell(Activity(mode), starts_s[row], min(ends_s[row], until_s))

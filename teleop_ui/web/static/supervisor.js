@@ -27,7 +27,7 @@ export class Supervisor {
       { key: "fleet" },
       h("dl.tiles", fleet.tiles.map(({ text, below, tone }) => h("div", { "data-tone": tone }, h("dt", below), h("dd", text)))),
       this.#robots(fleet, choose),
-      listed("requests", "Open requests", fleet.requests, "No robot needs help.", this.#reassignment(fleet.reassignable)),
+      listed("requests", "Open requests", fleet.requests, "No request is open.", this.#reassignment(fleet.reassignable)),
       h("div.sights", { key: "sights" }, sights.length > 0 && cameras(sights), map(fleet.ground)),
       card("team", "Operators", "", scrolled("Table of operators", table(fleet.team, "The mission has named no operator yet."))),
       fleet.choices && listed("choices", "Who was chosen, and why", fleet.choices, "Nobody has been asked yet."),
