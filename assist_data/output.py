@@ -1,6 +1,7 @@
 """Places for results. Nothing here overwrites an earlier one."""
 
 import os
+import shutil
 import stat
 import tempfile
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from typing import TextIO
 from assist_common.errors import AssistError, InputError
 
 _DRAFT = ".unfinished_"
+_FULL_BYTES = 2**20
 _PERSONAL = (  # A service's folder may also hold files that are not ours.
     *("mission.yaml", "journal.sqlite*", "selector.snapshot", "physio_state.json", "bag", "bags"),
     *("audit.jsonl*", "events.jsonl", "escalation.json", "stops*.json*", "logs", "track.csv"),
@@ -71,6 +73,14 @@ def new_folder(path: Path) -> Path:
     if used:
         raise InputError(f"{path}: holds earlier results; choose a new or empty output folder")
     return path
+
+
+def disk_trouble(folder: Path) -> str:
+    """Empty while the folder's disk has room."""
+    try:
+        return "the disk is full" if shutil.disk_usage(folder).free < _FULL_BYTES else ""
+    except OSError as error:
+        return f"the folder cannot be reached: {error.strerror}"
 
 
 def make_private(folder: Path) -> None:

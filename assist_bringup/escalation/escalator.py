@@ -94,15 +94,15 @@ class Escalator:
             silent_s = 0.0 if excused else safety.silent_s
             self._alive_s[_name(Kind.SILENT, safety.rover)] = self._steady_s() - silent_s
 
-    def tick(self, now_s: float, *, disk_full: bool = False, trouble: str = "") -> None:
-        """Call this several times a second. `trouble` is `Pulse.trouble`."""
+    def tick(self, now_s: float, *, disk: str = "", trouble: str = "") -> None:
+        """Call this several times a second. The texts say what is wrong with disk and processes."""
         self._now_s, steady_s = now_s, self._steady_s()
         if steady_s - self._ticked_s > _STALL_S:
             self._woken_s = steady_s
         self._ticked_s = steady_s
         if not trouble:
             self._alive_s[Kind.PROCESS_DOWN] = steady_s
-        self._set(Event(event=Kind.DISK_FULL, text="the disk is full"), disk_full)
+        self._set(Event(event=Kind.DISK_FULL, text=disk), bool(disk))
         self._follow_stops()
         if steady_s - self._woken_s < _STALL_S:  # We were the ones who did not listen.
             return

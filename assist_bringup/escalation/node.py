@@ -1,10 +1,8 @@
 """Escalation as a ROS node, apart from the selector so that no webhook can hold up an offer."""
 
 import json
-import shutil
 import sys
 import time
-from contextlib import suppress
 
 from diagnostic_msgs.msg import KeyValue
 
@@ -19,9 +17,9 @@ from assist_common.ros import wire
 from assist_common.ros.connections import Connections
 from assist_common.ros.node import ERROR, OK, AssistNode, run_node
 from assist_common.settings import parse, unparse
+from assist_data.output import disk_trouble
 
 FILE_NAME = "escalation.json"
-FULL_BYTES = 2**20
 
 
 class EscalationNode(AssistNode):
@@ -49,7 +47,7 @@ class EscalationNode(AssistNode):
 
     def _tick(self) -> None:
         trouble = self.pulse.trouble() if self.service else ""  # A run ends, or says so itself.
-        self._escalator.tick(self.now_s(), disk_full=self._disk_full(), trouble=trouble)
+        self._escalator.tick(self.now_s(), disk=disk_trouble(self.out), trouble=trouble)
         alerts = self._escalator.alerts
         for name in self._shown - alerts.keys():
             self.diagnose(name, OK, "nothing to escalate")
@@ -63,11 +61,6 @@ class EscalationNode(AssistNode):
             self._webhook.tick(address, time.monotonic())
         problem = self._webhook.problem if address else ""
         self.diagnose("the webhook", ERROR if problem else OK, problem or "nothing has failed")
-
-    def _disk_full(self) -> bool:
-        with suppress(OSError):
-            return shutil.disk_usage(self.out).free < FULL_BYTES
-        return False
 
     def _load(self) -> Memory:
         try:

@@ -70,7 +70,7 @@ class Site:
         ({"board": None}, "selector_down"),
         ({"board": Board(frozen=True)}, "journal_unwritable"),
         ({"board": Board(damage="3 entries are lost")}, "journal_damaged"),
-        ({"disk_full": True}, "disk_full"),
+        ({"disk": "the disk is full"}, "disk_full"),
         ({"trouble": "no sign of life from the runner"}, "process_down"),
     ],
 )
