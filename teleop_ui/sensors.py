@@ -70,7 +70,7 @@ class Scan:
     def fault(self) -> str:
         if self.mount:
             return ""
-        return f"Scan not drawn: no tf or scan_pose places its frame {self.frame!r:.40}"
+        return f"Scan not drawn: unknown frame {self.frame!r:.40}"
 
     @cached_property
     def points(self) -> tuple[Point, ...]:

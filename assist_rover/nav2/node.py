@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from action_msgs.msg import GoalStatus
+from action_msgs.msg import GoalStatus, GoalStatusArray
 from rclpy.action import ActionClient, ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.qos import qos_profile_action_status_default
 from rclpy.task import Future
 
 from assist_common import topics
@@ -31,6 +32,7 @@ _TUNABLE = {
     "clear_m": (Range(0.001, 1000), "Driving so far alone counts as recovered."),
     "max_requests": (Range(1, 100), "In a row; then it aborts."),
 }
+_ACTIVE = (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING)
 _ENDS = {
     GoalStatus.STATUS_SUCCEEDED: (End.SUCCEEDED, ""),
     GoalStatus.STATUS_CANCELED: (End.CANCELED, "another client cancelled it at Nav2"),
@@ -66,6 +68,11 @@ class Nav2Node(AssistNode):
         self._sent: Any = None
         self._under_way: set[int] = set()  # The attempts that Nav2 has not ended.
         self._halted_s = 0.0
+        self._active: list[Any] = []  # The ids of the goals that Nav2 has, from any client.
+        status = f"{self.resolve_topic_name(nav2)}/_action/status"
+        self.create_subscription(
+            GoalStatusArray, status, self._hear_status, qos_profile_action_status_default
+        )
         self._mode = ""
         self._unconfirmed: dict[str, Score] = {}
         wire.subscribe(self, topics.CONTROL.of(self._settings.rover), self._hear_control)
@@ -184,9 +191,14 @@ class Nav2Node(AssistNode):
     def _hear_result(self, attempt: int, getting: Future) -> None:
         self._under_way.discard(attempt)
         if attempt == self._attempt and self._goal:
-            self._sent, answer = None, getting.result()
+            ours, self._sent, answer = self._sent.goal_id, None, getting.result()
             end, why = _ENDS.get(answer.status, (End.ABORTED, "Nav2 gave up on its goal"))
+            if end == End.ABORTED and any(goal != ours for goal in self._active):
+                end, why = End.CANCELED, "another client replaced it at Nav2"
             self._goal[1].hear_end(end, why, getattr(answer.result, "error_code", 0))
+
+    def _hear_status(self, goals: Any) -> None:
+        self._active = [g.goal_info.goal_id for g in goals.status_list if g.status in _ACTIVE]
 
     def _hear_control(self, state: ControlState) -> None:
         self._mode = state.mode

@@ -69,4 +69,4 @@ def test_a_scan_that_cannot_be_placed_is_not_drawn_and_says_why(joints):
     assert mount("base_link", *joints) == Mount()
     scan = Scan(0.0, 1.0, 0.1, 10.0, np.array([2.0], np.float32), "laser", mount("laser", *joints))
     assert scan.points == ()
-    assert scan.fault == "Scan not drawn: no tf or scan_pose places its frame 'laser'"
+    assert scan.fault == "Scan not drawn: unknown frame 'laser'"

@@ -195,6 +195,10 @@ def test_replaced_goals_call_nobody_and_an_impossible_one_blames_nobody(humble):
     for number in range(60):
         robot.send(client, goal_at(5.0))
         robot.wait(0.1 + 0.03 * (number % 10))
+    replaced = robot.send(client, goal_at(5.0))
+    robot.wait(2)
+    robot.send(ActionClient(humble.node, actions.NavigateToPose, "navigate_to_pose"), goal_at(5.0))
+    humble.wait_until(replaced.done, "the end of the goal that another client replaced")
     arriving = robot.send(client, goal_at(robot.odometry[-1].pose.pose.position.x + 0.6))
     humble.wait_until(arriving.done, "the arrival")
     assert arriving.result().status == GoalStatus.STATUS_SUCCEEDED

@@ -8,9 +8,9 @@ import pytest
 pytest.importorskip("rclpy", reason="needs ROS")
 
 from geometry_msgs.msg import Twist, TwistStamped
-from rclpy.action import ActionClient
+from rclpy.action import ActionClient, ActionServer
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import Image, LaserScan
 
 from assist_common import topics
 from assist_common.records import Presence, Response, Score, Stop
@@ -113,7 +113,11 @@ def test_the_doctor_names_what_a_live_robot_lacks(rig):
     camera = rig.publisher(topics.CAMERA.of("cart"))
     picture = Image(width=2, height=2, step=8, encoding="32FC1", data=bytes(16))
     wire.every(rig.node, 0.1, lambda: camera(picture))
-    given = "--mission", rig.mission_file(MISSION), "--domain", rig.domain
+    laser, scan = rig.node.create_publisher(LaserScan, "scan", 1), LaserScan()
+    scan.header.frame_id = "laser"
+    wire.every(rig.node, 0.1, lambda: laser.publish(scan))
+    mission = make_mission(["a"], [{"id": "cart", "scan_topic": "scan"}])
+    given = "--mission", rig.mission_file(mission), "--domain", rig.domain
     doctor = rig.assist("doctor", "--robot", "cart", *given, "--json")
     assert rig.wait_for_exit(doctor) == 1, doctor.output
     found = {c["name"]: (c["state"], c["detail"]) for c in json.loads(doctor.output)["checks"]}
@@ -121,3 +125,28 @@ def test_the_doctor_names_what_a_live_robot_lacks(rig):
     assert "asks for transient local durability, which" in found["cmd_vel"][1]
     assert "32FC1" in found["camera"][1]
     assert "if it is /odom, name that as odom_topic" in found["odom"][1]
+    assert "its frame 'laser' cannot be placed" in found["scan"][1]
+
+
+def test_the_code_of_an_impossible_nav2_goal_reaches_the_caller(rig):
+    action = pytest.importorskip("nav2_msgs.action", reason="needs nav2_msgs").NavigateToPose
+    if not hasattr(action.Result, "error_code"):
+        pytest.skip("needs Jazzy's nav2_msgs")
+
+    def refuse(handle):
+        handle.abort()
+        return action.Result(error_code=204)
+
+    ActionServer(rig.node, action, "navigate_to_pose", refuse)
+    rig.start_node("selector", MISSION)
+    rig.start_node("control_router", MISSION, rover="cart")
+    rig.start_node("nav2_help", rover="cart")
+    boards, client = rig.listen(topics.BOARD), ActionClient(rig.node, action, "navigate_with_help")
+    rig.wait_until(lambda: client.server_is_ready() and len(boards) > 5, "the nodes")
+    sending = client.send_goal_async(action.Goal())
+    rig.wait_until(sending.done, "the goal's acceptance")
+    ending = sending.result().get_result_async()
+    rig.wait_until(ending.done, "the result")
+    assert (ending.result().status, ending.result().result.error_code) == (ABORTED, 204)
+    assert "the goal is outside the map" in ending.result().result.error_msg
+    assert not any(board.tickets for board in boards)
