@@ -1,12 +1,14 @@
 """The logs of a run's processes."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
 from assist_common.terminal import printable
 
 MAX_LOG_BYTES = 2_000_000
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")  # Classic colours its output even in a file.
 
 
 def log_tail(log: Path, size: int, start: int = 0) -> str:
@@ -14,7 +16,7 @@ def log_tail(log: Path, size: int, start: int = 0) -> str:
     try:
         with log.open("rb") as file:
             file.seek(max(start, log.stat().st_size - size))
-            return file.read(size).decode(errors="replace")
+            return _COLOUR.sub("", file.read(size).decode(errors="replace"))
     except OSError:
         return ""
 

@@ -65,7 +65,7 @@ def test_a_killed_process_comes_back(tmp_path):
 
 
 def test_a_dead_simulator_fails_the_run_and_its_last_words_are_shown(tmp_path, capsys):
-    simulator = shell("simulator", "echo out of memory", life=Life.VITAL)
+    simulator = shell("simulator", r"printf '\033[1;31mout of \033[0mmemory'", life=Life.VITAL)
     assert run(tmp_path, shell("node", f"setsid sleep 600 & {IDLE}"), simulator) == 1
     assert "out of memory" in capsys.readouterr().err
     assert not survivors(tmp_path)
