@@ -15,6 +15,7 @@ from assist_common.records import RoverInfo
 from assist_common.ros import wire
 from assist_common.ros.batches import run_ready
 from assist_common.ros.node import ERROR, OK, AssistNode, run_node
+from assist_data.output import disk_trouble
 from teleop_ui.ros import readers
 from teleop_ui.ros.feeds import Consoles, OverviewFeed
 from teleop_ui.web.access import DEFAULT_ADDRESS, Endpoint
@@ -53,7 +54,8 @@ class WebNode(AssistNode):
         )
         history = History(self.out, _decode)
         self._loop = (door := Door(endpoint)).loop
-        health = Health(overview, self.pulse.trouble, self._pages.logins.trouble)
+        disk = partial(disk_trouble, self.out)
+        health = Health(overview, self.pulse.trouble, self._pages.logins.trouble, disk)
         serve(door, self._pages, history, metrics, health)
         wire.every(self, 0.5, self._report_users)
 
