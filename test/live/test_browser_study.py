@@ -98,7 +98,11 @@ def test_a_refusal_is_erased_by_the_time_that_the_page_says_so(ros):
         ros.wait_until(lambda: is_healthy(port), "the server")
         page = new_page(browser.new_context(**LAPTOP), [])
         page.goto(link)
-        page.get_by_role("button", name="I do not agree").click()
+        refuse = page.get_by_role("button", name="I do not agree")
+        # While the simulator starts, the server may lag enough to drop a click as stale.
+        ros.wait_until(
+            lambda: refuse.get_attribute("aria-pressed") == "true" or refuse.click(), "the choice"
+        )
         page.get_by_role("button", name="Continue").click()
         expect(page.get_by_text("nothing is kept")).to_be_visible()
         os.kill(study.process.pid, signal.SIGKILL)
