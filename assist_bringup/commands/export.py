@@ -50,8 +50,13 @@ def run(args: argparse.Namespace) -> int:
     simulated = sorted({row.operator for row in rows if row.simulated})
     if args.json:
         summary = {**files, "rows": len(rows), "operators": operators}
-        losses = {"incomplete": export.missing, "left_out": left_out, "notes": export.notes}
-        losses |= {"unanswered": export.unanswered, "damaged": export.damaged}
+        losses = {
+            "incomplete": export.missing,
+            "unanswered": export.unanswered,
+            "left_out": left_out,
+            "damaged": export.damaged,
+            "notes": export.notes,
+        }
         print_json({**summary, "simulated": simulated, **losses})
     else:
         label = f", simulated: {len(simulated)}" if simulated else ""
