@@ -21,7 +21,7 @@ install(DIRECTORY ${root}/config ${root}/launch DESTINATION share/${PROJECT_NAME
   PATTERN __pycache__ EXCLUDE)
 install(FILES ${root}/plugin.xml DESTINATION share/${PROJECT_NAME})
 
-function(install_executable name module)
+function(install_executable name module argument)
   configure_file(executable.in executables/${name} @ONLY)
   file(CHMOD ${PROJECT_BINARY_DIR}/executables/${name} PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
@@ -29,13 +29,13 @@ function(install_executable name module)
 endfunction()
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS processes/nodes.py)
-file(STRINGS processes/nodes.py nodes REGEX "^ +\"")
+file(STRINGS processes/nodes.py nodes REGEX "^ +\"[a-z]")
 list(FILTER nodes EXCLUDE REGEX "jetty_node|lockstep_node")  # Gazebo Jetty is in the private runtime only.
 foreach(node ${nodes})
-  string(REGEX MATCH "\"(.+)\": \"(.+)\"" _ ${node})
-  install_executable(${CMAKE_MATCH_1} ${CMAKE_MATCH_2})
+  string(REGEX MATCH "\"(.+)\": " _ ${node})
+  install_executable(${CMAKE_MATCH_1} assist_bringup.node "'${CMAKE_MATCH_1}'")
 endforeach()
-install_executable(assist assist_bringup.cli)
+install_executable(assist assist_bringup.cli "")
 install(PROGRAMS ${PROJECT_BINARY_DIR}/executables/assist DESTINATION bin)
 
 if(BUILD_TESTING)

@@ -19,6 +19,11 @@ def stamp_s(stamp: Any) -> float:
     return float(stamp.sec + stamp.nanosec * 1e-9)
 
 
+def stamp_fields(time_s: float) -> dict[str, int]:
+    sec, nanosec = divmod(round(max(time_s, 0.0) * 1e9), 1_000_000_000)
+    return {"sec": sec, "nanosec": nanosec}
+
+
 def from_message(record: type[T], message: Any) -> T:
     """The record that a message holds."""
     result: T = _reader(cast(Any, record), True)(message)

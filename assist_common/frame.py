@@ -73,7 +73,7 @@ class Frame:
 def to_8_bits(samples: NDArray[Any]) -> NDArray[np.uint8]:
     """Many cameras fill only the low 10, 12 or 14 bits of 16, and no message says which."""
     bits = next(bits for bits in (8, 10, 12, 14, 16) if samples.max() < 2**bits)
-    return (samples >> (bits - 8)).astype(np.uint8)
+    return np.asarray(samples >> (bits - 8), np.uint8)
 
 
 def _from_yuv(samples: NDArray[np.uint8], order: str) -> Image.Image:

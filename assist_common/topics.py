@@ -3,11 +3,15 @@
 Names are relative, so a namespace moves the whole stack. `{}` stands for a rover or operator id.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from assist_common import records as r
+from assist_common import standard as s
+from assist_common.convert import from_message, stamp_fields
 
 T = TypeVar("T")
 
@@ -15,31 +19,51 @@ T = TypeVar("T")
 class Delivery(Enum):
     """STATE keeps the last message for late joiners, HISTORY the last thousand.
 
-    EVENTS and STREAM are reliable with a long and a short queue; LOSSY is best effort.
+    EVENTS and WHOLE are reliable, with a long and a short queue. LOSSY is best effort, and a STREAM
+    is sent reliably but read best effort.
     """
 
     STATE = "state"
     HISTORY = "history"
     EVENTS = "events"
+    WHOLE = "whole"
     STREAM = "stream"
     LOSSY = "lossy"
 
 
+def _as_it_is(message: Any) -> Any:
+    return message
+
+
 @dataclass(frozen=True)
 class Topic(Generic[T]):
-    """A topic that carries records, or, where `record` is None, a standard message as it is."""
+    """On ROS, `read` makes a record of each message, and `fields` says what a record's holds."""
 
     name: str
     type_name: str
     delivery: Delivery
-    record: type[T] | None = None
+    read: Callable[[Any], T] = _as_it_is
+    fields: Callable[[T], s.Fields] | None = None  # A record of assist_msgs needs none.
+    record: type[T] | None = None  # Of assist_msgs.
+    depth: int = 0  # Of the queue, if not the usual one of its delivery.
+
+    @property
+    def raw(self) -> "Topic[Any]":
+        """The same topic with ROS's own messages, for code that needs more than the record."""
+        return Topic(self.name, self.type_name, self.delivery)
 
     def of(self, owner: str) -> "Topic[T]":
         return replace(self, name=self.name.format(owner))
 
 
 def _own(name: str, record: type[T], delivery: Delivery) -> Topic[T]:
-    return Topic(name, f"assist_msgs/msg/{record.__name__}", delivery, record)
+    return Topic(
+        name,
+        f"assist_msgs/msg/{record.__name__}",
+        delivery,
+        partial(from_message, record),
+        record=record,
+    )
 
 
 REQUESTS = _own("assist/requests", r.HelpRequest, Delivery.EVENTS)
@@ -85,12 +109,25 @@ PLAN = _own("{}/plan", r.Plan, Delivery.STATE)
 VERDICT = _own("{}/verdict", r.Verdict, Delivery.STATE)
 MOBILITY = _own("{}/mobility", r.Mobility, Delivery.LOSSY)
 
-CMD_VEL: Topic[Any] = Topic("{}/cmd_vel", "geometry_msgs/msg/Twist", Delivery.STREAM)
-CMD_VEL_STAMPED: Topic[Any] = replace(CMD_VEL, type_name="geometry_msgs/msg/TwistStamped")
-ODOM: Topic[Any] = Topic("{}/odom", "nav_msgs/msg/Odometry", Delivery.STREAM)
-IMU: Topic[Any] = Topic("{}/imu", "sensor_msgs/msg/Imu", Delivery.STREAM)
-CAMERA: Topic[Any] = Topic("{}/camera/image_raw", "sensor_msgs/msg/Image", Delivery.STREAM)
-COMPRESSED_CAMERA: Topic[Any] = replace(CAMERA, type_name="sensor_msgs/msg/CompressedImage")
+CMD_VEL = Topic(
+    "{}/cmd_vel", "geometry_msgs/msg/Twist", Delivery.STREAM, s.velocity_of, s.twist_fields
+)
+CMD_VEL_STAMPED = replace(
+    CMD_VEL, type_name="geometry_msgs/msg/TwistStamped", fields=s.twist_stamped_fields
+)
+ODOM = Topic("{}/odom", "nav_msgs/msg/Odometry", Delivery.STREAM, s.pose_of, s.odometry_fields)
+IMU = Topic("{}/imu", "sensor_msgs/msg/Imu", Delivery.STREAM, s.imu_of, s.imu_fields)
+CAMERA: Topic[Any] = Topic(
+    "{}/camera/image_raw", "sensor_msgs/msg/Image", Delivery.STREAM, s.frame_of
+)
+COMPRESSED_CAMERA = replace(CAMERA, type_name="sensor_msgs/msg/CompressedImage", read=s.packed_of)
+CLOCK: Topic[float] = Topic(
+    "/clock",
+    "rosgraph_msgs/msg/Clock",
+    Delivery.STREAM,
+    fields=lambda t: {"clock": stamp_fields(t)},
+    depth=1,
+)
 
 # A simulated rover's, by ROS's conventions.
 JPEG: Topic[Any] = replace(COMPRESSED_CAMERA, name=f"{CAMERA.name}/compressed")
@@ -98,19 +135,25 @@ CAMERA_INFO: Topic[Any] = Topic(
     "{}/camera/camera_info", "sensor_msgs/msg/CameraInfo", Delivery.STREAM
 )
 JOINT_STATES: Topic[Any] = Topic("{}/joint_states", "sensor_msgs/msg/JointState", Delivery.STREAM)
-DESCRIPTION: Topic[Any] = Topic("{}/robot_description", "std_msgs/msg/String", Delivery.STATE)
-ROUTE: Topic[Any] = Topic("{}/route", "nav_msgs/msg/Path", Delivery.STATE)
+DESCRIPTION: Topic[str] = Topic(
+    "{}/robot_description", "std_msgs/msg/String", Delivery.STATE, fields=lambda t: {"data": t}
+)
+ROUTE = Topic("{}/route", "nav_msgs/msg/Path", Delivery.STATE, fields=s.path_fields)
 MARKERS: Topic[Any] = Topic("assist/markers", "visualization_msgs/msg/MarkerArray", Delivery.STATE)
 TERRAIN: Topic[Any] = replace(MARKERS, name="assist/terrain")
 
 JOY: Topic[Any] = Topic("assist/operators/{}/joy", "sensor_msgs/msg/Joy", Delivery.STREAM)
-DIAGNOSTICS: Topic[Any] = Topic(
-    "/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", Delivery.EVENTS
+DIAGNOSTICS = Topic(
+    "/diagnostics",
+    "diagnostic_msgs/msg/DiagnosticArray",
+    Delivery.EVENTS,
+    s.diagnostics_of,
+    s.diagnostics_fields,
 )
 
 # Between the rover's base and the simulator.
-WHEELS: Topic[Any] = Topic("{}/sim/wheels", "geometry_msgs/msg/Twist", Delivery.STREAM)
-TRUTH: Topic[Any] = Topic("{}/sim/truth", "nav_msgs/msg/Odometry", Delivery.STREAM)
-GAZEBO_WHEELS: Topic[Any] = replace(WHEELS, name="{}/sim/gazebo/wheels")
-GAZEBO_TRUTH: Topic[Any] = replace(TRUTH, name="{}/sim/gazebo/truth")
-PLACE: Topic[Any] = Topic("{}/sim/place", "geometry_msgs/msg/Pose", Delivery.EVENTS)
+WHEELS = replace(CMD_VEL, name="{}/sim/wheels")
+TRUTH = replace(ODOM, name="{}/sim/truth")
+GAZEBO_WHEELS = replace(WHEELS, name="{}/sim/gazebo/wheels")
+GAZEBO_TRUTH = replace(TRUTH, name="{}/sim/gazebo/truth")
+PLACE = Topic("{}/sim/place", "geometry_msgs/msg/Pose", Delivery.EVENTS, s.place_of, s.place_fields)

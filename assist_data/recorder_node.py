@@ -2,7 +2,6 @@
 
 import array
 import struct
-import sys
 import time
 from collections.abc import Iterator
 from functools import cache
@@ -10,22 +9,23 @@ from importlib.util import find_spec
 from operator import itemgetter
 from typing import Any
 
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 
 from assist_common import topics
-from assist_common.frame import Frame
 from assist_common.mission.model import Mission
-from assist_common.ros import cdr, wire
-from assist_common.ros.node import ERROR, OK, AssistNode, run_node
+from assist_common.ros import cdr
+from assist_common.ros.bus import Unserved, qos_of
+from assist_common.ros.messages import message_type
+from assist_common.ros.node import RosHost, RosPart
+from assist_common.standard import ERROR, OK, frame_of
 from assist_common.topics import Delivery, Topic
 from assist_data.bag import rotation
 from assist_data.bag.channel import Channel, Message, rank_of
 from assist_data.bag.definitions import message_definition
 from assist_data.bag.names import stored_name
-from assist_data.bag.recorded import CLOCK, TRANSFORMS, recorded_cameras, recorded_topics
+from assist_data.bag.recorded import TRANSFORMS, recorded_cameras, recorded_topics
 from assist_data.bag.video import AroundRequests, to_jpeg
 from assist_data.bag.writer import BagWriter, RecordingError
 
@@ -34,20 +34,13 @@ MATCH_S = 2.0
 DEPTH = 1000
 
 
-class _Unserved(ReentrantCallbackGroup):
-    """Keeps subscriptions from the executor, which costs many times more a message than a poll."""
-
-    def can_execute(self, entity: object) -> bool:
-        return False
-
-
-class Recorder(AssistNode):
-    def __init__(self) -> None:
-        super().__init__("recorder")
+class Recorder(RosPart):
+    def __init__(self, host: RosHost) -> None:
+        super().__init__(host)
         # Following /clock would wake the executor on every tick; `now_s` reads the recorded one.
-        self.set_parameters([Parameter("use_sim_time", value=False)])
+        self.node.set_parameters([Parameter("use_sim_time", value=False)])
         self._mission_time_s = 0.0
-        self._group = _Unserved()
+        self._group = Unserved()
         self._taps: dict[Topic[Any], Any] = {}
         self._held: AroundRequests[Message] = AroundRequests()
         self._polled_ns, self._frame_due_s = time.time_ns(), 0.0
@@ -59,8 +52,8 @@ class Recorder(AssistNode):
                 self.out / "bag", channels, max_bytes=self.mission.record.max_disk_gb * 1e9
             )
         )
-        wire.every(self, POLL_S, self._poll)
-        wire.every(self, MATCH_S, self._match_cameras)
+        self.bus.every(POLL_S, self._poll)
+        self.bus.every(MATCH_S, self._match_cameras)
 
     def now_s(self) -> float:
         return self._mission_time_s if self.mission.simulated_rovers else super().now_s()
@@ -86,7 +79,7 @@ class Recorder(AssistNode):
             self._topics += TRANSFORMS
         wanted = dict.fromkeys(self._topics, DEPTH) | {topic: 1 for _, topic in self._cameras}
         for topic in self._taps.keys() - wanted.keys():
-            self.destroy_subscription(self._taps.pop(topic))
+            self.node.destroy_subscription(self._taps.pop(topic))
         for topic, depth in wanted.items():
             if topic not in self._taps:
                 self._tap(topic, depth, topic.delivery not in (Delivery.STREAM, Delivery.LOSSY))
@@ -115,11 +108,11 @@ class Recorder(AssistNode):
     def _tap(self, topic: Topic[Any], depth: int, reliable: bool) -> None:
         qos = QoSProfile(
             depth=depth,
-            durability=wire.QOS[topic.delivery].durability,
+            durability=qos_of(topic, reading=True).durability,
             reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
         )
-        kind = wire.message_type(topic.type_name)
-        self._taps[topic] = self.create_subscription(
+        kind = message_type(topic.type_name)
+        self._taps[topic] = self.node.create_subscription(
             kind, topic.name, lambda _: None, qos, callback_group=self._group, raw=True
         )
 
@@ -127,10 +120,10 @@ class Recorder(AssistNode):
         """A best-effort reader loses most large frames, and a reliable one needs such a writer."""
         for _, topic in self._cameras:
             tap = self._taps[topic]
-            writers = self.get_publishers_info_by_topic(tap.topic_name)
+            writers = self.node.get_publishers_info_by_topic(tap.topic_name)
             reliable = all(w.qos_profile.reliability == ReliabilityPolicy.RELIABLE for w in writers)
             if writers and reliable != (tap.qos_profile.reliability == ReliabilityPolicy.RELIABLE):
-                self.destroy_subscription(tap)
+                self.node.destroy_subscription(tap)
                 self._tap(topic, 1, reliable)
 
     def _poll(self) -> None:
@@ -165,7 +158,7 @@ class Recorder(AssistNode):
     def _take_messages(self, now_s: float) -> Iterator[Message]:
         for topic in self._topics:
             for message in self._take(topic, DEPTH):
-                if topic is CLOCK:
+                if topic is topics.CLOCK:
                     sec, nanosec = struct.unpack_from("<iI", message[2], 4)
                     self._mission_time_s = sec + nanosec * 1e-9
                 elif topic is topics.BOARD and self._video == "requests":
@@ -189,31 +182,22 @@ class Recorder(AssistNode):
         for channel, time_ns, data in self._take(topic, 1):
             if self._is_packed_here(topic):
                 image = deserialize_message(data, self._taps[topic].msg_type)
-                layout = image.width, image.height, image.step, image.encoding
-                frame = Frame(0.0, *layout, bytes(image.data), bool(image.is_bigendian))
+                frame = frame_of(image)
                 if frame.fault:
                     self.complain("video", f"{topic.name} is not recorded. {frame.fault}")
                     return
                 jpeg = array.array("B", to_jpeg(frame))
-                kind = wire.message_type(channel.type_name)
+                kind = message_type(channel.type_name)
                 data = cdr.serialize(kind(header=image.header, format="jpeg", data=jpeg))
             yield channel, time_ns, data
 
 
 def _stops_in(data: bytes) -> object:
-    return deserialize_message(data, wire.message_type(topics.STOPS.type_name)).stops
+    return deserialize_message(data, message_type(topics.STOPS.type_name)).stops
 
 
 @cache
 def _definition(type_name: str) -> str:
     return message_definition(
-        type_name, lambda name: wire.message_type(name).get_fields_and_field_types()
+        type_name, lambda name: message_type(name).get_fields_and_field_types()
     )
-
-
-def main() -> int:
-    return run_node(Recorder)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,6 +1,5 @@
 """Serves the action assist/ask_for_help for every robot."""
 
-import sys
 import uuid
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,7 @@ from assist_common.client.asker import Asker
 from assist_common.client.asks import Asks
 from assist_common.mission.model import Mission
 from assist_common.records import Ask, HelpRequest
-from assist_common.ros.node import AssistNode, run_node
+from assist_common.ros.node import RosHost, RosPart
 from assist_common.states import AskKind, Ending, ResponseKind
 from assist_msgs.action import AskForHelp
 
@@ -30,13 +29,13 @@ class _Goal:
     told: Any = None
 
 
-class ActionNode(AssistNode):
-    def __init__(self) -> None:
-        super().__init__("help_action")
+class ActionNode(RosPart):
+    def __init__(self, host: RosHost) -> None:
+        super().__init__(host)
         self._goals: list[_Goal] = []
-        self._asks = Asks(self, self._review)
+        self._asks = Asks(self.bus, self._review)
         self._server = ActionServer(
-            self,
+            self.node,
             AskForHelp,
             ACTION,
             self._serve,
@@ -56,7 +55,7 @@ class ActionNode(AssistNode):
 
     async def _serve(self, handle: Any) -> Any:
         asker = self._asks.open(_ask_of(handle.request, self.now_s()))
-        goal = _Goal(handle, asker, Future(executor=self.executor))
+        goal = _Goal(handle, asker, Future(executor=self.node.executor))
         self._goals.append(goal)
         result = await goal.ended
         if result.ending in _HELPED:
@@ -112,11 +111,3 @@ def _ask_of(goal: Any, now_s: float) -> Ask:
         picture=bytes(goal.picture),
         score_within_s=goal.score_within_s,
     )
-
-
-def main() -> int:
-    return run_node(ActionNode)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

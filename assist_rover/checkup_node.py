@@ -13,14 +13,15 @@ import rclpy
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, LivelinessPolicy, QoSProfile
 
+from assist_common.bus.mounts import HAS_TF, MountReader
 from assist_common.convert import stamp_s
 from assist_common.frame import Frame
 from assist_common.mission.file import read_mission
 from assist_common.mission.team import Rover
-from assist_common.ros import wire
-from assist_common.ros.graph import LiveGraph
-from assist_common.ros.mounts import HAS_TF, MountReader
+from assist_common.ros.bus import RosBus
+from assist_common.ros.messages import message_type
 from assist_common.ros.node import ros_running
+from assist_rover.bus_graph import BusGraph
 from assist_rover.checkup import LATCHED, Endpoint, Seen, absolute, examine, needs_of
 from assist_rover.checkup_wiring import wiring_of
 
@@ -44,10 +45,11 @@ def survey(node: Node, rover: Rover, listen_s: float, stops: list[int]) -> dict[
                 if not need.flows:
                     qos.durability = end.qos_profile.durability
                 hear = partial(_hear, graph.setdefault(topic, Seen(_ends(node, topic))))
-                node.create_subscription(wire.message_type(end.topic_type), topic, hear, qos)
+                node.create_subscription(message_type(end.topic_type), topic, hear, qos)
     if rover.scan_topic and not rover.scan_pose:
         scan = graph.setdefault(absolute(rover.scan_topic), Seen())
-        wire.every(node, 0.2, partial(_place, scan, MountReader(node, rover.scan_topic)))
+        bus = RosBus(node)
+        bus.every(0.2, partial(_place, scan, MountReader(bus, rover.scan_topic)))
     _spin(node, listen_s, stops)
     return graph
 
@@ -101,7 +103,7 @@ def main(rover_id: str, mission: str, listen_s: str) -> int:
     with ros_running() as stops:
         node = Node("checkup", enable_rosout=False, start_parameter_services=False)
         graph = survey(node, rover, float(listen_s), stops)
-        miswired = wiring_of(rover, LiveGraph(node), absolute).faults()
+        miswired = wiring_of(rover, BusGraph(RosBus(node)), absolute).faults()
         node.destroy_node()
     findings = examine(rover, graph, float(listen_s), miswired)
     print(json.dumps([asdict(finding) for finding in findings]))

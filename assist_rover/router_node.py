@@ -1,6 +1,5 @@
 """The control routers of one or many rovers as a ROS node."""
 
-import sys
 import time
 from collections import deque
 from collections.abc import Callable
@@ -8,14 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 
-from assist_common import steady, topics
+from assist_common import topics
+from assist_common.bus.part import Host, Part
 from assist_common.errors import RefusedError
 from assist_common.mission.model import Mission
 from assist_common.mission.safety import refuse_unsafe
 from assist_common.records import Stop
-from assist_common.ros import wire
-from assist_common.ros.connections import Sampler
-from assist_common.ros.node import AssistNode, run_node
 from assist_common.stops.book import StopBook
 from assist_common.stops.file import read_or_stop_all, write_book
 from assist_rover.router_port import RouterPort
@@ -29,35 +26,36 @@ REPEAT_S = 0.5
 SURVEYS_A_TICK = 2  # Asking the graph is slow, so a large fleet takes turns.
 
 
-class RouterNode(AssistNode):
-    def __init__(self) -> None:
-        super().__init__("control_router")
-        rover = self.setting("rover", self.mission.rovers[0].id, "The rover's id in the mission.")
-        rovers = self.setting("rovers", "", "Ids with commas, or * for all that are external.")
+class RouterNode(Part):
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        rover = self.host.setting(
+            "rover", self.mission.rovers[0].id, "The rover's id in the mission."
+        )
+        rovers = self.host.setting("rovers", "", "Ids with commas, or * for all that are external.")
         self._wanted = rovers.split(",") if rovers else [self.mission.rover(rover).id]
         self._file = None
-        if self.get_parameter("out").value:
+        if self.has_folder:
             self.out.mkdir(parents=True, exist_ok=True)
             self._file = self.out / f"stops_{'fleet' if rovers else rover}.json"
         book = read_or_stop_all(self._file) if self._file else StopBook()
-        self._link = link = SelectorLink(book, steady.now_s())
+        self._link = link = SelectorLink(book, self.bus.steady_s())
         self._saved: StopBook | None = None
         self._ports: dict[str, RouterPort] = {}
         self._unsurveyed: deque[RouterPort] = deque()
         self._told: object = None
         self._unsaved = ""
         self._disk = ThreadPoolExecutor(1)  # A slow disk must not hold up a rover's stop.
-        self._sampler = Sampler()
-        self._driving = wire.every(self, DRIVING_TICK_S, self._tick_driving)
-        wire.subscribe(self, topics.BOARD, partial(self._hear, link.hear_board))
-        wire.subscribe(self, topics.STOPS, partial(self._hear, link.hear_stops))
+        self._driving = self.bus.every(DRIVING_TICK_S, self._tick_driving)
+        self.bus.subscribe(topics.BOARD, partial(self._hear, link.hear_board))
+        self.bus.subscribe(topics.STOPS, partial(self._hear, link.hear_stops))
         for topic in (topics.STOP, topics.STOP_REPEATS):
-            wire.subscribe(self, topic, partial(self._hear, self._hear_stop))
+            self.bus.subscribe(topic, partial(self._hear, self._hear_stop))
         self.reload(self.mission)
         if rovers or self.mission.rover(rover).external:
-            wire.every(self, HOLD_S, self._hold)
-        wire.every(self, TICK_S, self._tick)
-        wire.every(self, REPEAT_S, self._repeat)
+            self.bus.every(HOLD_S, self._hold)
+        self.bus.every(TICK_S, self._tick)
+        self.bus.every(REPEAT_S, self._repeat)
 
     def reload(self, mission: Mission) -> None:
         refuse_unsafe(mission)
@@ -72,9 +70,7 @@ class RouterNode(AssistNode):
             self._ports.pop(name).close()
         for name in wanted:
             if name not in self._ports:
-                self._ports[name] = RouterPort(
-                    self, mission, name, self._link, self._sampler, self._driving
-                )
+                self._ports[name] = RouterPort(self, mission, name, self._link, self._driving)
             self._ports[name].router.follow(mission)
         self._unsurveyed.clear()
 
@@ -92,7 +88,7 @@ class RouterNode(AssistNode):
         self._link.hear_stop(stop, self._ports, self.now_s())
 
     def _hear(self, hear: Callable[[T], None], record: T) -> None:
-        self._link.tick(steady.now_s())
+        self._link.tick(self.bus.steady_s())
         try:
             hear(record)
         except RefusedError as refusal:
@@ -121,7 +117,7 @@ class RouterNode(AssistNode):
             self._unsaved = f"the router cannot store stops in {self.out}: {error.strerror}"
 
     def _review(self, ports: list[RouterPort]) -> None:
-        now_s, steady_s = self.now_s(), steady.now_s()
+        now_s, steady_s = self.now_s(), self.bus.steady_s()
         self._link.tick(steady_s)
         for port in ports:
             port.router.tick(now_s, steady_s)
@@ -145,17 +141,8 @@ class RouterNode(AssistNode):
             self._unsurveyed.popleft().survey()
 
     def _repeat(self) -> None:
-        self._sampler.arm()
         for port in self._ports.values():
             port.repeat()
         self._save_and_tell()
         if not self._unsurveyed:
             self._unsurveyed.extend(self._ports.values())
-
-
-def main() -> int:
-    return run_node(RouterNode)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,17 +1,15 @@
-"""The selector as a ROS node."""
+"""The selector on the bus."""
 
 import gc
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from rclpy.executors import Executor
-from rclpy.parameter import Parameter
-
-from assist_common import steady, topics
+from assist_common import topics
+from assist_common.bus.base import Bus
+from assist_common.bus.part import Host, Part
 from assist_common.errors import RefusedError
 from assist_common.mission.model import SECONDS, Mission
 from assist_common.pulse import RELOAD_STATUS
@@ -28,9 +26,7 @@ from assist_common.records import (
     Response,
     Stop,
 )
-from assist_common.ros import wire
-from assist_common.ros.connections import Connections
-from assist_common.ros.node import ERROR, OK, WARN, AssistNode, run_node
+from assist_common.standard import ERROR, OK, WARN
 from assist_common.stops.rules import stop_id
 from assist_selector.journal import JournalDamagedError, JournalWriteError
 from assist_selector.lessons import withholding_readings
@@ -53,16 +49,16 @@ _TUNABLE = {
 }
 
 
-class SelectorNode(AssistNode):
-    def __init__(self) -> None:
-        super().__init__("selector")
-        self._history = Connections(self)
+class SelectorNode(Part):
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self._history = self.bus.branch()
         self._open_history()
-        self._send_fleet = wire.publisher(self, topics.FLEET)
-        self._send_board = wire.publisher(self, topics.BOARD)
-        self._send_stops = wire.publisher(self, topics.STOPS)
-        self._send_refusal = wire.publisher(self, topics.REFUSALS)
-        self._send_receipt = wire.publisher(self, topics.RECEIPTS)
+        self._send_fleet = self.bus.publisher(topics.FLEET)
+        self._send_board = self.bus.publisher(topics.BOARD)
+        self._send_stops = self.bus.publisher(topics.STOPS)
+        self._send_refusal = self.bus.publisher(topics.REFUSALS)
+        self._send_receipt = self.bus.publisher(topics.RECEIPTS)
         self.out.mkdir(parents=True, exist_ok=True)
         self._warn = partial(self.diagnose, "start_from", WARN)
         self._selector = selector = open_selector(
@@ -82,8 +78,8 @@ class SelectorNode(AssistNode):
         self._policy_faults = 0
         self._send_question: dict[str, Callable[[Ask], None]] = {}
         self._shown: dict[str, int] = {}  # The lease whose question each operator was last sent.
-        self._rovers: dict[str, Connections] = {}
-        self._operators: dict[str, Connections] = {}
+        self._rovers: dict[str, Bus] = {}
+        self._operators: dict[str, Bus] = {}
         self._listen(topics.REQUESTS, self._hear_request, then_dispatch=True)
         self._listen(topics.ASKS, self._hear_request, then_dispatch=True)
         self._listen(topics.OPERATOR_RESPONSES, selector.hear_response, then_dispatch=True)
@@ -97,28 +93,21 @@ class SelectorNode(AssistNode):
         self._follow()
         for name, description in _TUNABLE.items():
             usual = float(getattr(self.mission.help, name))
-            self.tunable(name, usual, SECONDS, description, partial(self._tune, name))
+            self.host.tunable(name, usual, SECONDS, description, partial(self._tune, name))
         if info := selector.state.info:
             info = withholding_readings(info) if self.service else info
-            wire.publisher(self, topics.RUN_INFO)(replace(info, format_version=FORMAT_VERSION))
-        self._send_roster, self._roster = wire.publisher(self, topics.ROSTER), RosterView(selector)
-        self._gather = wire.every(self, GATHER_S, self._tick)
-        wire.every(self, TICK_S, self._tick)
-        wire.every(self, 1.0, self._each_second)
+            self.bus.publisher(topics.RUN_INFO)(replace(info, format_version=FORMAT_VERSION))
+        self._send_roster, self._roster = self.bus.publisher(topics.ROSTER), RosterView(selector)
+        self._gather = self.bus.every(GATHER_S, self._tick)
+        self.bus.every(TICK_S, self._tick)
+        self.bus.every(1.0, self._each_second)
         gc.freeze()  # A full collection of what was imported would hold up an offer.
 
     def reload(self, mission: Mission) -> None:
         self._selector.reload(mission)
         self._follow()
-        self.set_parameters([Parameter(n, value=float(getattr(mission.help, n))) for n in _TUNABLE])
-
-    def step(self, executor: Executor) -> None:
-        try:
-            super().step(executor)
-        except JournalDamagedError as error:
-            self.diagnose("journal", ERROR, str(error))
-            self._upkeep.give_up(error)
-            self.exit_status = RELOAD_STATUS
+        for name in _TUNABLE:
+            self.host.show(name, float(getattr(mission.help, name)))
 
     def close(self) -> None:
         self._selector.journal.close()
@@ -144,12 +133,12 @@ class SelectorNode(AssistNode):
             self._operators.pop(name).close()
             del self._send_question[name]
         for name in selector.state.rovers.keys() - self._rovers.keys():
-            ends = self._rovers[name] = Connections(self)
+            ends = self._rovers[name] = self.bus.branch()
             ends.subscribe(
                 topics.SAFETY.of(name), partial(self._attempt, selector.stops.hear_safety)
             )
         for name in selector.state.team.keys() - self._operators.keys():
-            ends = self._operators[name] = Connections(self)
+            ends = self._operators[name] = self.bus.branch()
             hear = partial(self._attempt, selector.hear_indicators, name)
             ends.subscribe(topics.INDICATORS.of(name), hear)
             self._send_question[name] = ends.publisher(topics.QUESTION.of(name))
@@ -162,7 +151,7 @@ class SelectorNode(AssistNode):
             if then_dispatch and self._gather.is_canceled():
                 self._gather.reset()
 
-        wire.subscribe(self, topic, receive)
+        self.bus.subscribe(topic, receive)
 
     def _hear_request(self, asked: HelpRequest | Ask) -> None:
         request = asked.request if isinstance(asked, Ask) else asked
@@ -201,7 +190,7 @@ class SelectorNode(AssistNode):
             raise
 
     def _attempt(self, action: Callable[..., None], *records: Any) -> None:
-        selector, steady_s = self._selector, steady.now_s()
+        selector, steady_s = self._selector, self.bus.steady_s()
         try:
             if selector.steady_s and (stalled_s := steady_s - selector.steady_s) > STALL_S:
                 selector.wake(stalled_s)
@@ -215,6 +204,10 @@ class SelectorNode(AssistNode):
             self.complain("messages", f"refused: {refusal}")
         except JournalWriteError as error:
             self.diagnose("journal", ERROR, f"{error}. Every rover is stopped until then")
+        except JournalDamagedError as error:
+            self.diagnose("journal", ERROR, str(error))
+            self._upkeep.give_up(error)
+            self.exit_status = RELOAD_STATUS
 
     def _open_history(self) -> None:
         self._announcers: dict[type, Callable[[Any], None]] = {
@@ -245,15 +238,15 @@ class SelectorNode(AssistNode):
         selector = self._selector
         self._attempt(selector.expire)
         self._attempt(selector.dispatch)
-        since_s = steady.now_s() - self._board_s
+        since_s = self.bus.steady_s() - self._board_s
         changed = self._board_revision != selector.revision or selector.stops.answer_due
         if since_s >= BOARD_S or (changed and since_s >= TICK_S / 2):
-            self._board_s, self._board_revision = steady.now_s(), selector.revision
+            self._board_s, self._board_revision = self.bus.steady_s(), selector.revision
             if not selector.frozen:  # The list says that its stops are stored.
                 self._send_stops(selector.stops.listing())
-            self._send_questions()
+            self._attempt(self._send_questions)
             self._send_board(board_of(selector))
-        self._upkeep.step()
+        self._attempt(self._upkeep.step)
 
     def _each_second(self) -> None:
         selector = self._selector
@@ -263,17 +256,9 @@ class SelectorNode(AssistNode):
         if policy.faults != self._policy_faults:
             self._policy_faults = policy.faults
             self.diagnose("policy", ERROR, policy.fault)
-        self._upkeep.each_second()
+        self._attempt(self._upkeep.each_second)
         self.diagnose("repair", ERROR if selector.damage else OK, selector.damage or "none")
 
     def _thaw(self) -> None:
         self._selector.thaw()
         self.diagnose("journal", OK, "can be written again")
-
-
-def main() -> int:
-    return run_node(SelectorNode)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

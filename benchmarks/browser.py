@@ -23,8 +23,9 @@ from sensor_msgs.msg import CompressedImage, Image
 
 from assist_common import topics
 from assist_common.records import HelpRequest
-from assist_common.ros import wire
+from assist_common.ros.messages import to_stamp
 from live_bench import cpu_s, make_mission, resident_mb, rig
+from support import wire
 from support.browser import LAPTOP, chromium, is_healthy, new_page, sign_in, spare_port
 from support.scripted_fleet import Side
 from support.slow_link import SlowLink
@@ -73,7 +74,7 @@ def camera(raw):
         else:
             Picture.fromarray(scene).save(file := io.BytesIO(), "JPEG")
             image = CompressedImage(format="jpeg", data=array.array("B", file.getvalue()))
-        image.header.stamp = wire.to_stamp(now_s)
+        image.header.stamp = to_stamp(now_s)
         send(image)
 
     wire.every(node, 1 / RATE_HZ, shoot)

@@ -17,10 +17,11 @@ from live_bench import rig  # isort: skip (it puts test/ on the path)
 
 from assist_common import topics
 from assist_common.frame import Frame
-from assist_common.ros import wire
+from assist_common.ros.bus import RosBus
+from support import wire
+from teleop_ui.feeds.readers import Readers, camera
 from teleop_ui.qt.executor import QtExecutor
 from teleop_ui.robots import Robots
-from teleop_ui.ros.readers import Readers, camera
 
 SIZES = ((640, 480), (1280, 720))
 RATE_HZ, FRAMES, ROUNDS = 30, 90, 3
@@ -43,7 +44,9 @@ def best_effort(node, rover, see):
 
 
 def matched(node, rover, see):
-    Readers(node, lambda frame, _: see(frame.stamp_s)).follow([(camera(Robots()[rover], 0), rover)])
+    Readers(RosBus(node), lambda frame, _: see(frame.stamp_s)).follow(
+        [(camera(Robots()[rover], 0), rover)]
+    )
 
 
 def spin(seconds):

@@ -21,7 +21,7 @@ from assist_common.mission.file import default_mission_path, read_mission
 from assist_common.mission.model import HelpSettings
 from assist_common.mission.team import Operator
 from assist_common.records import HelpRequest
-from assist_common.ros import wire
+from support import wire
 from support.pilot import Pilot, keyboard
 from teleop_ui.qt.console_node import ConsoleWindow, make_application
 from teleop_ui.qt.executor import QtExecutor

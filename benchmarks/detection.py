@@ -16,43 +16,35 @@ import os
 import sys
 import tempfile
 from collections import Counter
-from copy import deepcopy
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
-import rclpy
 from scipy.spatial.transform import Rotation
 from scipy.stats import beta
 
 from assist_bringup.processes.domain import domain_environment, private_domain
 from assist_bringup.processes.lockstep_node import TICK_NS
-from assist_common import steady, topics
+from assist_bringup.processes.nodes import load_node
+from assist_common import topics
+from assist_common.bus.memory import MemoryBus, Network
+from assist_common.bus.part import Host
 from assist_common.mission.file import read_mission
-from assist_common.pose import pose_of
-from assist_common.records import Outcome, Verdict
-from assist_common.ros import wire
-from assist_common.ros.lockstep import Host
-from assist_common.ros.node import AssistNode
+from assist_common.pose import Pose, pose_from
+from assist_common.records import Outcome, ToolState, Verdict
+from assist_common.standard import Imu
 from assist_common.subtasks import current_subtask
-from assist_rover.router_node import RouterNode
-from assist_selector.selector_node import SelectorNode
 from assist_sim.bridges.stepped import SteppedBridge
-from assist_sim.rover.base_node import BaseNode
-from assist_sim.rover.executive_node import ExecutiveNode
 from assist_sim.simulator import prepare_simulator
-from task_monitor.monitor_node import MonitorNode
 
 ROVER = "rover_1"
 STILL_M, STILL_S, LIMIT_S = 0.1, 20.0, 180.0
 # Standard deviations, drawn afresh for each reading.
 PLACE_M, ANGLE_RAD, CONTACT_RAD, OFFSET_M, CAPTURED = 0.02, 0.02, 0.02, 0.001, 0.01
-CUT_OFF = (
-    f"executive:{ROVER}/verdict:=referee/verdict",
-    "task_monitor:assist/requests:=referee/requests",
-    "task_monitor:assist/scores:=referee/scores",
-)
+CUT_OFF = {
+    "executive": {f"{ROVER}/verdict": "referee/verdict"},
+    "task_monitor": {"assist/requests": "referee/requests", "assist/scores": "referee/scores"},
+}
 MISSION = """
 seed: {seed}
 recoveries: 1
@@ -91,59 +83,55 @@ def delivery_succeeds(tool):
     return np.mean(np.hypot(*grains.T) <= tool.funnel_radius_m) >= 0.7
 
 
-class NoisyMonitor(MonitorNode):
-    def __init__(self):
-        super().__init__()
-        self._noise = np.random.default_rng(self.mission.seed).normal
+class Rewired(MemoryBus):
+    def resolve(self, name):
+        return super().resolve(CUT_OFF.get(self._node, {}).get(name, name))
 
-    def _on_odometry(self, odometry):
-        pose = (odometry := deepcopy(odometry)).pose.pose
-        pose.position.x += self._noise(0, PLACE_M)
-        pose.position.y += self._noise(0, PLACE_M)
-        self._shake(pose.orientation)
-        super()._on_odometry(odometry)
 
-    def _on_imu(self, imu):
-        self._shake((imu := deepcopy(imu)).orientation)
-        super()._on_imu(imu)
+class Noisy(Rewired):
+    def __init__(self, network, node, seed):
+        super().__init__(network, node)
+        self._noise = np.random.default_rng(seed).normal
 
-    def _on_tool(self, tool):
-        noisy = replace(
-            tool,
-            contact_rad=tuple(self._noise(tool.contact_rad, CONTACT_RAD).tolist()),
-            grip_offset_m=self._noise(tool.grip_offset_m, OFFSET_M),
-            captured=self._noise(tool.captured, CAPTURED),
-        )
-        super()._on_tool(noisy)
+    def subscribe(self, topic, hear, every_s=0):
+        super().subscribe(topic, lambda record: hear(self._sensed(record)), every_s)
 
-    def _shake(self, q):
+    def _sensed(self, record):
+        match record:
+            case Pose():
+                place = (*self._noise((record.x_m, record.y_m), PLACE_M).tolist(), record.z_m)
+                seen = pose_from(record.stamp_s, place, self._shaken(record.orientation))
+                return replace(seen, speed_mps=record.speed_mps, turn_rps=record.turn_rps)
+            case Imu():
+                return replace(record, orientation=self._shaken(record.orientation))
+            case ToolState():
+                return replace(
+                    record,
+                    contact_rad=tuple(self._noise(record.contact_rad, CONTACT_RAD).tolist()),
+                    grip_offset_m=self._noise(record.grip_offset_m, OFFSET_M),
+                    captured=self._noise(record.captured, CAPTURED),
+                )
+        return record
+
+    def _shaken(self, orientation):
         error = Rotation.from_rotvec(self._noise(0, ANGLE_RAD, 3))
-        q.x, q.y, q.z, q.w = (error * Rotation.from_quat([q.x, q.y, q.z, q.w])).as_quat().tolist()
+        return tuple((error * Rotation.from_quat(orientation)).as_quat().tolist())
 
 
-class Referee(AssistNode):
+class Referee:
     """It also closes the requests, which are kept from the selector."""
 
-    def __init__(self):
-        super().__init__("referee")
-        self.heard = {}
+    def __init__(self, bus):
+        self.heard, self.verdicts = {}, {}
         for topic in (topics.PLAN, topics.TOOL_STATE):
-            wire.subscribe(
-                self, topic.of(ROVER), lambda r: self.heard.update({type(r).__name__: r})
-            )
-        self.verdicts = {}
-        wire.subscribe(self, topics.TRUTH.of(ROVER), lambda o: setattr(self, "pose", pose_of(o)))
-        wire.subscribe(
-            self, topics.VERDICT.of(ROVER), lambda v: self.verdicts.setdefault(v.subtask_id, v)
-        )
-        self.rule = wire.publisher(self, topics.VERDICT.of("referee"))
-        self.place = wire.publisher(self, topics.PLACE.of(ROVER))
-        close = wire.publisher(self, topics.OUTCOMES)
-        scores, ended = (
-            replace(topics.SCORES, name="referee/scores"),
-            Outcome(rover=ROVER, final=True),
-        )
-        wire.subscribe(self, scores, lambda s: close(replace(ended, request_id=s.request_id)))
+            bus.subscribe(topic.of(ROVER), lambda r: self.heard.update({type(r).__name__: r}))
+        bus.subscribe(topics.TRUTH.of(ROVER), lambda pose: setattr(self, "pose", pose))
+        bus.subscribe(topics.VERDICT.of(ROVER), lambda v: self.verdicts.setdefault(v.subtask_id, v))
+        self.rule = bus.publisher(topics.VERDICT.of("referee"))
+        self.place = bus.publisher(topics.PLACE.of(ROVER))
+        close, ended = bus.publisher(topics.OUTCOMES), Outcome(rover=ROVER, final=True)
+        scores = replace(topics.SCORES, name="referee/scores")
+        bus.subscribe(scores, lambda s: close(replace(ended, request_id=s.request_id)))
 
     def judge_next(self, tick):
         """The task, when it really failed or None, and the monitor's alarm or None."""
@@ -154,9 +142,7 @@ class Referee(AssistNode):
             tick()
         verdict = self.verdicts.get(subtask.id)
         if subtask.goal and failed_s is not None:
-            pose = wire.message_type(topics.PLACE.type_name)()
-            pose.position.x, pose.position.y = subtask.goal
-            self.place(pose)
+            self.place(Pose(x_m=subtask.goal[0], y_m=subtask.goal[1]))
             tick(10)
         self.rule(Verdict(subtask_id=subtask.id, attempt=subtask.attempt, status="done"))
         tick()
@@ -191,20 +177,17 @@ def judge_site(seed, count):
         (path := Path(folder, "mission.yaml")).write_text(MISSION.format(seed=seed))
         mission = read_mission(path)
         prepare_simulator(mission, path.parent, gazebo="jetty", speed=0, camera_hz=0, stepped=True)
-        parameters = (f"mission:={path}", f"out:={folder}", "use_sim_time:=true")
-        options = [*(("-p", each) for each in parameters), *(("-r", each) for each in CUT_OFF)]
-        rclpy.init(args=["--ros-args", *chain(*options)])
-        host = Host(0)
-        steady.follow(lambda: host.now_ns * 1e-9)
-        bridge, referee = host.add(SteppedBridge, "", {}), host.add(Referee, "", {})
-        for kind in (BaseNode, RouterNode, SelectorNode, NoisyMonitor, ExecutiveNode):
-            host.add(kind, "", {})
+        network, settings = Network(), {"mission": str(path), "out": folder}
+        own = MemoryBus(network, "referee")
+        bridge, referee = SteppedBridge(Host("gz_bridge", own, settings), own), Referee(own)
+        for name in ("base", "control_router", "selector", "task_monitor", "executive"):
+            bus = Noisy(network, name, seed) if name == "task_monitor" else Rewired(network, name)
+            load_node(name)(Host(name, bus, settings))
 
         def tick(ticks=1):
             for _ in range(ticks):
-                bridge.advance(host.now_ns + TICK_NS)
-                host.run_until(host.now_ns + TICK_NS)
-                host.outbox.clear()  # Nobody listens on ROS.
+                bridge.advance(network.now_ns + TICK_NS)
+                network.run_until(network.now_ns + TICK_NS)
 
         tick(2)
         rows = []

@@ -5,8 +5,8 @@ import argparse
 from nav_msgs.msg import Odometry
 
 from assist_common import topics
-from assist_common.ros import wire
 from live_bench import cpu_s, make_mission, resident_mb, rig, wait
+from support import wire
 
 
 def main(count, duration_s):

@@ -9,9 +9,10 @@ from geometry_msgs.msg import Twist
 
 from assist_common import topics
 from assist_common.records import Command, HelpRequest
-from assist_common.ros import wire
+from assist_common.ros.messages import message_type
 from assist_selector.admission import MAX_REQUESTS, REQUESTS_WINDOW_S
 from live_bench import Crowd, make_mission, rig, wait
+from support import wire
 
 MISSION = make_mission(operators=list("abcdef"), policy="adaptive")
 REQUESTS, COMMANDS = 500, 1500
@@ -21,7 +22,7 @@ def relay():
     rclpy.init()
     node = rclpy.create_node("relay")
     for topic in (topics.REQUESTS, topics.OPERATOR_COMMAND):
-        kind, name = wire.message_type(topic.type_name), topic.record.__name__
+        kind, name = message_type(topic.type_name), topic.record.__name__
         answer = node.create_publisher(Twist, f"bare/{name}/out", 10).publish
         node.create_subscription(kind, f"bare/{name}", lambda _, send=answer: send(Twist()), 10)
     rclpy.spin(node)
@@ -61,7 +62,7 @@ def main():
     with rig() as ros:
         ros.start([sys.executable, __file__, "relay"])
         ros.start_run("--headless", mission=MISSION)
-        crowd = Crowd(ros.node, MISSION)
+        crowd = Crowd(ros.bus, MISSION)
         bare_request, bare_command = bare_probe(ros, HelpRequest), bare_probe(ros, Command)
         command_topic, cmd_vel = topics.OPERATOR_COMMAND.of("r1"), topics.CMD_VEL.of("r1")
         routed = Probe(ros, command_topic, cmd_vel, lambda twist: twist.linear.x)

@@ -10,8 +10,7 @@ from gz.transport import Node as GzNode
 
 from assist_bringup.processes.plan import Changes, load_mission
 from assist_common import topics
-from assist_common.pose import pose_of
-from assist_common.ros import wire
+from assist_common.ros.bus import RosBus
 from assist_sim.simulator import CAMERA_HZ_HEADLESS, prepare_simulator
 from live_bench import cpu_s, resident_mb, rig, wait
 
@@ -47,17 +46,17 @@ def run_speed(rovers, seconds, *options):
     with rig() as ros:
         poses = []
         odometry = topics.ODOM.of("rover_1")
-        listening = wire.subscribe(ros.node, odometry, lambda o: poses.append(pose_of(o)))
+        (listening := RosBus(ros.node)).subscribe(odometry, poses.append)
         started_s = time.monotonic()
         mission = ("--recoveries", 1000, "--seed", 1, "--rovers", rovers)
         run = ros.start_run("--headless", *mission, *options)
         ros.wait_until(lambda: poses and math.hypot(poses[-1].x_m, poses[-1].y_m) > 0.7, "motion")
         moving_s, mission_s, pids = time.monotonic(), poses[-1].stamp_s, run.pids()
         before_s = {name: cpu_s(pid) for name, pid in pids.items()}
-        ros.node.destroy_subscription(listening)  # Listening would take its share of the cores.
+        listening.close()  # Listening would take its share of the cores.
         wait(ros, seconds)
         poses.clear()
-        wire.subscribe(ros.node, odometry, lambda o: poses.append(pose_of(o)))
+        listening.subscribe(odometry, poses.append)
         ros.wait_until(lambda: poses, "a pose")
         seconds = time.monotonic() - moving_s
         speed = (poses[-1].stamp_s - mission_s) / seconds

@@ -5,8 +5,8 @@ import time
 
 import numpy as np
 
-from assist_common.ros import wire
 from live_bench import Crowd, cpu_s, make_mission, resident_mb, rig
+from support import wire
 
 RATE_HZ = 50
 MISSION = make_mission(
@@ -17,7 +17,7 @@ MISSION = make_mission(
 def main(count):
     with rig() as ros:
         pid = ros.start_node("selector", MISSION).process.pid
-        crowd = Crowd(ros.node, MISSION)
+        crowd = Crowd(ros.bus, MISSION)
         ros.wait_until(lambda: crowd.ready)
         start_s, start_cpu_s = time.monotonic(), cpu_s(pid)
 

@@ -8,8 +8,8 @@ import signal
 from contextlib import suppress
 
 from assist_common.mission.file import write_mission
-from assist_common.ros import wire
 from live_bench import Crowd, make_mission, resident_mb, rig
+from support import wire
 
 RATE_HZ = 30
 RECORD = {"rotate_s": 20, "max_disk_gb": 0.02}
@@ -39,7 +39,7 @@ def main(count):
     with rig() as ros:
         file = ros.mission_file(mission())
         service = ros.assist("serve", file, "--state", ros.out, "--domain", ros.domain)
-        crowd = Crowd(ros.node, mission())
+        crowd = Crowd(ros.bus, mission())
         ros.wait_until(lambda: crowd.ready)
         pids, bags_mb = service.pids(), []
         wire.every(ros.node, 1 / RATE_HZ, lambda: crowd.asked < count and crowd.ask())

@@ -16,8 +16,8 @@ import aiohttp
 import numpy as np
 
 from assist_common import topics
-from assist_common.ros import wire
 from live_bench import cpu_s, make_mission, rig
+from support import wire
 from support.browser import spare_port
 from support.scripted_fleet import Side
 from support.web_site import PASSWORD, with_certificate

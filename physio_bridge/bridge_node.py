@@ -1,19 +1,18 @@
 """The physio_bridge node: every operator's sources in, their indicators out."""
 
 import math
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
-from assist_common import steady, topics
+from assist_common import topics
+from assist_common.bus.base import Bus
+from assist_common.bus.part import Host, Part
 from assist_common.errors import AssistError, InputError
 from assist_common.mission.model import Mission
 from assist_common.mission.team import Operator
 from assist_common.records import Briefing, Indicators, Roster, Samples
-from assist_common.ros import wire
-from assist_common.ros.node import OK, WARN, AssistNode, run_node
+from assist_common.standard import OK, WARN
 from assist_common.states import Availability
 from physio_bridge.baseline import Baselines
 from physio_bridge.consent import objection
@@ -34,11 +33,11 @@ class _Seat:
     """What the bridge holds for one operator."""
 
     physiology: Physiology
+    bus: Bus
     state: str = Availability.ABSENT
     sensing: bool = False
     feeds: list[Feed] = field(default_factory=list)
     links: list[TopicLink] = field(default_factory=list)
-    subscriptions: list[Any] = field(default_factory=list)
     markers: MarkerSender | None = None
 
     def hear_briefing(self, briefing: Briefing) -> None:
@@ -47,11 +46,13 @@ class _Seat:
             self.markers.phase(briefing)
 
 
-class BridgeNode(AssistNode):
-    def __init__(self) -> None:
-        super().__init__("physio_bridge")
-        self._study = self.setting("study", False, "Sense only subjects who agree, and are there.")
-        self._file = self.out / FILE_NAME if self.get_parameter("out").value else None
+class BridgeNode(Part):
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self._study = self.host.setting(
+            "study", False, "Sense only subjects who agree, and are there."
+        )
+        self._file = self.out / FILE_NAME if self.has_folder else None
         state = self._load_state()
         self._started_s, self._baselines = state.started_s, Baselines(state.baselines)
         self._saved: State | None = None
@@ -61,11 +62,11 @@ class BridgeNode(AssistNode):
         self._published = Now(-math.inf, -math.inf)
         for operator in self.mission.operators:
             self._add(operator)
-        wire.subscribe(self, topics.ROSTER, self._on_roster)
-        simulated = self.get_parameter("use_sim_time").value  # Its seconds may be short.
-        wire.every(self, TICK_S if simulated else PERIOD_S / 2, self._tick)
-        wire.every(self, PERIOD_S, self._follow_topics)
-        wire.every(self, SAVE_S, self._save_state)
+        self.bus.subscribe(topics.ROSTER, self._on_roster)
+        simulated = self.mission.simulated_rovers  # Its seconds may be short.
+        self.bus.every(TICK_S if simulated else PERIOD_S / 2, self._tick)
+        self.bus.every(PERIOD_S, self._follow_topics)
+        self.bus.every(SAVE_S, self._save_state)
         self._save_state()
 
     def reload(self, mission: Mission) -> None:
@@ -93,18 +94,16 @@ class BridgeNode(AssistNode):
     def _add(self, operator: Operator) -> None:
         who, max_age_s = operator.id, self.mission.help.indicator_max_age_s
         physiology = Physiology(operator, {}, max_age_s, self._baselines)
-        self._seats[who] = seat = _Seat(physiology)
+        self._seats[who] = seat = _Seat(physiology, self.bus.branch())
         self._switch_sensors(seat)
         if who not in self._send:
-            self._send[who] = wire.publisher(self, topics.INDICATORS.of(who))
+            self._send[who] = self.bus.publisher(topics.INDICATORS.of(who))
         if operator.sources and self.mission.record.raw_physiology and who not in self._send_raw:
-            self._send_raw[who] = wire.publisher(self, topics.SAMPLES.of(who))
-        seat.subscriptions += [
-            wire.subscribe(
-                self, topics.SAMPLES.of(who), lambda got: physiology.receive(got, self.now_s())
-            ),
-            wire.subscribe(self, topics.BRIEFING.of(who), seat.hear_briefing),
-        ]
+            self._send_raw[who] = self.bus.publisher(topics.SAMPLES.of(who))
+        seat.bus.subscribe(
+            topics.SAMPLES.of(who), lambda got: physiology.receive(got, self.now_s())
+        )
+        seat.bus.subscribe(topics.BRIEFING.of(who), seat.hear_briefing)
         if any(source.kind == "markers" for source in operator.sources):
             self._open_markers(who, seat)
 
@@ -115,7 +114,7 @@ class BridgeNode(AssistNode):
             feeds = open_feeds(seat.physiology.operator, self._started_s)
             seat.physiology.sense(feeds)
             seat.sensing, seat.feeds = True, list(feeds.values())
-            seat.links = [TopicLink(self, f) for f in seat.feeds if isinstance(f, TopicFeed)]
+            seat.links = [TopicLink(self.bus, f) for f in seat.feeds if isinstance(f, TopicFeed)]
 
     def _close_sensors(self, seat: _Seat, why: str) -> None:
         for feed in seat.feeds:
@@ -133,18 +132,17 @@ class BridgeNode(AssistNode):
         except (AssistError, RuntimeError) as error:
             self.diagnose(f"{who}/markers", WARN, f"no markers are sent: {error}")
             return
-        seat.subscriptions += [
-            wire.subscribe(self, topics.DECISIONS, seat.markers.offer),
-            wire.subscribe(self, topics.OUTCOMES, seat.markers.outcome),
-            wire.subscribe(self, topics.SITTING, seat.markers.block),
-        ]
+        seat.bus.subscribe(topics.DECISIONS, seat.markers.offer)
+        seat.bus.subscribe(topics.OUTCOMES, seat.markers.outcome)
+        seat.bus.subscribe(topics.SITTING, seat.markers.block)
 
     def _remove(self, who: str) -> None:
         seat = self._seats.pop(who)
         self._close_sensors(seat, "the operator has left the mission")
-        self._send[who](seat.physiology.read(Now(self.now_s(), steady.now_s())))  # It is latched.
-        for subscription in seat.subscriptions:
-            self.destroy_subscription(subscription)
+        self._send[who](
+            seat.physiology.read(Now(self.now_s(), self.bus.steady_s()))
+        )  # It is latched.
+        seat.bus.close()
         self.forget(f"{who}/markers")
 
     def _follow_topics(self) -> None:
@@ -160,7 +158,7 @@ class BridgeNode(AssistNode):
 
     def _tick(self) -> None:
         """Publish each mission second, and each real second while the simulator is slow."""
-        now = Now(self.now_s(), steady.now_s())
+        now = Now(self.now_s(), self.bus.steady_s())
         last = self._published
         if int(now.mission_s) == last.mission_s and now.steady_s < last.steady_s + PERIOD_S:
             return
@@ -198,11 +196,3 @@ class BridgeNode(AssistNode):
         else:
             self._saved = state
             self.diagnose("state", OK, "saved")
-
-
-def main() -> int:
-    return run_node(BridgeNode)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,40 +1,36 @@
-"""Escalation as a ROS node, apart from the selector so that no webhook can hold up an offer."""
+"""Escalation on the bus, apart from the selector so that no webhook can hold up an offer."""
 
 import json
-import sys
 import time
-
-from diagnostic_msgs.msg import KeyValue
 
 from assist_bringup.escalation.escalator import Escalator
 from assist_bringup.escalation.events import Memory
 from assist_bringup.escalation.webhook import Webhook
-from assist_common import steady, topics
+from assist_common import topics
+from assist_common.bus.part import Host, Part
 from assist_common.durable import replace_file
 from assist_common.errors import InputError
 from assist_common.mission.model import Mission
-from assist_common.ros import wire
-from assist_common.ros.connections import Connections
-from assist_common.ros.node import ERROR, OK, AssistNode, run_node
 from assist_common.settings import parse, unparse
+from assist_common.standard import ERROR, OK
 from assist_data.output import disk_trouble
 
 FILE_NAME = "escalation.json"
 
 
-class EscalationNode(AssistNode):
-    def __init__(self) -> None:
-        super().__init__("escalation")
+class EscalationNode(Part):
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self._saved = self._load()
-        self._escalator = escalator = Escalator(self.mission, self._saved, steady.now_s)
+        self._escalator = escalator = Escalator(self.mission, self._saved, self.bus.steady_s)
         self._webhook = Webhook(escalator.unsent)
         self._shown: set[str] = set()
-        wire.subscribe(self, topics.BOARD, escalator.hear_board)
-        wire.subscribe(self, topics.OUTCOMES, lambda o: escalator.hear_outcome(o, self.now_s()))
-        wire.subscribe(self, topics.STOPS, escalator.hear_stops)
-        self._routers = Connections(self)
+        self.bus.subscribe(topics.BOARD, escalator.hear_board)
+        self.bus.subscribe(topics.OUTCOMES, lambda o: escalator.hear_outcome(o, self.now_s()))
+        self.bus.subscribe(topics.STOPS, escalator.hear_stops)
+        self._routers = self.bus.branch()
         self.reload(self.mission)
-        wire.every(self, 0.25, self._tick)
+        self.bus.every(0.25, self._tick)
 
     def reload(self, mission: Mission) -> None:
         self._escalator.reload(mission)
@@ -52,8 +48,7 @@ class EscalationNode(AssistNode):
         for name in self._shown - alerts.keys():
             self.diagnose(name, OK, "nothing to escalate")
         for name, event in alerts.items():
-            kind = [KeyValue(key="event", value=event.event)]
-            self.diagnose(name, ERROR, event.text, hardware_id=event.rover, values=kind)
+            self.diagnose(name, ERROR, event.text, rover=event.rover, event=event.event)
         self._shown = set(alerts)
         self._save()  # Before it is sent, so that a repeat after a crash has the same id.
         address = self._escalator.settings.webhook
@@ -81,11 +76,3 @@ class EscalationNode(AssistNode):
                 self.complain(
                     "its file", f"{FILE_NAME}: {error.strerror}; a restart may lose events"
                 )
-
-
-def main() -> int:
-    return run_node(EscalationNode)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -6,22 +6,22 @@ They work side by side for one tick of mission time, then swap what their nodes 
 import marshal
 import os
 import socket
-import sys
 import time
 from abc import ABC, abstractmethod
 from contextlib import suppress
-from importlib import import_module
 from multiprocessing.connection import Connection
 
 from rclpy.executors import Executor
 
 from assist_bringup.processes.lockstep import HOSTED, SIDE_VARIABLE
-from assist_bringup.processes.nodes import NODES
-from assist_bringup.processes.process_list import Process, Stage, process_list
-from assist_common import steady
+from assist_bringup.processes.nodes import load_node
+from assist_bringup.processes.process_list import Parameters, Stage, process_list
+from assist_common import topics
+from assist_common.bus.memory import MemoryBus
+from assist_common.bus.part import Host, Part
 from assist_common.ros.batches import run_ready
-from assist_common.ros.lockstep import Host, Letter
-from assist_common.ros.node import AssistNode, run_node
+from assist_common.ros.mirror import Letter, MirroredNetwork
+from assist_common.ros.node import RosHost, RosPart, run_node
 from assist_data.output import writing_run
 from assist_sim.simulator import CAMERA_HZ_HEADLESS, prepare_simulator
 from assist_sim.world.motion import SENSOR_HZ
@@ -31,18 +31,20 @@ _WAIT_S = 0.05
 _LISTEN_S = 0.02  # On the machine's clock: how long a stop from a panel may wait to be heard.
 
 
-class _Side(AssistNode, ABC):
+class _Side(RosPart, ABC):
     """Itself an ordinary node, which has the pulse."""
 
-    def __init__(self, side: str) -> None:
-        super().__init__(f"lockstep_{side}")
-        self._address = "\0" + self.setting("link", "", "The name of the socket between the two.")
+    def __init__(self, host: RosHost, side: str) -> None:
+        super().__init__(host)
+        self._address = "\0" + self.host.setting(
+            "link", "", "The name of the socket between the two."
+        )
         self._side = side
         self._link: Connection | None = None
-        self._host = Host(0)
-        self._nodes: list[tuple[Stage, AssistNode]] = []
+        sides = {self.bus.resolve(f"lockstep_{each}") for each in HOSTED.values()}
+        self._network = MirroredNetwork(self.ros, sides)
+        self._nodes: list[tuple[Stage, Part]] = []
         self._listened_s = 0.0
-        steady.follow(lambda: self._host.now_ns * 1e-9)
 
     def step(self, executor: Executor) -> None:
         try:
@@ -54,48 +56,55 @@ class _Side(AssistNode, ABC):
             self._listened_s = time.monotonic()
             run_ready(executor, _LISTEN_S)
         if letters is not None:
-            self._host.flush()
-            self._host.post(letters)
+            self._network.flush()
+            self._network.post(letters)
             if due:
-                self._host.listen()
+                self._network.listen()
             self._tick()
 
     def close(self) -> None:
         for _, node in sorted(self._nodes, key=lambda entry: entry[0]):
             node.close()
-            self._host.flush()
+            self._network.flush()
 
     @abstractmethod
     def _swap(self) -> list[Letter] | None:
         """The other side's letters, or None if it is not ready."""
 
     def _tick(self) -> None:
-        self._host.run_until(self._host.now_ns + TICK_NS)
+        self._network.run_until(self._network.now_ns + TICK_NS)
 
     def _start_nodes(self) -> None:
         for process in process_list(self.mission, self.out):
             if HOSTED.get(process.node) == self._side:
-                self._nodes.append((process.stage, self._hosted(process)))
+                host = self._host_for(process.ros_name or process.node, process.parameters)
+                self._nodes.append((process.stage, load_node(process.node)(host)))
                 self.pulse.beat()  # A large fleet takes a while.
 
-    def _hosted(self, process: Process) -> AssistNode:
-        module = import_module(NODES[process.node])
-        (kind,) = (k for k in AssistNode.__subclasses__() if k.__module__ == module.__name__)
-        rover = {"rover": str(process.parameters["rover"])} if process.ros_name else {}
-        node: AssistNode = self._host.add(kind, process.ros_name, rover)
-        return node
+    def _host_for(self, name: str, settings: Parameters) -> Host:
+        shared = {"mission": str(self.out / "mission.yaml"), "out": str(self.out)}
+        return Host(name, MemoryBus(self._network, name), {**shared, **settings})
+
+    def _send(self, link: Connection) -> None:
+        link.send_bytes(marshal.dumps((self._network.now_ns, [*map(tuple, self._network.outbox)])))
+
+
+def _receive(link: Connection) -> tuple[int, list[Letter]]:
+    """The other side's time and letters."""
+    now_ns, letters = marshal.loads(link.recv_bytes())
+    return now_ns, [Letter(*letter) for letter in letters]
 
 
 class _Simulator(_Side):
-    def __init__(self) -> None:
+    def __init__(self, host: RosHost) -> None:
         from gz.transport import Node as GzNode
 
         # Gazebo loads no world until 2 s after a process's first node, so all else goes between.
         self._first_node = GzNode()
         from assist_sim.bridges.stepped import SteppedBridge
 
-        super().__init__("simulator")
-        self._speed = self.setting("speed", 0.0, "The most times real time; 0 for no limit.")
+        super().__init__(host, "simulator")
+        self._speed = self.host.setting("speed", 0.0, "The most times real time; 0 for no limit.")
         with writing_run(self.out):
             prepare_simulator(
                 self.mission,
@@ -106,7 +115,7 @@ class _Simulator(_Side):
                 stepped=True,
             )
         self._start_nodes()
-        self._bridge = self._host.add(SteppedBridge, "", {})
+        self._bridge = SteppedBridge(self._host_for("gz_bridge", {}), self.ros)
         self._nodes.append((Stage.SIMULATOR, self._bridge))
         self._recorded = not self.mission.record.bag
         self._due_s = 0.0
@@ -117,8 +126,8 @@ class _Simulator(_Side):
 
     def _swap(self) -> list[Letter] | None:
         if not self._recorded:  # The first request can come within a second.
-            listeners = self.get_subscriptions_info_by_topic("/clock")
-            self._recorded = any(listener.node_name == "recorder" for listener in listeners)
+            listeners = self.bus.listeners(topics.CLOCK.name)
+            self._recorded = any(listener.node.endswith("/recorder") for listener in listeners)
             time.sleep(_WAIT_S)
         elif self._link is None:
             with suppress(TimeoutError):
@@ -126,8 +135,8 @@ class _Simulator(_Side):
         elif (early_s := self._due_s - time.monotonic()) > 0:
             time.sleep(min(early_s, _WAIT_S))
         elif self._link.poll(_WAIT_S):
-            letters: list[Letter] = marshal.loads(self._link.recv_bytes())
-            self._link.send_bytes(marshal.dumps((self._host.now_ns, self._host.letters)))
+            _, letters = _receive(self._link)
+            self._send(self._link)
             return letters
         return None
 
@@ -136,16 +145,16 @@ class _Simulator(_Side):
             period_s = TICK_NS * 1e-9 / self._speed
             self._due_s = max(self._due_s, time.monotonic() - _WAIT_S) + period_s
         super()._tick()
-        self._bridge.advance(self._host.now_ns)
+        self._bridge.advance(self._network.now_ns)
 
 
 class _Nodes(_Side):
-    def __init__(self) -> None:
-        super().__init__("nodes")
+    def __init__(self, host: RosHost) -> None:
+        super().__init__(host, "nodes")
         self._sent = False
         for node, side in HOSTED.items():  # While the simulator loads.
             if side == self._side:
-                import_module(NODES[node])
+                load_node(node)
 
     def _swap(self) -> list[Letter] | None:
         if self._link is None:
@@ -155,12 +164,11 @@ class _Nodes(_Side):
                     return None
                 self._link = Connection(end.detach())
         if not self._sent:
-            self._link.send_bytes(marshal.dumps(self._host.letters))
+            self._send(self._link)
         self._sent = not self._link.poll(_WAIT_S)
         if self._sent:
             return None
-        news: tuple[int, list[Letter]] = marshal.loads(self._link.recv_bytes())
-        self._host.now_ns, letters = news
+        self._network.now_ns, letters = _receive(self._link)
         return letters
 
     def _tick(self) -> None:
@@ -172,8 +180,5 @@ class _Nodes(_Side):
 
 
 def main() -> int:
-    return run_node(_Simulator if os.environ[SIDE_VARIABLE] == "simulator" else _Nodes)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    side = os.environ[SIDE_VARIABLE]
+    return run_node(f"lockstep_{side}", _Simulator if side == "simulator" else _Nodes)

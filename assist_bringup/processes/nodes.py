@@ -1,25 +1,34 @@
-"""What `ros2 run assist_bringup` calls each node, and its module. CMakeLists.txt reads this."""
+"""What `ros2 run assist_bringup` calls each node, and where it is. CMakeLists.txt reads this."""
+
+from importlib import import_module
+from typing import Any
 
 NODES = {
-    "base": "assist_sim.rover.base_node",
-    "classic_bridge": "assist_sim.bridges.classic_node",
-    "conductor": "assist_study.protocol.conductor_node",
-    "console": "teleop_ui.qt.console_node",
-    "control_router": "assist_rover.router_node",
-    "escalation": "assist_bringup.escalation.node",
-    "executive": "assist_sim.rover.executive_node",
-    "gz_bridge": "assist_sim.bridges.jetty_node",
-    "help_action": "assist_rover.action_node",
-    "lockstep": "assist_bringup.processes.lockstep_node",
-    "markers": "assist_sim.rover.markers_node",
-    "mission_watch": "assist_bringup.processes.watch_node",
-    "nav2_help": "assist_rover.nav2.node",
-    "physio_bridge": "physio_bridge.bridge_node",
-    "recorder": "assist_data.recorder_node",
-    "selector": "assist_selector.selector_node",
-    "sim_bridge": "assist_sim.bridges.ros_gz_node",
-    "simulated_operators": "teleop_ui.simulated.operators_node",
-    "task_monitor": "task_monitor.monitor_node",
-    "transforms": "assist_sim.rover.transforms_node",
-    "web": "teleop_ui.web.web_node",
+    "base": "assist_sim.rover.base_node:BaseNode",
+    "classic_bridge": "assist_sim.bridges.classic_node:ClassicBridge",
+    "conductor": "assist_study.protocol.conductor_node:ConductorNode",
+    "console": "teleop_ui.qt.console_node:main",
+    "control_router": "assist_rover.router_node:RouterNode",
+    "escalation": "assist_bringup.escalation.node:EscalationNode",
+    "executive": "assist_sim.rover.executive_node:ExecutiveNode",
+    "gz_bridge": "assist_sim.bridges.jetty_node:GzBridge",
+    "help_action": "assist_rover.action_node:ActionNode",
+    "lockstep": "assist_bringup.processes.lockstep_node:main",
+    "markers": "assist_sim.rover.markers_node:MarkersNode",
+    "mission_watch": "assist_bringup.processes.watch_node:WatchNode",
+    "nav2_help": "assist_rover.nav2.node:Nav2Node",
+    "physio_bridge": "physio_bridge.bridge_node:BridgeNode",
+    "recorder": "assist_data.recorder_node:Recorder",
+    "selector": "assist_selector.selector_node:SelectorNode",
+    "sim_bridge": "assist_sim.bridges.ros_gz_node:RosGzBridge",
+    "simulated_operators": "teleop_ui.simulated.operators_node:SimulatedNode",
+    "task_monitor": "task_monitor.monitor_node:MonitorNode",
+    "transforms": "assist_sim.rover.transforms_node:TransformsNode",
+    "web": "teleop_ui.web.web_node:WebNode",
 }
+
+
+def load_node(name: str) -> Any:
+    """Its class, a `Part`; or else the function that runs its process."""
+    module, _, member = NODES[name].partition(":")
+    return getattr(import_module(module), member)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from assist_bringup.processes.nodes import NODES
 from assist_bringup.processes.process_list import Parameters, Process
 
 NODE_ENVIRONMENT = {
@@ -29,7 +28,7 @@ def private_route(python: Path, environment: Mapping[str, str]) -> Route:
 
 
 def node_command(python: Path, node: str, parameters: Parameters, name: str = "") -> list[str]:
-    return [str(python), "-m", NODES[node], *ros_arguments(parameters, name)]
+    return [str(python), "-m", "assist_bringup.node", node, *ros_arguments(parameters, name)]
 
 
 def ros_arguments(parameters: Parameters, name: str = "") -> list[str]:

@@ -1,22 +1,20 @@
 """Prints what happens, stores what the report needs, and ends the run when it is over."""
 
 import json
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from assist_bringup.processes import track
 from assist_bringup.processes.watch import Watch
-from assist_common import robot_topics, steady, topics
-from assist_common.pose import pose_of
+from assist_common import robot_topics, topics
+from assist_common.bus.part import Host, Part
+from assist_common.pose import Pose
 from assist_common.pulse import RUNNER
 from assist_common.records import SiteMap
-from assist_common.ros import wire
-from assist_common.ros.connections import Sampler
-from assist_common.ros.node import ERROR, AssistNode, run_node
+from assist_common.standard import ERROR, Diagnostics
 from assist_common.states import Mode
 from assist_common.terminal import printable
 from assist_data.activity import ActivityWriter
@@ -26,15 +24,15 @@ T = TypeVar("T")
 MAX_GAP_S, MAX_SIMULATED_GAP_S = 5.0, 60.0  # Between two looks, on the mission clock.
 
 
-class WatchNode(AssistNode):
-    def __init__(self) -> None:
-        super().__init__("mission_watch")
+class WatchNode(Part):
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         resumed = (self.out / track.FILE_NAME).exists()
         self._watch = watch = Watch(self.mission, self.out, resumed=resumed)
         self._track = track.Track(self.out, bounded=self.service)
         gap_s = MAX_SIMULATED_GAP_S if self.mission.simulated_rovers else MAX_GAP_S
         self._activity = ActivityWriter(self.out, gap_s)
-        self._safety = SafetyView("", lambda _: None, steady.now_s)
+        self._safety = SafetyView("", lambda _: None, self.bus.steady_s)
         self._errors: set[str] = set()
         with self._storing():
             self.out.mkdir(parents=True, exist_ok=True)
@@ -45,31 +43,29 @@ class WatchNode(AssistNode):
         self._narrate(topics.OUTCOMES, watch.hear_outcome)
         self._narrate(topics.BOARD, watch.hear_board)
         self._narrate(topics.STOPS, watch.hear_stops)
-        wire.subscribe(self, topics.STOPS, self._safety.hear)
-        wire.subscribe(self, topics.SITE_MAP, self._store_site)
-        wire.subscribe(self, topics.DIAGNOSTICS, self._tell_errors)
-        sampler = Sampler() if self.service else None  # A fleet's odometry is a flood.
+        self.bus.subscribe(topics.STOPS, self._safety.hear)
+        self.bus.subscribe(topics.SITE_MAP, self._store_site)
+        self.bus.subscribe(topics.DIAGNOSTICS, self._tell_errors)
+        sample_s = 1.1 * track.PERIOD_S if self.service else 0  # A fleet's odometry is a flood.
         for rover in self.mission.rovers:
             self._narrate(topics.PLAN.of(rover.id), watch.hear_plan)
             hear = partial(self._safety.hear, owner=rover.id)
-            wire.subscribe(self, topics.CONTROL.of(rover.id), hear, sampler)
-            wire.subscribe(self, topics.SAFETY.of(rover.id), hear, sampler)
-            wire.subscribe(self, robot_topics.odom(rover), partial(self._place, rover.id), sampler)
-        wire.every(self, 0.5, self._store_activity)
-        if sampler:
-            wire.every(self, 1.1 * track.PERIOD_S, sampler.arm)
-        else:
-            wire.every(self, 0.5, self._end_if_over)
+            self.bus.subscribe(topics.CONTROL.of(rover.id), hear, sample_s)
+            self.bus.subscribe(topics.SAFETY.of(rover.id), hear, sample_s)
+            self.bus.subscribe(robot_topics.odom(rover), partial(self._place, rover.id), sample_s)
+        self.bus.every(0.5, self._store_activity)
+        if not self.service:
+            self.bus.every(0.5, self._end_if_over)
 
     def _narrate(self, topic: topics.Topic[T], hear: Callable[[T], list[str]]) -> None:
         def receive(record: T) -> None:
             for line in hear(record):
                 _print(line)
 
-        wire.subscribe(self, topic, receive)
+        self.bus.subscribe(topic, receive)
 
-    def _tell_errors(self, diagnostics: Any) -> None:
-        for status in diagnostics.status:
+    def _tell_errors(self, diagnostics: Diagnostics) -> None:
+        for status in diagnostics.statuses:
             if status.level != ERROR:
                 self._errors.discard(status.name)
             elif status.name not in self._errors and f"/{RUNNER}: " not in status.name:
@@ -82,8 +78,8 @@ class WatchNode(AssistNode):
             with self._storing():
                 self._activity.add(now_s, activities)
 
-    def _place(self, rover: str, odometry: Any) -> None:
-        pose, control = pose_of(odometry), self._safety.controls.get(rover)
+    def _place(self, rover: str, pose: Pose) -> None:
+        control = self._safety.controls.get(rover)
         self._safety.hear(pose, rover)
         with self._storing():
             self._track.add(self.now_s(), rover, pose, control.mode if control else Mode.WAITING)
@@ -101,8 +97,8 @@ class WatchNode(AssistNode):
             self.complain("files", f"{self.out}: {error.strerror}; the report will have gaps")
 
     def _end_if_over(self) -> None:
-        releasers = self.get_publishers_info_by_topic(self.resolve_topic_name(topics.RELEASE.name))
-        attended = any(each.node_name != "simulated_operators" for each in releasers)
+        releasers = self.bus.publishers(topics.RELEASE.name)
+        attended = any(not each.node.endswith("/simulated_operators") for each in releasers)
         for line in self._watch.look(time.monotonic(), attended=attended):
             _print(line)
         if self._watch.over:
@@ -114,11 +110,3 @@ class WatchNode(AssistNode):
 def _print(line: str) -> None:
     with suppress(OSError):  # A closed terminal or a full disk must not end the run.
         print(line, flush=True)
-
-
-def main() -> int:
-    return run_node(WatchNode)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 
-from rclpy.node import Node
-
 from assist_common import topics
+from assist_common.bus.base import Bus
 from assist_common.client.asker import Asker
 from assist_common.records import Ask, Board, Outcome, Refusal, Response, Score
-from assist_common.ros import wire
 
 _REPEAT_S = 0.5
 
@@ -15,16 +13,16 @@ _REPEAT_S = 0.5
 class Asks:
     """`on_news` is called whenever an asker's ticket or result may have changed."""
 
-    def __init__(self, node: Node, on_news: Callable[[], None]) -> None:
-        self.send_score = wire.publisher(node, topics.SCORES)
-        self._send_ask = wire.publisher(node, topics.ASKS)
+    def __init__(self, bus: Bus, on_news: Callable[[], None]) -> None:
+        self.send_score = bus.publisher(topics.SCORES)
+        self._send_ask = bus.publisher(topics.ASKS)
         self._on_news = on_news
         self._askers: list[Asker] = []
-        wire.subscribe(node, topics.BOARD, self._hear_board)
-        wire.subscribe(node, topics.RESPONSES, self._hear)
-        wire.subscribe(node, topics.OUTCOMES, self._hear)
-        wire.subscribe(node, topics.REFUSALS, self._hear)
-        wire.every(node, _REPEAT_S, lambda: self._tell(Asker.repeat))
+        bus.subscribe(topics.BOARD, self._hear_board)
+        bus.subscribe(topics.RESPONSES, self._hear)
+        bus.subscribe(topics.OUTCOMES, self._hear)
+        bus.subscribe(topics.REFUSALS, self._hear)
+        bus.every(_REPEAT_S, lambda: self._tell(Asker.repeat))
 
     def open(self, ask: Ask) -> Asker:
         self._askers.append(Asker(ask, self._send))

@@ -3,17 +3,15 @@
 import uuid
 from collections.abc import Callable, Sequence
 
-from rclpy.node import Node
-
 from assist_common import topics
+from assist_common.bus.base import Bus
 from assist_common.client.requester import Judge, Requester
 from assist_common.records import HelpRequest, Outcome, Refusal, Score, Ticket
-from assist_common.ros import wire
 
 _REPEAT_S = 0.5
 
 
-class HelpClient:
+class BusClient:
     """Asks for help on behalf of one robot, one request at a time, through restarts and loss.
 
     `judge(ticket)` is called when a recovery ends and returns `(score, complete)`: a score from
@@ -22,18 +20,22 @@ class HelpClient:
     """
 
     def __init__(
-        self, node: Node, rover: str, *, judge: Judge, on_end: Callable[[Outcome], object]
+        self,
+        bus: Bus,
+        rover: str,
+        *,
+        judge: Judge,
+        on_end: Callable[[Outcome], object],
+        log: Callable[[str], object],
     ) -> None:
-        self._node = node
-        self._send_request = wire.publisher(node, topics.REQUESTS)
-        self._send_score = wire.publisher(node, topics.SCORES)
+        self._bus, self._log = bus, log
+        self._send_request = bus.publisher(topics.REQUESTS)
+        self._send_score = bus.publisher(topics.SCORES)
         self._requester = Requester(rover, send=self._send, judge=judge, on_end=on_end)
-        wire.subscribe(
-            node, topics.BOARD, lambda board: self._requester.hear_board(board, self._now)
-        )
-        wire.subscribe(node, topics.OUTCOMES, self._requester.hear_outcome)
-        wire.subscribe(node, topics.REFUSALS, self._hear_refusal)
-        wire.every(node, _REPEAT_S, self._requester.repeat)
+        bus.subscribe(topics.BOARD, lambda board: self._requester.hear_board(board, self._now))
+        bus.subscribe(topics.OUTCOMES, self._requester.hear_outcome)
+        bus.subscribe(topics.REFUSALS, self._hear_refusal)
+        bus.every(_REPEAT_S, self._requester.repeat)
 
     @property
     def request(self) -> HelpRequest | None:
@@ -90,11 +92,11 @@ class HelpClient:
 
     @property
     def _now(self) -> float:
-        return wire.mission_time_s(self._node)
+        return self._bus.now_s()
 
     def _hear_refusal(self, refusal: Refusal) -> None:
         if refusal.rover == self._requester.rover:
-            self._node.get_logger().error(f"refused: {refusal.reason}", throttle_duration_sec=5.0)
+            self._log(f"refused: {refusal.reason}")
         self._requester.hear_refusal(refusal)
 
     def _send(self, record: HelpRequest | Score) -> None:

@@ -13,7 +13,7 @@ from typing import Any
 
 from rclpy.serialization import serialize_message
 
-from assist_common.ros.wire import message_type
+from assist_common.ros.messages import message_type
 
 _HEADER_BYTES = 4
 _SIZES = {

@@ -6,7 +6,6 @@ from assist_common import robot_topics, topics
 from assist_common.mission.model import Mission
 from assist_common.topics import Delivery, Topic
 
-CLOCK: Topic[Any] = Topic("/clock", "rosgraph_msgs/msg/Clock", Delivery.STREAM)
 TRANSFORMS: tuple[Topic[Any], ...] = (
     Topic("/tf", "tf2_msgs/msg/TFMessage", Delivery.STREAM),
     Topic("/tf_static", "tf2_msgs/msg/TFMessage", Delivery.HISTORY),
@@ -59,7 +58,7 @@ def recorded_topics(mission: Mission) -> list[Topic[Any]]:
     """All but the cameras."""
     if not mission.record.bag:
         return []
-    chosen = [*_SHARED, CLOCK] if mission.simulated_rovers else [*_SHARED]
+    chosen = [*_SHARED, topics.CLOCK] if mission.simulated_rovers else [*_SHARED]
     for rover in mission.rovers:
         chosen += [topic.of(rover.id) for topic in _ROVER]
         chosen += [topics.OPERATOR_MOTION.of(rover.id)] if rover.max_side_mps else []

@@ -1,6 +1,5 @@
 """Stands before Nav2's NavigateToPose action, and gets help for the goals that fail."""
 
-import sys
 import time
 from dataclasses import replace
 from functools import partial
@@ -17,8 +16,7 @@ from assist_common.client.asker import Asker
 from assist_common.client.asks import Asks
 from assist_common.errors import AssistError, InputError
 from assist_common.records import Ask, ControlState, Outcome, Score
-from assist_common.ros import wire
-from assist_common.ros.node import AssistNode, run_node
+from assist_common.ros.node import RosHost, RosPart
 from assist_common.settings import Range
 from assist_common.states import Mode
 from assist_rover.nav2.escort import End, Escort, Settings
@@ -39,22 +37,22 @@ _ENDS = {
 }
 
 
-class Nav2Node(AssistNode):
+class Nav2Node(RosPart):
     """Like Nav2, it follows one goal at a time, and a new one replaces the old."""
 
-    def __init__(self) -> None:
-        super().__init__("nav2_help")
+    def __init__(self, host: RosHost) -> None:
+        super().__init__(host)
         try:
             from nav2_msgs.action import NavigateToPose
         except ImportError:
             raise AssistError("nav2_help needs nav2_msgs; run it where Nav2 is sourced") from None
         self._action = NavigateToPose
         self._declare_settings()
-        nav2 = self.setting("nav2_action", "navigate_to_pose", "Nav2's own action.")
-        ours = self.setting("action", "navigate_with_help", "The action that takes its place.")
-        self._nav2 = ActionClient(self, NavigateToPose, nav2)
+        nav2 = self.host.setting("nav2_action", "navigate_to_pose", "Nav2's own action.")
+        ours = self.host.setting("action", "navigate_with_help", "The action that takes its place.")
+        self._nav2 = ActionClient(self.node, NavigateToPose, nav2)
         self._server = ActionServer(
-            self,
+            self.node,
             NavigateToPose,
             ours,
             self._serve,
@@ -62,7 +60,7 @@ class Nav2Node(AssistNode):
             cancel_callback=lambda _: CancelResponse.ACCEPT,
             callback_group=ReentrantCallbackGroup(),
         )
-        self._asks = Asks(self, self._tick)
+        self._asks = Asks(self.bus, self._tick)
         self._goal: tuple[Any, Escort, Future] | None = None
         self._attempt = 0
         self._sent: Any = None
@@ -75,10 +73,10 @@ class Nav2Node(AssistNode):
         )
         self._mode = ""
         self._unconfirmed: dict[str, Score] = {}
-        wire.subscribe(self, topics.CONTROL.of(self._settings.rover), self._hear_control)
-        wire.subscribe(self, topics.OUTCOMES, self._hear_outcome)
-        wire.every(self, TICK_S, self._tick)
-        wire.every(self, 1.0, self._repeat_scores)
+        self.bus.subscribe(topics.CONTROL.of(self._settings.rover), self._hear_control)
+        self.bus.subscribe(topics.OUTCOMES, self._hear_outcome)
+        self.bus.every(TICK_S, self._tick)
+        self.bus.every(1.0, self._repeat_scores)
 
     def close(self) -> None:
         if self._goal:
@@ -103,7 +101,7 @@ class Nav2Node(AssistNode):
             self._sent = None
 
     def ask(self, ask: Ask) -> Asker:
-        self.get_logger().info(f"asking for help: {ask.request.reason}")
+        self.node.get_logger().info(f"asking for help: {ask.request.reason}")
         return self._asks.open(ask)
 
     def score(self, score: Score) -> None:
@@ -114,15 +112,17 @@ class Nav2Node(AssistNode):
 
     def _declare_settings(self) -> None:
         self._settings = usual = Settings(
-            rover=self.setting("rover", "", "The robot's id in the mission."),
-            task_type=self.setting(
+            rover=self.host.setting("rover", "", "The robot's id in the mission."),
+            task_type=self.host.setting(
                 "task_type", Settings.task_type, "The task type of its requests."
             ),
         )
         if not usual.rover:
             raise InputError("give the robot's id: --ros-args -p rover:=ID")
         for name, (limits, description) in _TUNABLE.items():
-            self.tunable(name, getattr(usual, name), limits, description, partial(self._tune, name))
+            self.host.tunable(
+                name, getattr(usual, name), limits, description, partial(self._tune, name)
+            )
 
     def _tune(self, name: str, value: Any) -> None:
         """It holds from the next goal."""
@@ -143,7 +143,7 @@ class Nav2Node(AssistNode):
             self._tick()
         place = handle.request.pose.pose.position
         escort = Escort(self._settings, (place.x, place.y), self)
-        ended = Future(executor=self.executor)
+        ended = Future(executor=self.node.executor)
         self._goal = handle, escort, ended
         await ended
         result = self._action.Result()
@@ -211,11 +211,3 @@ class Nav2Node(AssistNode):
     def _repeat_scores(self) -> None:
         for score in self._unconfirmed.values():
             self._asks.send_score(score)
-
-
-def main() -> int:
-    return run_node(Nav2Node)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -3,13 +3,13 @@
 Its plugins publish the clock, the IMU, the joints and the camera themselves.
 """
 
-import sys
+from dataclasses import replace
 from typing import Any
 
 from gazebo_msgs.srv import GetEntityState, SetEntityState
 
-from assist_common.ros import wire
-from assist_common.ros.node import run_node
+from assist_common.pose import Pose
+from assist_common.ros.node import RosHost
 from assist_sim.bridges.relayed import RelayedBridge
 from assist_sim.world.motion import Placement, model_name, to_body
 
@@ -17,13 +17,13 @@ _ASK_S = 0.4
 
 
 class ClassicBridge(RelayedBridge):
-    def __init__(self) -> None:
-        super().__init__("classic_bridge")
-        self._set_state = self.create_client(SetEntityState, "sim/set_entity_state")
-        self._get_state = self.create_client(GetEntityState, "sim/get_entity_state")
+    def __init__(self, host: RosHost) -> None:
+        super().__init__(host)
+        self._set_state = host.node.create_client(SetEntityState, "sim/set_entity_state")
+        self._get_state = host.node.create_client(GetEntityState, "sim/get_entity_state")
         self._question: Any = None
         self._posed = False
-        wire.every(self, _ASK_S, self._ask_if_silent)
+        self.bus.every(_ASK_S, self._ask_if_silent)
 
     def place(self, rover: str, where: Placement) -> None:
         if not self._set_state.service_is_ready():
@@ -46,18 +46,11 @@ class ClassicBridge(RelayedBridge):
             self._question.add_done_callback(self.hear_simulator)
         self._posed = False
 
-    def on_truth(self, rover: str, truth: Any) -> None:
+    def on_truth(self, rover: str, truth: Pose) -> None:
         self._posed = True
         self.hear_simulator()
-        q = truth.pose.pose.orientation
-        for v in (truth.twist.twist.linear, truth.twist.twist.angular):  # Given in the map frame.
-            v.x, v.y, v.z = to_body((v.x, v.y, v.z), (q.x, q.y, q.z, q.w))
-        self.publish_truth(rover, truth)
-
-
-def main() -> int:
-    return run_node(ClassicBridge)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+        rotation = truth.orientation  # Its speeds are given in the map's frame.
+        speed, side, climb = to_body((truth.speed_mps, truth.side_mps, truth.climb_mps), rotation)
+        roll, pitch, turn = to_body((truth.roll_rps, truth.pitch_rps, truth.turn_rps), rotation)
+        truth = replace(truth, speed_mps=speed, side_mps=side, climb_mps=climb)
+        self.publish_truth(rover, replace(truth, roll_rps=roll, pitch_rps=pitch, turn_rps=turn))

@@ -7,11 +7,10 @@ from functools import partial
 from typing import Any
 
 from gz.msgs import image_pb2, model_pb2
-from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image, JointState
 
 from assist_common import topics
-from assist_common.ros import wire
+from assist_common.bus.base import Bus
 from assist_sim.bridges.demand import compressed, is_read, on_demand
 from assist_sim.site import CHASSIS
 from assist_sim.world.motion import SENSOR_HZ
@@ -20,18 +19,18 @@ from assist_sim.world.motion import SENSOR_HZ
 class JettyFeeds:
     """Each is taken from Gazebo only while somebody reads it, and Gazebo renders only then."""
 
-    def __init__(self, node: Node, gz: Any, rover: str) -> None:
+    def __init__(self, bus: Bus, gz: Any, rover: str) -> None:
         self.has_frames = False
-        self._node, self._gz = node, gz
+        self._bus, self._gz = bus, gz
         self._image, self._info = Image(encoding="rgb8"), _camera_info()  # Reused, for speed.
         self._image.header.frame_id = f"{rover}/camera_optical_frame"
         self._info.header = self._image.header
         camera = [topic.of(rover) for topic in (topics.CAMERA, topics.CAMERA_INFO, topics.JPEG)]
         self._send_image, self._send_info, self._send_jpeg = (
-            wire.publisher(node, topic) for topic in camera
+            bus.publisher(topic.raw) for topic in camera
         )
-        self._jpeg_is_read = partial(is_read, node, camera[-1:])
-        self._send_joints = wire.publisher(node, joints := topics.JOINT_STATES.of(rover))
+        self._jpeg_is_read = partial(is_read, bus, camera[-1:])
+        self._send_joints = bus.publisher(joints := topics.JOINT_STATES.of(rover))
         self._joints_tick = -1
         self._relay(image_pb2.Image, f"/{rover}/camera", self._on_image, camera)
         self._relay(model_pb2.Model, f"/{rover}/joints", self._on_joints, [joints])
@@ -43,7 +42,7 @@ class JettyFeeds:
             self._gz.subscribe(kind, source, hear)
             return partial(self._gz.unsubscribe, source)
 
-        on_demand(self._node, partial(is_read, self._node, to), start)
+        on_demand(self._bus, partial(is_read, self._bus, to), start)
 
     def _on_image(self, image: Any) -> None:
         self.has_frames = True

@@ -1,7 +1,6 @@
 """The bridge between Gazebo Jetty and ROS."""
 
 import math
-import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -17,16 +16,14 @@ from gz.msgs import (
     world_stats_pb2,
 )
 from gz.transport import Node as GzNode
-from nav_msgs.msg import Odometry
-from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import Imu
 
 from assist_common import topics
+from assist_common.bus.part import Host
+from assist_common.pose import Vector, pose_from
 from assist_common.records import ControlState
-from assist_common.ros import wire
-from assist_common.ros.node import run_node
+from assist_common.standard import Imu, quaternion_of, vector_of
 from assist_sim.bridges.bridge import Bridge
-from assist_sim.bridges.jetty_feeds import JettyFeeds, copy_stamp, sensor_tick
+from assist_sim.bridges.jetty_feeds import JettyFeeds, sensor_tick
 from assist_sim.simulator import CAMERA_HZ_PANELS
 from assist_sim.world.motion import JUMP_MPS, Placement, model_name
 
@@ -34,20 +31,19 @@ _SPARE_CAMERA_HZ = 2.0
 
 
 class GzBridge(Bridge):
-    def __init__(self) -> None:
-        super().__init__("gz_bridge")
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self._gz = GzNode()
-        self._clock_message = Clock()
-        self._send_clock = self.create_publisher(Clock, "/clock", 1).publish
+        self._send_clock = self.bus.publisher(topics.CLOCK)
         self._drives = {r: self._gz.advertise(f"/{r}/wheels", twist_pb2.Twist) for r in self.rovers}
         self._people = {o.id for o in self.mission.operators if not o.simulated}
         self._cameras_hz: dict[str, float] = {}
         statistics = world_stats_pb2.WorldStatistics  # Sent by the stepping loop, paused or not.
         self._gz.subscribe(statistics, "/world/mars/stats", self.hear_simulator)
         for rover in self.rovers:
-            sensors, camera = _Sensors(self, rover), JettyFeeds(self, self._gz, rover)
+            sensors, camera = _Sensors(self, rover), JettyFeeds(self.bus, self._gz, rover)
             if self._people and len(self.rovers) > 1:
-                wire.subscribe(self, topics.CONTROL.of(rover), partial(self._ration, camera))
+                self.bus.subscribe(topics.CONTROL.of(rover), partial(self._ration, camera))
             on_truth: Callable[[Any], None] = sensors.on_truth
             if rover == self.rovers[0]:  # Gazebo's own clock topic would wake Python at every step.
                 on_truth = partial(self._tick, on_truth)
@@ -81,56 +77,42 @@ class GzBridge(Bridge):
             self._gz.request(service, rate, double_pb2.Double, empty_pb2.Empty, 1)
 
     def _tick(self, on_truth: Callable[[Any], None], truth: Any) -> None:
-        copy_stamp(truth, self._clock_message.clock)
-        self._send_clock(self._clock_message)
+        self._send_clock(_stamp_s(truth))
         on_truth(truth)
 
 
 class _Sensors:
-    """One rover's messages, converted on Gazebo's receiving thread. They are reused, for speed."""
+    """One rover's messages, converted on Gazebo's receiving thread."""
 
     def __init__(self, bridge: Bridge, rover: str) -> None:
-        self._truth, self._imu = Odometry(), Imu()
-        self._imu.header.frame_id = f"{rover}/base_link"
+        self._frame = f"{rover}/base_link"
         self._send_truth = partial(bridge.publish_truth, rover)
-        self._send_imu = wire.publisher(bridge, topics.IMU.of(rover))
+        self._send_imu = bridge.bus.publisher(topics.IMU.of(rover))
+        self._turning_rps: Vector = (0.0, 0.0, 0.0)
         self._tick = -1
 
     def on_truth(self, truth: Any) -> None:
-        tick, message = sensor_tick(truth), self._truth
-        if tick == self._tick:
+        if (tick := sensor_tick(truth)) == self._tick:
             return
         self._tick = tick
-        copy_stamp(truth, message.header.stamp)
-        _copy(truth.pose.position, message.pose.pose.position)
-        _copy_rotation(truth.pose.orientation, message.pose.pose.orientation)
-        velocity = truth.twist.linear
-        if math.hypot(velocity.x, velocity.y, velocity.z) > JUMP_MPS:
-            velocity.Clear()
-        _copy(velocity, message.twist.twist.linear)
-        _copy(self._imu.angular_velocity, message.twist.twist.angular)
-        self._send_truth(message)
+        if math.hypot(*vector_of(truth.twist.linear)) > JUMP_MPS:
+            truth.twist.linear.Clear()
+        place = vector_of(truth.pose.position), quaternion_of(truth.pose.orientation)
+        motion = vector_of(truth.twist.linear), self._turning_rps
+        self._send_truth(pose_from(_stamp_s(truth), *place, *motion))
 
     def on_imu(self, imu: Any) -> None:
-        message = self._imu
-        copy_stamp(imu, message.header.stamp)
-        _copy_rotation(imu.orientation, message.orientation)
-        _copy(imu.angular_velocity, message.angular_velocity)
-        _copy(imu.linear_acceleration, message.linear_acceleration)
-        self._send_imu(message)
+        self._turning_rps = vector_of(imu.angular_velocity)
+        self._send_imu(
+            Imu(
+                stamp_s=_stamp_s(imu),
+                frame=self._frame,
+                orientation=quaternion_of(imu.orientation),
+                turning_rps=self._turning_rps,
+                force_mps2=vector_of(imu.linear_acceleration),
+            )
+        )
 
 
-def _copy(source: Any, target: Any) -> None:
-    target.x, target.y, target.z = source.x, source.y, source.z
-
-
-def _copy_rotation(source: Any, target: Any) -> None:
-    target.x, target.y, target.z, target.w = source.x, source.y, source.z, source.w
-
-
-def main() -> int:
-    return run_node(GzBridge)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def _stamp_s(message: Any) -> float:
+    return float(message.header.stamp.sec + message.header.stamp.nsec * 1e-9)

@@ -3,39 +3,38 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from functools import partial
-from typing import Any
-
-from geometry_msgs.msg import Twist
 
 from assist_common import topics
-from assist_common.ros import wire
+from assist_common.bus.part import Host
+from assist_common.pose import Pose
+from assist_common.standard import Velocity
 from assist_sim.bridges.bridge import Bridge
-from assist_sim.bridges.demand import compressed, is_read, on_demand
+from assist_sim.bridges.demand import compressed, on_demand
 
 
 class RelayedBridge(Bridge):
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
-        self._drives = {r: wire.publisher(self, topics.GAZEBO_WHEELS.of(r)) for r in self.rovers}
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self._drives = {r: self.bus.publisher(topics.GAZEBO_WHEELS.of(r)) for r in self.rovers}
         for rover in self.rovers:
-            wire.subscribe(self, topics.GAZEBO_TRUTH.of(rover), partial(self.on_truth, rover))
+            self.bus.subscribe(topics.GAZEBO_TRUTH.of(rover), partial(self.on_truth, rover))
             self._offer_jpeg(rover)
 
     @abstractmethod
-    def on_truth(self, rover: str, truth: Any) -> None: ...
+    def on_truth(self, rover: str, truth: Pose) -> None: ...
 
     def drive(self, rover: str, speed_mps: float, turn_radps: float) -> None:
-        twist = Twist()
-        twist.linear.x, twist.angular.z = speed_mps, turn_radps
-        self._drives[rover](twist)
+        self._drives[rover](Velocity(speed_mps=speed_mps, turn_rps=turn_radps))
 
     def _offer_jpeg(self, rover: str) -> None:
         """Unless another does: Classic's camera uses image_transport's plugin, if it is there."""
-        topic = topics.JPEG.of(rover)
-        send, name = wire.publisher(self, topic), self.resolve_topic_name(topic.name)
+        bus, name = self.bus.branch(), topics.JPEG.of(rover).name
+        send = self.bus.publisher(topics.JPEG.of(rover).raw)
 
         def start() -> Callable[[], object]:
-            reader = wire.subscribe(self, topics.CAMERA.of(rover), lambda f: send(compressed(f)))
-            return partial(self.destroy_subscription, reader)
+            bus.subscribe(topics.CAMERA.of(rover).raw, lambda image: send(compressed(image)))
+            return bus.close
 
-        on_demand(self, lambda: is_read(self, [topic]) and self.count_publishers(name) == 1, start)
+        on_demand(
+            self.bus, lambda: bool(bus.listeners(name)) and len(bus.publishers(name)) == 1, start
+        )

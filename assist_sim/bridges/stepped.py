@@ -2,17 +2,18 @@
 
 import os
 import signal
+from dataclasses import replace
 from typing import Any
 
 from gz.math import Pose3d, Vector3d
 from gz.sim import Joint, Link, Model, TestFixture, World, world_entity
 from gz.transport import Node as GzNode
-from nav_msgs.msg import Odometry
-from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import Imu
 
 from assist_common import topics
-from assist_common.ros import wire
+from assist_common.bus.base import Bus
+from assist_common.bus.part import Host
+from assist_common.pose import Pose, Vector, pose_from
+from assist_common.standard import Imu
 from assist_sim.bridges.bridge import Bridge
 from assist_sim.bridges.jetty_feeds import JettyFeeds
 from assist_sim.simulator import GRAVITY_MPS2, STEP_S, world_file
@@ -23,10 +24,11 @@ from assist_sim.world.motion import WHEEL_JOINTS, Placement, model_name
 class SteppedBridge(Bridge):
     """It sets wheels and reads poses itself, since Gazebo's messages come at their own pace."""
 
-    def __init__(self) -> None:
-        super().__init__("gz_bridge")
-        self._send_clock = self.create_publisher(Clock, "/clock", 1).publish
-        self._send_imu = {r: wire.publisher(self, topics.IMU.of(r)) for r in self.rovers}
+    def __init__(self, host: Host, ros: Bus) -> None:
+        """The cameras are not stepped, so they go straight to `ros`."""
+        super().__init__(host)
+        self._send_clock = self.bus.publisher(topics.CLOCK)
+        self._send_imu = {r: self.bus.publisher(topics.IMU.of(r)) for r in self.rovers}
         self._bodies = {rover: _Body(rover) for rover in self.rovers}
         self._steps = self._last_step = 0
         os.environ.pop("DISPLAY", None)  # So that it renders with EGL.
@@ -38,7 +40,7 @@ class SteppedBridge(Bridge):
         self._fixture.finalize()
         self._gz = GzNode()
         for rover in self.rovers:
-            JettyFeeds(self, self._gz, rover)
+            JettyFeeds(ros, self._gz, rover)
 
     def advance(self, until_ns: int) -> None:
         """Run the physics up to this mission time, and publish what the rovers then sense."""
@@ -46,12 +48,10 @@ class SteppedBridge(Bridge):
         while self._steps < self._last_step:
             if not self._fixture.server().run(True, self._last_step - self._steps, False):
                 raise RuntimeError("Gazebo did not step")
-        stamp = wire.to_stamp(until_ns * 1e-9)
-        self._send_clock(Clock(clock=stamp))
+        self._send_clock(stamp_s := until_ns * 1e-9)
         for rover, body in self._bodies.items():
-            body.imu.header.stamp = body.truth.header.stamp = stamp
-            self._send_imu[rover](body.imu)
-            self.publish_truth(rover, body.truth)
+            self._send_imu[rover](replace(body.imu, stamp_s=stamp_s))
+            self.publish_truth(rover, replace(body.truth, stamp_s=stamp_s))
 
     def drive(self, rover: str, speed_mps: float, turn_radps: float) -> None:
         aside_mps, radius_m = turn_radps * CHASSIS.track_m / 2, CHASSIS.wheel_radius_m
@@ -84,8 +84,7 @@ class _Body:
     def __init__(self, rover: str) -> None:
         self.rates_radps = {"left": [0.0], "right": [0.0]}
         self.destination: Placement | None = None
-        self.truth, self.imu = Odometry(), Imu()
-        self.imu.header.frame_id = f"{rover}/base_link"
+        self.truth, self.imu = Pose(), Imu(frame=f"{rover}/base_link")
         self._name = model_name(rover)
         self._wheels: list[tuple[Any, str]] = []
 
@@ -99,19 +98,16 @@ class _Body:
             self.destination = None
 
     def sense(self, entities: Any) -> None:
-        link, truth, imu = self._link, self.truth, self.imu
-        pose = link.world_pose(entities)
+        link, pose = self._link, self._link.world_pose(entities)
         rotation = pose.rot()
-        to_body = rotation.rotate_vector_reverse
-        _copy(pose.pos(), truth.pose.pose.position)
-        _copy(rotation, truth.pose.pose.orientation)
-        truth.pose.pose.orientation.w = rotation.w()
-        _copy(to_body(link.world_linear_velocity(entities)), truth.twist.twist.linear)
-        _copy(to_body(link.world_angular_velocity(entities)), truth.twist.twist.angular)
+        orientation = (*_vector(rotation), rotation.w())
         felt = link.world_linear_acceleration(entities) + Vector3d(0, 0, GRAVITY_MPS2)
-        _copy(to_body(felt), imu.linear_acceleration)
-        imu.orientation = truth.pose.pose.orientation
-        imu.angular_velocity = truth.twist.twist.angular
+        speeds = link.world_linear_velocity(entities), link.world_angular_velocity(entities)
+        linear, angular, force = (
+            _vector(rotation.rotate_vector_reverse(v)) for v in (*speeds, felt)
+        )
+        self.truth = pose_from(0.0, _vector(pose.pos()), orientation, linear, angular)
+        self.imu = replace(self.imu, orientation=orientation, turning_rps=angular, force_mps2=force)
 
     def _find(self, entities: Any) -> None:
         self._model = Model(World(world_entity(entities)).model_by_name(entities, self._name))
@@ -122,5 +118,5 @@ class _Body:
             self._wheels.append((Joint(self._model.joint_by_name(entities, name)), side))
 
 
-def _copy(source: Any, target: Any) -> None:
-    target.x, target.y, target.z = source.x(), source.y(), source.z()
+def _vector(source: Any) -> Vector:
+    return source.x(), source.y(), source.z()

@@ -1,23 +1,19 @@
 """The executive of one Mars rover."""
 
 import math
-import sys
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import PoseStamped
-from nav_msgs.msg import Path
 
-from assist_common import steady, topics
-from assist_common.pose import pose_of, tilt_of
+from assist_common import topics
+from assist_common.bus.part import Host, Part
+from assist_common.pose import Pose, Vector
 from assist_common.records import AUTONOMY, Command, Plan, Verdict
 from assist_common.repeater import TICK_S, Repeater
-from assist_common.ros import wire
-from assist_common.ros.node import OK, WARN, AssistNode, run_node
+from assist_common.standard import OK, WARN, Route
 from assist_rover.bookmark import read_bookmark, write_bookmark
 from assist_rover.executive import Executive
 from assist_sim.rover.fleet_site import fleet_site
@@ -27,11 +23,11 @@ from assist_tasks.ground import Point
 BLIND_S = 2.0  # Of mission time without odometry, after which autonomy stops.
 
 
-class ExecutiveNode(AssistNode):
-    def __init__(self) -> None:
-        super().__init__("executive")
-        rover = self.mission.rover(self.setting("rover", "rover_1", "The rover's id."))
-        has_folder = bool(self.get_parameter("out").value)
+class ExecutiveNode(Part):
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        rover = self.mission.rover(self.host.setting("rover", "rover_1", "The rover's id."))
+        has_folder = self.has_folder
         self._bookmark = self.out / f"{rover.id}_plan.json" if has_folder else None
         resume = read_bookmark(self._bookmark) if self._bookmark else None
         site, rovers = fleet_site(self), self.mission.simulated_rovers
@@ -43,31 +39,31 @@ class ExecutiveNode(AssistNode):
         self._pose_s = -math.inf
         self._sequence = time.monotonic_ns() // 1000  # Keeps rising across a restart.
         self._repeater = Repeater(self._command)
-        self._send_plan = wire.publisher(self, topics.PLAN.of(rover.id))
-        self._send_route = wire.publisher(self, topics.ROUTE.of(rover.id))
-        self._send_command = wire.publisher(self, topics.AUTONOMY_COMMAND.of(rover.id))
-        wire.subscribe(self, topics.CONTROL.of(rover.id), self._executive.on_control)
-        wire.subscribe(self, topics.TOOL_STATE.of(rover.id), self._executive.on_tool)
-        wire.subscribe(self, topics.VERDICT.of(rover.id), self._on_verdict)
-        wire.subscribe(self, topics.ODOM.of(rover.id), self._on_odometry)
-        wire.every(self, TICK_S, self._publish)
+        self._send_plan = self.bus.publisher(topics.PLAN.of(rover.id))
+        self._send_route = self.bus.publisher(topics.ROUTE.of(rover.id))
+        self._send_command = self.bus.publisher(topics.AUTONOMY_COMMAND.of(rover.id))
+        self.bus.subscribe(topics.CONTROL.of(rover.id), self._executive.on_control)
+        self.bus.subscribe(topics.TOOL_STATE.of(rover.id), self._executive.on_tool)
+        self.bus.subscribe(topics.VERDICT.of(rover.id), self._on_verdict)
+        self.bus.subscribe(topics.ODOM.of(rover.id), self._on_odometry)
+        self.bus.every(TICK_S, self._publish)
         self._publish()
 
     def close(self) -> None:
-        self._repeater.hold(None, steady.now_s())
+        self._repeater.hold(None, self.bus.steady_s())
 
     def _on_verdict(self, verdict: Verdict) -> None:
         self._executive.on_verdict(verdict)
         self._publish()
 
-    def _on_odometry(self, odometry: Any) -> None:
+    def _on_odometry(self, pose: Pose) -> None:
         self._pose_s = self.now_s()
-        self._executive.on_pose(pose_of(odometry), tilt_of(odometry.pose.pose.orientation))
+        self._executive.on_pose(pose, pose.tilt_rad)
         self._publish()
 
     def _publish(self) -> None:
         blind = abs(self.now_s() - self._pose_s) > BLIND_S
-        self._repeater.hold(None if blind else self._executive.command, steady.now_s())
+        self._repeater.hold(None if blind else self._executive.command, self.bus.steady_s())
         plan = self._executive.plan
         if plan is not self._published:
             self._published = plan
@@ -77,17 +73,13 @@ class ExecutiveNode(AssistNode):
             self._route = self._executive.route
             self._send_route(self._path())
 
-    def _path(self) -> Any:
+    def _path(self) -> Route:
         """The route with a point about every metre, so that it follows the ground."""
-        path = Path()
-        path.header.frame_id, path.header.stamp = "map", wire.to_stamp(self.now_s())
+        points: list[Vector] = []
         for start, end in pairwise(self._route):
             x, y = np.linspace(start, end, math.ceil(math.dist(start, end)) + 1).T
-            for place in zip(x, y, self._site.heights_at(x, y), strict=True):
-                path.poses.append(pose := PoseStamped(header=path.header))
-                position = pose.pose.position
-                position.x, position.y, position.z = map(float, place)
-        return path
+            points += zip(x, y, self._site.heights_at(x, y), strict=True)
+        return Route(stamp_s=self.now_s(), points=tuple(points))
 
     def _command(self, command: Command) -> None:
         self._sequence += 1
@@ -105,11 +97,3 @@ class ExecutiveNode(AssistNode):
             self.diagnose("plan", WARN, message)
         else:
             self.diagnose("plan", OK, "saved")
-
-
-def main() -> int:
-    return run_node(ExecutiveNode)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -2,23 +2,17 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from assist_common import topics
-from assist_common.pose import Pose, pose_of
-from assist_common.ros import wire
-from assist_common.ros.node import AssistNode
+from assist_common.bus.part import Part
+from assist_common.pose import Pose
 from assist_sim.site import Site, site_for
 
 
-def fleet_site(node: AssistNode) -> Site:
+def fleet_site(node: Part) -> Site:
     """Its `rovers` follow their odometry, for as long as the node runs."""
     poses: dict[str, Pose] = {}
-
-    def hear(rover: str, odometry: Any) -> None:
-        poses[rover] = pose_of(odometry)
-
     fleet = node.mission.simulated_rovers
     for rover in fleet if len(fleet) > 1 else ():
-        wire.subscribe(node, topics.ODOM.of(rover.id), partial(hear, rover.id))
+        node.bus.subscribe(topics.ODOM.of(rover.id), partial(poses.__setitem__, rover.id))
     return replace(site_for(node.mission), rovers=poses)

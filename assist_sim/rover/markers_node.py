@@ -1,7 +1,6 @@
 """RViz's markers: the terrain, each rover's goal, and who has control of it."""
 
 import math
-import sys
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from assist_common import topics
 from assist_common.records import ControlState, Plan
-from assist_common.ros import wire
-from assist_common.ros.node import AssistNode, run_node
+from assist_common.ros.node import RosHost, RosPart
 from assist_common.states import Mode
 from assist_common.subtasks import current_subtask
 from assist_sim.simulator import world_file
@@ -23,18 +21,18 @@ _MESHES = ("ground", "rocks", "fittings")
 _WHITE, _GREEN = ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0), ColorRGBA(r=0.2, g=1.0, b=0.4, a=1.0)
 
 
-class MarkersNode(AssistNode):
-    def __init__(self) -> None:
-        super().__init__("markers")
+class MarkersNode(RosPart):
+    def __init__(self, host: RosHost) -> None:
+        super().__init__(host)
         self._site = site_for(self.mission)
         self._simulated = {operator.id for operator in self.mission.operators if operator.simulated}
         self._markers: dict[tuple[str, str], Any] = {}
-        self._send = wire.publisher(self, topics.MARKERS)
+        self._send = self.bus.publisher(topics.MARKERS)
         meshes = [_mesh(world_file(self.out).with_name(f"{name}.obj")) for name in _MESHES]
-        wire.publisher(self, topics.TERRAIN)(MarkerArray(markers=meshes))
+        self.bus.publisher(topics.TERRAIN)(MarkerArray(markers=meshes))
         for rover in self.mission.simulated_rovers:
-            wire.subscribe(self, topics.PLAN.of(rover.id), partial(self._on_plan, rover.id))
-            wire.subscribe(self, topics.CONTROL.of(rover.id), partial(self._on_control, rover.id))
+            self.bus.subscribe(topics.PLAN.of(rover.id), partial(self._on_plan, rover.id))
+            self.bus.subscribe(topics.CONTROL.of(rover.id), partial(self._on_control, rover.id))
 
     def _on_plan(self, rover: str, plan: Plan) -> None:
         ring, subtask = _marker(Marker.LINE_STRIP, "map", color=_GREEN), current_subtask(plan)
@@ -72,11 +70,3 @@ def _mesh(path: Path) -> Any:
     mesh.mesh_use_embedded_materials = True
     mesh.scale.x = mesh.scale.y = mesh.scale.z = 1.0
     return mesh
-
-
-def main() -> int:
-    return run_node(MarkersNode)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,6 +1,5 @@
 """Publishes /tf for the simulated rovers: map, <rover>/odom, and the links of its description."""
 
-import sys
 from functools import partial
 from typing import Any
 
@@ -10,24 +9,23 @@ from scipy.spatial.transform import Rotation
 from tf2_ros import StaticTransformBroadcaster, TransformBroadcaster
 
 from assist_common import topics
-from assist_common.ros import wire
-from assist_common.ros.node import AssistNode, run_node
+from assist_common.ros.node import RosHost, RosPart
 from assist_sim.world.description import Description, Joint
 
 
-class TransformsNode(AssistNode):
-    def __init__(self) -> None:
-        super().__init__("transforms")
-        self._moving = TransformBroadcaster(self)
-        self._fixed = StaticTransformBroadcaster(self)
+class TransformsNode(RosPart):
+    def __init__(self, host: RosHost) -> None:
+        super().__init__(host)
+        self._moving = TransformBroadcaster(self.node)
+        self._fixed = StaticTransformBroadcaster(self.node)
         fixed = []
         for rover in self.mission.simulated_rovers:
             joints = {joint.name: joint for joint in Description(rover.id).joints}
             # Odometry is the rover's own estimate of its place on the map, so the frames coincide.
             fixed.append(Joint("", "map", f"{rover.id}/odom", [0.0] * 6))
             fixed += [joint for joint in joints.values() if not joint.axis]
-            wire.subscribe(self, topics.ODOM.of(rover.id), self._follow)
-            wire.subscribe(self, topics.JOINT_STATES.of(rover.id), partial(self._turn, joints))
+            self.bus.subscribe(topics.ODOM.of(rover.id).raw, self._follow)
+            self.bus.subscribe(topics.JOINT_STATES.of(rover.id), partial(self._turn, joints))
         self._fixed.sendTransform(
             [_link(joint, Rotation.from_euler("xyz", joint.pose[3:])) for joint in fixed]
         )
@@ -55,11 +53,3 @@ def _link(joint: Joint, rotation: Rotation) -> Any:
     shift.x, shift.y, shift.z = joint.pose[:3]
     q.x, q.y, q.z, q.w = rotation.as_quat().tolist()
     return link
-
-
-def main() -> int:
-    return run_node(TransformsNode)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,18 +1,16 @@
 """Takes the executive's place in a study's sitting, whose folder `out` is."""
 
 import math
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from assist_common import topics
+from assist_common.bus.part import Host, Part
 from assist_common.errors import InputError
-from assist_common.pose import Pose, pose_of
+from assist_common.pose import Pose
 from assist_common.records import Decision, Event, Item, Outcome
-from assist_common.ros import wire
-from assist_common.ros.node import AssistNode, run_node
 from assist_study.protocol import folder
 from assist_study.protocol.conductor import Conductor
 from assist_study.protocol.erasure import empty
@@ -26,9 +24,9 @@ TICK_S = 0.1
 _IN_USE = (USERS_FILE, LOGINS_FILE)
 
 
-class ConductorNode(AssistNode):
-    def __init__(self) -> None:
-        super().__init__("conductor")
+class ConductorNode(Part):
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self._rover = rover = self.mission.rovers[0].id
         home = self.out.parent
         protocol = folder.read_protocol(home.parent)
@@ -51,22 +49,22 @@ class ConductorNode(AssistNode):
         for member in team.members:
             shown[topics.ITEM.of(member.id)] = partial(conductor.item, member.id)
             shown[topics.BRIEFING.of(member.id)] = partial(conductor.briefing, member.id)
-        self._states = {t: (make, wire.publisher(self, t)) for t, make in shown.items()}
+        self._states = {t: (make, self.bus.publisher(t)) for t, make in shown.items()}
         self._sent: dict[topics.Topic[Any], Any] = {}
-        self._send_place = wire.publisher(self, topics.PLACE.of(rover))
-        wire.subscribe(self, topics.TRUTH.of(rover), self._on_truth)
-        wire.subscribe(self, topics.REPLIES, conductor.hear_reply)
-        wire.subscribe(self, topics.STUDY_EVENTS, conductor.hear_event)
-        wire.subscribe(self, topics.BOARD, conductor.hear_state)
-        wire.subscribe(self, topics.ROSTER, conductor.hear_state)
-        wire.subscribe(self, topics.STOPS, conductor.hear_state)
-        wire.subscribe(self, topics.DECISIONS, self._on_decision)
-        wire.subscribe(self, topics.OUTCOMES, self._on_outcome)
-        wire.every(self, TICK_S, self._tick)
-        wire.every(self, 1.0, lambda: self._sent.pop(topics.SITTING, None))
+        self._send_place = self.bus.publisher(topics.PLACE.of(rover))
+        self.bus.subscribe(topics.TRUTH.of(rover), self._on_truth)
+        self.bus.subscribe(topics.REPLIES, conductor.hear_reply)
+        self.bus.subscribe(topics.STUDY_EVENTS, conductor.hear_event)
+        self.bus.subscribe(topics.BOARD, conductor.hear_state)
+        self.bus.subscribe(topics.ROSTER, conductor.hear_state)
+        self.bus.subscribe(topics.STOPS, conductor.hear_state)
+        self.bus.subscribe(topics.DECISIONS, self._on_decision)
+        self.bus.subscribe(topics.OUTCOMES, self._on_outcome)
+        self.bus.every(TICK_S, self._tick)
+        self.bus.every(1.0, lambda: self._sent.pop(topics.SITTING, None))
 
-    def _on_truth(self, odometry: Any) -> None:
-        self._pose = pose_of(odometry)
+    def _on_truth(self, pose: Pose) -> None:
+        self._pose = pose
 
     def _on_decision(self, decision: Decision) -> None:
         """Its time of day is when it is heard, so one from before our start is left without."""
@@ -92,15 +90,4 @@ class ConductorNode(AssistNode):
                 send(state if isinstance(state, Item) else replace(state, stamp_s=now_s))
 
     def _place(self, x_m: float, y_m: float, yaw_rad: float) -> None:
-        pose = wire.message_type(topics.PLACE.type_name)()
-        pose.position.x, pose.position.y = x_m, y_m
-        pose.orientation.z, pose.orientation.w = math.sin(yaw_rad / 2), math.cos(yaw_rad / 2)
-        self._send_place(pose)
-
-
-def main() -> int:
-    return run_node(ConductorNode)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+        self._send_place(Pose(x_m=x_m, y_m=y_m, yaw_rad=yaw_rad))

@@ -10,14 +10,15 @@ from PyQt5.QtWidgets import QApplication, QTabWidget
 from rclpy.node import Node
 
 from assist_common.errors import AssistError, InputError
+from assist_common.ros.bus import RosBus
 from assist_common.ros.node import ros_running
 from assist_common.settings import suggest
+from teleop_ui.feeds.panels import OverviewFeed
 from teleop_ui.qt.executor import QtExecutor
 from teleop_ui.qt.station import Station
 from teleop_ui.qt.widgets.supervisor_panel import SupervisorPanel
 from teleop_ui.qt.widgets.tabs import join_tabs
 from teleop_ui.qt.widgets.theme import THEMES
-from teleop_ui.ros.feeds import OverviewFeed
 
 SIZE = QSize(1366, 700)  # Leaves a 1366 x 768 screen room for a title bar and a task bar.
 
@@ -29,7 +30,9 @@ class ConsoleWindow(QTabWidget):
         super().__init__()
         self.refusal = ""
         self.station = Station(node, operator) if operator or not supervisor else None
-        self.supervisor = SupervisorPanel(OverviewFeed(node).overview) if supervisor else None
+        self.supervisor = (
+            SupervisorPanel(OverviewFeed(RosBus(node)).overview) if supervisor else None
+        )
         if self.station:
             self.addTab(self.station, "Operator")
             self.station.refused.connect(self._refuse, Qt.QueuedConnection)
@@ -91,7 +94,3 @@ def _show(node: Node, signals: list[int]) -> None:
     executor.close()
     if console.refusal:
         raise InputError(console.refusal)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

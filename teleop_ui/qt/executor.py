@@ -4,8 +4,9 @@ from PyQt5.QtCore import QTimer
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
+from assist_common.bus.pulse import NodePulse
 from assist_common.ros.batches import run_ready
-from assist_common.ros.pulse import NodePulse
+from assist_common.ros.bus import RosBus
 
 PERIOD_MS = 20
 SLICE_S = 0.003  # The longest that a flood of messages may keep a key press waiting.
@@ -16,7 +17,7 @@ class QtExecutor:
 
     def __init__(self, node: Node) -> None:
         self.node = node
-        self._pulse = NodePulse(node)
+        self._pulse = NodePulse(RosBus(node))
         self._executor = SingleThreadedExecutor(context=node.context)
         self._executor.add_node(node)
         self._timer = QTimer()

@@ -17,10 +17,11 @@ from rclpy.node import Node
 from rclpy.signals import uninstall_signal_handlers
 from rqt_gui_py.plugin import Plugin
 
+from assist_common.ros.bus import RosBus
+from teleop_ui.feeds.panels import OverviewFeed
 from teleop_ui.qt.executor import QtExecutor
 from teleop_ui.qt.station import Station
 from teleop_ui.qt.widgets.supervisor_panel import SupervisorPanel
-from teleop_ui.ros.feeds import OverviewFeed
 
 _serials = count(1)
 
@@ -104,7 +105,7 @@ class SupervisorPlugin(Plugin):
         super().__init__(context)
         self.setObjectName("AssistSupervisor")
         self._executor = _executor("supervisor")
-        self.panel = SupervisorPanel(OverviewFeed(self._executor.node).overview)
+        self.panel = SupervisorPanel(OverviewFeed(RosBus(self._executor.node)).overview)
         _dock(context, self.panel, "Assist supervisor")
 
     def shutdown_plugin(self) -> None:

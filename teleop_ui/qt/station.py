@@ -7,11 +7,11 @@ from rclpy.parameter import Parameter
 
 from assist_common import topics
 from assist_common.records import Roster, RunInfo
-from assist_common.ros import wire
+from assist_common.ros.bus import RosBus
 from teleop_ui import words
+from teleop_ui.feeds.panels import open_console
 from teleop_ui.qt.widgets.lobby import Lobby
 from teleop_ui.qt.widgets.operator_panel import OperatorPanel
-from teleop_ui.ros.feeds import open_console
 
 
 class Station(QWidget):
@@ -26,14 +26,14 @@ class Station(QWidget):
         self.panel: OperatorPanel | None = None
         self.lobby = Lobby()
         self.lobby.chosen.connect(self._choose)
-        self._node = node
+        self._node, self._bus = node, RosBus(node)
         self._roster: Roster | None = None
         self._sim_time: bool | None = None
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.addWidget(self.lobby)
-        wire.subscribe(node, topics.RUN_INFO, self._on_run)
-        wire.subscribe(node, topics.ROSTER, self._on_roster)
+        self._bus.subscribe(topics.RUN_INFO, self._on_run)
+        self._bus.subscribe(topics.ROSTER, self._on_roster)
 
     def shut_down(self) -> None:
         if self.panel:
@@ -58,7 +58,7 @@ class Station(QWidget):
             if operator:
                 self.refused.emit(refusal)
             return
-        console = open_console(self._node, operator)
+        console = open_console(self._bus, operator)
         console.seat.hear(self._roster)
         self.panel = OperatorPanel(console)
         self.lobby.hide()

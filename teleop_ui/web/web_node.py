@@ -1,23 +1,22 @@
 """The web server as a ROS node. ROS and asyncio take turns on one thread."""
 
 import asyncio
-import sys
 import time
 from functools import partial
 
 from rclpy.executors import Executor
 from rclpy.serialization import deserialize_message
 
+from assist_common import topics
 from assist_common.frame import Frame
 from assist_common.mission.model import Mission
 from assist_common.packed import Packed
-from assist_common.records import RoverInfo
-from assist_common.ros import wire
 from assist_common.ros.batches import run_ready
-from assist_common.ros.node import ERROR, OK, AssistNode, run_node
+from assist_common.ros.messages import message_type
+from assist_common.ros.node import RosHost, RosPart
+from assist_common.standard import ERROR, OK, frame_of, packed_of
 from assist_data.output import disk_trouble
-from teleop_ui.ros import readers
-from teleop_ui.ros.feeds import Consoles, OverviewFeed
+from teleop_ui.feeds.panels import Consoles, OverviewFeed
 from teleop_ui.web.access import DEFAULT_ADDRESS, Endpoint
 from teleop_ui.web.audit import Audit
 from teleop_ui.web.door import Door
@@ -33,21 +32,21 @@ BUSY_TURN_S, IDLE_TURN_S, EMPTY_TURN_S = 0.006, 0.02, 0.1
 CLOSE_S = 0.3
 
 
-class WebNode(AssistNode):
-    def __init__(self) -> None:
-        super().__init__("web")
+class WebNode(RosPart):
+    def __init__(self, host: RosHost) -> None:
+        super().__init__(host)
         endpoint = Endpoint(
-            self.setting("address", DEFAULT_ADDRESS, "HOST:PORT to listen on."),
-            self.setting("cert", "", "A PEM certificate, to serve with TLS."),
-            self.setting("key", "", "Its key, unless that is in the same file."),
-            self.setting("proxy", "", "The https address of a proxy before the server."),
+            self.host.setting("address", DEFAULT_ADDRESS, "HOST:PORT to listen on."),
+            self.host.setting("cert", "", "A PEM certificate, to serve with TLS."),
+            self.host.setting("key", "", "Its key, unless that is in the same file."),
+            self.host.setting("proxy", "", "The https address of a proxy before the server."),
         )
-        overview = OverviewFeed(self, played=False).overview
+        overview = OverviewFeed(self.bus, played=False).overview
         metrics, started_s = Metrics(overview), self.now_s()
-        wire.every(self, 1.0, lambda: metrics.follow(started_s))
+        self.bus.every(1.0, lambda: metrics.follow(started_s))
         self._pages = OpenPages(
             overview,
-            Consoles(self),
+            Consoles(self.bus),
             Logins(self.out, time.time, partial(self.complain, "logins")),
             Audit(self.out, self._lose_audit),
             Clocks(time.monotonic, self.now_s),
@@ -57,7 +56,7 @@ class WebNode(AssistNode):
         disk = partial(disk_trouble, self.out)
         health = Health(overview, self.pulse.trouble, self._pages.logins.trouble, disk)
         serve(door, self._pages, history, metrics, health)
-        wire.every(self, 0.5, self._report_users)
+        self.bus.every(0.5, self._report_users)
 
     def step(self, executor: Executor) -> None:
         pages = self._pages
@@ -78,23 +77,13 @@ class WebNode(AssistNode):
         self.diagnose("users", ERROR if fault else OK, fault or "readable")
 
     def _lose_audit(self, problem: str) -> None:
-        self.get_logger().error(problem)
+        self.node.get_logger().error(problem)
         self.complain("audit", problem.partition(";")[0])
 
 
 def _decode(type_name: str, data: bytes) -> Frame | Packed:
     try:
-        image = deserialize_message(data, wire.message_type(type_name))
+        image = deserialize_message(data, message_type(type_name))
     except RuntimeError:
         return Packed(0.0, b"")
-    camera = readers.camera(RoverInfo(camera_topics=("",), camera_types=(type_name,)), 0)
-    frame: Frame | Packed = camera.convert(image)
-    return frame
-
-
-def main() -> int:
-    return run_node(WebNode)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    return frame_of(image) if type_name == topics.CAMERA.type_name else packed_of(image)

@@ -22,7 +22,7 @@ def names(processes):
 
 
 def test_every_node_names_a_module():
-    assert all(find_spec(module) for module in NODES.values())
+    assert all(find_spec(place.partition(":")[0]) for place in NODES.values())
 
 
 def test_an_external_rover_gets_only_a_router_and_the_wall_clock():

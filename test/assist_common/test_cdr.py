@@ -9,7 +9,8 @@ from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CameraInfo, Imu, JointState
 
 from assist_common.records import Board, HelpRequest, Ticket
-from assist_common.ros import cdr, wire
+from assist_common.ros import cdr
+from assist_common.ros.messages import to_message
 from assist_data.bag.codec import encode, typestore
 
 WORDS = st.text("aé火", max_size=9)
@@ -23,7 +24,7 @@ TICKETS = st.lists(st.builds(Ticket, request=REQUESTS, note=WORDS), max_size=3).
 @example(HelpRequest(reason="spill", position=(1.0, 2.0)))
 def test_the_bytes_are_those_that_rosbags_writes(record):
     expected = encode(record)
-    assert cdr.serialize(wire.to_message(record)) == expected + bytes(-len(expected) % 4)
+    assert cdr.serialize(to_message(record)) == expected + bytes(-len(expected) % 4)
 
 
 @pytest.mark.parametrize("message", [JointState(name=["a"], effort=[1.0]), CameraInfo(), Imu()])

@@ -48,7 +48,7 @@ def test_a_record_survives_a_mapping(kind):
 def test_records_survive_real_serialisation():
     serialization = pytest.importorskip("rclpy.serialization", reason="needs ROS")
     from assist_common.convert import from_message
-    from assist_common.ros.wire import to_message
+    from assist_common.ros.messages import to_message
 
     for kind in KINDS:
         message = to_message(example(kind))

@@ -5,7 +5,7 @@ import sys
 import rclpy
 
 from assist_common import topics
-from assist_common.ros import wire
+from support import wire
 
 
 def main(rover):

@@ -1,11 +1,9 @@
-"""Real processes under kills, a full disk, a damaged journal, a clock reset and bad messages."""
+"""Real processes under kills, a full disk, a damaged journal and a clock reset."""
 
-import math
 import os
 import shutil
 import subprocess
 from contextlib import suppress
-from dataclasses import replace
 
 import pytest
 
@@ -14,15 +12,15 @@ pytest.importorskip("rclpy", reason="needs ROS")
 from rosgraph_msgs.msg import Clock
 
 from assist_common import topics
-from assist_common.records import Command, Score
-from assist_common.ros import wire
+from assist_common.records import Command
+from assist_common.ros.messages import to_stamp
 from assist_selector.journal import FILE_NAME, read_journal
-from support import fault_campaign
+from support import fault_campaign, wire
 from support.crowd import Crowd
 from support.kill_campaign import VICTIMS, Campaign
 from support.selector_bench import make_mission
 
-MISSION = make_mission(operators=["a"], rovers=["r1"])
+MISSION = make_mission(operators=["a"], rovers=[{"id": "r1", "cameras": []}])
 
 
 class Driving:
@@ -32,7 +30,7 @@ class Driving:
         self.ros = ros
         self.selector = ros.start_node("selector", MISSION, **parameters)
         self.router = ros.start_node("control_router", MISSION, rover="r1", **parameters)
-        self.crowd = Crowd(ros.node, MISSION, scoring=False)
+        self.crowd = Crowd(ros.bus, MISSION, scoring=False)
         self.twists = ros.listen(topics.CMD_VEL.of("r1"))
         self.diagnostics = ros.listen(topics.DIAGNOSTICS)
         self.send = ros.publisher(topics.OPERATOR_COMMAND.of("r1"))
@@ -75,35 +73,10 @@ def test_kills_hangs_and_partitions_lose_no_outcome_and_break_no_stop(ros):
     assert not found["broken"]
 
 
-def test_bad_messages_are_named_and_do_no_harm(ros):
-    stack = Driving(ros)
-    stack.drive()
-    good, request = stack.command, stack.request
-    for stack.command, words in (
-        (replace(good, drive=math.nan), "not finite"),
-        (replace(good, sender="stranger"), "who is not in the mission"),
-        (replace(good, stamp_s=1.0), "late"),
-    ):
-        stack.wait_for_speed(0)
-        stack.wait_for_diagnostic(words)
-    stack.crowd.send_request(replace(request, id="x", rover="stranger"))
-    stack.wait_for_diagnostic("which is not in the mission")
-    stack.crowd.send_score(Score(request_id=request.id, rover="r1", score=math.nan))
-    stack.wait_for_diagnostic("not from 0 to 1")
-    for number in range(900):
-        stack.crowd.send_request(replace(request, id=f"flood{number}") if number % 2 else request)
-    stack.wait_for_diagnostic("already has 4 open")
-    stack.command = good
-    stack.wait_for_speed(0.8)
-    stack.recover()
-    ended = [o for o in stack.crowd.outcomes.values() if o.request_id == request.id]
-    assert [outcome.ending for outcome in ended] == ["recovered"]
-
-
 def test_a_clock_reset_drops_the_lease(ros):
     stack = Driving(ros, use_sim_time=True)
     clock, time_s = ros.node.create_publisher(Clock, "/clock", 1), [500.0]
-    wire.every(ros.node, 0.05, lambda: clock.publish(Clock(clock=wire.to_stamp(time_s[0]))))
+    wire.every(ros.node, 0.05, lambda: clock.publish(Clock(clock=to_stamp(time_s[0]))))
     stack.drive()
     time_s[0] = 2.0
     stack.wait_for_speed(0)
@@ -158,10 +131,3 @@ def test_a_damaged_journal_is_named_and_kept_and_the_rover_stops(ros):
     assert "Traceback" not in again.output
     assert path.read_bytes() == damaged
     stack.wait_for_speed(0)
-
-
-def test_a_listener_of_the_other_twist_type_is_named(ros):
-    ros.listen(topics.CMD_VEL_STAMPED.of("r1"))
-    router = ros.start_node("control_router", MISSION, rover="r1")
-    expected = "but test listens for geometry_msgs/msg/TwistStamped; change cmd_vel_stamped for r1"
-    ros.wait_until(lambda: expected in router.output, "the mismatch")

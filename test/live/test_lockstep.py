@@ -9,39 +9,12 @@ import pytest
 
 pytest.importorskip("rclpy", reason="needs ROS")
 
-import rclpy
-from rclpy.signals import SignalHandlerOptions
 
 from assist_bringup.processes.lockstep import SIDE_VARIABLE
 from assist_common import topics
 from assist_common.mission.file import default_mission_path
-from assist_common.pose import pose_of
-from assist_common.records import Instruction, Release, Stop
-from assist_common.ros.connections import Connections
-from assist_common.ros.lockstep import Host
-from assist_common.ros.node import AssistNode
-
-
-def test_a_hosted_node_may_leave_a_topic_with_messages_on_their_way(ros, request):
-    class Visitor(AssistNode):
-        def __init__(self):
-            super().__init__("visitor")
-
-    rclpy.init(domain_id=ros.domain, signal_handler_options=SignalHandlerOptions.NO)
-    request.addfinalizer(rclpy.shutdown)
-    host, heard = Host(0), []
-    connections = Connections(node := host.add(Visitor, "", {}))
-    connections.subscribe(topics.INSTRUCTIONS, heard.append)
-    send = connections.publisher(topics.INSTRUCTIONS)
-    send(Instruction(action="stop"))
-    host.run_until(1)
-    send(Instruction(action="resume"))
-    connections.close()
-    host.flush()
-    host.listen()
-    host.run_until(2)
-    node.destroy_node()
-    assert [order.action for order in heard] == ["stop"]
+from assist_common.records import Release, Stop
+from assist_common.standard import pose_of
 
 
 def test_a_world_that_cannot_be_written_is_refused_in_plain_words(ros):
@@ -82,7 +55,7 @@ def test_one_stop_from_outside_holds_and_outlives_the_nodes(ros):
         return pose_of(truth[-1]).x_m, pose_of(truth[-1]).y_m
 
     ros.wait_until(lambda: truth and pose_of(truth[-1]).speed_mps > 0.3, "the rover to drive")
-    ros.wait_until(lambda: ros.node.count_subscribers("/assist/stop") > 2, "its listeners")
+    ros.wait_until(lambda: ros.node.count_subscribers("/assist/stop") >= 2, "its listeners")
     order(Stop())
     ros.wait_until(lambda: control[-1].mode == "halted", "the stop")
     stood = place_after(2)

@@ -23,8 +23,8 @@ from std_msgs.msg import Bool
 from assist_common import topics
 from assist_common.mission.file import read_mission
 from assist_common.records import Presence, Reply, RoverInfo, Stop
-from assist_common.ros import wire
-from teleop_ui.ros.readers import Readers, instruments
+from support import wire
+from teleop_ui.feeds.readers import Readers, instruments
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples" / "nav2"
@@ -163,7 +163,7 @@ def test_a_monitor_after_the_router_stops_at_an_obstacle_that_is_drawn_ahead(hum
     humble.publisher(OBSTACLE)(Bool(data=True))
     assert robot.stays_at_rest()
     scans, sources = [], instruments(RoverInfo(scan_topic="scan"))
-    Readers(humble.node, lambda scan, _: scans.append(scan)).follow((s, 0) for s in sources)
+    Readers(humble.bus, lambda scan, _: scans.append(scan)).follow((s, 0) for s in sources)
     points = humble.wait_until(lambda: scans and scans[-1].points, "the scan")
     assert points[5] == pytest.approx((0.4, 0.0), abs=1e-3)
 

@@ -14,8 +14,8 @@ from sensor_msgs.msg import Image, LaserScan
 
 from assist_common import topics
 from assist_common.records import Presence, Response, Score, Stop
-from assist_common.ros import wire
 from assist_msgs.action import AskForHelp
+from support import wire
 from support.selector_bench import make_mission
 
 MISSION = make_mission(["a"], [{"id": "cart", "autonomy_topic": "cart/cmd_vel_nav"}])

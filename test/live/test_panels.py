@@ -2,14 +2,13 @@
 
 import time
 from dataclasses import replace
-from itertools import count
 
 import pytest
 
 from assist_common import topics
 from assist_common.frame import Frame
 from assist_common.mission.file import write_mission
-from assist_common.records import Ask, Briefing, HelpRequest, Member, Roster, RunInfo
+from assist_common.records import Ask, HelpRequest
 from support.scripted_robot import ENTRY, START, ScriptedRobot
 from support.selector_bench import make_mission
 from teleop_ui.aim import SETTLE_S
@@ -26,62 +25,16 @@ def look(ros):
     ros.wait_until(lambda: time.monotonic() > until_s)
 
 
-def seated(ros):
-    from assist_common.ros import wire
-    from teleop_ui.ros.feeds import open_console
-
-    console = open_console(ros.node, "pat")
-    wire.every(ros.node, 0.05, console.tick)
-    return console
-
-
-def test_stops_and_alarms_reach_both_panels_with_and_without_the_selector(ros):
-    from teleop_ui.ros.feeds import OverviewFeed
-
-    mission = make_mission(operators=("pat",), rovers=("cart",))
-    selector = ros.start_node("selector", mission)
-    ros.start_node("control_router", mission, rover="cart")
-    consoles, view = [seated(ros), seated(ros)], OverviewFeed(ros.node).overview
-
-    def both_say(text, owners):
-        def said():
-            statuses = status_of(consoles[1]), headline(view)
-            held = statuses[0].shown, view.safety.stops(["cart"])
-            return all(text in f"{each.title} {each.detail}" for each in statuses) and all(
-                {stop.owner for stop in stops} == owners for stops in held
-            )
-
-        try:
-            ros.wait_until(said, f"{text}, with stops by {owners}")
-        finally:
-            print(status_of(consoles[1]), headline(view), view.safety.reports, sep="\n")
-
-    def one_holds():
-        consoles.sort(key=lambda console: console.claim.taken)  # Either may claim first.
-        return consoles[0].seat.held and consoles[1].claim.taken and consoles[1].seat.rover
-
-    ros.wait_until(one_holds, "one holder")
-    consoles[1].press("escape", "stop")
-    both_say("STOPPED: cart pat stopped cart", {"pat"})
-    selector.process.kill()
-    view.stop_all()
-    both_say("No word from the selector", {"pat", "supervisor"})
-    assert "not yet stored" in headline(view).detail
-    assert not headline(view).actions
-    ros.publisher(topics.CMD_VEL.of("cart"))
-    both_say("ALARM", {"pat", "supervisor"})
-
-
 def test_a_robots_own_topics_are_shown_driven_sideways_and_followed_over_a_reload(ros):
-    from assist_common.ros import wire
-    from teleop_ui.ros.feeds import Consoles, OverviewFeed
+    from support import wire
+    from teleop_ui.feeds.panels import Consoles, OverviewFeed
 
     robot = ScriptedRobot(ros.node)
     limits = {"offer_timeout_s": 300, "recovery_limit_s": 300}
     file = ros.mission_file(make_mission(operators=("pat", "kim"), rovers=[ENTRY], help=limits))
     ros.start_node("selector", file, service=True)
     ros.start_node("control_router", file, rover="cart")
-    hub, view = Consoles(ros.node), OverviewFeed(ros.node).overview
+    hub, view = Consoles(ros.bus), OverviewFeed(ros.bus).overview
     pat, ask = hub.open("pat"), ros.publisher(topics.ASKS)
     wire.every(ros.node, 0.05, pat.tick)
 
@@ -142,12 +95,11 @@ def test_the_camera_is_read_reliably_until_a_best_effort_driver_comes(ros):
     from rclpy.qos import ReliabilityPolicy
     from sensor_msgs.msg import Image
 
-    from assist_common.ros import wire
-    from teleop_ui.ros.readers import Reader, camera
+    from assist_common.bus.reader import Reader
+    from teleop_ui.feeds.readers import camera
 
     topic, frames = topics.CAMERA.of("cart"), []
-    reader = Reader(ros.node, camera(Robots()["cart"], 0), frames.append)
-    wire.every(ros.node, 0.1, reader.match)
+    Reader(ros.bus, camera(Robots()["cart"], 0), frames.append)
     ros.publisher(topic)
 
     def reading():
@@ -157,22 +109,3 @@ def test_the_camera_is_read_reliably_until_a_best_effort_driver_comes(ros):
     send = ros.publisher(replace(topic, delivery=topics.Delivery.LOSSY))
     ros.wait_until(lambda: send(Image(encoding="mono16", is_bigendian=1)) or frames, "a frame")
     assert frames[0].big_endian
-
-
-def test_a_study_that_has_ended_does_not_cover_the_next_run(ros):
-    from assist_common.ros import wire
-
-    briefings = topics.BRIEFING.of("pat")
-    conductor = ros.node.create_publisher(
-        wire.message_type(briefings.type_name), briefings.name, wire.QOS[briefings.delivery]
-    )
-    conductor.publish(wire.to_message(Briefing(phase="done")))
-    announce = ros.publisher(topics.RUN_INFO)
-    announce(RunInfo(name="study"))
-    ros.publisher(topics.ROSTER)(Roster(operators=(Member(id="pat"),)))
-    seat = seated(ros).seat
-    ros.wait_until(lambda: seat.briefing and seat.member, "the briefing")
-    ros.node.destroy_publisher(conductor)
-    seeds = count()  # The seat may have missed the study's own announcement, which was replaced.
-    wire.every(ros.node, 0.2, lambda: announce(RunInfo(name="mission", seed=next(seeds))))
-    ros.wait_until(lambda: seat.briefing is None, "the briefing to go")

@@ -9,7 +9,7 @@ def test_the_time_to_answer_changes_live_within_its_range(rig):
     from rcl_interfaces.srv import DescribeParameters, SetParameters
     from rclpy.parameter import Parameter
 
-    from assist_common.ros import wire
+    from support import wire
 
     def call(kind, name, **request):
         client = rig.node.create_client(kind, f"/selector/{name}")

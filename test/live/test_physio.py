@@ -107,7 +107,7 @@ def test_topics_and_samples_reach_indicators_and_raw_signals_are_not_sent_unaske
     from geometry_msgs.msg import Twist
     from std_msgs.msg import Float32
 
-    from assist_common.ros.wire import QOS
+    from assist_common.ros.bus import qos_of
 
     mission = """operators:
   - id: p01
@@ -117,10 +117,13 @@ def test_topics_and_samples_reach_indicators_and_raw_signals_are_not_sent_unaske
       - {kind: topic, topic: /suit, field: linear.w, signal: other}
       - {kind: topic, topic: /absent, signal: rr, unit: ms}
 """
-    ros.node.create_publisher(Float32, "/crew/awake", QOS[topics.Delivery.STATE]).publish(
+    ros.node.create_publisher(Float32, "/crew/awake", qos_of(topics.BOARD, reading=False)).publish(
         Float32(data=7.5)
     )
-    suit, message = ros.node.create_publisher(Twist, "/suit", QOS[topics.Delivery.LOSSY]), Twist()
+    suit, message = (
+        ros.node.create_publisher(Twist, "/suit", qos_of(topics.MOBILITY, reading=False)),
+        Twist(),
+    )
     message.linear.y = 0.25
     send = ros.publisher(topics.SAMPLES.of("p01"))
     ros.node.create_timer(0.1, lambda: suit.publish(message))

@@ -43,17 +43,19 @@ def open_and_close(ros, qtbot, name):
     """Returns the thread of each callback that reached the seat."""
     from rclpy.node import Node
 
+    from teleop_ui.feeds.panels import OverviewFeed
     from teleop_ui.qt.executor import QtExecutor
     from teleop_ui.qt.station import Station
     from teleop_ui.qt.widgets.supervisor_panel import SupervisorPanel
-    from teleop_ui.ros.feeds import OverviewFeed
 
     executor = QtExecutor(Node(name, context=ros.node.context))
     station = Station(executor.node, "pat")
     qtbot.waitUntil(lambda: station.panel is not None, timeout=60_000)
     topic_names = [subscription.topic_name for subscription in executor.node.subscriptions]
     assert not [topic for topic in topic_names if "indicators" in topic or "diagnostics" in topic]
-    supervisor = SupervisorPanel(OverviewFeed(executor.node).overview)
+    from assist_common.ros.bus import RosBus
+
+    supervisor = SupervisorPanel(OverviewFeed(RosBus(executor.node)).overview)
     console, threads = station.panel.console, []
     console.seat.listeners.append(lambda *_: threads.append(threading.current_thread()))
     for widget in (station, supervisor):

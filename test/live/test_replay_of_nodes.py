@@ -33,7 +33,7 @@ def test_a_prior_batches_an_override_and_a_restart_are_reproduced(ros):
     mission = make_mission(OPERATORS, ROVERS, policy="adaptive", start_from=earlier, seed=5)
     recorder = ros.start_node("recorder", mission)
     selector = ros.start_node("selector", mission)
-    crowd, order = Crowd(ros.node, mission), ros.publisher(topics.INSTRUCTIONS)
+    crowd, order = Crowd(ros.bus, mission), ros.publisher(topics.INSTRUCTIONS)
     ros.wait_until(lambda: crowd.ready, "the operators")
     recover_together(ros, crowd, order)
 

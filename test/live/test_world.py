@@ -14,8 +14,8 @@ from assist_common.convert import stamp_s
 from assist_common.mission.file import default_mission_path, read_mission
 from assist_common.mission.site import SiteSettings
 from assist_common.mission.team import Operator, Rover
-from assist_common.pose import tilt_of
 from assist_common.records import ControlState
+from assist_common.standard import imu_of
 from assist_sim.simulator import CAMERA_HZ_PANELS
 from assist_sim.site import CHASSIS, Obstacle
 from assist_sim.site.generate import generate
@@ -51,7 +51,7 @@ def test_a_dropped_rover_lands_at_the_mapped_height_and_slope(driver, x, y):
     assert z == pytest.approx(height_m(x, y), abs=0.02)
     slope = math.atan(math.hypot(0.1 + 0.002 * y, -0.04 + 0.002 * x + 0.002 * y))
     imu = driver.next("rover_1/imu")
-    assert tilt_of(imu.orientation) == pytest.approx(slope, abs=0.02)
+    assert imu_of(imu).tilt_rad == pytest.approx(slope, abs=0.02)
     force = imu.linear_acceleration
     assert math.hypot(force.x, force.y, force.z) == pytest.approx(3.71, abs=0.3)
 
@@ -69,7 +69,7 @@ def test_a_rock_stops_the_rover_and_does_not_tip_it(driver):
     driver.place(ROCK.x - 2, ROCK.y)
     pose = driver.drive(0.8, 0, 6)[-1]
     assert ROCK.x - pose.x_m == pytest.approx(ROCK.radius_m + CHASSIS.length_m / 2, abs=0.1)
-    assert tilt_of(driver.next("rover_1/imu").orientation) < 0.2
+    assert imu_of(driver.next("rover_1/imu")).tilt_rad < 0.2
 
 
 def test_the_camera_sees_red_ground_under_a_tan_sky(driver):

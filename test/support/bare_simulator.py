@@ -14,13 +14,13 @@ from importlib.util import find_spec
 from assist_bringup.runtime.display import start_xvfb
 from assist_common import topics
 from assist_common.mission.file import write_mission
-from assist_common.pose import pose_of
+from assist_common.standard import pose_of
 from assist_sim.classic import classic_environment
 from assist_sim.simulator import JETTY, prepare_simulator
 from assist_sim.site import site_for
 
 PATIENCE_S = 120
-BRIDGES = {"jetty": "bridges.jetty_node", "classic": "bridges.classic_node"}
+BRIDGES = {"jetty": "gz_bridge", "classic": "classic_bridge"}
 
 
 def available_gazebo():
@@ -35,7 +35,7 @@ class Driver:
     """Keeps the last message of each topic, and drives by the simulator's clock."""
 
     def __init__(self, node, executor, mission, processes):
-        from assist_common.ros import wire
+        from support import wire
 
         self.site, self.processes = site_for(mission), processes
         self.rovers = [rover.id for rover in mission.simulated_rovers]
@@ -82,7 +82,7 @@ class Driver:
 
     def drive(self, speed_mps, turn_radps, duration_s, rovers=("rover_1",)):
         """Returns the first rover's poses on the way."""
-        twist = self._wire.message_type(topics.WHEELS.type_name)()
+        twist = self._message_type(topics.WHEELS.type_name)()
         twist.linear.x, twist.angular.z = float(speed_mps), float(turn_radps)
         poses = [self.pose(rovers[0])]
         while poses[-1].stamp_s < poses[0].stamp_s + duration_s - 0.01:
@@ -93,7 +93,7 @@ class Driver:
 
     def place(self, x, y, yaw_rad=0.0, rover="rover_1"):
         """Drop the rover there and let it settle."""
-        message = self._wire.message_type(topics.PLACE.type_name)()
+        message = self._message_type(topics.PLACE.type_name)()
         message.position.x, message.position.y = float(x), float(y)
         message.orientation.z, message.orientation.w = math.sin(yaw_rad / 2), math.cos(yaw_rad / 2)
 
@@ -126,7 +126,7 @@ def bare_simulator(mission, folder, *, speed, camera_hz):
         "GZ_PARTITION": f"test_{port}",
         "GAZEBO_MASTER_URI": f"http://127.0.0.1:{port}",
     }
-    bridge = (sys.executable, "-m", f"assist_sim.{BRIDGES[gazebo]}", "--ros-args", "-p")
+    bridge = (sys.executable, "-m", "assist_bringup.node", BRIDGES[gazebo], "--ros-args", "-p")
     with ExitStack() as stack:
         if gazebo == "classic":  # It draws its cameras on an X display.
             screen, display = start_xvfb(os.environ)

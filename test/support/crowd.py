@@ -6,7 +6,6 @@ import numpy as np
 
 from assist_common import topics
 from assist_common.records import HelpRequest, Indicator, Indicators, Presence, Reply, Score
-from assist_common.ros import wire
 
 INDICATORS = ("attention", "workload", "heart_rate_bpm", "rmssd_ms", "gsr_us")
 TASK_TYPES = ("navigation", "grasping", "sample_handling")
@@ -15,37 +14,30 @@ TASK_TYPES = ("navigation", "grasping", "sample_handling")
 class Crowd:
     """Operators accept at once. While `scoring`, robots score a lease as soon as they see it."""
 
-    def __init__(self, node, mission, scoring=True):
+    def __init__(self, bus, mission, scoring=True):
         self.scoring = scoring
         self.board = self.roster = None
         self.asked = 0
         self.open = {}  # rover: (request id, when it was sent)
         self.offer_delays_s = []
         self.outcomes = {}
-        self._node = node
+        self.now_s = bus.now_s
         self._rng = np.random.default_rng(0)
         self._rovers = [rover.id for rover in mission.rovers]
         self._scored = set()
         self._beats = 0
-        self.send_request = wire.publisher(node, topics.REQUESTS)
-        self.send_score = wire.publisher(node, topics.SCORES)
-        self._send_reply = wire.publisher(node, topics.REPLIES)
-        self._send_presence = wire.publisher(node, topics.PRESENCE)
+        self.send_request = bus.publisher(topics.REQUESTS)
+        self.send_score = bus.publisher(topics.SCORES)
+        self._send_reply = bus.publisher(topics.REPLIES)
+        self._send_presence = bus.publisher(topics.PRESENCE)
         self._people = [
-            (each.id, wire.publisher(node, topics.INDICATORS.of(each.id)))
-            for each in mission.operators
+            (each.id, bus.publisher(topics.INDICATORS.of(each.id))) for each in mission.operators
         ]
-        decisions = topics.DECISIONS  # Unconverted, so that our own work is not timed.
-        node.create_subscription(
-            wire.message_type(decisions.type_name),
-            decisions.name,
-            self._accept,
-            wire.QOS[decisions.delivery],
-        )
-        wire.subscribe(node, topics.BOARD, self._read_board)
-        wire.subscribe(node, topics.OUTCOMES, self._read_outcome)
-        wire.subscribe(node, topics.ROSTER, lambda roster: setattr(self, "roster", roster))
-        wire.every(node, 0.5 / len(self._people), self._beat)
+        bus.subscribe(topics.DECISIONS.raw, self._accept)  # So our own work is not timed.
+        bus.subscribe(topics.BOARD, self._read_board)
+        bus.subscribe(topics.OUTCOMES, self._read_outcome)
+        bus.subscribe(topics.ROSTER, lambda roster: setattr(self, "roster", roster))
+        bus.every(0.5 / len(self._people), self._beat)
 
     @property
     def ready(self):
@@ -54,9 +46,6 @@ class Crowd:
     @property
     def lease(self):
         return next((t for t in self.board.tickets if t.state == "leased"), None)
-
-    def now_s(self):
-        return wire.mission_time_s(self._node)
 
     def ask(self):
         """From the next rover with no request open. Returns the request, if there is one."""
@@ -91,9 +80,8 @@ class Crowd:
         request_id, sent_s = self.open.get(decision.rover, ("", 0))
         if request_id == decision.request_id:
             self.offer_delays_s.append(time.perf_counter() - sent_s)
-        self._send_reply(
-            Reply(operator=decision.operator_id, lease_id=decision.id, answer="accept")
-        )
+        operator = getattr(decision, "operator_id", None) or decision.operator  # In memory.
+        self._send_reply(Reply(operator=operator, lease_id=decision.id, answer="accept"))
 
     def _read_board(self, board):
         self.board = board

@@ -12,8 +12,8 @@ from assist_common import topics
 from assist_common.mission.file import default_mission_path, read_mission
 from assist_common.mission.team import Operator
 from assist_common.records import HelpRequest, Outcome
-from assist_common.ros import wire
 from assist_selector.journal import FILE_NAME, read_journal
+from support import wire
 
 ROUTER = "control_router_rover_1"
 VICTIMS = ("selector", ROUTER, "task_monitor_rover_1", "physio_bridge", "console", "recorder")

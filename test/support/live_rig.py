@@ -113,16 +113,22 @@ class Rig:
             self._executor.add_node(self._node)
         return self._node
 
+    @property
+    def bus(self):
+        from assist_common.ros.bus import RosBus
+
+        return RosBus(self.node)
+
     def listen(self, topic):
         """A list that gains the topic's records or standard messages."""
-        from assist_common.ros import wire
+        from support import wire
 
         heard = []
         wire.subscribe(self.node, topic, heard.append)
         return heard
 
     def publisher(self, topic):
-        from assist_common.ros import wire
+        from support import wire
 
         return wire.publisher(self.node, topic)
 

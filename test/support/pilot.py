@@ -19,7 +19,7 @@ import numpy as np
 import pytest
 
 from assist_common import topics
-from assist_common.pose import pose_of
+from assist_common.standard import pose_of
 from assist_tasks.grasping.physics import best_grip
 
 PATIENCE_S = 120
@@ -73,7 +73,7 @@ class Pilot:
     """`wait_until(condition, what)` spins the node meanwhile. `look(moment)` may take a picture."""
 
     def __init__(self, node, wait_until, keys, operator, rover="rover_1", look=lambda moment: None):
-        from assist_common.ros import wire
+        from support import wire
 
         self.keys, self.operator, self.look = keys, operator, look
         self.board = self.roster = self.control = self.pose = self.tool = self.cmd_vel = None

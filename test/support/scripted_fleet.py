@@ -28,9 +28,9 @@ from assist_common.records import (
     Stop,
     Stops,
 )
-from assist_common.ros import wire
 from assist_common.stops.rules import SUPERVISOR, includes
 from assist_common.stops.sender import StopSender
+from support import wire
 
 TICK_S = 0.1
 PROGRAM = "plc"

@@ -47,7 +47,7 @@ class ScriptedRobot:
     def __init__(self, node):
         from geometry_msgs.msg import Twist
 
-        from assist_common.ros import wire
+        from support import wire
 
         def publisher(name, kind, delivery):
             return wire.publisher(node, topics.Topic(name, kind, delivery))

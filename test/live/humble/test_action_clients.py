@@ -19,7 +19,7 @@ from rclpy.action import ActionClient, ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 
-from assist_common.ros import wire
+from support import wire
 
 ROOT = Path(__file__).parents[3]
 MISSION = make_mission(["a"], ["cart"])

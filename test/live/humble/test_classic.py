@@ -7,7 +7,7 @@ import pytest
 
 from assist_common.mission.file import default_mission_path, read_mission
 from assist_common.mission.site import SiteSettings
-from assist_common.pose import tilt_of
+from assist_common.standard import imu_of
 from assist_sim.site import CHASSIS, Obstacle
 from assist_sim.site.generate import generate
 from assist_sim.site.model import SAMPLES, SIZE_M, coordinates
@@ -27,4 +27,4 @@ def test_the_rover_climbs_a_steep_slope_and_stays_on_its_wheels_at_a_rock(tmp_pa
         driver.place(ROCK.x - 4, ROCK.y)
         pose = driver.drive(CHASSIS.max_speed_mps, 0, 10)[-1]
         assert ROCK.x - pose.x_m < ROCK.radius_m + CHASSIS.length_m / 2
-        assert tilt_of(driver.next("rover_1/imu").orientation) == pytest.approx(SLOPE_RAD, abs=0.05)
+        assert imu_of(driver.next("rover_1/imu")).tilt_rad == pytest.approx(SLOPE_RAD, abs=0.05)

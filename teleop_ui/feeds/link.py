@@ -1,12 +1,11 @@
-"""Wires seats to a ROS node."""
+"""Wires seats to the bus."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
-from rclpy.node import Node
-
-from assist_common import steady, topics
+from assist_common import topics
+from assist_common.bus.base import Bus
+from assist_common.bus.reader import Reader
 from assist_common.records import (
     Board,
     Command,
@@ -25,12 +24,9 @@ from assist_common.records import (
     Stops,
     ToolState,
 )
-from assist_common.ros import wire
-from assist_common.ros.connections import Connections
-from assist_common.ros.reader import Reader
+from teleop_ui.feeds.readers import odometry
 from teleop_ui.operator.seat import News, Outgoing, Seat
 from teleop_ui.robots import Robots
-from teleop_ui.ros.readers import odometry
 
 TICK_S = 0.025
 MAX_RECENT = 3  # Rovers that a seat stays joined to, so that a small mission never waits for news.
@@ -40,29 +36,30 @@ FRESH_S = 1.0
 class _Latest:
     """What a late joiner is told. A sign of life is passed on only while it is one."""
 
-    def __init__(self) -> None:
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
         self._heard: dict[type, tuple[News, float]] = {}
 
     def keep(self, news: News) -> None:
-        self._heard[type(news)] = news, steady.now_s()
+        self._heard[type(news)] = news, self._bus.steady_s()
 
     def tell(self, seat: Seat, rover: str = "") -> None:
         kept = sorted(self._heard.values(), key=lambda heard: not isinstance(heard[0], Roster))
         for news, heard_s in kept:  # The roster first, as it states the link's delay.
             lasting = isinstance(news, Roster | Fleet | Plan | ToolState)
-            if lasting or steady.now_s() - heard_s < FRESH_S:
+            if lasting or self._bus.steady_s() - heard_s < FRESH_S:
                 seat.hear(news, rover)
 
 
 class _Rover:
     """One rover's topics, and the seats that hear them."""
 
-    def __init__(self, node: Node, info: RoverInfo) -> None:
+    def __init__(self, bus: Bus, info: RoverInfo) -> None:
         self.info = info
         self._seats: list[Seat] = []
-        self._latest = _Latest()
-        self._connections = connections = Connections(node)
-        self._odometry = Reader(node, odometry(info), self._tell)
+        self._latest = _Latest(bus)
+        self._connections = connections = bus.branch()
+        self._odometry = Reader(bus, odometry(info), self._tell)
         self.send: dict[type, Callable[[Any], None]] = {
             Command: connections.publisher(topics.OPERATOR_COMMAND.of(info.id)),
             Motion: connections.publisher(topics.OPERATOR_MOTION.of(info.id)),
@@ -92,24 +89,24 @@ class _Rover:
 class OperatorLink:
     """Serves any number of seats, which may come and go. Each topic is read once for all."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, bus: Bus) -> None:
         self.robots = Robots()
-        self._node = node
-        self._seats: dict[Seat, Connections] = {}
+        self._bus = bus
+        self._seats: dict[Seat, Bus] = {}
         self._recent: dict[Seat, list[str]] = {}
         self._rovers: dict[str, _Rover] = {}
         self._joined_for: object = None
         self._send: dict[type, Callable[[Any], None]] = {
-            Presence: wire.publisher(node, topics.PRESENCE),
-            Reply: wire.publisher(node, topics.REPLIES),
-            Response: wire.publisher(node, topics.OPERATOR_RESPONSES),
-            Event: wire.publisher(node, topics.STUDY_EVENTS),
-            Stop: wire.publisher(node, topics.STOP),
-            Release: wire.publisher(node, topics.RELEASE),
+            Presence: bus.publisher(topics.PRESENCE),
+            Reply: bus.publisher(topics.REPLIES),
+            Response: bus.publisher(topics.OPERATOR_RESPONSES),
+            Event: bus.publisher(topics.STUDY_EVENTS),
+            Stop: bus.publisher(topics.STOP),
+            Release: bus.publisher(topics.RELEASE),
         }
         self._run: RunInfo | None = None
-        self._latest = _Latest()
-        wire.subscribe(node, topics.RUN_INFO, self._on_run)
+        self._latest = _Latest(bus)
+        bus.subscribe(topics.RUN_INFO, self._on_run)
         shared: tuple[topics.Topic[Any], ...] = (
             topics.FLEET,
             topics.ROSTER,
@@ -119,13 +116,13 @@ class OperatorLink:
             topics.STOPS,
         )
         for topic in shared:
-            wire.subscribe(node, topic, self._tell)
-        wire.every(node, TICK_S, self._tick)
+            bus.subscribe(topic, self._tell)
+        bus.every(TICK_S, self._tick)
 
     def seat(self, operator: str) -> Seat:
         """It is told what is already known at the next tick, once its listeners are in place."""
-        seat = Seat(operator, partial(wire.mission_time_s, self._node), self._publish)
-        self._seats[seat] = Connections(self._node)
+        seat = Seat(operator, self._bus.now_s, self._publish)
+        self._seats[seat] = self._bus.branch()
         self._listen_for(seat)
         return seat
 
@@ -157,7 +154,7 @@ class OperatorLink:
 
     def _tick(self) -> None:
         for seat in self._seats:
-            seat.tick(steady.now_s())
+            seat.tick(self._bus.steady_s())
             if seat not in self._recent:
                 self._recent[seat] = []
                 self._latest.tell(seat)
@@ -176,7 +173,7 @@ class OperatorLink:
                 self._rovers.pop(name).close()
         for name in names:
             if name not in self._rovers:
-                self._rovers[name] = _Rover(self._node, self.robots[name])
+                self._rovers[name] = _Rover(self._bus, self.robots[name])
             self._rovers[name].serve([seat for seat, seen in self._recent.items() if name in seen])
 
     def _publish(self, record: Outgoing, rover: str) -> None:

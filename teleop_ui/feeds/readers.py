@@ -5,18 +5,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from rclpy.node import Node
-
 from assist_common import topics
+from assist_common.bus.base import Bus
+from assist_common.bus.mounts import MountReader
+from assist_common.bus.reader import Reader, Source, camera_source
 from assist_common.mounts import Mount, mount_of
-from assist_common.pose import pose_of
 from assist_common.records import RoverInfo
-from assist_common.ros import wire
-from assist_common.ros.mounts import MountReader
-from assist_common.ros.reader import Reader, Source, camera_source
 from teleop_ui import sensors
 
-CHECK_S = 0.5
 POSES = ("geometry_msgs/msg/PoseWithCovarianceStamped", "geometry_msgs/msg/PoseStamped")
 
 
@@ -28,16 +24,13 @@ class Laser(Source):
 class LaserReader:
     """Gives each scan its place on the robot."""
 
-    def __init__(self, node: Node, laser: Laser, receive: Callable[[Any], object]) -> None:
-        self._mounts = mounts = MountReader(node, laser.name)
+    def __init__(self, bus: Bus, laser: Laser, receive: Callable[[Any], object]) -> None:
+        self._mounts = mounts = MountReader(bus, laser.name)
 
         def place(scan: sensors.Scan) -> None:
             receive(replace(scan, mount=laser.mount or mounts.mount(scan.frame)))
 
-        self._scans = Reader(node, laser, place)
-
-    def match(self) -> None:
-        self._scans.match()
+        self._scans = Reader(bus, laser, place)
 
     def close(self) -> None:
         self._scans.close()
@@ -46,11 +39,12 @@ class LaserReader:
 
 def camera(info: RoverInfo, number: int) -> Source:
     compressed = info.camera_types[number : number + 1] == (topics.COMPRESSED_CAMERA.type_name,)
-    return camera_source(info.camera_topics[number], compressed=compressed)
+    kind = topics.COMPRESSED_CAMERA if compressed else topics.CAMERA
+    return camera_source(replace(kind, name=info.camera_topics[number]))
 
 
 def odometry(info: RoverInfo) -> Source:
-    return Source(info.odom_topic, (topics.ODOM.type_name,), pose_of)
+    return Source(info.odom_topic, (topics.ODOM.type_name,), topics.ODOM.read)
 
 
 def fixes(info: RoverInfo) -> Source:
@@ -76,36 +70,29 @@ def instruments(info: RoverInfo) -> Iterator[Source]:
 class Readers:
     """Keeps up the subscriptions that are wanted now. `receive` gets the news and its owner."""
 
-    def __init__(
-        self, node: Node, receive: Callable[[Any, Any], object], group: Any = None
-    ) -> None:
-        self._node, self._receive, self._group = node, receive, group
-        self._readers: dict[tuple[Source, Hashable], Reader | LaserReader] = {}
-        self._subscriptions: dict[tuple[topics.Topic[Any], Hashable], Any] = {}
-        wire.every(node, CHECK_S, self._match)
+    def __init__(self, bus: Bus, receive: Callable[[Any, Any], object], every_s: float = 0) -> None:
+        self._bus, self._receive, self._every_s = bus, receive, every_s
+        self._readers: dict[
+            tuple[Source | topics.Topic[Any], Hashable], Reader | LaserReader | Bus
+        ] = {}
 
     def follow(self, wanted: Iterable[tuple[Source | topics.Topic[Any], Hashable]]) -> None:
         keys = dict.fromkeys(wanted)
         for gone in self._readers.keys() - keys.keys():
             self._readers.pop(gone).close()
-        for left in self._subscriptions.keys() - keys.keys():
-            self._node.destroy_subscription(self._subscriptions.pop(left))
         for what, owner in keys:
-            receive = partial(self._pass, owner)
-            if isinstance(what, Source):
-                if (what, owner) not in self._readers:
-                    self._readers[what, owner] = self._open(what, receive)
-            elif (what, owner) not in self._subscriptions:
-                self._subscriptions[what, owner] = wire.subscribe(self._node, what, receive)
+            if (what, owner) not in self._readers:
+                self._readers[what, owner] = self._open(what, partial(self._pass, owner))
 
-    def _open(self, source: Source, receive: Callable[[Any], object]) -> Reader | LaserReader:
-        if isinstance(source, Laser):
-            return LaserReader(self._node, source, receive)
-        return Reader(self._node, source, receive, self._group)
+    def _open(
+        self, what: Source | topics.Topic[Any], receive: Callable[[Any], object]
+    ) -> Reader | LaserReader | Bus:
+        if isinstance(what, Laser):
+            return LaserReader(self._bus, what, receive)
+        if isinstance(what, Source):
+            return Reader(self._bus, what, receive, self._every_s)
+        (branch := self._bus.branch()).subscribe(what, receive)
+        return branch
 
     def _pass(self, owner: Hashable, news: Any) -> None:
         self._receive(news, owner)
-
-    def _match(self) -> None:
-        for reader in self._readers.values():
-            reader.match()

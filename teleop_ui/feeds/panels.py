@@ -1,27 +1,24 @@
 """Subscribes a console or an overview to the topics that it shows. The panels read no file."""
 
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from random import Random
 from typing import Any
 
-from rclpy.node import Node
-
 from assist_common import topics
+from assist_common.bus.base import Bus
+from assist_common.bus.reader import Source
 from assist_common.frame import Frame
 from assist_common.packed import Packed
 from assist_common.records import Event, Instruction, Release, SiteMap, Stop
-from assist_common.ros import wire
-from assist_common.ros.connections import Connections, Sampler
-from assist_common.ros.reader import Source
+from assist_common.standard import Diagnostics
+from teleop_ui.feeds import readers
+from teleop_ui.feeds.link import OperatorLink
+from teleop_ui.feeds.playback import Playback
+from teleop_ui.feeds.readers import Readers
 from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.operator.senses import Senses
-from teleop_ui.ros import readers
-from teleop_ui.ros.link import OperatorLink
-from teleop_ui.ros.playback import Playback
-from teleop_ui.ros.readers import Readers
 from teleop_ui.sensors import battery_of
 from teleop_ui.supervisor.overview import Overview
 
@@ -35,28 +32,28 @@ class Consoles:
     A robot's sensors are read once, while it is in view, and its other cameras only for a request.
     """
 
-    def __init__(self, node: Node) -> None:
-        self._node = node
-        self._link = OperatorLink(node)
-        self._consoles: dict[OperatorConsole, Connections] = {}
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
+        self._link = OperatorLink(bus)
+        self._consoles: dict[OperatorConsole, Bus] = {}
         self._watchers: dict[object, tuple[str, Callable[[Frame | Packed], object]]] = {}
         self._site: SiteMap | None = None
-        self._readers = Readers(node, lambda news, source: self._pass(source, news))
+        self._readers = Readers(bus, lambda news, source: self._pass(source, news))
         self._audience: dict[Source, list[Callable[[Any], object]]] = {}
         self._latched: dict[Source, Any] = {}
         self._served: dict[Senses, bool] = {}
         self._robots = self._link.robots
-        wire.subscribe(node, topics.SITE_MAP, self._on_site)
-        wire.every(node, TICK_S, self._follow)
+        bus.subscribe(topics.SITE_MAP, self._on_site)
+        bus.every(TICK_S, self._follow)
 
     def open(self, operator: str) -> OperatorConsole:
-        connections = Connections(self._node)
+        connections = self._bus.branch()
         console = OperatorConsole(
             self._link.seat(operator),
             send_samples=connections.publisher(topics.SAMPLES.of(operator)),
             send_claim=connections.publisher(topics.CLAIMS.of(operator)),
-            mission_s=partial(wire.mission_time_s, self._node),
-            steady_s=time.monotonic,
+            mission_s=self._bus.now_s,
+            steady_s=self._bus.steady_s,
             rng=Random(),
         )
         console.site, self._consoles[console] = self._site, connections
@@ -132,9 +129,9 @@ def _see(console: OperatorConsole, senses: Senses, camera: int, frame: Frame | P
         console.on_frame(frame, camera)
 
 
-def open_console(node: Node, operator: str) -> OperatorConsole:
+def open_console(bus: Bus, operator: str) -> OperatorConsole:
     """Seat one operator, for the life of the node."""
-    return Consoles(node).open(operator)
+    return Consoles(bus).open(operator)
 
 
 class OverviewFeed:
@@ -143,20 +140,18 @@ class OverviewFeed:
     With `played`, it also shows a bag that is being played, while no selector has been heard.
     """
 
-    def __init__(self, node: Node, *, played: bool = True) -> None:
+    def __init__(self, bus: Bus, *, played: bool = True) -> None:
         self._senders: dict[type, Callable[[Any], None]] = {
-            Instruction: wire.publisher(node, topics.INSTRUCTIONS),
-            Event: wire.publisher(node, topics.STUDY_EVENTS),
-            Stop: wire.publisher(node, topics.STOP),
-            Release: wire.publisher(node, topics.RELEASE),
+            Instruction: bus.publisher(topics.INSTRUCTIONS),
+            Event: bus.publisher(topics.STUDY_EVENTS),
+            Stop: bus.publisher(topics.STOP),
+            Release: bus.publisher(topics.RELEASE),
         }
-        self.overview = view = Overview(self._send, time.monotonic)
-        self._playback = Playback(node, wanted=played, on_end=self._forget_releases)
-        sampler = Sampler()
-        self._readers = Readers(node, view.hear, sampler)
+        self.overview = view = Overview(self._send, bus.steady_s)
+        self._playback = Playback(bus, wanted=played, on_end=self._forget_releases)
+        self._readers = Readers(bus, view.hear, SAMPLE_S)
         self._following: object = None
-        wire.every(node, TICK_S, self._tick)
-        wire.every(node, SAMPLE_S, sampler.arm)
+        bus.every(TICK_S, self._tick)
         self._playback.subscribe(topics.DIAGNOSTICS, self._on_diagnostics)
         shared: tuple[topics.Topic[Any], ...] = (
             topics.RUN_INFO,
@@ -214,8 +209,7 @@ class OverviewFeed:
                 yield readers.fixes(info), rover
                 yield readers.grid(info), info.map_topic
 
-    def _on_diagnostics(self, message: Any) -> None:
-        for status in message.status:
-            event = next((each.value for each in status.values if each.key == "event"), "")
-            rover = status.hardware_id if event else ""
-            self.overview.diagnose(status.name, ord(status.level), status.message, rover, event)
+    def _on_diagnostics(self, diagnostics: Diagnostics) -> None:
+        for each in diagnostics.statuses:
+            rover = each.rover if each.event else ""
+            self.overview.diagnose(each.name, each.level, each.message, rover, each.event)

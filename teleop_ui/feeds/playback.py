@@ -5,11 +5,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from rclpy.node import Node
-
 from assist_common import topics
-from assist_common.ros import wire
-from assist_common.ros.reader import Source
+from assist_common.bus.base import Bus
+from assist_common.bus.reader import Source
 from assist_common.topics import Topic
 from assist_data.bag.names import stored_name
 
@@ -19,32 +17,32 @@ Named = TypeVar("Named", bound=Source | Topic[Any])
 class Playback:
     """A recording is `shown` from its first Board. A live selector ends that for good."""
 
-    def __init__(self, node: Node, *, wanted: bool, on_end: Callable[[], object]) -> None:
+    def __init__(self, bus: Bus, *, wanted: bool, on_end: Callable[[], object]) -> None:
         self.shown = False
-        self._node, self._on_end, self._possible = node, on_end, wanted
+        self._bus, self._on_end, self._possible = bus, on_end, wanted
         self._receivers: dict[Topic[Any], Callable[[Any], object]] = {}
         if wanted:
-            wire.subscribe(node, self._played(topics.BOARD), self._begin)
+            bus.subscribe(self._played(topics.BOARD), self._begin)
 
     def subscribe(self, topic: Topic[Any], receive: Callable[[Any], object]) -> None:
         """To the live topic, and to the recorded one while that is shown."""
         self._receivers[topic] = receive
         live = partial(self._end, receive) if topic is topics.BOARD else receive
-        wire.subscribe(self._node, topic, live)
+        self._bus.subscribe(topic, live)
 
     def source(self, live: Named) -> Named:
         """Where to read it now."""
         return self._played(live) if self.shown else live
 
     def _played(self, live: Named) -> Named:
-        name = live.name and stored_name(self._node.resolve_topic_name(live.name))
+        name = live.name and stored_name(self._bus.resolve(live.name))
         return replace(live, name=name)
 
     def _begin(self, _board: object) -> None:
         if self._possible and not self.shown:
             self.shown = True
             for topic, receive in self._receivers.items():
-                wire.subscribe(self._node, self._played(topic), partial(self._pass, receive))
+                self._bus.subscribe(self._played(topic), partial(self._pass, receive))
 
     def _pass(self, receive: Callable[[Any], object], news: object) -> None:
         if self.shown:

@@ -3,10 +3,8 @@
 from importlib.util import find_spec
 from pathlib import PurePosixPath
 
-from rclpy.node import Node
-
+from assist_common.bus.base import Bus
 from assist_common.mounts import Frames, Mount
-from assist_common.ros.connections import Connections
 from assist_common.topics import Delivery, Topic
 
 HAS_TF = find_spec("tf2_msgs") is not None  # The private runtime has none.
@@ -18,9 +16,9 @@ class MountReader:
     A fleet's `tf` is busy, and is read only while `tf_static` does not place the sensor.
     """
 
-    def __init__(self, node: Node, sensor_topic: str) -> None:
-        self._spaces = list(PurePosixPath(node.resolve_topic_name(sensor_topic)).parents)
-        self._static, self._moving = Connections(node), Connections(node)
+    def __init__(self, bus: Bus, sensor_topic: str) -> None:
+        self._spaces = list(PurePosixPath(bus.resolve(sensor_topic)).parents)
+        self._static, self._moving = bus.branch(), bus.branch()
         self._fixed = [Frames() for _ in self._spaces]
         self._all = [Frames() for _ in self._spaces]
         self._follows_moving = False
@@ -39,7 +37,7 @@ class MountReader:
         self._static.close()
         self._moving.close()
 
-    def _subscribe(self, to: Connections, name: str, how: Delivery, trees: list[Frames]) -> None:
+    def _subscribe(self, to: Bus, name: str, how: Delivery, trees: list[Frames]) -> None:
         if HAS_TF:
             for space, tree in zip(self._spaces, trees, strict=True):
                 to.subscribe(Topic(str(space / name), "tf2_msgs/msg/TFMessage", how), tree.hear)

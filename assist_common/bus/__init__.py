@@ -1,0 +1,1 @@
+"""How the stack's parts hear each other and tell the time, on ROS or in memory."""

@@ -1,0 +1,1 @@
+"""What feeds the consoles: their subscriptions to the bus."""

@@ -1,1 +1,0 @@
-"""Wires seats, consoles and the overview to topics."""

@@ -1,0 +1,15 @@
+"""A test's own publishers and subscriptions on ROS. Standard messages come and go as they are."""
+
+from assist_common.ros.bus import RosBus
+
+
+def publisher(node, topic):
+    return RosBus(node).publisher(topic if topic.record else topic.raw)
+
+
+def subscribe(node, topic, hear):
+    RosBus(node).subscribe(topic if topic.record else topic.raw, hear)
+
+
+def every(node, period_s, call):
+    return RosBus(node).every(period_s, call)
