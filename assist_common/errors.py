@@ -15,3 +15,9 @@ class InputError(AssistError):
 
 class RefusedError(Exception):
     """A message has no effect, for a reason that belongs in the diagnostics."""
+
+
+class RefusedRequestError(RefusedError):
+    def __init__(self, code: str, reason: str) -> None:
+        super().__init__(reason)
+        self.code = code

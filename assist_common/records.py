@@ -4,7 +4,7 @@ Fields and their meaning are those of `assist_msgs/msg`, but `stamp` is `stamp_s
 clock, and `operator_id` is `operator`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from assist_common.states import Ending
 
@@ -26,6 +26,11 @@ class HelpRequest:
     subtask_id: str = ""
     failure: str = ""
     priority: float = 0.0
+    kind: str = ""
+    choices: tuple[str, ...] = ()
+    picture: bytes = b""
+    scores_later: bool = False
+    score_within_s: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -59,6 +64,19 @@ class Decision:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class Reply:
+    stamp_s: float = 0.0
+    operator: str = ""
+    lease_id: int = 0
+    answer: str = ""
+    request_id: str = ""
+    rover: str = ""
+    choice: str = ""
+    point: tuple[float, ...] = ()
+    note: str = ""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Outcome:
     stamp_s: float = 0.0
     id: int = 0
@@ -76,6 +94,7 @@ class Outcome:
     charged_s: float = 0.0
     reward: float = 0.0
     lesson: int = 0
+    reply: Reply = field(default_factory=Reply)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -134,10 +153,31 @@ class Member:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class RoverInfo:
+    id: str = ""
+    simulated: bool = False
+    odom_topic: str = ""
+    camera_topics: tuple[str, ...] = ()
+    camera_names: tuple[str, ...] = ()
+    camera_types: tuple[str, ...] = ()
+    scan_topic: str = ""
+    map_topic: str = ""
+    pose_topic: str = ""
+    battery_topic: str = ""
+    speed_mps: float = 0.0
+    side_mps: float = 0.0
+    turn_rps: float = 0.0
+    acceleration_mps2: float = 0.0
+    turn_acceleration_rps2: float = 0.0
+    scan_pose: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Roster:
     stamp_s: float = 0.0
     operators: tuple[Member, ...] = ()
     rovers: tuple[str, ...] = ()
+    robots: tuple[RoverInfo, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -157,14 +197,6 @@ class Presence:
     stamp_s: float = 0.0
     operator: str = ""
     available: bool = False
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Reply:
-    stamp_s: float = 0.0
-    operator: str = ""
-    lease_id: int = 0
-    answer: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -202,6 +234,7 @@ class Command:
     trigger: bool = False
     picture_age_s: float = 0.0
     creep: bool = False
+    side: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -338,6 +371,9 @@ class Briefing:
     trials: int = 0
     lambda_a: float = 0.0
     lambda_w: float = 0.0
+    options: tuple[str, ...] = ()
+    low: str = ""
+    high: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -395,6 +431,7 @@ class Refusal:
     request_id: str = ""
     rover: str = ""
     reason: str = ""
+    code: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -403,68 +440,6 @@ class Claim:
     operator: str = ""
     console: str = ""
     turn: int = 0
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Ask:
-    request: HelpRequest
-    kind: str = ""
-    choices: tuple[str, ...] = ()
-    picture: bytes = b""
-    score_within_s: float = 0.0
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Response:
-    stamp_s: float = 0.0
-    request_id: str = ""
-    rover: str = ""
-    operator: str = ""
-    lease_id: int = 0
-    kind: str = ""
-    choice: str = ""
-    point: tuple[float, ...] = ()
-    note: str = ""
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Motion:
-    command: Command
-    side: float = 0.0
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class RoverInfo:
-    id: str = ""
-    simulated: bool = False
-    odom_topic: str = ""
-    camera_topics: tuple[str, ...] = ()
-    camera_names: tuple[str, ...] = ()
-    camera_types: tuple[str, ...] = ()
-    scan_topic: str = ""
-    map_topic: str = ""
-    pose_topic: str = ""
-    battery_topic: str = ""
-    speed_mps: float = 0.0
-    side_mps: float = 0.0
-    turn_rps: float = 0.0
-    acceleration_mps2: float = 0.0
-    turn_acceleration_rps2: float = 0.0
-    scan_pose: tuple[float, ...] = ()
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Fleet:
-    stamp_s: float = 0.0
-    rovers: tuple[RoverInfo, ...] = ()
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Item:
-    step: int = 0
-    options: tuple[str, ...] = ()
-    low: str = ""
-    high: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -40,18 +40,17 @@ class Ending(Word):
     REFUSED = auto()  # Only from HelpClient, for a Refusal.
 
 
-class AskKind(Word):
+class HelpKind(Word):
     DRIVE = auto()
     CHOICE = auto()
     POINT = auto()
 
 
-class ResponseKind(Word):
-    ANSWERED = auto()
-    PASSED = auto()
-    ON_SITE = auto()
-    FINISHED = auto()
-    OUT_OF_TIME = auto()
+class RefusalCode(Word):
+    UNKNOWN_ROBOT = auto()
+    INVALID = auto()
+    TOO_MANY = auto()
+    ID_IN_USE = auto()
 
 
 class Mode(Word):
@@ -75,6 +74,11 @@ class Answer(Word):
     ACCEPT = auto()
     DECLINE = auto()
     FINISH = auto()
+    ANSWERED = auto()
+    PASSED = auto()
+    ON_SITE = auto()
+    FINISHED = auto()  # The selector's word for a finish that it has stored.
+    OUT_OF_TIME = auto()
     CONTINUE = auto()
 
 
@@ -118,7 +122,7 @@ class VerdictStatus(Word):
 
 
 def option(index: int) -> str:
-    """The answer that picks one of an Item's options."""
+    """The answer that picks one of a Briefing's options."""
     return f"option {index}"
 
 

@@ -11,14 +11,14 @@ from rclpy.task import Future
 from assist_common.client.asker import Asker
 from assist_common.client.asks import Asks
 from assist_common.mission.model import Mission
-from assist_common.records import Ask, HelpRequest
+from assist_common.records import HelpRequest
 from assist_common.ros.node import RosHost, RosPart
-from assist_common.states import AskKind, Ending, ResponseKind
+from assist_common.states import Answer, Ending
 from assist_msgs.action import AskForHelp
 
 ACTION = "assist/ask_for_help"
 MAX_GOALS = 1000
-_HELPED = (ResponseKind.ANSWERED, ResponseKind.FINISHED, Ending.RECOVERED)
+_HELPED = (Answer.ANSWERED, Answer.FINISHED, Ending.RECOVERED)
 
 
 @dataclass
@@ -54,7 +54,7 @@ class ActionNode(RosPart):
         return GoalResponse.REJECT
 
     async def _serve(self, handle: Any) -> Any:
-        asker = self._asks.open(_ask_of(handle.request, self.now_s()))
+        asker = self._asks.open(_request_of(handle.request, self.now_s()))
         goal = _Goal(handle, asker, Future(executor=self.node.executor))
         self._goals.append(goal)
         result = await goal.ended
@@ -72,6 +72,7 @@ class ActionNode(RosPart):
             choice=result.choice,
             point=result.point,
             note=result.note,
+            refusal=str(result.refusal),
         )
 
     def _review(self) -> None:
@@ -92,8 +93,8 @@ class ActionNode(RosPart):
                 goal.handle.publish_feedback(feedback)
 
 
-def _ask_of(goal: Any, now_s: float) -> Ask:
-    request = HelpRequest(
+def _request_of(goal: Any, now_s: float) -> HelpRequest:
+    return HelpRequest(
         stamp_s=now_s,
         id=goal.request_id or uuid.uuid4().hex,
         rover=goal.rover,
@@ -103,10 +104,7 @@ def _ask_of(goal: Any, now_s: float) -> Ask:
         goal=tuple(goal.goal),
         position=tuple(goal.position),
         priority=goal.priority,
-    )
-    return Ask(
-        request=request,
-        kind=goal.kind or (AskKind.CHOICE if goal.choices else AskKind.DRIVE),
+        kind=goal.kind,
         choices=tuple(goal.choices),
         picture=bytes(goal.picture),
         score_within_s=goal.score_within_s,

@@ -135,7 +135,6 @@ class Router:
         from_autonomy: bool,
         now_s: float,
         steady_s: float,
-        side: float = 0.0,
     ) -> str:
         """Pass the command on if it may be. Returns what is wrong with it, if anything."""
         self.tick(now_s, steady_s)
@@ -148,7 +147,7 @@ class Router:
             return f"command from {command.sender!r:.70}, who is not in the mission"
         elif (mode, operator, lease_id) != (Mode.OPERATOR, command.sender, command.lease_id):
             return ""
-        if problem := self._fault(command, side, now_s):
+        if problem := self._fault(command, now_s):
             return f"command from {operator or AUTONOMY} {problem}"
         restarted = command.sequence < self._sequence and (
             steady_s - self._sequence_s >= SEQUENCE_RESTART_S
@@ -156,7 +155,7 @@ class Router:
         if 0 < command.sequence <= self._sequence and not restarted:
             return ""
         self._sequence, self._sequence_s = command.sequence, steady_s
-        self._pass(command, side, steady_s)
+        self._pass(command, steady_s)
         return ""
 
     def hear_twist(self, wanted: Drive, stamp_s: float, *, now_s: float, steady_s: float) -> str:
@@ -169,10 +168,14 @@ class Router:
         side = wanted.side_mps / (rover.max_side_mps or 1.0)
         scale = max(1.0, abs(drive), abs(turn), abs(side))
         stamp_s = stamp_s and stamp_s - (self.robot_time_s(now_s) - now_s)
-        command = Command(stamp_s=stamp_s, sender=AUTONOMY, drive=drive / scale, turn=turn / scale)
-        return self.hear_command(
-            command, from_autonomy=True, now_s=now_s, steady_s=steady_s, side=side / scale
+        command = Command(
+            stamp_s=stamp_s,
+            sender=AUTONOMY,
+            drive=drive / scale,
+            turn=turn / scale,
+            side=side / scale,
         )
+        return self.hear_command(command, from_autonomy=True, now_s=now_s, steady_s=steady_s)
 
     def tick(self, now_s: float, steady_s: float) -> None:
         self._link.tick(steady_s)
@@ -191,9 +194,9 @@ class Router:
         self._send(self._drive)
         self._send(self._tool)
 
-    def _fault(self, command: Command, side: float, now_s: float) -> str:
+    def _fault(self, command: Command, now_s: float) -> str:
         axes = (command.drive, command.turn, command.tool_x, command.tool_y, command.tool_turn)
-        if not all(map(math.isfinite, (*axes, side, command.input_age_s))) or math.isnan(
+        if not all(map(math.isfinite, (*axes, command.side, command.input_age_s))) or math.isnan(
             command.picture_age_s
         ):
             return "holds a number that is not finite"
@@ -202,13 +205,14 @@ class Router:
             return f"came {late_s:.1f} s late; check the network and the clocks"
         return ""
 
-    def _pass(self, command: Command, side: float, steady_s: float) -> None:
+    def _pass(self, command: Command, steady_s: float) -> None:
         self._stale = command.input_age_s >= STALE_S
         if self._stale:
             self.stop()
             return
         share, tool_share = self._shares(command, steady_s)
-        ahead, turn, side = (_clamp(axis) * share for axis in (command.drive, command.turn, side))
+        axes = command.drive, command.turn, command.side
+        ahead, turn, side = (_clamp(axis) * share for axis in axes)
         drive = self._limited(ahead, turn, side, steady_s)
         tool = ToolMotion(
             _clamp(command.tool_x) * tool_share,

@@ -50,10 +50,6 @@ class RouterPort:
         self._send_safety = publisher(topics.SAFETY.of(name))
         subscribe(topics.OPERATOR_COMMAND.of(name), partial(self._command, False))
         subscribe(topics.AUTONOMY_COMMAND.of(name), partial(self._command, True))
-        if rover.max_side_mps:
-            subscribe(
-                topics.OPERATOR_MOTION.of(name), lambda m: self._command(False, m.command, m.side)
-            )
         subscribe(robot_topics.odom(rover), self._odometry, ODOMETRY_S)
         self.router.stop()
 
@@ -130,13 +126,12 @@ class RouterPort:
         if part in self._parts:
             self._node.diagnose(part, ERROR if problem else OK, problem or "no problem")
 
-    def _command(self, from_autonomy: bool, command: Command, side: float = 0.0) -> None:
+    def _command(self, from_autonomy: bool, command: Command) -> None:
         problem = self.router.hear_command(
             command,
             from_autonomy=from_autonomy,
             now_s=self._bus.now_s(),
             steady_s=self._bus.steady_s(),
-            side=side,
         )
         self._passed(problem)
 

@@ -7,17 +7,16 @@ from typing import Any, get_args
 
 from assist_common.convert import from_mapping
 from assist_common.records import (
-    Ask,
     Decision,
     HelpRequest,
     Instruction,
     Outcome,
     Release,
     Reply,
-    Response,
     RunInfo,
     Stop,
 )
+from assist_data.bag.upgrades import RETIRED, upgraded
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -66,13 +65,13 @@ Entry = (
     | Stop
     | Release
     | Outage
-    | Ask
-    | Response
     | Repair
     | Relearned
 )
 _KINDS: dict[bytes, type[Entry]] = {kind.__name__.encode(): kind for kind in get_args(Entry)}
-_KINDS[b"Order"] = Instruction  # Its name in versions 1 and 2.
+_KINDS |= {
+    name.encode(): each.successor.record for name, each in RETIRED.items() if each.successor.record
+}
 
 
 def encode(entry: Entry) -> str:
@@ -90,7 +89,7 @@ def verify(kind: bytes, body: bytes | None, crc: int) -> None:
 
 def decode(kind: bytes, body: bytes, crc: int) -> Entry:
     verify(kind, body, crc)
-    entry: Entry = from_mapping(_KINDS[kind], json.loads(body))
+    entry: Entry = from_mapping(_KINDS[kind], upgraded(kind.decode(), json.loads(body)))
     return entry
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from assist_common.errors import AssistError, InputError
-from assist_common.records import Ask, Outcome, RunInfo
+from assist_common.records import HelpRequest, Outcome, RunInfo
 from assist_selector.entries import Entry, Relearned, Repair, checksum, decode, encode, verify
 from assist_selector.lessons import WALL_CLOCK_FROM_S, sensed_s
 
@@ -28,8 +28,7 @@ CREATE TABLE IF NOT EXISTS entries (
     number INTEGER PRIMARY KEY, kind TEXT NOT NULL, closes TEXT, body TEXT NOT NULL, crc INTEGER
 );
 CREATE UNIQUE INDEX IF NOT EXISTS closed_requests ON entries (closes) WHERE closes IS NOT NULL;
-CREATE INDEX IF NOT EXISTS responses ON entries (json_extract(body, '$.request_id'))
-    WHERE kind = 'Response';
+DROP INDEX IF EXISTS responses;
 CREATE INDEX IF NOT EXISTS rare ON entries (kind) WHERE {_RARE};
 CREATE TABLE IF NOT EXISTS pictures (request_id TEXT PRIMARY KEY, picture BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS pulse (now_s REAL NOT NULL);
@@ -106,9 +105,9 @@ def read_remains(path: Path, expected: int) -> Remains:
             except JournalDamagedError:
                 last_error = number
         for number, entry in found.items():
-            if isinstance(entry, Ask):
+            if isinstance(entry, HelpRequest):
                 with suppress(sqlite3.Error, TypeError):
-                    found[number] = replace(entry, picture=_picture(database, entry.request.id))
+                    found[number] = replace(entry, picture=_picture(database, entry.id))
     return Remains(found, has_end=last_error < last)
 
 
@@ -186,8 +185,8 @@ class Journal:
                     (type(entry).__name__, closes, body, checksum(body)),
                 ).lastrowid
                 self._date(number, entry, undated_s)
-                if isinstance(entry, Ask) and entry.picture:
-                    row = entry.request.id, entry.picture
+                if isinstance(entry, HelpRequest) and entry.picture:
+                    row = entry.id, entry.picture
                     self._database.execute("REPLACE INTO pictures VALUES (?, ?)", row)
                 elif closes:
                     self._database.execute("DELETE FROM pictures WHERE request_id = ?", (closes,))
@@ -224,10 +223,6 @@ class Journal:
     def picture(self, request_id: str) -> bytes:
         with _reading(self.path):
             return _picture(self._database, request_id)
-
-    def last_response(self, request_id: str) -> Entry | None:
-        mine = "kind = 'Response' AND json_extract(body, '$.request_id') = ?"
-        return next(iter(self._select(f"WHERE {mine} ORDER BY number DESC", request_id)), None)
 
     def closing_outcome(self, request_id: str) -> Entry | None:
         return next(iter(self._select("WHERE closes = ?", request_id)), None)

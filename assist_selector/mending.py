@@ -4,9 +4,9 @@ from collections import Counter, deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from assist_common.records import Ask, Decision, HelpRequest, Outcome, Reply, Response, RunInfo
+from assist_common.records import Decision, HelpRequest, Outcome, Reply, RunInfo
 from assist_common.states import Answer, Ending
-from assist_selector.admission import MAX_REASON
+from assist_selector.admission import normalised
 from assist_selector.entries import Entry, Repair
 
 _LONGEST_WAIT_S = 86_400.0  # A request that seems older was stamped by another clock.
@@ -18,10 +18,9 @@ class Recorded:
 
     info: RunInfo | None = None
     requests: dict[str, HelpRequest] = field(default_factory=dict)
-    asks: dict[str, Ask] = field(default_factory=dict)
     decisions: dict[int, Decision] = field(default_factory=dict)
     accepted: set[int] = field(default_factory=set)  # This and the next are by lease.
-    responses: dict[int, Response] = field(default_factory=dict)
+    responses: dict[int, Reply] = field(default_factory=dict)
     outcomes: dict[int, Outcome] = field(default_factory=dict)
 
     def add(self, record: object) -> None:
@@ -29,10 +28,7 @@ class Recorded:
             case RunInfo():
                 self.info = record
             case HelpRequest():
-                self.requests.setdefault(record.id, record)
-            case Ask():
-                self.requests.setdefault(record.request.id, record.request)
-                self.asks.setdefault(record.request.id, replace(record, picture=b""))
+                self.requests.setdefault(record.id, replace(record, picture=b""))
             case Decision():
                 if self.decisions.get(record.id, record).request_id != record.request_id:
                     # An earlier release began its ids again after it had lost a journal.
@@ -40,7 +36,7 @@ class Recorded:
                 self.decisions.setdefault(record.id, record)
             case Reply(answer=Answer.ACCEPT):
                 self.accepted.add(record.lease_id)
-            case Response():
+            case Reply() if record.request_id:
                 self.responses.setdefault(record.lease_id, record)
             case Outcome():
                 self.outcomes.setdefault(record.id, record)
@@ -50,7 +46,6 @@ class Recorded:
 class _Open:
     """What the mended entries have told of an open request so far."""
 
-    has_ask: bool = False
     offer: Decision | None = None
     accepted: bool = False
     responded: bool = False
@@ -96,7 +91,7 @@ class Mender:
             case Decision():
                 self._recover_decisions(up_to=entry.id)
                 self._recover_outcomes(up_to=self._last_outcome_before(entry))
-            case Reply() | Response():
+            case Reply():
                 self._recover_decisions(up_to=entry.lease_id)
             case Outcome():
                 self._recover_outcomes(up_to=entry.id)
@@ -141,18 +136,14 @@ class Mender:
         match entry:
             case HelpRequest():
                 self._open[entry.id] = _Open()
-            case Ask():
-                if entry.request.id not in self._open:
-                    self._recover(entry.request)
-                self._open[entry.request.id].has_ask = True
             case Decision():
                 request = self._request_of(entry)
                 request.offer, request.accepted, request.responded = entry, False, False
-            case Reply():
+            case Reply(request_id=""):
                 for request in self._open.values():
                     if request.offer and request.offer.id == entry.lease_id:
                         request.accepted = True
-            case Response():
+            case Reply():
                 request = self._open.get(entry.request_id, _Open())
                 if not (request.offer and request.offer.id == entry.lease_id):
                     return  # Its offer is lost.
@@ -170,11 +161,9 @@ class Mender:
         request = self._bags.requests.get(name, bare)
         timely = 0 <= entry.stamp_s - request.stamp_s < _LONGEST_WAIT_S and request is not bare
         stamp_s = request.stamp_s if timely else entry.stamp_s
-        request = replace(request, stamp_s=stamp_s, reason=request.reason[:MAX_REASON])
+        request = normalised(request, stamp_s)
         if name not in self._open:
             self._recover(request)
-        if name in self._bags.asks and not self._open[name].has_ask:
-            self._recover(replace(self._bags.asks[name], request=request))
         return self._open[name]
 
     def _end(self, outcome: Outcome) -> Outcome:

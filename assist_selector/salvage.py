@@ -7,7 +7,7 @@ from typing import Any
 
 from assist_common import topics
 from assist_common.errors import AssistError, InputError
-from assist_common.records import Ask, Decision, HelpRequest, Outcome, Stop
+from assist_common.records import Decision, HelpRequest, Outcome, Stop
 from assist_data.bag import rotation
 from assist_data.bag.reader import BagReader, splits_of
 from assist_selector import journal
@@ -21,7 +21,6 @@ SKIPPED_IDS, SKIPPED_IDS_WITHOUT_MARK = 1000, 1_000_000
 _TOPICS: tuple[topics.Topic[Any], ...] = (
     topics.RUN_INFO,
     topics.REQUESTS,
-    topics.ASKS,
     topics.DECISIONS,
     topics.REPLIES,
     topics.RESPONSES,
@@ -130,7 +129,7 @@ def salvage(path: Path, fault: str) -> Salvage:
         skipped = SKIPPED_IDS if progress.entries else SKIPPED_IDS_WITHOUT_MARK
     lessons = (entry.lesson for entry in entries if isinstance(entry, Outcome))
     repair = Repair(
-        stamp_s=next((e.stamp_s for e in entries[::-1] if not isinstance(e, Stop | Ask)), 0.0),
+        stamp_s=next((e.stamp_s for e in entries[::-1] if not isinstance(e, Stop)), 0.0),
         decisions=decisions.highest + skipped,
         outcomes=outcomes.highest + skipped,
         lessons=max(progress.lessons, max(lessons, default=0)),

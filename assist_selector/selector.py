@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TypeGuard
 
-from assist_common.errors import RefusedError
+from assist_common.errors import RefusedError, RefusedRequestError
 from assist_common.mission.model import Mission
 from assist_common.records import (
-    Ask,
     Decision,
     HelpRequest,
     Indicators,
@@ -16,7 +16,6 @@ from assist_common.records import (
     Presence,
     Release,
     Reply,
-    Response,
     Score,
     Stop,
 )
@@ -27,11 +26,12 @@ from assist_common.states import (
     Cause,
     Ending,
     Method,
-    ResponseKind,
+    RefusalCode,
     TicketState,
+    option_of,
 )
 from assist_common.stops.book import new_stop
-from assist_selector.admission import MAX_NAME, admit, admit_ask, admit_response
+from assist_selector.admission import MAX_NAME, admit, admit_reply
 from assist_selector.dispatch import Dispatcher
 from assist_selector.endings import ASKS_AGAIN_S, implied_score, outcome_of
 from assist_selector.entries import Entry
@@ -43,7 +43,15 @@ from assist_selector.stop_keeper import StopKeeper
 SCORING_TIMEOUT_S = 30.0
 CLOCK_STEP_S = 0.5  # By which the wall clock must outrun the steady one, to have been set.
 EXPIRY = "expired request"  # The owner of the stop that `on_expiry: hold` makes.
-Announcement = Decision | Outcome | Response
+_SIMPLE = (Answer.ACCEPT, Answer.DECLINE, Answer.FINISH, Answer.CONTINUE)  # These carry nothing.
+Announcement = Decision | Outcome | Reply
+
+
+def is_announced(entry: object) -> TypeGuard[Announcement]:
+    """Of replies, those that end an operator's part, which alone name their request."""
+    return isinstance(entry, Decision | Outcome) or (
+        isinstance(entry, Reply) and bool(entry.request_id)
+    )
 
 
 class Selector:
@@ -132,31 +140,32 @@ class Selector:
         self.state.operators[operator].hear_indicators(indicators)
 
     def hear_request(self, request: HelpRequest) -> None:
-        if self._is_new(request):
-            self._open(admit(request, self.state, self.now_s))
-
-    def hear_ask(self, ask: Ask) -> None:
-        if self._is_new(ask.request):
-            ask = admit_ask(ask, self.state, self.now_s)
-            self._open(ask.request, ask)
+        if not self._is_new(request):
+            return
+        request = admit(request, self.state, self.now_s)
+        for case in list(self.state.answered.values()):
+            earlier = case.request
+            same = earlier.rover == request.rover and earlier.task_type == request.task_type
+            if same and not case.promises_score:
+                self._end(case, Ending.UNSCORED, implied_score(case, request))
+        self.commit(request)
 
     def hear_reply(self, reply: Reply) -> None:
+        """An offer can be answered without being accepted, which saves a long link a round trip."""
         case = self.state.leased(reply.operator, reply.lease_id)
-        if case is None or not self._ready():
+        if case is None or case.state == TicketState.SCORING or not self._ready():
             return
         step = case.state, reply.answer
         if step == (TicketState.OFFERED, Answer.ACCEPT):
-            self.commit(replace(reply, stamp_s=self.now_s))
+            accepted = Reply(operator=case.operator, lease_id=case.lease_id, answer=Answer.ACCEPT)
+            self.commit(replace(accepted, stamp_s=self.now_s))
         elif step == (TicketState.OFFERED, Answer.DECLINE):
             self._end(case, Ending.DECLINED)
         elif step == (TicketState.LEASED, Answer.FINISH):
-            self._finish(case, ResponseKind.FINISHED)
-
-    def hear_response(self, response: Response) -> None:
-        """An offer can be answered without being accepted, which saves a long link a round trip."""
-        case = self.state.leased(response.operator, response.lease_id)
-        if case and case.state != TicketState.SCORING and self._ready():
-            self._respond(case, admit_response(response, case))
+            unanswered = Reply(answer=Answer.PASSED, note="no answer was given")
+            self._respond(case, unanswered if case.is_question else Reply(answer=Answer.FINISHED))
+        elif reply.answer not in _SIMPLE and option_of(reply.answer) is None:
+            self._respond(case, admit_reply(reply, case.request))
 
     def hear_score(self, score: Score) -> None:
         case = self.state.find(score.request_id)
@@ -227,7 +236,7 @@ class Selector:
                 self._end(case, Ending.TIMEOUT)
                 operator.leave(self.now_s)
             elif late:
-                self._finish(case, ResponseKind.OUT_OF_TIME)
+                self._respond(case, Reply(answer=Answer.OUT_OF_TIME))
 
     def dispatch(self) -> None:
         """Make every offer that can be made."""
@@ -244,10 +253,10 @@ class Selector:
         if case.decision is None:
             return case.opened_s + limits.request_timeout_s
         if case.finished_s is not None:
-            if case.ask is None:
+            if not case.request.scores_later:
                 return case.finished_s + SCORING_TIMEOUT_S
             watch_s = 0.0 if case.is_question or case.out_of_time else ASKS_AGAIN_S
-            return case.finished_s + (case.ask.score_within_s or watch_s)
+            return case.finished_s + (case.request.score_within_s or watch_s)
         if case.accepted_s is not None:
             return case.accepted_s + limits.recovery_limit_s
         round_trip_s = 2 * self.state.operators[case.operator].settings.link_delay_s
@@ -258,7 +267,7 @@ class Selector:
         with self._writing():
             self.journal.append(*entries)
         for entry in entries:
-            if isinstance(entry, Announcement):
+            if is_announced(entry):
                 self._announce(entry)
             self.state.apply(entry)
         if any(isinstance(entry, Stop | Release) for entry in entries):
@@ -289,49 +298,31 @@ class Selector:
         if not isinstance(earlier, HelpRequest | Outcome):
             return True
         if earlier.rover != request.rover:
-            raise RefusedError(f"two rovers use the request id {request.id!r}")
-        if request.id not in self.state.cases:
-            for entry in (self.journal.last_response(request.id), earlier):
-                if isinstance(entry, Announcement):
-                    self._announce(entry)
+            why = f"two robots use the request id {request.id!r}"
+            raise RefusedRequestError(RefusalCode.ID_IN_USE, why)
+        told = [earlier.reply, earlier] if isinstance(earlier, Outcome) else [case and case.reply]
+        for entry in told:
+            if is_announced(entry):
+                self._announce(entry)
         return False
 
-    def _open(self, request: HelpRequest, *ask: Ask) -> None:
-        for case in list(self.state.answered.values()):
-            same = (case.request.rover, case.request.task_type) == (
-                request.rover,
-                request.task_type,
-            )
-            if same and not case.promises_score:
-                self._end(case, Ending.UNSCORED, implied_score(case, request))
-        self.commit(request, *ask)
-
-    def _finish(self, case: OpenRequest, kind: ResponseKind) -> None:
-        if case.ask is None:
-            reply = Reply(operator=case.operator, lease_id=case.lease_id, answer=Answer.FINISH)
-            self.commit(replace(reply, stamp_s=self.now_s))
-        elif case.is_question:
-            self._respond(case, Response(kind=ResponseKind.PASSED, note="no answer was given"))
-        else:
-            self._respond(case, Response(kind=kind))
-
-    def _respond(self, case: OpenRequest, response: Response) -> None:
+    def _respond(self, case: OpenRequest, reply: Reply) -> None:
         """A robot that needs someone on site is stopped, since they will walk up to it."""
-        response = replace(
-            response,
+        reply = replace(
+            reply,
             stamp_s=self.now_s,
             request_id=case.request.id,
             rover=case.request.rover,
             operator=case.operator,
             lease_id=case.lease_id,
         )
-        if response.kind == ResponseKind.PASSED:
-            self._end(case, Ending.PASSED, 0.0, response)
-        elif response.kind == ResponseKind.ON_SITE:
-            stop = new_stop(case.operator, response.rover, Cause.ON_SITE, response.note, self.now_s)
-            self._end(case, Ending.ON_SITE, 0.0, stop, response)
+        if reply.answer == Answer.PASSED:
+            self._end(case, Ending.PASSED, 0.0, reply)
+        elif reply.answer == Answer.ON_SITE:
+            stop = new_stop(case.operator, reply.rover, Cause.ON_SITE, reply.note, self.now_s)
+            self._end(case, Ending.ON_SITE, 0.0, stop, reply)
         else:
-            self.commit(response)
+            self.commit(reply)
 
     def _revoke_all(self) -> None:
         for case in self.state.active:
@@ -371,4 +362,5 @@ class Selector:
     ) -> None:
         limits = self.mission.help
         outcome = outcome_of(case, ending, score, state=self.state, limits=limits, now_s=self.now_s)
-        self.commit(*first, outcome)
+        reply = next((entry for entry in first if isinstance(entry, Reply)), case.reply)
+        self.commit(*first, replace(outcome, reply=reply))

@@ -10,12 +10,11 @@ from typing import Any
 from assist_common import topics
 from assist_common.bus.base import Bus
 from assist_common.bus.part import Host, Part
-from assist_common.errors import RefusedError
+from assist_common.errors import RefusedError, RefusedRequestError
 from assist_common.mission.model import SECONDS, Mission
 from assist_common.pulse import RELOAD_STATUS
 from assist_common.records import (
     FORMAT_VERSION,
-    Ask,
     Decision,
     HelpRequest,
     Instruction,
@@ -23,7 +22,7 @@ from assist_common.records import (
     Receipt,
     Refusal,
     Release,
-    Response,
+    Reply,
     Stop,
 )
 from assist_common.standard import ERROR, OK, WARN
@@ -37,7 +36,7 @@ from assist_selector.selector import Announcement
 from assist_selector.startup import announce_again, open_selector
 from assist_selector.stored_stops import carry_over
 from assist_selector.upkeep import Upkeep
-from assist_selector.views import RosterView, board_of, fleet_of
+from assist_selector.views import RosterView, board_of
 
 TICK_S = 0.05
 BOARD_S = 0.4
@@ -54,7 +53,6 @@ class SelectorNode(Part):
         super().__init__(host)
         self._history = self.bus.branch()
         self._open_history()
-        self._send_fleet = self.bus.publisher(topics.FLEET)
         self._send_board = self.bus.publisher(topics.BOARD)
         self._send_stops = self.bus.publisher(topics.STOPS)
         self._send_refusal = self.bus.publisher(topics.REFUSALS)
@@ -76,13 +74,11 @@ class SelectorNode(Part):
         )
         self._board_s, self._board_revision = 0.0, -1
         self._policy_faults = 0
-        self._send_question: dict[str, Callable[[Ask], None]] = {}
+        self._send_question: dict[str, Callable[[HelpRequest], None]] = {}
         self._shown: dict[str, int] = {}  # The lease whose question each operator was last sent.
         self._rovers: dict[str, Bus] = {}
         self._operators: dict[str, Bus] = {}
         self._listen(topics.REQUESTS, self._hear_request, then_dispatch=True)
-        self._listen(topics.ASKS, self._hear_request, then_dispatch=True)
-        self._listen(topics.OPERATOR_RESPONSES, selector.hear_response, then_dispatch=True)
         self._listen(topics.REPLIES, selector.hear_reply, then_dispatch=True)
         self._listen(topics.SCORES, selector.hear_score, then_dispatch=True)
         self._listen(topics.INSTRUCTIONS, self._hear_instruction, then_dispatch=True)
@@ -124,9 +120,8 @@ class SelectorNode(Part):
         return lessons_from(start, self._warn) if start else []
 
     def _follow(self) -> None:
-        """Tell of the fleet, and join each rover's and operator's own topics."""
+        """Join each rover's and operator's own topics."""
         selector = self._selector
-        self._send_fleet(fleet_of(selector))
         for name in self._rovers.keys() - selector.state.rovers.keys():
             self._rovers.pop(name).close()
         for name in self._operators.keys() - selector.state.team.keys():
@@ -153,16 +148,12 @@ class SelectorNode(Part):
 
         self.bus.subscribe(topic, receive)
 
-    def _hear_request(self, asked: HelpRequest | Ask) -> None:
-        request = asked.request if isinstance(asked, Ask) else asked
+    def _hear_request(self, request: HelpRequest) -> None:
         try:
-            if isinstance(asked, Ask):
-                self._selector.hear_ask(asked)
-            else:
-                self._selector.hear_request(asked)
-        except RefusedError as refusal:
-            answer = {"request_id": request.id, "rover": request.rover, "reason": str(refusal)}
-            self._send_refusal(Refusal(stamp_s=self.now_s(), **answer))
+            self._selector.hear_request(request)
+        except RefusedRequestError as error:
+            refusal = Refusal(stamp_s=self.now_s(), request_id=request.id, rover=request.rover)
+            self._send_refusal(replace(refusal, reason=str(error), code=error.code))
             raise
 
     def _hear_instruction(self, order: Instruction) -> None:
@@ -213,7 +204,7 @@ class SelectorNode(Part):
         self._announcers: dict[type, Callable[[Any], None]] = {
             Decision: self._history.publisher(topics.DECISIONS),
             Outcome: self._history.publisher(topics.OUTCOMES),
-            Response: self._history.publisher(topics.RESPONSES),
+            Reply: self._history.publisher(topics.RESPONSES),
         }
 
     def _announce_afresh(self) -> None:
@@ -228,10 +219,10 @@ class SelectorNode(Part):
     def _send_questions(self) -> None:
         for case in self._selector.state.active:
             send = self._send_question.get(case.operator)
-            if send and case.ask and self._shown.get(case.operator) != case.lease_id:
+            if send and case.is_question and self._shown.get(case.operator) != case.lease_id:
                 self._shown[case.operator] = case.lease_id
                 picture = self._selector.journal.picture(case.request.id)
-                send(replace(case.ask, picture=picture))
+                send(replace(case.request, picture=picture))
 
     def _tick(self) -> None:
         self._gather.cancel()

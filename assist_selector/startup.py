@@ -20,7 +20,7 @@ from assist_selector.policies.registry import make_policy, revision_of
 from assist_selector.prior import carried_over
 from assist_selector.progress import read_progress
 from assist_selector.salvage import fault_of
-from assist_selector.selector import Announcement, Selector
+from assist_selector.selector import Announcement, Selector, is_announced
 from assist_selector.snapshot import read_snapshot
 from assist_selector.state import SelectorState
 
@@ -83,7 +83,7 @@ def announce_again(
     for entry in selector.journal.latest(REPEATED):
         if service and isinstance(entry, Decision) and (sensed_s(entry) or undated_s) < before_s:
             announce(without_readings(entry))
-        elif isinstance(entry, Announcement):
+        elif is_announced(entry):
             announce(entry)
 
 

@@ -8,26 +8,16 @@ from assist_common.mission.model import Mission
 from assist_common.mission.team import Operator
 from assist_common.records import (
     SCORED_ENDINGS,
-    Ask,
     Decision,
     HelpRequest,
     Instruction,
     Outcome,
     Release,
     Reply,
-    Response,
     RunInfo,
     Stop,
 )
-from assist_common.states import (
-    Action,
-    Answer,
-    AskKind,
-    Ending,
-    Method,
-    ResponseKind,
-    TicketState,
-)
+from assist_common.states import Action, Answer, Ending, HelpKind, Method, TicketState
 from assist_common.stops.book import StopBook
 from assist_common.stops.rules import holds
 from assist_selector.entries import Entry, Outage, Repair
@@ -56,17 +46,20 @@ class OpenRequest:
     passed_s: dict[str, float] = field(default_factory=dict)  # When each operator let it go.
     worked_on: bool = False  # An earlier lease may have done part of the job.
     disturbed: bool = False  # An outage fell in this offer or lease.
-    ask: Ask | None = None  # Its picture stays in the journal.
     note: str = ""  # From the operator who last passed it on.
-    out_of_time: bool = False
+    reply: Reply = field(default_factory=Reply)  # That with which the operator handed back.
 
     @property
     def is_question(self) -> bool:
-        return self.ask is not None and self.ask.kind != AskKind.DRIVE
+        return self.request.kind in (HelpKind.CHOICE, HelpKind.POINT)
 
     @property
     def promises_score(self) -> bool:
-        return self.ask is None or self.ask.score_within_s > 0
+        return not self.request.scores_later or self.request.score_within_s > 0
+
+    @property
+    def out_of_time(self) -> bool:
+        return self.reply.answer == Answer.OUT_OF_TIME
 
     @property
     def operator(self) -> str:
@@ -98,9 +91,7 @@ class SelectorState:
         self.answered: dict[str, OpenRequest] = {}  # Off the board, until they are scored.
         self.difficulties: dict[str, float] = {}  # The latest of each task type in use.
         self.taught: dict[str, set[str]] = defaultdict(set)  # By rover: the task types learned.
-        self.usual_s: dict[
-            str, float
-        ] = {}  # By task type: the last unscored drive that was enough.
+        self.usual_s: dict[str, float] = {}  # By task type: the last unscored drive to be enough.
         self.paused = False
         self.stops = StopBook()
         # By rover: when its latest requests came, and when it took back those already offered.
@@ -135,11 +126,11 @@ class SelectorState:
 
     def apply(self, entry: Entry) -> None:
         self.entries += 1
-        if not isinstance(entry, Stop | Ask):  # A stop's stamp is its owner's.
+        if not isinstance(entry, Stop):  # A stop's stamp is its owner's.
             if 0 < entry.stamp_s < self.latest_s - CLOCK_RESET_S:
                 self.forget_times(entry.stamp_s)
             self.latest_s = entry.stamp_s
-        if isinstance(entry, Stop | Release | Instruction | Response):
+        if isinstance(entry, Stop | Release | Instruction | Reply):
             halted = self.halted
             enter(self.stops, entry, self.entries, self.rovers)
             self._wait_afresh(halted - self.halted, entry.stamp_s)
@@ -149,13 +140,7 @@ class SelectorState:
                 for lesson in prior_lessons(entry):
                     self.policy.learn(lesson)
             case HelpRequest():
-                self.cases[entry.id] = OpenRequest(entry, opened_s=entry.stamp_s)
-                self.difficulties[entry.task_type] = entry.difficulty
-                self.asked_s[entry.rover].append(entry.stamp_s)
-            case Ask():
-                self.cases[entry.request.id].ask = replace(entry, picture=b"")
-            case Response():
-                self._respond(entry)
+                self._open(entry)
             case Decision():
                 self._offer(entry)
             case Reply():
@@ -199,25 +184,29 @@ class SelectorState:
         self.decisions = decision.id
         self._operator(decision.operator).asked(decision.stamp_s)
 
-    def _answer(self, reply: Reply) -> None:
-        if case := self.leased(reply.operator, reply.lease_id):
-            self.operators[reply.operator].missed = False
-            if reply.answer == Answer.ACCEPT:
-                case.state, case.accepted_s = TicketState.LEASED, reply.stamp_s
-            else:
-                case.state, case.finished_s = TicketState.SCORING, reply.stamp_s
+    def _open(self, request: HelpRequest) -> None:
+        """A journal of version 2 has some requests twice, the second time in full."""
+        if request.id not in self.cases:
+            self.asked_s[request.rover].append(request.stamp_s)
+        request = replace(request, picture=b"")  # That stays in the journal.
+        self.cases[request.id] = OpenRequest(request, opened_s=request.stamp_s)
+        self.difficulties[request.task_type] = request.difficulty
 
-    def _respond(self, response: Response) -> None:
-        case, operator = self.cases[response.request_id], self.operators[response.operator]
+    def _answer(self, reply: Reply) -> None:
+        if (case := self.leased(reply.operator, reply.lease_id)) is None:
+            return
+        operator = self.operators[reply.operator]
         operator.missed = False
-        if response.kind == ResponseKind.PASSED:
-            case.note = f"passed on by {response.operator}: {response.note}".removesuffix(": ")
-        elif response.kind != ResponseKind.ON_SITE:
-            case.state, case.finished_s = TicketState.SCORING, response.stamp_s
-            case.out_of_time = response.kind == ResponseKind.OUT_OF_TIME
-            case.accepted_s = case.accepted_s or response.stamp_s
-            self.answered[response.request_id] = self.cases.pop(response.request_id)
-            operator.freed(response.stamp_s)
+        if reply.answer == Answer.ACCEPT:
+            case.state, case.accepted_s = TicketState.LEASED, reply.stamp_s
+        elif reply.answer == Answer.PASSED:
+            case.note = f"passed on by {reply.operator}: {reply.note}".removesuffix(": ")
+        elif reply.answer != Answer.ON_SITE:
+            case.state, case.finished_s, case.reply = TicketState.SCORING, reply.stamp_s, reply
+            case.accepted_s = case.accepted_s or reply.stamp_s
+            if case.request.scores_later:
+                self.answered[case.request.id] = self.cases.pop(case.request.id)
+                operator.freed(reply.stamp_s)
 
     def _end(self, outcome: Outcome) -> None:
         answered = self.answered.pop(outcome.request_id, None)
@@ -246,6 +235,7 @@ class SelectorState:
         case.worked_on |= case.accepted_s is not None and not case.is_question
         case.state, case.disturbed = TicketState.QUEUED, False
         case.decision = case.accepted_s = case.finished_s = None
+        case.reply = Reply()
         if outcome.final and not answered:
             del self.cases[outcome.request_id]
         in_use = [*self.taught.values(), {each.request.task_type for each in self.open}]

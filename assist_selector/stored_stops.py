@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from assist_common.mission.model import Mission
-from assist_common.records import Instruction, Release, Response, Stop
-from assist_common.states import Cause, ResponseKind
+from assist_common.records import Instruction, Release, Reply, Stop
+from assist_common.states import Answer, Cause
 from assist_common.stops.book import StopBook
 from assist_common.stops.file import (
     INBOX_FILE,
@@ -64,7 +64,7 @@ def enter(book: StopBook, entry: object, number: int, rovers: Iterable[str]) -> 
             book.merge(
                 StopBook(lifted=(s for s in book.held.values() if entry.rover in ("", s.rover)))
             )
-        case Response(kind=ResponseKind.ON_SITE):
+        case Reply(answer=Answer.ON_SITE):
             for key, stop in book.held.items():
                 if (stop.rover, stop.stamp_s, stop.cause) == (entry.rover, entry.stamp_s, ""):
                     book.held[key] = replace(stop, cause=Cause.ON_SITE, reason=entry.note)

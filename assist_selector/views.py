@@ -2,7 +2,7 @@
 
 from assist_common import robot_topics
 from assist_common.mission.team import Rover
-from assist_common.records import Board, Estimate, Fleet, Member, Roster, RoverInfo, Ticket
+from assist_common.records import Board, Estimate, Member, Roster, RoverInfo, Ticket
 from assist_common.states import Availability, TicketState
 from assist_selector.selector import Selector
 
@@ -36,10 +36,6 @@ def board_of(selector: Selector) -> Board:
         selector_id=selector.stops.selector_id,
         serial=next(selector.stops.serials),
     )
-
-
-def fleet_of(selector: Selector) -> Fleet:
-    return Fleet(stamp_s=selector.now_s, rovers=tuple(map(_info, selector.mission.rovers)))
 
 
 def _info(rover: Rover) -> RoverInfo:
@@ -100,7 +96,10 @@ class RosterView:
             for name, operator in selector.state.team.items()
         )
         return Roster(
-            stamp_s=selector.now_s, operators=members, rovers=tuple(selector.state.rovers)
+            stamp_s=selector.now_s,
+            operators=members,
+            rovers=tuple(selector.state.rovers),
+            robots=tuple(map(_info, selector.mission.rovers)),
         )
 
     def _renew_oldest(self) -> None:

@@ -1,16 +1,23 @@
 """Each robot's topics and limits, as the selector announces them."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 from assist_common import topics
-from assist_common.records import Fleet, RoverInfo
+from assist_common.records import RoverInfo
 
 
+@dataclass(frozen=True)
 class Robots:
-    def __init__(self, fleet: Fleet | None = None) -> None:
-        self._known = {info.id: info for info in fleet.rovers} if fleet else {}
+    announced: tuple[RoverInfo, ...] = ()
+
+    @cached_property
+    def _by_id(self) -> dict[str, RoverInfo]:
+        return {info.id: info for info in self.announced}
 
     def __getitem__(self, rover: str) -> RoverInfo:
-        """A run or a bag from before Fleet has only the fixed names."""
-        return self._known.get(rover) or RoverInfo(
+        """One that is not announced, as in the first release's bags, has the Mars rover's names."""
+        return self._by_id.get(rover) or RoverInfo(
             id=rover,
             simulated=True,
             odom_topic=topics.ODOM.of(rover).name,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from assist_common.records import ControlState, Member, Outcome, Refusal, Response, Roster, Stop
+from assist_common.records import ControlState, Member, Outcome, Refusal, Reply, Roster, Stop
 from assist_common.settings import suggest
 from assist_common.states import Ending, Mode
 
@@ -69,7 +69,7 @@ def point(place: Sequence[float]) -> str:
     return ", ".join(f"{axis} {value:.2f} m" for axis, value in zip("xy", place, strict=False))
 
 
-def answer(response: Response) -> str:
+def answer(response: Reply) -> str:
     return response.choice or point(response.point)
 
 

@@ -38,7 +38,6 @@ class WatchNode(Part):
             self.out.mkdir(parents=True, exist_ok=True)
             self._track.append()
         self._narrate(topics.REQUESTS, watch.hear_request)
-        self._narrate(topics.ASKS, lambda ask: watch.hear_request(ask.request))
         self._narrate(topics.DECISIONS, watch.hear_decision)
         self._narrate(topics.OUTCOMES, watch.hear_outcome)
         self._narrate(topics.BOARD, watch.hear_board)

@@ -1,13 +1,10 @@
-"""One Ask, from a robot's end: repeat it until it is heard, and learn how it ended."""
+"""One request that is scored later or never: repeat it, and learn how it ended."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from assist_common.records import Ask, Board, Outcome, Refusal, Response, Score, Ticket
-from assist_common.states import Ending, ResponseKind
-
-ASKED = "asked"  # The `failure` of such a request, by which a HelpClient knows to leave it alone.
-_WAITS = 6  # Repeats to wait for the Response that an Outcome may have overtaken.
+from assist_common.records import Board, HelpRequest, Outcome, Refusal, Reply, Score, Ticket
+from assist_common.states import Answer, Ending
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,21 +18,19 @@ class Result:
     choice: str = ""
     point: tuple[float, ...] = ()
     note: str = ""
+    refusal: str = ""
 
 
 class Asker:
     """Call `repeat` twice a second, until there is a `result`."""
 
-    def __init__(self, ask: Ask, send: Callable[[Ask | Score], None]) -> None:
-        self.request = replace(ask.request, failure=ASKED)
+    def __init__(self, request: HelpRequest, send: Callable[[HelpRequest | Score], None]) -> None:
+        self.request = replace(request, scores_later=True)
         self.ticket: Ticket | None = None
         self.result: Result | None = None
-        self._ask = replace(ask, request=self.request)
         self._send = send
         self._withdrawn = False
-        self._closed: Result | None = None
-        self._waits = 0
-        send(self._ask)
+        send(self.request)
 
     def withdraw(self) -> None:
         if not self._withdrawn:
@@ -43,13 +38,10 @@ class Asker:
             self.repeat()
 
     def repeat(self) -> None:
-        self._waits += self._closed is not None
-        if self._waits > _WAITS:
-            self.result = self.result or self._closed
         if self.result:
             return
         if self.ticket is None:
-            self._send(self._ask)
+            self._send(self.request)
         if self._withdrawn:
             self._send(Score(request_id=self.request.id, rover=self.request.rover, withdrawn=True))
 
@@ -58,16 +50,18 @@ class Asker:
         mine = (t for t in board.tickets if (t.request.id, t.request.rover) == wanted)
         self.ticket = next(mine, None)
 
-    def hear(self, news: Response | Outcome | Refusal) -> None:
+    def hear(self, news: Reply | Outcome | Refusal) -> None:
         name = self.request.id
         if self.result or (news.request_id, news.rover) != (name, self.request.rover):
             return
         match news:
             case Refusal() if self.ticket is None:
-                self.result = Result(ending=Ending.REFUSED, request_id=name, note=news.reason)
-            case Response() if news.kind != ResponseKind.PASSED:
                 self.result = Result(
-                    ending=news.kind,
+                    ending=Ending.REFUSED, request_id=name, note=news.reason, refusal=news.code
+                )
+            case Reply() if news.answer != Answer.PASSED:
+                self.result = Result(
+                    ending=news.answer,
                     request_id=name,
                     lease_id=news.lease_id,
                     operator=news.operator,
@@ -75,12 +69,12 @@ class Asker:
                     point=news.point,
                     note=news.note,
                 )
+            case Outcome(final=True) if news.reply.answer not in ("", Answer.PASSED):
+                self.hear(news.reply)
             case Outcome(final=True):
-                self._closed = Result(
+                self.result = Result(
                     ending=news.ending,
                     request_id=name,
                     lease_id=news.decision_id,
                     operator=news.operator,
                 )
-                if news.ending in (Ending.EXPIRED, Ending.WITHDRAWN):
-                    self.result = self._closed

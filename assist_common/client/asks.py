@@ -1,11 +1,11 @@
-"""A node's open Asks, on their topics."""
+"""A node's open requests that are scored later or never, on their topics."""
 
 from collections.abc import Callable
 
 from assist_common import topics
 from assist_common.bus.base import Bus
 from assist_common.client.asker import Asker
-from assist_common.records import Ask, Board, Outcome, Refusal, Response, Score
+from assist_common.records import Board, HelpRequest, Outcome, Refusal, Reply, Score
 
 _REPEAT_S = 0.5
 
@@ -15,7 +15,7 @@ class Asks:
 
     def __init__(self, bus: Bus, on_news: Callable[[], None]) -> None:
         self.send_score = bus.publisher(topics.SCORES)
-        self._send_ask = bus.publisher(topics.ASKS)
+        self._send_ask = bus.publisher(topics.REQUESTS)
         self._on_news = on_news
         self._askers: list[Asker] = []
         bus.subscribe(topics.BOARD, self._hear_board)
@@ -24,14 +24,14 @@ class Asks:
         bus.subscribe(topics.REFUSALS, self._hear)
         bus.every(_REPEAT_S, lambda: self._tell(Asker.repeat))
 
-    def open(self, ask: Ask) -> Asker:
-        self._askers.append(Asker(ask, self._send))
+    def open(self, request: HelpRequest) -> Asker:
+        self._askers.append(Asker(request, self._send))
         return self._askers[-1]
 
     def _hear_board(self, board: Board) -> None:
         self._tell(lambda asker: asker.hear_board(board))
 
-    def _hear(self, news: Response | Outcome | Refusal) -> None:
+    def _hear(self, news: Reply | Outcome | Refusal) -> None:
         self._tell(lambda asker: asker.hear(news))
 
     def _tell(self, tell: Callable[[Asker], None]) -> None:
@@ -40,7 +40,7 @@ class Asks:
         self._askers = [asker for asker in self._askers if asker.result is None]
         self._on_news()
 
-    def _send(self, record: Ask | Score) -> None:
+    def _send(self, record: HelpRequest | Score) -> None:
         if isinstance(record, Score):
             self.send_score(record)
         else:

@@ -16,7 +16,7 @@ class BusClient:
 
     `judge(ticket)` is called when a recovery ends and returns `(score, complete)`: a score from
     0 to 1, and whether the subtask is now done. `on_end(outcome)` is called once when the request
-    closes, however it closes.
+    closes, however it closes. A question is not judged, and its answer is `outcome.reply`.
     """
 
     def __init__(
@@ -64,6 +64,9 @@ class BusClient:
         subtask_id: str = "",
         failure: str = "",
         request_id: str = "",
+        kind: str = "",
+        choices: Sequence[str] = (),
+        picture: bytes = b"",
     ) -> None:
         """Ask for help. Does nothing while a request is open. See HelpRequest.msg."""
         self._requester.ask(
@@ -79,6 +82,9 @@ class BusClient:
                 subtask_id=subtask_id,
                 failure=failure,
                 priority=priority,
+                kind=kind,
+                choices=tuple(choices),
+                picture=picture,
             )
         )
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from assist_common.client.asker import ASKED
 from assist_common.records import Board, HelpRequest, Outcome, Refusal, Score, Ticket
 from assist_common.states import Ending, TicketState
 
@@ -59,7 +58,7 @@ class Requester:
     def hear_board(self, board: Board, now_s: float) -> None:
         own = [t for t in board.tickets if t.request.rover == self.rover]
         if self.request is None:
-            found = (t.request for t in own if t.request.failure != ASKED)
+            found = (t.request for t in own if not t.request.scores_later)
             self.request = next((each for each in found if each.id != self._ended), None)
         wanted = self.request.id if self.request else None
         self.ticket = next((t for t in own if t.request.id == wanted), None)

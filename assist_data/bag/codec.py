@@ -27,7 +27,8 @@ def todays_format() -> str:
     text = ""
     for path in sorted(resource("assist_msgs", "msg").glob("*.msg")):
         lines = (line.partition("#")[0].split() for line in path.read_text("utf-8").splitlines())
-        text += f"{path.stem}: {', '.join(' '.join(words) for words in lines if words)}\n"
+        fields = (words for words in lines if "=" not in "".join(words))  # No constants.
+        text += f"{path.stem}: {', '.join(' '.join(words) for words in fields if words)}\n"
     return text
 
 

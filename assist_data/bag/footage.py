@@ -70,9 +70,15 @@ def picture_of(folder: Path, request_id: str, from_s: float, until_s: float) -> 
     """The JPEG or PNG that came with the request, or nothing. It is found by how it begins."""
     query = """
         SELECT data FROM messages INDEXED BY timestamp_idx WHERE timestamp BETWEEN ? AND ?
-        AND topic_id IN (SELECT id FROM topics WHERE type = ?) AND instr(data, ?) LIMIT 1
+        AND topic_id IN (SELECT id FROM topics WHERE type IN (?, ?)) AND instr(data, ?) LIMIT 1
     """
-    given = from_s * 1e9, until_s * 1e9, topics.ASKS.type_name, _as_cdr(request_id)
+    given = (
+        from_s * 1e9,
+        until_s * 1e9,
+        topics.REQUESTS.type_name,
+        "assist_msgs/msg/Ask",
+        _as_cdr(request_id),
+    )
     for split in _splits(folder):
         with _opened(split) as db:
             data = b"".join(row[0] for row in db.execute(query, given))

@@ -35,14 +35,14 @@ def splits_of(path: Path) -> list[Path]:
     return in_order([file for file in files if file.name.endswith(SUFFIXES) and file.is_file()])
 
 
-def _namesakes(topic: Topic[Any]) -> list[str]:
+def _namesakes(topic: Topic[Any], wanted: Sequence[Topic[Any]]) -> list[str]:
     """Patterns for our other topics of its type, which `ros2 bag record --all` takes too."""
     return [
         f"*/{other.name.format('*')}"
         for other in vars(all_topics).values()
         if isinstance(other, Topic)
         and other.type_name == topic.type_name
-        and other.name != topic.name
+        and other.name not in {each.name for each in wanted}
     ]
 
 
@@ -57,8 +57,9 @@ class BagReader:
         self.notes: list[str] = []
         self.damaged = False
         self._topics = {topic.type_name: topic for topic in topics}
-        self._others = {topic.type_name: _namesakes(topic) for topic in topics}
-        self._names: dict[str, str] = {}  # By the type that is stored.
+        self._others = {topic.type_name: _namesakes(topic, topics) for topic in topics}
+        self._names: dict[tuple[str, str], str] = {}  # By type, and the last word of the name.
+        self._upgrader = upgrades.Upgrader()
         self._unreadable: Counter[str] = Counter()
 
     def records(self) -> Iterator[Any]:
@@ -67,12 +68,13 @@ class BagReader:
     def timed_records(self) -> Iterator[tuple[float, Any]]:
         """Each with the Unix time at which it was recorded."""
         for message in self.messages(lambda kind: upgrades.todays_type(kind) in self._topics):
-            name, kind = live_name(message.topic.name), message.topic.type_name
-            if any(fnmatchcase(name, other) for other in self._others[upgrades.todays_type(kind)]):
+            name = upgrades.todays_name(message.topic.type_name, live_name(message.topic.name))
+            kind = upgrades.todays_type(message.topic.type_name)
+            if any(fnmatchcase(name, other) for other in self._others[kind]):
                 continue
-            if self._names.setdefault(kind, name) != name:
+            if (first := self._names.setdefault((kind, name.rpartition("/")[2]), name)) != name:
                 raise InputError(
-                    f"{self.path}: holds two missions, on {self._names[kind]} and {name}; "
+                    f"{self.path}: holds two missions, on {first} and {name}; "
                     "keep one with `ros2 bag convert`"
                 )
             if (record := self.record_of(message)) is not None:
@@ -80,7 +82,7 @@ class BagReader:
 
     def absent(self) -> list[Topic[Any]]:
         """After reading: the topics that the bag does not have."""
-        present = {upgrades.todays_type(kind) for kind in self._names}
+        present = {kind for kind, _ in self._names}
         return [topic for kind, topic in self._topics.items() if kind not in present]
 
     def messages(self, wanted: Callable[[str], bool]) -> Iterator[Stored]:
@@ -113,7 +115,7 @@ class BagReader:
         if found is None:
             self._unreadable[topic.name] += 1
             return None
-        return upgrades.todays_record(topic.type_name, codec.plain(found))
+        return self._upgrader.record(topic.type_name, codec.plain(found))
 
     @cached_property
     def _released_stores(self) -> list[Any]:

@@ -13,14 +13,11 @@ TRANSFORMS: tuple[Topic[Any], ...] = (
 _SHARED: tuple[Topic[Any], ...] = (
     topics.RUN_INFO,
     topics.SITE_MAP,
-    topics.FLEET,
     topics.ROSTER,
     topics.BOARD,
     topics.REQUESTS,
-    topics.ASKS,
     topics.DECISIONS,
     topics.REPLIES,
-    topics.OPERATOR_RESPONSES,
     topics.RESPONSES,
     topics.SCORES,
     topics.OUTCOMES,
@@ -61,7 +58,6 @@ def recorded_topics(mission: Mission) -> list[Topic[Any]]:
     chosen = [*_SHARED, topics.CLOCK] if mission.simulated_rovers else [*_SHARED]
     for rover in mission.rovers:
         chosen += [topic.of(rover.id) for topic in _ROVER]
-        chosen += [topics.OPERATOR_MOTION.of(rover.id)] if rover.max_side_mps else []
         chosen += [robot_topics.odom(rover), robot_topics.cmd_vel(rover)]
     personal: list[Topic[Any]] = [topics.INDICATORS, topics.BRIEFING]
     if mission.record.raw_physiology:

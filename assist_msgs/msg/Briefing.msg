@@ -8,3 +8,6 @@ uint32 trials_done
 uint32 trials
 float64 lambda_a
 float64 lambda_w
+string[] options        # if it asks something
+string low              # for a scale, the words at its two ends
+string high

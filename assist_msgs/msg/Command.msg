@@ -12,3 +12,4 @@ float64 tool_turn
 bool trigger            # close the jaws, or release the sample
 float64 picture_age_s   # of the picture that the operator sees, beyond the link's known delay
 bool creep              # the operator chooses to go on slowly, even without a picture
+float64 side            # -1 to 1; positive is to the left, for a robot that can move so

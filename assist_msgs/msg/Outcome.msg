@@ -7,9 +7,7 @@ string rover
 string task_type
 string operator_id
 bool simulated
-# Scored: recovered, incomplete. Not scored: declined, timeout, lost, revoked, withdrawn, expired,
-# unscored, passed, on_site.
-string ending
+string ending           # one of the constants below; only the first two have a score of the robot's
 bool final              # the request is closed; otherwise it goes back to the queue
 float64 score           # 0 to 1; if unscored, what the robot implied by asking again or not
 float64 duration_s      # from the offer
@@ -17,3 +15,16 @@ float64 pickup_s        # from the offer to its acceptance or end
 float64 charged_s       # the duration that the reward divides by
 float64 reward          # score / charged_s
 uint64 lesson           # its place, from 1, in the order of learning; 0 when not learned from
+Reply reply             # the operator's last, if this ends with one
+
+string RECOVERED=recovered
+string INCOMPLETE=incomplete
+string UNSCORED=unscored
+string DECLINED=declined
+string TIMEOUT=timeout
+string PASSED=passed
+string ON_SITE=on_site
+string LOST=lost
+string REVOKED=revoked
+string WITHDRAWN=withdrawn
+string EXPIRED=expired

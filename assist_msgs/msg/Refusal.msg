@@ -3,3 +3,9 @@ builtin_interfaces/Time stamp
 string request_id
 string rover
 string reason           # for people to read
+string code             # one of the constants below
+
+string UNKNOWN_ROBOT=unknown_robot
+string INVALID=invalid
+string TOO_MANY=too_many
+string ID_IN_USE=id_in_use

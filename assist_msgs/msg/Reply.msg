@@ -1,5 +1,13 @@
-# An operator's answer. Send it again until the Board shows its effect.
+# An operator's answer. A console sends it again until the Board shows its effect. The selector stores
+# one that ends the operator's part, and announces it with the request and the robot filled in.
 builtin_interfaces/Time stamp
 string operator_id
-uint64 lease_id         # for continue: the Briefing's step
-string answer           # accept, decline, finish, continue, or an Item's option
+uint64 lease_id         # a later Score names this; for continue and an option, the Briefing's step
+# From a console: accept, decline, finish, answered, passed or on_site; in a study, continue or
+# "option N", from 0. The selector announces a finish as finished, and itself says out_of_time.
+string answer
+string request_id
+string rover
+string choice
+float64[] point         # x, y in metres in the map frame
+string note

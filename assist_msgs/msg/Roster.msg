@@ -1,4 +1,5 @@
-# The team. Latched, and repeated every second.
+# The team and the robots. Latched, and repeated every second.
 builtin_interfaces/Time stamp
 Member[] operators
 string[] rovers
+RoverInfo[] robots      # in the order of rovers

@@ -7,12 +7,12 @@ from enum import auto
 from typing import Protocol
 
 from assist_common.client.asker import Asker
-from assist_common.records import Ask, HelpRequest, Score
-from assist_common.states import AskKind, ResponseKind, Word
+from assist_common.records import HelpRequest, Score
+from assist_common.states import Answer, Word
 
 Point = tuple[float, float]
 SCORE_WITHIN_S = 3600.0
-_WORKED_ON = (ResponseKind.FINISHED, ResponseKind.OUT_OF_TIME)
+_WORKED_ON = (Answer.FINISHED, Answer.OUT_OF_TIME)
 
 # Jazzy's error codes, from FollowPath, ComputePathToPose and ComputePathThroughPoses in nav2_msgs.
 _CODES = {
@@ -67,7 +67,7 @@ class Robot(Protocol):
     def halt(self) -> None:
         """Cancel it, and report nothing more of that attempt."""
 
-    def ask(self, ask: Ask) -> Asker: ...
+    def ask(self, request: HelpRequest) -> Asker: ...
 
     def score(self, score: Score) -> None: ...
 
@@ -161,9 +161,9 @@ class Escort:
             reason=why,
             goal=self._goal,
             position=self._position or (),
+            score_within_s=SCORE_WITHIN_S,
         )
-        ask = Ask(request=request, kind=AskKind.DRIVE, score_within_s=SCORE_WITHIN_S)
-        self._asker = self._robot.ask(ask)
+        self._asker = self._robot.ask(request)
 
     def _follow(self, asker: Asker) -> None:
         if result := asker.result:

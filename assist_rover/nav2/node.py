@@ -15,7 +15,7 @@ from assist_common import topics
 from assist_common.client.asker import Asker
 from assist_common.client.asks import Asks
 from assist_common.errors import AssistError, InputError
-from assist_common.records import Ask, ControlState, Outcome, Score
+from assist_common.records import ControlState, HelpRequest, Outcome, Score
 from assist_common.ros.node import RosHost, RosPart
 from assist_common.settings import Range
 from assist_common.states import Mode
@@ -100,9 +100,9 @@ class Nav2Node(RosPart):
             self._sent.cancel_goal_async()
             self._sent = None
 
-    def ask(self, ask: Ask) -> Asker:
-        self.node.get_logger().info(f"asking for help: {ask.request.reason}")
-        return self._asks.open(ask)
+    def ask(self, request: HelpRequest) -> Asker:
+        self.node.get_logger().info(f"asking for help: {request.reason}")
+        return self._asks.open(request)
 
     def score(self, score: Score) -> None:
         self._unconfirmed[score.request_id] = score

@@ -6,7 +6,7 @@ from dataclasses import replace
 from enum import Enum
 
 from assist_common.pose import Pose
-from assist_common.records import Briefing, Event, Item, Plan, Reply, Sitting, Subtask
+from assist_common.records import Briefing, Event, Plan, Reply, Sitting, Subtask
 from assist_common.states import Answer, Phase, SubtaskStatus, option_of
 from assist_study.protocol import schedule
 from assist_study.protocol.events import Kind
@@ -163,7 +163,7 @@ class Conductor:
         block, phase = Block(), self._stage.phase
         if phase == Phase.TRIAL and self._step.block:
             block = self._members[member].blocks[self._step.block - 1]
-        return Briefing(
+        briefing = Briefing(
             step=self._steps[member],
             phase=phase,
             text=self._text(member),
@@ -173,12 +173,9 @@ class Conductor:
             lambda_a=block.lambda_a,
             lambda_w=block.lambda_w,
         )
-
-    def item(self, member: str) -> Item:
-        asked = self._question(member)
-        if asked is None:
-            return Item()
-        return Item(step=self._steps[member], options=asked.options, low=asked.low, high=asked.high)
+        if asked := self._question(member):
+            return replace(briefing, options=asked.options, low=asked.low, high=asked.high)
+        return briefing
 
     def sitting(self) -> Sitting:
         shown = [event for event in self._progress.latest if event.kind in _SHOWN]

@@ -10,7 +10,7 @@ from assist_common import topics
 from assist_common.bus.part import Host, Part
 from assist_common.errors import InputError
 from assist_common.pose import Pose
-from assist_common.records import Decision, Event, Item, Outcome
+from assist_common.records import Decision, Event, Outcome
 from assist_study.protocol import folder
 from assist_study.protocol.conductor import Conductor
 from assist_study.protocol.erasure import empty
@@ -47,7 +47,6 @@ class ConductorNode(Part):
         shown: dict[topics.Topic[Any], Callable[[], Any]] = {topics.SITTING: conductor.sitting}
         shown[topics.PLAN.of(rover)] = partial(conductor.plan, rover)
         for member in team.members:
-            shown[topics.ITEM.of(member.id)] = partial(conductor.item, member.id)
             shown[topics.BRIEFING.of(member.id)] = partial(conductor.briefing, member.id)
         self._states = {t: (make, self.bus.publisher(t)) for t, make in shown.items()}
         self._sent: dict[topics.Topic[Any], Any] = {}
@@ -87,7 +86,7 @@ class ConductorNode(Part):
         for topic, (make, send) in self._states.items():
             if (state := make()) != self._sent.get(topic):
                 self._sent[topic] = state
-                send(state if isinstance(state, Item) else replace(state, stamp_s=now_s))
+                send(replace(state, stamp_s=now_s))
 
     def _place(self, x_m: float, y_m: float, yaw_rad: float) -> None:
         self._send_place(Pose(x_m=x_m, y_m=y_m, yaw_rad=yaw_rad))

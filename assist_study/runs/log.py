@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,6 @@ from assist_common import topics
 from assist_common.errors import InputError
 from assist_common.records import (
     SCORED_ENDINGS,
-    Ask,
     Decision,
     HelpRequest,
     Instruction,
@@ -32,7 +31,6 @@ from assist_study.runs.stops import StopLog
 _TOPICS: tuple[topics.Topic[Any], ...] = (
     topics.RUN_INFO,
     topics.REQUESTS,
-    topics.ASKS,
     topics.DECISIONS,
     topics.OUTCOMES,
 )
@@ -76,7 +74,7 @@ class RunLog:
             elif isinstance(entry, Outcome):
                 self.outcomes.setdefault(entry.id, entry)
             elif isinstance(entry, HelpRequest):
-                self.requests.setdefault(entry.id, entry)
+                self.requests.setdefault(entry.id, replace(entry, picture=b""))
             elif isinstance(entry, Reply) and entry.answer == Answer.ACCEPT:
                 self.accepted_s.setdefault(entry.lease_id, entry.stamp_s)
             elif isinstance(entry, RunInfo):
@@ -146,16 +144,12 @@ def read_run(path: Path, period: Period = WHOLE) -> RunLog:
     return log
 
 
-def _records(bag: BagReader) -> Iterator[object]:
-    return (each.request if isinstance(each, Ask) else each for each in bag.records())
-
-
 def _read_bag(path: Path, period: Period) -> RunLog:
     if period != WHOLE:
         raise InputError(f"{path}: --since and --until need a journal; give the run's folder")
     bag = BagReader(path, _TOPICS)
     log = RunLog(path, notes=bag.notes)
-    log.add(_records(bag))
+    log.add(bag.records())
     log.incomplete = bag.damaged
     needed = (topics.RUN_INFO, topics.DECISIONS, topics.OUTCOMES)
     absent = [f"/{topic.name}" for topic in needed if topic in bag.absent()]

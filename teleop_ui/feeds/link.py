@@ -10,13 +10,10 @@ from assist_common.records import (
     Board,
     Command,
     Event,
-    Fleet,
-    Motion,
     Plan,
     Presence,
     Release,
     Reply,
-    Response,
     Roster,
     RoverInfo,
     RunInfo,
@@ -46,7 +43,7 @@ class _Latest:
     def tell(self, seat: Seat, rover: str = "") -> None:
         kept = sorted(self._heard.values(), key=lambda heard: not isinstance(heard[0], Roster))
         for news, heard_s in kept:  # The roster first, as it states the link's delay.
-            lasting = isinstance(news, Roster | Fleet | Plan | ToolState)
+            lasting = isinstance(news, Roster | Plan | ToolState)
             if lasting or self._bus.steady_s() - heard_s < FRESH_S:
                 seat.hear(news, rover)
 
@@ -60,10 +57,7 @@ class _Rover:
         self._latest = _Latest(bus)
         self._connections = connections = bus.branch()
         self._odometry = Reader(bus, odometry(info), self._tell)
-        self.send: dict[type, Callable[[Any], None]] = {
-            Command: connections.publisher(topics.OPERATOR_COMMAND.of(info.id)),
-            Motion: connections.publisher(topics.OPERATOR_MOTION.of(info.id)),
-        }
+        self.send = connections.publisher(topics.OPERATOR_COMMAND.of(info.id))
         connections.subscribe(topics.TOOL_STATE.of(info.id), self._tell)
         connections.subscribe(topics.CONTROL.of(info.id), self._tell)
         connections.subscribe(topics.MOBILITY.of(info.id), self._tell)
@@ -99,7 +93,6 @@ class OperatorLink:
         self._send: dict[type, Callable[[Any], None]] = {
             Presence: bus.publisher(topics.PRESENCE),
             Reply: bus.publisher(topics.REPLIES),
-            Response: bus.publisher(topics.OPERATOR_RESPONSES),
             Event: bus.publisher(topics.STUDY_EVENTS),
             Stop: bus.publisher(topics.STOP),
             Release: bus.publisher(topics.RELEASE),
@@ -108,7 +101,6 @@ class OperatorLink:
         self._latest = _Latest(bus)
         bus.subscribe(topics.RUN_INFO, self._on_run)
         shared: tuple[topics.Topic[Any], ...] = (
-            topics.FLEET,
             topics.ROSTER,
             topics.BOARD,
             topics.OUTCOMES,
@@ -132,7 +124,6 @@ class OperatorLink:
 
     def _listen_for(self, seat: Seat) -> None:
         self._seats[seat].subscribe(topics.BRIEFING.of(seat.operator), seat.hear)
-        self._seats[seat].subscribe(topics.ITEM.of(seat.operator), seat.hear)
         self._seats[seat].subscribe(topics.QUESTION.of(seat.operator), seat.hear)
 
     def _on_run(self, run: RunInfo) -> None:
@@ -145,9 +136,9 @@ class OperatorLink:
         self._run = run
 
     def _tell(self, news: News) -> None:
-        if isinstance(news, Fleet):
-            self.robots = Robots(news)
-        if isinstance(news, Fleet | Roster | Board | Stops):
+        if isinstance(news, Roster):
+            self.robots = Robots(news.robots)
+        if isinstance(news, Roster | Board | Stops):
             self._latest.keep(news)
         for seat in self._recent:
             seat.hear(news)
@@ -177,7 +168,7 @@ class OperatorLink:
             self._rovers[name].serve([seat for seat, seen in self._recent.items() if name in seen])
 
     def _publish(self, record: Outgoing, rover: str) -> None:
-        if not isinstance(record, Command | Motion):
+        if not isinstance(record, Command):
             self._send[type(record)](record)
         elif rover in self._rovers:
-            self._rovers[rover].send[type(record)](record)
+            self._rovers[rover].send(record)

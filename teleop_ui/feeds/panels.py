@@ -155,7 +155,6 @@ class OverviewFeed:
         self._playback.subscribe(topics.DIAGNOSTICS, self._on_diagnostics)
         shared: tuple[topics.Topic[Any], ...] = (
             topics.RUN_INFO,
-            topics.FLEET,
             topics.ROSTER,
             topics.BOARD,
             topics.SITE_MAP,

@@ -7,8 +7,8 @@ from functools import partial
 from random import Random
 from typing import Literal
 
-from assist_common.records import Board, Claim, HelpRequest, Outcome, Response, Samples
-from assist_common.states import Ending, ResponseKind, TicketState
+from assist_common.records import Board, Claim, HelpRequest, Outcome, Reply, Samples
+from assist_common.states import Answer, Ending, TicketState
 from teleop_ui import words
 from teleop_ui.aim import Shown
 from teleop_ui.operator.claim import SeatClaim
@@ -25,7 +25,7 @@ LAST_S = 5.0  # With so little time left, an open note keeps its request from ru
 NOTICE_S = 3.0
 TOO_SOON = "The screen had just changed, so that press was ignored."
 _NEXT_OPTION = {"left": -1, "up": -1, "right": 1, "down": 1}
-_NOTES = {"pass_on": ResponseKind.PASSED, "on_site": ResponseKind.ON_SITE}
+_NOTES = {"pass_on": Answer.PASSED, "on_site": Answer.ON_SITE}
 _BESIDE_A_NOTE = ("stop", "confirm", "cancel", "accept", "decline", "take_over")
 Subject = Literal["request", "numbers", "stops", "seat"]
 
@@ -211,7 +211,7 @@ class OperatorConsole(Situation):
         ticket, step = seat.ticket, (seat.briefing and seat.briefing.step, seat.options)
         offer = ticket and (ticket.request.id, ticket.lease_id)
         work = "question" if question else seat.driving and not self.offered
-        numbered = seat.options or (question and question.ask.choices)
+        numbered = seat.options or (question and question.request.choices)
         subjects: dict[Subject, object] = {
             "request": (self._scene, offer, work, step, seat.held, ticket and self.senses),
             "numbers": (self._scene, offer, step) if numbered else "pumps",
@@ -320,7 +320,7 @@ class OperatorConsole(Situation):
         if self.asking:
             self._cancel()
         elif self.seat.ticket and self.seat.ticket.lease_id == self._reserved:
-            self.seat.respond(Response(kind=ResponseKind.PASSED))
+            self.seat.respond(Reply(answer=Answer.PASSED))
         else:
             self.seat.decline()
 
@@ -333,7 +333,7 @@ class OperatorConsole(Situation):
         if self.asking == "finish":
             self.seat.finish()
 
-    def _open_note(self, kind: ResponseKind, seen_s: float) -> None:
+    def _open_note(self, kind: Answer, seen_s: float) -> None:
         """For the request that the person saw, even if it has just ended, as they will now type."""
         self._look()
         if request := next(
@@ -349,7 +349,7 @@ class OperatorConsole(Situation):
         if note is None or not self.seat.held:
             return
         late, short = self.notes.too_late, 0 < self.remaining_s < LAST_S
-        if note.kind == ResponseKind.ON_SITE and (late or short):
+        if note.kind == Answer.ON_SITE and (late or short):
             self.notes.hold_robot()
         elif short and ticket and self.offered and not late:
             self._accept()
@@ -361,7 +361,7 @@ class OperatorConsole(Situation):
             self.seat.choose(
                 options.index(label) if label in options else -1 if is_scale else index
             )
-        elif self.question and self.question.ask.choices:
+        elif self.question and self.question.request.choices:
             if self.seat.can_respond:
                 self.question.choose(index)
         elif index < len(PUMP_FLOWS):

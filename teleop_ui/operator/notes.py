@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from assist_common.records import HelpRequest, Outcome, Response
-from assist_common.states import Cause, ResponseKind, TicketState
+from assist_common.records import HelpRequest, Outcome, Reply
+from assist_common.states import Answer, Cause, TicketState
 from assist_common.stops.book import new_stop
 from teleop_ui.operator.seat import News
 from teleop_ui.operator.situation import Situation
@@ -13,7 +13,7 @@ MAX_NOTE = 500
 
 @dataclass
 class Note:
-    kind: ResponseKind
+    kind: Answer
     rover: str
     request_id: str
     text: str = ""
@@ -38,7 +38,7 @@ class Notes:
             return ticket.state == TicketState.SCORING
         return note is not None
 
-    def begin(self, kind: ResponseKind, request: HelpRequest) -> None:
+    def begin(self, kind: Answer, request: HelpRequest) -> None:
         self.open = Note(kind, request.rover, request.id, self._unsent.pop(request.rover, ""))
 
     def write(self, text: str) -> None:
@@ -55,9 +55,9 @@ class Notes:
         """A call for someone on site still holds the robot once its request has ended."""
         note, situation = self.open, self._situation
         if note and not self.too_late and situation.seat.can_respond:
-            situation.seat.respond(Response(kind=note.kind, note=note.text))
+            situation.seat.respond(Reply(answer=note.kind, note=note.text))
             self._sent, self.open = note, None
-        elif note and self.too_late and note.kind == ResponseKind.ON_SITE:
+        elif note and self.too_late and note.kind == Answer.ON_SITE:
             owner, now_s = situation.seat.operator, situation.mission_s()
             stop = new_stop(owner, note.rover, Cause.ON_SITE, note.text, now_s)
             situation.safety.sender.unstored.append(stop)

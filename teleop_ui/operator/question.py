@@ -3,8 +3,8 @@
 import math
 
 from assist_common.packed import Packed
-from assist_common.records import Ask, Response
-from assist_common.states import AskKind, ResponseKind
+from assist_common.records import HelpRequest, Reply
+from assist_common.states import Answer, HelpKind
 from teleop_ui.operator.controls import Stick
 from teleop_ui.sensors import Point
 from teleop_ui.trail import point_of
@@ -16,25 +16,25 @@ CHOICE_REPEAT_S = 0.35
 class Question:
     """Choosing and sending are two steps, so that no stray key or click answers a robot."""
 
-    def __init__(self, ask: Ask) -> None:
-        self.ask = ask
-        self.picture = Packed(0.0, ask.picture) if ask.picture else None
+    def __init__(self, request: HelpRequest) -> None:
+        self.request = request
+        self.picture = Packed(0.0, request.picture) if request.picture else None
         self.chosen: int | None = None
         self.point: Point | None = None
         self._step_s: float | None = None  # When a held stick steps again.
 
     @property
     def wants_point(self) -> bool:
-        return self.ask.kind == AskKind.POINT
+        return self.request.kind == HelpKind.POINT
 
     @property
-    def answer(self) -> Response | None:
+    def answer(self) -> Reply | None:
         if self.chosen is not None:
-            return Response(kind=ResponseKind.ANSWERED, choice=self.ask.choices[self.chosen])
-        return Response(kind=ResponseKind.ANSWERED, point=self.point) if self.point else None
+            return Reply(answer=Answer.ANSWERED, choice=self.request.choices[self.chosen])
+        return Reply(answer=Answer.ANSWERED, point=self.point) if self.point else None
 
     def choose(self, index: int) -> None:
-        if 0 <= index < len(self.ask.choices):
+        if 0 <= index < len(self.request.choices):
             self.chosen = index
 
     def pick(self, x_m: float, y_m: float) -> None:

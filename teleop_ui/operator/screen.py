@@ -8,7 +8,7 @@ from assist_common.frame import Frame
 from assist_common.packed import Packed
 from assist_common.pose import Pose
 from assist_common.records import Briefing, Mobility, RoverInfo
-from assist_common.states import Phase, ResponseKind
+from assist_common.states import Answer, Phase
 from assist_common.subtasks import current_subtask
 from teleop_ui import words
 from teleop_ui.operator.console import OperatorConsole
@@ -75,7 +75,7 @@ class Form:
 def form(console: OperatorConsole) -> Form:
     seat = console.seat
     is_scale = all(label.removeprefix("-").isdecimal() for label in seat.options)
-    ends = (seat.item.low, seat.item.high) if seat.options else ("", "")
+    ends = (seat.briefing.low, seat.briefing.high) if seat.briefing else ("", "")
     return Form(seat.options, seat.chosen, is_scale, *ends)
 
 
@@ -142,16 +142,16 @@ def prompt(console: OperatorConsole) -> Prompt | None:
     elif question.wants_point:
         hint = "Click the map, or move the point with the arrows."
     elif question.chosen is not None:
-        hint = f"Your answer: {question.ask.choices[question.chosen]}"
+        hint = f"Your answer: {question.request.choices[question.chosen]}"
     else:
         hint = "Choose by number, arrows or mouse, then send."
     fault = question.picture.fault if question.picture else ""
     return Prompt(
-        text=question.ask.request.reason or words.spoken(question.ask.request.task_type),
+        text=question.request.reason or words.spoken(question.request.task_type),
         note=words.sentence(seat.ticket.note),
         picture=None if fault else question.picture,
         fault=fault,
-        choices=question.ask.choices,
+        choices=question.request.choices,
         chosen=question.chosen,
         hint=hint,
         can_send=seat.can_respond and question.answer is not None and not console.notes.open,
@@ -163,7 +163,7 @@ def draft(console: OperatorConsole) -> Draft | None:
     note, late = console.notes.open, console.notes.too_late
     if note is None:
         return None
-    if note.kind == ResponseKind.PASSED:
+    if note.kind == Answer.PASSED:
         title, button = "Pass on", "" if late else "Pass it on"
         hint = "What should the next operator know?"
         ended = f"The request of {note.rover} has ended, so this note was not sent."

@@ -6,23 +6,19 @@ from dataclasses import dataclass, replace
 
 from assist_common.pose import Pose
 from assist_common.records import (
-    Ask,
     Board,
     Briefing,
     Command,
     ControlState,
     Event,
-    Fleet,
-    Item,
+    HelpRequest,
     Member,
     Mobility,
-    Motion,
     Outcome,
     Plan,
     Presence,
     Release,
     Reply,
-    Response,
     Roster,
     RoverInfo,
     Safety,
@@ -31,17 +27,18 @@ from assist_common.records import (
     Ticket,
     ToolState,
 )
-from assist_common.states import Answer, AskKind, TicketState, option
+from assist_common.states import Answer, TicketState, option
 from teleop_ui.operator.delay import DelayLine
 from teleop_ui.robots import Robots
 from teleop_ui.sensors import Backdrop, Battery, Fix, NoMap, Scan
 
 HEARTBEAT_S = 0.5
 MAX_REMEMBERED = 100  # Of the operator's offers, whose scores may come much later.
-Outgoing = Presence | Reply | Response | Command | Motion | Stop | Release | Event
+_WITHOUT_LEASE = (Answer.ANSWERED, Answer.PASSED, Answer.ON_SITE)  # Good for an offer too.
+Outgoing = Presence | Reply | Command | Stop | Release | Event
 Telemetry = Pose | ToolState | ControlState | Mobility | Plan | Fix | Scan | Battery
-Undelayed = Roster | Fleet | Briefing | Item | Ask | Backdrop | NoMap
-News = Board | Outcome | Response | Stops | Safety | Telemetry | Undelayed
+Undelayed = Roster | Briefing | HelpRequest | Backdrop | NoMap
+News = Board | Outcome | Reply | Stops | Safety | Telemetry | Undelayed
 
 
 @dataclass
@@ -88,12 +85,11 @@ class Seat:
         self.ticket: Ticket | None = None
         self.outcome: Outcome | None = None  # Of the latest offer that this seat saw.
         self.briefing: Briefing | None = None
-        self.item = Item()
         self.chosen: int | None = None  # Among the briefing's options.
         self.rover = ""  # The rover in view: that of the latest ticket, at first the first.
-        self.answer: Reply | Response | None = None  # Sent, but its effect is not yet seen.
-        self.responses: dict[tuple[str, int], Response | None] = {}  # Stored ones, by offer.
-        self._questions: deque[Ask] = deque(maxlen=8)
+        self.answer: Reply | None = None  # Sent, but its effect is not yet seen.
+        self.responses: dict[tuple[str, int], Reply | None] = {}  # Stored ones, by offer.
+        self._questions: deque[HelpRequest] = deque(maxlen=8)
         self._views: dict[str, RoverView] = {}
         self._now_s = now_s
         self._send = send
@@ -117,21 +113,21 @@ class Seat:
         return self.robots[self.rover]
 
     @property
-    def question(self) -> Ask | None:
+    def question(self) -> HelpRequest | None:
         """What the operator's request asks, unless it asks them to drive."""
-        request = self.ticket.request if self.ticket else None
-        return next((ask for ask in self._questions if ask.request == request), None)
+        wanted = self.ticket and (self.ticket.request.id, self.ticket.request.stamp_s)
+        return next((q for q in self._questions if (q.id, q.stamp_s) == wanted), None)
 
     @property
     def options(self) -> tuple[str, ...]:
         """Those of the briefing, if it asks something."""
-        return self.item.options if self.briefing and self.briefing.step == self.item.step else ()
+        return self.briefing.options if self.briefing else ()
 
     @property
     def can_respond(self) -> bool:
         """A response need not wait for an acceptance to cross the link."""
         answer, states = self.answer, (TicketState.OFFERED, TicketState.LEASED)
-        free = answer is None or (isinstance(answer, Reply) and answer.answer == Answer.ACCEPT)
+        free = answer is None or answer.answer == Answer.ACCEPT
         return free and self.held and self.ticket is not None and self.ticket.state in states
 
     @property
@@ -163,7 +159,7 @@ class Seat:
         self.command()
         self._reply(TicketState.LEASED, Answer.FINISH)
 
-    def respond(self, response: Response) -> None:
+    def respond(self, response: Reply) -> None:
         """Answer the question, pass the request on, or call for someone on site."""
         if self.ticket and self.can_respond:
             self.command()
@@ -179,8 +175,8 @@ class Seat:
         """Answer a study's briefing."""
         if self.briefing and self.briefing.can_continue:
             self._answer(self.briefing.step, Answer.CONTINUE)
-        elif self.options and self.chosen is not None and self.answer is None:
-            self._answer(self.item.step, option(self.chosen))
+        elif self.briefing and self.options and self.chosen is not None and self.answer is None:
+            self._answer(self.briefing.step, option(self.chosen))
 
     def choose(self, index: int) -> None:
         if 0 <= index < len(self.options) and self.answer is None:
@@ -217,7 +213,7 @@ class Seat:
         picture_age_s: float = 0.0,
         creep: bool = False,
     ) -> None:
-        """Send one command, if the operator has control. See Command.msg and Motion.msg."""
+        """Send one command, if the operator has control. See Command.msg."""
         if self.ticket is None or not self.driving:
             return
         self._sequence += 1
@@ -235,8 +231,9 @@ class Seat:
             trigger=trigger,
             picture_age_s=picture_age_s,
             creep=creep,
+            side=side,
         )
-        self._uplink(Motion(command=command, side=side) if side else command)
+        self._uplink(command)
 
     def hear(self, news: News, rover: str = "") -> None:
         """Take something off the wire. What is sent only once is not delayed, so it is not lost
@@ -298,12 +295,9 @@ class Seat:
             self._read_board(news)
         elif isinstance(news, Roster):
             self._read_roster(news)
-        elif isinstance(news, Fleet):
-            self.robots = Robots(news)
-        elif isinstance(news, Ask):
-            if news.kind in (AskKind.CHOICE, AskKind.POINT):
-                self._questions.appendleft(news)
-        elif isinstance(news, Response):
+        elif isinstance(news, HelpRequest):
+            self._questions.appendleft(news)
+        elif isinstance(news, Reply):
             offer = news.request_id, news.lease_id
             if self.responses.get(offer, news) is not None:
                 return  # Another's, or a repeat.
@@ -312,8 +306,6 @@ class Seat:
             if self.briefing and self.briefing.step != news.step:
                 self.answer = self.chosen = None
             self.briefing = news
-        elif isinstance(news, Item):
-            self.item = news
         elif isinstance(news, Outcome):
             offer = news.request_id, news.decision_id
             if news.operator != self.operator or offer not in self._unended:
@@ -331,7 +323,7 @@ class Seat:
         self.ticket = next((t for t in board.tickets if t.operator == self.operator), None)
         if before != (turn := self.turn):
             same_offer = before and turn and before[:2] == turn[:2]
-            if not (same_offer and isinstance(self.answer, Response)):
+            if not (same_offer and self.answer and self.answer.answer in _WITHOUT_LEASE):
                 self.answer = None
             if turn and turn[:2] not in self._unended:
                 self._unended.append(turn[:2])
@@ -342,7 +334,7 @@ class Seat:
             self.rover = self.ticket.request.rover
 
     def _read_roster(self, roster: Roster) -> None:
-        self.roster = roster
+        self.roster, self.robots = roster, Robots(roster.robots)
         self.member = next((each for each in roster.operators if each.id == self.operator), None)
         for line in (self._up, self._down, self._stops_up, self._stops_down):
             line.delay_s = self.member.link_delay_s if self.member else 0.0

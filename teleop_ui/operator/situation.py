@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from assist_common.frame import Frame
 from assist_common.packed import Packed
-from assist_common.records import Board, Outcome, Response, Safety, SiteMap, Stop, Stops, ToolState
+from assist_common.records import Board, Outcome, Reply, Safety, SiteMap, Stop, Stops, ToolState
 from assist_common.states import Cause
 from assist_common.stops.sender import SILENCE_S
 from assist_tasks.base import Task
@@ -35,7 +35,7 @@ class Situation:
         self.question: Question | None = None
         self.site: SiteMap | None = None
         self.allowed_s = 0.0  # What was left of the offer or the lease when it was first seen.
-        self._response: Response | None = None
+        self._response: Reply | None = None
         self._turn = seat.turn
         self._lease_id = 0
         self._finished_tool: ToolState | None = None
@@ -113,7 +113,7 @@ class Situation:
         return self.seat.outcome if self.steady_s() - self._result_s < RESULT_S else None
 
     @property
-    def response(self) -> Response | None:
+    def response(self) -> Reply | None:
         """The operator's last response that the selector has stored, while it is still news."""
         return self._response if self.steady_s() - self._response_s < RESULT_S else None
 
@@ -166,7 +166,7 @@ class Situation:
         if rover not in ("", seat.rover):
             return
         self.senses.hear(news)
-        if isinstance(news, Response):
+        if isinstance(news, Reply):
             self._response, self._response_s = news, self.steady_s()
             if seat.outcome and seat.outcome.decision_id != news.lease_id:
                 self._result_s = -math.inf
@@ -177,7 +177,7 @@ class Situation:
             self._result_s = self.steady_s()
         elif isinstance(news, Board) and seat.turn != self._turn:
             self._on_turn()
-        if seat.question != (self.question.ask if self.question else None):
+        if seat.question != (self.question.request if self.question else None):
             self.question = Question(seat.question) if seat.question else None
 
     def _on_turn(self) -> None:

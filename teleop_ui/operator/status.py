@@ -3,8 +3,8 @@
 import math
 from dataclasses import replace
 
-from assist_common.records import SCORED_ENDINGS, Board, Outcome, Reply, Roster, Ticket
-from assist_common.states import Answer, Ending, ResponseKind
+from assist_common.records import SCORED_ENDINGS, Board, Outcome, Roster, Ticket
+from assist_common.states import Answer, Ending
 from teleop_ui import words
 from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.operator.pace import pace_of
@@ -26,9 +26,9 @@ ACTIONS = {
 ANSWERING: dict[str, str] = {
     Answer.ACCEPT: "Taking control",
     Answer.DECLINE: "Declining",
-    ResponseKind.ANSWERED: "Sending your answer",
-    ResponseKind.PASSED: "Passing it on",
-    ResponseKind.ON_SITE: "Calling for someone on site",
+    Answer.ANSWERED: "Sending your answer",
+    Answer.PASSED: "Passing it on",
+    Answer.ON_SITE: "Calling for someone on site",
 }
 
 
@@ -119,7 +119,7 @@ def _request(console: OperatorConsole) -> Status | None:
     sent = seat.answer
     accepting = sent is not None and not (console.question or console.offered)
     if accepting or not seat.can_respond:
-        word = sent.answer if isinstance(sent, Reply) else sent.kind if sent else ""
+        word = sent.answer if sent else ""
         return Status(
             "info", "…", ANSWERING.get(word, "Handing back"), f"Waiting for {seat.rover}."
         )
@@ -188,12 +188,12 @@ def _latest(console: OperatorConsole, who: str) -> Status | None:
     """An answer's score comes after it, if at all."""
     outcome, response = console.result, console.response
     earlier = outcome and console.seat.responses.get((outcome.request_id, outcome.decision_id))
-    if outcome and not (earlier and earlier.kind == ResponseKind.ANSWERED):
+    if outcome and not (earlier and earlier.answer == Answer.ANSWERED):
         return _result(outcome, who)
     if outcome and outcome.ending in SCORED_ENDINGS:
         title = f"{outcome.rover} scored your answer {outcome.score:.0%}"
         return replace(_result(outcome, who), title=title)
-    if response and response.kind == ResponseKind.ANSWERED:
+    if response and response.answer == Answer.ANSWERED:
         title = f"Your answer went to {response.rover}: {words.answer(response)}"
         return Status("info", "✓", title, f"{who}.")
     return None

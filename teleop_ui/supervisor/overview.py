@@ -9,7 +9,6 @@ from assist_common.records import (
     Board,
     Decision,
     Event,
-    Fleet,
     Indicators,
     Instruction,
     Outcome,
@@ -17,7 +16,7 @@ from assist_common.records import (
     Receipt,
     Refusal,
     Release,
-    Response,
+    Reply,
     Roster,
     RunInfo,
     SiteMap,
@@ -96,7 +95,7 @@ class Overview:
         self.indicators: dict[str, Indicators] = {}
         self.decisions: dict[int, Decision] = {}
         self.outcomes: dict[int, Outcome] = {}
-        self.responses: dict[tuple[str, int], Response] = {}  # By request and lease.
+        self.responses: dict[tuple[str, int], Reply] = {}  # By request and lease.
         self.revision = 0  # Rises when the decisions or outcomes change.
         self.listeners: list[Callable[[object], None]] = []  # Of all that is heard or ordered.
         self._send = send
@@ -136,12 +135,7 @@ class Overview:
                 self.unhelped.hear(news)
             case Indicators():
                 self.indicators[owner] = news
-            case Fleet():
-                before, self.robots = self.robots, Robots(news)
-                for rover in [*self.trails]:
-                    if before[rover].pose_topic != self.robots[rover].pose_topic:
-                        del self.trails[rover]
-            case Response():
+            case Reply():
                 self.responses[news.request_id, news.lease_id] = news
                 if len(self.responses) > MAX_HISTORY:
                     del self.responses[next(iter(self.responses))]
@@ -257,6 +251,10 @@ class Overview:
 
     def _on_roster(self, roster: Roster) -> None:
         self.roster = roster
+        before, self.robots = self.robots, Robots(roster.robots)
+        for rover in [*self.trails]:
+            if before[rover].pose_topic != self.robots[rover].pose_topic:
+                del self.trails[rover]
         operators = [each.id for each in roster.operators]
         for known, current in (
             (self.plans, roster.rovers),

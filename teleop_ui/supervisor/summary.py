@@ -14,11 +14,11 @@ from assist_common.records import (
     Member,
     Outcome,
     Refusal,
-    Response,
+    Reply,
     Stop,
     Ticket,
 )
-from assist_common.states import Action, Availability, Ending, ResponseKind, TicketState
+from assist_common.states import Action, Answer, Availability, Ending, TicketState
 from assist_common.stops.sender import SILENCE_S
 from teleop_ui import words
 from teleop_ui.supervisor.overview import Overview, Problem
@@ -212,7 +212,7 @@ def request_lines(view: Overview, text: str = "") -> Iterator[Line]:
     notes = {
         each.request_id: f"Passed on by {words.named(view.roster, each.operator)}: {each.note}"
         for each in view.responses.values()
-        if each.kind == ResponseKind.PASSED
+        if each.answer == Answer.PASSED
     }
     taken, hidden = (TicketState.LEASED, TicketState.SCORING), []
     for ticket in sorted(view.board.tickets, key=lambda t: (t.state in taken, t.request.stamp_s)):
@@ -258,13 +258,11 @@ def event_lines(view: Overview, *, private: bool = True) -> Iterator[Line]:
         text = problem.text
         yield Line("✕", text, tone="bad") if problem.is_error else Line("!", text, tone="warn")
     ended = {(outcome.request_id, outcome.decision_id) for outcome in view.outcomes.values()}
-    events: list[Outcome | Response] = [
-        view.outcomes[n] for n in sorted(view.outcomes)[-MAX_LINES:]
-    ]
+    events: list[Outcome | Reply] = [view.outcomes[n] for n in sorted(view.outcomes)[-MAX_LINES:]]
     for offer, response in view.responses.items():
         decision = view.decisions.get(response.lease_id)
         ours = decision and decision.request_id == response.request_id  # Not of an earlier run.
-        if ours and response.kind == ResponseKind.ANSWERED and offer not in ended:
+        if ours and response.answer == Answer.ANSWERED and offer not in ended:
             events.append(response)
     for event in sorted(events, key=lambda event: event.stamp_s)[: -MAX_LINES - 1 : -1]:
         if isinstance(event, Outcome):
@@ -274,8 +272,8 @@ def event_lines(view: Overview, *, private: bool = True) -> Iterator[Line]:
             yield Line("?", _told(view, event, task, ""), "not yet scored", "info")
 
 
-def _told(view: Overview, response: Response, task_type: str, ending: str) -> str:
-    answered = response.kind == ResponseKind.ANSWERED
+def _told(view: Overview, response: Reply, task_type: str, ending: str) -> str:
+    answered = response.answer == Answer.ANSWERED
     text = f"{words.named(view.roster, response.operator)}, {response.rover} "
     text += (
         f"{words.spoken(task_type)}: {f'answered {words.answer(response)}' if answered else ending}"

@@ -8,17 +8,8 @@ from typing import Any
 from assist_common.errors import AssistError
 from assist_common.frame import Frame
 from assist_common.packed import Packed
-from assist_common.records import (
-    SCORED_ENDINGS,
-    Ask,
-    Decision,
-    HelpRequest,
-    Outcome,
-    Reply,
-    Response,
-    Roster,
-)
-from assist_common.states import Answer, AskKind, Ending, ResponseKind
+from assist_common.records import SCORED_ENDINGS, Decision, HelpRequest, Outcome, Reply, Roster
+from assist_common.states import Answer, Ending, HelpKind
 from assist_data.bag import footage
 from assist_data.bag.video import to_jpeg
 from assist_selector import journal
@@ -33,7 +24,8 @@ MARGIN_S = 10.0
 MAX_KEPT = 16
 MAX_SEARCHED = 20_000  # Requests looked through for one page of a filter's matches.
 MAX_TO_RESPONSE = 300  # Entries looked through for a row's answer.
-Step = Ask | HelpRequest | Decision | Reply | Response | Outcome
+_QUESTIONS = (HelpKind.CHOICE, HelpKind.POINT)
+Step = HelpRequest | Decision | Reply | Outcome
 
 
 class NotFoundError(AssistError):
@@ -72,7 +64,8 @@ class History:
 
     def request(self, roster: Roster, number: int, *, reasons: bool) -> dict[str, Any]:
         outcome, course = self._course(number)
-        ask = course[0] if isinstance(course[0], Ask) and course[0].kind != AskKind.DRIVE else None
+        first = course[0]
+        ask = first if isinstance(first, HelpRequest) and first.kind in _QUESTIONS else None
         shots: Sequence[footage.Shot] = ()
         start_s, picture = 0.0, None
         no_video = "No video of this request was recorded, or it has been deleted."
@@ -82,7 +75,7 @@ class History:
                 picture = self._picture(outcome, span) if ask else None
         except AssistError as error:
             no_video = f"The video cannot be shown: {error}"
-        responses = [entry for entry in course if isinstance(entry, Response)]
+        responses = [entry for entry in course if isinstance(entry, Reply)]
         response = _of(outcome, responses[::-1])
         return {
             **_summary(outcome, response, roster),
@@ -112,24 +105,26 @@ class History:
             raise NotFoundError("There is no such request.")
         found: list[Step] = []
         for entry in journal.read_back(self._journal, number, MAX_ENTRIES):
-            if isinstance(entry, Ask | HelpRequest) and _request(entry).id == outcome.request_id:
+            if isinstance(entry, HelpRequest) and entry.id == outcome.request_id:
                 found.append(entry)
                 break
             if isinstance(entry, Reply):
                 found.append(entry)
-            elif isinstance(entry, Decision | Response | Outcome):
+            elif isinstance(entry, Decision | Outcome):
                 found += [entry] if entry.request_id == outcome.request_id else []
         leases = {entry.id for entry in found if isinstance(entry, Decision)}
         return outcome, [e for e in found[::-1] if not isinstance(e, Reply) or e.lease_id in leases]
 
-    def _last_response(self, number: int, outcome: Outcome) -> Response | None:
+    def _last_response(self, number: int, outcome: Outcome) -> Reply | None:
         if outcome.ending != Ending.UNSCORED:
             return None
+        if outcome.reply.answer:  # An older journal has it only as an entry of its own.
+            return outcome.reply
         return _of(outcome, journal.read_back(self._journal, number, MAX_TO_RESPONSE))
 
     def _span(self, outcome: Outcome, course: list[Step]) -> tuple[float, float] | None:
         """The Unix times of the request. Bags are in that time, whatever the mission's."""
-        asked_s = (course[0].request if isinstance(course[0], Ask) else course[0]).stamp_s
+        asked_s = course[0].stamp_s
         if asked_s < words.WALL_CLOCK_FROM_S:
             return footage.open_span(self._folder, outcome.request_id)
         return asked_s, outcome.stamp_s
@@ -148,14 +143,10 @@ class History:
         return None if Packed(0.0, data).fault else data
 
 
-def _request(entry: Ask | HelpRequest) -> HelpRequest:
-    return entry.request if isinstance(entry, Ask) else entry
-
-
-def _of(outcome: Outcome, entries: Iterable[object]) -> Response | None:
+def _of(outcome: Outcome, entries: Iterable[object]) -> Reply | None:
     """The operator's response in the lease that has this outcome."""
     lease = outcome.request_id, outcome.decision_id
-    responses = (entry for entry in entries if isinstance(entry, Response))
+    responses = (entry for entry in entries if isinstance(entry, Reply))
     return next((each for each in responses if (each.request_id, each.lease_id) == lease), None)
 
 
@@ -169,21 +160,21 @@ def _matches(outcome: Outcome, roster: Roster, wanted: list[str]) -> bool:
     return all(w == outcome.rover.casefold() if w in rovers else w in told for w in wanted)
 
 
-def _question(ask: Ask, response: Response | None, picture: bytes | None) -> dict[str, object]:
+def _question(ask: HelpRequest, response: Reply | None, picture: bytes | None) -> dict[str, object]:
     answer = words.answer(response) if response else ""
     choices = [
         Line("✓", choice, "the answer", "good") if choice == answer else Line("○", choice)
         for choice in ask.choices or ([answer] if answer else [])
     ]
-    return {"text": ask.request.reason, "choices": choices, "picture": picture}
+    return {"text": ask.reason, "choices": choices, "picture": picture}
 
 
-def _verdict(outcome: Outcome, response: Response | None) -> tuple[str, Tone, str]:
+def _verdict(outcome: Outcome, response: Reply | None) -> tuple[str, Tone, str]:
     """An unscored outcome may hold a score that the selector inferred, which is never shown."""
     if outcome.ending == Ending.UNSCORED and response:
-        if response.kind == ResponseKind.ANSWERED:
+        if response.answer == Answer.ANSWERED:
             return "✓", "good", f"Answered: {words.answer(response)}"
-        if response.kind == ResponseKind.FINISHED:
+        if response.answer == Answer.FINISHED:
             return "✓", "plain", f"Handed back after {outcome.duration_s:.0f} s"
     text = words.sentence(words.ending(outcome))
     if outcome.ending in SCORED_ENDINGS:
@@ -200,7 +191,7 @@ def _named(roster: Roster, event: Decision | Outcome) -> str:
     return f"{name} (simulated)" if event.simulated and name == event.operator else name
 
 
-def _summary(outcome: Outcome, response: Response | None, roster: Roster) -> dict[str, str]:
+def _summary(outcome: Outcome, response: Reply | None, roster: Roster) -> dict[str, str]:
     sign, tone, ending = _verdict(outcome, response)
     return {
         "title": f"{outcome.rover}: {words.spoken(outcome.task_type)}",
@@ -213,22 +204,26 @@ def _summary(outcome: Outcome, response: Response | None, roster: Roster) -> dic
 
 
 def _lines(course: list[Step], roster: Roster, *, reasons: bool) -> Iterator[Line]:
-    expects_score = not isinstance(course[0], Ask) or course[0].score_within_s > 0
+    expects_score = True
     for entry in course:
-        if isinstance(entry, Ask | HelpRequest):
-            request = _request(entry)
-            text = f"Asked for help: {request.reason}".removesuffix(": ")
-            yield Line("!", text, words.moment(request.stamp_s), "warn")
+        if isinstance(entry, HelpRequest):
+            expects_score = not entry.scores_later or entry.score_within_s > 0
+            text = f"Asked for help: {entry.reason}".removesuffix(": ")
+            yield Line("!", text, words.moment(entry.stamp_s), "warn")
         elif isinstance(entry, Decision):
             yield Line(
                 "▶", f"Offered to {_named(roster, entry)}", words.moment(entry.stamp_s), "info"
             )
             if reasons:
                 yield Line("", f"Why ({entry.method}): {entry.why}")
-        elif isinstance(entry, Reply):
+        elif isinstance(entry, Reply) and entry.answer in (
+            Answer.ACCEPT,
+            Answer.FINISH,
+            Answer.FINISHED,
+        ):
             text = "Accepted" if entry.answer == Answer.ACCEPT else "Handed back"
             yield Line("●", text, words.moment(entry.stamp_s), "info")
-        elif isinstance(entry, Response) and (entry.note or entry.kind == ResponseKind.ANSWERED):
+        elif isinstance(entry, Reply) and (entry.note or entry.answer == Answer.ANSWERED):
             text = f"Note: {entry.note}" if entry.note else f"Answered: {words.answer(entry)}"
             yield Line("●", text, words.moment(entry.stamp_s), "info")
         elif isinstance(entry, Outcome):

@@ -4,17 +4,8 @@ from contextlib import suppress
 from dataclasses import asdict
 
 from assist_common.errors import RefusedError
-from assist_common.records import (
-    Instruction,
-    Outcome,
-    Receipt,
-    Release,
-    Response,
-    Safety,
-    Stop,
-    Stops,
-)
-from assist_common.states import Action, Ending, ResponseKind
+from assist_common.records import Instruction, Outcome, Receipt, Release, Reply, Safety, Stop, Stops
+from assist_common.states import Action, Answer, Ending
 from assist_common.stops.book import StopBook
 from assist_common.stops.rules import SUPERVISOR, Series, may_lift, series, stop_id
 from teleop_ui.supervisor.instructions import Unanswered
@@ -22,7 +13,7 @@ from teleop_ui.supervisor.overview import AS_SUPERVISOR
 from teleop_ui.web.audit import Audit
 
 MAX_KEPT, MAX_NOTED = 100, 2000
-RESPONSES = (ResponseKind.ANSWERED, ResponseKind.PASSED, ResponseKind.ON_SITE)
+RESPONSES = (Answer.ANSWERED, Answer.PASSED, Answer.ON_SITE)
 
 
 class Witness:
@@ -55,9 +46,9 @@ class Witness:
             case Unanswered(instruction):
                 facts = {"order": instruction.action, **_subject(instruction)}
                 self._note("unanswered", _user(instruction.sender), **facts)
-            case Response() if news.kind in RESPONSES and self._is_news(news, news.stamp_s):
+            case Reply() if news.answer in RESPONSES and self._is_news(news, news.stamp_s):
                 keys = ("rover", "lease_id", "choice", "point", "note")
-                self._note(news.kind, news.operator, **{key: asdict(news)[key] for key in keys})
+                self._note(news.answer, news.operator, **{key: asdict(news)[key] for key in keys})
             case Outcome(ending=Ending.DECLINED) if self._is_news(news.id, news.stamp_s):
                 self._note("decline", news.operator, rover=news.rover, lease_id=news.decision_id)
 

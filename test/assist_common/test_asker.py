@@ -6,16 +6,18 @@ import pytest
 
 from assist_common.client.asker import Asker
 from assist_common.client.requester import Requester
-from assist_common.records import Ask, HelpRequest, Refusal, Response, Score
-from support.selector_bench import Bench
+from assist_common.records import HelpRequest, Refusal, Reply, Score
+from support.selector_bench import Bench, asking
 
 REQUEST = HelpRequest(id="q", rover="r1", task_type="path", reason="is this path clear?")
-QUESTION = Ask(request=REQUEST, kind="choice", choices=("clear", "blocked"))
+QUESTION = asking(REQUEST, kind="choice", choices=("clear", "blocked"))
 
 
 def asker_on(bench, ask=QUESTION):
     def send(record):
-        hear = bench.selector.hear_score if isinstance(record, Score) else bench.selector.hear_ask
+        hear = (
+            bench.selector.hear_score if isinstance(record, Score) else bench.selector.hear_request
+        )
         hear(record)
         bench.wait(0)
 
@@ -24,8 +26,8 @@ def asker_on(bench, ask=QUESTION):
 
 def respond(bench, kind, **fields):
     offer = bench.decisions[-1]
-    response = Response(operator=offer.operator, lease_id=offer.id, kind=kind, **fields)
-    bench.selector.hear_response(response)
+    response = Reply(operator=offer.operator, lease_id=offer.id, answer=kind, **fields)
+    bench.selector.hear_reply(response)
     bench.wait(0)
 
 
@@ -65,7 +67,7 @@ def test_a_withdrawal_ends_it(tmp_path):
 
 def test_a_request_that_was_scored_with_no_response_ends_too(tmp_path):
     bench = Bench(tmp_path)
-    asker = asker_on(bench, Ask(request=REQUEST, kind="drive"))
+    asker = asker_on(bench, asking(REQUEST, kind="drive"))
     bench.reply("accept")
     bench.score()
     for _ in range(8):

@@ -1,3 +1,4 @@
+import re
 from dataclasses import asdict, fields, is_dataclass
 from typing import get_args, get_type_hints
 
@@ -6,6 +7,7 @@ import pytest
 from assist_common import records
 from assist_common.convert import from_mapping, message_field
 from assist_common.resources import resource
+from assist_common.states import Ending, RefusalCode
 
 SCALARS = {"string": str, "float64": float, "bool": bool, "uint32": int, "uint64": int}
 SPECIAL = {"builtin_interfaces/Time": float, "uint8[]": bytes}
@@ -33,11 +35,22 @@ def test_each_message_has_a_record_with_the_same_fields():
     messages = {}
     for path in resource("assist_msgs", "msg").glob("*.msg"):
         lines = (line.partition("#")[0].split() for line in path.read_text().splitlines())
-        messages[path.stem] = {words[1]: python_type(words[0]) for words in lines if words}
+        messages[path.stem] = {
+            words[1]: python_type(words[0]) for words in lines if words and "=" not in words[1]
+        }
     assert messages == {
         kind.__name__: {message_field(name): hint for name, hint in get_type_hints(kind).items()}
         for kind in KINDS
     }
+
+
+@pytest.mark.parametrize(
+    ("message", "codes"),
+    [("Outcome", set(Ending) - {Ending.REFUSED}), ("Refusal", set(RefusalCode))],
+)
+def test_a_messages_constants_are_our_codes(message, codes):
+    text = resource("assist_msgs", "msg", f"{message}.msg").read_text()
+    assert dict(re.findall(r"^string (\w+)=(\w+)", text, re.M)) == {c.name: c.value for c in codes}
 
 
 @pytest.mark.parametrize("kind", KINDS)

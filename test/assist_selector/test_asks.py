@@ -5,9 +5,9 @@ import math
 import pytest
 
 from assist_common.errors import RefusedError
-from assist_common.records import Ask, HelpRequest, Response
-from assist_selector.views import fleet_of
-from support.selector_bench import Bench, make_mission, release
+from assist_common.records import HelpRequest, Reply
+from assist_selector.views import RosterView
+from support.selector_bench import Bench, asking, make_mission, release
 
 JPEG = b"\xff\xd8\xff\xe0 and so on"
 PATH = {"kind": "choice", "choices": ("clear", "blocked"), "picture": JPEG, "score_within_s": 600}
@@ -20,19 +20,19 @@ def bench(tmp_path):
 
 def ask(bench, name="q", **fields):
     request = HelpRequest(id=name, rover="r1", task_type="path", reason="is this path clear?")
-    bench.selector.hear_ask(Ask(request=request, **fields))
+    bench.selector.hear_request(asking(request, **fields))
     bench.selector.dispatch()
 
 
 def respond(bench, kind="answered", **fields):
     offer = bench.decisions[-1]
-    response = Response(operator=offer.operator, lease_id=offer.id, kind=kind, **fields)
-    bench.selector.hear_response(response)
+    response = Reply(operator=offer.operator, lease_id=offer.id, answer=kind, **fields)
+    bench.selector.hear_reply(response)
     bench.wait(0)
 
 
 def responses(bench):
-    return [entry for entry in bench.heard if isinstance(entry, Response)]
+    return [entry for entry in bench.heard if isinstance(entry, Reply)]
 
 
 def test_an_answer_frees_both_at_once_and_is_learned_when_its_score_comes(bench):
@@ -79,7 +79,7 @@ def test_a_drive_tells_the_robot_how_it_ended(bench, kind):
     ask(bench, kind="drive", score_within_s=60)
     bench.reply("accept")
     bench.reply("finish") if kind == "finished" else bench.wait(150)
-    assert [told.kind for told in responses(bench)] == [kind]
+    assert [told.answer for told in responses(bench)] == [kind]
     bench.score()
     assert bench.outcomes[-1].ending == "recovered"
 
@@ -165,7 +165,7 @@ def test_a_response_that_does_not_fit_is_refused(bench, question, fields):
 def test_consoles_learn_each_robots_topics_and_limits(tmp_path):
     cameras = [{"topic": "front/image/compressed", "name": "Front"}, {"topic": "/rear/image"}]
     cart = {"id": "cart", "cameras": cameras, "odom_topic": "/odom", "operator_speed_mps": 0.2}
-    named, plain = fleet_of(Bench(tmp_path, rovers=[cart, "r2"]).selector).rovers
+    named, plain = RosterView(Bench(tmp_path, rovers=[cart, "r2"]).selector).roster().robots
     assert (named.odom_topic, named.speed_mps) == ("/odom", 0.2)
     assert named.camera_names == ("Front", "/rear/image")
     assert [kind.rpartition("/")[2] for kind in named.camera_types] == ["CompressedImage", "Image"]
@@ -174,11 +174,11 @@ def test_consoles_learn_each_robots_topics_and_limits(tmp_path):
 
 def test_a_response_counts_only_for_an_open_offer_or_lease(bench):
     bench.ask()
-    bench.selector.hear_response(Response(operator="a", lease_id=99, kind="on_site"))
+    bench.selector.hear_reply(Reply(operator="a", lease_id=99, answer="on_site"))
     bench.reply("accept")
     bench.reply("finish")
     respond(bench, "on_site")
-    assert not responses(bench) and not bench.outcomes
+    assert ([told.answer for told in responses(bench)], bench.outcomes) == (["finished"], [])
 
 
 @pytest.mark.parametrize("kind", ["passed", "on_site"])

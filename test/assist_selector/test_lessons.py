@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from assist_common.errors import RefusedError
-from assist_common.records import Ask, HelpRequest, Score
-from support.selector_bench import Bench, release, stop
+from assist_common.records import HelpRequest, Score
+from support.selector_bench import Bench, asking, release, stop
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def bench(tmp_path):
 
 def ask_to_drive(bench, name, **fields):
     request = HelpRequest(id=name, rover="r1", task_type="docking", **fields)
-    bench.selector.hear_ask(Ask(request=request, kind="drive"))
+    bench.selector.hear_request(asking(request, kind="drive"))
     bench.selector.dispatch()
 
 

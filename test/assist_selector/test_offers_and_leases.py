@@ -15,6 +15,7 @@ from assist_common.errors import RefusedError
 from assist_common.records import Decision, Instruction, Outcome, Score
 from assist_selector.journal import FILE_NAME, read_journal
 from assist_selector.policies.base import Situation
+from assist_selector.selector import is_announced
 from support.selector_bench import Bench, release, stop
 
 OPERATORS = ["a", "b", "c"]
@@ -149,7 +150,7 @@ class Offers(RuleBasedStateMachine):
         stored = list(read_journal(self.folder / FILE_NAME))
         decisions = [entry for entry in stored if isinstance(entry, Decision)]
         outcomes = [entry for entry in stored if isinstance(entry, Outcome)]
-        assert set(map(repr, bench.heard)) == set(map(repr, decisions + outcomes))
+        assert set(map(repr, bench.heard)) == set(map(repr, filter(is_announced, stored)))
         assert Counter(o.request_id for o in outcomes if o.final) == Counter(self.admitted)
         ended = sorted(o.decision_id for o in outcomes if o.decision_id)
         assert ended == [d.id for d in decisions] == list(range(1, len(decisions) + 1))

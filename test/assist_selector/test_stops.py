@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from assist_common.errors import RefusedError
-from assist_common.records import Instruction, Release, Response, Safety, Stop
+from assist_common.records import Instruction, Release, Reply, Safety, Stop
 from assist_selector.journal import FILE_NAME, JournalWriteError, read_journal
 from assist_selector.stored_stops import carry_over
 from support.selector_bench import Bench, release, stop
@@ -113,8 +113,8 @@ def test_lifting_stop_all_or_a_pause_leaves_every_other_stop(bench):
 def test_a_call_for_someone_on_site_keeps_its_note_through_a_restart_and_a_move(bench, tmp_path):
     bench.ask()
     offer = bench.decisions[0]
-    call = Response(operator=offer.operator, lease_id=offer.id, kind="on_site", note="a strap")
-    bench.selector.hear_response(call)
+    call = Reply(operator=offer.operator, lease_id=offer.id, answer="on_site", note="a strap")
+    bench.selector.hear_reply(call)
     for number in range(140):
         bench.recover(f"q{number}", rover="r2")
     bench.restart()

@@ -49,8 +49,8 @@ def phases(sitting):
     return [phase for phase, _ in groupby(briefing.phase for briefing in sitting.briefings)]
 
 
-def by_progress(briefing, item):
-    return min(briefing.trials_done, len(item.options) - 1)
+def by_progress(briefing):
+    return min(briefing.trials_done, len(briefing.options) - 1)
 
 
 def test_a_sitting_with_everything_and_its_export(tmp_path):

@@ -85,7 +85,7 @@ def test_a_bag_without_definitions_is_read_by_those_of_its_format(bag):
 @pytest.mark.parametrize("run", ["v3_service"], indirect=True)
 def test_a_services_bag_has_its_answers_stops_and_indicators(bag):
     responses = BagReader(bag, [topics.RESPONSES]).records()
-    assert [(each.kind, each.choice, each.note) for each in responses] == [
+    assert [(each.answer, each.choice, each.note) for each in responses] == [
         ("answered", "Wait", ""),
         ("on_site", "", "A strap is wound round the left wheel"),
     ]

@@ -12,11 +12,11 @@ import pytest
 from assist_bringup.processes.domain import domain_environment, private_domain
 from assist_bringup.runtime.environment import locate_runtime
 from assist_common import robot_topics, topics
-from assist_common.records import Ask, HelpRequest, Score
+from assist_common.records import HelpRequest, Score
 from support import scripted_robot
 from support.browser import LAPTOP, PHONE, chromium, is_healthy, look, new_page, sign_in, spare_port
 from support.live_rig import Rig
-from support.selector_bench import make_mission
+from support.selector_bench import asking, make_mission
 from support.slow_link import SlowLink
 from teleop_ui.web.users import User, editing_users, hash_password
 
@@ -48,7 +48,7 @@ class Warehouse:
         self.boards, self.responses = ros.listen(topics.BOARD), ros.listen(topics.RESPONSES)
         self.twists = ros.listen(robot_topics.cmd_vel(MISSION.rover("cart")))
         self.commands = ros.listen(topics.OPERATOR_COMMAND.of("cart"))
-        self._ask, self.score = ros.publisher(topics.ASKS), ros.publisher(topics.SCORES)
+        self._ask, self.score = ros.publisher(topics.REQUESTS), ros.publisher(topics.SCORES)
         self._asked = ""
         ros.wait_until(lambda: self.boards and is_healthy(port), "the service")
 
@@ -78,7 +78,7 @@ class Warehouse:
     def ask(self, page, kind="drive", **fields):
         self._asked = uuid.uuid4().hex
         request = HelpRequest(id=self._asked, rover="cart", task_type="docking", reason=REASON)
-        ask = Ask(request=request, kind=kind, **fields)
+        ask = asking(request, kind=kind, **fields)
         self.repeat(lambda: self._ask(ask), lambda: self.ticket, "the request")
         expect(page.get_by_role("button", name="Accept")).to_be_visible()
 

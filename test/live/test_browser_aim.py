@@ -94,7 +94,7 @@ def test_a_press_reaches_only_the_button_and_the_request_that_it_was_aimed_at(si
         pressed = {each["action"] for each in desk.said if each["do"] == "press"}
         assert pressed <= {target["action"].replace("send", "confirm")}
         for entry in desk.rig.bench.heard[earlier:]:
-            assert not isinstance(entry, r.Reply | r.Response) or entry.lease_id == seen.lease_id
+            assert not isinstance(entry, r.Reply | r.Reply) or entry.lease_id == seen.lease_id
         assert desk.page.evaluate(STOPS) == stops
         hits += len(pressed)
     assert hits >= 2

@@ -13,7 +13,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import Image, LaserScan
 
 from assist_common import topics
-from assist_common.records import Presence, Response, Score, Stop
+from assist_common.records import Presence, Reply, Score, Stop
 from assist_msgs.action import AskForHelp
 from support import wire
 from support.selector_bench import make_mission
@@ -45,7 +45,7 @@ def test_the_action_outlives_the_selector_and_its_answer_is_scored_later(rig):
     rig.start_node("help_action", MISSION)
     questions, outcomes = rig.listen(topics.QUESTION.of("a")), rig.listen(topics.OUTCOMES)
     boards, present = rig.listen(topics.BOARD), rig.publisher(topics.PRESENCE)
-    respond, score = rig.publisher(topics.OPERATOR_RESPONSES), rig.publisher(topics.SCORES)
+    respond, score = rig.publisher(topics.REPLIES), rig.publisher(topics.SCORES)
     wire.every(rig.node, 0.3, lambda: present(Presence(operator="a", available=True)))
     client = ActionClient(rig.node, AskForHelp, "assist/ask_for_help")
     rig.wait_until(client.server_is_ready, "the action")
@@ -71,7 +71,7 @@ def test_the_action_outlives_the_selector_and_its_answer_is_scored_later(rig):
     def answer():
         for ticket in boards[-1].tickets:
             lease = {"operator": "a", "lease_id": ticket.lease_id}
-            respond(Response(kind="answered", choice="blocked", note="a pallet", **lease))
+            respond(Reply(answer="answered", choice="blocked", note="a pallet", **lease))
 
     wire.every(rig.node, 0.3, answer)
     status, result = goal.result()

@@ -8,9 +8,9 @@ import pytest
 from assist_common import topics
 from assist_common.frame import Frame
 from assist_common.mission.file import write_mission
-from assist_common.records import Ask, HelpRequest
+from assist_common.records import HelpRequest
 from support.scripted_robot import ENTRY, START, ScriptedRobot
-from support.selector_bench import make_mission
+from support.selector_bench import asking, make_mission
 from teleop_ui.aim import SETTLE_S
 from teleop_ui.operator import screen
 from teleop_ui.operator.status import status_of
@@ -35,14 +35,14 @@ def test_a_robots_own_topics_are_shown_driven_sideways_and_followed_over_a_reloa
     ros.start_node("selector", file, service=True)
     ros.start_node("control_router", file, rover="cart")
     hub, view = Consoles(ros.bus), OverviewFeed(ros.bus).overview
-    pat, ask = hub.open("pat"), ros.publisher(topics.ASKS)
+    pat, ask = hub.open("pat"), ros.publisher(topics.REQUESTS)
     wire.every(ros.node, 0.05, pat.tick)
 
     def offer(name, **fields):
-        asked = Ask(request=HelpRequest(id=name, rover="cart", task_type=name), **fields)
-        asking = wire.every(ros.node, 0.5, lambda: ask(asked))
+        asked = asking(HelpRequest(id=name, rover="cart", task_type=name), **fields)
+        timer = wire.every(ros.node, 0.5, lambda: ask(asked))
         ros.wait_until(lambda: pat.seat.ticket and pat.seat.ticket.request.id == name, name)
-        asking.cancel()
+        timer.cancel()
 
     def readers(topic):
         return sum(each.topic_name == topic for each in ros.node.subscriptions)

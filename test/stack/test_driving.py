@@ -8,8 +8,9 @@ import pytest
 from assist_bringup.cli import main
 from assist_bringup.commands import stops as stop_commands
 from assist_common import topics
+from assist_common.client.help_client import BusClient
 from assist_common.frame import Frame
-from assist_common.records import Command, Instruction, Release, Score, Stop
+from assist_common.records import Command, Instruction, Release, Reply, Score, Stop
 from assist_common.standard import Velocity
 from support.crowd import Crowd
 from support.selector_bench import make_mission
@@ -150,3 +151,20 @@ def test_a_commands_stop_outlives_the_death_of_everything(rig, stack, monkeypatc
     assert stack.rests(10)
     assert main(["release", "r1", "--state", str(rig.out)]) == 0
     stack.wait_for_speed(0.4)
+
+
+def test_a_client_asks_a_question_and_its_outcome_has_the_answer(rig):
+    rig.start_node("selector", MISSION)
+    ended, questions = [], rig.listen(topics.QUESTION.of("a"))
+    client = BusClient(rig.bus, "r1", judge=None, on_end=ended.append, log=print)
+    crowd, refusals = Crowd(rig.bus, MISSION, scoring=False), rig.listen(topics.REFUSALS)
+    client.ask("path", "Is it clear?", choices=["yes"])
+    rig.wait_until(lambda: ended)
+    assert (ended.pop().ending, refusals[0].code) == ("refused", "invalid")
+    client.ask("path", "Is it clear?", choices=["yes", "no"], picture=b"\xff\xd8\xff")
+    lease = rig.wait_until(lambda: questions and crowd.lease)
+    assert (questions[0].picture, lease.request.picture) == (b"\xff\xd8\xff", b"")
+    reply = Reply(operator="a", lease_id=lease.lease_id, answer="answered", choice="no")
+    rig.publisher(topics.REPLIES)(reply)
+    (outcome,) = rig.wait_until(lambda: ended)
+    assert (outcome.ending, outcome.reply.choice, client.request) == ("unscored", "no", None)

@@ -23,7 +23,7 @@ def happen(rig, random):
 def answer_as_selector(rig):
     """Grant what the operator has accepted, and close what they are done with."""
     ticket, answer = rig.seat.ticket, rig.seat.answer
-    if isinstance(answer, r.Reply) and answer.answer == "accept":
+    if answer and answer.answer == "accept":
         rig.show(tickets=(replace(ticket, state="leased"),))
     elif answer:
-        rig.end(answer.kind if isinstance(answer, r.Response) else "declined")
+        rig.end(answer.answer if answer.answer in ("answered", "passed", "on_site") else "declined")

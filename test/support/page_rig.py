@@ -7,6 +7,7 @@ from dataclasses import replace
 from assist_common import records as r
 from support.browser import new_page
 from support.panel_rig import frame
+from support.selector_bench import asking
 from support.web_rig import STEP_S, WebRig
 from teleop_ui.web.page import Page
 from teleop_ui.web.server import STATIC
@@ -71,8 +72,8 @@ class PageRig:
         self._asked += 1
         request = r.HelpRequest(id=f"q{self._asked}", rover="r1", task_type="dock", reason=reason)
         choices = ("Safe, go on", "Wait") if kind == "choice" else ()
-        ask = r.Ask(request=request, kind=kind, choices=choices)
-        self.rig.bench.selector.hear_ask(ask)
+        ask = asking(request, kind=kind, choices=choices)
+        self.rig.bench.selector.hear_request(ask)
         self.console.seat.hear(ask)
 
     def withdraw(self):

@@ -10,6 +10,7 @@ from assist_common import records as r
 from assist_common.frame import Frame
 from assist_common.pace import speed_share
 from assist_common.pose import Pose
+from support.selector_bench import asking
 from teleop_ui.operator.claim import LISTEN_S
 from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.operator.seat import Seat
@@ -108,7 +109,14 @@ class ConsoleRig:
         self.offer("path", **request)
         choices = ("clear", "blocked") if kind == "choice" else ()
         request = self.board.tickets[0].request
-        self.seat.hear(r.Ask(request=request, kind=kind, choices=choices, picture=picture))
+        self.seat.hear(asking(request, kind=kind, choices=choices, picture=picture))
+
+    @property
+    def responses(self):
+        """The replies that say more than yes, no or done."""
+        return [
+            each for each in self.of(r.Reply) if each.answer in ("answered", "passed", "on_site")
+        ]
 
     def settle(self):
         """Wait until nothing on the screen is new."""
@@ -208,8 +216,8 @@ class FleetRig(OverviewRig):
     def __init__(self, robots=100, choices=12):
         super().__init__(choices)
         names = tuple(f"cart_{n + 1}" for n in range(robots))
-        self.view.hear(r.Fleet(rovers=tuple(replace(CART, id=name) for name in names)))
-        self.view.hear(replace(self.view.roster, rovers=names))
+        robots = tuple(replace(CART, id=name) for name in names)
+        self.view.hear(replace(self.view.roster, rovers=names, robots=robots))
         self.wait_for_help()
         for name in names:
             self.report(name)

@@ -33,6 +33,11 @@ def make_mission(operators=("a", "b"), rovers=("r1",), **settings):
     )
 
 
+def asking(request, **fields):
+    """The request as the action makes it."""
+    return replace(request, scores_later=True, **fields)
+
+
 def stop(selector, rover="", owner="supervisor"):
     selector.stops.hear_stop(Stop(owner=owner, rover=rover))
 

@@ -37,9 +37,9 @@ def short_study(parent, more="", text=SHORT):
 
 
 class Sitting:
-    """`pick(briefing, item)` gives the option that a subject chooses."""
+    """`pick(briefing)` gives the option that a subject chooses."""
 
-    def __init__(self, study, protocol, name, pick=lambda briefing, item: 0):
+    def __init__(self, study, protocol, name, pick=lambda briefing: 0):
         self.protocol, self.pick = protocol, pick
         self.team = team = enrol(study, protocol, name, simulated=False)
         self.earlier = folder.sittings(study / name)
@@ -94,8 +94,8 @@ class Sitting:
         self.selector.hear_presence(r.Presence(operator=member, available=True))
         measured = (r.Indicator(name="workload", value=0.7), r.Indicator(name="gsr_us", value=3.0))
         self.selector.hear_indicators(member, r.Indicators(stamp_s=self.now_s, indicators=measured))
-        briefing, item = self.conductor.briefing(member), self.conductor.item(member)
-        answer = option(self.pick(briefing, item)) if item.options else "continue"
+        briefing = self.conductor.briefing(member)
+        answer = option(self.pick(briefing)) if briefing.options else "continue"
         self.conductor.hear_reply(r.Reply(operator=member, lease_id=briefing.step, answer=answer))
 
     def _ask(self, subtask):

@@ -200,7 +200,7 @@ class WebRig:
             {
                 r.Presence: selector.hear_presence,
                 r.Reply: selector.hear_reply,
-                r.Response: selector.hear_response,
+                r.Reply: selector.hear_reply,
                 r.Stop: selector.stops.hear_stop,
                 r.Release: selector.stops.hear_release,
                 r.Instruction: self._instruct,

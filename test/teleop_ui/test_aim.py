@@ -176,7 +176,7 @@ def test_a_note_is_kept_through_a_stop_a_cancel_and_an_ending_that_crossed_it(ri
     rig.tap("stop")
     assert screen.draft(rig.console).text == "It slips"
     rig.tap("cancel", "pass_on", "confirm")
-    assert (rig.of(r.Response)[0].note, screen.draft(rig.console)) == ("It slips", None)
+    assert (rig.of(r.Reply)[0].note, screen.draft(rig.console)) == ("It slips", None)
     rig.end("withdrawn")
     draft = screen.draft(rig.console)
     assert (draft.text, draft.button) == ("It slips", "")
@@ -199,7 +199,7 @@ def test_cancelling_a_note_on_an_offer_leaves_an_offer(rig, writing_s):
 
 @pytest.mark.parametrize("task_type", ["grasping", "sample_handling"])
 def test_a_users_robot_is_driven_whatever_it_calls_its_task(rig, task_type):
-    rig.seat.hear(r.Fleet(rovers=(replace(CART, map_topic="", scan_topic=""),)))
+    rig.seat.hear(replace(rig.seat.roster, robots=(replace(CART, map_topic="", scan_topic=""),)))
     rig.lease(task_type)
     rig.console.press("key", "up")
     assert (rig.command.drive, rig.command.tool_y) == (1, 0)

@@ -122,12 +122,12 @@ def test_one_robot_can_be_stopped(rig):
 
 def test_notes_and_answers_are_shown(rig):
     rig.wait_for_help("cart_1")
-    passed = r.Response(request_id="cart_1", operator="pat", kind="passed", note="it slips")
+    passed = r.Reply(request_id="cart_1", operator="pat", answer="passed", note="it slips")
     rig.view.hear(passed)
     assert [*summary.request_lines(rig.view)][-1].text == "Passed on by pat: it slips"
     offer = {"request_id": "q", "rover": "cart_2", "operator": "pat", "stamp_s": 299.0}
     rig.view.hear(r.Decision(id=20, task_type="path", **offer))
-    rig.view.hear(r.Response(lease_id=20, kind="answered", choice="clear", **offer))
+    rig.view.hear(r.Reply(lease_id=20, answer="answered", choice="clear", **offer))
     waiting = next(summary.event_lines(rig.view))
     assert waiting.text == "pat, cart_2 path: answered clear"
     scored = r.Outcome(

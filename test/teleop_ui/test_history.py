@@ -8,7 +8,7 @@ from assist_common import records as r
 from assist_common.packed import Packed
 from assist_selector import journal
 from support.samples import sample
-from support.selector_bench import Bench
+from support.selector_bench import Bench, asking
 from support.web_site import serving
 from teleop_ui.web import history
 from teleop_ui.web.history import History
@@ -37,8 +37,8 @@ def test_a_score_that_the_selector_inferred_is_never_shown(tmp_path):
     outcome = r.Outcome(id=1, decision_id=1, ending="unscored", final=True, **lease)
     stored = journal.Journal(tmp_path / journal.FILE_NAME)
     stored.append(
-        r.Ask(request=r.HelpRequest(id="q", rover="cart_1"), kind="drive"),
-        r.Response(lease_id=1, kind="finished", **lease),
+        asking(r.HelpRequest(id="q", rover="cart_1"), kind="drive"),
+        r.Reply(lease_id=1, answer="finished", **lease),
         replace(outcome, score=0.77, lesson=1, duration_s=12.0),
     )
     stored.close()

@@ -91,11 +91,11 @@ def test_what_another_console_does_is_logged_and_a_repeated_refusal_once(rig):
 def test_history_and_a_list_that_lost_a_stop_are_not_logged_as_deeds(rig):
     view, now_s = rig.overview, rig.mission_s()
     old = r.Stop(stamp_s=now_s - 100, owner="pat", number=1)
-    view.hear(r.Response(stamp_s=now_s - 100, operator="pat", kind="answered"))
+    view.hear(r.Reply(stamp_s=now_s - 100, operator="pat", answer="answered"))
     view.hear(r.Stops(stamp_s=now_s, stops=(old,), selector_id="before"))
     view.hear(r.Stops(stamp_s=now_s, selector_id="after"))
     for _ in range(2):
-        view.hear(r.Response(stamp_s=now_s, operator="pat", kind="passed"))
+        view.hear(r.Reply(stamp_s=now_s, operator="pat", answer="passed"))
     assert logged(rig) == [("pat", "stop_in_force"), ("pat", "passed")]
 
 

@@ -13,7 +13,7 @@ from assist_common.pose import Pose
 from assist_selector.views import board_of
 from support.mission_rig import default_mission
 from support.panel_rig import CART, ConsoleRig, frame, packed
-from support.selector_bench import Bench
+from support.selector_bench import Bench, asking
 from teleop_ui.operator import screen
 from teleop_ui.operator.status import status_of
 from teleop_ui.sensors import Battery, Fix, Scan
@@ -27,7 +27,7 @@ def rig():
 
 @pytest.fixture
 def cart(rig):
-    rig.seat.hear(r.Fleet(rovers=(CART,)))
+    rig.seat.hear(replace(rig.seat.roster, robots=(CART,)))
     rig.lease("docking")
     rig.console.on_frame(Packed(rig.now_s, packed()))
     rig.wait()
@@ -39,14 +39,14 @@ def test_a_choice_is_sent_only_on_purpose_and_repeats_until_the_request_goes(rig
     rig.end("passed")
     rig.ask()
     rig.tap("confirm", "confirm", "number_9", "number_2")
-    assert not rig.of(r.Response)
+    assert not rig.responses
     rig.tap("confirm", "number_1")
     rig.offer("path", "leased")  # The acceptance arrives first.
     rig.sent.clear()
     rig.wait(1.1)
-    assert {(each.choice, each.lease_id) for each in rig.of(r.Response)} == {("blocked", 7)}
+    assert {(each.choice, each.lease_id) for each in rig.responses} == {("blocked", 7)}
     assert status_of(rig.console).title == "Sending your answer"
-    rig.seat.hear(replace(rig.of(r.Response)[0], request_id="q", rover="r1"))
+    rig.seat.hear(replace(rig.responses[0], request_id="q", rover="r1"))
     assert rig.console.result is None
     rig.end("unscored")
     assert status_of(rig.console).title == "Your answer went to r1: blocked"
@@ -60,7 +60,7 @@ def test_the_keys_of_a_question_move_its_point_and_never_the_robot(rig):
     assert screen.ground(rig.console).pick == (2.75, 4.5)
     rig.console.pick(math.nan, 0.0)
     rig.tap("confirm")
-    assert (rig.of(r.Response)[0].point, rig.of(r.Command)) == ((2.75, 4.5), [])
+    assert (rig.responses[0].point, rig.of(r.Command)) == ((2.75, 4.5), [])
 
 
 def test_a_gamepad_answers(rig):
@@ -68,7 +68,7 @@ def test_a_gamepad_answers(rig):
     rig.settle()
     for up, a in ((0, 0), (-1, 0), (0, 0), (-1, 0), (0, 0), (0, 1)):
         rig.console.on_pad([0.0, up], [a])
-    assert rig.of(r.Response)[0].choice == "blocked"
+    assert rig.responses[0].choice == "blocked"
 
 
 def test_an_old_question_is_not_taken_for_a_new_request_and_a_bad_picture_stops_no_answer(rig):
@@ -86,10 +86,10 @@ def test_the_robot_holds_still_while_a_note_is_written(rig, action, kind):
     rig.tap(action, "finish")
     rig.console.press("key", "up")
     rig.console.notes.write("the wheel\nslips\ud800 " + "x" * 900)
-    assert (rig.command.drive, rig.of(r.Reply)) == (0, [])
+    assert (rig.command.drive, rig.responses) == (0, [])
     rig.tap("confirm")
-    (response,) = rig.of(r.Response)
-    assert (response.kind, response.note[:18], len(response.note)) == (
+    (response,) = rig.responses
+    assert (response.answer, response.note[:18], len(response.note)) == (
         kind,
         "the wheel slips  x",
         500,
@@ -106,8 +106,8 @@ def test_a_question_is_answered_through_the_selector_over_a_link_of_a_minute(tmp
     bench = Bench(tmp_path, operators=[{"id": "pat", "link_delay_s": 60}])
     rig, selector = ConsoleRig(link_delay_s=60.0), bench.selector
     request = r.HelpRequest(id="q", rover="r1", task_type="path")
-    selector.hear_ask(r.Ask(request=request, kind="choice", choices=("clear", "blocked")))
-    rig.seat.hear(selector.state.cases["q"].ask)
+    selector.hear_request(asking(request, kind="choice", choices=("clear", "blocked")))
+    rig.seat.hear(selector.state.cases["q"].request)
     for _ in range(280):
         bench.wait(0.5)
         rig.board = board_of(selector)
@@ -115,27 +115,27 @@ def test_a_question_is_answered_through_the_selector_over_a_link_of_a_minute(tmp
         rig.wait(0.5)
         if rig.console.question:
             rig.tap("number_2", "confirm")
-        for sent in rig.of(r.Reply | r.Response):
-            (selector.hear_reply if isinstance(sent, r.Reply) else selector.hear_response)(sent)
-    (told,) = (entry for entry in bench.heard if isinstance(entry, r.Response))
-    assert (told.kind, told.choice) == ("answered", "blocked")
+        for sent in rig.of(r.Reply):
+            selector.hear_reply(sent)
+    (told,) = (entry for entry in bench.heard if isinstance(entry, r.Reply))
+    assert (told.answer, told.choice) == ("answered", "blocked")
 
 
 def test_a_simulated_operator_declines_a_question_rather_than_guess(rig):
     settings = SimulatedSettings(attention=0.0, workload=0.0, variation=0.0)
     stand_in = SimulatedOperator(rig.seat, settings, default_mission(), None, lambda _: None)
     rig.offer("navigation", rover="rover_1")
-    rig.seat.hear(r.Ask(request=rig.board.tickets[0].request, kind="point"))
+    rig.seat.hear(asking(rig.board.tickets[0].request, kind="point"))
     for _ in range(20):
         stand_in.step(rig.now_s, rig.steady_s)
         rig.wait(0.5)
-    assert {each.answer for each in rig.of(r.Reply | r.Response)} == {"decline"}
+    assert {each.answer for each in rig.of(r.Reply)} == {"decline"}
 
 
 def test_only_a_robot_that_can_move_sideways_does(cart):
     cart.console.press("q", "spin_left")
-    assert (cart.sent[-1].side, cart.sent[-1].command.turn) == (1, 0)
-    cart.seat.hear(r.Fleet(rovers=(replace(CART, side_mps=0.0),)))
+    assert (cart.sent[-1].side, cart.sent[-1].turn) == (1, 0)
+    cart.seat.hear(replace(cart.seat.roster, robots=(replace(CART, side_mps=0.0),)))
     cart.console.on_frame(frame(cart.now_s))
     cart.wait()
     cart.console.press("q", "spin_left")

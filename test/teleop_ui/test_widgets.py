@@ -7,6 +7,7 @@ import pytest
 from assist_common import records as r
 from assist_common.pose import Pose
 from support.panel_rig import CART, ConsoleRig, FleetRig, OverviewRig, frame, packed
+from support.selector_bench import asking
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 pytest.importorskip("PyQt5.QtWidgets", reason="needs PyQt5")
@@ -100,7 +101,7 @@ def test_the_mouse_alone_accepts_drives_and_stops(qtbot, rig, panel):
 
 
 def test_the_mouse_answers_with_the_point_that_it_was_over(qtbot, rig, panel):
-    rig.seat.hear(r.Fleet(rovers=(CART,)))
+    rig.seat.hear(replace(rig.seat.roster, robots=(CART,)))
     rig.ask("point", picture=packed(), goal=())
     rig.seat.hear(Fix(Pose(x_m=10.0, y_m=20.0)), "r1")
     rig.seat.hear(Backdrop(packed("PNG"), 12.0, 22.0, 4.0, 1.0, math.pi / 2), "r1")
@@ -114,7 +115,7 @@ def test_the_mouse_answers_with_the_point_that_it_was_over(qtbot, rig, panel):
     rig.settle()
     settle(panel)
     qtbot.mouseClick(panel.question.buttons["confirm"], Qt.LeftButton)
-    assert rig.of(r.Response)[0].point == pytest.approx((11.5, 25.0), abs=0.1)
+    assert rig.responses[0].point == pytest.approx((11.5, 25.0), abs=0.1)
 
 
 @pytest.mark.parametrize("key", [Qt.Key_Return, Qt.Key_Escape])
@@ -125,17 +126,17 @@ def test_a_note_takes_the_keyboard_but_for_the_stop_and_gives_it_back(qtbot, rig
     for letter in "wasd f":
         qtbot.keyClick(QApplication.focusWidget(), letter)
     qtbot.keyClick(QApplication.focusWidget(), key)
-    assert [each.note for each in rig.of(r.Response)] == ["wasd f"] * (key == Qt.Key_Return)
+    assert [each.note for each in rig.of(r.Reply)] == ["wasd f"] * (key == Qt.Key_Return)
     assert bool(rig.of(r.Stop)) == (key == Qt.Key_Escape)
     assert panel.hasFocus() == (key == Qt.Key_Return)
     assert not any(command.drive for command in rig.of(r.Command))
 
 
 def test_the_longest_question_fits(rig, panel):
-    rig.seat.hear(r.Fleet(rovers=(CART,)))
+    rig.seat.hear(replace(rig.seat.roster, robots=(CART,)))
     rig.offer(reason="<h1>long " * 55)
     ticket, choices = rig.board.tickets[0], tuple(f"{n} " + "W" * 198 for n in range(9))
-    rig.seat.hear(r.Ask(request=ticket.request, kind="choice", choices=choices, picture=packed()))
+    rig.seat.hear(asking(ticket.request, kind="choice", choices=choices, picture=packed()))
     rig.show(tickets=(replace(ticket, note="word " * 100),))
     panel.refresh()
     QApplication.processEvents()

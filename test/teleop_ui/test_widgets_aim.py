@@ -108,7 +108,7 @@ def test_typing_in_the_filter_stays_there_and_the_stops_stay_put_whatever_comes(
         desk.type([letter, Qt.Key_Return])
         assert (desk.stops(), len(stops)) == (stops, 2)
     desk.type([Qt.Key_Escape])
-    assert (desk.chief.filter.text(), rig.of(r.Reply | r.Response)) == ("cart_1 nf", [])
+    assert (desk.chief.filter.text(), rig.of(r.Reply)) == ("cart_1 nf", [])
     assert [stop.rover for stop in desk.fleet.orders] == [""]
 
 
@@ -139,7 +139,7 @@ def test_no_letter_of_a_note_is_lost_or_taken_for_a_key(desk, key):
         desk.wait(random.choice([0.1, 1.0]))
         desk.type(letter)
     assert (desk.panel.note.field.text(), desk.panel.note.isVisible()) == (text, True)
-    assert rig.seat.available and not rig.of(r.Reply | r.Response | r.Release)
+    assert rig.seat.available and not rig.of(r.Reply | r.Release)
 
 
 @pytest.mark.parametrize("held", ["pull", "key on screen"])

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from assist_common import topics
-from assist_common.records import Presence, Release, Reply, Response, Stop
+from assist_common.records import Presence, Release, Reply, Stop
 from support.selector_bench import make_mission
 
 if os.environ.get("ROS_DISTRO") != "humble":
@@ -35,16 +35,13 @@ def seat_operator(rig, answer):
     """`answer` gives the reply or response to a ticket."""
     rig.start_node("selector", MISSION)
     present = rig.publisher(topics.PRESENCE)
-    send = {
-        Reply: rig.publisher(topics.REPLIES),
-        Response: rig.publisher(topics.OPERATOR_RESPONSES),
-    }
+    send = rig.publisher(topics.REPLIES)
 
     def hear(board):
         present(Presence(operator="a", available=True))
         for ticket in board.tickets:
             said = replace(answer(ticket), operator="a", lease_id=ticket.lease_id)
-            send[type(said)](said)
+            send(said)
 
     wire.subscribe(rig.node, topics.BOARD, hear)
 
@@ -53,7 +50,7 @@ def test_a_question_from_the_command_line_and_from_cpp(humble):
     assert {"assist_bringup", "assist_msgs"} == set(colcon(humble, "list", "-n", base=ROOT).split())
     shutil.copytree(ROOT / "examples" / "ask_cpp", humble.folder / "src" / "ask_cpp")
     colcon(humble, "build", base="src")  # A workspace of its own, which depends on assist_msgs.
-    seat_operator(humble, lambda _: Response(kind="answered", choice="blocked"))
+    seat_operator(humble, lambda _: Reply(answer="answered", choice="blocked"))
     humble.start_node("help_action", MISSION)
     action = "/assist/ask_for_help", "assist_msgs/action/AskForHelp"
     goal = "{rover: cart, task_type: path, reason: clear, choices: [clear, blocked]}"
