@@ -21,6 +21,7 @@ from assist_data.columns import COLUMNS
 from assist_data.table import Row, Table, read_table
 from assist_selector.policies.base import Policy
 from assist_selector.policies.registry import canonical_name, policy_factory
+from assist_server.runs.log import read_run
 from assist_study import cohorts
 from assist_study.analysis import study as analysis
 from assist_study.analysis.answers import QUESTIONS
@@ -28,7 +29,6 @@ from assist_study.evaluation import study as evaluation
 from assist_study.evaluation.grid import grid_of
 from assist_study.replay.history import recorded_settings, run_info
 from assist_study.replay.what_if import what_if
-from assist_study.runs.log import read_run
 from assist_study.workers import Workers
 
 __all__ = [

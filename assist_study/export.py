@@ -9,12 +9,12 @@ from pathlib import Path
 from assist_common.errors import InputError
 from assist_data.table import Row
 from assist_selector.prior import recovery_row, recovery_rows
+from assist_server.runs.log import read_run
 from assist_study.protocol import folder
 from assist_study.protocol.erasure import lacks_consent
 from assist_study.protocol.events import Kind
 from assist_study.protocol.model import Protocol, Study, Team, subtask_id
 from assist_study.protocol.schedule import owed_questions, parts_of
-from assist_study.runs.log import read_run
 
 EVENT_COLUMNS = (
     *("subject", "sitting", "request", "clock_time", "mission_s"),

@@ -24,12 +24,12 @@ from sensor_msgs.msg import CompressedImage, Image
 from assist_common import topics
 from assist_common.records import HelpRequest
 from assist_common.ros.messages import to_stamp
+from assist_server.accounts.users import User, editing_users, hash_password
 from live_bench import cpu_s, make_mission, resident_mb, rig
 from support import wire
 from support.browser import LAPTOP, chromium, is_healthy, new_page, sign_in, spare_port
 from support.scripted_fleet import Side
 from support.slow_link import SlowLink
-from teleop_ui.web.users import User, editing_users, hash_password
 
 WIDTH, HEIGHT, RATE_HZ, BITS = 1280, 720, 15, 20
 PASSWORD, OTHERS = "correct horse", [f"p{number}" for number in range(49)]

@@ -19,10 +19,10 @@ from assist_common.records import Candidate, Decision, Outcome, RunInfo
 from assist_data.table import read_table
 from assist_selector.policies.base import Lesson, Policy, Situation, draw
 from assist_selector.policies.registry import make_policy, policy_factory
+from assist_server.runs.log import RunLog
 from assist_study.cohorts import synthesize
 from assist_study.evaluation.grid import Grid, grid_of
 from assist_study.replay.what_if import what_if
-from assist_study.runs.log import RunLog
 
 COHORTS = ("paper", "specialists", "overload", "botched")
 TEAM, EVENTS = 3, 150

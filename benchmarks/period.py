@@ -13,7 +13,7 @@ HISTORIES = (200, 20_000)
 
 def make(folder: Path, recoveries: int) -> None:
     """Runs in a process of its own, since a child inherits its parent's peak memory."""
-    from assist_study.runs.log import read_run
+    from assist_server.runs.log import read_run
     from support.scripted_runs import scripted_run
 
     log = read_run(scripted_run(folder, recoveries, policy="random"))

@@ -16,12 +16,12 @@ import aiohttp
 import numpy as np
 
 from assist_common import topics
+from assist_server.accounts.users import User, editing_users, hash_password
 from live_bench import cpu_s, make_mission, rig
 from support import wire
 from support.browser import spare_port
 from support.scripted_fleet import Side
 from support.web_site import PASSWORD, with_certificate
-from teleop_ui.web.users import User, editing_users, hash_password
 
 CROWD, ADDRESSES, STOPS = 600, 20, 100
 TLS = "tls" in sys.argv

@@ -23,7 +23,7 @@ class Feature(Protocol):
     def read(self, now_s: float) -> list[Indicator]: ...
 
 
-class Gauge:
+class LatestValue:
     """An indicator that arrives ready made: its newest value, while that is fresh and possible."""
 
     def __init__(self, name: str, max_age_s: float, hold_s: float) -> None:
@@ -86,7 +86,7 @@ class Features:
             return Breathing()
         if signal == PUPIL:
             return Pupil(self._max_age_s, self._hold_s)
-        return Skin() if signal == GSR else Gauge(signal, self._max_age_s, self._hold_s)
+        return Skin() if signal == GSR else LatestValue(signal, self._max_age_s, self._hold_s)
 
 
 def offer(found: dict[str, Indicator], indicator: Indicator) -> None:

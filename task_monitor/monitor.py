@@ -25,7 +25,7 @@ from task_monitor.timeout import Timeout
 
 
 class Help(Protocol):
-    """The part of assist_common.client.help_client.HelpClient that the monitor uses."""
+    """The part of assist_selector.client.bus_client.HelpClient that the monitor uses."""
 
     @property
     def request(self) -> HelpRequest | None: ...

@@ -5,9 +5,9 @@ from functools import partial
 
 from assist_common import robot_topics, topics
 from assist_common.bus.part import Host, Part
-from assist_common.client.help_client import BusClient
 from assist_common.pose import Pose
 from assist_common.standard import OK, WARN, Velocity
+from assist_selector.client.bus_client import BusClient
 from task_monitor.monitor import Monitor
 
 MOBILITY_PERIOD_S = 0.45

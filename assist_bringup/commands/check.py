@@ -11,7 +11,7 @@ from assist_bringup.processes import plan
 from assist_common.errors import AssistError, InputError
 from assist_common.mission.model import Mission
 from assist_common.yaml_file import read_settings
-from assist_rover import checkup
+from assist_robot.checkup import findings as checkup
 from assist_study.protocol.drawing import draw_protocol
 from assist_study.protocol.model import Study
 from physio_bridge.sources.check import check_sources

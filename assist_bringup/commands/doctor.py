@@ -62,7 +62,7 @@ def _listen(args: argparse.Namespace) -> list[Finding]:
     rover = read_mission(mission).rover(args.robot) if mission else parse(Rover, {"id": args.robot})
     if mission and not rover.external:
         raise InputError(f"--robot: {rover.id} is simulated; name one with external: true")
-    command = [python, "-m", "assist_rover.checkup_node", rover.id, mission or "", str(LISTEN_S)]
+    command = [python, "-m", "assist_robot.checkup.node", rover.id, mission or "", str(LISTEN_S)]
     heard = subprocess.run(command, env=environment, capture_output=True, text=True)
     if heard.returncode:
         cause = heard.stderr.strip().rpartition("\n")[2]

@@ -5,7 +5,7 @@ import argparse
 from assist_bringup.processes.domain import LAST_DOMAIN
 from assist_bringup.processes.liveness import HANG_LIMIT_S, MAX_HANG_LIMIT_S, MIN_HANG_LIMIT_S
 from assist_common.errors import InputError
-from teleop_ui.web.access import DEFAULT_ADDRESS, Endpoint, endpoint_of
+from assist_server.accounts.access import DEFAULT_ADDRESS, Endpoint, endpoint_of
 
 
 def add_domain_options(parser: argparse.ArgumentParser) -> None:

@@ -14,12 +14,12 @@ from assist_common.yaml_file import read_settings
 from assist_data.output import result_folder
 from assist_selector.policies.base import Policy
 from assist_selector.policies.registry import canonical_name, policy_factory
+from assist_server.runs.log import RunLog, read_run
+from assist_server.runs.period import parse_period
 from assist_study.replay.history import recorded_settings, run_info
 from assist_study.replay.report import estimate_lines, replay_report, reproduction_lines
 from assist_study.replay.reproduce import Reproduction, reproduce
 from assist_study.replay.what_if import WhatIf, what_if
-from assist_study.runs.log import RunLog, read_run
-from assist_study.runs.period import parse_period
 
 REPORTED_POLICIES = ("random", "longest_idle", "linucb")
 

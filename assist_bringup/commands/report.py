@@ -8,10 +8,10 @@ from assist_bringup.commands.period import add_period_options
 from assist_bringup.commands.printing import print_json, print_lines
 from assist_data.bag.ration import left_out
 from assist_data.output import result_folder
-from assist_study.runs.log import read_run
-from assist_study.runs.outputs import REPORT
-from assist_study.runs.period import parse_period
-from assist_study.runs.report.page import run_report
+from assist_server.runs.log import read_run
+from assist_server.runs.outputs import REPORT
+from assist_server.runs.period import parse_period
+from assist_server.runs.report.page import run_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,9 +9,9 @@ from assist_bringup.commands.printing import print_json, print_lines
 from assist_common.errors import InputError
 from assist_common.settings import suggest
 from assist_common.terminal import say
-from teleop_ui.web import users as stored
-from teleop_ui.web.audit import Audit
-from teleop_ui.web.users import User
+from assist_server.accounts import users as stored
+from assist_server.accounts.users import User
+from assist_server.audit.log import Audit
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated
 from assist_bringup.processes.liveness import HANG_LIMIT_S, MAX_HANG_LIMIT_S, MIN_HANG_LIMIT_S
 from assist_bringup.processes.plan import MAX_SPEED, MIN_SPEED
 from assist_common.settings import Name, Pattern, Range, parse
-from teleop_ui.web.access import Endpoint, endpoint_of
+from assist_server.accounts.access import Endpoint, endpoint_of
 
 # Each name with its default and its description. Empty means not given.
 WEB_ARGUMENTS = {

@@ -8,15 +8,15 @@ NODES = {
     "classic_bridge": "assist_sim.bridges.classic_node:ClassicBridge",
     "conductor": "assist_study.protocol.conductor_node:ConductorNode",
     "console": "teleop_ui.qt.console_node:main",
-    "control_router": "assist_rover.router_node:RouterNode",
-    "escalation": "assist_bringup.escalation.node:EscalationNode",
+    "control_router": "assist_robot.router_node:RouterNode",
+    "escalation": "assist_server.alerts.node:EscalationNode",
     "executive": "assist_sim.rover.executive_node:ExecutiveNode",
     "gz_bridge": "assist_sim.bridges.jetty_node:GzBridge",
-    "help_action": "assist_rover.action_node:ActionNode",
+    "help_action": "assist_robot.action_node:ActionNode",
     "lockstep": "assist_bringup.processes.lockstep_node:main",
     "markers": "assist_sim.rover.markers_node:MarkersNode",
     "mission_watch": "assist_bringup.processes.watch_node:WatchNode",
-    "nav2_help": "assist_rover.nav2.node:Nav2Node",
+    "nav2_help": "assist_robot.nav2.node:Nav2Node",
     "physio_bridge": "physio_bridge.bridge_node:BridgeNode",
     "recorder": "assist_data.recorder_node:Recorder",
     "selector": "assist_selector.selector_node:SelectorNode",
@@ -24,7 +24,7 @@ NODES = {
     "simulated_operators": "teleop_ui.simulated.operators_node:SimulatedNode",
     "task_monitor": "task_monitor.monitor_node:MonitorNode",
     "transforms": "assist_sim.rover.transforms_node:TransformsNode",
-    "web": "teleop_ui.web.web_node:WebNode",
+    "web": "assist_server.web_node:WebNode",
 }
 
 

@@ -16,11 +16,11 @@ from assist_common.stops.rules import SUPERVISOR
 from assist_data.output import make_private, new_folder, numbered_folder, writing_run
 from assist_selector.policies.registry import make_policy
 from assist_selector.prior import lessons_from
+from assist_server.accounts.access import Endpoint
+from assist_server.accounts.users import invite
 from assist_sim.simulator import CAMERA_HZ_HEADLESS, CAMERA_HZ_PANELS, Gazebo, prepare_simulator
 from assist_sim.site import site_for
 from assist_tasks.registry import check_tasks
-from teleop_ui.web.access import Endpoint
-from teleop_ui.web.users import invite
 
 USER = Operator(id="you", name="You", lambda_a=0.02, lambda_w=0.02)
 # Above this the nodes' control loops fall behind the simulated time on two cores.

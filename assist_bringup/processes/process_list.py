@@ -8,8 +8,8 @@ from pathlib import Path
 from assist_common.errors import InputError
 from assist_common.mission.model import Mission
 from assist_common.settings import suggest
+from assist_server.accounts.access import Endpoint
 from assist_sim.simulator import Gazebo, Simulator
-from teleop_ui.web.access import Endpoint
 
 Parameters = Mapping[str, str | bool | int | float]
 

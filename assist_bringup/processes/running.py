@@ -88,8 +88,8 @@ def write_ros_env(out: Path, variables: Mapping[str, str]) -> None:
 
 def write_results(out: Path, status: int = 0) -> None:
     """The table and the report, unless the run failed, or ended, before anything happened."""
-    from assist_study.runs.log import read_run  # Slow, so not before the start.
-    from assist_study.runs.outputs import write_run_outputs
+    from assist_server.runs.log import read_run  # Slow, so not before the start.
+    from assist_server.runs.outputs import write_run_outputs
 
     journal, track = out / "journal.sqlite", log_tail(out / "track.csv", 1000).splitlines()[1:]
     if journal.exists() and (status not in _FAILURES or track or read_run(journal).requests):

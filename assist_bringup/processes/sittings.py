@@ -14,15 +14,15 @@ from assist_common.records import Event
 from assist_common.stops.rules import SUPERVISOR
 from assist_common.terminal import say
 from assist_data.output import numbered_folder
+from assist_server.accounts.access import Endpoint
+from assist_server.accounts.logins import LOGINS_FILE
+from assist_server.accounts.users import USERS_FILE, invite
 from assist_study.protocol import folder
 from assist_study.protocol.drawing import sitting_mission
 from assist_study.protocol.erasure import empty, lacks_consent
 from assist_study.protocol.events import Kind, append_event
 from assist_study.protocol.model import Protocol, Team
 from assist_study.protocol.schedule import mission_for, next_part
-from teleop_ui.web.access import Endpoint
-from teleop_ui.web.logins import LOGINS_FILE
-from teleop_ui.web.users import USERS_FILE, invite
 
 
 def sit(

@@ -15,7 +15,7 @@ from assist_common.errors import InputError
 from assist_common.settings import unparse
 from assist_common.yaml_file import read_settings
 from assist_data.output import make_private
-from teleop_ui.web.access import TOKEN_FILE
+from assist_server.accounts.access import TOKEN_FILE
 
 MARKER = "service.json"
 _OF_A_RUN = ("mission.yaml", "journal.sqlite", "logs", "bag")

@@ -17,9 +17,9 @@ from assist_common.mission.file import read_mission, write_mission
 from assist_common.mission.model import Mission
 from assist_common.mission.safety import refuse_unsafe
 from assist_selector.policies.registry import without_revision
+from assist_server.accounts.access import Endpoint
+from assist_server.accounts.users import read_users
 from assist_sim.simulator import CAMERA_HZ_PANELS, Gazebo, Simulator, prepare_simulator
-from teleop_ui.web.access import Endpoint
-from teleop_ui.web.users import read_users
 
 
 class Service:

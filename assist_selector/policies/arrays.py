@@ -27,7 +27,7 @@ class Round:
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class Tries:
     """For each team, which candidate was asked and how they did."""
 
     chosen: Array
@@ -50,7 +50,7 @@ class Learner(ABC):
         """Estimates, uncertainties and probabilities, each (team, candidate)."""
 
     @abstractmethod
-    def learn(self, round_: Round, result: Result) -> None: ...
+    def learn(self, round_: Round, result: Tries) -> None: ...
 
 
 L = TypeVar("L", bound=Learner)
@@ -94,7 +94,7 @@ class ArrayPolicy(ABC, Generic[L]):
             self._admit(situation)
         chosen = list(situation.candidates).index(lesson.operator)
         score, duration_s = score_of(lesson), float(lesson.duration_s)
-        result = Result(np.array([chosen]), np.array([score]), np.array([duration_s]))
+        result = Tries(np.array([chosen]), np.array([score]), np.array([duration_s]))
         self._learner.learn(self._round(situation), result)
 
     def _knowing(self, situation: Situation) -> "ArrayPolicy[L]":

@@ -14,8 +14,8 @@ from assist_selector.policies.arrays import (
     Array,
     ArrayPolicy,
     Learner,
-    Result,
     Round,
+    Tries,
     grown,
     share_the_best,
 )
@@ -64,7 +64,7 @@ class KlUcbLearner(Learner):
         chances = share_the_best(np.where(tried, index, 2.0), 1000.0)
         return mean, np.full(mean.shape, np.nan), chances
 
-    def learn(self, round_: Round, result: Result) -> None:
+    def learn(self, round_: Round, result: Tries) -> None:
         seats = round_.seats[result.chosen]
         arm = (self._teams, round_.task, seats)
         reward = result.score / result.duration_s

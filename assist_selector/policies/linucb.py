@@ -17,8 +17,8 @@ from assist_selector.policies.arrays import (
     Array,
     ArrayPolicy,
     Learner,
-    Result,
     Round,
+    Tries,
     grown,
     share_the_best,
 )
@@ -59,7 +59,7 @@ class LinUcbLearner(Learner):
         width = unit * np.sqrt(np.maximum(forecast.variance, 0))
         return estimate, width, share_the_best(estimate + self._settings.alpha * width, unit)
 
-    def learn(self, round_: Round, result: Result) -> None:
+    def learn(self, round_: Round, result: Tries) -> None:
         self._moments, shared, personal = self._features(round_)
         asked = (self._teams[:, None], result.chosen[:, None])
         seat, reward = round_.seats[result.chosen], result.score / result.duration_s

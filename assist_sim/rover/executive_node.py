@@ -14,8 +14,8 @@ from assist_common.pose import Pose, Vector
 from assist_common.records import AUTONOMY, Command, Plan, Verdict
 from assist_common.repeater import TICK_S, Repeater
 from assist_common.standard import OK, WARN, Route
-from assist_rover.bookmark import read_bookmark, write_bookmark
-from assist_rover.executive import Executive
+from assist_sim.rover.bookmark import read_bookmark, write_bookmark
+from assist_sim.rover.executive import Executive
 from assist_sim.rover.fleet_site import fleet_site
 from assist_sim.site.stands import stands
 from assist_tasks.ground import Point

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from assist_common.errors import InputError
-from assist_selector.policies.arrays import Array, ArrayPolicy, Learner, Result, Round
+from assist_selector.policies.arrays import Array, ArrayPolicy, Learner, Round, Tries
 from assist_selector.policies.base import Appraisal, Lesson, Policy, Situation
 from assist_study.evaluation.grid import Grid
 
@@ -37,7 +37,7 @@ def _rounds(
         appraisal = learner.appraise(round_)
         chosen = _draw(appraisal[2], luck[:, event])
         asked = (event, teams[rows, chosen])
-        learner.learn(round_, Result(chosen, grid.score[asked], grid.duration_s[asked]))
+        learner.learn(round_, Tries(chosen, grid.score[asked], grid.duration_s[asked]))
         yield appraisal, chosen
 
 

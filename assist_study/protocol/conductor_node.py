@@ -11,13 +11,13 @@ from assist_common.bus.part import Host, Part
 from assist_common.errors import InputError
 from assist_common.pose import Pose
 from assist_common.records import Decision, Event, Outcome
+from assist_server.accounts.logins import LOGINS_FILE
+from assist_server.accounts.users import USERS_FILE
 from assist_study.protocol import folder
 from assist_study.protocol.conductor import Conductor
 from assist_study.protocol.erasure import empty
 from assist_study.protocol.events import Kind, append_event
 from assist_study.protocol.schedule import next_part
-from teleop_ui.web.logins import LOGINS_FILE
-from teleop_ui.web.users import USERS_FILE
 
 TICK_S = 0.1
 # With these the subject's page can still say that the rest is gone. They go when the sitting ends.

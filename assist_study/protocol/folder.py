@@ -22,10 +22,10 @@ from assist_common.settings import unparse
 from assist_common.states import Method
 from assist_common.yaml_file import read_settings
 from assist_selector import journal
+from assist_server.runs.log import read_run
 from assist_study.protocol import events
 from assist_study.protocol.events import Kind, Logged
 from assist_study.protocol.model import Protocol, Subject, Team
-from assist_study.runs.log import read_run
 
 PROTOCOL = "protocol.yaml"
 SUBJECT = "subject.yaml"

@@ -27,7 +27,7 @@ from assist_selector.lessons import (
 from assist_selector.policies.base import Lesson, Policy
 from assist_selector.policies.registry import revision_of
 from assist_selector.salvage import read_whole
-from assist_study.runs.log import RunLog
+from assist_server.runs.log import RunLog
 
 FORCED = (Method.WELCOME, Method.OVERRIDE, Method.FALLBACK)  # The policy did not choose.
 

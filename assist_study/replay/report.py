@@ -8,11 +8,11 @@ from dataclasses import astuple
 from assist_common.records import Decision
 from assist_data.report.figures import GREY, plain, point_style
 from assist_data.report.page import Page
+from assist_server.runs.log import RunLog
 from assist_study.replay.estimators import CONFIDENCE, Estimate
 from assist_study.replay.history import FORCED, run_info
 from assist_study.replay.reproduce import Reproduction
 from assist_study.replay.what_if import Prospect, Remedy, WhatIf
-from assist_study.runs.log import RunLog
 
 MAX_SHOWN = 5
 MAX_LANES = 16

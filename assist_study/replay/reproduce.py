@@ -10,6 +10,7 @@ from assist_selector.choice import Bid
 from assist_selector.guard import GuardedPolicy
 from assist_selector.policies.base import Policy
 from assist_selector.policies.registry import make_policy
+from assist_server.runs.log import RunLog
 from assist_study.replay.history import (
     FORCED,
     Batch,
@@ -19,7 +20,6 @@ from assist_study.replay.history import (
     recorded_settings,
     run_info,
 )
-from assist_study.runs.log import RunLog
 
 TOLERANCE = 1e-6  # Relative. Another machine's linear algebra rounds differently.
 

@@ -11,10 +11,10 @@ from scipy.special import stdtrit
 from assist_common.seeds import generator
 from assist_selector.lessons import lesson_of
 from assist_selector.policies.base import Lesson, Policy
+from assist_server.runs.log import RunLog
 from assist_study.replay.estimators import CONFIDENCE, Estimate
 from assist_study.replay.history import Learned, Step, history, run_info
 from assist_study.replay.model import draw_worlds
-from assist_study.runs.log import RunLog
 
 MIN_CHOICES = 6
 MAX_LESSONS = 500  # Of a longer log the last are modelled, and as many earlier ones are taught.

@@ -11,10 +11,10 @@ from assist_selector.guard import GuardedPolicy
 from assist_selector.lessons import situation_of
 from assist_selector.policies.base import Policy
 from assist_selector.policies.registry import make_policy
+from assist_server.runs.log import RunLog
 from assist_study.replay.estimators import Array, Estimate, effective_size, mean_of, weighted_mean
 from assist_study.replay.history import FORCED, Batch, Learned, history, run_info
 from assist_study.replay.rerun import Rerun
-from assist_study.runs.log import RunLog
 
 MIN_EFFECTIVE_N = 30
 MAX_UNSUPPORTED = 0.02

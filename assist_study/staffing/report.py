@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from assist_data.report.figures import line_style, plain, point_style
 from assist_data.report.page import Page, show
-from assist_study.staffing.results import CONFIDENCE, WARM_UP, Result
+from assist_study.staffing.results import CONFIDENCE, WARM_UP, Staffing
 from assist_study.staffing.sweep import Fleet
 
 _PANELS = (
@@ -23,7 +23,7 @@ _HEADER += ["Robot h / operator h", "Added by the last"]
 
 
 def staffing_report(
-    fleet: Fleet, results: Sequence[Result], notices: Sequence[str], inputs: Sequence[Path]
+    fleet: Fleet, results: Sequence[Staffing], notices: Sequence[str], inputs: Sequence[Path]
 ) -> Page:
     method = (
         "The selector runs in simulated time. Robots work for exponential times, and each "
@@ -66,7 +66,7 @@ def staffing_report(
     return page
 
 
-def summary_lines(fleet: Fleet, results: Sequence[Result]) -> list[str]:
+def summary_lines(fleet: Fleet, results: Sequence[Staffing]) -> list[str]:
     cells = [_HEADER, *([show(value) for value in row] for row in _rows(results))]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     people = ["The table's people are simulated."] * fleet.recoveries.simulated
@@ -80,9 +80,9 @@ def _question(fleet: Fleet) -> str:
     )
 
 
-def _rows(results: Sequence[Result]) -> list[tuple[object, ...]]:
+def _rows(results: Sequence[Staffing]) -> list[tuple[object, ...]]:
     rows: list[tuple[object, ...]] = []
-    smaller: dict[str, Result] = {}
+    smaller: dict[str, Staffing] = {}
     for r in results:
         added = None
         if last := smaller.get(r.policy):
@@ -94,7 +94,7 @@ def _rows(results: Sequence[Result]) -> list[tuple[object, ...]]:
     return rows
 
 
-def _draw(axes: Any, results: Sequence[Result], value: str, interval: str) -> None:
+def _draw(axes: Any, results: Sequence[Staffing], value: str, interval: str) -> None:
     for index, policy in enumerate(dict.fromkeys(result.policy for result in results)):
         own = [result for result in results if result.policy == policy]
         sizes, style = [result.operators for result in own], point_style(index) | line_style(index)

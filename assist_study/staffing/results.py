@@ -18,7 +18,7 @@ Interval = tuple[float, float]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class Staffing:
     robots: int
     operators: int
     policy: str
@@ -60,7 +60,7 @@ def slices_of(spans: Spans, duration_s: float) -> Slices:
     )
 
 
-def result_of(shifts: Sequence[Slices], robots: int, operators: int, policy: str) -> Result:
+def result_of(shifts: Sequence[Slices], robots: int, operators: int, policy: str) -> Staffing:
     down, working, offers, waited_s, waits_s = (
         np.concatenate([getattr(shift, field.name) for shift in shifts]) for field in fields(Slices)
     )
@@ -74,7 +74,7 @@ def result_of(shifts: Sequence[Slices], robots: int, operators: int, policy: str
         wait_s = p50_s = p90_s = p99_s = math.nan
         wait_interval_s = math.nan, math.nan
     each = robots / operators
-    return Result(
+    return Staffing(
         robots=robots,
         operators=operators,
         policy=policy,

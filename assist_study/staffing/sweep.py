@@ -13,7 +13,7 @@ from assist_common.optional import require
 from assist_common.seeds import generator
 from assist_selector.policies.base import Policy
 from assist_study.staffing.recoveries import MIN_ROWS, Recoveries
-from assist_study.staffing.results import CONFIDENCE, Result, Slices, result_of, slices_of
+from assist_study.staffing.results import CONFIDENCE, Slices, Staffing, result_of, slices_of
 from assist_study.staffing.shift import Shift
 from assist_study.workers import Job, Workers
 
@@ -60,7 +60,7 @@ def sweep(
     sizes: Sequence[int],
     policies: Mapping[str, Callable[[], Policy]],
     workers: Workers,
-) -> list[Result]:
+) -> list[Staffing]:
     for size in sizes:
         _check(fleet, size)
     counts = {size: math.ceil(fleet.requests(size) / SHIFT_REQUESTS) for size in sizes}
@@ -80,7 +80,7 @@ def sweep(
     ]
 
 
-def notices_of(fleet: Fleet, results: Sequence[Result]) -> list[str]:
+def notices_of(fleet: Fleet, results: Sequence[Staffing]) -> list[str]:
     recoveries, notices = fleet.recoveries, []
     if recoveries.mean_error > _ROUGH_TABLE:
         notices.append(

@@ -23,7 +23,7 @@ class Pump:
 
 
 @dataclass(frozen=True)
-class Gauge:
+class Dial:
     level: float = 0.5
     tone: Tone = "plain"
     verdict: str = ""
@@ -36,7 +36,7 @@ def post(inbox: Inbox) -> Post:
     return Post(inbox.waiting[0].text if inbox.waiting else RULE, len(inbox.waiting), tally)
 
 
-def gauge(tank: Tank) -> Gauge:
+def gauge(tank: Tank) -> Dial:
     pumps = tuple(
         Pump(
             f"{flow:+d} {'failed' if repair_s else 'ON' if running else 'off'}",
@@ -46,7 +46,7 @@ def gauge(tank: Tank) -> Gauge:
         for flow, running, repair_s in zip(PUMP_FLOWS, tank.running, tank.repair_s, strict=True)
     )
     trend = f"{'▲ Rising' if tank.flow > 0 else '▼ Falling'} {tank.flow:+d}"
-    return Gauge(
+    return Dial(
         round(tank.level * 200) / 200,
         "bad" if not tank.in_band else "warn" if tank.flow else "plain",
         "in the band" if tank.in_band else "✕ too high" if tank.level > 0.5 else "✕ too low",

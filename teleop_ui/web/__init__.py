@@ -1,1 +1,1 @@
-"""The console in a browser, and a service's health and metrics. See docs/browser.md."""
+"""The browser's page, and what is sent to it and heard from it."""

@@ -19,8 +19,8 @@ from assist_bringup.service.service import Service
 from assist_common.errors import InputError
 from assist_common.mission.file import read_mission
 from assist_common.pose import Pose
+from assist_server.accounts.access import Endpoint
 from support.samples import sample
-from teleop_ui.web.access import Endpoint
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="services need Linux")
 FLEET = """

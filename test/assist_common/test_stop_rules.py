@@ -15,8 +15,8 @@ from assist_common.errors import RefusedError
 from assist_common.records import Command, Release, Stop, Stops
 from assist_common.stops.book import StopBook
 from assist_common.stops.sender import StopSender
-from assist_rover.router import Drive, Router
-from assist_rover.selector_link import SelectorLink
+from assist_robot.router import Drive, Router
+from assist_robot.selector_link import SelectorLink
 from assist_selector.startup import open_selector
 from assist_selector.views import board_of
 from support.selector_bench import make_mission

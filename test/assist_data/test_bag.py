@@ -34,8 +34,8 @@ from assist_data.bag.ration import left_out, size_of
 from assist_data.bag.reader import BagReader
 from assist_data.bag.recorded import recorded_cameras, recorded_topics
 from assist_data.bag.writer import BagWriter, RecordingError
+from assist_server.runs.log import read_run
 from assist_study.replay.reproduce import reproduce
-from assist_study.runs.log import read_run
 from support.foreign_bags import published, serialized, write_bag
 from support.scripted_runs import scripted_run
 

@@ -16,9 +16,9 @@ from assist_selector.policies.base import Situation
 from assist_selector.prior import lessons_from
 from assist_selector.startup import open_selector
 from assist_selector.upkeep import Upkeep
+from assist_server.runs.log import read_run
 from assist_study.replay.report import reproduction_lines
 from assist_study.replay.reproduce import reproduce
-from assist_study.runs.log import read_run
 from support.selector_bench import Bench, make_mission
 
 OLD, RECENT = 71.2345678, 93.8765432

@@ -2,8 +2,8 @@ import pytest
 
 from assist_selector.policies.base import Lesson, Situation
 from assist_selector.startup import open_selector
+from assist_server.runs.log import read_run
 from assist_study.replay.reproduce import reproduce
-from assist_study.runs.log import read_run
 from support.selector_bench import Bench, make_mission
 
 

@@ -10,7 +10,7 @@ from assist_common.errors import InputError
 from assist_data.table import read_table, write_table
 from assist_selector.lessons import lessons_of_run
 from assist_selector.prior import lessons_from, recovery_rows
-from assist_study.runs.log import read_run
+from assist_server.runs.log import read_run
 from support.scripted_runs import scripted_run
 
 NAMES = st.sampled_from(["Dock", "dock", " dock", "1,5", "score", "e\u0301", "\r", "'=", "NA"])

@@ -15,8 +15,8 @@ from assist_selector.lessons import lessons_of_run
 from assist_selector.policies.base import Situation
 from assist_selector.prior import lessons_from
 from assist_selector.upkeep import Upkeep
+from assist_server.runs.log import read_run
 from assist_study.replay.reproduce import reproduce
-from assist_study.runs.log import read_run
 from support.foreign_bags import published, write_bag
 from support.samples import sample
 from support.scripted_runs import scripted_run

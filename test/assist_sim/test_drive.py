@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from assist_common.records import Command
 from assist_common.repeater import TICK_S, Repeater
-from assist_rover.router import STALE_S
+from assist_robot.router import STALE_S
 from assist_sim.rover.drive import HEADING_ERROR_RAD, POSE_ERROR_M, WATCHDOG_S, Drive, PoseError
 from assist_sim.site import CHASSIS
 

@@ -10,10 +10,10 @@ from scipy import stats
 from assist_bringup.cli import main
 from assist_selector.policies.base import Lesson, Situation
 from assist_selector.policies.registry import make_policy, policy_factory
+from assist_server.runs.log import read_run
 from assist_study.replay.estimators import effective_size, weighted_mean
 from assist_study.replay.reproduce import reproduce
 from assist_study.replay.what_if import what_if
-from assist_study.runs.log import read_run
 from support.scripted_runs import OPERATORS, TASKS, scripted_run
 
 # The mean of score / duration in scripted runs, for an expert; it is half that for the others.

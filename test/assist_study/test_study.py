@@ -11,11 +11,11 @@ from assist_common.errors import InputError
 from assist_common.resources import resource
 from assist_common.yaml_file import read_settings
 from assist_data.table import read_table
+from assist_server.runs.log import read_run
 from assist_study.protocol import folder
 from assist_study.protocol.drawing import draw_protocol, draw_subject
 from assist_study.protocol.enrolment import enrol, open_study
 from assist_study.protocol.model import Block, Study
-from assist_study.runs.log import read_run
 from support.study_rig import Sitting, short_study
 
 

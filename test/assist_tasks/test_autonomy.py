@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from assist_rover.itinerary import lap_subtasks
+from assist_sim.rover.itinerary import lap_subtasks
 from assist_sim.site import site_for
 from support.attempts import succeeds
 from support.mission_rig import default_mission

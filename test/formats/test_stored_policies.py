@@ -7,9 +7,9 @@ import pytest
 
 from assist_selector.policies.adaptive import REVISION
 from assist_selector.policies.registry import policy_factory
+from assist_server.runs.log import read_run
 from assist_study.replay.reproduce import reproduce
 from assist_study.replay.what_if import what_if
-from assist_study.runs.log import read_run
 from support.scripted_runs import scripted_run
 
 

@@ -13,12 +13,12 @@ from assist_bringup.processes.domain import domain_environment, private_domain
 from assist_bringup.runtime.environment import locate_runtime
 from assist_common import robot_topics, topics
 from assist_common.records import HelpRequest, Score
+from assist_server.accounts.users import User, editing_users, hash_password
 from support import scripted_robot
 from support.browser import LAPTOP, PHONE, chromium, is_healthy, look, new_page, sign_in, spare_port
 from support.live_rig import Rig
 from support.selector_bench import asking, make_mission
 from support.slow_link import SlowLink
-from teleop_ui.web.users import User, editing_users, hash_password
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 PASSWORD = "correct horse"

@@ -8,8 +8,8 @@ pytest.importorskip("rclpy", reason="needs ROS")
 
 from assist_common import topics
 from assist_common.records import Instruction
+from assist_server.runs.log import read_run
 from assist_study.replay.reproduce import reproduce
-from assist_study.runs.log import read_run
 from support.crowd import Crowd
 from support.scripted_runs import OPERATORS, scripted_run
 from support.selector_bench import make_mission

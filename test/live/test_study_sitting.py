@@ -5,8 +5,8 @@ import pytest
 
 from assist_bringup.cli import main
 from assist_data.table import read_table
+from assist_server.runs.log import read_run
 from assist_study.protocol import folder
-from assist_study.runs.log import read_run
 
 STUDY = """
 seed: 2

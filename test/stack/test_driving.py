@@ -8,10 +8,10 @@ import pytest
 from assist_bringup.cli import main
 from assist_bringup.commands import stops as stop_commands
 from assist_common import topics
-from assist_common.client.help_client import BusClient
 from assist_common.frame import Frame
 from assist_common.records import Command, Instruction, Release, Reply, Score, Stop
 from assist_common.standard import Velocity
+from assist_selector.client.bus_client import BusClient
 from support.crowd import Crowd
 from support.selector_bench import make_mission
 

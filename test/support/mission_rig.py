@@ -4,7 +4,6 @@ import math
 from collections import deque
 from dataclasses import asdict, replace
 
-from assist_common.client.requester import Requester
 from assist_common.mission.file import default_mission_path, read_mission
 from assist_common.pose import Pose
 from assist_common.records import (
@@ -22,13 +21,14 @@ from assist_common.repeater import Repeater
 from assist_common.seeds import generator
 from assist_common.stops.book import StopBook
 from assist_common.subtasks import current_subtask
-from assist_rover import router
-from assist_rover.executive import Executive
-from assist_rover.selector_link import SelectorLink
+from assist_robot import router
+from assist_robot.selector_link import SelectorLink
+from assist_selector.client.requester import Requester
 from assist_selector.startup import open_selector
 from assist_selector.views import RosterView, board_of
 from assist_sim.rover.arm import Arm
 from assist_sim.rover.drive import Drive, PoseError
+from assist_sim.rover.executive import Executive
 from assist_sim.site import CHASSIS, site_for
 from task_monitor.monitor import Monitor
 from teleop_ui.operator.seat import Seat

@@ -5,13 +5,13 @@ import time
 from dataclasses import replace
 
 from assist_common import records as r
+from assist_server.accounts.users import editing_users
+from assist_server.http.server import STATIC
+from assist_server.pages.page import Page
 from support.browser import new_page
 from support.panel_rig import frame
 from support.selector_bench import asking
 from support.web_rig import STEP_S, WebRig
-from teleop_ui.web.page import Page
-from teleop_ui.web.server import STATIC
-from teleop_ui.web.users import editing_users
 
 
 class PageRig:

@@ -16,7 +16,6 @@ from rclpy.executors import SingleThreadedExecutor
 from sensor_msgs.msg import Image
 
 from assist_common import topics
-from assist_common.client.requester import Requester
 from assist_common.records import (
     Board,
     Command,
@@ -30,6 +29,7 @@ from assist_common.records import (
 )
 from assist_common.stops.rules import SUPERVISOR, includes
 from assist_common.stops.sender import StopSender
+from assist_selector.client.requester import Requester
 from support import wire
 
 TICK_S = 0.1

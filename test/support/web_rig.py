@@ -11,16 +11,16 @@ from assist_common import records as r
 from assist_common.errors import RefusedError
 from assist_common.pace import speed_share
 from assist_selector.views import RosterView
+from assist_server.accounts.logins import Logins
+from assist_server.accounts.users import User, editing_users
+from assist_server.audit.log import AUDIT_FILE, Audit
+from assist_server.pages.open_pages import Clocks, OpenPages
+from assist_server.pages.page import Page
 from support.panel_rig import SAFETY
 from support.selector_bench import Bench
 from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.operator.seat import Seat
 from teleop_ui.supervisor.overview import Overview
-from teleop_ui.web.audit import AUDIT_FILE, Audit
-from teleop_ui.web.logins import Logins
-from teleop_ui.web.open_pages import Clocks, OpenPages
-from teleop_ui.web.page import Page
-from teleop_ui.web.users import User, editing_users
 
 STEP_S = 0.01
 ROLES = {"pat": "operator", "lee": "operator", "sam": "supervisor", "vic": "viewer"}

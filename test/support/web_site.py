@@ -9,12 +9,12 @@ from dataclasses import replace
 import pytest
 
 from assist_common.packed import Packed
+from assist_server import history
+from assist_server.accounts.access import Endpoint
+from assist_server.accounts.users import hash_password
+from assist_server.http.door import Door
 from support.browser import spare_port
 from support.web_rig import WebRig
-from teleop_ui.web import history
-from teleop_ui.web.access import Endpoint
-from teleop_ui.web.door import Door
-from teleop_ui.web.users import hash_password
 
 aiohttp = pytest.importorskip("aiohttp")
 pytest.importorskip("prometheus_client")
@@ -71,9 +71,9 @@ class Site(Browser):
     """The server, with a first browser."""
 
     def __init__(self, folder, endpoint):
-        from teleop_ui.web.health import Health
-        from teleop_ui.web.metrics import Metrics
-        from teleop_ui.web.server import serve
+        from assist_server.health import Health
+        from assist_server.http.server import serve
+        from assist_server.metrics import Metrics
 
         self.rig = rig = WebRig(folder, hash_password(PASSWORD))
         self.overview, self.metrics = rig.overview, Metrics(rig.overview)

@@ -6,14 +6,14 @@ from random import Random
 import pytest
 
 from assist_common import records as r
+from assist_server.pages.away_list import AwayList
+from assist_server.pages.remote_console import GRACE_S
 from support.happenings import answer_as_selector, happen
 from support.panel_rig import CART, ConsoleRig
 from support.web_rig import Tab, WebRig
 from teleop_ui.operator import screen
 from teleop_ui.operator.console import TOO_SOON
 from teleop_ui.operator.status import status_of
-from teleop_ui.web.away_list import AwayList
-from teleop_ui.web.remote_console import GRACE_S
 
 KEYS = ["confirm"] * 4 + ["decline", "finish", "release", "pass_on", "cancel", "number_1", "down"]
 CALL = r.Stop(owner="pat", rover="r1", origin="c", number=1, cause="on_site", reason="A strap")

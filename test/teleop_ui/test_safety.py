@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from assist_common import records as r
+from assist_server.metrics import Metrics
 from support.panel_rig import ConsoleRig, FleetRig, OverviewRig
 from teleop_ui.operator.status import status_of
 from teleop_ui.supervisor import fleet, summary
-from teleop_ui.web.metrics import Metrics
 
 STOP_ALL = r.Stop(stamp_s=65.0, owner="supervisor", origin="s", number=1)
 ALARM = "/teleop also publishes cmd_vel"

@@ -3,8 +3,8 @@ from dataclasses import replace
 from assist_common.pose import Pose
 from assist_common.records import Board, Command, HelpRequest, Member, Reply, Roster, Stops, Ticket
 from assist_common.stops.book import StopBook
-from assist_rover.router import Router
-from assist_rover.selector_link import SelectorLink
+from assist_robot.router import Router
+from assist_robot.selector_link import SelectorLink
 from support.selector_bench import make_mission
 from teleop_ui.operator.seat import Seat
 

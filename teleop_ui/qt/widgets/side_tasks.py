@@ -4,7 +4,7 @@ from PyQt5.QtCore import QRectF, Qt
 from PyQt5.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from teleop_ui.operator.distractors import BAND, PUMP_FLOWS, Inbox, Tank
-from teleop_ui.operator.side_tasks import Gauge, Post, gauge, post
+from teleop_ui.operator.side_tasks import Dial, Post, gauge, post
 from teleop_ui.qt.widgets.button import Button
 from teleop_ui.qt.widgets.canvas import WRAPPED, Brush, Canvas
 from teleop_ui.qt.widgets.theme import faded
@@ -37,9 +37,9 @@ class InboxView(Canvas[Post]):
         brush.text(QRectF(12, body.bottom(), body.width(), 20), shown.tally, 12, theme.muted)
 
 
-class TankView(Canvas[Gauge]):
+class TankView(Canvas[Dial]):
     def __init__(self) -> None:
-        super().__init__(Gauge(), "Tank")
+        super().__init__(Dial(), "Tank")
         self.buttons = {f"pump_{n}": Button("", str(n)) for n in range(1, len(PUMP_FLOWS) + 1)}
         self.setMinimumHeight(200)
         column = QVBoxLayout(self)

@@ -1,1 +1,0 @@
-"""A robot's end of the protocol."""

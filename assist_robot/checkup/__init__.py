@@ -1,0 +1,1 @@
+"""`assist doctor --robot`: listens to a robot, and says what it lacks."""

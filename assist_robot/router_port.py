@@ -1,0 +1,177 @@
+"""One rover's router on its topics."""
+
+from dataclasses import asdict, replace
+from functools import partial
+
+from assist_common import robot_topics, topics
+from assist_common.bus.base import Timer
+from assist_common.bus.part import Part
+from assist_common.bus.reader import Reader, Source, camera_source
+from assist_common.frame import Frame
+from assist_common.mission.model import Mission
+from assist_common.packed import Packed
+from assist_common.pose import Pose
+from assist_common.records import Command, ControlState, ToolCommand
+from assist_common.standard import ERROR, OK, Velocity
+from assist_robot.bus_graph import TWISTS, BusGraph
+from assist_robot.router import Drive, Router, ToolMotion
+from assist_robot.selector_link import SelectorLink
+from assist_robot.wiring import wiring_of
+
+ODOMETRY_S, PICTURE_S = 0.5, 0.1  # It samples these, which would otherwise be a flood.
+
+
+class RouterPort:
+    """`timer` is started whenever a command is passed on, to end it on time."""
+
+    def __init__(
+        self,
+        node: Part,
+        mission: Mission,
+        name: str,
+        link: SelectorLink,
+        timer: Timer,
+    ) -> None:
+        self.router = Router(mission, name, link, self._send)
+        self._node, self._timer = node, timer
+        self._rover = rover = self.router.rover
+        self._state = ControlState()
+        self._camera: Reader | None = None
+        self._parts: set[str] = set()
+        self._miswired: list[str] = []
+        self._cmd_vel = robot_topics.cmd_vel(rover)
+        self._bus = bus = node.bus.branch()
+        autonomy = Source(rover.autonomy_topic or "", TWISTS, topics.CMD_VEL.read)
+        self._autonomy = Reader(bus, autonomy, self._twist)
+        publisher, subscribe = self._bus.publisher, self._bus.subscribe
+        self._send_drive = publisher(self._cmd_vel)
+        self._send_tool = publisher(topics.TOOL_COMMAND.of(name))
+        self._send_state = publisher(topics.CONTROL.of(name))
+        self._send_safety = publisher(topics.SAFETY.of(name))
+        subscribe(topics.OPERATOR_COMMAND.of(name), partial(self._command, False))
+        subscribe(topics.AUTONOMY_COMMAND.of(name), partial(self._command, True))
+        subscribe(robot_topics.odom(rover), self._odometry, ODOMETRY_S)
+        self.router.stop()
+
+    def close(self) -> None:
+        self._bus.close()
+        self._autonomy.close()
+        self._leave_camera()
+        for part in self._parts:
+            self._node.forget(part)
+
+    def publish_change(self) -> None:
+        if self.router.state() != self._state:
+            self._publish_state()
+
+    def watch_camera(self) -> None:
+        """Only while it is needed: a camera is costly to hear."""
+        if not self.router.needs_picture:
+            self._leave_camera()
+        elif self._camera is None:
+            source = camera_source(robot_topics.cameras(self._rover)[0])
+            self._camera = Reader(self._bus, source, self._picture, PICTURE_S)
+
+    def hold_still(self) -> None:
+        """A twist_mux lets a lower input through as soon as ours has been silent for a while."""
+        if self._rover.external and self.router.held_still:
+            self._send(Drive())
+
+    def publish_safety(self, unsaved: str) -> None:
+        safety = self.router.safety(self._bus.steady_s())
+        alarms = tuple(filter(None, (*safety.alarms, *self._miswired, unsaved)))
+        self._send_safety(replace(safety, stamp_s=self._bus.now_s(), alarms=alarms))
+        self._diagnose("stop", "; ".join(alarms))
+
+    def repeat(self) -> None:
+        """A rover at rest keeps hearing zero, in case it joined late or missed the stop."""
+        self._publish_state()
+        if not self.router.moving:
+            self._send(Drive())
+
+    def survey(self) -> None:
+        """Learn from the graph what no message tells."""
+        bus, rover = self._bus, self._rover
+        wiring = wiring_of(rover, BusGraph(bus), bus.resolve)
+        self._miswired = [f"{rover.id}: {fault}" for fault in wiring.faults()]
+        self.router.looped = bool(wiring.loop)
+        self._diagnose(
+            "cmd_vel", self._deaf_listener(wiring.cmd_vel) or self._mixed(wiring.autonomy)
+        )
+        has_odometry = self.router.life.has_odometry or bus.publishers(wiring.odom)
+        if not has_odometry and any(bus.publishers(c.name) for c in robot_topics.cameras(rover)):
+            self.router.life.note_life(bus.steady_s())  # It has no better sign of life.
+
+    def _deaf_listener(self, topic: str) -> str:
+        """A listener of the other twist type would hear nothing, and nothing would say so."""
+        for listener in self._bus.listeners(topic):
+            if listener.type_name != self._cmd_vel.type_name:
+                return (
+                    f"{topic} is {self._cmd_vel.type_name}, but {listener.node} listens for "
+                    f"{listener.type_name}; change cmd_vel_stamped for {self._rover.id}"
+                )
+        return ""
+
+    def _mixed(self, topic: str) -> str:
+        kinds = {end.type_name for end in self._bus.publishers(topic)} if topic else set()
+        if len(kinds) > 1 or kinds - set(TWISTS):
+            return f"{topic} carries {', '.join(sorted(kinds))}; use one of {', '.join(TWISTS)}"
+        return ""
+
+    def _diagnose(self, part: str, problem: str) -> None:
+        """A part that never had a problem has no status, which keeps a fleet's message short."""
+        part = f"{self._rover.id} {part}"
+        if problem:
+            self._parts.add(part)
+        if part in self._parts:
+            self._node.diagnose(part, ERROR if problem else OK, problem or "no problem")
+
+    def _command(self, from_autonomy: bool, command: Command) -> None:
+        problem = self.router.hear_command(
+            command,
+            from_autonomy=from_autonomy,
+            now_s=self._bus.now_s(),
+            steady_s=self._bus.steady_s(),
+        )
+        self._passed(problem)
+
+    def _twist(self, velocity: Velocity) -> None:
+        problem = self.router.hear_twist(
+            Drive(velocity.speed_mps, velocity.turn_rps, velocity.side_mps),
+            velocity.stamp_s,
+            now_s=self._bus.now_s(),
+            steady_s=self._bus.steady_s(),
+        )
+        self._passed(problem)
+
+    def _passed(self, problem: str) -> None:
+        if problem:
+            self._node.complain("commands", f"refused for {self._rover.id}: {problem}")
+        if self.router.active and self._timer.is_canceled():
+            self._timer.reset()
+
+    def _picture(self, picture: Frame | Packed) -> None:
+        robot_time_s = self.router.robot_time_s(self._bus.now_s())
+        self.router.camera.hear(picture, robot_time_s, self._bus.steady_s())
+
+    def _leave_camera(self) -> None:
+        if self._camera:
+            self._camera.close()
+            self._camera = None
+
+    def _odometry(self, pose: Pose) -> None:
+        self.router.life.hear_pose(pose, self._bus.now_s(), self._bus.steady_s())
+
+    def _publish_state(self) -> None:
+        self._state = self.router.state()
+        self._send_state(replace(self._state, stamp_s=self._bus.now_s()))
+
+    def _send(self, output: Drive | ToolMotion) -> None:
+        if isinstance(output, ToolMotion):
+            self._send_tool(ToolCommand(stamp_s=self._bus.now_s(), **asdict(output)))
+        else:
+            stamp_s, frame = (
+                self.router.robot_time_s(self._bus.now_s()),
+                f"{self._rover.id}/base_link",
+            )
+            self._send_drive(Velocity(stamp_s=stamp_s, frame=frame, **vars(output)))

@@ -1,1 +1,0 @@
-"""The Mars rover: site, executive, skills, task physics and control router."""

@@ -1,0 +1,1 @@
+"""The web server: its listening socket and its routes."""

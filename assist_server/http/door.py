@@ -1,0 +1,160 @@
+"""Rations connections that have not signed in, as they share a thread with every STOP."""
+
+import asyncio
+import re
+import selectors
+import socket
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from assist_server.accounts.access import Endpoint, network_of
+
+MAX_STRANGERS = 256
+LIFE_S = 10.0
+MAX_BYTES, MIN_READ_BYTES = 16384, 512  # A shorter read counts as that much.
+TURN_S = 0.002
+ACCEPTS_A_TURN, BACKLOG = 16, 4096
+MAX_FAMILIAR, FAMILIAR_PLACES = 1000, 16
+_FORWARDED = re.compile(rb"^x-forwarded-for:(.*)", re.I | re.M)
+
+
+@dataclass
+class _Stranger:
+    connection: socket.socket
+    network: str
+    since_s: float
+    bytes_left: int = MAX_BYTES
+    heard: bool = False
+    served: bool = False  # From then on, a transport owns the socket.
+
+    def unread(self) -> bytes:
+        try:
+            return self.connection.recv(MAX_BYTES + 1, socket.MSG_PEEK)
+        except OSError:
+            return b""
+
+
+class Door(selectors.DefaultSelector):
+    """The selector of the server's `loop`, which decides whose bytes the loop gets to see.
+
+    Those of people who have signed in are seen at once. Of all other connections, one is read in
+    each turn, and addresses take turns. An address is familiar once somebody signed in has used it.
+    """
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        super().__init__()
+        self._tls, self.listener = endpoint.tls(), endpoint.listen()
+        self.endpoint = endpoint
+        self._strangers: dict[int, _Stranger] = {}  # By descriptor, the oldest first.
+        self._familiar: dict[str, None] = {}
+        self._turns: dict[str, int] = {}  # Each address's last.
+        self._turn, self._turn_s = 0, 0.0
+        self._starting: set[asyncio.Task[None]] = set()
+        self.loop = asyncio.SelectorEventLoop(self)
+
+    def open(self, protocol: Callable[[], asyncio.Protocol]) -> None:
+        self._protocol = protocol
+        self.listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, MAX_BYTES)  # Bounds one read.
+        self.listener.setblocking(False)
+        self.listener.listen(BACKLOG)
+        self.loop.add_reader(self.listener, self._accept)
+
+    def welcome(self, transport: asyncio.BaseTransport, address: str) -> None:
+        """Somebody who has signed in uses this connection."""
+        if connection := transport.get_extra_info("socket"):
+            self._strangers.pop(connection.fileno(), None)
+        self._familiar[network_of(address)] = None
+        if len(self._familiar) > MAX_FAMILIAR:
+            del self._familiar[next(iter(self._familiar))]
+
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        self._expire()
+        events = super().select(timeout)
+        rationed = {*self._strangers, self.listener.fileno()}
+        ready = {key.fd for key, mask in events if mask & selectors.EVENT_READ} & rationed
+        if ready and (wait_s := self._turn_s - time.monotonic()) <= 0:
+            ready -= {self.listener.fileno(), self._choose(ready)}
+        elif ready and len(ready) == len(events) and timeout != 0:
+            time.sleep(wait_s)
+        return [(key, mask) for key, mask in events if key.fd not in ready]
+
+    def _choose(self, ready: set[int]) -> int | None:
+        """Whose turn it is. Every second one is kept for familiar addresses."""
+        self._turn, self._turn_s = self._turn + 1, time.monotonic() + TURN_S
+        waiting = {fd: each for fd, each in reversed(self._strangers.items()) if fd in ready}
+        for stranger in waiting.values():
+            if self.endpoint.proxy and not stranger.heard:
+                head = stranger.unread().partition(b"\r\n\r\n")[0]
+                forwarded = b",".join(_FORWARDED.findall(head)).decode("latin-1")
+                stranger.network, stranger.heard = network_of(forwarded.split(",")[-1]), True
+        familiar = [fd for fd, each in waiting.items() if each.network in self._familiar]
+        among = familiar if familiar and self._turn % 2 else [*waiting]
+        if not among:
+            return None
+        fd = min(among, key=lambda fd: self._turns.get(waiting[fd].network, 0))
+        stranger = waiting[fd]
+        self._turns[stranger.network] = self._turn
+        if stranger.served:
+            stranger.bytes_left -= max(len(stranger.unread()), MIN_READ_BYTES)
+        if stranger.bytes_left < 0:
+            self._drop(fd)
+            return None
+        return fd
+
+    def _accept(self) -> None:
+        self._make_room()
+        for _ in range(ACCEPTS_A_TURN):
+            try:
+                connection, peer = self.listener.accept()
+            except OSError:
+                return
+            connection.setblocking(False)
+            stranger = _Stranger(connection, network_of(peer[0]), time.monotonic())
+            self._strangers.pop(connection.fileno(), None)
+            self._strangers[connection.fileno()] = stranger
+            self.loop.add_reader(connection, self._serve, stranger)
+
+    def _make_room(self) -> None:
+        """The address that holds the most places loses its oldest."""
+        held: Counter[str] = Counter()
+        excess = {}
+        for fd, each in reversed(self._strangers.items()):
+            held[each.network] += 1
+            spared = FAMILIAR_PLACES if each.network in self._familiar else 0
+            excess[fd] = held[each.network] - spared
+        for fd in sorted(excess, key=excess.__getitem__)[MAX_STRANGERS - ACCEPTS_A_TURN :]:
+            self._drop(fd)
+        self._turns = {network: turn for network, turn in self._turns.items() if network in held}
+
+    def _serve(self, stranger: _Stranger) -> None:
+        """Only a connection that has spoken, and whose turn has come, costs a transport."""
+
+        async def start() -> None:
+            with suppress(OSError):
+                await self.loop.connect_accepted_socket(
+                    self._protocol, stranger.connection, ssl=self._tls
+                )
+
+        self.loop.remove_reader(stranger.connection)
+        stranger.served = True
+        self._starting.add(task := self.loop.create_task(start()))
+        task.add_done_callback(self._starting.discard)
+
+    def _expire(self) -> None:
+        self._strangers = {fd: s for fd, s in self._strangers.items() if s.connection.fileno() >= 0}
+        for fd, oldest in [*self._strangers.items()][:1]:
+            if time.monotonic() - oldest.since_s > LIFE_S:
+                self._drop(fd)
+
+    def _drop(self, fd: int) -> None:
+        stranger = self._strangers.pop(fd)
+        if stranger.served:  # Its transport then finds nothing to read, and closes it.
+            with suppress(OSError):
+                stranger.connection.shutdown(socket.SHUT_RDWR)
+                stranger.connection.recv(4 * MAX_BYTES)
+        else:
+            self.loop.remove_reader(stranger.connection)
+            stranger.connection.close()

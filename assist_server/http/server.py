@@ -1,0 +1,236 @@
+"""The routes. They run on the thread that feeds the seats, so nothing needs a lock."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, cast
+
+from aiohttp import WSMsgType, web
+from aiohttp.http import HttpProcessingError
+from prometheus_client import CollectorRegistry, generate_latest
+
+import teleop_ui.web
+from assist_common.errors import AssistError
+from assist_server.accounts.access import bears_token
+from assist_server.health import Health
+from assist_server.history import LAST, History, NotFoundError
+from assist_server.http.door import Door
+from assist_server.http.login_routes import LoginRoutes, refusal
+from assist_server.metrics import Metrics
+from assist_server.pages.open_pages import OpenPages
+from assist_server.pages.page import Page
+from teleop_ui.web import intent
+from teleop_ui.web.changes import plain
+from teleop_ui.web.fleet_view import state_of
+
+STATIC = Path(teleop_ui.web.__file__).with_name("static")
+MAX_BODY_BYTES = 8192
+CLOSE_S = 1.0
+_PROMETHEUS = "text/plain; version=0.0.4; charset=utf-8"
+_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+_HEADERS = {
+    "Server": "assist",
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
+
+
+class _Outbox:
+    """A page's socket. What waits here is bounded, as a page that does not answer gets no more."""
+
+    def __init__(self, socket: web.WebSocketResponse, request: web.Request) -> None:
+        self._socket, self._transport = socket, request.transport
+        self._queue: asyncio.Queue[str | bytes | tuple[int, str]] = asyncio.Queue()
+
+    def send(self, message: str | bytes) -> None:
+        self._queue.put_nowait(message)
+
+    def close(self, code: int, reason: str) -> None:
+        self._queue.put_nowait((code, reason))
+        if self._transport:  # A peer that reads nothing would keep it open for ever.
+            asyncio.get_event_loop().call_later(CLOSE_S, self._transport.abort)
+
+    async def drain(self) -> None:
+        with suppress(ConnectionError):
+            while not isinstance(message := await self._queue.get(), tuple):
+                if isinstance(message, str):
+                    await self._socket.send_str(message)
+                else:
+                    await self._socket.send_bytes(message)
+            await self._socket.close(code=message[0], message=message[1].encode())
+
+
+class _Routes:
+    def __init__(self, pages: OpenPages, login: LoginRoutes, history: History) -> None:
+        self._pages, self._login, self._history = pages, login, history
+        self._disk = ThreadPoolExecutor(1)
+        self._files = {p.name: p.read_bytes() for p in STATIC.iterdir() if p.suffix in _TYPES}
+
+    def all(self) -> list[web.RouteDef]:
+        return [
+            web.get("/", self._file),
+            web.get("/static/{name}", self._file),
+            web.get("/api/state", self._state),
+            web.get("/api/socket", self._socket),
+            web.get("/api/pictures/{name}", self._picture),
+            web.get("/api/history", self._closed),
+            web.get("/api/history/{number:[0-9]{1,15}}", self._request),
+            web.get("/api/history/{number:[0-9]{1,15}}/frames/{index:[0-9]{1,6}}", self._frame),
+        ]
+
+    async def _file(self, request: web.Request) -> web.Response:
+        if (name := request.match_info.get("name", "index.html")) not in self._files:
+            raise web.HTTPNotFound
+        kind = _TYPES[Path(name).suffix]
+        return web.Response(body=self._files[name], content_type=kind, charset="utf-8")
+
+    async def _state(self, request: web.Request) -> web.Response:
+        you = self._login.admit(request)
+        state = state_of(self._pages.overview, you.name, you.role)
+        return self._json(_own_part(state, you.name) if you.role == "operator" else state)
+
+    async def _socket(self, request: web.Request) -> web.WebSocketResponse:
+        you = self._login.admit(request)
+        socket = web.WebSocketResponse(
+            timeout=CLOSE_S, compress=False, max_msg_size=intent.MAX_BYTES
+        )
+        await socket.prepare(request)
+        outbox, tab = _Outbox(socket, request), request.query.get("tab", "")[:64]
+        page = Page(you, self._login.cookie(request), tab, outbox, time.monotonic)
+        writer = asyncio.create_task(outbox.drain())
+        try:
+            self._pages.join(page, wants_seat=request.query.get("seat") != "0")
+            async for message in socket:
+                if message.type is WSMsgType.TEXT:
+                    self._pages.hear(page, message.data)
+                else:
+                    self._pages.hear(page, "")
+        finally:
+            self._pages.part(page)
+            outbox.close(1000, "")
+        await asyncio.wait([writer], timeout=CLOSE_S)
+        return socket
+
+    async def _picture(self, request: web.Request) -> web.Response:
+        self._login.admit(request)
+        if (picture := self._pages.views.pictures.stored.get(request.match_info["name"])) is None:
+            raise web.HTTPNotFound
+        return _image(picture)
+
+    async def _closed(self, request: web.Request) -> web.Response:
+        given = request.query.get("before", "")
+        before = int(given) if given.isdecimal() and len(given) < 16 else LAST
+        roster = self._pages.overview.roster
+        read = partial(self._history.closed, roster, before, request.query.get("filter", ""))
+        return self._json(await self._read(request, read))
+
+    async def _request(self, request: web.Request) -> web.Response:
+        reasons = self._login.admit(request).role == "supervisor"
+        roster, number = self._pages.overview.roster, int(request.match_info["number"])
+        read = partial(self._history.request, roster, number, reasons=reasons)
+        return self._json(await self._read(request, read))
+
+    async def _frame(self, request: web.Request) -> web.Response:
+        number, index = (int(request.match_info[key]) for key in ("number", "index"))
+        return _image(await self._read(request, partial(self._history.frame, number, index)))
+
+    async def _read(self, request: web.Request, read: Callable[[], Any]) -> Any:
+        if self._login.admit(request).role == "operator":
+            raise refusal(web.HTTPForbidden, "The history is for supervisors and viewers.")
+        try:
+            return await asyncio.wrap_future(self._disk.submit(read))
+        except NotFoundError as error:
+            raise refusal(web.HTTPNotFound, str(error)) from None
+        except AssistError as error:
+            raise refusal(web.HTTPServiceUnavailable, str(error)) from None
+
+    def _json(self, value: object) -> web.Response:
+        return web.json_response(plain(value, self._pages.views.pictures))
+
+
+def _own_part(state: dict[str, Any], operator: str) -> dict[str, Any]:
+    """An operator sees themselves, the request that they hold or are offered, and its robot."""
+    requests = [each for each in state["requests"] if each["operator"] == operator]
+    robots = {each["robot"] for each in requests}
+    return {
+        "you": state["you"],
+        "connected": state["connected"],
+        "robots": [each for each in state["robots"] if each["id"] in robots],
+        "requests": requests,
+        "operators": [each for each in state["operators"] if each["id"] == operator],
+    }
+
+
+def _image(picture: bytes) -> web.Response:
+    kind = "image/png" if picture.startswith(b"\x89PNG") else "image/jpeg"
+    return web.Response(body=picture, content_type=kind)
+
+
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """Strangers must not fill the log, and a malformed request may hold a link's key."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not isinstance(error, HttpProcessingError | web.RequestPayloadError | ConnectionError)
+
+
+def serve(
+    door: Door, pages: OpenPages, history: History, metrics: Metrics, health: Health
+) -> web.Application:
+    """Open the door. Requests are answered while its loop runs."""
+    asyncio.set_event_loop(door.loop)
+    login = LoginRoutes(door.endpoint, pages.logins, pages.audit)
+    registry = CollectorRegistry()
+    registry.register(metrics)
+    registry.register(health)
+
+    async def healthz(_: web.Request) -> web.Response:
+        healthy = health.ok
+        return web.Response(status=200 if healthy else 503, text="ok\n" if healthy else "failing\n")
+
+    async def scrape(request: web.Request) -> web.Response:
+        if not bears_token(request.headers.get("Authorization", ""), pages.logins.folder):
+            raise web.HTTPUnauthorized(headers={"WWW-Authenticate": "Bearer"})
+        return web.Response(body=generate_latest(registry), headers={"Content-Type": _PROMETHEUS})
+
+    @web.middleware
+    async def welcome(request: web.Request, handler: Handler) -> web.StreamResponse:
+        if login.identify(request) and request.transport:
+            door.welcome(request.transport, login.address(request))
+        return await handler(request)
+
+    @web.middleware
+    async def check_origin(request: web.Request, handler: Handler) -> web.StreamResponse:
+        """A browser names the origin of every post and socket. Other programs need not."""
+        origin = request.headers.get("Origin")
+        if origin is not None and not door.endpoint.admits(origin, request.host):
+            raise refusal(web.HTTPForbidden, "Open the console at the address that it was given.")
+        return await handler(request)
+
+    async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
+        response.headers.update({**_HEADERS, "Cache-Control": "no-store"})
+        if not login.identify(request):  # A proxy may send it down a connection that was welcomed.
+            response.headers["Connection"] = "close"
+            request.protocol.close()
+
+    middlewares = [welcome, check_origin]
+    application = web.Application(client_max_size=MAX_BODY_BYTES, middlewares=middlewares)
+    application.add_routes([web.get("/healthz", healthz), web.get("/metrics", scrape)])
+    application.add_routes([*login.routes(), *_Routes(pages, login, history).all()])
+    application.on_response_prepare.append(add_headers)
+    logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
+    runner = web.AppRunner(application, access_log=None, auto_decompress=False, lingering_time=0)
+    door.loop.run_until_complete(runner.setup())
+    door.open(cast(web.Server, runner.server))
+    return application

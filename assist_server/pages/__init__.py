@@ -1,0 +1,1 @@
+"""The pages that are open in browsers: each one's seat, view and orders."""

@@ -1,0 +1,182 @@
+"""The page of one run: what happened, where the time went, and why each operator was asked."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from statistics import fmean
+
+from assist_common.records import SCORED_ENDINGS
+from assist_common.states import Ending
+from assist_common.stops.rules import SUPERVISOR
+from assist_data import activity
+from assist_data.report.page import Page
+from assist_server.runs.log import RunLog
+from assist_server.runs.period import is_date, show_time
+from assist_server.runs.report import plots
+from assist_server.runs.report.ground import on_map, read_site, read_tracks
+from assist_server.runs.report.times import Offer, Times, Use
+
+MAX_CHOICES = 20_000
+
+
+def run_report(log: RunLog, folder: Path) -> Page:
+    tracks = read_tracks(folder, log.period)
+    watched = activity.read_activity(folder)
+    times = Times(log, tracks, watched)
+    beside = {"track.csv": tracks, activity.FILE_NAME: watched}
+    span = f"From {show_time(times.start_s)} to {show_time(times.end_s)} on the mission clock."
+    page = Page(
+        log.info.name if log.info else "Run",
+        f"Policy {log.info.policy}, seed {log.info.seed}. {span}" if log.info else "",
+        simulated=log.simulated(),
+        seed=log.info.seed if log.info else None,
+        inputs=[f"{folder.resolve().name}/{log.source.name}", *filter(beside.get, beside)],
+        method="Counts and sums of what the selector stored. An offer counts in the period in "
+        "which it ended. The estimates are those that the policy gave at each offer.",
+    )
+    for note in log.notes:
+        page.notice(note)
+    if times.clock_went_back:
+        page.notice("The mission clock went back, so the timeline and the robots' times overlap.")
+    if log.outages_s >= 1:
+        page.notice(
+            f"Outages held up requests for {_clock(log.outages_s)} in all. That time is charged "
+            "to no operator."
+        )
+    _summary(page, log, times)
+    failures = [request for request in log.requests.values() if on_map(request.position)]
+    if tracks or failures:
+        page.heading("Map")
+        plots.draw_map(page, read_site(folder), tracks, failures)
+    if times.uses:
+        page.heading("Timeline")
+        plots.draw_timeline(page, times)
+        _rovers(page, times)
+    if log.stops.held or log.stops.lifted:
+        page.heading("Stops")
+        _stops(page, log)
+    if not times.offers:
+        page.text("Nobody was asked for help.")
+        return page
+    page.heading("Operators")
+    _operators(page, times.offers)
+    page.heading("Learning")
+    plots.draw_learning(page, times.offers)
+    page.heading("Each choice and why")
+    _choices(page, log, times)
+    return page
+
+
+def _summary(page: Page, log: RunLog, times: Times) -> None:
+    scored = [outcome for _, outcome in log.recoveries()]
+    spent_s = {use: times.seconds(use) for use in Use}
+    total_s = sum(spent_s.values())
+    idle = (Use.STOPPED, Use.SILENT, Use.UNSERVED, Use.UNRECORDED)
+    known = total_s and (spent_s[Use.AUTONOMOUS] or not spent_s[Use.UNRECORDED])
+    page.facts(
+        {
+            "Mission time": _clock(times.end_s - times.start_s),
+            "Autonomous": f"{spent_s[Use.AUTONOMOUS] / total_s:.0%}" if known else None,
+            "Waiting for help": _clock(spent_s[Use.WAITING]),
+            **{use.value: _clock(spent_s[use]) for use in idle if spent_s[use] >= 1},
+            "Recoveries scored": len(scored),
+            "Completed": sum(outcome.ending == Ending.RECOVERED for outcome in scored),
+            "Mean score": _mean(outcome.score for outcome in scored),
+        }
+    )
+
+
+def _rovers(page: Page, times: Times) -> None:
+    rows = [
+        [rover, len(times.open_s.get(rover, [])), *(times.seconds(use, rover) / 60 for use in Use)]
+        for rover in times.uses
+    ]
+    page.table(["Robot", "Requests", *(f"{use.value} (min)" for use in Use)], rows)
+
+
+def _stops(page: Page, log: RunLog) -> None:
+    stops = [(each.stop, each.lifted_s, each.lifted_by) for each in log.stops.lifted]
+    stops += [(stop, math.nan, "still in force") for stop in log.stops.held]
+    rows = [
+        [
+            _when(stop.stamp_s),
+            stop.owner or SUPERVISOR,
+            stop.rover or "every robot",
+            lifted_by,
+            lifted_s - stop.stamp_s,
+            stop.cause,
+            stop.reason,
+        ]
+        for stop, lifted_s, lifted_by in sorted(stops, key=lambda each: each[0].stamp_s)
+    ]
+    columns = ["Time", "Stopped by", "What", "Lifted by", "Seconds", "Cause", "Reason"]
+    page.table(columns, rows, f"{len(rows)} stops", folded=len(rows) > 300)
+
+
+def _operators(page: Page, offers: Sequence[Offer]) -> None:
+    by_operator: dict[str, list[Offer]] = defaultdict(list)
+    for offer in offers:
+        by_operator[offer.decision.operator].append(offer)
+    never_asked = {c.operator for o in offers for c in o.decision.candidates} - set(by_operator)
+    rows = []
+    for operator in sorted({*by_operator, *never_asked}):
+        own = by_operator[operator]
+        outcomes = [offer.outcome for offer in own if offer.outcome]
+        scored = [outcome for outcome in outcomes if outcome.ending in SCORED_ENDINGS]
+        rows.append(
+            [
+                operator,
+                len(own),
+                sum(outcome.ending in (Ending.DECLINED, Ending.TIMEOUT) for outcome in outcomes),
+                len(scored),
+                sum(outcome.ending == Ending.UNSCORED for outcome in outcomes),
+                sum(offer.end_s - offer.taken_s for offer in own) / 60,
+                _mean(outcome.pickup_s for outcome in scored),
+                _mean(outcome.score for outcome in scored),
+                _mean(outcome.reward for outcome in outcomes if outcome.lesson),
+            ]
+        )
+    counts = ["Operator", "Interruptions", "Declined or missed", "Recoveries", "Unscored"]
+    means = ["Minutes in control", "Mean pick-up (s)", "Mean score", "Mean reward (1/s)"]
+    page.table([*counts, *means], rows, "Every offer counts as an interruption.")
+
+
+def _choices(page: Page, log: RunLog, times: Times) -> None:
+    rows = []
+    for offer in times.offers[-MAX_CHOICES:]:
+        decision, outcome = offer.decision, offer.outcome
+        request = log.requests.get(decision.request_id)
+        scored = outcome if outcome and outcome.ending in SCORED_ENDINGS else None
+        chances = [c.probability for c in decision.candidates if c.operator == decision.operator]
+        rows.append(
+            [
+                _when(offer.start_s),
+                f"{decision.rover}, {decision.task_type} {decision.difficulty:g}"
+                + (f": {request.reason}" if request and request.reason else ""),
+                decision.operator,
+                sum(chances),
+                decision.why,
+                outcome.ending if outcome else "open",
+                scored.score if scored else None,
+                outcome.duration_s if outcome else offer.end_s - offer.start_s,
+            ]
+        )
+    columns = ["Time", "Failure", "Asked", "Chance", "Why", "Ending", "Score", "Seconds"]
+    if len(rows) < len(times.offers):
+        page.text(f"The last {len(rows)} of {len(times.offers)} choices; the journal has them all.")
+    page.table(columns, rows, f"{len(rows)} choices", folded=len(rows) > 300)
+
+
+def _mean(values: Iterable[float]) -> float:
+    return fmean(list(values) or [math.nan])
+
+
+def _when(time_s: float) -> str:
+    """A date with its zone, or the time on a simulator's clock."""
+    return show_time(time_s) if is_date(time_s) else _clock(time_s)
+
+
+def _clock(duration_s: float) -> str:
+    minutes, seconds = divmod(round(duration_s), 60)
+    return f"{minutes // 60}:{minutes % 60:02d}:{seconds:02d}"

@@ -1,0 +1,132 @@
+"""What becomes of a supervisor's order: where it was given, and in the audit log."""
+
+import json
+import os
+
+import pytest
+from PyQt5.QtCore import Qt
+
+from assist_common import records as r
+from assist_server.audit.log import AUDIT_FILE, Audit
+from assist_server.pages.orders import SupervisorActions
+from support.panel_rig import OverviewRig
+from support.qt_rig import settle
+from support.web_rig import Tab, WebRig
+from teleop_ui.qt.widgets.supervisor_panel import SupervisorPanel
+from teleop_ui.supervisor.instructions import UNANSWERED
+from teleop_ui.supervisor.overview import Overview
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture
+def rig(tmp_path):
+    rig = WebRig(tmp_path)
+    rig.sam = Tab(rig, "sam")
+    rig.wait(6)  # By then pat, who has no page, is absent.
+    return rig
+
+
+def logged(rig, *keys):
+    path = rig.folder / AUDIT_FILE
+    entries = map(json.loads, path.read_text().splitlines() if path.exists() else ())
+    return [tuple(entry.get(key) for key in ("user", "event", *keys)) for entry in entries]
+
+
+def test_a_reassignment_to_an_absent_operator_is_refused_on_the_page_and_in_the_log(rig):
+    rig.bench.ask()
+    rig.wait(0.5)
+    rig.sam.say("reassign", text="q", action="pat")
+    rig.wait(0.5)
+    assert rig.sam.notices == ["Refused. Cannot reassign to 'pat': absent."]
+    assert logged(rig, "order", "operator") == [("sam", "refused", "reassign", "pat")]
+
+
+def test_an_order_that_nobody_answers_is_not_logged_as_done(rig):
+    rig.selector_up = False
+    rig.sam.say("order", action="pause")
+    rig.wait(3.5)
+    rig.overview.tick()
+    rig.wait(0.5)
+    assert (rig.sam.notices, logged(rig, "order")) == (
+        [UNANSWERED],
+        [("sam", "unanswered", "pause")],
+    )
+
+
+def test_a_stop_and_its_release_are_logged_once_confirmed_with_the_supervisors_name(rig):
+    rig.selector_up = False
+    rig.sam.say("stop", action="fleet", text="r1")
+    rig.wait(0.5)
+    assert logged(rig) == []
+    rig.selector_up = True
+    rig.overview.tick()
+    rig.wait(0.8)
+    (key,) = (line["release"] for line in rig.sam.view["fleet"]["robots"] if line["release"])
+    rig.sam.say("rover", action="release", text=key)
+    rig.wait(0.5)
+    assert not rig.stops
+    assert logged(rig, "rover") == [("sam", "stop", "r1"), ("sam", "release", "r1")]
+
+
+def test_what_another_console_does_is_logged_and_a_repeated_refusal_once(rig):
+    stops, view = rig.bench.selector.stops, rig.overview
+    stop = r.Stop(owner="pat", rover="r1", origin="rqt", number=1, reason="a puddle")
+    stops.hear_stop(stop)
+    rig.wait(0.3)
+    for _ in range(3):
+        view.hear(r.Release(sender="lee", stops=(stop,)))
+        view.hear(r.Receipt(sender="lee", action="release", refusal="it is not theirs"))
+    stops.hear_release(r.Release(sender="supervisor", stops=(stop,)))
+    rig.wait(0.3)
+    view.hear(r.Receipt(id="1", sender="supervisor", action="pause"))
+    assert logged(rig, "reason") == [
+        ("pat", "stop", "a puddle"),
+        ("lee", "refused", None),
+        ("supervisor", "release", "a puddle"),
+        ("supervisor", "pause", None),
+    ]
+
+
+def test_history_and_a_list_that_lost_a_stop_are_not_logged_as_deeds(rig):
+    view, now_s = rig.overview, rig.mission_s()
+    old = r.Stop(stamp_s=now_s - 100, owner="pat", number=1)
+    view.hear(r.Reply(stamp_s=now_s - 100, operator="pat", answer="answered"))
+    view.hear(r.Stops(stamp_s=now_s, stops=(old,), selector_id="before"))
+    view.hear(r.Stops(stamp_s=now_s, selector_id="after"))
+    for _ in range(2):
+        view.hear(r.Reply(stamp_s=now_s, operator="pat", answer="passed"))
+    assert logged(rig) == [("pat", "stop_in_force"), ("pat", "passed")]
+
+
+def test_a_dismissed_expiry_stays_dismissed_after_a_restart(rig):
+    expired = [r.Outcome(id=n, rover="r1", task_type=f"t{n}", ending="expired") for n in (1, 2)]
+    rig.overview.hear(expired[0])
+    rig.wait(1)
+    rig.sam.say("order", action="dismiss")
+    rig.wait(0.5)
+    SupervisorActions(again := Overview(print, rig.steady_s), Audit(rig.folder, print))
+    for outcome in expired:
+        again.hear(outcome)
+    assert again.unhelped.current == (expired[1],)
+
+
+def test_the_panel_releases_one_stop_shows_a_refusal_and_stops_all_on_escape(qtbot):
+    rig = OverviewRig()
+    stops = tuple(r.Stop(owner=who, rover="r1", number=1) for who in ("pat", "lee"))
+    rig.report("halted", stops=stops)
+    panel = SupervisorPanel(rig.view)
+    qtbot.addWidget(panel)
+    panel.resize(1280, 720)
+    panel.show()
+    panel.request_box.setCurrentIndex(0)
+    panel.operator_box.setCurrentIndex(1)
+    settle(panel)
+    qtbot.mouseClick([*panel.rovers.release_buttons.values()][1], Qt.LeftButton)
+    qtbot.mouseClick(panel.reassign_button, Qt.LeftButton)
+    release, reassign = rig.orders
+    assert release.stops == stops[1:]
+    rig.view.hear(r.Receipt(id=reassign.id, refusal="sim_a is busy"))
+    assert (panel.refusal.isVisible(), panel.refusal.text()) == (True, "Refused. Sim_a is busy.")
+    qtbot.keyClick(panel.filter, Qt.Key_Escape)
+    assert [order.rover for order in rig.orders if isinstance(order, r.Stop)] == [""]
