@@ -83,7 +83,7 @@ class Selector:
         self._started = False
 
     def set_time(self, now_s: float, steady_s: float) -> None:
-        """`now_s` is the mission clock, 0 until it is known. A simulation may give no `steady_s`."""
+        """`now_s` is the mission clock, 0 until known. A simulation keeps `steady_s` 0."""
         step_s = (now_s - self.now_s) - (steady_s - self.steady_s)
         on_wall_clock = self.now_s and self.steady_s and not self.mission.simulated_rovers
         if on_wall_clock and step_s > CLOCK_STEP_S:
