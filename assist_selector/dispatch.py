@@ -171,6 +171,8 @@ class Dispatcher:
         for case, bid, choice in zip(cases, bids, choices, strict=True):
             offer = self._decision(case, bid, choice)
             why = self._state.policy.explain(bid.situation, choice.operator)
+            if spared := len(self._candidates(case)) - len(bid.situation.candidates):
+                why = f"{spared} kept free for other requests; {why}"
             if len(bids) > 1:
                 why = f"assigned together with {len(bids) - 1} more; {why}"
                 offer = replace(

@@ -64,3 +64,4 @@ def test_the_only_one_who_can_grasp_is_kept_free(tmp_path):
     bench.recover("grasp", seconds=20, score=0.8, task_type="grasping")
     bench.ask("drive")
     assert bench.decisions[-1].operator == "driver"
+    assert bench.decisions[-1].why.startswith("1 kept free for other requests; ")
