@@ -148,7 +148,7 @@ class OverviewFeed:
             Release: bus.publisher(topics.RELEASE),
         }
         self.overview = view = Overview(self._send, bus.steady_s)
-        self._playback = Playback(bus, wanted=played, on_end=self._forget_releases)
+        self._playback = Playback(bus, wanted=played, on_change=self._on_playback)
         self._readers = Readers(bus, view.hear, SAMPLE_S)
         self._following: object = None
         bus.every(TICK_S, self._tick)
@@ -176,7 +176,8 @@ class OverviewFeed:
         if isinstance(record, Stop) or not self._playback.shown:
             self._senders[type(record)](record)
 
-    def _forget_releases(self) -> None:
+    def _on_playback(self, shown: bool) -> None:
+        self.overview.recorded = shown
         self.overview.safety.sender.releasing = []
 
     def _tick(self) -> None:

@@ -17,9 +17,9 @@ Named = TypeVar("Named", bound=Source | Topic[Any])
 class Playback:
     """A recording is `shown` from its first Board. A live selector ends that for good."""
 
-    def __init__(self, bus: Bus, *, wanted: bool, on_end: Callable[[], object]) -> None:
+    def __init__(self, bus: Bus, *, wanted: bool, on_change: Callable[[bool], object]) -> None:
         self.shown = False
-        self._bus, self._on_end, self._possible = bus, on_end, wanted
+        self._bus, self._on_change, self._possible = bus, on_change, wanted
         self._receivers: dict[Topic[Any], Callable[[Any], object]] = {}
         if wanted:
             bus.subscribe(self._played(topics.BOARD), self._begin)
@@ -41,6 +41,7 @@ class Playback:
     def _begin(self, _board: object) -> None:
         if self._possible and not self.shown:
             self.shown = True
+            self._on_change(True)
             for topic, receive in self._receivers.items():
                 self._bus.subscribe(self._played(topic), partial(self._pass, receive))
 
@@ -50,6 +51,6 @@ class Playback:
 
     def _end(self, receive: Callable[[Any], object], board: object) -> None:
         if self.shown:
-            self._on_end()
+            self._on_change(False)
         self.shown = self._possible = False
         receive(board)

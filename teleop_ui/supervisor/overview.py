@@ -96,6 +96,7 @@ class Overview:
         self.decisions: dict[int, Decision] = {}
         self.outcomes: dict[int, Outcome] = {}
         self.responses: dict[tuple[str, int], Reply] = {}  # By request and lease.
+        self.recorded = False  # It shows a bag, so no order but a stop goes out.
         self.revision = 0  # Rises when the decisions or outcomes change.
         self.listeners: list[Callable[[object], None]] = []  # Of all that is heard or ordered.
         self._send = send
@@ -201,7 +202,7 @@ class Overview:
     @property
     def can_release(self) -> bool:
         """Only the selector lifts a stop. A release that waited for it would come as a surprise."""
-        return self.connected and not self.board.frozen
+        return self.connected and not (self.board.frozen or self.recorded)
 
     def stop_all(self, owner: str = SUPERVISOR) -> None:
         self.safety.sender.stop("", self.now_s, owner)

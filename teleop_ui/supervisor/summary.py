@@ -108,7 +108,21 @@ def headline(view: Overview, *, private: bool = True) -> Status:
     """`private` is for a supervisor, who may read about people's sensors."""
     rovers, mission = view.roster.rovers, _mission(view, private)
     status = view.safety.stop_status(rovers, 2)
-    return view.safety.alarmed(rovers, _stopped(view, status, mission) if status else mission)
+    status = view.safety.alarmed(rovers, _stopped(view, status, mission) if status else mission)
+    return _recorded(view, status) if view.recorded else status
+
+
+def _recorded(view: Overview, status: Status) -> Status:
+    """A stop that was pressed here is live, so it stays in view after the recording's end."""
+    if not (view.connected or view.safety.sender.unstored):
+        detail = "This is its last state. If the player is only paused, the view goes on with it."
+        return Status("plain", "‖", "The recording has ended", detail)
+    return replace(
+        status,
+        title=f"RECORDING · {status.title}",
+        detail=f"{status.detail.rstrip('.')}. This is not live, and only a stop is sent from here.",
+        actions=tuple(action for action in status.actions if action == "dismiss"),
+    )
 
 
 def _stopped(view: Overview, status: Status, mission: Status) -> Status:
@@ -179,7 +193,7 @@ def unhelped_text(news: Outcome | Refusal) -> str:
 
 def reassignments(view: Overview) -> tuple[dict[str, str], dict[str, str]]:
     """The requests that can be reassigned, and to whom, as ids with their labels."""
-    tickets = view.board.tickets if view.connected else ()
+    tickets = view.board.tickets if view.connected and not view.recorded else ()
     requests = {
         ticket.request.id: _title(ticket, tickets)
         for ticket in tickets

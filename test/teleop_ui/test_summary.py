@@ -3,7 +3,17 @@ from dataclasses import replace
 
 import pytest
 
-from assist_common.records import Board, Indicator, Member, Outcome, Refusal, Roster, RunInfo
+from assist_common.records import (
+    Board,
+    Indicator,
+    Member,
+    Outcome,
+    Refusal,
+    Roster,
+    RunInfo,
+    Stop,
+    Stops,
+)
 from support.panel_rig import OverviewRig
 from teleop_ui import words
 from teleop_ui.supervisor import fleet, summary
@@ -127,3 +137,18 @@ def test_a_restart_of_the_same_run_keeps_its_history_and_a_new_roster_drops_the_
     rig.view.hear(Roster(operators=(Member(id="kim"),), rovers=("cart",)))
     assert not fleet.ground(rig.view).markers
     assert summary.team_table(rig.view).heads == ("Operator", "Presence")
+
+
+def test_a_recording_is_named_offers_no_order_and_ends_without_a_lost_connection(rig):
+    view = rig.view
+    view.recorded = True
+    status = summary.headline(view)
+    assert (status.title, status.actions) == ("RECORDING · Sample run", ())
+    assert summary.reassignments(view)[0] == {}
+    view.hear(Stops(stops=(Stop(owner="supervisor", number=1),)))
+    assert summary.headline(view).actions == ()
+    assert not any(line.release for line in fleet.rover_lines(view))
+    rig.steady_s += 10
+    assert summary.headline(view).title == "The recording has ended"
+    view.stop_all()
+    assert "STOP NOT CONFIRMED" in summary.headline(view).title
