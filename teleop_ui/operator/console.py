@@ -121,6 +121,7 @@ class OperatorConsole(Situation):
 
     def press(self, source: Hashable, action: str, seen_s: float = math.inf) -> None:
         """A key or button went down. Its effect is sent at once."""
+        self._look()
         if self.notes.open and action not in _BESIDE_A_NOTE:
             return
         if action in HELD_ACTIONS:
@@ -335,7 +336,6 @@ class OperatorConsole(Situation):
 
     def _open_note(self, kind: Answer, seen_s: float) -> None:
         """For the request that the person saw, even if it has just ended, as they will now type."""
-        self._look()
         if request := next(
             filter(None, self._to_hand_on.lately(min(seen_s, self.steady_s()))), None
         ):
@@ -373,7 +373,6 @@ class OperatorConsole(Situation):
 
     def _stop(self) -> None:
         """If another robot has only just come into view, either may be meant."""
-        self._look()
         self.asking = ""
         self.seat.command()
         for rover in filter(None, dict.fromkeys(self._in_view.lately(self.steady_s()))):

@@ -97,6 +97,14 @@ def test_after_any_interruption_the_robot_rests_until_a_new_press(rig, way, even
     assert rig.command.drive == 1
 
 
+def test_a_key_pressed_between_the_lease_and_the_next_tick_drives(rig):
+    rig.offer()
+    leased = replace(rig.board.tickets[0], state="leased")
+    rig.seat.hear(replace(rig.board, tickets=(leased,)))
+    rig.console.press("key", "up")
+    assert rig.command.drive == 1
+
+
 def test_handing_back_takes_a_second_and_different_act(rig):
     rig.lease()
     rig.tap("finish", "finish")
