@@ -169,7 +169,8 @@ def test_another_machine_reaches_neither_the_run_nor_gazebo_but_a_terminal_does(
     run = here.start(["ros2", "launch", "assist_bringup", "mars_site.launch.py", *options])
     echo = ["ros2", "topic", "echo", "--no-daemon", "/rover_1/odom", "nav_msgs/msg/Odometry"]
     near, far = here.start(echo), there.start(echo)
-    humble.wait_until(lambda: near.output.count("child_frame_id") > 100, "the odometry")
+    humble.wait_until(lambda: near.output.count("child_frame_id") > 100 or run.process.poll())
+    assert not run.process.poll(), run.output
     assert "child_frame_id" not in far.output
     port = os.environ["GAZEBO_MASTER_URI"].rpartition(":")[2]
     greeted = [
