@@ -23,6 +23,7 @@ from assist_selector.client.asks import Asks
 
 TICK_S = 0.1
 MAX_UNCONFIRMED = 100
+STATUS_WAIT_S = 0.3  # A result may overtake the news of the goal that replaced it.
 CANCEL_WAIT_S = 10.0  # A Nav2 that has died never answers.
 _TUNABLE = {
     "stall_s": (Range(0.1, 86_400), "Ask when it has not moved for so long."),
@@ -175,7 +176,7 @@ class Nav2Node(RosPart):
             if attempt == self._attempt and self._goal:
                 self._goal[1].drop(End.ABORTED, "Nav2 rejected it; is Nav2 active?")
             return
-        sent.get_result_async().add_done_callback(partial(self._hear_result, attempt))
+        self.executor.create_task(self._await_result, attempt, sent)
         if attempt == self._attempt:
             self._sent = sent
         else:
@@ -188,14 +189,23 @@ class Nav2Node(RosPart):
             helped.hear_position((place.x, place.y))
             handle.publish_feedback(message.feedback)
 
-    def _hear_result(self, attempt: int, getting: Future) -> None:
+    async def _await_result(self, attempt: int, sent: Any) -> None:
+        answer = await sent.get_result_async()
         self._under_way.discard(attempt)
-        if attempt == self._attempt and self._goal:
-            ours, self._sent, answer = self._sent.goal_id, None, getting.result()
-            end, why = _ENDS.get(answer.status, (End.ABORTED, "Nav2 gave up on its goal"))
-            if end == End.ABORTED and any(goal != ours for goal in self._active):
+        end, why = _ENDS.get(answer.status, (End.ABORTED, "Nav2 gave up on its goal"))
+        if attempt == self._attempt and end == End.ABORTED:
+            await self._sleep(STATUS_WAIT_S)
+            if any(goal != sent.goal_id for goal in self._active):
                 end, why = End.CANCELED, "another client replaced it at Nav2"
+        if attempt == self._attempt and self._goal:
+            self._sent = None
             self._goal[1].hear_end(end, why, getattr(answer.result, "error_code", 0))
+
+    async def _sleep(self, duration_s: float) -> None:
+        woken = Future(executor=self.executor)
+        timer = wire.every(self, duration_s, lambda: woken.done() or woken.set_result(None))
+        await woken
+        self.destroy_timer(timer)
 
     def _hear_status(self, goals: Any) -> None:
         self._active = [g.goal_info.goal_id for g in goals.status_list if g.status in _ACTIVE]

@@ -33,6 +33,13 @@ STOCK = "nav2_bringup", "navigation_launch.py"
 OBSTACLE = topics.Topic("obstacle", "std_msgs/msg/Bool", topics.Delivery.STATE)
 
 
+@pytest.fixture(autouse=True)
+def room_for_nav2(monkeypatch):
+    """Without multicast, Cyclone DDS admits nine processes."""
+    limit = "<Discovery><MaxAutoParticipantIndex>32</MaxAutoParticipantIndex></Discovery>"
+    monkeypatch.setenv("CYCLONEDDS_URI", limit)
+
+
 def wired(autonomy, cmd_vel):
     rover = replace(MISSION.rovers[0], autonomy_topic=autonomy, cmd_vel_topic=cmd_vel)
     return replace(MISSION, rovers=(rover,))
