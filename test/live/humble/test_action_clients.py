@@ -108,10 +108,13 @@ def test_a_goal_that_aborts_then_stalls_then_is_stopped_still_arrives(humble):
     expect_cancel(*attempt(2))
     third = attempt(3)
     order(Stop())
-    expect_cancel(*third)
     # A resume that overtook the selector's copy of the stop would be followed by a short halt.
     humble.wait_until(lambda: sum(bool(s.stops) for s in stops) > 2, "the stop to settle")
     release(Release(stops=(Stop(),)))
+    controls.clear()
+    humble.wait_until(lambda: sum(c.mode == "autonomy" for c in controls) > 2, "the release")
+    assert len(attempts) == 3  # Nav2 would abort a goal that came before the cancel had ended.
+    expect_cancel(*third)
     handle, ended = attempt(4)
     ended.set_result(handle.succeed)
     humble.wait_until(lambda: ending.done() and len(outcomes) == 2, "the result and both scores")
