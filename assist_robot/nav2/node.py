@@ -202,10 +202,10 @@ class Nav2Node(RosPart):
             self._goal[1].hear_end(end, why, getattr(answer.result, "error_code", 0))
 
     async def _sleep(self, duration_s: float) -> None:
-        woken = Future(executor=self.executor)
-        timer = wire.every(self, duration_s, lambda: woken.done() or woken.set_result(None))
+        woken, timers = Future(executor=self.node.executor), self.bus.branch()
+        timers.every(duration_s, lambda: woken.done() or woken.set_result(None))
         await woken
-        self.destroy_timer(timer)
+        timers.close()
 
     def _hear_status(self, goals: Any) -> None:
         self._active = [g.goal_info.goal_id for g in goals.status_list if g.status in _ACTIVE]
