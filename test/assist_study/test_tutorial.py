@@ -1,19 +1,14 @@
 """The researcher's tutorial. Its `bash` blocks are offline, and its `sh` block needs Gazebo."""
 
-import re
 import shlex
-from pathlib import Path
 
 from assist_bringup.cli import main
-
-ROOT = Path(__file__).parents[2]
+from support.tutorial import Tutorial
 
 
 def test_the_offline_commands_run_as_they_are_written(tmp_path, monkeypatch, capsys):
-    page = (ROOT / "docs" / "tutorials" / "researcher.md").read_text(encoding="utf-8")
-    (tmp_path / "config").symlink_to(ROOT / "config")
     monkeypatch.chdir(tmp_path)
-    for line in "".join(re.findall(r"```bash\n(.*?)```", page, re.DOTALL)).splitlines():
+    for line in Tutorial("researcher", tmp_path).commands:
         assert main(shlex.split(line.removeprefix("./assist "))) == 0, line
     assert "Does physiology predict performance?" in capsys.readouterr().out
     reports = list(tmp_path.glob("*/report.html"))

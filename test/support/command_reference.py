@@ -12,9 +12,12 @@ HEAD = """\
 
 <!-- Made from the parsers: ./assist setup --exec python test/support/command_reference.py -->
 
-`assist COMMAND --help` says the same. In a checkout, write `./assist`. Bad input exits 2, with one
-message that names the file, the place and the cure. With `--json`, standard output holds nothing
-else. Launch arguments are in [humble.md](humble.md).
+This page lists every command and its options, as `assist COMMAND --help` does. In a checkout of the
+repository, write `./assist` for `assist`. The arguments of `ros2 launch` are in
+[ROS 2 Humble](humble.md).
+
+A command that is given bad input exits with status 2, and says what is wrong, where, and how to
+mend it. With `--json`, it prints nothing but JSON on standard output.
 
 | Command | Does |
 |---|---|
@@ -28,7 +31,7 @@ def arguments_of(name):
 
 
 def spelling(action):
-    word = action.metavar or "|".join(map(str, action.choices or [action.dest.upper()]))
+    word = action.metavar or "/".join(map(str, action.choices or [action.dest.upper()]))
     word = " ".join(word) if isinstance(word, tuple) else word
     forms = {0: "", "?": f"[{word}]", "*": f"[{word} ...]", "+": f"{word} ...", "...": "..."}
     return f"{', '.join(action.option_strings)} {forms.get(action.nargs, word)}".strip()
