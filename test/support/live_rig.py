@@ -43,6 +43,11 @@ class Started:
         return [pid for pid, env in marked_processes() if env.get(FOLDER_VARIABLE) == str(self.out)]
 
 
+def _with_support():
+    """The tests' own programs import `support`."""
+    return os.pathsep.join(filter(None, [os.getenv("PYTHONPATH"), str(Path(__file__).parents[1])]))
+
+
 class Rig:
     """The test's node hears messages only while `wait_until` or `wait_for_exit` runs.
 
@@ -53,7 +58,7 @@ class Rig:
         self.folder = folder
         self.out = folder / "out"
         self.domain = domain
-        self.environment = {**os.environ, **NODE_ENVIRONMENT}
+        self.environment = {**os.environ, **NODE_ENVIRONMENT, "PYTHONPATH": _with_support()}
         self._tree = ProcessTree()
         self._started = []
         self._executor = self._node = None
