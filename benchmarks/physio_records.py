@@ -111,9 +111,7 @@ def pulse_record(path: Path, results: Results) -> None:
     pulse, breaths = waves["PLETH"].to_numpy(), marks.filter(like="ann1").iloc[:, 0]
     true_bpm, true_breaths = numerics["HR"].mean(), 60 * 125 / breaths.diff().mean()
     peaks = nk.ppg_findpeaks(nk.ppg_clean(pulse, 125), 125)["PPG_Peaks"]
-    found, by_ecg = ours(PPG, times_s, pulse), ours(ECG, times_s, waves["II"].to_numpy())
-    results["ours pulse"][name] = found[HEART_RATE] / true_bpm - 1
-    results["pulse RMSSD against ECG"][name] = found[RMSSD] / by_ecg[RMSSD] - 1
+    results["ours pulse"][name] = ours(PPG, times_s, pulse)[HEART_RATE] / true_bpm - 1
     results["NeuroKit2 pulse"][name] = figures(peaks / 125)[HEART_RATE] / true_bpm - 1
     rate = ours(BREATHING, times_s, waves["RESP"].to_numpy())[BREATHING_RATE]
     results["ours breathing"][name] = rate / true_breaths - 1
@@ -176,7 +174,6 @@ def main() -> None:
         for measure, target in (
             ("ours pulse", 0.03),
             ("NeuroKit2 pulse", 0.03),
-            ("pulse RMSSD against ECG", 0.25),
             ("ours breathing", 0.1),
         ):
             show(measure, results[measure], names, target)

@@ -14,7 +14,7 @@ from physio_bridge.heart import NORMAL_SHARE
 from physio_bridge.recordings.model import Recording
 from physio_bridge.signals import BREATHING_RATE, PHYSIOLOGY, RMSSD, SDNN, Track, possible
 from physio_bridge.skin import SkinScreen, SkinTotals
-from physio_bridge.variability import doubt, pulse_doubt, rate_doubt
+from physio_bridge.variability import NOT_FROM_PULSE, doubt, rate_doubt
 from physio_bridge.waves.breathing import breathing_rates
 from physio_bridge.waves.intervals import intervals_of
 
@@ -109,8 +109,12 @@ def _add_beats(summary: Summary, source: Track) -> None:
         notices.append(f"no figure is computed from the beats: {why}")
         return
     summary.heart_rate_from = "beats"
-    summary.values[HEART_RATE] = rate_bpm = float(60_000 / normal_ms.mean())
-    if why := doubt(rejected, normal_ms, beats.step_ms[beats.normal]):
+    summary.values[HEART_RATE] = float(60_000 / normal_ms.mean())
+    if source.signal == PPG:
+        why = NOT_FROM_PULSE
+    else:
+        why = doubt(rejected, normal_ms, beats.step_ms[beats.normal])
+    if why:
         notices.append(f"RMSSD and SDNN are withheld: {why}")
         return
     if rejected > MANY_REJECTED:
@@ -119,9 +123,6 @@ def _add_beats(summary: Summary, source: Track) -> None:
         RMSSD: float(np.sqrt(np.mean(steps_ms**2))) if len(steps_ms) else None,
         SDNN: float(normal_ms.std(ddof=1)) if len(normal_ms) > 1 else None,
     }
-    if source.signal == PPG and (why := pulse_doubt(summary.values[RMSSD] or 0.0, rate_bpm)):
-        summary.values[RMSSD] = None
-        notices.append(f"RMSSD is withheld: {why}")
 
 
 def _add_device_rate(summary: Summary, track: Track) -> None:

@@ -13,7 +13,8 @@ JUMP = 0.2  # Of its interval. A normal rhythm seldom changes so much in one bea
 JUMPS_WEIGHT = 0.3  # Of the sum of the squared steps.
 FEWEST_STEPS, REPEATED = 20, 0.7
 RATE_AGREEMENT = 0.1
-PULSE_JITTER = 0.03  # Of the mean interval: the error in timing a pulse wave's rounded peaks.
+# Against ECG, RMSSD from a pulse wave was up to four times too high, with nothing to tell when.
+NOT_FROM_PULSE = "a pulse wave does not time beats well enough; use ECG or a chest strap"
 
 
 def doubt(rejected: float, intervals_ms: Floats, steps_ms: Floats) -> str:
@@ -38,10 +39,3 @@ def rate_doubt(intervals_ms: Floats, normal_ms: Floats) -> str:
     if many and abs(normal_ms.mean() / intervals_ms.mean() - 1) > RATE_AGREEMENT:
         return "many beats are left out, and with them the rate would be another"
     return ""
-
-
-def pulse_doubt(rmssd_ms: float, heart_rate_bpm: float) -> str:
-    """Why a pulse wave's RMSSD is not the heart's, or ""."""
-    if rmssd_ms >= PULSE_JITTER * 60_000 / heart_rate_bpm:
-        return ""
-    return "it cannot be told from the jitter of a pulse wave; use ECG"

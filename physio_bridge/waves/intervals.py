@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from assist_common.mission.units import PPG, RR
+from assist_common.mission.units import HEART_RATE, PPG, RR
 from assist_common.records import Indicator
 from physio_bridge.heart import Heart
-from physio_bridge.signals import RMSSD, STALE_S, Floats, Track, joined, missing
-from physio_bridge.variability import pulse_doubt
+from physio_bridge.signals import STALE_S, Floats, Track, joined, missing
+from physio_bridge.variability import NOT_FROM_PULSE
 from physio_bridge.waves.peaks import ENOUGH_HZ, LEAST_HZ, Peaks, find_peaks
 from physio_bridge.waves.stretches import rate_hz, stretches
 
@@ -78,7 +78,12 @@ class WaveHeart:
         elif now_s - self._clean_s > STALE_S / 2:
             note = f"the {signal} is flat or noisy; check the sensor's contact"
         else:
-            return _without_jitter(*found) if signal == PPG else found
+            return [
+                missing(each.name, NOT_FROM_PULSE, each.age_s)
+                if signal == PPG and each.name != HEART_RATE
+                else each
+                for each in found
+            ]
         return [missing(each.name, note, each.age_s) for each in found]
 
     def _search(self) -> None:
@@ -89,9 +94,3 @@ class WaveHeart:
                 self._beat_s = peaks.times_s[-1]
                 self._clean_s = peaks.times_s[rr_ms > 0].max(initial=self._clean_s)
         self._wave = self._wave.between(self._wave.times_s[-1] - CONTEXT_S, math.inf)
-
-
-def _without_jitter(rate: Indicator, rmssd: Indicator, sdnn: Indicator) -> list[Indicator]:
-    if not rmssd.missing and (why := pulse_doubt(rmssd.value, rate.value)):
-        rmssd = missing(RMSSD, why, rmssd.age_s)
-    return [rate, rmssd, sdnn]

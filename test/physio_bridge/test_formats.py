@@ -186,7 +186,9 @@ def test_a_wave_in_a_folder_gives_way_to_beats_unless_it_is_asked_for(tmp_path):
     (tmp_path / "BVP.csv").write_text(f"{UNIX_S}\n64\n" + lines("{:.3f}", pulse))
     (tmp_path / "IBI.csv").write_text(f"{UNIX_S}, IBI\n1,1\n2,1\n")
     assert list(read_recording(tmp_path).tracks) == ["rr_ms"]
-    assert_heart(summarise(read_recording(tmp_path, {"ppg": "BVP"})), 0.1)
+    summary = summarise(read_recording(tmp_path, {"ppg": "BVP"}))
+    assert summary.values["heart_rate_bpm"] == pytest.approx(BPM, rel=0.002)
+    assert summary.beats_from == "ppg"
 
 
 def test_xdf(tmp_path):

@@ -64,10 +64,15 @@ def test_no_heart_rate_is_given_from_the_quick_beats_between_long_pauses():
 
 
 @pytest.mark.parametrize("signal", ["ecg", "ppg"])
-def test_a_small_rmssd_is_given_from_ecg_but_not_from_a_pulse_wave(signal):
-    beats_s = sinus(np.random.default_rng(0), 0.005, 100).cumsum() / 1000
+@pytest.mark.parametrize("depth", [0.005, 0.08])
+def test_variability_is_given_from_ecg_but_never_from_a_pulse_wave(signal, depth):
+    beats_s = sinus(np.random.default_rng(0), depth, 100).cumsum() / 1000
     track, live = Track(signal, *wave(signal, beats_s, 70, 125)), Features(15.0)
     live.push(track)
-    offline = summarise(Recording("", {signal: track})).values
-    assert live.read(70)["rmssd_ms"].missing == (offline["rmssd_ms"] is None) == (signal == "ppg")
+    summary, withheld = summarise(Recording("", {signal: track})), signal == "ppg"
+    offline = summary.values
+    for name in ("rmssd_ms", "sdnn_ms"):
+        assert live.read(70)[name].missing == (offline[name] is None) == withheld
+        assert ("pulse wave" in live.read(70)[name].note) == withheld
+    assert any("pulse wave" in notice for notice in summary.notices) == withheld
     assert offline["heart_rate_bpm"] == pytest.approx(60 / 0.7, rel=0.01)

@@ -46,7 +46,9 @@ def test_a_wave_gives_its_beats_at_any_rate_size_and_sign(signal, rate_hz, bpm, 
     times_s, values = wave(signal, beats_s, 130, rate_hz)
     summary, (rate, rmssd) = whole(signal, times_s, gain * (values + 50)), closed_forms(beats_s)
     assert summary.values["heart_rate_bpm"] == pytest.approx(rate, rel=0.002)
-    assert summary.values["rmssd_ms"] == pytest.approx(rmssd, rel=0.05 if signal == "ecg" else 0.15)
+    assert summary.values["rmssd_ms"] == (
+        pytest.approx(rmssd, rel=0.05) if signal == "ecg" else None
+    )
     assert 0 <= len(beats_s) - len(summary.beats) <= 2 and summary.wave_quality > 0.95
 
 
@@ -119,8 +121,11 @@ def test_a_live_wave_gives_the_heart_until_the_sensor_comes_off(signal):
     times_s, values = wave(signal, BEATS_S[BEATS_S < 66], 75, 128)
     found, (rate, rmssd) = live(signal, times_s, values), closed_forms(BEATS_S[BEATS_S < 65])
     assert found[64]["heart_rate_bpm"].value == pytest.approx(rate, rel=0.01)
-    assert found[64]["rmssd_ms"].value == pytest.approx(rmssd, rel=0.1)
-    assert found[64]["rmssd_ms"].quality > 0.9
+    if signal == "ecg":
+        assert found[64]["rmssd_ms"].value == pytest.approx(rmssd, rel=0.1)
+        assert found[64]["rmssd_ms"].quality > 0.9
+    else:
+        assert found[64]["rmssd_ms"].missing
     assert "flat or noisy" in found[-1]["heart_rate_bpm"].note
 
 
