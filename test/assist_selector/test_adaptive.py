@@ -123,6 +123,29 @@ def test_made_up_task_types_do_not_crowd_out_those_that_recur():
         assert estimates == pytest.approx([1 / typical_s[name] for name in "ab"], rel=0.15)
 
 
+@pytest.mark.parametrize("absurd_first", [True, False])
+@pytest.mark.parametrize("largest", [1e-9, 100, 1e9, 1e50])
+def test_absurd_difficulties_of_one_task_type_do_not_harm_another(largest, absurd_first):
+    policy, rng = make_policy("adaptive"), np.random.default_rng(0)
+
+    def situation(task_type, difficulty):
+        return Situation(task_type, difficulty, {"a": {}})
+
+    def learn(task_type, difficulty, typical_s):
+        duration_s = typical_s * rng.lognormal(0, 0.1)
+        policy.learn(Lesson(situation(task_type, difficulty), "a", 1, duration_s))
+
+    for _ in range(20):
+        for absurd in (absurd_first, not absurd_first):
+            for level in (1, 2, 3):
+                if absurd:
+                    learn("lift", rng.uniform(0, largest), 30)
+                else:
+                    learn("dock", level, 10 * 2**level)
+    estimates = [policy.appraise(situation("dock", level)).estimates[0] for level in (1, 2, 3)]
+    assert estimates == pytest.approx([1 / 20, 1 / 40, 1 / 80], rel=0.15)
+
+
 def test_it_follows_someone_who_tires():
     policy = make_policy("adaptive")
     assert at_speeds(policy, 150, {"a": 20, "b": 30})[-50:].count("a") > 42

@@ -1,31 +1,61 @@
-"""A subtask's difficulty without its units."""
+"""A subtask's difficulty without its units.
+
+Task types whose difficulties are alike share one scale and one slope, which is learned sooner. Any
+other difficulty acts on a slope of its own task type, so an absurd one harms no other task type.
+"""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-_MAX_STEPS = 1000.0
+_ALIKE_STEPS = 4.5  # Not a whole number, so that rounding decides nothing.
+_MAX_STEPS = 1000.0  # A difficulty that is farther away says nothing.
 
 
 @dataclass(frozen=True, slots=True)
-class Difficulties:
-    """Those seen so far. A missing one counts as their mean."""
+class Steps:
+    """What the shared slope, and the task type's own, are multiplied by."""
 
-    count: int = 0
-    mean: float = 0.0
-    first: float = 0.0
+    shared: float = 0.0
+    own: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class _Scale:
+    """It never moves once two difficulties have differed."""
+
+    first: float = math.nan
     step: float = 0.0  # From the first to the next that differed.
-    latest: float = 0.0
 
-    def including(self, value: float) -> "Difficulties":
+    def including(self, value: float) -> "_Scale":
+        if math.isnan(self.first):
+            return _Scale(value)
+        return _Scale(self.first, self.step or value - self.first)
+
+    def steps(self, value: float) -> float:
+        return (value - self.first) / self.step if self.step else 0.0
+
+    def suits(self, other: "_Scale") -> bool:
+        too_coarse = 0 < _ALIKE_STEPS * abs(other.step) < abs(self.step)
+        return abs(self.steps(other.first)) <= _ALIKE_STEPS and not too_coarse
+
+
+class Difficulties:
+    def __init__(self) -> None:
+        self._shared = _Scale()
+        self._by_task: dict[int, _Scale] = {}
+
+    def keep(self, task: int, value: float) -> None:
+        if not math.isnan(value):
+            self._shared = self._shared.including(value)
+            self._by_task[task] = self._by_task.get(task, _Scale()).including(value)
+
+    def steps(self, task: int, value: float) -> Steps:
         if math.isnan(value):
-            return replace(self, latest=self.mean)
-        value, count = float(value), self.count + 1
-        first = self.first if self.count else value
-        mean = self.mean + (value - self.mean) / count
-        return Difficulties(count, mean, first, self.step or value - first, value)
-
-    @property
-    def steps(self) -> float:
-        """The latest, on a scale that never moves."""
-        steps = (self.latest - self.first) / self.step if self.step else 0.0
-        return min(max(steps, -_MAX_STEPS), _MAX_STEPS)
+            return Steps()
+        shared = self._shared.including(value)
+        own = self._by_task.get(task, _Scale()).including(value)
+        alike = shared.suits(own)
+        steps = shared.steps(value) if alike else own.steps(value)
+        if alike and abs(steps) <= _ALIKE_STEPS:
+            return Steps(shared=steps)
+        return Steps(own=steps) if abs(steps) <= _MAX_STEPS else Steps()

@@ -52,7 +52,6 @@ class _View:
     numbers: Numbers
     reading: Reading
     scale: Scale
-    difficulties: Difficulties
     shared: Array
     personal: Array
     forecast: Forecast
@@ -107,7 +106,7 @@ class Adaptive:
         if not self._names.cover(lesson.situation):
             self._admit(lesson.situation)
         view, trust, self._latest = self._view(lesson.situation), self._trust, None
-        task, _, seats, _ = view.numbers
+        task, difficulty, seats, _ = view.numbers
         seat, score = self._names.operators[lesson.operator], score_of(lesson)
         candidate, record = seats.index(seat), self._records[task]
         variances = view.forecast.variance[:, candidate]
@@ -121,13 +120,15 @@ class Adaptive:
         errors = self._regression.update(seat, candidate, view.forecast, np.array(outputs))
         self._regression.drift()
         if (slot := self._levels.take_over(task, self._records)) is not None:
-            self._regression.reset_level(slot)
+            self._regression.reset_shared(Kind.LEVEL, slot)
         if (slot := self._specialities.take_over(task, self._records)) is not None:
+            self._regression.reset_shared(Kind.OWN_DIFFICULTY, slot)
             self._regression.reset_speciality(slot)
         if record.attempts > 1:
             self._evidence.add(errors, 1 + variances)
         self._indicators.keep(view.reading, view.scale)
-        self._difficulties, self._last = view.difficulties, (seat, *outputs, bool(score))
+        self._difficulties.keep(task, difficulty)
+        self._last = (seat, *outputs, bool(score))
         self._events[view.reading.seats] += 1
         self._asked[seat] += 1
         if self._lessons >= self._review_at:
@@ -181,11 +182,10 @@ class Adaptive:
         reading = self._indicators.read(places, np.array(rows, float)[:, :MAX_INDICATORS], asked)
         due = self._lessons >= self._review_at
         scale = self._indicators.review(reading) if due else self._indicators.scale
-        difficulties = self._difficulties.including(difficulty)
         shared, personal = self._regression.layout.features(
             self._levels.of(task),
             self._specialities.of(task),
-            difficulties,
+            self._difficulties.steps(task, difficulty),
             self._indicators.scores(reading, scale),
         )
         personal *= math.sqrt(1 - self._constants.echo_calm * scale.echoed)
@@ -193,9 +193,7 @@ class Adaptive:
         paces, total = (forecast.mean.swapaxes(0, 1).reshape(-1, 2 * MODELS) @ self._trust.blend).T
         share = total - paces + (1 - self._records[task].inflation)
         paces = np.minimum(np.maximum(paces, -_MAX_PACE), _MAX_PACE)
-        return _View(
-            numbers, reading, scale, difficulties, shared, personal, forecast, paces, share
-        )
+        return _View(numbers, reading, scale, shared, personal, forecast, paces, share)
 
     def _standing(self, view: _View) -> Standing:
         trust, forecast, count = self._trust, view.forecast, len(view.pace)
@@ -224,7 +222,8 @@ class Adaptive:
         waning = (
             1 + np.minimum(events, _SETTLED) / constants.waning_events
         ) ** -constants.waning_power
-        mounting = 1 + (self._asked[reading.seats] == 0) * events / constants.patience_events
+        passed_over = np.where(self._asked[reading.seats] == 0, events, 0)
+        mounting = 1 + passed_over / constants.patience_events
         return (
             constants.optimism
             * crowd

@@ -97,9 +97,9 @@ class Regression:
         column *= self._keep
         column[:, FORM] += self._fresh
 
-    def reset_level(self, slot: int) -> None:
+    def reset_shared(self, kind: Kind, slot: int) -> None:
         """Back to its prior, for another task type. Nobody's expected weights change."""
-        term, size = self.layout.shared.index((Kind.LEVEL, slot)), self._shared.shape[1]
+        term, size = self.layout.shared.index((kind, slot)), self._shared.shape[1]
         slopes = self._personal[..., term]
         self._personal[..., size : size + 2] += slopes[..., None] * self._shared[:, term, size:]
         slopes[:] = self._shared[:, term] = self._shared[:, :, term] = 0

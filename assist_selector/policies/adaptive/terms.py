@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import hadamard
 
 from assist_selector.policies.adaptive.constants import MAX_LEVELS, MAX_SPECIALITIES, Constants
-from assist_selector.policies.adaptive.difficulties import Difficulties
+from assist_selector.policies.adaptive.difficulties import Steps
 from assist_selector.policies.adaptive.evidence import MODELS, QUIET
 from assist_selector.policies.arrays import Array
 
@@ -23,6 +23,7 @@ class Kind(Enum):
     ECHO = auto()  # The pace, or the merit, that an indicator foretells.
     CURVATURE = auto()  # The square of the mean of an indicator's two scores.
     DIFFICULTY = auto()
+    OWN_DIFFICULTY = auto()  # Of a task type whose difficulties are unlike the others'.
     LEVEL = auto()  # Of a task type.
     # Different for each person:
     TALENT = auto()
@@ -48,6 +49,7 @@ class Layout:
             ECHO=2,
             CURVATURE=indicators,
             DIFFICULTY=1,
+            OWN_DIFFICULTY=self._specialities,
             LEVEL=min(tasks, MAX_LEVELS),
         )
         self.personal = _terms(
@@ -55,7 +57,7 @@ class Layout:
         )
 
     def features(
-        self, level: int | None, speciality: int | None, difficulty: Difficulties, scores: Array
+        self, level: int | None, speciality: int | None, difficulty: Steps, scores: Array
     ) -> tuple[Array, Array]:
         """Shared and personal, (candidate, term), from a task's slots and the indicator scores."""
         count, width = scores.shape
@@ -63,11 +65,12 @@ class Layout:
         shared = np.zeros((count, len(self.shared)))
         shared[:, :width] = scores
         shared[:, width - self.indicators : width] *= blend
-        shared[:, width] = difficulty.steps
-        shared[:, width + 1 + (MAX_LEVELS - 1 if level is None else level)] = 1
+        shared[:, width] = difficulty.shared
+        shared[:, width + 1 + self._specialities + (MAX_LEVELS - 1 if level is None else level)] = 1
         personal = np.zeros((count, len(self.personal)))
         personal[:, :2] = 1
         if speciality is not None:
+            shared[:, width + 1 + speciality] = difficulty.own
             personal[:, 2 + speciality] = 1
         personal[:, 2 + self._specialities :] = blend
         return shared, personal
@@ -88,6 +91,7 @@ def priors(terms: list[Term], constants: Constants) -> Array:
         Kind.ECHO: np.full(MODELS, _ECHO_VARIANCE),
         Kind.CURVATURE: guesses(constants.curvature, indicators),
         Kind.DIFFICULTY: np.full(MODELS, _VAGUE_DIFFICULTY),
+        Kind.OWN_DIFFICULTY: np.full(MODELS, _VAGUE_DIFFICULTY),
         Kind.LEVEL: np.full(MODELS, _VAGUE_LEVEL),
         Kind.TALENT: guesses(constants.talent, {1: 0.9, 14: 0.45} | people),
         Kind.FORM: guesses(constants.form, {4: 1.5, 11: 0.75} | people),
