@@ -18,7 +18,7 @@ from assist_common.standard import ERROR, OK, frame_of, packed_of
 from assist_data.output import disk_trouble
 from assist_server.accounts.access import DEFAULT_ADDRESS, Endpoint
 from assist_server.accounts.logins import Logins
-from assist_server.audit.log import Audit
+from assist_server.audit.log import audit_of
 from assist_server.health import Health
 from assist_server.history import History
 from assist_server.http.door import Door
@@ -48,7 +48,7 @@ class WebNode(RosPart):
             overview,
             Consoles(self.bus),
             Logins(self.out, time.time, partial(self.complain, "logins")),
-            Audit(self.out, self._lose_audit),
+            audit_of(self),
             Clocks(time.monotonic, self.now_s),
         )
         history = History(self.out, _decode)
@@ -75,10 +75,6 @@ class WebNode(RosPart):
     def _report_users(self) -> None:
         fault = self._pages.logins.trouble()
         self.diagnose("users", ERROR if fault else OK, fault or "readable")
-
-    def _lose_audit(self, problem: str) -> None:
-        self.node.get_logger().error(problem)
-        self.complain("audit", problem.partition(";")[0])
 
 
 def _decode(type_name: str, data: bytes) -> Frame | Packed:

@@ -1,4 +1,4 @@
-"""Escalation on the bus, apart from the selector so that no webhook can hold up an offer."""
+"""Alerts and the audit log, apart from the selector so that neither can hold up an offer."""
 
 import json
 import time
@@ -8,12 +8,15 @@ from assist_common.bus.part import Host, Part
 from assist_common.durable import replace_file
 from assist_common.errors import InputError
 from assist_common.mission.model import Mission
+from assist_common.records import Safety
 from assist_common.settings import parse, unparse
 from assist_common.standard import ERROR, OK
 from assist_data.output import disk_trouble
 from assist_server.alerts.escalator import Escalator
 from assist_server.alerts.events import Memory
 from assist_server.alerts.webhook import Webhook
+from assist_server.audit import witness
+from assist_server.audit.log import audit_of
 
 FILE_NAME = "escalation.json"
 
@@ -28,15 +31,23 @@ class EscalationNode(Part):
         self.bus.subscribe(topics.BOARD, escalator.hear_board)
         self.bus.subscribe(topics.OUTCOMES, lambda o: escalator.hear_outcome(o, self.now_s()))
         self.bus.subscribe(topics.STOPS, escalator.hear_stops)
+        self._witness = witness.Witness(audit_of(self))
+        for topic in witness.TOPICS:
+            self.bus.subscribe(topic, self._witness.hear)
         self._routers = self.bus.branch()
         self.reload(self.mission)
         self.bus.every(0.25, self._tick)
 
     def reload(self, mission: Mission) -> None:
         self._escalator.reload(mission)
+        self._witness.simulated = {each.id for each in mission.operators if each.simulated}
         self._routers.close()
         for robot in mission.rovers:
-            self._routers.subscribe(topics.SAFETY.of(robot.id), self._escalator.hear_safety)
+            self._routers.subscribe(topics.SAFETY.of(robot.id), self._hear_safety)
+
+    def _hear_safety(self, safety: Safety) -> None:
+        self._escalator.hear_safety(safety)
+        self._witness.hear(safety)
 
     def close(self) -> None:
         self._save()

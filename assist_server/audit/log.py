@@ -8,9 +8,8 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
+from assist_common.bus.part import Part
 from assist_common.durable import open_for_owner
-from assist_common.records import Board, Ticket
-from assist_common.states import TicketState
 
 AUDIT_FILE = "audit.jsonl"
 VERSION = 1
@@ -19,13 +18,20 @@ OLD_FILES = 9
 MAX_TEXT = 500
 
 
+def audit_of(part: Part) -> "Audit":
+    def lose(problem: str) -> None:
+        part.host.log(problem)
+        part.complain("audit", problem.partition(";")[0])
+
+    return Audit(part.out, lose)
+
+
 class Audit:
     """A line that cannot be written goes to `complain`: a full disk must not block a stop."""
 
     def __init__(self, folder: Path, complain: Callable[[str], None]) -> None:
         self._path = folder / AUDIT_FILE
         self._complain = complain
-        self._leases: dict[int, Ticket] = {}
 
     def note(self, event: str, user: str, **facts: object) -> None:
         time = datetime.now(timezone.utc).isoformat(timespec="milliseconds")
@@ -46,16 +52,6 @@ class Audit:
             for line in deque((each for each in file if f'"event": "{event}"'.encode() in each), 1):
                 return dict(json.loads(line))
         return {}
-
-    def follow(self, board: Board) -> None:
-        """Note each lease as it begins and ends, whichever console holds it."""
-        before = self._leases
-        self._leases = now = {t.lease_id: t for t in board.tickets if t.state == TicketState.LEASED}
-        for event, these, others in (("lease_end", before, now), ("lease", now, before)):
-            for number in sorted(these.keys() - others.keys()):
-                request = these[number].request
-                facts = {"lease_id": number, "rover": request.rover, "request_id": request.id}
-                self.note(event, these[number].operator, **facts)
 
     def _rotate(self) -> None:
         paths = [self._path, *(Path(f"{self._path}.{n + 1}") for n in range(OLD_FILES))]

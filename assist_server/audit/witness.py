@@ -1,26 +1,46 @@
 """The part of the audit log that the selector and the routers confirm, whichever console asked."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import asdict
+from typing import Any
 
+from assist_common import topics
 from assist_common.errors import RefusedError
-from assist_common.records import Instruction, Outcome, Receipt, Release, Reply, Safety, Stop, Stops
-from assist_common.states import Action, Answer, Ending
+from assist_common.records import (
+    Board,
+    Instruction,
+    Outcome,
+    Receipt,
+    Release,
+    Reply,
+    Safety,
+    Stop,
+    Stops,
+    Ticket,
+)
+from assist_common.states import Action, Answer, Ending, TicketState
 from assist_common.stops.book import StopBook
 from assist_common.stops.rules import SUPERVISOR, Series, may_lift, series, stop_id
 from assist_server.audit.log import Audit
-from teleop_ui.supervisor.instructions import Unanswered
 from teleop_ui.supervisor.overview import AS_SUPERVISOR
 
 MAX_KEPT, MAX_NOTED = 100, 2000
 RESPONSES = (Answer.ANSWERED, Answer.PASSED, Answer.ON_SITE)
+# Orders come first, so that of two messages that wait, the order is heard before its effect.
+TOPICS: tuple[topics.Topic[Any], ...] = (
+    *(topics.RELEASE, topics.INSTRUCTIONS, topics.RECEIPTS, topics.STOPS),
+    *(topics.RESPONSES, topics.OUTCOMES, topics.BOARD),
+)
 
 
 class Witness:
-    """Give it all that the overview hears. What dates from before its first news is history."""
+    """Hears `TOPICS` and each router's `Safety`. What precedes its first news is history."""
 
     def __init__(self, audit: Audit) -> None:
-        self._note = audit.note
+        self.simulated: Collection[str] = ()
+        self._audit = audit
+        self._leases: dict[int, Ticket] = {}
         self._book = StopBook()
         self._listed = Stops()
         self._releasers: dict[Series, str] = {}
@@ -30,6 +50,8 @@ class Witness:
 
     def hear(self, news: object) -> None:
         match news:
+            case Board():
+                self._on_board(news)
             case Stops():
                 self._on_list(news)
             case Safety():
@@ -43,14 +65,24 @@ class Witness:
                 self._instructions[news.id] = news
             case Receipt():
                 self._on_receipt(news)
-            case Unanswered(instruction):
-                facts = {"order": instruction.action, **_subject(instruction)}
-                self._note("unanswered", _user(instruction.sender), **facts)
             case Reply() if news.answer in RESPONSES and self._is_news(news, news.stamp_s):
                 keys = ("rover", "lease_id", "choice", "point", "note")
                 self._note(news.answer, news.operator, **{key: asdict(news)[key] for key in keys})
             case Outcome(ending=Ending.DECLINED) if self._is_news(news.id, news.stamp_s):
                 self._note("decline", news.operator, rover=news.rover, lease_id=news.decision_id)
+
+    def _note(self, event: str, user: str, **facts: object) -> None:
+        label = {"simulated": True} if user in self.simulated else {}
+        self._audit.note(event, user, **facts, **label)
+
+    def _on_board(self, board: Board) -> None:
+        before = self._leases
+        self._leases = now = {t.lease_id: t for t in board.tickets if t.state == TicketState.LEASED}
+        for event, these, others in (("lease_end", before, now), ("lease", now, before)):
+            for number in sorted(these.keys() - others.keys()):
+                request = these[number].request
+                facts = {"lease_id": number, "rover": request.rover, "request_id": request.id}
+                self._note(event, these[number].operator, **facts)
 
     def _on_list(self, listing: Stops) -> None:
         """A list tells of a release once, and can be missed. A new selector may lack a stop."""
@@ -93,6 +125,11 @@ class Witness:
         if len(self._noted) > MAX_NOTED:
             del self._noted[next(iter(self._noted))]
         return True
+
+
+def note_unanswered(audit: Audit, order: Instruction) -> None:
+    """Only the console that gave an order knows that no answer came."""
+    audit.note("unanswered", _user(order.sender), order=order.action, **_subject(order))
 
 
 def _user(sender: str) -> str:

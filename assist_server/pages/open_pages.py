@@ -108,7 +108,6 @@ class OpenPages:
         if now_s - self._reviewed_s >= REVIEW_S:
             self._reviewed_s = now_s
             self._review(now_s)
-        self.audit.follow(self.overview.board)
         idle_s = max(IDLE_S, IDLE_S_PER_PAGE * len(self.all))
         for remote in (seat.remote for seat in self._seats.values()):
             busy = remote.console.seat.ticket is not None

@@ -3,7 +3,7 @@
 from functools import partial
 
 from assist_server.audit.log import Audit
-from assist_server.audit.witness import Witness
+from assist_server.audit.witness import note_unanswered
 from assist_server.pages.page import Page
 from teleop_ui.supervisor import experimenter, fleet
 from teleop_ui.supervisor.instructions import Giver
@@ -12,11 +12,11 @@ from teleop_ui.web.intent import Intent
 
 
 class SupervisorActions:
-    """An order reaches the audit log once it is confirmed, refused or given up on."""
+    """Logs the orders that never reach the selector. `Witness` logs the rest."""
 
     def __init__(self, overview: Overview, audit: Audit) -> None:
         self._overview, self._audit = overview, audit
-        overview.listeners.append(Witness(audit).hear)
+        overview.on_unanswered = partial(note_unanswered, audit)
         overview.unhelped.dismissed_id = audit.last("dismiss").get("outcome_id", 0)
 
     def stop(self, page: Page, intent: Intent) -> bool:

@@ -19,11 +19,6 @@ class Giver:
     name: str = ""  # Of a supervisor who has signed in.
 
 
-@dataclass(frozen=True)
-class Unanswered:
-    instruction: Instruction
-
-
 class Instructions:
     def __init__(self, send: Callable[[Instruction], None], steady_s: Callable[[], float]) -> None:
         self._send, self._steady_s = send, steady_s
@@ -41,11 +36,11 @@ class Instructions:
             if receipt.refusal:
                 giver.tell(f"Refused. {words.sentence(receipt.refusal)}.")
 
-    def give_up(self) -> list[Unanswered]:
+    def give_up(self) -> list[Instruction]:
         """On those whose answer is overdue."""
         now_s = self._steady_s()
         overdue = [each for each in self._open.values() if now_s > each[2]]
         for instruction, giver, _ in overdue:
             del self._open[instruction.id]
             giver.tell(UNANSWERED)
-        return [Unanswered(instruction) for instruction, _, _ in overdue]
+        return [instruction for instruction, _, _ in overdue]

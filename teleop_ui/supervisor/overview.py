@@ -78,7 +78,7 @@ class Overview:
         send: Callable[[Instruction | Stop | Release | Event], None],
         steady_s: Callable[[], float],
     ) -> None:
-        self.safety = SafetyView(SUPERVISOR, self._order, steady_s)
+        self.safety = SafetyView(SUPERVISOR, send, steady_s)
         self.unhelped = Unhelped()
         self.run = RunInfo()
         self.board = Board()
@@ -98,9 +98,9 @@ class Overview:
         self.responses: dict[tuple[str, int], Reply] = {}  # By request and lease.
         self.recorded = False  # It shows a bag, so no order but a stop goes out.
         self.revision = 0  # Rises when the decisions or outcomes change.
-        self.listeners: list[Callable[[object], None]] = []  # Of all that is heard or ordered.
+        self.on_unanswered: Callable[[Instruction], None] = lambda _: None
         self._send = send
-        self._instructions = Instructions(self._order, steady_s)
+        self._instructions = Instructions(send, steady_s)
         self._steady_s = steady_s
         self._recoveries = 0
         self._watched_s: dict[str, float] = {}
@@ -109,7 +109,6 @@ class Overview:
     def hear(self, news: object, owner: str = "") -> None:
         """`owner` is the rover or operator whose topic it came on, or for a map that topic."""
         self.safety.hear(news, owner)
-        self._pass_on(news)
         match news:
             case Receipt():
                 self._instructions.hear(news)
@@ -149,7 +148,7 @@ class Overview:
     def tick(self) -> None:
         self.safety.sender.tick()
         for unanswered in self._instructions.give_up():
-            self._pass_on(unanswered)
+            self.on_unanswered(unanswered)
         since_s = self._steady_s() - WATCH_S
         self._watched_s = {rover: s for rover, s in self._watched_s.items() if s > since_s}
         watched = self.watched
@@ -234,14 +233,6 @@ class Overview:
     def _instruct(self, order: Instruction, giver: Giver) -> None:
         sender = giver.name + AS_SUPERVISOR if giver.name else SUPERVISOR
         self._instructions.give(replace(order, stamp_s=self.now_s, sender=sender), giver)
-
-    def _order(self, order: Instruction | Stop | Release) -> None:
-        self._pass_on(order)
-        self._send(order)
-
-    def _pass_on(self, news: object) -> None:
-        for listener in self.listeners:
-            listener(news)
 
     def _on_board(self, board: Board) -> None:
         """A run that carries on after its simulator's restart keeps its count, and its history."""

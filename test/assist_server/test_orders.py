@@ -2,6 +2,7 @@
 
 import json
 import os
+from importlib.util import find_spec
 
 import pytest
 from PyQt5.QtCore import Qt
@@ -70,7 +71,7 @@ def test_a_stop_and_its_release_are_logged_once_confirmed_with_the_supervisors_n
 
 
 def test_what_another_console_does_is_logged_and_a_repeated_refusal_once(rig):
-    stops, view = rig.bench.selector.stops, rig.overview
+    stops, view = rig.bench.selector.stops, rig.witness
     stop = r.Stop(owner="pat", rover="r1", origin="rqt", number=1, reason="a puddle")
     stops.hear_stop(stop)
     rig.wait(0.3)
@@ -89,7 +90,7 @@ def test_what_another_console_does_is_logged_and_a_repeated_refusal_once(rig):
 
 
 def test_history_and_a_list_that_lost_a_stop_are_not_logged_as_deeds(rig):
-    view, now_s = rig.overview, rig.mission_s()
+    view, now_s = rig.witness, rig.mission_s()
     old = r.Stop(stamp_s=now_s - 100, owner="pat", number=1)
     view.hear(r.Reply(stamp_s=now_s - 100, operator="pat", answer="answered"))
     view.hear(r.Stops(stamp_s=now_s, stops=(old,), selector_id="before"))
@@ -111,6 +112,7 @@ def test_a_dismissed_expiry_stays_dismissed_after_a_restart(rig):
     assert again.unhelped.current == (expired[1],)
 
 
+@pytest.mark.skipif(not find_spec("pytestqt"), reason="needs pytest-qt")
 def test_the_panel_releases_one_stop_shows_a_refusal_and_stops_all_on_escape(qtbot):
     rig = OverviewRig()
     stops = tuple(r.Stop(owner=who, rover="r1", number=1) for who in ("pat", "lee"))

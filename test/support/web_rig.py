@@ -14,6 +14,7 @@ from assist_selector.views import RosterView
 from assist_server.accounts.logins import Logins
 from assist_server.accounts.users import User, editing_users
 from assist_server.audit.log import AUDIT_FILE, Audit
+from assist_server.audit.witness import Witness
 from assist_server.pages.open_pages import Clocks, OpenPages
 from assist_server.pages.page import Page
 from support.panel_rig import SAFETY
@@ -110,6 +111,7 @@ class WebRig:
         self._roster = RosterView(self.bench.selector)
         with editing_users(folder) as users:
             users |= {name: User(role=role, password=password) for name, role in ROLES.items()}
+        self.witness = Witness(Audit(folder, self.complaints.append))
         self.overview = Overview(self._send, self.steady_s)
         self.pages = OpenPages(
             self.overview,
@@ -190,8 +192,14 @@ class WebRig:
         entries = map(json.loads, (self.folder / AUDIT_FILE).read_text().splitlines())
         return [(entry["user"], entry["event"]) for entry in entries]
 
+    def hear(self, news, rover=""):
+        self.overview.hear(news, rover)
+        self.witness.hear(news)
+
     def _send(self, record):
         selector = self.bench.selector
+        if isinstance(record, r.Release | r.Instruction):
+            self.witness.hear(record)
         if isinstance(record, r.Command):
             self.commands.append((self.steady_s(), record))
         elif self.selector_up:
@@ -199,7 +207,6 @@ class WebRig:
                 self.overview.hear(record)
             {
                 r.Presence: selector.hear_presence,
-                r.Reply: selector.hear_reply,
                 r.Reply: selector.hear_reply,
                 r.Stop: selector.stops.hear_stop,
                 r.Release: selector.stops.hear_release,
@@ -212,7 +219,7 @@ class WebRig:
             self.bench.selector.hear_instruction(order)
         except RefusedError as error:
             receipt = replace(receipt, refusal=str(error))
-        self.overview.hear(receipt)
+        self.hear(receipt)
 
     def _publish(self):
         board, stops = self.bench.board, self.bench.selector.stops.listing()
@@ -227,6 +234,6 @@ class WebRig:
             events, self._told = self.bench.heard[self._told :], len(self.bench.heard)
             news += [(each, "") for each in (self._roster.roster(), board, stops, *events)]
         for record, rover in news:
-            self.overview.hear(record, rover)
+            self.hear(record, rover)
             for console in self.consoles:
                 console.seat.hear(record, rover)
