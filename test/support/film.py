@@ -20,7 +20,7 @@ from support.pilot import Pilot
 
 FILM = Path(__file__).parents[2] / "docs" / "images" / "recovery.webp"
 WINDOW = {"width": 1100, "height": 640}
-SPEED, FRAME_MS = 2, 160
+SIZE, SPEED, FRAME_MS = (880, 512), 3, 140
 
 
 def record(ros, page):
@@ -49,10 +49,11 @@ def record(ros, page):
     screen.send("Page.startScreencast", {"format": "jpeg", "quality": 92})
     pilot = Pilot(ros.node, wait_until, Keys(page), "you")
     wait_until(lambda: pilot.ticket, "the offer")
-    start_s = time.time() - 3
+    start_s = time.time() - 6
     linger(4)
     outcome = pilot.recover()
-    linger(4)
+    linger(2.5)
+    screen.remove_listener("Page.screencastFrame", keep)
     assert outcome.ending == "recovered", outcome
     return frames, start_s
 
@@ -61,9 +62,12 @@ def save(frames, start_s):
     pictures = []
     while start_s < max(frames):
         latest = max((at for at in frames if at <= start_s), default=min(frames))
-        pictures.append(Image.open(io.BytesIO(frames[latest])))
+        pictures.append(Image.open(io.BytesIO(frames[latest])).resize(SIZE, Image.LANCZOS))
         start_s += SPEED * FRAME_MS / 1000
-    pictures[0].save(FILM, save_all=True, append_images=pictures[1:], duration=FRAME_MS, quality=55)
+    durations = [FRAME_MS] * (len(pictures) - 1) + [2000]
+    pictures[0].save(
+        FILM, save_all=True, append_images=pictures[1:], duration=durations, quality=65, kmax=8
+    )
 
 
 if __name__ == "__main__":
