@@ -1,11 +1,13 @@
 """A toy warehouse cart that cannot dock alone. See docs/own_robot.md."""
 
 import math
+from contextlib import suppress
 
 import rclpy
 from geometry_msgs.msg import Twist
 from PIL import Image as Picture
 from PIL import ImageDraw
+from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 from sensor_msgs.msg import Image
 
@@ -53,4 +55,5 @@ class Cart(Node):
 
 if __name__ == "__main__":
     rclpy.init()
-    rclpy.spin(Cart())
+    with suppress(KeyboardInterrupt, ExternalShutdownException):
+        rclpy.spin(Cart())

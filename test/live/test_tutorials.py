@@ -54,7 +54,6 @@ class Reader:
 
     def sit(self, run):
         self.page.goto(re.search(r"http://\S+", run.output)[0])
-        self.page.get_by_role("button", name="Got it").click()
 
     def press_until(self, key, done):
         """The console ignores a key that comes just after its subject has changed."""
@@ -98,7 +97,6 @@ def test_a_service_keeps_a_stop_and_a_login_over_a_restart(reader):
     reader.run(), reader.run()
     service = reader.start_server()
     sign_in(reader.page, f"http://127.0.0.1:{reader.port}", "day_shift", "only for the tutorial")
-    reader.page.get_by_role("button", name="Got it").click()
     reader.page.get_by_role("link", name="Fleet").click()
     reader.run()
     assert "assist_healthy 1" in reader.run()
