@@ -23,7 +23,7 @@ def test_the_copy_has_the_same_records_in_todays_format_and_safe_names(tmp_path,
         live = {c.topic for c in reader.connections if not c.topic.startswith("/recorded/")}
         (info,) = (c for c in reader.connections if c.topic == "/recorded/assist/run")
     assert (len(read), done["notes"]) == (done["messages"], [])
-    assert live == {"/assist/decisions", "/assist/outcomes"}
+    assert not live
     assert info.ext.offered_qos_profiles[0].durability.name == "TRANSIENT_LOCAL"
     expected = repr(all_records(bag)).replace(
         "format_version=1", f"format_version={FORMAT_VERSION}"

@@ -60,7 +60,11 @@ def test_rosbags_reads_the_recording_with_no_types_given(ros):
     highlevel = pytest.importorskip("rosbags.highlevel", reason="needs rosbags")
     with highlevel.AnyReader([record_with_a_kill(ros)]) as reader:
         read = [(c.topic, reader.deserialize(data, c.msgtype)) for c, _, data in reader.messages()]
-    assert [message.id for topic, message in read if topic == "/assist/decisions"] == [1, 1, 2]
+    assert [message.id for topic, message in read if topic == "/recorded/assist/decisions"] == [
+        1,
+        1,
+        2,
+    ]
 
 
 def test_a_service_keeps_jpeg_around_requests_and_follows_a_reload(ros):

@@ -53,7 +53,7 @@ def check_bag(out, recoveries, capsys):
     assert (out / "again.csv").read_text() == (out / "recoveries.csv").read_text()
     counts = recorded(out)
     live = {name for name in counts if not name.startswith("/recorded/")}
-    assert live == {"/assist/decisions", "/assist/outcomes"}
+    assert not live
     assert counts["/recorded/rover_1/camera/image_raw/compressed"]
     assert not [name for name in counts if name.endswith(("/samples", "/image_raw"))]
 

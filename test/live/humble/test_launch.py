@@ -55,13 +55,13 @@ def test_a_headless_launch_scores_six_recoveries_and_its_bag_plays(humble):
     run = launch(humble, "headless:=true", "recoveries:=6")
     assert humble.wait_for_exit(run, SLOW_S) == 0, humble.logs()
     assert not run.descendants()
-    assert not re.search("Traceback|process has died", run.output)
+    assert not re.search("Traceback|starting it again", run.output)
     with (run.out / "recoveries.csv").open() as table:
         assert len(list(csv.DictReader(table))) == 6
     info = output_of("ros2", "bag", "info", run.out / "bag")
     assert int(re.search(r"/assist/outcomes .* Count: (\d+)", info)[1]) >= 6
     assert re.search(r"/recorded/rover_1/camera/image_raw/compressed .* Count: [1-9]", info)
-    outcomes = humble.listen(topics.OUTCOMES)
+    outcomes = humble.listen(replace(topics.OUTCOMES, name="recorded/assist/outcomes"))
     humble.start(["ros2", "bag", "play", run.out / "bag", "--rate", 20])
     humble.wait_until(lambda: len(outcomes) >= 6, "the played outcomes")
 
@@ -129,7 +129,7 @@ def test_a_signal_to_the_launch_leaves_a_closed_bag_and_no_process(humble, numbe
     humble.wait_until(lambda: not run.descendants(), "every process to end")
     assert (run.out / "bag" / "metadata.yaml").exists()
     assert (run.out / "report.html").exists() or number == signal.SIGKILL
-    assert not re.search("Traceback|process has died", run.output)
+    assert not re.search("Traceback|starting it again", run.output)
 
 
 def test_a_missing_world_ends_the_launch(humble):

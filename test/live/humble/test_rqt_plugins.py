@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -46,7 +47,7 @@ def top_window(display):
     return found.stdout.strip().rpartition("\n")[2]
 
 
-def test_an_offer_raises_a_covered_panel(humble, display):
+def test_an_offer_leaves_a_covered_panel_covered(humble, display):
     mission = make_mission(operators=("pat",), rovers=("cart",), help={"offer_timeout_s": 300})
     humble.start_node("selector", mission)
     humble.start_node("control_router", mission, rover="cart")
@@ -58,7 +59,9 @@ def test_an_offer_raises_a_covered_panel(humble, display):
     ask = humble.publisher(topics.REQUESTS)
     request = HelpRequest(id="q", rover="cart", task_type="docking")
     pilot.until(lambda: pilot.ticket, "the offer", lambda: ask(request), every_s=0.5)
-    pilot.until(lambda: "Operator" in top_window(display), "the panel to come up")
+    end_s = time.monotonic() + 2
+    pilot.until(lambda: time.monotonic() > end_s, "the panel to show the offer")
+    assert "Supervisor" in top_window(display)
 
 
 def test_the_plugins_close_with_a_stop_and_remember_the_operator(humble, display):
