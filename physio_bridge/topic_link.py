@@ -1,6 +1,5 @@
 """Subscribe a topic source once its publisher, and so its type, is known."""
 
-import time
 from typing import Any
 
 from assist_common.bus.base import Bus
@@ -28,7 +27,7 @@ class TopicLink:
             return
         self.close()
         try:
-            self._bus.subscribe(topic, lambda message: feed.receive(message, time.monotonic()))
+            self._bus.subscribe(topic, lambda message: feed.receive(message, self._bus.steady_s()))
             self._topic, feed.problem = topic, ""
         except Exception as error:  # rosidl and the middleware each have their own errors.
             feed.problem = f"cannot read {topic.type_name} ({error}); source its workspace"

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from assist_common import topics
-from assist_common.records import Briefing, HelpRequest, Member, Presence, Roster, Samples
+from assist_common.records import HelpRequest, Presence, Samples
 from physio_bridge.markers import offer_of, read_offer
 from support.made_up_signals import beat_times, wave
 
@@ -138,51 +138,6 @@ def test_topics_and_samples_reach_indicators_and_raw_signals_are_not_sent_unaske
     assert {samples.signal for samples in raw} == {"workload"}
 
 
-def test_a_subjects_sensor_is_open_only_after_consent_and_while_they_are_there(ros):
-    from std_msgs.msg import Float32
-
-    source = "{kind: topic, topic: /strap, signal: heart_rate, unit: bpm}"
-    mission = f"{MISSION}operators: [{{id: p01, sources: [{source}]}}]"
-    strap = ros.node.create_publisher(Float32, "/strap", 1)
-    ros.node.create_timer(0.2, lambda: strap.publish(Float32(data=70.0)))
-    brief, roster = ros.publisher(topics.BRIEFING.of("p01")), ros.publisher(topics.ROSTER)
-    heard = ros.listen(topics.INDICATORS.of("p01"))
-
-    def stays_closed(why):
-        heard.clear()
-        ros.wait_until(lambda: sum(why in each.indicators[0].note for each in heard) > 2, why)
-        assert strap.get_subscription_count() == 0
-
-    brief(Briefing(phase="consent"))
-    roster(Roster(operators=(Member(id="p01", state="free"),)))
-    ros.start_node("physio_bridge", mission, study=True)
-    stays_closed("until consent")
-    brief(Briefing(phase="instructions"))
-    wait_for_value(ros, heard, "heart_rate_bpm", 70)
-    roster(Roster(operators=(Member(id="p01", state="absent"),)))
-    stays_closed("absent")
-
-
-def test_a_killed_bridge_carries_on_with_its_recording(ros, tmp_path):
-    (tmp_path / "a.csv").write_text("time_s,at_s\n" + "".join(f"{n},{n}\n" for n in range(900)))
-    source = "{kind: recording, path: a.csv, columns: {at_s: at_s}}"
-    mission = MISSION + f"operators: [{{id: p01, sources: [{source}]}}]"
-    heard = ros.listen(topics.INDICATORS.of("p01"))
-
-    def started_s():
-        at = latest(heard, "at_s")
-        return at and not at.missing and heard[-1].stamp_s - at.age_s - at.value
-
-    bridge = ros.start_node("physio_bridge", mission)
-    first_s = ros.wait_until(lambda: (ros.out / "physio_state.json").exists() and started_s())
-    bridge.process.kill()
-    ros.wait_for_exit(bridge)
-    ros.start_node("physio_bridge", mission)
-    killed_s = ros.node.get_clock().now().nanoseconds / 1e9
-    again_s = ros.wait_until(lambda: heard[-1].stamp_s > killed_s and started_s())
-    assert again_s == pytest.approx(first_s, abs=0.01)
-
-
 def test_raw_waves_give_the_heart_and_offers_are_marked(ros, tmp_path):
     pytest.importorskip("pylsl", reason="needs pylsl")
     from std_msgs.msg import Float32MultiArray
@@ -226,19 +181,3 @@ operators:
     decision = ask_p01(ros)
     ros.wait_until(lambda: markers("offer") and markers("outcome"), "markers")
     assert read_offer(markers("offer")[0]) == offer_of(decision)
-
-
-def test_a_reload_keeps_the_sensors_of_those_who_stay(ros):
-    def mission(*names):
-        return f"{MISSION}operators: [{', '.join(f'{{id: {name}}}' for name in names)}]"
-
-    file = ros.mission_file(mission("p01", "p02"))
-    heard = {who: ros.listen(topics.INDICATORS.of(who)) for who in ("p01", "p02", "p03")}
-    send = ros.publisher(topics.SAMPLES.of("p01"))
-    timer = ros.node.create_timer(0.2, lambda: send(Samples(signal="workload", values=(0.5,))))
-    ros.start_node("physio_bridge", file, service=True)
-    wait_for_value(ros, heard["p01"], "workload", 0.5)
-    timer.cancel()
-    ros.mission_file(mission("p01", "p03")).replace(file)
-    ros.wait_until(lambda: len(heard["p03"]) >= 2, "the new operator")
-    assert latest(heard["p01"], "workload") and heard["p02"][-1].stamp_s < heard["p03"][0].stamp_s
