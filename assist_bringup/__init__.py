@@ -1,1 +1,1 @@
-"""The command line, the process list and the runtime."""
+"""The `assist` command, the launches, the service, the overseer of processes and the runtime."""

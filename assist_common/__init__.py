@@ -1,1 +1,1 @@
-"""What every package shares: records, topics, the mission model and errors."""
+"""What every package shares: records, topics, the bus, stops, the mission model and errors."""

@@ -1,4 +1,4 @@
-"""How a process shows its runner that it is alive, and hears the runner's report in return.
+"""How a process shows its overseer that it is alive, and hears the overseer's report in return.
 
 Both go as datagrams over a socket that has no file, so neither needs ROS or room on the disk.
 """
@@ -36,7 +36,7 @@ class Alarm:
 
 @dataclass(frozen=True)
 class Report:
-    """The runner's own sign of life. It speaks no ROS, so one node is given its `alarms`."""
+    """The overseer's own sign of life. It speaks no ROS, so one node is given its `alarms`."""
 
     sent_s: float  # On the machine's steady clock.
     down: tuple[str, ...] = ()
@@ -47,7 +47,7 @@ class Report:
 
 
 class Pulse:
-    """Does nothing in a process that no runner started. Never blocks."""
+    """Does nothing in a process that no overseer started. Never blocks."""
 
     def __init__(self) -> None:
         self._socket: socket.socket | None = None
@@ -69,7 +69,7 @@ class Pulse:
         return True
 
     def listen(self) -> list[Alarm]:
-        """Take the runner's reports. Returns the alarms that we are asked to pass on."""
+        """Take the overseer's reports. Returns the alarms that we are asked to pass on."""
         alarms: list[Alarm] = []
         with suppress(OSError):
             while self._socket:
@@ -79,7 +79,7 @@ class Pulse:
         return alarms
 
     def trouble(self) -> str:
-        """Empty if the runner has just vouched for every process, or if there is no runner."""
+        """Empty if the overseer has just vouched for every process, or if there is no overseer."""
         if self._socket and time.monotonic() - self._report.sent_s > FRESH_S:
             return "no sign of life from the runner"
         return f"no sign of life from {', '.join(self._report.down)}" if self._report.down else ""

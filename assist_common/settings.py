@@ -39,6 +39,8 @@ Name = Annotated[
 ]
 Text = Annotated[str, Range(0, 200)]
 Share = Annotated[float, Range(0, 1)]
+SEEDS = Range(0, 2**32 - 1)
+Seed = Annotated[int, SEEDS]
 
 
 def parse(kind: type[T], value: object, where: str = "", folder: Path = Path()) -> T:
@@ -47,6 +49,12 @@ def parse(kind: type[T], value: object, where: str = "", folder: Path = Path()) 
     A dataclass may raise `InputError("key: what is wrong")` from `__post_init__`.
     """
     result: T = _parse(kind, value, where, folder)
+    return result
+
+
+def in_range(value: T, allowed: Range, where: str) -> T:
+    """A number that is parsed already, such as an option's, if it is finite and allowed."""
+    result: T = _check(allowed, _parse_scalar(type(value), value, where, Path()), where)
     return result
 
 

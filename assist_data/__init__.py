@@ -1,1 +1,1 @@
-"""What is stored: tables, bags, a run's folder and report pages."""
+"""What is stored: tables, bags and their recorder, a run's folder and report pages."""

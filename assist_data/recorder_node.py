@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
-from operator import itemgetter
+from operator import attrgetter
 from typing import Any
 
 from rclpy.parameter import Parameter
@@ -61,7 +61,7 @@ class Recorder(RosPart):
     def reload(self, mission: Mission) -> None:
         self._poll()
         channels = self._listen(mission)
-        self._held.keep_only(lambda frame: frame[0] in channels)
+        self._held.keep_only(lambda frame: frame.channel in channels)
         if isinstance(self._bag, rotation.RotatingBags):
             self._bag.follow(channels, mission.record)
 
@@ -133,7 +133,7 @@ class Recorder(RosPart):
         now_s = time.monotonic()
         messages = [*self._take_messages(now_s), *self._take_frames(now_s)]
         try:
-            self._bag.write(sorted(messages, key=itemgetter(1)))
+            self._bag.write(sorted(messages, key=attrgetter("time_ns")))
         except RecordingError as error:
             problem = str(error)
         else:
@@ -153,16 +153,16 @@ class Recorder(RosPart):
             data, info = taken
             # Cyclone gives no time of arrival, and a sender's clock may be far from ours.
             heard_ns = info["received_timestamp"] or info["source_timestamp"]
-            yield channel, min(max(heard_ns, self._since_ns), self._polled_ns), data
+            yield Message(channel, min(max(heard_ns, self._since_ns), self._polled_ns), data)
 
     def _take_messages(self, now_s: float) -> Iterator[Message]:
         for topic in self._topics:
             for message in self._take(topic, DEPTH):
                 if topic is topics.CLOCK:
-                    sec, nanosec = struct.unpack_from("<iI", message[2], 4)
+                    sec, nanosec = struct.unpack_from("<iI", message.data, 4)
                     self._mission_time_s = sec + nanosec * 1e-9
                 elif topic is topics.BOARD and self._video == "requests":
-                    board = deserialize_message(message[2], self._taps[topic].msg_type)
+                    board = deserialize_message(message.data, self._taps[topic].msg_type)
                     self._held.hear({ticket.request.rover for ticket in board.tickets}, now_s)
                 yield message
 
@@ -189,7 +189,7 @@ class Recorder(RosPart):
                 jpeg = array.array("B", to_jpeg(frame))
                 kind = message_type(channel.type_name)
                 data = cdr.serialize(kind(header=image.header, format="jpeg", data=jpeg))
-            yield channel, time_ns, data
+            yield Message(channel, time_ns, data)
 
 
 def _stops_in(data: bytes) -> object:

@@ -1,1 +1,1 @@
-"""Chooses whom to ask, keeps offers and leases, and learns from outcomes."""
+"""Chooses whom to ask and learns from it. Keeps offers, leases, stops and the journal."""

@@ -66,6 +66,6 @@ def _reserve(free: NDArray[np.bool_], usual: Sequence[Times]) -> Times:
     if free.sum() > 1:
         for times_s in usual:
             if np.isfinite(quickest_s := times_s.min()):
-                merit = free * (quickest_s / times_s)
+                merit = np.where(free, quickest_s / times_s, 0)
                 leads += np.maximum(merit - np.sort(merit)[-2], 0) / len(usual)
     return leads * (float(len(free) - free.sum() + 1) / len(free))

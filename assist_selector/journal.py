@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from assist_common.errors import AssistError, InputError
 from assist_common.records import HelpRequest, Outcome, RunInfo
@@ -49,8 +49,14 @@ _ROW = "SELECT number, CAST(kind AS BLOB), CAST(body AS BLOB), crc FROM entries"
 _CHUNK = 50  # A reader holds up the emptying of the WAL, so it reads so many entries at a time.
 _MOST_MISSES = 2000  # In a row, past the last entry that is known of.
 _NOT_DAMAGE = ("unable to open", "readonly", "locked", "is full", "I/O error", "out of memory")
-Mark = tuple[int, int]  # An entry's number and checksum.
 Rare = TypeVar("Rare", Repair, Relearned)
+
+
+class Mark(NamedTuple):
+    """Names one entry of one journal."""
+
+    number: int
+    checksum: int
 
 
 class JournalWriteError(AssistError):
@@ -233,8 +239,7 @@ class Journal:
     def mark(self) -> Mark:
         with _reading(self.path):
             query = "SELECT number, crc FROM entries ORDER BY number DESC LIMIT 1"
-            mark: Mark = self._database.execute(query).fetchone()
-            return mark
+            return Mark(*self._database.execute(query).fetchone())
 
     def pulse_s(self) -> float:
         """The mission time at which the selector was last known to work."""

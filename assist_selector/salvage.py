@@ -12,8 +12,8 @@ from assist_data.bag import rotation
 from assist_data.bag.reader import BagReader, splits_of
 from assist_selector import journal
 from assist_selector.entries import Entry, Repair
+from assist_selector.gap_filling import GapFiller, Recorded
 from assist_selector.journal import JournalDamagedError
-from assist_selector.mending import Mender, Recorded
 from assist_selector.progress import Progress, read_progress
 
 # Ids that are passed over when the journal's end is lost, since some may have been given out.
@@ -29,7 +29,7 @@ _TOPICS: tuple[topics.Topic[Any], ...] = (
 
 
 @dataclass(frozen=True)
-class Whole:
+class WholeJournal:
     """`notes` say what was recovered and lost. `incomplete`: something is, or may be, missing."""
 
     entries: Iterable[Entry]
@@ -47,20 +47,20 @@ class Salvage:
     lessons_changed: bool
 
 
-def read_whole(path: Path) -> Whole:
+def read_whole(path: Path) -> WholeJournal:
     """The entries of the journal at `path`, filled in from its folder's bags if it lacks any."""
     if not (fault := fault_of(path)):
         notes = [
             f"The selector once had to rebuild this journal. {repair.report}"
             for repair in journal.read_kind(path, Repair)
         ]
-        return Whole(journal.read_journal(path), notes)
+        return WholeJournal(journal.read_journal(path), notes)
     found = salvage(path, fault)
     if not (found.entries or path.exists()):
         raise InputError(f"{path}: no such journal; give the folder of a run")
     earlier = [entry.report for entry in found.entries if isinstance(entry, Repair)]
     notes = [*earlier, f"{path}: {found.repair.report}"]
-    return Whole(found.entries, notes, found.incomplete)
+    return WholeJournal(found.entries, notes, found.incomplete)
 
 
 def fault_of(path: Path) -> str:
@@ -91,12 +91,12 @@ def salvage(path: Path, fault: str) -> Salvage:
     progress = read_progress(path.parent)
     remains = journal.read_remains(path, progress.entries)
     bags, problems = _read_bags(path.parent)
-    mender = Mender(remains.entries, bags)
+    filler = GapFiller(remains.entries, bags)
     last = max(remains.entries, default=0)
     end_lost = not (last and remains.has_end) or last < progress.entries
     if end_lost:
-        mender.doubt_open_requests()
-    entries, recovered = mender.entries, mender.recovered
+        filler.doubt_open_requests()
+    entries, recovered = filler.entries, filler.recovered
     decisions = _count(entries, Decision, progress)
     outcomes = _count(entries, Outcome, progress)
     unread = max(last, progress.entries) - len(remains.entries)
@@ -135,7 +135,7 @@ def salvage(path: Path, fault: str) -> Salvage:
         lessons=max(progress.lessons, max(lessons, default=0)),
         absent_decisions=decisions.absent + skipped,
         absent_outcomes=outcomes.absent + skipped,
-        dropped=mender.doubtful(),
+        dropped=filler.doubtful(),
         paused=progress.paused,
         report=" ".join(sentences),
     )

@@ -46,7 +46,7 @@ def read_snapshot(folder: Path, blank: SelectorState) -> tuple[int, SelectorStat
             if seal == _seal(blank, content):
                 mark, state = pickle.loads(content)
                 if has_mark(folder / JOURNAL, mark):
-                    return mark[0], state
+                    return mark.number, state
     except Exception:  # A plug-in's own unpickling can raise anything. The journal has it all.
         pass
     return 0, blank

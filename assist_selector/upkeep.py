@@ -109,7 +109,7 @@ class Upkeep:
     def _mark(self) -> None:
         state = self._selector.state
         progress = Progress(
-            entries=self._selector.journal.mark()[0],
+            entries=self._selector.journal.mark().number,
             decisions=state.decisions,
             outcomes=state.outcomes,
             lessons=state.lessons,

@@ -1,1 +1,1 @@
-"""Mars: the site, the world, the simulated base and the bridges to Gazebo."""
+"""Mars: the site, the world, the rover's base and executive, and the bridges to Gazebo."""

@@ -1,1 +1,1 @@
-"""Tables, bags, evaluation, statistics and reports."""
+"""Studies: their protocol, planning, export and analysis; also evaluation, replay and staffing."""

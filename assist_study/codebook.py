@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from assist_data.columns import COLUMNS, SIMULATED
 from assist_data.table import Row
-from assist_study.export import EVENT_COLUMNS, Export
+from assist_study.export import EventRow, Export
 from assist_study.protocol.forms import Questionnaire
 
 CODEBOOK_COLUMNS = ("file", "name", "role", "meaning")
@@ -88,7 +88,7 @@ def codebook(rows: Sequence[Row], export: Export) -> Iterator[tuple[str, str, st
     for name in dict.fromkeys([SIMULATED, *(name for row in rows for name in row.details)]):
         yield "table", name, "detail", _score(forms[name]) if name in forms else _TABLE[name]
     if export.events:
-        yield from (("events", name, "column", _EVENTS[name]) for name in EVENT_COLUMNS)
+        yield from (("events", name, "column", _EVENTS[name]) for name in EventRow._fields)
         yield from (("events", name, "kind", meaning) for name, meaning in EVENT_KINDS.items())
         for form in forms.values():
             yield from _questions(form)
@@ -104,5 +104,5 @@ def _score(form: Questionnaire) -> str:
 def _questions(form: Questionnaire) -> Iterator[tuple[str, str, str, str]]:
     for number, asked in enumerate(form.questions, 1):
         scale = f"{asked.first} {asked.low} to {asked.last} {asked.high}".strip()
-        options = " / ".join(asked.choices) or scale + ", reversed" * asked.reverse
+        options = " / ".join(asked.choices) or (f"{scale}, reversed" if asked.reverse else scale)
         yield "events", f"{form.name}/BLOCK/{number}", "question", f"{asked.text} ({options})"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
 from pathlib import Path
+from typing import NamedTuple
 
 from assist_common.errors import InputError
 from assist_data.table import Row
@@ -16,10 +17,20 @@ from assist_study.protocol.events import Kind
 from assist_study.protocol.model import Protocol, Study, Team, subtask_id
 from assist_study.protocol.schedule import owed_questions, parts_of
 
-EVENT_COLUMNS = (
-    *("subject", "sitting", "request", "clock_time", "mission_s"),
-    *("who", "kind", "text", "value", "simulated"),
-)
+
+class EventRow(NamedTuple):
+    """The codebook says what each field means."""
+
+    subject: str
+    sitting: str
+    request: str
+    clock_time: str
+    mission_s: float
+    who: str
+    kind: str
+    text: str
+    value: object
+    simulated: str
 
 
 @dataclass
@@ -27,7 +38,6 @@ class Export:
     """`missing` has the numbers of the trials that each incomplete subject lacks.
 
     `unanswered` counts the questions that each still owes about finished blocks.
-    `events` has a study's events, as rows of `EVENT_COLUMNS`.
     """
 
     rows: list[Row] = field(default_factory=list)
@@ -36,7 +46,7 @@ class Export:
     notes: list[str] = field(default_factory=list)
     damaged: bool = False  # Rows may be lacking, as the notes explain.
     study: Study | None = None
-    events: list[tuple[object, ...]] = field(default_factory=list)
+    events: list[EventRow] = field(default_factory=list)
 
 
 def gather(paths: Sequence[Path]) -> Export:
@@ -163,9 +173,7 @@ def _scores(study: Study, progress: folder.Progress, member: str, block: int) ->
     return scores
 
 
-def _events(
-    home: Path, study: Study, team: Team, progress: folder.Progress
-) -> Iterator[tuple[object, ...]]:
+def _events(home: Path, study: Study, team: Team, progress: folder.Progress) -> Iterator[EventRow]:
     """An answer is given as its option's label, and each event with the last request offered."""
     labels = {
         key: question.options
@@ -183,7 +191,7 @@ def _events(
             label = labels[event.text][int(event.value)]
             value = int(label) if label.removeprefix("-").isdecimal() else label
         place = home.name, _number(each.sitting), trial, _clock_time(each.unix_s), event.stamp_s
-        yield *place, event.operator, event.kind, event.text, value, simulated
+        yield EventRow(*place, event.operator, event.kind, event.text, value, simulated)
 
 
 def _number(sitting: Path) -> str:

@@ -43,7 +43,7 @@ def require_task(task_type: str, where: str) -> Task:
 
 
 def check_tasks(mission: Mission) -> None:
-    for where, subtask in listed_subtasks(mission.goals):
+    for where, subtask in listed_subtasks(mission.goals).items():
         if not require_task(subtask.type, f"{where}.type").has_goal and subtask.to is not None:
             raise InputError(f"{where}.to: {subtask.type} goes to no place; remove this key")
 

@@ -117,10 +117,11 @@ def _draw_wave(page: Page, wave: Track, summary: Summary) -> None:
         axes.plot(_thinned(part.times_s), _thinned(part.values), color=colour(0), linewidth=1)
         if wave.signal == summary.beats_from:
             beats = summary.beats[np.abs(summary.beats.time_s - middle_s) < half_s]
-            for normal, label in ((True, "normal beat"), (False, "left out")):
+            for normal, label, marker, shade in (
+                (True, "normal beat", "o", 2),
+                (False, "left out", "x", 1),
+            ):
                 at_s = beats.time_s[beats.normal == normal]
                 heights = np.interp(at_s, part.times_s, part.values)
-                axes.plot(
-                    at_s, heights, "o" if normal else "x", color=colour(1 + normal), label=label
-                )
+                axes.plot(at_s, heights, marker, color=colour(shade), label=label)
             axes.legend(loc="lower right", bbox_to_anchor=(1, 0.97), ncol=2)

@@ -1,1 +1,1 @@
-"""Detects failed subtasks and scores recoveries."""
+"""Detects failed subtasks, asks for help, and scores recoveries."""

@@ -5,7 +5,7 @@ import math
 from assist_common.pose import Pose
 from assist_common.records import Mobility
 from assist_tasks.base import Step
-from assist_tasks.headway import Headway
+from assist_tasks.progress_meter import ProgressMeter
 
 COMMAND_LIFE_S = 0.35  # On the steady clock; after that the drive's watchdog has stopped it.
 GAP_S = 2.0
@@ -19,7 +19,7 @@ class Senses:
         self._tilt_rad = self._slip = 0.0
         self._command = (0.0, 0.0)
         self._commanded_s = -math.inf
-        self._headway = Headway(window=0.8)
+        self._progress = ProgressMeter(window=0.8)
         self._idle_s = 0.0
 
     def on_tilt(self, tilt_rad: float) -> None:
@@ -34,7 +34,7 @@ class Senses:
         """The step since the last pose. None after a gap, or if the clock went back."""
         before, self.pose = self.pose, pose
         if before is None or not 0 <= pose.stamp_s - before.stamp_s <= GAP_S:
-            self._headway.reset()
+            self._progress.reset()
             return None
         duration_s = pose.stamp_s - before.stamp_s
         in_force = steady_s - self._commanded_s <= COMMAND_LIFE_S
@@ -52,8 +52,8 @@ class Senses:
         )
         self._idle_s = 0.0 if speed_mps else self._idle_s + duration_s
         if self._idle_s > 1.0:
-            self._headway.reset()
-        self._slip = max(0.0, min(1.0, 1 - self._headway.add(step.commanded_m, step.moved_m)))
+            self._progress.reset()
+        self._slip = max(0.0, min(1.0, 1 - self._progress.add(step.commanded_m, step.moved_m)))
         return step
 
     def mobility(self) -> Mobility:

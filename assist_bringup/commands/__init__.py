@@ -1,1 +1,1 @@
-"""One module a command, each with `add_arguments(parser)` and `run(args)`."""
+"""One module a command, with `add_arguments(parser)` and `run(args)`, and what they share."""

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from assist_bringup.commands.printing import print_json, print_lines
+from assist_bringup.commands.printing import print_result
 from assist_common.errors import InputError
 from assist_data.output import result_folder
 from assist_data.table import Table, read_table
@@ -19,33 +19,34 @@ from assist_study.protocol.folder import PROTOCOL
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("table", type=Path, metavar="TABLE", help="a table, or a run's folder")
-    parser.add_argument(
+    add = parser.add_argument
+    add("table", type=Path, metavar="TABLE", help="a table, or a run's folder")
+    add(
         "--indicators",
         nargs="*",
         type=str.lower,
         metavar="NAME",
         help=f"the physiology to ask about (default: {' '.join(PHYSIOLOGY)})",
     )
-    parser.add_argument(
+    add(
         "--outcome",
         type=str.lower,
         metavar="NAME",
         help=f"what the answers are about: {', '.join(OUTCOMES)} (default: {OUTCOMES[0]})",
     )
-    parser.add_argument("--log", action="store_true", help="analyse the outcome's logarithm")
-    parser.add_argument(
+    add("--log", action="store_true", help="analyse the outcome's logarithm")
+    add(
         "--formula",
         metavar="TEXT",
         help="a model of your own, such as 'score ~ workload * task_type + practice'",
     )
-    parser.add_argument(
+    add(
         "--out",
         type=Path,
         metavar="DIR",
         help="a new folder for report.html (default: analysis_001, and none with --json)",
     )
-    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    add("--json", action="store_true", help="print the results as JSON")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -87,8 +88,5 @@ def _report(args: argparse.Namespace, module: str, results: object) -> Path | No
 def _print(
     args: argparse.Namespace, facts: dict[str, Any], lines: Iterable[str], report: Path | None
 ) -> int:
-    if args.json:
-        print_json(facts | {"report": report})
-    else:
-        print_lines([*lines, f"Report: {report}"])
+    print_result(facts | {"report": report}, [*lines, f"Report: {report}"], as_json=args.json)
     return 0

@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from assist_bringup.commands.printing import print_json, print_lines
+from assist_bringup.commands.printing import print_result
 from assist_bringup.processes import plan
 from assist_common.errors import AssistError, InputError
 from assist_common.mission.model import Mission
@@ -25,12 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     kind = "study" if _is_study(args.file) else "mission"
     counts, warnings = _study(args.file) if kind == "study" else _mission(args.file)
-    if args.json:
-        print_json({"file": args.file, "kind": kind, "ok": True, **counts, "warnings": warnings})
-    else:
-        summary = ", ".join(f"{key}: {count}" for key, count in counts.items())
-        lines = [f"warning: {warning}" for warning in warnings]
-        print_lines([*lines, f"{args.file}: a valid {kind} ({summary})"])
+    facts = {"file": args.file, "kind": kind, "ok": True, **counts, "warnings": warnings}
+    summary = ", ".join(f"{key}: {count}" for key, count in counts.items())
+    lines = [f"warning: {warning}" for warning in warnings]
+    print_result(facts, [*lines, f"{args.file}: a valid {kind} ({summary})"], as_json=args.json)
     return 0
 
 

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from assist_bringup.commands.printing import print_json, print_lines
+from assist_bringup.commands.printing import print_result
 from assist_common.errors import InputError
 from assist_data.bag.conversion import convert_bag
 from assist_data.bag.reader import splits_of
@@ -24,8 +24,7 @@ def run(args: argparse.Namespace) -> int:
         )
     with result_folder(args.out, "bag") as folder:
         done = convert_bag(args.bag, folder.draft)
-    if args.json:
-        print_json({"bag": folder.path, "messages": done.messages, "notes": done.notes})
-    else:
-        print_lines([*done.notes, f"Wrote {folder.path} (messages: {done.messages})."])
+    facts = {"bag": folder.path, "messages": done.messages, "notes": done.notes}
+    lines = [*done.notes, f"Wrote {folder.path} (messages: {done.messages})."]
+    print_result(facts, lines, as_json=args.json)
     return 0

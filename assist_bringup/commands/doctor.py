@@ -9,7 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from assist_bringup.commands import options
-from assist_bringup.commands.printing import print_json, print_lines
+from assist_bringup.commands.printing import print_result
 from assist_bringup.processes.joining import find_run
 from assist_bringup.runtime.findings import examine
 from assist_bringup.runtime.prepare import prepare_runtime
@@ -40,10 +40,8 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--mission, --domain and --network need --robot ID")
     findings = list(examine()) if args.robot is None else _listen(args)
     ready = all(finding.state in ("ok", "note") for finding in findings)
-    if args.json:
-        print_json({"ready": ready, "checks": [asdict(finding) for finding in findings]})
-    else:
-        print_lines(f"{f.state:8}{f.name:11}{f.detail}" for f in findings)
+    facts = {"ready": ready, "checks": [asdict(finding) for finding in findings]}
+    print_result(facts, (f"{f.state:8}{f.name:11}{f.detail}" for f in findings), as_json=args.json)
     return 0 if ready else 1
 
 

@@ -4,11 +4,11 @@ import argparse
 from itertools import groupby
 from pathlib import Path
 
-from assist_bringup.commands.printing import print_json, print_lines
+from assist_bringup.commands.printing import print_result
 from assist_common.errors import InputError
 from assist_data.table import write_csv, write_table
 from assist_study.codebook import CODEBOOK_COLUMNS, codebook
-from assist_study.export import EVENT_COLUMNS, gather
+from assist_study.export import EventRow, gather
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,25 +44,27 @@ def run(args: argparse.Namespace) -> int:
     write_csv(files["codebook"], CODEBOOK_COLUMNS, codebook(rows, export))
     if export.events:
         write_csv(
-            files["events"], EVENT_COLUMNS, (e for e in export.events if e[0] not in left_out)
+            files["events"],
+            EventRow._fields,
+            (e for e in export.events if e.subject not in left_out),
         )
     operators = sorted({row.operator for row in rows})
     simulated = sorted({row.operator for row in rows if row.simulated})
-    if args.json:
-        summary = {**files, "rows": len(rows), "operators": operators}
-        losses = {
-            "incomplete": export.missing,
-            "unanswered": export.unanswered,
-            "left_out": left_out,
-            "damaged": export.damaged,
-            "notes": export.notes,
-        }
-        print_json({**summary, "simulated": simulated, **losses})
-    else:
-        label = f", simulated: {len(simulated)}" if simulated else ""
-        done = f"Wrote {args.out} (rows: {len(rows)}, operators: {len(operators)}{label})."
-        also = " and ".join(path.name for path in list(files.values())[1:])
-        print_lines([*export.notes, *gaps, done, f"Beside it: {also}."])
+    facts = {
+        **files,
+        "rows": len(rows),
+        "operators": operators,
+        "simulated": simulated,
+        "incomplete": export.missing,
+        "unanswered": export.unanswered,
+        "left_out": left_out,
+        "damaged": export.damaged,
+        "notes": export.notes,
+    }
+    label = f", simulated: {len(simulated)}" if simulated else ""
+    done = f"Wrote {args.out} (rows: {len(rows)}, operators: {len(operators)}{label})."
+    also = " and ".join(path.name for path in list(files.values())[1:])
+    print_result(facts, [*export.notes, *gaps, done, f"Beside it: {also}."], as_json=args.json)
     return 1 if export.damaged else 0
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from assist_bringup.commands import physio
-from assist_bringup.commands.printing import print_json, print_lines
+from assist_bringup.commands.printing import print_result
 from assist_common.errors import InputError
 from assist_data.output import result_folder
 from assist_data.table import write_table
@@ -60,13 +60,10 @@ def run(args: argparse.Namespace) -> int:
         write_table(out.draft / "table.csv", fill(export.rows, joins))
         join_page(args.study, joins, notes, simulated).write(out.draft / "report.html")
     files = {"table": out.path / "table.csv", "report": out.path / "report.html"}
-    if args.json:
-        facts = {"recordings": list(map(_facts, joins)), "simulated": simulated, "notes": notes}
-        print_json(files | facts)
-    else:
-        label = [f"Simulated subjects: {', '.join(simulated)}."] if simulated else []
-        done = f"Wrote {files['table']} and {files['report']}."
-        print_lines([*notes, *label, *map(_line, joins), done])
+    facts = {"recordings": list(map(_facts, joins)), "simulated": simulated, "notes": notes}
+    label = [f"Simulated subjects: {', '.join(simulated)}."] if simulated else []
+    done = f"Wrote {files['table']} and {files['report']}."
+    print_result(files | facts, [*notes, *label, *map(_line, joins), done], as_json=args.json)
     return 0
 
 

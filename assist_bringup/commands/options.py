@@ -1,4 +1,4 @@
-"""Command-line options that several commands share."""
+"""Options that several of the commands which start or join a mission share."""
 
 import argparse
 
@@ -13,7 +13,7 @@ def add_domain_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--network",
         action="store_true",
-        help="talk to other hosts; anybody on the network and domain can then command a rover",
+        help="talk to other hosts; anybody on the network and domain can then command a robot",
     )
 
 
@@ -23,7 +23,7 @@ def add_only_option(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="PART",
-        help="start only rover, selector, physio, operators, recorder or a rover's id; repeatable",
+        help="start only rover, selector, physio, operators, recorder or a robot's id; repeatable",
     )
 
 

@@ -18,19 +18,21 @@ REPORT = "report.html"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", type=Path, metavar="PATH", help="a file, a folder or a zip")
+    add = parser.add_argument
+    add("path", type=Path, metavar="PATH", help="a file, a folder or a zip")
     add_layout_arguments(parser)
-    parser.add_argument(
+    add(
         "--out",
         type=Path,
         metavar="DIR",
         help="where report.html goes (default: a new physio_NNN; none with --json)",
     )
-    parser.add_argument("--json", action="store_true", help="print the summary as JSON")
+    add("--json", action="store_true", help="print the summary as JSON")
 
 
 def add_layout_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
+    add = parser.add_argument
+    add(
         "--column",
         action="append",
         default=[],
@@ -38,14 +40,14 @@ def add_layout_arguments(parser: argparse.ArgumentParser) -> None:
         help="the column (name, or number from 1) of time, rr, ecg, ppg, gsr, heart_rate, "
         "breathing_wave, pupil_mm, contact or your own signal",
     )
-    parser.add_argument(
+    add(
         "--unit",
         action="append",
         default=[],
         metavar="SIGNAL=UNIT",
         help="for example rr=s, gsr=kohm or time=ms",
     )
-    parser.add_argument("--rate-hz", type=float, help="rows a second, in place of a time column")
+    add("--rate-hz", type=float, help="rows a second, in place of a time column")
 
 
 def read(path: Path, args: argparse.Namespace) -> Recording:

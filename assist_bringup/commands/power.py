@@ -5,24 +5,21 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Annotated, Any
 
-from assist_bringup.commands.printing import print_json, print_lines
-from assist_bringup.commands.worker_options import add_worker_options
+from assist_bringup.commands.offline_options import add_simulation_options
+from assist_bringup.commands.printing import print_result
 from assist_common.errors import InputError
-from assist_common.optional import require
-from assist_common.settings import Range, parse
+from assist_common.settings import SEEDS, Range, in_range, parse
 from assist_common.yaml_file import read_settings
 from assist_data.output import result_folder
 from assist_data.table import read_table
 from assist_study.planning.assumptions import EFFECTS, EXAMPLE_EFFECTS, Assumptions, from_pilot
 from assist_study.planning.power import power_curves
 from assist_study.planning.report import power_report, summary_lines
-from assist_study.protocol.model import Seed, Study
-from assist_study.workers import Workers
+from assist_study.protocol.model import Study
+from assist_study.workers import Workers, progress_bar
 
 FORMAT_VERSION = 1
 _Sizes: Any = Annotated[tuple[Annotated[int, Range(2, 500)], ...], Range(1, 20)]
-_Simulations: Any = Annotated[int, Range(10, 10_000)]
-_Seed: Any = Seed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,17 +44,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"an assumption, such as attention=-0.1 for 10%% less productivity; one of {names}",
     )
     add("--simulations", type=int, default=200, metavar="N", help="of each size (default: 200)")
-    add("--seed", type=int, default=0, metavar="S", help="default: 0")
-    add_worker_options(parser)
-    add("--out", type=Path, metavar="DIR", help="a new folder (default: power_001)")
-    add("--json", action="store_true", help="print the results as JSON")
+    add_simulation_options(parser, "power")
 
 
 def run(args: argparse.Namespace) -> int:
     sizes = parse(_Sizes, sorted(set(args.subjects)), "--subjects")
     how = {
-        "simulations": parse(_Simulations, args.simulations, "--simulations"),
-        "seed": parse(_Seed, args.seed, "--seed"),
+        "simulations": in_range(args.simulations, Range(10, 10_000), "--simulations"),
+        "seed": in_range(args.seed, SEEDS, "--seed"),
     }
     workers, study = Workers(args.workers, args.scheduler), read_settings(Study, args.study)
     stated = dict(map(_stated, args.effect))
@@ -79,10 +73,9 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"{args.pilot}: {error}; state it with --effect") from None
     sources = dict.fromkeys(found, source) | dict.fromkeys(stated, "stated")
 
-    tqdm = require("tqdm", "assist power").tqdm
     with result_folder(args.out, "power") as folder:
         total = len(sizes) * args.simulations
-        with tqdm(total=total, unit=" studies", disable=None, leave=False) as bar:
+        with progress_bar(total, "studies") as bar:
             curves = power_curves(
                 study, assumed, sizes, workers=workers, progress=bar.update, **how
             )
@@ -91,21 +84,18 @@ def run(args: argparse.Namespace) -> int:
         page = power_report(curves, assumed, sources, notices, inputs=inputs, **how)
         page.write(folder.draft / "report.html")
     report = folder.path / "report.html"
-    if args.json:
-        print_json(
-            {
-                "version": FORMAT_VERSION,
-                "simulated": True,
-                **how,
-                "assumptions": asdict(assumed),
-                "results": [asdict(point) for point in curves.points],
-                "needed": curves.needed(),
-                "notices": notices,
-                "report": report,
-            }
-        )
-    else:
-        print_lines([*summary_lines(curves, assumed), *notices, f"Report: {report}"])
+    facts = {
+        "version": FORMAT_VERSION,
+        "simulated": True,
+        **how,
+        "assumptions": asdict(assumed),
+        "results": [asdict(point) for point in curves.points],
+        "needed": curves.needed(),
+        "notices": notices,
+        "report": report,
+    }
+    lines = [*summary_lines(curves, assumed), *notices, f"Report: {report}"]
+    print_result(facts, lines, as_json=args.json)
     return 0
 
 

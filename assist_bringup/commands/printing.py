@@ -7,6 +7,13 @@ from collections.abc import Iterable, Mapping
 from assist_common.terminal import printable
 
 
+def print_result(facts: object, lines: Iterable[str], *, as_json: bool) -> None:
+    if as_json:
+        print_json(facts)
+    else:
+        print_lines(lines)
+
+
 def print_lines(lines: Iterable[str]) -> None:
     """Users' text in them stays text."""
     for line in lines:

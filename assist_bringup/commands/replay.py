@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from assist_bringup.commands.period import add_period_options
+from assist_bringup.commands.offline_options import add_period_options
 from assist_bringup.commands.printing import print_json, print_lines
 from assist_common.errors import InputError
 from assist_common.yaml_file import read_settings
@@ -25,25 +25,24 @@ REPORTED_POLICIES = ("random", "longest_idle", "linucb")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", type=Path, metavar="RUN_OR_BAG", help="a run's folder, or a bag")
-    parser.add_argument(
+    add = parser.add_argument
+    add("source", type=Path, metavar="RUN_OR_BAG", help="a run's folder, or a bag")
+    add(
         "--policy",
         action="append",
         default=[],
         metavar="P",
         help="a policy to estimate; repeatable",
     )
-    parser.add_argument(
-        "--settings", type=Path, metavar="FILE", help="YAML with settings under each policy's name"
-    )
+    add("--settings", type=Path, metavar="FILE", help="YAML with settings under each policy's name")
     add_period_options(parser)
-    parser.add_argument(
+    add(
         "--out",
         type=Path,
         metavar="DIR",
         help=f"a new folder for a report; with no --policy it has {', '.join(REPORTED_POLICIES)}",
     )
-    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    add("--json", action="store_true", help="print the results as JSON")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -4,9 +4,9 @@ import argparse
 import os
 from pathlib import Path
 
-from assist_bringup.commands.period import add_period_options
-from assist_bringup.commands.printing import print_json, print_lines
-from assist_data.bag.ration import left_out
+from assist_bringup.commands.offline_options import add_period_options
+from assist_bringup.commands.printing import print_result
+from assist_data.bag.disk_budget import left_out
 from assist_data.output import result_folder
 from assist_server.runs.log import read_run
 from assist_server.runs.outputs import REPORT
@@ -38,10 +38,8 @@ def run(args: argparse.Namespace) -> int:
         "recoveries": len(log.recoveries()),
         "stops": len(log.stops.held) + len(log.stops.lifted),
     }
-    if args.json:
-        losses = {"notes": log.notes, "incomplete": log.incomplete}
-        print_json({"report": path, **counts, "simulated": log.simulated(), **losses})
-    else:
-        shown = ", ".join(f"{name}: {count}" for name, count in counts.items())
-        print_lines([*log.notes, f"Wrote {path} ({shown})."])
+    losses = {"notes": log.notes, "incomplete": log.incomplete}
+    facts = {"report": path, **counts, "simulated": log.simulated(), **losses}
+    shown = ", ".join(f"{name}: {count}" for name, count in counts.items())
+    print_result(facts, [*log.notes, f"Wrote {path} ({shown})."], as_json=args.json)
     return 1 if log.incomplete else 0

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--recoveries", type=int, metavar="N", help="repeat the mission until N are scored")
     add("--speed", type=float, metavar="X", help="times real time; 1 when a human takes part")
     add("--free-running", action="store_true", help="no lockstep: a process for each node")
-    add("--rovers", type=int, metavar="N", help="the number of rovers")
+    add("--rovers", type=int, metavar="N", help="the number of robots")
     add("--policy", metavar="P", help="how operators are chosen; default: the mission's")
     add("--seed", type=int, metavar="S", help="seeds the site, the tasks and the choices")
     add("--out", type=Path, metavar="DIR", help="a new or empty folder; default: runs/run_NNN")

@@ -5,15 +5,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
-from assist_bringup.commands.printing import print_json, print_lines
-from assist_bringup.commands.worker_options import add_worker_options
+from assist_bringup.commands.offline_options import add_simulation_options
+from assist_bringup.commands.printing import print_result
 from assist_common.mission.file import read_mission
-from assist_common.settings import Range, parse
+from assist_common.settings import SEEDS, Range, in_range, parse
 from assist_data.output import result_folder
 from assist_data.table import read_table
 from assist_selector.policies.registry import canonical_name, policy_factory
 from assist_study.export import gather
-from assist_study.protocol.model import Seed
 from assist_study.staffing.recoveries import Recoveries
 from assist_study.staffing.report import staffing_report, summary_lines
 from assist_study.staffing.sweep import AHEAD, Fleet, notices_of, sweep
@@ -21,11 +20,7 @@ from assist_study.workers import Workers
 
 FORMAT_VERSION = 1
 DEFAULT_POLICIES = ("longest_idle", "adaptive", f"adaptive{AHEAD}")  # The last is a run's default.
-_Robots: Any = Annotated[int, Range(1, 2000)]
 _Sizes: Any = Annotated[tuple[Annotated[int, Range(1, 200)], ...], Range(1, 50)]
-_Autonomy: Any = Annotated[float, Range(1, 10**8)]
-_Hours: Any = Annotated[float, Range(0.1, 100_000)]
-_Seed: Any = Seed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,19 +57,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="take qualifications, delays, and limits of rest and recovery from a mission file",
     )
-    add("--seed", type=int, default=0, metavar="S", help="default: 0")
-    add_worker_options(parser)
-    add("--out", type=Path, metavar="DIR", help="a new folder (default: staffing_001)")
-    add("--json", action="store_true", help="print the results as JSON")
+    add_simulation_options(parser, "staffing")
 
 
 def run(args: argparse.Namespace) -> int:
     sizes = parse(_Sizes, sorted(set(args.operators)), "--operators")
     question = {
-        "robots": parse(_Robots, args.robots, "--robots"),
-        "autonomy_s": parse(_Autonomy, args.autonomy_s, "--autonomy-s"),
-        "hours": parse(_Hours, args.hours, "--hours"),
-        "seed": parse(_Seed, args.seed, "--seed"),
+        "robots": in_range(args.robots, Range(1, 2000), "--robots"),
+        "autonomy_s": in_range(args.autonomy_s, Range(1, 10**8), "--autonomy-s"),
+        "hours": in_range(args.hours, Range(0.1, 100_000), "--hours"),
+        "seed": in_range(args.seed, SEEDS, "--seed"),
     }
     workers = Workers(args.workers, args.scheduler)
     mission = read_mission(args.mission) if args.mission else None
@@ -82,7 +74,8 @@ def run(args: argparse.Namespace) -> int:
     policies = {}
     for given in args.policy or DEFAULT_POLICIES:
         name = canonical_name(given.removesuffix(AHEAD))
-        policies[name + AHEAD * given.endswith(AHEAD)] = policy_factory(name, settings.get(name))
+        label = name + AHEAD if given.endswith(AHEAD) else name
+        policies[label] = policy_factory(name, settings.get(name))
     for make in policies.values():
         make()
     recoveries, notices = _read(args.table)
@@ -94,19 +87,16 @@ def run(args: argparse.Namespace) -> int:
         inputs = [args.table, *filter(None, [args.mission])]
         staffing_report(fleet, results, notices, inputs).write(folder.draft / "report.html")
     report = folder.path / "report.html"
-    if args.json:
-        print_json(
-            {
-                "version": FORMAT_VERSION,
-                "simulated": recoveries.simulated,
-                **question,
-                "results": [asdict(result) for result in results],
-                "notices": notices,
-                "report": report,
-            }
-        )
-    else:
-        print_lines([*summary_lines(fleet, results), *notices, f"Report: {report}"])
+    facts = {
+        "version": FORMAT_VERSION,
+        "simulated": recoveries.simulated,
+        **question,
+        "results": [asdict(result) for result in results],
+        "notices": notices,
+        "report": report,
+    }
+    lines = [*summary_lines(fleet, results), *notices, f"Report: {report}"]
+    print_result(facts, lines, as_json=args.json)
     return 0
 
 

@@ -5,7 +5,7 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
-from assist_bringup.commands.printing import print_json, print_lines
+from assist_bringup.commands.printing import print_result
 from assist_common.errors import AssistError, InputError
 from assist_common.mission.file import read_mission
 from assist_common.records import Stop
@@ -59,10 +59,6 @@ def store(args: argparse.Namespace, robots: list[str], news: StopBook) -> None:
     if not taken:
         say("stored, but the selector is not running or cannot write; it takes this when it can")
     held = stops_in(args.state, robots).held.values()
-    if args.json:
-        print_json({"taken": taken, "stops": [asdict(stop) for stop in held]})
-    else:
-        lines = [f"Lifted: {described(stop)}" for stop in news.lifted.values()]
-        print_lines(
-            lines + ([f"Stopped: {described(s)}" for s in held] or ["No stop is in force."])
-        )
+    lines = [f"Lifted: {described(stop)}" for stop in news.lifted.values()]
+    lines += [f"Stopped: {described(stop)}" for stop in held] or ["No stop is in force."]
+    print_result({"taken": taken, "stops": list(map(asdict, held))}, lines, as_json=args.json)

@@ -6,7 +6,7 @@ import math
 from pathlib import Path
 from typing import Annotated, Any
 
-from assist_common.settings import Range, parse
+from assist_common.settings import Range, Seed, parse
 from assist_data.output import result_folder
 from assist_sim.site.dem import open_dem
 from assist_sim.site.picture import preview
@@ -17,7 +17,7 @@ _LIMITS: dict[str, Any] = {
     "span": Annotated[float, Range(1, 1e6)],
     "roughness": Annotated[float, Range(0, 10)],
     "pixel_size": Annotated[float, Range(0.005, 1e5)] | None,
-    "seed": Annotated[int, Range(0, 2**32 - 1)],
+    "seed": Seed,
 }
 
 

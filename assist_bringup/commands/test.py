@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("the tests are not installed; run ./assist test in a checkout")
     environment = prepare_runtime().environment()
     if args.tests:
-        return int(bool(subprocess.run(["pytest", *args.tests], env=environment).returncode))
+        return 1 if subprocess.run(["pytest", *args.tests], env=environment).returncode else 0
     with ThreadPoolExecutor(1) as beside:  # The live tests mostly wait, so the rest run meanwhile.
         checks = beside.submit(list, _run_checks(environment))
         say(f"{_LIVE}; the other checks run beside it, and print afterwards")
@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
         failed += [command] if check.returncode else []
     if failed:
         say(f"failed: {', '.join(failed)}")
-    return int(bool(failed))
+    return 1 if failed else 0
 
 
 def _run_checks(environment: Mapping[str, str]) -> Iterator[subprocess.CompletedProcess[str]]:

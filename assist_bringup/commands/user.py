@@ -5,7 +5,7 @@ import sys
 from getpass import getpass
 from pathlib import Path
 
-from assist_bringup.commands.printing import print_json, print_lines
+from assist_bringup.commands.printing import print_result
 from assist_common.errors import InputError
 from assist_common.settings import suggest
 from assist_common.terminal import say
@@ -48,10 +48,8 @@ def run(args: argparse.Namespace) -> int:
 
 def _list(users: dict[str, User], *, as_json: bool) -> None:
     roles = sorted((name, user.role) for name, user in users.items())
-    if as_json:
-        print_json({"users": [{"name": name, "role": role} for name, role in roles]})
-    else:
-        print_lines(f"{name}  {role}" for name, role in roles)
+    facts = {"users": [{"name": name, "role": role} for name, role in roles]}
+    print_result(facts, (f"{name}  {role}" for name, role in roles), as_json=as_json)
 
 
 def _check(args: argparse.Namespace, users: dict[str, User]) -> None:

@@ -1,1 +1,1 @@
-"""The process list as `ros2 launch` actions, with the system's Gazebo and rqt."""
+"""What the launch files do: the overseer as a launch action, with the system's Gazebo and rqt."""

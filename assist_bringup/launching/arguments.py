@@ -22,7 +22,7 @@ ARGUMENTS = {
     "gui": ("true", "Open Gazebo's own window."),
     "rviz": ("false", "Open RViz, with the rovers, terrain, routes, goals and who has control."),
     "headless": ("false", "Open no window at all, and seat nobody."),
-    "rovers": ("", "The number of rovers; empty for the mission's."),
+    "rovers": ("", "The number of robots; empty for the mission's."),
     "policy": ("", "How operators are chosen; empty for the mission's."),
     "seed": ("", "Seeds the site, the tasks and the choices; empty for the mission's."),
     "recoveries": ("", "Repeat the mission until so many are scored; empty for the mission's."),

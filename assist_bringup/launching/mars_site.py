@@ -60,7 +60,7 @@ def mission_actions(context: Any) -> list[Any]:
     )
     runner = LaunchRunner(out, namespace, configurations)
     if needs_screen:
-        gazebo["DISPLAY"] = start_xvfb({**os.environ, **runner.mark(Stage.SCREEN)})[1]
+        gazebo["DISPLAY"] = start_xvfb({**os.environ, **runner.mark(Stage.SCREEN)}).display
     processes = [
         replace(p, environment={**gazebo, **p.environment}) if p.command else p for p in processes
     ]

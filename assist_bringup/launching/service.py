@@ -29,7 +29,7 @@ SERVICE_ARGUMENTS: dict[str, tuple[str | None, str]] = {
     "mission": (None, "The mission file; SIGHUP reads it again."),
     "state": (None, "The folder to carry on from."),
     **WEB_ARGUMENTS,
-    "only": ("", "Start only these parts or rovers, separated by commas; empty for all."),
+    "only": ("", "Start only these parts or robots, separated by commas; empty for all."),
     "hang_limit": ARGUMENTS["hang_limit"],
     "namespace": ARGUMENTS["namespace"],
     "network": ARGUMENTS["network"],
@@ -57,7 +57,7 @@ def service_actions(context: Any) -> list[Any]:
     if service.mission.simulated_rovers:
         gazebo = gazebo_environment(needs_screen=True)
     if service.mission.simulated_rovers and system_gazebo() == "classic":
-        gazebo["DISPLAY"] = start_xvfb({**os.environ, **runner.mark(Stage.SCREEN)})[1]
+        gazebo["DISPLAY"] = start_xvfb({**os.environ, **runner.mark(Stage.SCREEN)}).display
     ros["ROS_DOMAIN_ID"] = os.environ.get("ROS_DOMAIN_ID") or "0"
     ros["RMW_IMPLEMENTATION"] = os.environ.get("RMW_IMPLEMENTATION", "")
     write_ros_env(service.folder, ros)

@@ -49,7 +49,7 @@ class _Side(RosPart, ABC):
     def step(self, executor: Executor) -> None:
         try:
             letters = self._swap()
-        except (EOFError, ConnectionError):  # The runner starts it again, or ends the run.
+        except (EOFError, ConnectionError):  # The overseer starts it again, or ends the run.
             self._link = letters = None
         due = time.monotonic() - self._listened_s > _LISTEN_S
         if due:

@@ -49,7 +49,7 @@ class Process:
 
     @property
     def ros_name(self) -> str:
-        """A name for a node that runs once for each rover; others keep their own."""
+        """A name for a node that runs once for each robot; others keep their own."""
         return self.name if "rover" in self.parameters else ""
 
 
@@ -85,7 +85,7 @@ def service_list(
     web: Endpoint | None = None,
     wanted: Sequence[str] = (),
 ) -> list[Process]:
-    """As for a run, but external rovers share one router, and the watch goes with the selector.
+    """As for a run, but external robots share one router, and the watch goes with the selector.
 
     `wanted` is as for `only`.
     """
@@ -132,7 +132,7 @@ def check_parts(mission: Mission, wanted: Sequence[str]) -> None:
 
 
 def only(processes: Sequence[Process], wanted: Sequence[str]) -> list[Process]:
-    """Those whose part or rover is wanted, the watch, which tells when to end, and any server."""
+    """Those whose part or robot is wanted, the watch, which tells when to end, and any server."""
     return [p for p in processes if not wanted or _labels(p) & {*wanted, "watch", "web"}]
 
 

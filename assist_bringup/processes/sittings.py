@@ -36,7 +36,8 @@ def sit(
 ) -> int:
     """The exit status is 0 once nothing is left."""
     home, trials = out / team.id, protocol.study.trials
-    who = f"{'simulated ' * team.simulated}{'team' if team.policies else 'subject'} {team.id}"
+    kind = "team" if team.policies else "subject"
+    who = f"simulated {kind} {team.id}" if team.simulated else f"{kind} {team.id}"
     sensors = {member.id: each for member, each in zip(team.members, sources, strict=False)}
     with folder.locked(home, wait=False) as held:
         if not held and not team.simulated:
@@ -60,7 +61,8 @@ def sit(
             running.write_results(last, status)
             before, progress = part, _progress(home)
             part = next_part(protocol, team, progress)
-            status = status or int(part == before)
+            if part == before:
+                status = status or 1
     again = "the same command" if team.simulated else f"--subject {team.id}"
     cure = f"; resume with {again}" if part else ""
     say(f"{who} has finished {progress.trials_done} of {trials} trials{cure}")

@@ -1,4 +1,4 @@
-"""track.csv, from which the report draws where the rovers went."""
+"""track.csv, from which the report draws where the robots went."""
 
 import math
 from pathlib import Path
@@ -14,7 +14,7 @@ _HEADER = b"time_s,rover,x_m,y_m,mode\n"
 
 
 class Track:
-    """A `bounded` one spends few rows on a rover at rest, and drops its older half when full."""
+    """A `bounded` one spends few rows on a robot at rest, and drops its older half when full."""
 
     def __init__(self, folder: Path, *, bounded: bool) -> None:
         self._path = folder / FILE_NAME

@@ -26,11 +26,11 @@ _ENDINGS: dict[str, str] = {
     Ending.TIMEOUT: "{who} did not answer",
     Ending.LOST: "contact with {who} was lost",
     Ending.REVOKED: "the request was taken back from {who}",
-    Ending.WITHDRAWN: "the rover withdrew its request",
+    Ending.WITHDRAWN: "the robot withdrew its request",
     Ending.EXPIRED: "nobody took the request in time",
     Ending.PASSED: "{who} passed the request on",
     Ending.ON_SITE: "{who} says that someone must come on site",
-    Ending.UNSCORED: "the rover did not score the work of {who}",
+    Ending.UNSCORED: "the robot did not score the work of {who}",
 }
 
 
@@ -45,7 +45,7 @@ class Watch:
         self._since_s = math.inf if resumed else -math.inf
         self._decisions = self._outcomes = self._recoveries = 0
         self._counted = 0  # By the selector, which also saw those that an earlier watch told of.
-        self._told: dict[str, str] = {}  # Each rover's latest request that was announced.
+        self._told: dict[str, str] = {}  # Each robot's latest request that was announced.
         self._notes: dict[str, str] = {}
         self._plans: dict[str, Plan] = {}
         self._stops: tuple[Stop, ...] = ()

@@ -68,7 +68,7 @@ class WatchNode(Part):
             if status.level != ERROR:
                 self._errors.discard(status.name)
             elif status.name not in self._errors and f"/{RUNNER}: " not in status.name:
-                self._errors.add(status.name)  # A runner prints its own.
+                self._errors.add(status.name)  # An overseer prints its own.
                 _print(printable(f"ERROR {status.name}: {status.message:.700}"))
 
     def _store_activity(self) -> None:

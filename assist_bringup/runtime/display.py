@@ -3,16 +3,22 @@
 import os
 import subprocess
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from assist_common.errors import AssistError
+
+
+class VirtualScreen(NamedTuple):
+    server: subprocess.Popen[str]
+    display: str  # The value of DISPLAY.
 
 
 def has_display() -> bool:
     return any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
 
 
-def start_xvfb(environment: Mapping[str, str]) -> tuple[subprocess.Popen[str], str]:
-    """A running Xvfb, and its value of DISPLAY. It opens no port and leaves no socket file."""
+def start_xvfb(environment: Mapping[str, str]) -> VirtualScreen:
+    """It opens no port and leaves no socket file."""
     options = "-displayfd 1 -screen 0 1366x768x24 -nolisten tcp -nolisten unix -noreset"
     server = subprocess.Popen(
         ["Xvfb", *options.split()],
@@ -25,4 +31,4 @@ def start_xvfb(environment: Mapping[str, str]) -> tuple[subprocess.Popen[str], s
     number = server.stdout.readline().strip() if server.stdout else ""
     if not number:
         raise AssistError(f"Xvfb exited with status {server.wait()}; run it by hand to see why")
-    return server, f":{number}"
+    return VirtualScreen(server, f":{number}")

@@ -1,4 +1,4 @@
-"""The runner watches every other process. Under systemd, systemd watches the runner."""
+"""The overseer watches every other process. Under systemd, systemd watches the overseer."""
 
 import os
 import socket

@@ -11,7 +11,7 @@ from assist_common.mission.record import RecordSettings
 from assist_common.mission.site import SiteSettings
 from assist_common.mission.team import Operator, Rover
 from assist_common.mission.work import Goal
-from assist_common.settings import Name, Range, Text, suggest
+from assist_common.settings import Name, Range, Seed, Text, suggest
 
 SECONDS = Range(0.1, 86_400)
 Seconds = Annotated[float, SECONDS]
@@ -33,7 +33,7 @@ class HelpSettings:
 class Mission:
     version: Literal[1] = 1
     name: Text = "Mission"
-    seed: Annotated[int, Range(0, 2**32 - 1)] = 0
+    seed: Seed = 0
     recoveries: Annotated[int, Range(0, 10**7)] = 0  # Repeat until so many; 0 runs it once.
     policy: Text = "adaptive"
     policy_settings: dict[str, Any] = field(default_factory=dict)
@@ -59,7 +59,7 @@ class Mission:
                 "list fewer, and repeat them with `recoveries`"
             )
         if self.simulated_rovers and not self.goals:
-            raise InputError("goals: missing; add one, or mark every rover as external: true")
+            raise InputError("goals: missing; add one, or mark every robot as external: true")
 
     @property
     def simulated_rovers(self) -> tuple[Rover, ...]:
@@ -69,5 +69,5 @@ class Mission:
     def rover(self, rover_id: str) -> Rover:
         rovers = {rover.id: rover for rover in self.rovers}
         if rover_id not in rovers:
-            raise InputError(f"the mission has no rover {rover_id}; {suggest(rover_id, rovers)}")
+            raise InputError(f"the mission has no robot {rover_id}; {suggest(rover_id, rovers)}")
         return rovers[rover_id]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
-from assist_common.settings import Name, Range
+from assist_common.settings import Name, Range, Seed
 
 Position = Annotated[tuple[float, ...], Range(2, 2)]
 
@@ -12,5 +12,5 @@ Position = Annotated[tuple[float, ...], Range(2, 2)]
 @dataclass(frozen=True, kw_only=True)
 class SiteSettings:
     path: Path | None = None  # Made by `assist terrain`; None generates one from the seed.
-    seed: Annotated[int, Range(0, 2**32 - 1)] | None = None  # None takes the mission's.
+    seed: Seed | None = None  # None takes the mission's.
     places: Annotated[dict[Name, Position], Range(0, 100)] = field(default_factory=dict)

@@ -37,7 +37,7 @@ class Rover:
     picture_stop_s: Annotated[float, Range(0.05, 3600)] = 2.0
     creep_speed_mps: Annotated[float, Range(0, 20)] = 0.1  # Without a picture; 0 forbids it.
     max_side_mps: Annotated[float, Range(0, 20)] = 0.0
-    operator_speed_mps: Limit = None  # None leaves operators the rover's own limit.
+    operator_speed_mps: Limit = None  # None leaves operators the robot's own limit.
     operator_turn_rps: Limit = None
     operator_acceleration_mps2: Limit = None
     operator_turn_acceleration_rps2: Limit = None
@@ -98,4 +98,4 @@ class Operator:
 
     def __post_init__(self) -> None:
         if self.id == AUTONOMY:
-            raise InputError(f"id: {AUTONOMY} stands for the rover itself; choose another")
+            raise InputError(f"id: {AUTONOMY} stands for the robot itself; choose another")

@@ -1,6 +1,5 @@
 """The `goals` section: goals hold tasks, and tasks hold subtasks."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -36,9 +35,11 @@ class Goal:
     tasks: Annotated[tuple[Task, ...], Range(1, 100)]
 
 
-def listed_subtasks(goals: tuple[Goal, ...]) -> Iterator[tuple[str, SubtaskSettings]]:
-    """In order, each with its place in the file."""
-    for g, goal in enumerate(goals):
-        for t, task in enumerate(goal.tasks):
-            for s, subtask in enumerate(task.subtasks):
-                yield f"goals[{g}].tasks[{t}].subtasks[{s}]", subtask
+def listed_subtasks(goals: tuple[Goal, ...]) -> dict[str, SubtaskSettings]:
+    """In order, by their place in the file."""
+    return {
+        f"goals[{g}].tasks[{t}].subtasks[{s}]": subtask
+        for g, goal in enumerate(goals)
+        for t, task in enumerate(goal.tasks)
+        for s, subtask in enumerate(task.subtasks)
+    }

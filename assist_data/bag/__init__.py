@@ -1,1 +1,1 @@
-"""Writing and reading rosbag2 bags without rosbag2."""
+"""Bags in the format of rosbag2: writing, rotating, reading and upgrading them without it."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from assist_common import topics
 from assist_common.topics import Delivery, Topic
@@ -32,7 +32,10 @@ class Channel:
     gist: Callable[[bytes], object] | None = None
 
 
-Message = tuple[Channel, int, bytes]  # With its time in ns.
+class Message(NamedTuple):
+    channel: Channel
+    time_ns: int
+    data: bytes
 
 
 def rank_of(topic: Topic[Any]) -> Rank:

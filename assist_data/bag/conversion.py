@@ -49,11 +49,11 @@ def _converted(reader: BagReader) -> Iterator[Message]:
         if message.data is None:
             continue
         if not topic.type_name.startswith(codec.OURS):
-            yield _channel(topic), message.time_ns, message.data
+            yield Message(_channel(topic), message.time_ns, message.data)
         elif (record := reader.record_of(message)) is not None:
             if isinstance(record, RunInfo):
                 record = replace(record, format_version=FORMAT_VERSION)
-            yield _channel(topic), message.time_ns, codec.encode(record)
+            yield Message(_channel(topic), message.time_ns, codec.encode(record))
 
 
 @cache

@@ -20,9 +20,9 @@ from assist_common.errors import InputError
 from assist_common.records import FORMAT_VERSION
 from assist_common.topics import Topic
 from assist_data.bag import codec, upgrades
+from assist_data.bag.disk_budget import left_out
 from assist_data.bag.metadata import METADATA, in_order
 from assist_data.bag.names import live_name
-from assist_data.bag.ration import left_out
 from assist_data.bag.storage import SUFFIXES, read_split
 from assist_data.bag.stored import DamageError, Stored
 

@@ -46,7 +46,7 @@ _ROVER: tuple[Topic[Any], ...] = (
 
 
 def recorded_cameras(mission: Mission) -> list[tuple[str, Topic[Any]]]:
-    """Each with its rover."""
+    """Each with its robot."""
     rovers = mission.rovers if mission.record.bag and mission.record.camera else ()
     return [(rover.id, camera) for rover in rovers for camera in robot_topics.cameras(rover)]
 

@@ -13,8 +13,8 @@ from assist_common.errors import AssistError
 from assist_common.mission.record import RecordSettings
 from assist_common.topics import Delivery
 from assist_data.bag.channel import Channel, Message
+from assist_data.bag.disk_budget import size_of
 from assist_data.bag.metadata import METADATA, close_bag
-from assist_data.bag.ration import size_of
 from assist_data.bag.retention import erase_physiology
 from assist_data.bag.writer import BagWriter, RecordingError
 
@@ -57,8 +57,10 @@ class RotatingBags:
         now_s = time.monotonic()
         if now_s - self._tidied_s >= TIDY_S:
             self._tidy()
-        first_ns = messages[0][1] if messages else time.time_ns()
-        writer.write([*((channel, first_ns, data) for channel, data in repeats.items()), *messages])
+        first_ns = messages[0].time_ns if messages else time.time_ns()
+        writer.write(
+            [*(Message(channel, first_ns, data) for channel, data in repeats.items()), *messages]
+        )
         self._repeats = {}
         full = size_of(self._bag) >= BAG_SHARE * self._settings.max_disk_gb * 1e9
         if full or now_s - self._begun_s >= self._settings.rotate_s:

@@ -18,7 +18,7 @@ def to_jpeg(frame: Frame) -> bytes:
 
 
 class AroundRequests(Generic[T]):
-    """Holds each rover's latest frames back, and lets through those near one of its requests."""
+    """Holds each robot's latest frames back, and lets through those near one of its requests."""
 
     def __init__(self) -> None:
         self._frames: dict[str, deque[tuple[float, T]]] = defaultdict(deque)
@@ -26,7 +26,7 @@ class AroundRequests(Generic[T]):
         self._asked_s: dict[str, float] = {}
 
     def hear(self, asking: Collection[str], now_s: float) -> None:
-        """`asking` has the rovers whose requests are open now."""
+        """`asking` has the robots whose requests are open now."""
         self._asked_s |= dict.fromkeys([*self._asking, *asking], now_s)
         self._asking = set(asking)
 

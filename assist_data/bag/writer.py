@@ -15,7 +15,7 @@ import yaml
 from assist_common.errors import AssistError
 from assist_data.bag import metadata
 from assist_data.bag.channel import Channel, Message
-from assist_data.bag.ration import Ration
+from assist_data.bag.disk_budget import DiskBudget
 
 # With a log, a power cut loses at most what came since the last checkpoint, and damages nothing.
 _DURABLE = (
@@ -61,19 +61,19 @@ class BagWriter:
     ) -> None:
         self._folder, self._channels, self._stem = folder, channels, stem or folder.name
         self._numbers: dict[Channel, int] = {}
-        self._ration = Ration(folder, max_bytes)
+        self._budget = DiskBudget(folder, max_bytes)
         self._db: sqlite3.Connection | None = None
 
     @property
     def problem(self) -> str:
         """What is being left out, and why."""
-        return self._ration.problem
+        return self._budget.problem
 
     def write(self, messages: Sequence[Message]) -> None:
         """Store all that the bag has room for, or none."""
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
-            messages = self._ration.allowed(messages)
+            messages = self._budget.allowed(messages)
             self._db = self._db or self._open()
             self._declare(self._db, [*self._channels, *(channel for channel, _, _ in messages)])
             self._channels = ()

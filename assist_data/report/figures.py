@@ -17,6 +17,7 @@ MAX_VECTOR_POINTS = 5000
 # Okabe and Ito's palette, which people with colour blindness can tell apart; yellow comes last.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222", "#b8ad1f")
 GREY = "#8a8f98"
+BESIDE = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}  # For a legend.
 _DASHES = ("-", "--", "-.", ":", (0, (6, 1, 1, 1, 1, 1)))
 _MARKERS = "os^Dv<>PX"
 _STYLE: Any = {

@@ -5,7 +5,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -35,6 +35,14 @@ class Tries:
     duration_s: Array
 
 
+class Appraisals(NamedTuple):
+    """Each is (team, candidate)."""
+
+    estimates: Array
+    uncertainties: Array
+    probabilities: Array
+
+
 class Learner(ABC):
     """The same rule applied to independent teams."""
 
@@ -46,8 +54,7 @@ class Learner(ABC):
         """
 
     @abstractmethod
-    def appraise(self, round_: Round) -> tuple[Array, Array, Array]:
-        """Estimates, uncertainties and probabilities, each (team, candidate)."""
+    def appraise(self, round_: Round) -> Appraisals: ...
 
     @abstractmethod
     def learn(self, round_: Round, result: Tries) -> None: ...
@@ -123,8 +130,8 @@ def share_the_best(index: Array, scale: Array) -> Array:
     return best / best.sum(axis=-1, keepdims=True)
 
 
-def grown(array: Array, shape: Sequence[int], fill: float = 0.0) -> Array:
+def grown(array: Array, shape: Sequence[int]) -> Array:
     """`array` in the leading corner of a larger one."""
-    larger = np.full(shape, fill, array.dtype)
+    larger = np.zeros(shape, array.dtype)
     larger[tuple(slice(size) for size in array.shape)] = array
     return larger

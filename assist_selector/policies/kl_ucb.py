@@ -11,6 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from assist_selector.policies.arrays import (
+    Appraisals,
     Array,
     ArrayPolicy,
     Learner,
@@ -51,7 +52,7 @@ class KlUcbLearner(Learner):
         self.counts = grown(self.counts, shape)
         self._bounds = grown(self._bounds, shape[:2])
 
-    def appraise(self, round_: Round) -> tuple[Array, Array, Array]:
+    def appraise(self, round_: Round) -> Appraisals:
         counts = self.counts[:, round_.task]
         log_time = np.log(np.maximum(counts.sum(axis=1, keepdims=True), 2))
         tried = counts[:, round_.seats] > 0
@@ -62,7 +63,7 @@ class KlUcbLearner(Learner):
         index = upper_bound(rewards / np.where(bound > 0, bound, 1), weights, log_time / kept)
         mean = np.where(tried, (weights * rewards).sum(axis=-1), np.nan)
         chances = share_the_best(np.where(tried, index, 2.0), 1000.0)
-        return mean, np.full(mean.shape, np.nan), chances
+        return Appraisals(mean, np.full(mean.shape, np.nan), chances)
 
     def learn(self, round_: Round, result: Tries) -> None:
         seats = round_.seats[result.chosen]
@@ -87,5 +88,5 @@ class KlUcb(ArrayPolicy[KlUcbLearner]):
         count = self._learner.counts[0, round_.task, round_.seats[candidate]]
         if count == 0:
             return f"not yet tried on {task_type}"
-        mean = self._learner.appraise(round_)[0][0, candidate]
+        mean = self._learner.appraise(round_).estimates[0, candidate]
         return f"mean productivity {mean:.3g} on {task_type}, asked {count} times"

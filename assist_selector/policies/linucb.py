@@ -14,6 +14,7 @@ import numpy as np
 
 from assist_common.settings import Range
 from assist_selector.policies.arrays import (
+    Appraisals,
     Array,
     ArrayPolicy,
     Learner,
@@ -50,14 +51,15 @@ class LinUcbLearner(Learner):
         self._moments = self._moments.grown(teams, 1 + len(self._columns))
         self._rewards = grown(self._rewards, (2, teams, tasks))
 
-    def appraise(self, round_: Round) -> tuple[Array, Array, Array]:
+    def appraise(self, round_: Round) -> Appraisals:
         _, shared, personal = self._features(round_)
         forecast = self._bandit(round_.task).forecast(round_.seats, shared, personal)
         count, total = self._rewards[:, :, round_.task, None]
         unit = np.where((total > 0) & self._settings.scaled, total / np.maximum(count, 1), 1.0)
         estimate = forecast.mean
         width = unit * np.sqrt(np.maximum(forecast.variance, 0))
-        return estimate, width, share_the_best(estimate + self._settings.alpha * width, unit)
+        chances = share_the_best(estimate + self._settings.alpha * width, unit)
+        return Appraisals(estimate, width, chances)
 
     def learn(self, round_: Round, result: Tries) -> None:
         self._moments, shared, personal = self._features(round_)

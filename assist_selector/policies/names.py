@@ -2,12 +2,18 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from assist_selector.policies.base import Lesson, Situation
 
 MAX_MAGNITUDE = 1e60  # A larger number counts as missing.
-# The task type, the difficulty, each candidate's seat, and their readings with NaN for none.
-Numbers = tuple[int, float, list[int], list[list[float]]]
+
+
+class Numbers(NamedTuple):
+    task: int
+    difficulty: float
+    seats: list[int]  # Each candidate's.
+    readings: list[list[float]]  # By candidate and indicator; NaN for none.
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class Names:
 
     def numbers(self, situation: Situation) -> Numbers:
         candidates, names, missing = situation.candidates, self.indicators, math.nan
-        return (
+        return Numbers(
             self.tasks[situation.task_type],
             situation.difficulty if abs(situation.difficulty) < MAX_MAGNITUDE else missing,
             [self.operators[operator] for operator in candidates],

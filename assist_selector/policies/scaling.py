@@ -31,7 +31,7 @@ class Moments:
         deviations = np.where(known, values - self.mean[:, None], 0.0)
         count = self.count + known.sum(axis=1)
         shift = deviations.sum(axis=1) / np.maximum(count, 1)
-        remaining = (deviations - shift[:, None]) * known
+        remaining = np.where(known, deviations - shift[:, None], 0.0)
         squares = self.squares + self.count * shift**2 + (remaining**2).sum(axis=1)
         return Moments(count, self.mean + shift, squares)
 

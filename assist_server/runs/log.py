@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from assist_common import topics
 from assist_common.errors import InputError
@@ -34,6 +34,16 @@ _TOPICS: tuple[topics.Topic[Any], ...] = (
     topics.DECISIONS,
     topics.OUTCOMES,
 )
+
+
+class Offer(NamedTuple):
+    decision: Decision
+    outcome: Outcome | None  # None while it is open.
+
+
+class Recovery(NamedTuple):
+    decision: Decision
+    outcome: Outcome
 
 
 @dataclass
@@ -106,13 +116,13 @@ class RunLog:
             if entry.final:
                 self.requests.pop(entry.request_id, None)
 
-    def offers(self) -> list[tuple[Decision, Outcome | None]]:
+    def offers(self) -> list[Offer]:
         """Every decision in order, with its outcome if it has one."""
         endings = {outcome.decision_id: outcome for outcome in self.outcomes.values()}
-        return [(self.decisions[number], endings.get(number)) for number in sorted(self.decisions)]
+        return [Offer(self.decisions[n], endings.get(n)) for n in sorted(self.decisions)]
 
-    def recoveries(self) -> list[tuple[Decision, Outcome]]:
-        return [(d, o) for d, o in self.offers() if o and o.ending in SCORED_ENDINGS]
+    def recoveries(self) -> list[Recovery]:
+        return [Recovery(d, o) for d, o in self.offers() if o and o.ending in SCORED_ENDINGS]
 
     def simulated(self) -> list[str]:
         return sorted({d.operator for d in self.decisions.values() if d.simulated})

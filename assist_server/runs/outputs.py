@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from assist_common.errors import AssistError
+from assist_data.bag.disk_budget import left_out
 from assist_data.bag.metadata import METADATA, close_bag
-from assist_data.bag.ration import left_out
 from assist_data.table import RUN_TABLE, write_table
 from assist_selector import journal
 from assist_selector.prior import recovery_rows

@@ -26,7 +26,8 @@ class StopLog:
         if entry.stamp_s >= self._period.until_s:
             return
         if isinstance(entry, Stop):
-            self.held += [entry] * (entry not in self.held)
+            if entry not in self.held:
+                self.held.append(entry)
         elif isinstance(entry, Release):
             self._lift([stop for stop in self.held if includes(entry.stops, stop)], entry)
         elif entry.action == "stop":  # A journal of version 1 has only orders.

@@ -1,1 +1,1 @@
-"""The nodes that give both Gazebos the same ROS topics."""
+"""The nodes that give every version of Gazebo the same ROS topics."""

@@ -47,7 +47,7 @@ class Bridge(Part, ABC):
         self._expected_s = max(self._expected_s, self.bus.steady_s() + _SILENCE_S)
 
     def hear_simulator(self, *_: object) -> None:
-        """Gazebo is alive, though it may be paused. The runner ends a run in which it is not."""
+        """Gazebo is alive, though it may be paused. The overseer ends a run in which it is not."""
         self.pulse.send(Sign.SIMULATOR_ALIVE)
 
     def close(self) -> None:

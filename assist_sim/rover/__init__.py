@@ -1,1 +1,1 @@
-"""The simulated rover: its drive, arm and frames, and the node that runs its executive."""
+"""The simulated rover: its drive, arm, executive, frames and markers for RViz."""

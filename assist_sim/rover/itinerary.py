@@ -17,7 +17,7 @@ def lap_subtasks(
 ) -> tuple[Subtask, ...]:
     """Where the file leaves a difficulty open, each of the three comes once in three laps."""
     subtasks = []
-    for index, (where, settings) in enumerate(listed_subtasks(mission.goals), 1):
+    for index, (where, settings) in enumerate(listed_subtasks(mission.goals).items(), 1):
         task = require_task(settings.type, f"{where}.type")
         order = generator(mission.seed, rover.id, index, (lap - 1) // 3).permutation(3)
         rng = generator(mission.seed, rover.id, "subtask", lap, index)

@@ -30,7 +30,7 @@ def site_for(mission: Mission) -> Site:
             )
     site = replace(site, places={**site.places, **added})
     site.start_poses(len(mission.simulated_rovers))
-    for where, subtask in listed_subtasks(mission.goals):
+    for where, subtask in listed_subtasks(mission.goals).items():
         if subtask.to is not None and subtask.to not in site.places:
             cure = suggest(subtask.to, site.places)
             raise InputError(f"{where}.to: the site has no place {subtask.to}; {cure}")

@@ -10,7 +10,7 @@ import numpy as np
 
 from assist_common.errors import InputError
 from assist_common.mission.site import Position
-from assist_common.settings import Name, Range, Share, parse
+from assist_common.settings import Name, Range, Seed, Share, parse
 from assist_sim.site.model import SAMPLES, Grid, Place, Site
 from assist_tasks.ground import Obstacle, Sand
 
@@ -41,7 +41,7 @@ class _Sand:
 class _Layout:
     version: int
     size_m: Annotated[float, Range(20, 200)]
-    seed: Annotated[int, Range(0, 2**32 - 1)]
+    seed: Seed
     places: Annotated[dict[Name, Position], Range(1, 100)]
     habitat: _Obstacle
     rocks: Annotated[tuple[_Obstacle, ...], Range(0, 1000)]

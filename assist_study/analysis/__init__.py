@@ -1,1 +1,1 @@
-"""The paper's questions about a table: our answers, and the paper's own model beside them."""
+"""A table's analysis: the paper's questions and model, and the policies of a team study."""

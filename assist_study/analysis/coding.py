@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assist_common.errors import InputError
-from assist_study.analysis.formula import PRACTICE, Formula, parts_of
+from assist_study.analysis.formula import PRACTICE, Formula, column_of, function_of
 from assist_study.analysis.linear import Array, Term, own_means, products
 from assist_study.analysis.trials import Trials
 
@@ -57,7 +57,7 @@ class Coding:
 def coding_of(trials: Trials, formula: Formula) -> Coding:
     rows = np.ones(len(trials.operators), bool)
     for name in {formula.outcome, *formula.variables} - {PRACTICE}:
-        values = trials.columns[parts_of(name)[1]]
+        values = trials.columns[column_of(name)]
         rows &= ~np.isnan(values) if values.dtype.kind == "f" else values != ""
     operators, groups = np.unique(trials.groups[rows], return_inverse=True)
     if len(operators) < 2:
@@ -80,7 +80,7 @@ def coding_of(trials: Trials, formula: Formula) -> Coding:
 def _variable(trials: Trials, rows: Array, groups: Array, name: str) -> Variable:
     if name == PRACTICE:
         return Variable(_practice(trials.trial[rows], trials.training[rows]))
-    function, column = parts_of(name)
+    function, column = function_of(name), column_of(name)
     values = trials.columns[column][rows]
     if values.dtype.kind != "f" and function not in ("", "factor"):
         raise InputError(f"{name}: {column} holds text; use it without {function}")

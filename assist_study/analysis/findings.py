@@ -8,7 +8,7 @@ import numpy as np
 from assist_study.analysis.answers import Answer, from_individuals, from_terms
 from assist_study.analysis.coding import coding_of
 from assist_study.analysis.design import MAX_LEVELS
-from assist_study.analysis.formula import PRACTICE, Formula, parts_of
+from assist_study.analysis.formula import PRACTICE, Formula, column_of
 from assist_study.analysis.individuals import Individuals, individuals
 from assist_study.analysis.linear import Term, own_means
 from assist_study.analysis.regression import Effect, Regression
@@ -34,7 +34,7 @@ def default_formulas(trials: Trials, outcome: str, physiology: Sequence[str]) ->
 
     controls = tuple(name for name in CONTROLS if levels(name) > 1)
     difficulty = "factor(difficulty)" if levels("difficulty") <= MAX_LEVELS else "difficulty"
-    task = tuple(name for name in ("task_type", difficulty) if levels(parts_of(name)[1]) > 1)
+    task = tuple(name for name in ("task_type", difficulty) if levels(column_of(name)) > 1)
     terms = [*((name,) for name in controls), controls, task[:1], task, (PRACTICE,)]
     base = tuple(dict.fromkeys(filter(None, terms)))
     ways = ("within", "between") if trials.groups.max() + 1 >= FEW_OPERATORS else ("within",)
@@ -52,7 +52,7 @@ def find(trials: Trials, formulas: Sequence[Formula]) -> Findings:
     effects: dict[Term, Effect] = {}
     for fit in fits:
         effects |= {term: effect for term, effect in fit.effects().items() if term not in effects}
-    columns = {term: {parts_of(name)[1] for name in term} for term in effects}
+    columns = {term: {column_of(name) for name in term} for term in effects}
     physiology = set(trials.indicators) - set(CONTROLS)
     who = individuals(trials, fits[0])
     answers = {

@@ -36,10 +36,14 @@ class Formula:
         return f"{self.outcome} ~ " + " + ".join([*map(":".join, self.terms), "(1 | operator)"])
 
 
-def parts_of(variable: str) -> tuple[str, str]:
-    """The function, which may be empty, and the column."""
+def function_of(variable: str) -> str:
+    """Empty for a plain column."""
     function, _, rest = variable.partition("(")
-    return (function, rest[:-1]) if function in FUNCTIONS and rest else ("", variable)
+    return function if function in FUNCTIONS and rest else ""
+
+
+def column_of(variable: str) -> str:
+    return variable.partition("(")[2][:-1] if function_of(variable) else variable
 
 
 def parse_formula(text: str, columns: Sequence[str]) -> Formula:

@@ -8,7 +8,7 @@ import numpy as np
 
 from assist_common.errors import InputError
 from assist_study.analysis.coding import Coding
-from assist_study.analysis.formula import PRACTICE, parts_of
+from assist_study.analysis.formula import PRACTICE, function_of
 from assist_study.analysis.linear import (
     Array,
     Term,
@@ -87,7 +87,7 @@ class Regression:
     def means(self) -> list[Mean]:
         """On the log scale they are turned back, to geometric means."""
         inverse = np.linalg.pinv(self._columns, 1e-9)
-        back: Any = np.exp if parts_of(self.coding.formula.outcome)[0] == "log" else float
+        back: Any = np.exp if function_of(self.coding.formula.outcome) == "log" else float
         means = []
         for name in self.coding.variables:
             for level in self._levels(name):

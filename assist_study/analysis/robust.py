@@ -37,7 +37,9 @@ class Sandwich:
         members = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
         self._leverage = np.array([columns[rows].T @ columns[rows] for rows in members])
         shares, axes = np.linalg.eigh(self._leverage)
-        gains = (shares < 1 - _TOLERANCE) / np.sqrt(np.maximum(1 - shares, _TOLERANCE))
+        gains = np.where(
+            shares < 1 - _TOLERANCE, 1 / np.sqrt(np.maximum(1 - shares, _TOLERANCE)), 0
+        )
         self._inflation = (axes * gains[:, None]) @ axes.transpose(0, 2, 1)
         scores = np.array([residuals[rows] @ columns[rows] for rows in members])
         self._scores = (self._inflation @ scores[..., None])[..., 0]

@@ -48,7 +48,7 @@ def synthesize(name: str, *, operators: int = 17, events: int = 150, seed: int =
     botch = np.minimum(recipe.botch * proneness, 0.9)
 
     score = rng.beta(_SCORE_CONCENTRATION * quality, _SCORE_CONCENTRATION * (1 - quality))
-    score *= rng.random(shape) >= botch
+    score[rng.random(shape) < botch] = 0
     duration_s = typical_s * np.exp(recipe.noise * rng.standard_normal(shape))
     grid = Grid(
         events=tuple(map(str, range(events))),

@@ -22,23 +22,20 @@ def play(make: Callable[[], Policy], grid: Grid, teams: Array, luck: Array) -> A
     for start in range(0, len(teams), batch):
         part = slice(start, start + batch)
         played = _rounds(policy.learner(len(teams[part])), grid, teams[part], luck[part])
-        parts.append(np.stack([seats for _, seats in played], axis=1))
+        parts.append(np.stack(list(played), axis=1))
     return np.concatenate(parts)
 
 
-def _rounds(
-    learner: Learner, grid: Grid, teams: Array, luck: Array
-) -> Iterator[tuple[tuple[Array, Array, Array], Array]]:
-    """Each event's appraisal and chosen operators, for all teams at once."""
+def _rounds(learner: Learner, grid: Grid, teams: Array, luck: Array) -> Iterator[Array]:
+    """Each event's chosen operators, for all teams at once."""
     seats, rows = np.arange(teams.shape[1]), np.arange(len(teams))
     learner.resize(len(seats), len(grid.task_types), grid.indicator_names)
     for event, task in enumerate(grid.tasks.tolist()):
         round_ = Round(task, grid.difficulty[event], seats, grid.indicators[event][teams])
-        appraisal = learner.appraise(round_)
-        chosen = _draw(appraisal[2], luck[:, event])
+        chosen = _draw(learner.appraise(round_).probabilities, luck[:, event])
         asked = (event, teams[rows, chosen])
         learner.learn(round_, Tries(chosen, grid.score[asked], grid.duration_s[asked]))
-        yield appraisal, chosen
+        yield chosen
 
 
 def regret(values: Array, teams: Array, chosen: Array) -> Array:

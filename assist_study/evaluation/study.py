@@ -10,7 +10,7 @@ import numpy as np
 
 from assist_common.errors import InputError
 from assist_common.seeds import generator
-from assist_common.settings import Range, parse, suggest
+from assist_common.settings import Range, Seed, parse, suggest
 from assist_selector.policies.adaptive.constants import MAX_INDICATORS
 from assist_selector.policies.arrays import Array
 from assist_selector.policies.base import Policy
@@ -41,7 +41,7 @@ _MAX_SHARING_CELLS = 20_000_000
 _TEAMS_A_JOB = 100  # Fixed, so that no result depends on the number of workers.
 _Size: Any = Annotated[int, Range(2, 200)]
 _Teams: Any = Annotated[int, Range(1, 2000)]
-_Seed: Any = Annotated[int, Range(0, 2**32 - 1)]
+_Seed: Any = Seed
 
 Entrant = str | Callable[[], Policy]  # One of TABLES, or what makes a policy.
 

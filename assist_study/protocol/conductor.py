@@ -296,7 +296,7 @@ class Conductor:
     def _can_continue(self, member: str) -> bool:
         return self._stage in _CONTINUABLE and member not in self._ready
 
-    def _owed(self, member: str) -> tuple[str, str, Question] | None:
+    def _owed(self, member: str) -> schedule.OwedQuestion | None:
         owed = schedule.owed_questions(self._protocol, self._part, member, self._progress)
         return next(owed, None)
 
@@ -304,13 +304,14 @@ class Conductor:
         if self._stage is Stage.CONSENT and member not in self._progress.consents:
             page, *more = self._pages[member]
             return Question(text=page, choices=("Read on" if more else AGREE, REFUSE))
-        owed = self._owed(member) if self._stage is Stage.QUESTIONNAIRE else None
-        return replace(owed[2], text=f"Question {owed[1]}\n\n{owed[2].text}") if owed else None
+        if self._stage is Stage.QUESTIONNAIRE and (owed := self._owed(member)):
+            return replace(owed.question, text=f"Question {owed.place}\n\n{owed.question.text}")
+        return None
 
     def _answer(self, member: str, question: Question, option: int) -> None:
         self._steps[member] += 1
         if self._stage is Stage.QUESTIONNAIRE and (owed := self._owed(member)):
-            self._log(Event(operator=member, kind=Kind.ANSWER, text=owed[0], value=option))
+            self._log(Event(operator=member, kind=Kind.ANSWER, text=owed.key, value=option))
         elif question.options[option] == REFUSE:
             self._erase()
             self._refused = True
@@ -352,8 +353,8 @@ class Conductor:
         if answered and stage not in _LAST:
             return "Please wait for the others."
         if stage is Stage.INSTRUCTIONS:
-            again = f"Welcome back. You go on with trial {step.number}.\n\n" * (step.number > 1)
-            return again + self._study.instructions
+            again = f"Welcome back. You go on with trial {step.number}.\n\n"
+            return (again if step.number > 1 else "") + self._study.instructions
         if stage is Stage.COACHING and step.number:
             return "Practice is over. From now on, every trial counts."
         if stage is Stage.COACHING:

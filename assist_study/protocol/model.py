@@ -8,14 +8,13 @@ from assist_common.mission.model import HelpSettings
 from assist_common.mission.record import RecordSettings
 from assist_common.mission.site import SiteSettings
 from assist_common.mission.team import Rate
-from assist_common.settings import Name, Range, Text
+from assist_common.settings import Name, Range, Seed, Text
 from assist_study.protocol.forms import Questionnaire
 from assist_tasks.registry import PAPER_TASKS
 
 Difficulty = Annotated[int, Range(1, 3)]
 Seconds = Annotated[float, Range(0, 3600)]
 Count = Annotated[int, Range(0, 1000)]
-Seed = Annotated[int, Range(0, 2**32 - 1)]
 
 INSTRUCTIONS = (
     "A Mars rover will ask you for help, again and again. Accept each request, then drive to the "

@@ -33,6 +33,13 @@ class Part:
         return not self.steps[-1].number
 
 
+@dataclass(frozen=True)
+class OwedQuestion:
+    key: str
+    place: str  # Such as "2 of 6".
+    question: Question
+
+
 def parts_of(protocol: Protocol, team: Team) -> list[Part]:
     """A team's members practise one after another. Then each period has its policy."""
     size, members = protocol.study.block_size, tuple(member.id for member in team.members)
@@ -95,8 +102,8 @@ def next_step(part: Part, progress: Progress) -> Step | None:
 
 def owed_questions(
     protocol: Protocol, part: Part, member: str, progress: Progress
-) -> Iterator[tuple[str, str, Question]]:
-    """Those of the finished blocks, each with its key and its place, such as "2 of 6"."""
+) -> Iterator[OwedQuestion]:
+    """Those of the finished blocks."""
     study, answers = protocol.study, progress.answers
     left = {step.block for step in part.steps if step.name not in progress.finished}
     for block in sorted({step.block for step in part.steps} - {0, *left}):
@@ -104,4 +111,5 @@ def owed_questions(
             if form.asked_after(block, study.blocks) == block:
                 for index, key in enumerate(form.keys(block)):
                     if (member, key) not in answers:
-                        yield key, f"{index + 1} of {len(form.questions)}", form.questions[index]
+                        place = f"{index + 1} of {len(form.questions)}"
+                        yield OwedQuestion(key, place, form.questions[index])

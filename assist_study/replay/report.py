@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import astuple
 
 from assist_common.records import Decision
-from assist_data.report.figures import GREY, plain, point_style
+from assist_data.report.figures import BESIDE, GREY, plain, point_style
 from assist_data.report.page import Page
 from assist_server.runs.log import RunLog
 from assist_study.replay.estimators import CONFIDENCE, Estimate
 from assist_study.replay.history import FORCED, run_info
 from assist_study.replay.reproduce import Reproduction
-from assist_study.replay.what_if import Prospect, Remedy, WhatIf
+from assist_study.replay.what_if import PolicyEstimate, SuggestedRun, WhatIf
 
 MAX_SHOWN = 5
 MAX_LANES = 16
@@ -24,7 +24,6 @@ _VERDICTS = {
     "unclear": "cannot be told from the recorded policy",
 }
 _KINDS = _CHOSEN, _RARE, _FORCED, _DIFFERS = "chosen", "a long shot", "forced", "now differs"
-_BESIDE = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
 
 
 def reproduction_lines(log: RunLog, again: Reproduction) -> list[str]:
@@ -116,7 +115,7 @@ def replay_report(log: RunLog, again: Reproduction, others: WhatIf) -> Page:
     return page
 
 
-def _conclusions(prospect: Prospect, recorded: Estimate) -> list[str]:
+def _conclusions(prospect: PolicyEstimate, recorded: Estimate) -> list[str]:
     name, gain = prospect.policy, prospect.model_gain
     if not prospect.refusal:
         return [f"{name} {_VERDICTS[prospect.verdict]}."]
@@ -134,12 +133,12 @@ def _conclusions(prospect: Prospect, recorded: Estimate) -> list[str]:
     return lines
 
 
-def _remedy(remedy: Remedy) -> str:
+def _remedy(remedy: SuggestedRun) -> str:
     pace = f" ({remedy.hours:.1f} h at this pace)" if remedy.hours else ""
     return f"exploration {remedy.exploration:g} for {remedy.choices} choices{pace}"
 
 
-def _estimates(prospect: Prospect) -> dict[str, Estimate]:
+def _estimates(prospect: PolicyEstimate) -> dict[str, Estimate]:
     """Those that the log supports."""
     modelled = {"model-based": prospect.model_based, "model-based gain": prospect.model_gain}
     unbiased = {
@@ -187,7 +186,7 @@ def _draw_timeline(page: Page, decisions: Sequence[Decision], again: Reproductio
                 axes.plot(*zip(*points, strict=True), label=label, **point_style(index))
         axes.set_yticks(range(len(lanes)), [plain(name) for name in lanes])
         axes.set(xlabel="minutes since the first decision", ylim=(len(lanes) - 0.4, -0.6))
-        axes.legend(**_BESIDE)
+        axes.legend(**BESIDE)
 
 
 def _list_decisions(page: Page, log: RunLog) -> None:
@@ -217,4 +216,4 @@ def _draw_comparison(page: Page, others: WhatIf) -> None:
         axes.set_yticks(range(len(prospects)), [plain(p.policy) for p in prospects])
         axes.set(xlabel="gain in score per second", ylim=(len(prospects) - 0.4, -0.6))
         if axes.get_legend_handles_labels()[0]:
-            axes.legend(**_BESIDE)
+            axes.legend(**BESIDE)

@@ -56,9 +56,10 @@ def reproduce(log: RunLog) -> Reproduction:
             for decision, difference in zip(step.decisions, differences, strict=True):
                 if difference:
                     result.different[decision.id] = difference
-                else:
-                    result.reproduced += 1
-                    result.forced += decision.method in FORCED
+                    continue
+                result.reproduced += 1
+                if decision.method in FORCED:
+                    result.forced += 1
     result.fault = policy.fault
     return result
 

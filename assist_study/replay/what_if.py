@@ -25,7 +25,7 @@ _Z = 1.96
 
 
 @dataclass(frozen=True)
-class Remedy:
+class SuggestedRun:
     """A run that would pin the unbiased estimate to `within` score per second, either way."""
 
     exploration: float
@@ -35,7 +35,7 @@ class Remedy:
 
 
 @dataclass(frozen=True)
-class Prospect:
+class PolicyEstimate:
     """One other policy. `gain` is its doubly robust estimate less what the run earned.
 
     `unsupported` is the share of its choices that the recorded policy would never have made.
@@ -51,7 +51,7 @@ class Prospect:
     refusal: str
     model_based: Estimate = field(default_factory=Estimate)
     model_gain: Estimate = field(default_factory=Estimate)
-    remedies: tuple[Remedy, ...] = ()
+    remedies: tuple[SuggestedRun, ...] = ()
 
     @property
     def verdict(self) -> str:
@@ -66,7 +66,7 @@ class Prospect:
 class WhatIf:
     events: int
     recorded: Estimate
-    prospects: tuple[Prospect, ...]
+    prospects: tuple[PolicyEstimate, ...]
 
     def ranking(self) -> list[str] | None:
         """Best first, with `recorded` for the run itself; None if the log cannot support one."""
@@ -121,10 +121,12 @@ def _events(log: RunLog) -> dict[int, _Event]:
 
 def _prospect(
     name: str, make: Callable[[], Policy], log: RunLog, events: Mapping[int, _Event], rerun: Rerun
-) -> Prospect:
+) -> PolicyEstimate:
     if not events:
         none = Estimate()
-        return Prospect(name, none, none, none, none, 0.0, "the log has no choice with an outcome")
+        return PolicyEstimate(
+            name, none, none, none, none, 0.0, "the log has no choice with an outcome"
+        )
     wished: list[tuple[_Event, Array]] = []
     policy, seed = GuardedPolicy(name, make()), run_info(log).seed
     for step in history(log):
@@ -139,7 +141,7 @@ def _prospect(
     size = min(effective_size(weights), len(rows) / max(float(second_moment.mean()), 1.0))
     robust = direct + weights * errors
     noise = float(np.mean(errors**2))
-    prospect = Prospect(
+    prospect = PolicyEstimate(
         name,
         _replay(GuardedPolicy(name, make()), log, events, seed),
         weighted_mean(rewards, weights, size),
@@ -163,11 +165,11 @@ def _prospect(
 
 def _remedy(
     wished: Sequence[tuple[_Event, Array]], share: float, noise: float, within: float, pace_s: float
-) -> Remedy:
+) -> SuggestedRun:
     """The estimate's variance is about the noise's, times the mean squared weight, over n."""
     squared = np.mean([np.sum(w**2 / ((1 - share) * e.logged + share / len(w))) for e, w in wished])
     choices = math.ceil(squared * max(MIN_EFFECTIVE_N, noise * (_Z / within) ** 2))
-    return Remedy(share, choices, choices * pace_s / 3600, within)
+    return SuggestedRun(share, choices, choices * pace_s / 3600, within)
 
 
 def _wishes(policy: Policy, batch: Batch, seed: int) -> dict[int, Array]:

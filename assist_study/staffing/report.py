@@ -61,7 +61,7 @@ def staffing_report(
     page.table(header, rows, "Intervals", folded=True)
     page.heading("Who is on duty")
     sizes = sorted({result.operators for result in results})
-    teams = [(size, ", ".join(person for _, person in fleet.team(size))) for size in sizes]
+    teams = [(size, ", ".join(each.person for each in fleet.team(size))) for size in sizes]
     page.table(["Operators", "Whose recoveries they draw"], teams)
     return page
 
@@ -69,7 +69,7 @@ def staffing_report(
 def summary_lines(fleet: Fleet, results: Sequence[Staffing]) -> list[str]:
     cells = [_HEADER, *([show(value) for value in row] for row in _rows(results))]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    people = ["The table's people are simulated."] * fleet.recoveries.simulated
+    people = ["The table's people are simulated."] if fleet.recoveries.simulated else []
     return [_question(fleet), *("  ".join(map(str.rjust, row, widths)) for row in cells), *people]
 
 

@@ -9,19 +9,24 @@ from itertools import islice
 from assist_common.errors import InputError
 from assist_common.mission.model import HelpSettings, Mission
 from assist_common.mission.team import Operator, Rover
-from assist_common.optional import require
 from assist_common.seeds import generator
 from assist_selector.policies.base import Policy
 from assist_study.staffing.recoveries import MIN_ROWS, Recoveries
 from assist_study.staffing.results import CONFIDENCE, Slices, Staffing, result_of, slices_of
 from assist_study.staffing.shift import Shift
-from assist_study.workers import Job, Workers
+from assist_study.workers import Job, Workers, progress_bar
 
 MAX_REQUESTS = 10_000_000  # For one team and policy.
 SHIFT_REQUESTS = 25_000  # A longer time is cut into shifts that can run side by side.
 AHEAD = "+look_ahead"  # After a policy's name.
 FEW_REQUESTS = 500
 _ROUGH_TABLE = 0.03  # A standard error of the mean duration, as a share of it.
+
+
+@dataclass(frozen=True)
+class Member:
+    operator: Operator
+    person: str  # Whose rows they draw from.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,17 +46,16 @@ class Fleet:
         between_s = self.autonomy_s * self.recoveries.complete_share + each_s
         return 3600 * self.hours * min(size / each_s, self.robots / between_s)
 
-    def team(self, size: int) -> list[tuple[Operator, str]]:
-        """Each operator, and whose rows they draw from."""
+    def team(self, size: int) -> list[Member]:
         people = self.recoveries.team(size)
         listed = self.mission.operators if self.mission else [Operator(id=p) for p in people]
-        team: list[tuple[Operator, str]] = []
+        team: list[Member] = []
         for place, typical in enumerate(people):
             operator = listed[place % len(listed)]
             person = operator.id if operator.id in self.recoveries.people else typical
-            taken = any(operator.id == other.id for other, _ in team)
+            taken = any(operator.id == other.operator.id for other in team)
             name = f"{operator.id} ({place + 1})" if taken else operator.id
-            team.append((replace(operator, id=name, simulated=None), person))
+            team.append(Member(replace(operator, id=name, simulated=None), person))
         return team
 
 
@@ -70,8 +74,7 @@ def sweep(
         for entry in policies.items()
         for number in range(count)
     ]
-    tqdm = require("tqdm", "assist staff").tqdm
-    with tqdm(total=len(jobs), unit=" shifts", disable=None, leave=False) as bar:
+    with progress_bar(len(jobs), "shifts") as bar:
         done = iter(workers.run(jobs, bar.update))
     return [
         result_of(list(islice(done, count)), fleet.robots, size, name)
@@ -87,7 +90,7 @@ def notices_of(fleet: Fleet, results: Sequence[Staffing]) -> list[str]:
             f"From {len(recoveries.tasks)} recoveries, their mean duration is known only to about "
             f"{2 * recoveries.mean_error:.0%}. The {CONFIDENCE:.0%} intervals leave that out."
         )
-    people = [person for _, person in fleet.team(max(result.operators for result in results))]
+    people = [each.person for each in fleet.team(max(result.operators for result in results))]
     if share := recoveries.borrowed_share(people):
         notices.append(
             f"For {share:.0%} of the pairs of an operator and a task type there are fewer than "
@@ -99,7 +102,7 @@ def notices_of(fleet: Fleet, results: Sequence[Staffing]) -> list[str]:
 
 
 def _check(fleet: Fleet, size: int) -> None:
-    team = [operator for operator, _ in fleet.team(size)]
+    team = [each.operator for each in fleet.team(size)]
     for task_type in sorted({task_type for task_type, _ in fleet.recoveries.tasks}):
         if all(o.qualifications is not None and task_type not in o.qualifications for o in team):
             raise InputError(
@@ -119,9 +122,9 @@ def _shift(fleet: Fleet, size: int, name: str, make: Callable[[], Policy], numbe
         policy=name,
         help=replace(limits, request_timeout_s=math.inf, look_ahead=name.endswith(AHEAD)),
         rovers=tuple(Rover(id=f"robot_{i + 1}", external=True) for i in range(fleet.robots)),
-        operators=tuple(operator for operator, _ in team),
+        operators=tuple(each.operator for each in team),
     )
-    people = {operator.id: person for operator, person in team}
+    people = {each.operator.id: each.person for each in team}
     duration_s = 3600 * fleet.hours
     spans = Shift(mission, make(), fleet.recoveries, people, fleet.autonomy_s).run(duration_s)
     return slices_of(spans, duration_s)

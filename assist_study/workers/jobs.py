@@ -8,12 +8,19 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from assist_common.errors import InputError
+from assist_common.optional import require
 from assist_common.settings import Range, parse
 from assist_study.workers.cluster import on_cluster
 from assist_study.workers.cores import on_cores
 
 Progress = Callable[[int], object]  # Told how much more of the work is done.
 _Count: Any = Annotated[int, Range(1, 1024)]
+
+
+def progress_bar(total: int, unit: str) -> Any:
+    """Shown only on a terminal. Its `update` is a `Progress`."""
+    tqdm = require("tqdm", "A progress bar").tqdm
+    return tqdm(total=total, unit=f" {unit}", disable=None, leave=False)
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ class Scene:
         self.pose = STOWED
         self.time_s = 0.0
         self._done_at_s = math.inf
-        difficulty = 1 + (subtask.difficulty > 1.5) + (subtask.difficulty > 2.5)
+        difficulty = 3 if subtask.difficulty > 2.5 else 2 if subtask.difficulty > 1.5 else 1
         self.lay_out(difficulty, np.random.default_rng(subtask.seed))
 
     def advance(self, command: ToolCommand, duration_s: float) -> None:

@@ -1,1 +1,1 @@
-"""Drive to a place, past rocks and sand."""
+"""Drive to a place, past rocks, sand and other rovers."""

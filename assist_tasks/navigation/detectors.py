@@ -3,13 +3,13 @@
 import math
 
 from assist_tasks.base import Step
-from assist_tasks.headway import Headway
+from assist_tasks.progress_meter import ProgressMeter
 
 TILT_LIMIT_RAD = math.radians(30)
 _PIVOT_RADIUS_M = 0.5  # On a wider arc, the other detectors have enough travel to judge.
 
 
-class NoProgress(Headway):
+class NoProgress(ProgressMeter):
     """Something stops the rover dead."""
 
     name = "no_progress"
@@ -22,7 +22,7 @@ class NoProgress(Headway):
         return "blocked: the wheels turn but the rover stands" if share < 0.04 else None
 
 
-class Slip(Headway):
+class Slip(ProgressMeter):
     """The rover creeps, and is digging itself in."""
 
     name = "slip"
@@ -35,7 +35,7 @@ class Slip(Headway):
         return f"losing grip: {1 - max(share, 0):.0%} wheel slip" if share < 0.15 else None
 
 
-class Wedged(Headway):
+class Wedged(ProgressMeter):
     """Something keeps the rover from turning on the spot, so it never sets off."""
 
     name = "wedged"

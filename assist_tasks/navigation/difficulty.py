@@ -22,7 +22,7 @@ def route_difficulty(ground: Ground, start: Point, goal: Point) -> int:
     rocks = sum(distance_to_leg((r.x, r.y), start, goal) < _NEAR_M for r in ground.rocks)
     sand = sum(distance_to_leg((p.x, p.y), start, goal) < p.radius_m for p in ground.sand)
     hazards = rocks + sand
-    return 1 + (hazards > 2) + (hazards > 4)
+    return 3 if hazards > 4 else 2 if hazards > 2 else 1
 
 
 def choose_place(ground: Ground, names: list[str], start: Point, difficulty: int) -> str:

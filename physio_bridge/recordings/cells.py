@@ -101,7 +101,8 @@ class Cells:
         """Twenty times faster, for a piece in which every row is whole and plainly written."""
         text, separator, count = sheet.text, sheet.separator, sheet.text.count("\n")
         trailing = text.count(f"{separator}\n") == count
-        whole = text.count(separator) == count * (len(sheet.header) - 1 + trailing)
+        in_a_row = len(sheet.header) if trailing else len(sheet.header) - 1
+        whole = text.count(separator) == count * in_a_row
         if not (whole or separator == " ") or '"' in text or not text.endswith("\n"):
             return False
         if self.dated and not (self.time and _ISO.fullmatch(self.time.first)):

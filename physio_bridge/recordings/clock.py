@@ -33,7 +33,7 @@ def stamp_s(cell: str) -> float | None:
     year, month, day, hours, minutes, seconds, half, sign, zone_h, zone_min = match.groups()
     hour = int(hours or 0)
     if half:
-        hour = hour % 12 + 12 * (half.upper() == "PM")
+        hour = hour % 12 + (12 if half.upper() == "PM" else 0)
     time_s = hour * 3600 + int(minutes) * 60 + float(seconds.replace(",", ".").replace(":", "."))
     if sign:
         time_s -= int(sign + "1") * (int(zone_h) * 3600 + int(zone_min or 0) * 60)

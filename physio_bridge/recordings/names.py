@@ -49,7 +49,7 @@ SIGNALS = tuple(_WORDS)
 
 
 def signal_of(name: str, *, camel_case: bool = True) -> str | None:
-    for key in map(column_key, (name, _HUMPS.sub("_", name))[: 1 + camel_case]):
+    for key in map(column_key, [name, _HUMPS.sub("_", name)] if camel_case else [name]):
         signal = next((s for s, words in _NAMES.items() if words.search(key)), None)
         if signal:
             doubts = f"{_DERIVED}|{_NOT.get(signal, _DERIVED)}"

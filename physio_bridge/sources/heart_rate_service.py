@@ -18,7 +18,7 @@ def decode(packet: bytes) -> Measurement | None:
     """None for a packet that is cut short."""
     flags = packet[0] if packet else 0
     rate_end = 3 if flags & _WIDE_RATE else 2
-    energy_end = rate_end + 2 * bool(flags & _ENERGY)
+    energy_end = rate_end + 2 if flags & _ENERGY else rate_end
     rest = packet[energy_end:] if flags & _INTERVALS else b""
     if len(packet) < energy_end or len(rest) % 2:
         return None

@@ -26,11 +26,11 @@ from assist_common.errors import InputError
 from assist_common.mission.file import default_mission_path, read_mission
 from assist_common.mission.record import RecordSettings
 from assist_common.records import FORMAT_VERSION, RunInfo, Stop, Stops
-from assist_data.bag.channel import Channel, Rank, rank_of
+from assist_data.bag.channel import Channel, Message, Rank, rank_of
 from assist_data.bag.codec import typestore
 from assist_data.bag.definitions import message_definition
+from assist_data.bag.disk_budget import left_out, size_of
 from assist_data.bag.metadata import close_bag
-from assist_data.bag.ration import left_out, size_of
 from assist_data.bag.reader import BagReader
 from assist_data.bag.recorded import recorded_cameras, recorded_topics
 from assist_data.bag.writer import BagWriter, RecordingError
@@ -72,7 +72,7 @@ def own_writer(folder):
 
 
 def rows(messages):
-    return [(CHANNELS[topic], 10 + n, data) for n, (topic, data) in enumerate(messages)]
+    return [Message(CHANNELS[topic], 10 + n, data) for n, (topic, data) in enumerate(messages)]
 
 
 @pytest.mark.parametrize(
@@ -179,13 +179,13 @@ def test_a_nearly_full_disk_still_gets_what_was_decided(tmp_path, messages, monk
     writer = own_writer(bag)
     with monkeypatch.context() as patch:
         patch.setattr(shutil, "disk_usage", lambda _: namedtuple("Usage", "free")(1000))
-        writer.write([*rows(messages), (odometry, 0, b"left out")])
+        writer.write([*rows(messages), Message(odometry, 0, b"left out")])
         assert "100 MB of the disk" in writer.problem
-    writer.write([(odometry, 0, b"kept")])
+    writer.write([Message(odometry, 0, b"kept")])
     assert not writer.problem
     writer._db.execute("PRAGMA max_page_count = 1")  # SQLite itself now finds the disk full.
     with pytest.raises(RecordingError, match="full"):
-        writer.write([(odometry, 0, bytes(10**6))])
+        writer.write([Message(odometry, 0, bytes(10**6))])
     writer.close()
     log = read_run(bag)
     assert len(log.decisions) == COUNT and "100 MB of the disk" in log.notes[0]
@@ -204,7 +204,11 @@ def test_at_its_bound_a_bag_loses_video_then_streams_and_never_a_decision(tmp_pa
     writer, held = BagWriter(bag, (), max_bytes=bound), (Stop(rover="r1"),)
     for number, row in enumerate(rows(messages)):
         state = serialized(Stops(stamp_s=number, stops=held if number > 75 else ()))
-        streams = [(camera, 0, bytes(200_000)), (odometry, 0, bytes(50_000)), (stops, 0, state)]
+        streams = [
+            Message(camera, 0, bytes(200_000)),
+            Message(odometry, 0, bytes(50_000)),
+            Message(stops, 0, state),
+        ]
         writer.write([row, *streams])
         assert size_of(bag) < bound
     writer.close()
@@ -259,7 +263,7 @@ def test_a_message_is_read_by_the_definition_in_its_bag(tmp_path):
     store.register(get_types_from_msg(earlier, kind := topics.STOP.type_name))
     data = store.serialize_cdr(store.types[kind]("dropped since", "r7", 3), kind)
     writer = BagWriter(tmp_path / "bag", ())
-    writer.write([(replace(channel(topics.STOP), definition=earlier), 0, bytes(data))])
+    writer.write([Message(replace(channel(topics.STOP), definition=earlier), 0, bytes(data))])
     writer.close()
     assert [*BagReader(tmp_path / "bag", [topics.STOP]).records()] == [Stop(rover="r7", number=3)]
 

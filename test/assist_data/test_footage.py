@@ -4,7 +4,7 @@ from contextlib import closing
 
 from assist_common import topics
 from assist_data.bag import footage
-from assist_data.bag.channel import Channel
+from assist_data.bag.channel import Channel, Message
 from assist_data.bag.writer import BagWriter
 from support.samples import sample
 
@@ -25,7 +25,7 @@ def test_each_bag_gives_the_camera_that_the_robot_had_then(tmp_path):
     }
     for time_s, cameras in bags.items():
         writer = BagWriter(tmp_path / "bags" / f"00000{time_s}_20270101T000000Z", cameras)
-        writer.write([(each, time_s * 10**9, each.name[10:].encode()) for each in cameras])
+        writer.write([Message(each, time_s * 10**9, each.name[10:].encode()) for each in cameras])
         writer.close()
     assert frames(tmp_path, "cart", 0, 9) == [b"front", b"mast"]
     assert frames(tmp_path, "tug", 0, 1.5) == [b"mast"]

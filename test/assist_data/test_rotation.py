@@ -11,7 +11,7 @@ import pytest
 from assist_common import topics
 from assist_common.mission.record import RecordSettings
 from assist_common.topics import Delivery
-from assist_data.bag.channel import Channel
+from assist_data.bag.channel import Channel, Message
 from assist_data.bag.reader import BagReader
 from assist_data.bag.rotation import RotatingBags, tidy
 from assist_data.bag.writer import RecordingError
@@ -29,16 +29,16 @@ def stored(bag):
 
 def record(folder, *payloads, **settings):
     bags = RotatingBags(folder, [STATE, STREAM], RecordSettings(**settings))
-    bags.write([(STREAM, 1, payload) for payload in payloads])
+    bags.write([Message(STREAM, 1, payload) for payload in payloads])
     return bags
 
 
 def test_the_disk_stays_bounded_and_each_bag_begins_with_the_latched_state(tmp_path):
     bags = record(tmp_path, max_disk_gb=0.01)
-    bags.write([(STATE, 1, b"latched")])
+    bags.write([Message(STATE, 1, b"latched")])
     frames = [bytes([number]) * 100_000 for number in range(150)]
     for number, frame in enumerate(frames):
-        bags.write([(STREAM, 2 + number, frame)])
+        bags.write([Message(STREAM, 2 + number, frame)])
         bags._thread.submit(int).result()
         assert sum(path.stat().st_size for path in tmp_path.glob("*/*")) < 1e7
     bags.close()
@@ -73,11 +73,11 @@ def test_a_restart_closes_what_a_power_cut_left_and_deletes_only_its_own_old_bag
 def test_time_and_new_topics_each_begin_a_bag(tmp_path):
     bags = record(tmp_path, b"first")
     bags.follow([STATE, STREAM], RecordSettings(rotate_s=0))
-    bags.write([(STATE, 2, b"gone")])
+    bags.write([Message(STATE, 2, b"gone")])
     bags.follow([STATE, STREAM], RecordSettings())
-    bags.write([(STREAM, 3, b"second")])
+    bags.write([Message(STREAM, 3, b"second")])
     bags.follow([STREAM], RecordSettings())
-    bags.write([(STREAM, 4, b"third")])
+    bags.write([Message(STREAM, 4, b"third")])
     bags.close()
     contents = [stored(bag) for bag in sorted(tmp_path.iterdir())]
     assert contents == [[b"first", b"gone"], [b"gone", b"second"], [b"third"]]

@@ -146,6 +146,17 @@ def test_absurd_difficulties_of_one_task_type_do_not_harm_another(largest, absur
     assert estimates == pytest.approx([1 / 20, 1 / 40, 1 / 80], rel=0.15)
 
 
+def test_a_stray_absurd_difficulty_does_not_blunt_the_rest_of_its_task_type():
+    policy, rng = make_policy("adaptive"), np.random.default_rng(0)
+    usual = {level: Situation("dock", level, {"a": {}}) for level in (1, 2, 3)}
+    for _ in range(20):
+        for level, situation in usual.items():
+            policy.learn(Lesson(situation, "a", 1, 10 * 2**level * rng.lognormal(0, 0.1)))
+        policy.learn(Lesson(Situation("dock", rng.uniform(1e6, 1e9), {"a": {}}), "a", 1, 20))
+    estimates = [policy.appraise(situation).estimates[0] for situation in usual.values()]
+    assert estimates == pytest.approx([1 / 20, 1 / 40, 1 / 80], rel=0.15)
+
+
 def test_it_follows_someone_who_tires():
     policy = make_policy("adaptive")
     assert at_speeds(policy, 150, {"a": 20, "b": 30})[-50:].count("a") > 42

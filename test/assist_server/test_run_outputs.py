@@ -8,7 +8,7 @@ from matplotlib.image import imsave
 
 from assist_bringup.cli import main
 from assist_common.topics import Delivery
-from assist_data.bag.channel import Channel
+from assist_data.bag.channel import Channel, Message
 from assist_data.bag.writer import BagWriter
 from assist_data.table import read_table
 from assist_server.runs.log import read_run
@@ -26,7 +26,7 @@ def test_a_run_gets_its_table_report_and_closed_bag(tmp_path):
     (tmp_path / "track.csv").write_text(track)
     channel = Channel("/a", "std_msgs/msg/Empty", "", Delivery.EVENTS)
     writer = BagWriter(tmp_path / "bag", [channel])
-    writer.write([(channel, 1, b"")])
+    writer.write([Message(channel, 1, b"")])
     writer.leave()
 
     assert "did not close the bag" in write_run_outputs(tmp_path)[0]

@@ -14,7 +14,8 @@ from PIL import Image
 from assist_common import topics
 from assist_common.errors import InputError
 from assist_common.records import Board, HelpRequest, Outcome, Roster, Ticket
-from assist_data.bag.writer import BagWriter, Channel
+from assist_data.bag.channel import Channel, Message
+from assist_data.bag.writer import BagWriter
 from assist_server import history
 from assist_server.accounts.access import TOKEN_FILE, Endpoint, endpoint_of, listen_on
 from assist_server.accounts.users import invite
@@ -164,7 +165,7 @@ def record(folder, messages):
         for t, _, _ in messages
     }
     writer = BagWriter(folder, [*channels.values()])
-    writer.write([(channels[t], round(time_s * 1e9), data) for t, time_s, data in messages])
+    writer.write([Message(channels[t], round(time_s * 1e9), data) for t, time_s, data in messages])
     return writer
 
 

@@ -104,7 +104,7 @@ class IndicatorScores:
     @staticmethod
     def scores(reading: Reading, scale: Scale) -> Array:
         """(candidate, column of the matrix). What was never read, or never varied, is 0."""
-        offsets = (reading.after - scale.centre) * (reading.count > 0)
+        offsets = np.where(reading.count > 0, reading.after - scale.centre, 0)
         scores = offsets.reshape(len(offsets), -1) @ scale.matrix
         return np.minimum(np.maximum(scores, -MAX_SCORE), MAX_SCORE)
 
@@ -116,7 +116,7 @@ class IndicatorScores:
         columns = np.ones((len(known), _COLUMNS, known.shape[2]))
         columns[:, [1, 6, 8, 11]] = after[:, :1]
         columns[:, 3:6] = before
-        columns[:, _STEP] *= count > 1
+        columns[:, _STEP] = np.where(count > 1, columns[:, _STEP], 0)
         pairs, start = np.zeros((len(known), 6)), 0
         for reading in readings:
             if reading.asked:
@@ -146,7 +146,7 @@ class IndicatorScores:
         slopes, echoed, sources = self._echoes(products[:, _PAIRS, _PAIRS], variance, varying)
 
         sharing = (_USUAL_COUNT / max(int(varying.sum()), 1)) ** _SHARING_POWER
-        team = np.diag(sharing * varying / np.sqrt(variance))
+        team = np.diag(np.where(varying, sharing, 0) / np.sqrt(variance))
         own = team / np.sqrt(within)
         matrix = np.zeros((3, count, 3 * count + 2))
         matrix[0, :, :count], matrix[2, :, :count] = own, -own
@@ -164,7 +164,7 @@ class IndicatorScores:
         moments = sums[..., 1:, 1:] - sums[..., 1:, :1] * sums[..., :1, 1:] / pairs[..., None, None]
         xx, xy, yy = moments[..., 0, 0], moments[..., 0, 1], moments[..., 1, 1]
         usable = (pairs > 2.5) & varying[:, None] & (xx > 1e-9 * variance[:, None]) & (yy > 1e-9)
-        slopes = usable * xy / np.where(usable, xx, 1)
+        slopes = np.where(usable, xy, 0) / np.where(usable, xx, 1)
         explained = np.clip(slopes * xy / np.where(usable, yy, 1), 0, 1)
         logs = (pairs - 2) * np.log1p(_ECHO_SHARPNESS)
         logs -= (pairs - 1) * np.log1p(_ECHO_SHARPNESS * (1 - explained))
@@ -172,7 +172,7 @@ class IndicatorScores:
         top = np.maximum(logs.max(axis=0), 0)
         odds = self._constants.echo_odds / len(sums) * np.exp(logs - top)
         chances = odds / (np.exp(-top) + odds.sum(axis=0) + _TINY)
-        spread = (usable * yy / pairs).max(axis=0)
+        spread = np.where(usable, yy / pairs, 0).max(axis=0)
         echoed = (chances * explained).sum(axis=0) @ spread / (spread.sum() + _TINY)
         pace, merit = chances.argmax(axis=0).tolist()
         return chances * slopes, float(echoed), (pace, merit)

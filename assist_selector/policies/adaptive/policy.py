@@ -157,7 +157,7 @@ class Adaptive:
         names = self._names = self._names.including(situation)
         operators, used = len(names.operators), list(names.indicators)[:MAX_INDICATORS]
         self._indicators.resize(
-            operators, np.array(names.numbers(situation)[3])[:, :MAX_INDICATORS]
+            operators, np.array(names.numbers(situation).readings)[:, :MAX_INDICATORS]
         )
         self._regression.resize(operators, Layout(len(names.tasks), len(used)))
         if len(names.tasks) > len(self._records):
@@ -198,7 +198,7 @@ class Adaptive:
     def _standing(self, view: _View) -> Standing:
         trust, forecast, count = self._trust, view.forecast, len(view.pace)
         noise, noises, models = trust.noise, trust.noises, trust.models
-        if unit := unit_of(self._records, view.numbers[0]):
+        if unit := unit_of(self._records, view.numbers.task):
             units = unit * np.exp(view.pace)
             totals = forecast.mean[..., 0] + forecast.mean[..., 1]
             disagreement = models @ (totals - models @ totals) ** 2

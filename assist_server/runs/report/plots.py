@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from assist_common.records import HelpRequest
 from assist_common.states import Mode
-from assist_data.report.figures import colour, line_style, plain, point_style
+from assist_data.report.figures import BESIDE, colour, line_style, plain, point_style
 from assist_data.report.page import Page
 from assist_server.runs.report.ground import SitePicture, Track
 from assist_server.runs.report.times import Offer, Times, Use
@@ -20,7 +20,6 @@ MAX_LANES = 12  # Of robots, and again of operators.
 MAX_POINTS = 20_000
 MAX_CURVE_POINTS = 300
 JUMP_MPS = 4.0  # A study places the rover at each trial's start.
-_BESIDE = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
 _BARS: dict[Use, tuple[float, dict[str, Any]]] = {  # With their heights.
     Use.AUTONOMOUS: (0.2, {"facecolor": colour(2)}),
     Use.WAITING: (0.45, {"facecolor": colour(4)}),
@@ -56,7 +55,7 @@ def draw_map(
             _draw_site(axes, site)
         else:
             axes.set(adjustable="datalim")
-        axes.legend(**_BESIDE)
+        axes.legend(**BESIDE)
 
 
 def draw_timeline(page: Page, times: Times) -> None:
@@ -83,7 +82,7 @@ def draw_timeline(page: Page, times: Times) -> None:
         axes.grid(False, axis="y")
         drawn = [use for use in Use if any(uses.get(use) for _, uses in lanes)]
         keys = [Patch(label=use.value.lower(), linewidth=0, **_BARS[use][1]) for use in drawn]
-        axes.legend(handles=keys, **_BESIDE)
+        axes.legend(handles=keys, **BESIDE)
 
 
 def draw_learning(page: Page, offers: Sequence[Offer]) -> None:
@@ -108,7 +107,7 @@ def draw_learning(page: Page, offers: Sequence[Offer]) -> None:
             axes.set_ylim(bottom=-0.03 * axes.get_ylim()[1])
             axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         panels[-1].set_xlabel("offer of this task type")
-        panels[0].legend(**_BESIDE)
+        panels[0].legend(**BESIDE)
 
 
 def _draw_operator(axes: Any, offers: Sequence[Offer], operator: str, index: int) -> None:

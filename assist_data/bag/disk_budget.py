@@ -28,7 +28,7 @@ def size_of(bag: Path) -> int:
     return size
 
 
-class Ration:
+class DiskBudget:
     """Video goes first, then the streams. What was decided and scored is always kept."""
 
     def __init__(self, bag: Path, max_bytes: float) -> None:
@@ -44,7 +44,7 @@ class Ration:
             with (self._bag / LEFT_OUT).open("a", encoding="utf-8") as file:
                 print(self.problem, file=file)
             self._told.add(self.problem)
-        kept = [message for message in messages if message[0].rank >= least]
+        kept = [message for message in messages if message.channel.rank >= least]
         return [each for each in kept if self._is_news(each)] if least is Rank.EVENT else kept
 
     def _least_rank(self) -> Rank:

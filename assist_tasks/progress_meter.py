@@ -3,7 +3,7 @@
 from collections import deque
 
 
-class Headway:
+class ProgressMeter:
     """The share of the last so many commanded metres, or radians, that the rover really made."""
 
     def __init__(self, window: float) -> None:

@@ -52,7 +52,7 @@ class _Open:
     doubtful: bool = False  # It was open during a gap, so it may have ended there.
 
 
-class Mender:
+class GapFiller:
     """`entries` come in an order that a selector could have stored, so its state can apply them.
 
     `recovered` counts those that the journal lacked, by type.
