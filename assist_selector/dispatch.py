@@ -45,16 +45,16 @@ class Dispatcher:
         if self._state.paused:
             return "the mission is paused"
         if request.rover in self._halted:
-            return "the rover is stopped"
+            return "the robot is stopped"
         if request.rover not in self._state.rovers:
-            return "the rover has left the mission"
+            return "the robot has left the mission"
         withdrawn_s = self._state.withdrawn_s[request.rover]
         if len(withdrawn_s) == MAX_WITHDRAWALS and self._now_s - withdrawn_s[0] < WITHDRAWALS_S:
-            return "the rover keeps withdrawing its requests"
+            return "the robot keeps withdrawing its requests"
         if self._now_s >= case.opened_s + self._mission.help.request_timeout_s:
             return "nobody took it in time"
         if request.rover in self._served:
-            return "the rover is being helped with another request"
+            return "the robot is being helped with another request"
         if self._room() <= 0:
             return "the mission has all the recoveries it asked for"
         if self._candidates(case):

@@ -16,6 +16,7 @@ from typing import NamedTuple, TypeVar
 
 from assist_common.errors import AssistError, InputError
 from assist_common.records import HelpRequest, Outcome, RunInfo
+from assist_data.output import disk_trouble
 from assist_selector.entries import Entry, Relearned, Repair, checksum, decode, encode, verify
 from assist_selector.lessons import WALL_CLOCK_FROM_S, sensed_s
 
@@ -267,7 +268,9 @@ class Journal:
             self._database.backup(copy)
 
     def probe(self) -> None:
-        """Raise unless the journal can be written again."""
+        """Raise unless it can be written again, and for longer than its own spare room lasts."""
+        if trouble := disk_trouble(self.path.parent):
+            raise JournalWriteError(f"{self.path}: cannot be written ({trouble}); free some space")
         with self._writing():
             self._database.execute("PRAGMA wal_checkpoint(RESTART)")
             self._database.execute(f"PRAGMA user_version = {VERSION}")

@@ -348,7 +348,7 @@ class Selector:
         elif any(other.operator == order.operator for other in others):
             problem = "busy"
         elif any(other.request.rover == case.request.rover for other in others):
-            problem = "the rover is being helped with another request"
+            problem = "the robot is being helped with another request"
         else:
             if case.decision:
                 self._end(case, Ending.REVOKED)

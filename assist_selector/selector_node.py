@@ -194,7 +194,7 @@ class SelectorNode(Part):
         except RefusedError as refusal:
             self.complain("messages", f"refused: {refusal}")
         except JournalWriteError as error:
-            self.diagnose("journal", ERROR, f"{error}. Every rover is stopped until then")
+            self.diagnose("journal", ERROR, f"{error}. Every robot is stopped until then")
         except JournalDamagedError as error:
             self.diagnose("journal", ERROR, str(error))
             self._upkeep.give_up(error)

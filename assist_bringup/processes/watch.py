@@ -51,6 +51,7 @@ class Watch:
         self._stops: tuple[Stop, ...] = ()
         self._stuck_s = math.inf
         self._given_up = False
+        self._board_s = 0.0  # Stands in for the stamp that a request may lack.
 
     @property
     def fault(self) -> str:
@@ -91,9 +92,10 @@ class Watch:
             return []
         self._told[request.rover] = request.id
         text = f"FAILED {request.task_type} (difficulty {request.difficulty:g}): {request.reason}"
-        return [_line(request.stamp_s, request.rover, text)]
+        return [_line(request.stamp_s or self._board_s, request.rover, text.removesuffix(": "))]
 
     def hear_board(self, board: Board) -> list[str]:
+        self._board_s = board.stamp_s
         if self._since_s == math.inf or (self._resumed and board.stamp_s < self._since_s):
             self._since_s, self._recoveries = board.stamp_s, board.recoveries
         self._counted = board.recoveries if self._resumed else 0

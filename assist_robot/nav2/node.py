@@ -176,7 +176,7 @@ class Nav2Node(RosPart):
             if attempt == self._attempt and self._goal:
                 self._goal[1].drop(End.ABORTED, "Nav2 rejected it; is Nav2 active?")
             return
-        self.executor.create_task(self._await_result, attempt, sent)
+        self.node.executor.create_task(self._await_result, attempt, sent)
         if attempt == self._attempt:
             self._sent = sent
         else:

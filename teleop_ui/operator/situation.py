@@ -144,7 +144,7 @@ class Situation:
     def task(self) -> Task:
         """That of the request, or else of what is in view.
 
-        A user's robot means its own kind of help by any name, "grasping" included, and is driven.
+        A user's robot means its own kind of help by any name, a Mars task's too, and is driven.
         """
         work = self.seat.ticket.request if self.seat.ticket else self.tool
         on_mars = self.senses.info.simulated

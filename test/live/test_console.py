@@ -61,7 +61,7 @@ def test_another_robot_is_driven_and_stopped_by_keys_and_gamepad(ros, display, k
     from sensor_msgs.msg import Joy
 
     limits = {"offer_timeout_s": 300, "recovery_limit_s": 300}
-    mission = make_mission(operators=("pat",), rovers=("cart",), help=limits)
+    mission = make_mission(operators=("pat",), rovers=[{"id": "cart", "cameras": []}], help=limits)
     ros.start_node("selector", mission)
     ros.start_node("control_router", mission, rover="cart")
     console = ros.start_node("console", env=display, operator="pat")

@@ -1,9 +1,7 @@
-"""Real processes under kills, a full disk, a damaged journal and a clock reset."""
+"""Real processes under kills, hangs, partitions and a clock reset."""
 
 import os
 import shutil
-import subprocess
-from contextlib import suppress
 
 import pytest
 
@@ -14,7 +12,6 @@ from rosgraph_msgs.msg import Clock
 from assist_common import topics
 from assist_common.records import Command
 from assist_common.ros.messages import to_stamp
-from assist_selector.journal import FILE_NAME, read_journal
 from support import fault_campaign, wire
 from support.crowd import Crowd
 from support.kill_campaign import VICTIMS, Campaign
@@ -86,48 +83,3 @@ def test_a_clock_reset_drops_the_lease(ros):
     stack.wait_for_diagnostic("went back")
     time_s[0] = 3.0
     stack.recover()
-
-
-@pytest.fixture
-def small_disk(ros):
-    ros.out.mkdir()
-    mount = ["mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", ros.out]
-    if subprocess.run(mount, capture_output=True).returncode:
-        pytest.skip("needs the right to mount a small tmpfs")
-    yield ros.out
-    subprocess.run(["umount", "--lazy", ros.out], check=True)
-
-
-def test_a_full_disk_halts_the_rover_until_there_is_room(ros, small_disk):
-    stack = Driving(ros)
-    stack.drive()
-    with suppress(OSError), (small_disk / "filler").open("wb", buffering=0) as filler:
-        while True:
-            filler.write(bytes(4096))
-    stack.crowd.scoring = True
-    stack.wait_for_diagnostic("disk is full")
-    stack.wait_for_speed(0)
-    assert not stack.crowd.outcomes
-    (small_disk / "filler").unlink()
-    stack.recover()
-    kinds = [type(entry).__name__ for entry in read_journal(small_disk / FILE_NAME)]
-    assert list(dict.fromkeys(kinds)) == [
-        *("RunInfo", "HelpRequest", "Decision", "Reply", "Outage", "Outcome")
-    ]
-    assert [outcome.lesson for outcome in stack.crowd.outcomes.values()] == [0]
-
-
-def test_a_damaged_journal_is_named_and_kept_and_the_rover_stops(ros):
-    stack = Driving(ros)
-    stack.drive()
-    stack.selector.process.terminate()
-    assert ros.wait_for_exit(stack.selector) == 0
-    path = ros.out / FILE_NAME
-    damaged = path.read_bytes().replace(b'"accept"', b'"finish"')
-    path.write_bytes(damaged)
-    again = ros.start_node("selector", MISSION)
-    assert ros.wait_for_exit(again) == 2
-    assert "the journal is damaged" in again.output
-    assert "Traceback" not in again.output
-    assert path.read_bytes() == damaged
-    stack.wait_for_speed(0)

@@ -23,7 +23,7 @@ def test_a_service_erases_old_physiology_and_repairs_an_emptied_journal(ros):
     assert b"workload" in path.read_bytes()
     ros.start_node("recorder", mission, service=True)
     selector = ros.start_node("selector", mission, service=True)
-    crowd, outcomes = Crowd(ros.node, mission), ros.listen(topics.OUTCOMES)
+    crowd, outcomes = Crowd(ros.bus, mission), ros.listen(topics.OUTCOMES)
     ros.wait_until(lambda: crowd.ready, "the operators")
     ros.wait_until(lambda: any(each.finished for each in read_kind(path, Relearned)), "the erasing")
     assert b"workload" not in path.read_bytes()

@@ -1,6 +1,8 @@
 """A selector and a router on their topics, with a scripted robot and operator."""
 
 import math
+import subprocess
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -9,9 +11,10 @@ from assist_bringup.cli import main
 from assist_bringup.commands import stops as stop_commands
 from assist_common import topics
 from assist_common.frame import Frame
-from assist_common.records import Command, Instruction, Release, Reply, Score, Stop
+from assist_common.records import Command, Instruction, Outcome, Release, Reply, Score, Stop
 from assist_common.standard import Velocity
 from assist_selector.client.bus_client import BusClient
+from assist_selector.journal import FILE_NAME, read_journal
 from support.crowd import Crowd
 from support.selector_bench import make_mission
 
@@ -168,3 +171,46 @@ def test_a_client_asks_a_question_and_its_outcome_has_the_answer(rig):
     rig.publisher(topics.REPLIES)(reply)
     (outcome,) = rig.wait_until(lambda: ended)
     assert (outcome.ending, outcome.reply.choice, client.request) == ("unscored", "no", None)
+
+
+@pytest.fixture
+def small_disk(rig):
+    rig.out.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", rig.out]
+    if subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("needs the right to mount a small tmpfs")
+    yield rig.out
+    subprocess.run(["umount", "--lazy", rig.out], check=True)
+
+
+def test_a_full_disk_halts_the_robot_until_there_is_room(rig, small_disk):
+    stack = Stack(rig)
+    crowd = stack.crowd
+    stack.drive()
+    with suppress(OSError), (small_disk / "filler").open("wb", buffering=0) as filler:
+        while True:
+            filler.write(bytes(4096))
+    crowd.scoring = True
+    rig.wait_until(lambda: crowd.board.frozen or not (crowd.open or crowd.ask()), "a failed write")
+    stack.wait_for_diagnostic("disk is full")
+    rig.wait(0.5)
+    assert stack.rests(10)
+    (small_disk / "filler").unlink()
+    rig.wait_until(lambda: not (crowd.board.frozen or crowd.open), "the outcome")
+    stack.wait_for_speed(0.4)
+    stored = [each for each in read_journal(small_disk / FILE_NAME) if isinstance(each, Outcome)]
+    assert stored == list(crowd.outcomes.values())
+
+
+def test_a_damaged_journal_is_named_and_kept_and_its_request_is_still_served(rig, stack):
+    stack.drive()
+    stack.selector.close()
+    stack.selector.bus.close()
+    path = rig.out / FILE_NAME
+    damaged = path.read_bytes().replace(b'"accept"', b'"finish"')
+    path.write_bytes(damaged)
+    rig.start_node("selector", MISSION)
+    rig.wait_until(lambda: "does not match its checksum" in stack.crowd.board.damage, "the alarm")
+    assert [each.read_bytes() for each in rig.out.glob(f"damaged_*/{FILE_NAME}")] == [damaged]
+    stack.crowd.send_request(stack.request)  # A client repeats a request that is not on the board.
+    assert stack.recover()[-1].ending == "recovered"

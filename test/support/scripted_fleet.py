@@ -75,6 +75,7 @@ class Robots(Side):
         self._autonomy, self.blind = [], 0
         self._cameras = [wire.publisher(node, topics.CAMERA.of(rover)) for rover in rovers]
         for rover in rovers:
+            wire.publisher(node, topics.ODOM.of(rover))  # This makes it the base, and no loop.
             drive = topics.CMD_VEL.of(rover)
             wire.subscribe(node, drive, partial(self._hear_speed, rover))
             self._autonomy.append(wire.publisher(node, replace(drive, name=f"{rover}/nav")))

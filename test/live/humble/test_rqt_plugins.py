@@ -66,7 +66,7 @@ def test_an_offer_leaves_a_covered_panel_covered(humble, display):
 
 def test_the_plugins_close_with_a_stop_and_remember_the_operator(humble, display):
     limits = {"offer_timeout_s": 300, "recovery_limit_s": 300}
-    mission = make_mission(operators=("pat",), rovers=("cart",), help=limits)
+    mission = make_mission(operators=("pat",), rovers=[{"id": "cart", "cameras": []}], help=limits)
     shared = ["--ros-args", "-p", f"mission:={humble.mission_file(mission)}"]
     humble.start(["ros2", "run", "assist_bringup", "selector", *shared])
     humble.start(["ros2", "run", "assist_bringup", "control_router", *shared, "-p", "rover:=cart"])
