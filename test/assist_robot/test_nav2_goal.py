@@ -10,7 +10,7 @@ class Trip:
     def __init__(self):
         self.calls, self.askers, self.sent = [], [], []
         self.now_s, self.halting = 100.0, False
-        self.helped = HelpedGoal(Settings(rover="cart"), (9.0, 0.0), self)
+        self.goal = HelpedGoal(Settings(rover="cart"), (9.0, 0.0), self)
         self.wait(0)
 
     def is_halting(self):
@@ -31,10 +31,10 @@ class Trip:
 
     def wait(self, seconds, free=True):
         self.now_s += seconds
-        self.helped.tick(self.now_s, free)
+        self.goal.tick(self.now_s, free)
 
     def abort(self, code=0):
-        self.helped.hear_end(End.ABORTED, "gave up", code)
+        self.goal.hear_end(End.ABORTED, "gave up", code)
 
     def helped(self, ending="finished", note=""):
         self.wait(50, free=False)
@@ -52,22 +52,22 @@ def trip():
 
 
 def test_an_aborted_goal_is_sent_again_and_its_success_is_the_score(trip):
-    trip.helped.hear_position((1.0, 2.0))
+    trip.goal.hear_position((1.0, 2.0))
     trip.abort()
     request = trip.askers[0].request
     assert (request.reason, request.goal, request.position) == ("gave up", (9, 0), (1, 2))
     trip.helped()
-    trip.helped.hear_end(End.SUCCEEDED, "")
-    assert (trip.calls, trip.helped.end) == (["navigate", "navigate", (1, 1.0)], End.SUCCEEDED)
+    trip.goal.hear_end(End.SUCCEEDED, "")
+    assert (trip.calls, trip.goal.end) == (["navigate", "navigate", (1, 1.0)], End.SUCCEEDED)
 
 
 def test_slow_progress_is_no_stall_but_jitter_is(trip):
     for step in range(10):
-        trip.helped.hear_position((0.3 * step, 0.0))
+        trip.goal.hear_position((0.3 * step, 0.0))
         trip.wait(20)
     assert not trip.askers
     for x_m in (2.8, 2.6, math.nan):
-        trip.helped.hear_position((x_m, 0.0))
+        trip.goal.hear_position((x_m, 0.0))
         trip.wait(4)
     assert trip.calls == ["navigate", "halt"]
     assert trip.askers[0].request.reason == "moved less than 0.25 m in 30 s"
@@ -84,34 +84,34 @@ def test_a_robot_under_a_stop_has_not_failed(trip):
 def test_a_goal_that_every_help_fails_on_is_given_up_and_blames_nobody(trip):
     trip.abort()
     trip.helped()
-    trip.helped.hear_position((0.0, 0.0))
-    trip.helped.hear_position((2.5, 0.0))
+    trip.goal.hear_position((0.0, 0.0))
+    trip.goal.hear_position((2.5, 0.0))
     for _ in range(3):
         trip.abort()
         trip.helped("out_of_time")
     trip.abort()
     assert [c for c in trip.calls if c != "navigate"] == [(1, 1.0), *["withdrawn"] * 3]
-    assert (trip.helped.end, trip.helped.why) == ("aborted", "gave up, after 3 requests for help")
+    assert (trip.goal.end, trip.goal.why) == ("aborted", "gave up, after 3 requests for help")
 
 
 @pytest.mark.parametrize("ending", ["on_site", "expired", "refused"])
 def test_with_no_help_the_goal_is_aborted(trip, ending):
     trip.abort()
     trip.helped(ending, "a flat tyre")
-    assert (trip.calls, trip.helped.end) == (["navigate"], End.ABORTED)
-    assert trip.helped.why == f"gave up; its request ended as {ending}: a flat tyre"
+    assert (trip.calls, trip.goal.end) == (["navigate"], End.ABORTED)
+    assert trip.goal.why == f"gave up; its request ended as {ending}: a flat tyre"
 
 
 def test_a_cancelled_goal_withdraws_its_request(trip):
     trip.abort()
-    trip.helped.drop(End.CANCELED, "")
+    trip.goal.drop(End.CANCELED, "")
     assert trip.sent[-1].withdrawn
 
 
 def test_help_for_a_cancelled_goal_is_not_scored(trip):
     trip.abort()
     trip.helped()
-    trip.helped.drop(End.CANCELED, "")
+    trip.goal.drop(End.CANCELED, "")
     trip.wait(100)
     assert trip.calls == ["navigate", "navigate", "halt", "withdrawn"]
 
@@ -121,7 +121,7 @@ def test_failed_help_scores_0_once_later_help_has_worked(trip):
         trip.abort()
         trip.helped()
     assert trip.calls == ["navigate"] * 3
-    trip.helped.hear_end(End.SUCCEEDED, "")
+    trip.goal.hear_end(End.SUCCEEDED, "")
     assert trip.calls[3:] == [(1, 0.0), (2, 1.0)]
 
 
@@ -131,15 +131,15 @@ def test_an_impossible_goal_calls_nobody_and_blames_nobody(trip, code):
     trip.helped()
     trip.abort(code)
     assert (len(trip.askers), trip.calls[2:]) == (1, ["withdrawn"])
-    assert (trip.helped.end, trip.helped.code) == (End.ABORTED, code)
-    assert trip.helped.why.endswith(f"(code {code})")
+    assert (trip.goal.end, trip.goal.code) == (End.ABORTED, code)
+    assert trip.goal.why.endswith(f"(code {code})")
 
 
 def test_the_operator_and_the_caller_get_nav2s_code(trip):
     trip.abort(205)
     assert trip.askers[0].request.reason == "gave up: the robot is in an obstacle (code 205)"
     trip.helped("expired")
-    assert (trip.helped.end, trip.helped.code) == (End.ABORTED, 205)
+    assert (trip.goal.end, trip.goal.code) == (End.ABORTED, 205)
 
 
 def test_no_goal_is_sent_while_nav2_is_cancelling_one(trip):

@@ -8,6 +8,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+pytest.importorskip("rosbags", reason="reading bags needs rosbags")
+
 from assist_common.records import Decision, Instruction, Outcome, RunInfo
 from assist_selector import repair, snapshot, startup
 from assist_selector.journal import FILE_NAME, JournalDamagedError, read_journal

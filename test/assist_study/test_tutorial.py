@@ -2,11 +2,14 @@
 
 import shlex
 
+import pytest
+
 from assist_bringup.cli import main
 from support.tutorial import Tutorial
 
 
 def test_the_offline_commands_run_as_they_are_written(tmp_path, monkeypatch, capsys):
+    pytest.importorskip("statsmodels", reason="the analysis needs statsmodels")
     monkeypatch.chdir(tmp_path)
     for line in Tutorial("researcher", tmp_path).commands:
         assert main(shlex.split(line.removeprefix("./assist "))) == 0, line
