@@ -54,6 +54,7 @@ class Reader:
 
     def sit(self, run):
         self.page.goto(re.search(r"http://\S+", run.output)[0])
+        self.page.get_by_role("link", name="Drive").click()
 
     def press_until(self, key, done):
         """The console ignores a key that comes just after its subject has changed."""
@@ -81,8 +82,8 @@ def test_an_integrator_asks_a_question_and_checks_the_wiring(reader):
     run = reader.start_server()
     reader.sit(run)
     door = reader.start()
-    reader.page.get_by_role("button", name="clear").click()
-    reader.page.get_by_role("button", name="Send").click()
+    for name in ("clear", "Send"):
+        reader.page.get_by_role("button", name=name).click()
     assert "unscored clear" in reader.finish(door)
     reader.start()
     expect(reader.page.get_by_role("heading", name="cart needs your help")).to_be_visible()
@@ -104,7 +105,7 @@ def test_a_service_keeps_a_stop_and_a_login_over_a_restart(reader):
     assert reader.interrupt(service) == 0
     reader.start_server()
     reader.page.reload()
-    reason = reader.page.get_by_role("region", name="Robots").get_by_text("battery swap")
+    reason = reader.page.get_by_role("region", name="Robots").get_by_text("battery swap").first
     expect(reason).to_be_visible()
     reader.run()
     expect(reason).to_have_count(0)
@@ -123,6 +124,6 @@ def test_an_operator_accepts_stops_releases_and_docks(reader):
     reader.press_until("Enter", in_control)
     reader.press_until("Escape", reader.shown("STOPPED: cart").is_visible)
     reader.press_until("r", in_control)
-    reader.press_until("ArrowUp", lambda: not in_control())
+    reader.press_until("ArrowUp", lambda: "RECOVERED" in run.output)
     reader.interrupt(run)
     assert ",recovered," in (reader.ros.folder / "practice" / "recoveries.csv").read_text()
