@@ -7,10 +7,8 @@ hooks: [.ci/manual_files.py]
 theme:
   name: material
   font: false  # The site loads nothing from another host.
-  features: [content.code.copy, navigation.footer, search.highlight]
-  palette:
-    - {media: "(prefers-color-scheme: light)", scheme: default, primary: blue grey}
-    - {media: "(prefers-color-scheme: dark)", scheme: slate, primary: blue grey}
+  features: [content.code.copy, navigation.footer, search.highlight, toc.integrate]
+  palette: {primary: blue grey}
 
 markdown_extensions:
   - pymdownx.highlight
