@@ -14,7 +14,8 @@ from assist_data.bag import footage
 from assist_data.bag.video import to_jpeg
 from assist_selector import journal
 from teleop_ui import words
-from teleop_ui.supervisor.summary import MAX_FILTER, Line
+from teleop_ui.screen.parts import Line
+from teleop_ui.supervisor.summary import MAX_FILTER
 from teleop_ui.words import Tone
 
 PAGE = 50

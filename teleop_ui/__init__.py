@@ -1,1 +1,1 @@
-"""The operator's side: panels, distractor tasks and simulated operators."""
+"""The operator's and the supervisor's screens, their painters, and simulated operators."""

@@ -11,7 +11,7 @@ from assist_common.stops.rules import SUPERVISOR, holds, includes
 from assist_common.stops.sender import SILENCE_S, StopSender
 from assist_data.activity import Activity
 from teleop_ui import words
-from teleop_ui.words import Status, Tone
+from teleop_ui.words import Remark, Status
 
 BANNER_REASON = 100  # Characters. The supervisor's list has the whole reason.
 
@@ -79,15 +79,15 @@ class SafetyView:
             return "no word from its router"
         return self._unserved(self._report(rover)) or self._silence(rover)
 
-    def state(self, rover: str) -> tuple[Tone, str]:
+    def state(self, rover: str) -> Remark:
         """Who or what has the rover, in a few words."""
         if self.alarms(rover):
-            return "bad", "ALARM"
+            return Remark("bad", "ALARM")
         if self.held(rover):
-            return "bad", "STOPPED" if self.confirmed(rover) else "stop NOT CONFIRMED"
+            return Remark("bad", "STOPPED" if self.confirmed(rover) else "stop NOT CONFIRMED")
         if trouble := self.trouble(rover):
-            return "warn", trouble
-        return "plain", words.driver(self.controls[rover], self._roster)
+            return Remark("warn", trouble)
+        return Remark("plain", words.driver(self.controls[rover], self._roster))
 
     def alarms(self, rover: str) -> tuple[str, ...]:
         report = self._report(rover)

@@ -18,6 +18,7 @@ Point = tuple[float, float]
 MAX_DISTANCE_M = 1e7
 MAX_SCAN_POINTS = 360
 MAX_MAP_PX = 2048
+LOW_BATTERY = 0.15
 _CHARGING = 1  # BatteryState.POWER_SUPPLY_STATUS_CHARGING
 _UNKNOWN_RGB = (150, 157, 168)
 
@@ -54,6 +55,10 @@ class Battery:
     share: float  # Each number is NaN where the robot does not measure it.
     volts: float
     charging: bool
+
+    @property
+    def low(self) -> bool:
+        return self.share < LOW_BATTERY and not self.charging
 
 
 @dataclass(frozen=True, eq=False)

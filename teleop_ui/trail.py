@@ -134,5 +134,3 @@ class Ground:
     fault: str = ""
     window: Window = field(default_factory=Window)
     scan: tuple[Point, ...] = ()
-    pick: Point | None = None
-    picking: bool = False  # A click on it places `pick`.

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from assist_common.records import ControlState, Member, Outcome, Refusal, Reply, Roster, Stop
 from assist_common.settings import suggest
@@ -33,13 +33,9 @@ MODES: dict[str, str] = {
 }
 
 
-@dataclass(frozen=True)
-class Label:
-    """What a button says."""
-
+class Remark(NamedTuple):
+    tone: Tone
     text: str
-    key: str = ""
-    tone: Tone = "plain"
 
 
 @dataclass(frozen=True)

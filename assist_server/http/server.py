@@ -24,9 +24,9 @@ from assist_server.http.login_routes import LoginRoutes, refusal
 from assist_server.metrics import Metrics
 from assist_server.pages.open_pages import OpenPages
 from assist_server.pages.page import Page
+from assist_server.pages.state import state_of
 from teleop_ui.web import intent
 from teleop_ui.web.changes import plain
-from teleop_ui.web.fleet_view import state_of
 
 STATIC = Path(teleop_ui.web.__file__).with_name("static")
 MAX_BODY_BYTES = 8192

@@ -53,11 +53,8 @@ class OpenPages:
         self.overview, self.logins, self.audit = overview, logins, audit
         self.all: dict[Page, WatchedCamera] = {}
         self.views = PageViews(overview, clocks.steady_s)
-        self._consoles, self._clocks, self._orders = (
-            consoles,
-            clocks,
-            SupervisorActions(overview, audit),
-        )
+        self._consoles, self._clocks = consoles, clocks
+        self._orders = SupervisorActions(overview, audit)
         self._seats: dict[str, SeatView] = {}
         self._away = AwayList(logins.folder)
         self._wanting: set[Page] = set()  # They get their seat once the roster has it.
@@ -72,7 +69,7 @@ class OpenPages:
         """A page gets the seat if no other has it, or if it is the holder on a new socket."""
         for old in [p for p in self.all if (p.you, p.tab) == (page.you, page.tab) and p.tab]:
             self._close(old, GONE)
-        own = sum(each.you.name == page.you.name for each in self.all)
+        own = [each.you.name for each in self.all].count(page.you.name)
         if len(self.all) >= MAX_PAGES or own >= MAX_PAGES_OF_USER:
             page.socket.close(REFUSED, "Too many tabs are open: close one.")
             return
@@ -146,7 +143,7 @@ class OpenPages:
             page.focused = intent.number == 1
         elif intent.do == "stop":
             self._stop(page, intent, seat)
-        elif intent.do in ("order", "rover", "reassign", "study"):
+        elif intent.do in ("order", "study"):
             self._orders.obey(page, intent)
         elif seat and intent.do != "echo":
             seat.remote.obey(page, intent)

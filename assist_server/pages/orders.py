@@ -5,7 +5,7 @@ from functools import partial
 from assist_server.audit.log import Audit
 from assist_server.audit.witness import note_unanswered
 from assist_server.pages.page import Page
-from teleop_ui.supervisor import experimenter, fleet
+from teleop_ui.supervisor import experimenter, screen
 from teleop_ui.supervisor.instructions import Giver
 from teleop_ui.supervisor.overview import Overview
 from teleop_ui.web.intent import Intent
@@ -25,8 +25,8 @@ class SupervisorActions:
             return False
         if not intent.text:
             self._overview.stop_all(page.you.name)
-        elif single := fleet.single(self._overview, intent.text):
-            self._overview.act("stop", single, _giver(page))
+        elif intent.text in self._overview.roster.rovers:
+            self._overview.stop(intent.text, _giver(page))
         else:
             return False
         return True
@@ -37,18 +37,13 @@ class SupervisorActions:
             return
         view, giver = self._overview, _giver(page)
         if (shown := page.shown_for(intent)) is None:
-            order = "reassign" if intent.do == "reassign" else intent.action
-            self._audit.note("refused", giver.name, order=order, why="it came too late")
-        elif intent.do == "reassign":
-            view.reassign(intent.text, intent.action, giver)
-        elif intent.do == "rover":
-            fleet.release(view, intent.text, giver)
+            self._audit.note("refused", giver.name, order=intent.action, why="it came too late")
         elif intent.do == "study" and intent.action in experimenter.ACTIONS:
             view.conduct(intent.action, giver.name, intent.text, intent.number)
             self._audit.note("study_request", giver.name, order=intent.action, trial=intent.number)
-        elif (status := shown.headline) and intent.action in status.actions:
-            view.act(intent.action, status, giver)
-            if intent.action == "dismiss":
+        elif status := shown.headline:
+            screen.obey(view, intent.action, intent.texts, status, giver)
+            if intent.action == "dismiss" and "dismiss" in status.actions:
                 last = view.unhelped.dismissed_id
                 self._audit.note("dismiss", giver.name, shown=status.detail, outcome_id=last)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from assist_server.accounts.logins import Identity
+from teleop_ui.operator.seat import Turn
 from teleop_ui.operator.video import Video
 from teleop_ui.web.changes import Pictures, changes, plain
 from teleop_ui.web.intent import Intent
@@ -32,10 +33,9 @@ class Socket(Protocol):
 class Shown:
     """What a page's buttons stood for."""
 
-    turn: tuple[str, int, str] | None = None
+    turn: Turn | None = None
     sent_s: float = 0.0
     headline: Status | None = None
-    single: Status | None = None
 
 
 class Page:

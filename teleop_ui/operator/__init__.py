@@ -1,1 +1,1 @@
-"""An operator's seat and console, free of any toolkit."""
+"""An operator's seat, console, modes of help and screen, free of any toolkit."""

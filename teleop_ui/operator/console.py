@@ -1,40 +1,38 @@
 """What an operator's keys, clicks and gamepad do. Qt and the page only paint, and call this."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import partial
 from random import Random
 from typing import Literal
 
-from assist_common.records import Board, Claim, HelpRequest, Outcome, Reply, Samples
+from assist_common.records import Claim, Outcome, Reply, Samples
 from assist_common.states import Answer, Ending, TicketState
 from teleop_ui import words
-from teleop_ui.aim import Shown
+from teleop_ui.operator.aims import Aims, Subject
 from teleop_ui.operator.claim import SeatClaim
 from teleop_ui.operator.controls import HELD_ACTIONS, Controls
 from teleop_ui.operator.distractors import PUMP_FLOWS, Distractors
+from teleop_ui.operator.modes.base import Hand, HelpMode
+from teleop_ui.operator.modes.registry import mode_for
 from teleop_ui.operator.notes import Notes
 from teleop_ui.operator.sampling import SideTaskSampler
 from teleop_ui.operator.seat import News, Seat
 from teleop_ui.operator.situation import Situation
 
 MAX_CHOICES, MAX_CAMERAS, MAX_OPTIONS = 9, 8, 21
-PICK_STEPS = 56  # Of an arrow key, across the map.
 LAST_S = 5.0  # With so little time left, an open note keeps its request from running out.
-NOTICE_S = 3.0
-TOO_SOON = "The screen had just changed, so that press was ignored."
 _NEXT_OPTION = {"left": -1, "up": -1, "right": 1, "down": 1}
 _NOTES = {"pass_on": Answer.PASSED, "on_site": Answer.ON_SITE}
 _BESIDE_A_NOTE = ("stop", "confirm", "cancel", "accept", "decline", "take_over")
-Subject = Literal["request", "numbers", "stops", "seat"]
 
 
 class OperatorConsole(Situation):
     """Call `tick` about twenty times a second.
 
     Input counts only if its subject was on show for a moment before it began. `seen_s` is when
-    that was, on the steady clock, if not now. A stop always counts.
+    that was, on the steady clock, if not now. A stop always counts. What input means is the mode's.
     """
 
     def __init__(
@@ -56,13 +54,11 @@ class OperatorConsole(Situation):
         self.away_because = ""  # Empty if the operator chose it.
         self.attended = True
         self._sampler = SideTaskSampler(self, self.distractors, send_samples)
-        self._shown: dict[Subject, Shown[object]] = defaultdict(lambda: Shown(None))
-        self._in_view = Shown("")
-        self._to_hand_on: Shown[HelpRequest | None] = Shown(None)
-        self._scene = 0  # Rises as the panel comes into view, and as a note or a query closes.
+        self.aims = Aims(self)
+        self._mode = mode_for(None, self.task)(self)
+        self._mode_of: object = None
         self._reserved: int | None = None  # An offer that was taken only so that a note can end.
         self._answered: int | None = None
-        self._ignored_s = -math.inf
         self._closed = False
         self._actions: dict[str, tuple[Subject | None, Callable[[], None]]] = {
             "stop": (None, self._stop),
@@ -111,13 +107,25 @@ class OperatorConsole(Situation):
         return self.seat.driving and not (self.offered or self.notes.open)
 
     @property
-    def subject(self) -> int:
-        """Changes with what an answer would apply to, so that a toolkit can dim its buttons."""
-        return hash(self._shown["request"].current)
+    def mode(self) -> HelpMode:
+        """It begins anew with each offer."""
+        seat = self.seat
+        kind = mode_for(seat.question, self.task)
+        if self._mode_of != (of := (kind, seat.question, seat.ticket and seat.ticket.lease_id)):
+            self._mode, self._mode_of = kind(self), of
+        return self._mode
 
     @property
-    def notice(self) -> str:
-        return TOO_SOON if self.steady_s() - self._ignored_s < NOTICE_S else ""
+    def hand(self) -> Hand:
+        now_s = self.steady_s()
+        return Hand(
+            stick=self.controls.stick(now_s),
+            creeping=self.controls.creeping(now_s),
+            attended=self.attended,
+            free=self.seat.can_respond and not self.notes.open,
+            driving=self.driving,
+            subject=self.aims.subject,
+        )
 
     def press(self, source: Hashable, action: str, seen_s: float = math.inf) -> None:
         """A key or button went down. Its effect is sent at once."""
@@ -132,7 +140,7 @@ class OperatorConsole(Situation):
             subject, act = self._actions[action]
             if action == "confirm" and self.asking == "lift":
                 subject, act = self._actions["lift_now"]
-            if subject is None or self._aimed(subject, seen_s):
+            if subject is None or self.aims.admits(subject, seen_s):
                 act()
         self._follow()
 
@@ -147,8 +155,9 @@ class OperatorConsole(Situation):
 
     def pick(self, x_m: float, y_m: float, seen_s: float = math.inf) -> None:
         """A click on the map."""
-        if self.question and self.seat.can_respond and self._aimed("request", seen_s):
-            self.question.pick(x_m, y_m)
+        self._look()
+        if self.seat.can_respond and self.aims.admits("request", seen_s):
+            self.mode.pick(x_m, y_m)
             self._follow()
 
     def on_pad(self, axes: Sequence[float], buttons: Sequence[int]) -> None:
@@ -171,7 +180,7 @@ class OperatorConsole(Situation):
 
     def reveal(self) -> None:
         """The panel has come into view, so all that it shows is new to the person."""
-        self._scene += 1
+        self.aims.scene += 1
         self._look()
 
     def on_claim(self, claim: Claim) -> None:
@@ -196,10 +205,6 @@ class OperatorConsole(Situation):
         self.seat.close()
         self._closed = True
 
-    @property
-    def _disabled(self) -> bool:
-        return self.stopped or self.silent(Board)
-
     def _on_news(self, news: News, rover: str) -> None:
         if not (isinstance(news, Outcome) and news.ending == Ending.TIMEOUT):
             return
@@ -207,39 +212,20 @@ class OperatorConsole(Situation):
             self._go_away(f"You did not answer {news.rover} in time.")
 
     def _look(self) -> None:
-        """Note what each kind of input now applies to. Whatever is held ends with its subject."""
-        seat, now_s, question = self.seat, self.steady_s(), self.question
-        ticket, step = seat.ticket, (seat.briefing and seat.briefing.step, seat.options)
-        offer = ticket and (ticket.request.id, ticket.lease_id)
-        work = "question" if question else seat.driving and not self.offered
-        numbered = seat.options or (question and question.request.choices)
-        subjects: dict[Subject, object] = {
-            "request": (self._scene, offer, work, step, seat.held, ticket and self.senses),
-            "numbers": (self._scene, offer, step) if numbered else "pumps",
-            "stops": (self._scene, self.pressed_stops, self.site_call, self._disabled),
-            "seat": self.claim.taken,
-        }
-        changed = {name for name, value in subjects.items() if value != self._shown[name].current}
-        if self._disabled and not question:
+        """Whatever is held ends with its subject."""
+        mode = self.mode
+        work = mode.moves, self.seat.driving and not self.offered
+        changed = self.aims.look(work=work, numbered=mode.numbered, seat_taken=self.claim.taken)
+        if self.disabled and mode.moves:
             self.controls.clear()
         if changed & {"request", "stops"}:
             self.asking = ""
             self.controls.clear()
-        for name in changed:
-            self._shown[name].show(subjects[name], now_s)
-        self._in_view.show(seat.rover, now_s)
-        self._to_hand_on.show(ticket.request if ticket and self.can_hand_on else None, now_s)
-
-    def _aimed(self, subject: Subject, seen_s: float) -> bool:
-        self._look()
-        if not (aimed := self._shown[subject].settled(min(seen_s, self.steady_s()))):
-            self._ignored_s = self.steady_s()
-        return aimed
 
     def _hold(self, source: Hashable, action: str, seen_s: float) -> None:
         """Driving needs no wait, since a lease begins only once the person has accepted it."""
-        answering = action in _NEXT_OPTION and (self.seat.options or self.question)
-        if answering and not self._aimed("request", seen_s):
+        answering = action in _NEXT_OPTION and (self.seat.options or not self.mode.moves)
+        if answering and not self.aims.admits("request", seen_s):
             return
         if self.seat.options and action in _NEXT_OPTION:
             self.seat.choose_beside(_NEXT_OPTION[action])
@@ -255,41 +241,27 @@ class OperatorConsole(Situation):
         if self.seat.answer and self.seat.ticket:
             self._answered = self.seat.ticket.lease_id
         self._look()
-        if self.question:
+        if not self.mode.moves:
             self._steer_answer()
-        elif self.driving and self.attended and not (self._disabled or self.arm_silent):
+        elif self.driving and self.attended and not self.disabled:
             self._command()
         else:
             self.seat.command()
 
     def _command(self) -> None:
         """At full scale. The router slows the robot for the picture's age."""
-        now_s = self.steady_s()
-        stick = self.controls.stick(now_s)
-        command = partial(
-            self.seat.command,
-            input_age_s=stick.age_s,
-            picture_age_s=max(self.oldest_video.excess_s, 0.0),
-            creep=self.controls.creeping(now_s),
-        )
-        if self.task.uses_arm:
-            command(
-                tool_x=stick.right, tool_y=stick.up, tool_turn=stick.spin, trigger=stick.trigger
-            )
-        else:
-            side = stick.spin if self.senses.info.side_mps else 0.0
-            command(drive=stick.up, turn=(stick.spin - side) or 0.0 - stick.right, side=side)
+        hand, age_s = self.hand, max(self.oldest_video.excess_s, 0.0)
+        command = replace(self.mode.command(hand), picture_age_s=age_s, creep=hand.creeping)
+        self.seat.command(replace(command, input_age_s=hand.stick.age_s))
 
     def _steer_answer(self) -> None:
         """Whoever has begun to answer has taken the request, so its offer does not run out."""
-        question, now_s = self.question, self.steady_s()
-        if not (question and self.seat.can_respond) or self.notes.open:
+        if not self.hand.free:
             return
-        if not (self.attended and self._shown["request"].settled(now_s)):
+        if not (self.attended and self.aims.shown["request"].settled(self.steady_s())):
             self.controls.clear()
-        step_m = 2 * self.senses.viewport.window.half_m / PICK_STEPS
-        question.steer(self.controls.stick(now_s), self.place or (0.0, 0.0), step_m, now_s)
-        if question.answer:
+        self.mode.steer(self.hand)
+        if self.mode.answer:
             self._accept()
 
     def _confirm(self) -> None:
@@ -299,8 +271,8 @@ class OperatorConsole(Situation):
                 self.reveal()
         elif self.asking:
             self._finish()
-        elif self.question and self.question.answer:
-            self.seat.respond(self.question.answer)
+        elif answer := self.mode.answer:
+            self.seat.respond(answer)
         elif self.seat.ticket:
             self._accept()
         else:
@@ -314,7 +286,8 @@ class OperatorConsole(Situation):
     def _accept(self) -> None:
         self._reserved = None
         self.seat.accept()
-        self.seat.available |= self.seat.answer is not None
+        if self.seat.answer:
+            self.seat.available = True
 
     def _decline(self) -> None:
         """An offer that the selector takes for accepted can only be passed on."""
@@ -335,10 +308,7 @@ class OperatorConsole(Situation):
             self.seat.finish()
 
     def _open_note(self, kind: Answer, seen_s: float) -> None:
-        """For the request that the person saw, even if it has just ended, as they will now type."""
-        if request := next(
-            filter(None, self._to_hand_on.lately(min(seen_s, self.steady_s()))), None
-        ):
+        if request := self.aims.request_to_hand_on(seen_s):
             self.asking = ""
             self.controls.clear()
             self.notes.begin(kind, request)
@@ -356,14 +326,11 @@ class OperatorConsole(Situation):
             self._reserved = ticket.lease_id
 
     def _number(self, index: int) -> None:
-        if options := self.seat.options:  # On a scale, the key stands for its own number.
-            label, is_scale = str(index + 1), options[-1].removeprefix("-").isdecimal()
-            self.seat.choose(
-                options.index(label) if label in options else -1 if is_scale else index
-            )
-        elif self.question and self.question.request.choices:
+        if self.seat.options:
+            self.seat.choose_by_key(index)
+        elif self.mode.numbered:
             if self.seat.can_respond:
-                self.question.choose(index)
+                self.mode.choose(index)
         elif index < len(PUMP_FLOWS):
             self._pump(index)
 
@@ -372,10 +339,9 @@ class OperatorConsole(Situation):
             self.senses.enlarge(camera)
 
     def _stop(self) -> None:
-        """If another robot has only just come into view, either may be meant."""
         self.asking = ""
         self.seat.command()
-        for rover in filter(None, dict.fromkeys(self._in_view.lately(self.steady_s()))):
+        for rover in self.aims.robots_to_stop():
             self.safety.sender.stop(rover, self.mission_s())
 
     def _release(self) -> None:

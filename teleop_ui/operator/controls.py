@@ -93,9 +93,8 @@ class Controls:
     def stick(self, now_s: float) -> Stick:
         held = self.held
         trigger = now_s < self._trigger_until_s
-        right = float(("right" in held) - ("left" in held))
-        up = float(("up" in held) - ("down" in held))
-        spin = float(("spin_left" in held) - ("spin_right" in held))
+        right, up = _axis(held, "right", "left"), _axis(held, "up", "down")
+        spin = _axis(held, "spin_left", "spin_right")
         if "pull" in held and not (right or up):
             right, up = self._drag
         if "twist" in held and right:
@@ -107,6 +106,10 @@ class Controls:
             pad = self._pad
             return Stick(pad.right, pad.up, pad.spin, trigger, now_s - self._pad_heard_s)
         return Stick(trigger=trigger)
+
+
+def _axis(held: frozenset[str], more: str, less: str) -> float:
+    return (1.0 if more in held else 0.0) - (1.0 if less in held else 0.0)
 
 
 def _clip(value: float) -> float:

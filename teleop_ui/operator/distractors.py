@@ -87,11 +87,12 @@ class Inbox:
             self.missed += 1
 
     def classify(self, *, high: bool) -> None:
-        if self.waiting:
-            correct = self.waiting[0].high == high
-            self._end_first("right" if correct else "wrong")
-            self.right += correct
-            self.wrong += not correct
+        if self.waiting and self.waiting[0].high == high:
+            self._end_first("right")
+            self.right += 1
+        elif self.waiting:
+            self._end_first("wrong")
+            self.wrong += 1
 
     def put_away(self) -> None:
         while self.waiting:
@@ -206,5 +207,5 @@ class Distractors:
 def _advance(task: Inbox | Tank | None, rate_hz: float, step_s: float, demand: float) -> float:
     if task:
         task.step(min(rate_hz, 1.0), step_s)  # The mission file's own limit.
-    target = float(task is not None and task.demanding)
+    target = 1.0 if task and task.demanding else 0.0
     return target + (demand - target) * math.exp(-step_s / MEMORY_S)

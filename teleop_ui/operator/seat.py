@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from assist_common.pose import Pose
 from assist_common.records import (
@@ -33,12 +34,23 @@ from teleop_ui.robots import Robots
 from teleop_ui.sensors import Backdrop, Battery, Fix, NoMap, Scan
 
 HEARTBEAT_S = 0.5
+REST = Command()
 MAX_REMEMBERED = 100  # Of the operator's offers, whose scores may come much later.
 _WITHOUT_LEASE = (Answer.ANSWERED, Answer.PASSED, Answer.ON_SITE)  # Good for an offer too.
 Outgoing = Presence | Reply | Command | Stop | Release | Event
 Telemetry = Pose | ToolState | ControlState | Mobility | Plan | Fix | Scan | Battery
 Undelayed = Roster | Briefing | HelpRequest | Backdrop | NoMap
 News = Board | Outcome | Reply | Stops | Safety | Telemetry | Undelayed
+
+
+class Offer(NamedTuple):
+    request_id: str
+    lease_id: int
+
+
+class Turn(NamedTuple):
+    offer: Offer
+    state: str
 
 
 @dataclass
@@ -88,7 +100,7 @@ class Seat:
         self.chosen: int | None = None  # Among the briefing's options.
         self.rover = ""  # The rover in view: that of the latest ticket, at first the first.
         self.answer: Reply | None = None  # Sent, but its effect is not yet seen.
-        self.responses: dict[tuple[str, int], Reply | None] = {}  # Stored ones, by offer.
+        self.responses: dict[Offer, Reply | None] = {}  # Stored ones, by offer.
         self._questions: deque[HelpRequest] = deque(maxlen=8)
         self._views: dict[str, RoverView] = {}
         self._now_s = now_s
@@ -97,9 +109,7 @@ class Seat:
         self._up: DelayLine[tuple[Outgoing, str]] = DelayLine()
         self._stops_down: DelayLine[tuple[News, str]] = DelayLine()
         self._stops_up: DelayLine[Stop | Release] = DelayLine()
-        self._unended: deque[tuple[str, int]] = deque(
-            maxlen=MAX_REMEMBERED
-        )  # Request and lease ids.
+        self._unended: deque[Offer] = deque(maxlen=MAX_REMEMBERED)
         self._sequence = 0
         self._steady_s = 0.0
         self._heartbeat_s = -HEARTBEAT_S
@@ -144,10 +154,10 @@ class Seat:
         return leased and self.held and self.answer is None
 
     @property
-    def turn(self) -> tuple[str, int, str] | None:
+    def turn(self) -> Turn | None:
         """Changes whenever the operator's request, lease or its state does."""
         ticket = self.ticket
-        return (ticket.request.id, ticket.lease_id, ticket.state) if ticket else None
+        return Turn(Offer(ticket.request.id, ticket.lease_id), ticket.state) if ticket else None
 
     def accept(self) -> None:
         self._reply(TicketState.OFFERED, Answer.ACCEPT)
@@ -182,6 +192,14 @@ class Seat:
         if 0 <= index < len(self.options) and self.answer is None:
             self.chosen = index
 
+    def choose_by_key(self, index: int) -> None:
+        """On a scale, a number key stands for its own number."""
+        label, is_scale = str(index + 1), self.options[-1].removeprefix("-").isdecimal()
+        if label in self.options:
+            self.choose(self.options.index(label))
+        elif not is_scale:
+            self.choose(index)
+
     def choose_beside(self, way: int) -> None:
         """From nothing, it starts at the end that the key points away from."""
         first = 0 if way > 0 else len(self.options) - 1
@@ -199,41 +217,12 @@ class Seat:
         self._stops_up.delay_s = 0.0
         self._flush_uplink()
 
-    def command(
-        self,
-        *,
-        drive: float = 0.0,
-        turn: float = 0.0,
-        side: float = 0.0,
-        tool_x: float = 0.0,
-        tool_y: float = 0.0,
-        tool_turn: float = 0.0,
-        trigger: bool = False,
-        input_age_s: float = 0.0,
-        picture_age_s: float = 0.0,
-        creep: bool = False,
-    ) -> None:
-        """Send one command, if the operator has control. See Command.msg."""
-        if self.ticket is None or not self.driving:
-            return
-        self._sequence += 1
-        command = Command(
-            stamp_s=self._now_s(),
-            sender=self.operator,
-            lease_id=self.ticket.lease_id,
-            sequence=self._sequence,
-            input_age_s=input_age_s,
-            drive=drive,
-            turn=turn,
-            tool_x=tool_x,
-            tool_y=tool_y,
-            tool_turn=tool_turn,
-            trigger=trigger,
-            picture_age_s=picture_age_s,
-            creep=creep,
-            side=side,
-        )
-        self._uplink(command)
+    def command(self, command: Command = REST) -> None:
+        """Sign and send it, if the operator has control."""
+        if self.ticket and self.driving:
+            self._sequence += 1
+            command = replace(command, stamp_s=self._now_s(), sender=self.operator)
+            self._uplink(replace(command, lease_id=self.ticket.lease_id, sequence=self._sequence))
 
     def hear(self, news: News, rover: str = "") -> None:
         """Take something off the wire. What is sent only once is not delayed, so it is not lost
@@ -298,7 +287,7 @@ class Seat:
         elif isinstance(news, HelpRequest):
             self._questions.appendleft(news)
         elif isinstance(news, Reply):
-            offer = news.request_id, news.lease_id
+            offer = Offer(news.request_id, news.lease_id)
             if self.responses.get(offer, news) is not None:
                 return  # Another's, or a repeat.
             self.responses[offer] = news
@@ -307,7 +296,7 @@ class Seat:
                 self.answer = self.chosen = None
             self.briefing = news
         elif isinstance(news, Outcome):
-            offer = news.request_id, news.decision_id
+            offer = Offer(news.request_id, news.decision_id)
             if news.operator != self.operator or offer not in self._unended:
                 return  # Another's, or one replayed from history.
             self._unended.remove(offer)
@@ -322,14 +311,14 @@ class Seat:
         self.board = board
         self.ticket = next((t for t in board.tickets if t.operator == self.operator), None)
         if before != (turn := self.turn):
-            same_offer = before and turn and before[:2] == turn[:2]
+            same_offer = before and turn and before.offer == turn.offer
             if not (same_offer and self.answer and self.answer.answer in _WITHOUT_LEASE):
                 self.answer = None
-            if turn and turn[:2] not in self._unended:
-                self._unended.append(turn[:2])
+            if turn and turn.offer not in self._unended:
+                self._unended.append(turn.offer)
             if turn and not same_offer:
                 self.responses = dict([*self.responses.items()][1 - MAX_REMEMBERED :])
-                self.responses[turn[:2]] = None
+                self.responses[turn.offer] = None
         if self.ticket:
             self.rover = self.ticket.request.rover
 

@@ -35,5 +35,9 @@ class Senses:
             case Backdrop() | NoMap():
                 self.map = news
 
+    def source(self, camera: int) -> str:
+        """A name for its video, which changes with the robot."""
+        return f"{self.info.id} {camera}"
+
     def enlarge(self, camera: int) -> None:
         self.enlarged = camera % len(self.videos)

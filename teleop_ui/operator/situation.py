@@ -10,7 +10,6 @@ from assist_common.states import Cause
 from assist_common.stops.sender import SILENCE_S
 from assist_tasks.base import Task
 from assist_tasks.registry import task_for
-from teleop_ui.operator.question import Question
 from teleop_ui.operator.seat import News, Seat
 from teleop_ui.operator.senses import Senses
 from teleop_ui.operator.video import Video
@@ -32,7 +31,6 @@ class Situation:
         self.mission_s, self.steady_s = mission_s, steady_s
         self.safety = SafetyView(seat.operator, seat.send_stop, steady_s)
         self.senses = Senses(seat.info)
-        self.question: Question | None = None
         self.site: SiteMap | None = None
         self.allowed_s = 0.0  # What was left of the offer or the lease when it was first seen.
         self._response: Reply | None = None
@@ -56,6 +54,10 @@ class Situation:
     @property
     def stopped(self) -> bool:
         return self.safety.held(self.seat.rover)
+
+    @property
+    def disabled(self) -> bool:
+        return self.stopped or self.silent(Board)
 
     @property
     def pressed_stops(self) -> list[Stop]:
@@ -136,11 +138,6 @@ class Situation:
         return tool if not seat.ticket or seat.ticket.request.task_type == tool.task_type else None
 
     @property
-    def arm_silent(self) -> bool:
-        tool = self.seat.view.tool
-        return self.task.uses_arm and tool is not None and not tool.done and self.silent(ToolState)
-
-    @property
     def task(self) -> Task:
         """That of the request, or else of what is in view.
 
@@ -148,7 +145,7 @@ class Situation:
         """
         work = self.seat.ticket.request if self.seat.ticket else self.tool
         on_mars = self.senses.info.simulated
-        return task_for(work.task_type if work and on_mars and not self.question else "")
+        return task_for(work.task_type if work and on_mars and not self.seat.question else "")
 
     @property
     def _own_stops(self) -> list[Stop]:
@@ -177,15 +174,13 @@ class Situation:
             self._result_s = self.steady_s()
         elif isinstance(news, Board) and seat.turn != self._turn:
             self._on_turn()
-        if seat.question != (self.question.request if self.question else None):
-            self.question = Question(seat.question) if seat.question else None
 
     def _on_turn(self) -> None:
         before, turn = self._turn, self.seat.turn
-        if not (turn and before and turn[:2] == before[:2]):
+        if not (turn and before and turn.offer == before.offer):
             self.senses.enlarged = 0
             if turn:
-                self._finished_tool, self._lease_id, self.question = None, turn[1], None
+                self._finished_tool, self._lease_id = None, turn.offer.lease_id
         self._turn, self.allowed_s = turn, self.remaining_s
 
     def _turn_to_own_stop(self) -> None:

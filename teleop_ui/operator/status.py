@@ -7,21 +7,23 @@ from assist_common.records import SCORED_ENDINGS, Board, Outcome, Roster, Ticket
 from assist_common.states import Answer, Ending
 from teleop_ui import words
 from teleop_ui.operator.console import OperatorConsole
-from teleop_ui.operator.pace import pace_of
-from teleop_ui.words import Label, Status, Tone
+from teleop_ui.operator.seat import Offer
+from teleop_ui.screen.parts import Button
+from teleop_ui.words import Status
 
 ACTIONS = {
-    "accept": Label("Accept", "Enter", "good"),
-    "decline": Label("Decline", "N"),
-    "release": Label("Release my stop", "R"),
-    "lift": Label("End my on-site call", "U"),
-    "finish": Label("Finish and hand back", "F"),
-    "lift_now": Label("Let it move", "Enter", "warn"),
-    "finish_now": Label("Hand back", "Enter", "warn"),
-    "cancel": Label(
-        "No, leave it as it is now", "N"
-    ),  # Wide enough to cover the button that asked.
-    "take_over": Label("Take over the seat", "T"),
+    button.action: button
+    for button in (
+        Button("accept", "Accept", "Enter", "good"),
+        Button("decline", "Decline", "N"),
+        Button("release", "Release my stop", "R"),
+        Button("lift", "End my on-site call", "U"),
+        Button("finish", "Finish and hand back", "F"),
+        Button("lift_now", "Let it move", "Enter", "warn"),
+        Button("finish_now", "Hand back", "Enter", "warn"),
+        Button("cancel", "No, leave it as it is now", "N"),  # Covers the button that asked.
+        Button("take_over", "Take over the seat", "T"),
+    )
 }
 ANSWERING: dict[str, str] = {
     Answer.ACCEPT: "Taking control",
@@ -117,7 +119,7 @@ def _request(console: OperatorConsole) -> Status | None:
     if seat.ticket is None:
         return None
     sent = seat.answer
-    accepting = sent is not None and not (console.question or console.offered)
+    accepting = sent is not None and console.mode.moves and not console.offered
     if accepting or not seat.can_respond:
         word = sent.answer if sent else ""
         return Status(
@@ -127,48 +129,11 @@ def _request(console: OperatorConsole) -> Status | None:
 
 
 def _open_request(console: OperatorConsole, ticket: Ticket) -> Status:
-    request, note = ticket.request, words.sentence(ticket.note)
     if console.notes.open and not console.notes.too_late:
-        return Status("info", "✎", f"A note about {request.rover}", "The robot holds still.")
-    if console.question:
-        title = f"{request.rover} has a question: {words.spoken(request.task_type)}"
-        if console.offered:
-            detail = "Answer at once, or accept to have more time."
-            return Status("warn", "?", title, detail, ("accept", "decline"))
-        return Status("good", "?", title, "It is yours to answer.")
+        return Status("info", "✎", f"A note about {ticket.request.rover}", "The robot holds still.")
     if console.offered:
-        title = f"{request.rover} needs your help: {words.spoken(request.task_type)}"
-        detail = f"Difficulty {request.difficulty:g}. " if request.difficulty else ""
-        detail += request.reason
-        detail = f"{detail} · {note}" if note else detail
-        return Status("warn", "!", title, detail, ("accept", "decline"))
-    title = f"YOU have control of {request.rover}"
-    if console.notes.open:
-        return Status("warn", "!", title, "Send or close your note to drive.")
-    tone, detail = _while_driving(console, ticket)
-    return Status(tone, "▶" if tone == "good" else "!", title, detail, ("finish",))
-
-
-def _while_driving(console: OperatorConsole, ticket: Ticket) -> tuple[Tone, str]:
-    control, request = console.seat.view.control, ticket.request
-    pace = pace_of(console, creeping=console.controls.creeping(console.steady_s()))
-    trouble = console.safety.trouble(request.rover)
-    if control is None or trouble:
-        return "bad", f"{request.rover}: {trouble}. Your commands may not reach it. {pace.why}"
-    if not console.attended:
-        return "warn", "Click this panel to drive: it does not have the keyboard."
-    if control.lease_id != ticket.lease_id:
-        return "info", "The robot is handing over."
-    if pace.why:
-        return "warn" if pace.share else "bad", pace.why
-    if control.stale:
-        return "warn", "The robot is holding still until fresh input reaches it."
-    if console.task.uses_arm and console.tool is None:
-        return "warn", "No word from the arm."
-    advice = f"Put this right, then finish: {request.reason or request.task_type}"
-    return "good", " · ".join(
-        filter(None, (console.task.advice or advice, words.sentence(ticket.note)))
-    )
+        return console.mode.offer(ticket)
+    return console.mode.progress(ticket, console.hand)
 
 
 def _idle(console: OperatorConsole) -> Status:
@@ -187,7 +152,8 @@ def _idle(console: OperatorConsole) -> Status:
 def _latest(console: OperatorConsole, who: str) -> Status | None:
     """An answer's score comes after it, if at all."""
     outcome, response = console.result, console.response
-    earlier = outcome and console.seat.responses.get((outcome.request_id, outcome.decision_id))
+    responses = console.seat.responses
+    earlier = outcome and responses.get(Offer(outcome.request_id, outcome.decision_id))
     if outcome and not (earlier and earlier.answer == Answer.ANSWERED):
         return _result(outcome, who)
     if outcome and outcome.ending in SCORED_ENDINGS:

@@ -34,9 +34,8 @@ class Condition:
         else:
             demands = np.array([briefing.lambda_a, briefing.lambda_w]) / FULL_DEMAND_RATE
         self.attention, self.workload = np.clip(np.nan_to_num(demands), 0, 1).tolist()
-        self.fatigue += (working - self.fatigue) * -math.expm1(
-            -duration_s / self._settings.stamina_s
-        )
+        gap = (1.0 if working else 0.0) - self.fatigue
+        self.fatigue += gap * -math.expm1(-duration_s / self._settings.stamina_s)
 
     def form(self, task_type: str) -> Form:
         clumsiness = 1 - self._settings.skill.get(task_type, 0.5)

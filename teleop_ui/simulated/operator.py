@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from assist_common.states import Answer, Phase, TicketState
 from assist_tasks.base import Work
 from assist_tasks.ground import Ground
 from assist_tasks.registry import task_for
+from teleop_ui.operator.modes.registry import mode_for
 from teleop_ui.operator.seat import Seat
 from teleop_ui.simulated.body import Body
 from teleop_ui.simulated.condition import Condition, DemandMeter
@@ -39,7 +41,7 @@ class SimulatedOperator:
         self._condition = Condition(settings, generator(mission.seed, seat.operator, "condition"))
         self._body = Body(generator(mission.seed, seat.operator, "body"))
         self._meter = DemandMeter(settings, generator(mission.seed, seat.operator, "meter"))
-        self._repeater = Repeater(self._send)
+        self._repeater = Repeater(seat.command)
         self._cue: tuple[int, str] | None = None  # The offer, lease or briefing in hand.
         self._act_s = math.inf
         self._answer: Answer | None = None
@@ -64,7 +66,8 @@ class SimulatedOperator:
         condition, working = self._condition, self._seat.in_control
         duration_s, self._batch_s = now_s - self._batch_s, now_s
         condition.advance(now_s, duration_s, working=working, briefing=self._seat.briefing)
-        arousal = 0.6 * condition.workload + 0.25 * condition.attention + 0.25 * working
+        arousal = 0.6 * condition.workload + 0.25 * condition.attention
+        arousal += 0.25 if working else 0.0
         for samples in self._body.sense(now_s, arousal):
             self._emit(samples)
         if now_s - self._demands_s >= DEMAND_PERIOD_S:
@@ -103,13 +106,14 @@ class SimulatedOperator:
             self._answer = None if self._work else Answer.FINISH
 
     def _work_on(self, ticket: Ticket) -> Work | None:
-        """None for a user's robot, a question, and a task that a simulated operator cannot do."""
+        """None for a user's robot, and for a mode or a task that a simulated operator cannot do."""
         seat, request = self._seat, ticket.request
         rover = next((r for r in self._mission.simulated_rovers if r.id == request.rover), None)
-        if rover is None or seat.question:
+        if rover is None:
             return None
-        task = task_for(request.task_type)
-        return task.simulated(ticket, seat.delay_s, self._ground, rover, self._rng(ticket))
+        task, rng = task_for(request.task_type), self._rng(ticket)
+        task_work = partial(task.simulated, ticket, seat.delay_s, self._ground, rover, rng)
+        return mode_for(seat.question, task).simulated(task_work)
 
     def _rng(self, ticket: Ticket) -> np.random.Generator:
         return generator(self._mission.seed, self._seat.operator, ticket.lease_id, ticket.state)
@@ -132,13 +136,3 @@ class SimulatedOperator:
             answers[self._answer]()
         self._act_s = math.inf
         return None
-
-    def _send(self, command: Command) -> None:
-        self._seat.command(
-            drive=command.drive,
-            turn=command.turn,
-            tool_x=command.tool_x,
-            tool_y=command.tool_y,
-            tool_turn=command.tool_turn,
-            trigger=command.trigger,
-        )

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from assist_common.records import Event, Indicator, Indicators, Sitting
 from assist_common.stops.sender import SILENCE_S
 from teleop_ui import words
+from teleop_ui.screen.parts import Cell, Table
 from teleop_ui.supervisor.overview import Overview
-from teleop_ui.supervisor.summary import STALE_S, Cell, Table
+from teleop_ui.supervisor.summary import STALE_S
 
 GOOD_QUALITY = 0.8
 ACTIONS = ("pause", "resume", "redo", "note")
@@ -38,9 +39,9 @@ def study_view(view: Overview) -> StudyView | None:
         return None
     live = view.silence_s(Sitting) <= SILENCE_S
     state = [sitting.phase.capitalize(), f"{sitting.trials_done} of {sitting.trials} trials done"]
-    state += [f"block {sitting.block}"] * bool(sitting.block)
-    state += [f"policy {sitting.policy}"] * bool(sitting.policy)
-    state += ["PAUSED: no further trial starts"] * sitting.paused
+    state += [f"block {sitting.block}"] if sitting.block else []
+    state += [f"policy {sitting.policy}"] if sitting.policy else []
+    state += ["PAUSED: no further trial starts"] if sitting.paused else []
     rows = tuple(
         (Cell(subject), *_sensor(view, subject, indicator))
         for subject in sitting.subjects
@@ -53,7 +54,11 @@ def study_view(view: Overview) -> StudyView | None:
         live,
         sitting.paused,
         sitting.redoable,
-        Table(("Subject", "Indicator", "Value", "Quality", "Baseline"), rows),
+        Table(
+            ("Subject", "Indicator", "Value", "Quality", "Baseline"),
+            rows,
+            "No sensor has reported.",
+        ),
         tuple(map(_line, reversed(sitting.log))),
     )
 

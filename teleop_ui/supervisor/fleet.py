@@ -14,18 +14,17 @@ from assist_common.stops.rules import series
 from assist_common.stops.sender import SILENCE_S
 from assist_common.subtasks import current_subtask
 from teleop_ui import words
-from teleop_ui.operator.screen import LOW_BATTERY
+from teleop_ui.screen.parts import Line
 from teleop_ui.sensors import Backdrop, Fix, NoMap, terrain_of
 from teleop_ui.supervisor.instructions import Giver
 from teleop_ui.supervisor.overview import ANYONE, MAX_MAPPED, Overview
-from teleop_ui.supervisor.summary import Line, matches, problems, unhelped_text
+from teleop_ui.supervisor.summary import matches, problems, unhelped_text
 from teleop_ui.trail import Ground, Marker, Viewport, extent, marker, point_of
-from teleop_ui.words import Label, Status, Tone
+from teleop_ui.words import Tone
 
 PRESSED = ("", Cause.PRESSED)
 MAX_SUBTASKS = 8
 MAX_QUEUES = 3  # With more rovers listed, each shows only the subtask in hand.
-ACTIONS = {"stop": Label("■ Stop", tone="bad")}
 SUBTASK_MARKS: dict[str, tuple[str, Tone]] = {
     SubtaskStatus.RUNNING: ("▶", "info"),
     SubtaskStatus.FAILED: ("!", "warn"),
@@ -100,7 +99,7 @@ def _row(view: Overview, rover: str) -> Row:
     if blind := safety.blind(rover):
         row.remark(Need.TROUBLE, "!", blind, "warn")
     battery = view.batteries.get(rover)
-    if battery and battery.share < LOW_BATTERY and not battery.charging:
+    if battery and battery.low:
         row.remark(Need.TROUBLE, "!", f"Battery low: {battery.share:.0%}", "warn")
     if plan and plan.fault:
         row.remark(Need.TROUBLE, "✕", plan.fault, "bad")
@@ -137,7 +136,7 @@ def tally(view: Overview, text: str = "") -> str:
     """Those that need attention are counted whatever the filter hides."""
     every = rows(view)
     count = f"{len(rows(view, text))} of {len(every)}" if text.strip() else f"{len(every)} in all"
-    needy = sum(row.need <= Need.WAITING for row in every)
+    needy = len([row for row in every if row.need <= Need.WAITING])
     return f"{count} · {needy} to look at" if needy else count
 
 
@@ -160,12 +159,6 @@ def _queue(plan: Plan, most: int) -> Iterator[Line]:
         yield Line(sign, subtask.name or words.spoken(subtask.task_type), subtask.status, tone)
     if most > 1 and (more := len(plan.subtasks) - first - most) > 0:
         yield Line("", f"and {more} more")
-
-
-def single(view: Overview, text: str) -> Status | None:
-    """What can be done to the robot whose whole id is the filter."""
-    rover = text.strip()
-    return Status("plain", "", rover, actions=("stop",)) if rover in view.roster.rovers else None
 
 
 def ground(view: Overview, text: str = "") -> Ground:

@@ -206,6 +206,9 @@ class Overview:
     def stop_all(self, owner: str = SUPERVISOR) -> None:
         self.safety.sender.stop("", self.now_s, owner)
 
+    def stop(self, rover: str, giver: Giver = ANYONE) -> None:
+        self.safety.sender.stop(rover, self.now_s, giver.name)
+
     def release(self, stops: Iterable[Stop], giver: Giver = ANYONE) -> None:
         self.safety.sender.release(stops, self.now_s, giver.name)
 
@@ -215,8 +218,6 @@ class Overview:
             return
         if action == "resume":
             self.release([each for each in status.shown if isinstance(each, Stop)], giver)
-        elif action == "stop":  # Only the status of a single rover has it.
-            self.safety.sender.stop(status.title, self.now_s, giver.name)
         elif action == "dismiss":
             self.unhelped.dismiss(status.shown)
         else:

@@ -1,9 +1,8 @@
 """The supervisor's lists and curves, worked out from the overview."""
 
 import math
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from assist_common.records import (
     SCORED_ENDINGS,
@@ -21,14 +20,12 @@ from assist_common.records import (
 from assist_common.states import Action, Answer, Availability, Ending, TicketState
 from assist_common.stops.sender import SILENCE_S
 from teleop_ui import words
+from teleop_ui.screen.parts import Cell, Line, Table
 from teleop_ui.supervisor.overview import Overview, Problem
-from teleop_ui.words import Label, Status, Tone
+from teleop_ui.words import Status, Tone
 
 STALE_S = 15.0
 MAX_COLUMNS = 8
-MAX_CHARTS = 4
-MAX_CURVES = 6
-MAX_CHOICES = 100
 MAX_LINES = 30
 MAX_FILTER = 200
 MAX_REASONS = 10
@@ -36,12 +33,6 @@ NO_SENSOR = "no sensor"  # The note of an indicator that the mission has no sour
 # These show as a stop, as a robot's state, or as the selector's own error.
 ALERTS_SHOWN_ANYWAY = ("held", "on_site", "silent", "journal_damaged")
 
-ACTIONS = {
-    "dismiss": Label("Dismiss"),
-    Action.PAUSE: Label("‖ Pause"),
-    Action.UNPAUSE: Label("▶ End the pause", tone="good"),
-    "resume": Label("▶ Lift STOP ALL", tone="good"),
-}
 INDICATOR_HEADS = {
     "attention": "Attention\ndemand",
     "workload": "Workload\ndemand",
@@ -60,48 +51,6 @@ PRESENCE_MARKS: dict[str, tuple[str, Tone]] = {
     Availability.DRIVING: ("▶", "info"),
     Availability.ABSENT: ("✕", "bad"),
 }
-
-
-@dataclass(frozen=True)
-class Line:
-    """One entry of a list."""
-
-    sign: str
-    text: str
-    aside: str = ""
-    tone: Tone = "plain"
-    heading: bool = False
-    rover: str = ""  # A click on the line filters by it.
-    release: str = ""  # The key of a stop, for a button that lifts it.
-
-
-@dataclass(frozen=True)
-class Cell:
-    text: str
-    below: str = ""
-    tone: Tone = "plain"
-
-
-@dataclass(frozen=True)
-class Table:
-    heads: tuple[str, ...]
-    rows: tuple[tuple[Cell, ...], ...]
-
-
-@dataclass(frozen=True)
-class Curve:
-    """One operator at one task type, by the number of the choice."""
-
-    name: str
-    style: int
-    estimates: tuple[tuple[int, float, float], ...]  # With one standard deviation.
-    rewards: tuple[tuple[int, float], ...]
-
-
-@dataclass(frozen=True)
-class Chart:
-    title: str
-    curves: tuple[Curve, ...]
 
 
 def headline(view: Overview, *, private: bool = True) -> Status:
@@ -191,24 +140,17 @@ def unhelped_text(news: Outcome | Refusal) -> str:
     return f"{news.rover}'s request for {task} expired at {when}: {words.ending(news)}"
 
 
-def reassignments(view: Overview) -> tuple[dict[str, str], dict[str, str]]:
-    """The requests that can be reassigned, and to whom, as ids with their labels."""
+def reassignable(view: Overview) -> dict[str, str]:
+    """The requests that can be reassigned, as ids with their labels."""
     tickets = view.board.tickets if view.connected and not view.recorded else ()
-    requests = {
-        ticket.request.id: _title(ticket, tickets)
-        for ticket in tickets
-        if ticket.state != TicketState.SCORING
-    }
-    return requests, {each.id: f"to {words.label(each)}" for each in view.roster.operators}
+    return {t.request.id: _title(t, tickets) for t in tickets if t.state != TicketState.SCORING}
 
 
 def _title(ticket: Ticket, tickets: Sequence[Ticket]) -> str:
     """A robot's requests for the same task differ by their ids."""
     request = ticket.request
-    alike = sum(
-        (each.request.rover, each.request.task_type) == (request.rover, request.task_type)
-        for each in tickets
-    )
+    tasks = [(each.request.rover, each.request.task_type) for each in tickets]
+    alike = tasks.count((request.rover, request.task_type))
     title = f"{request.rover}: {words.spoken(request.task_type)}"
     return f"{title} ({request.id})" if alike > 1 else title
 
@@ -313,7 +255,7 @@ def team_table(view: Overview, *, indicators: bool = True) -> Table:
     heard = [each for latest in view.indicators.values() for each in latest.indicators]
     reported = {each.name for each in heard if each.note != NO_SENSOR}
     names = [*(name for name in INDICATOR_HEADS if name in reported)]
-    names = [*names, *sorted(reported - set(INDICATOR_HEADS))][: MAX_COLUMNS * indicators]
+    names = [*names, *sorted(reported - set(INDICATOR_HEADS))][:MAX_COLUMNS] if indicators else []
     tasks = [*dict.fromkeys(e.task_type for operator in operators for e in operator.estimates)]
     tasks = tasks[:MAX_COLUMNS]
     heads = (
@@ -363,41 +305,3 @@ def _estimate(operator: Member, task_type: str) -> Cell:
         return Cell("-", "no estimate")
     spread = f"± {found.uncertainty:.3f}" if math.isfinite(found.uncertainty) else ""
     return Cell(f"{found.estimate:.3f}", spread)
-
-
-def learning_charts(view: Overview) -> tuple[Chart, ...]:
-    """For each task type, what the policy expected of each operator, and what they then earned."""
-    by_type = defaultdict(list)
-    for number in sorted(view.decisions):
-        by_type[view.decisions[number].task_type].append(number)
-    commonest = sorted(by_type, key=lambda task: -len(by_type[task]))[:MAX_CHARTS]
-    asked = Counter(decision.operator for decision in view.decisions.values())
-    ranked = sorted(view.roster.operators, key=lambda operator: -asked[operator.id])[:MAX_CURVES]
-    operators = [operator for operator in view.roster.operators if operator in ranked]
-    return tuple(
-        Chart(
-            words.spoken(task).capitalize(),
-            tuple(_curve(view, each, n, by_type[task]) for n, each in enumerate(operators)),
-        )
-        for task in sorted(commonest)
-    )
-
-
-def _curve(view: Overview, operator: Member, style: int, decision_ids: list[int]) -> Curve:
-    places = dict([*zip(decision_ids, range(1, len(decision_ids) + 1), strict=True)][-MAX_CHOICES:])
-    estimates = tuple(
-        (place, each.estimate, _or_zero(each.uncertainty))
-        for number, place in places.items()
-        for each in view.decisions[number].candidates
-        if each.operator == operator.id and math.isfinite(each.estimate)
-    )
-    rewards = tuple(
-        (places[outcome.decision_id], _or_zero(outcome.reward))
-        for outcome in view.outcomes.values()
-        if outcome.operator == operator.id and outcome.lesson and outcome.decision_id in places
-    )
-    return Curve(words.label(operator), style, estimates, rewards)
-
-
-def _or_zero(value: float) -> float:
-    return value if math.isfinite(value) else 0.0

@@ -6,6 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any
 
+from teleop_ui.screen.pane import Feed
+from teleop_ui.screen.parts import Part
+
 Place = tuple[str | int, ...]
 MAX_PICTURES = 128
 DIGITS = 4
@@ -52,8 +55,11 @@ def plain(value: Any, pictures: Pictures) -> Any:
 
 
 def _parts(value: Any) -> Mapping[Any, Any]:
+    if isinstance(value, Feed):
+        return {"source": value.source}
     if is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in fields(value)}
+        kind = {"part": type(value).__name__} if isinstance(value, Part) else {}
+        return kind | {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, tuple | list) and value and not isinstance(value[0], tuple | float | str):
         return dict(enumerate(value))
     return value if isinstance(value, Mapping) else {}

@@ -26,9 +26,7 @@ class Intent:
     pick      `values` are a place on the map
     write     `text` is the note being written
     stop      `text` is a rover, or empty for all; `action` is the view: "seat" or "fleet"
-    order     `action` is a button of the supervisor's banner
-    rover     `action` is a button of the one rover that the filter leaves
-    reassign  `text` is a request's id, and `action` an operator's
+    order     `action` is a button of the supervisor's screen, and `texts` are its values
     study     `action` is the experimenter's: with a note's `text`, or a trial's `number`
     """
 
@@ -45,14 +43,13 @@ class Intent:
         "write",
         "stop",
         "order",
-        "rover",
-        "reassign",
         "study",
     ]
     tick: int = 0
     number: int = 0
     action: Text = ""
     text: Annotated[str, Range(0, 1000)] = ""
+    texts: Annotated[tuple[str, ...], Range(0, 4)] = ()
     values: Numbers = ()
     buttons: Numbers = ()
 
@@ -62,7 +59,10 @@ def read_intent(message: str) -> Intent:
         intent = parse(Intent, json.loads(message))
     except (ValueError, RecursionError):
         raise InputError("not JSON") from None
-    return replace(intent, action=_sendable(intent.action), text=_sendable(intent.text))
+    texts = tuple(map(_sendable, intent.texts))
+    return replace(
+        intent, action=_sendable(intent.action), text=_sendable(intent.text), texts=texts
+    )
 
 
 def _sendable(text: str) -> str:

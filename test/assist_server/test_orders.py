@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from importlib.util import find_spec
 
 import pytest
@@ -37,7 +38,7 @@ def logged(rig, *keys):
 def test_a_reassignment_to_an_absent_operator_is_refused_on_the_page_and_in_the_log(rig):
     rig.bench.ask()
     rig.wait(0.5)
-    rig.sam.say("reassign", text="q", action="pat")
+    rig.sam.say("order", action="reassign", texts=["q", "pat"])
     rig.wait(0.5)
     assert rig.sam.notices == ["Refused. Cannot reassign to 'pat': absent."]
     assert logged(rig, "order", "operator") == [("sam", "refused", "reassign", "pat")]
@@ -63,8 +64,8 @@ def test_a_stop_and_its_release_are_logged_once_confirmed_with_the_supervisors_n
     rig.selector_up = True
     rig.overview.tick()
     rig.wait(0.8)
-    (key,) = (line["release"] for line in rig.sam.view["fleet"]["robots"] if line["release"])
-    rig.sam.say("rover", action="release", text=key)
+    (key,) = re.findall(r'"release": "(\w+)"', json.dumps(rig.sam.view["fleet"]))
+    rig.sam.say("order", action="release", texts=[key])
     rig.wait(0.5)
     assert not rig.stops
     assert logged(rig, "rover") == [("sam", "stop", "r1"), ("sam", "release", "r1")]
@@ -121,14 +122,14 @@ def test_the_panel_releases_one_stop_shows_a_refusal_and_stops_all_on_escape(qtb
     qtbot.addWidget(panel)
     panel.resize(1280, 720)
     panel.show()
-    panel.request_box.setCurrentIndex(0)
-    panel.operator_box.setCurrentIndex(1)
+    panel.body.part("request").setCurrentIndex(1)
+    panel.body.part("operator").setCurrentIndex(2)
     settle(panel)
-    qtbot.mouseClick([*panel.rovers.release_buttons.values()][1], Qt.LeftButton)
-    qtbot.mouseClick(panel.reassign_button, Qt.LeftButton)
+    qtbot.mouseClick([*panel.body.part("robots", "lines").buttons.values()][1], Qt.LeftButton)
+    qtbot.mouseClick(panel.body.part("reassign"), Qt.LeftButton)
     release, reassign = rig.orders
     assert release.stops == stops[1:]
     rig.view.hear(r.Receipt(id=reassign.id, refusal="sim_a is busy"))
-    assert (panel.refusal.isVisible(), panel.refusal.text()) == (True, "Refused. Sim_a is busy.")
-    qtbot.keyClick(panel.filter, Qt.Key_Escape)
+    assert (panel.notice.isVisible(), panel.notice.text()) == (True, "Refused. Sim_a is busy.")
+    qtbot.keyClick(panel.body.part("filter"), Qt.Key_Escape)
     assert [order.rover for order in rig.orders if isinstance(order, r.Stop)] == [""]

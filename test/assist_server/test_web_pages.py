@@ -219,7 +219,7 @@ def test_only_a_supervisor_gives_orders_and_only_the_holder_drives(rig, name):
     tab.say("stop", action="fleet")
     tab.say("stop", action="seat", text="r1")
     tab.say("order", action="pause")
-    tab.say("reassign", text="q", action="pat")
+    tab.say("order", action="reassign", texts=["q", "pat"])
     tab.press("up")
     tab.press("take_over")
     rig.wait(0.5)
@@ -250,12 +250,12 @@ def test_a_supervisor_pauses_and_reassigns_but_not_by_an_order_that_came_late(ri
     rig.wait(0.3)
     old = tab.tick
     rig.wait(2.0)
-    tab.say("reassign", text="q", action="pat", tick=old)
+    tab.say("order", action="reassign", texts=["q", "pat"], tick=old)
     tab.say("order", action="pause")
     rig.wait(0.5)
     assert (tab.notices, rig.bench.board.paused, rig.bench.outcomes) == ([TOO_LATE], True, [])
     tab.say("order", action="unpause")
-    tab.say("reassign", text="q", action="pat")
+    tab.say("order", action="reassign", texts=["q", "pat"])
     rig.wait(0.5)
     assert [event for name, event in rig.audited() if name == "sam"] == [
         "refused",
@@ -344,11 +344,12 @@ def test_a_message_that_is_no_intent_closes_the_socket(rig, message):
 
 def test_any_sequence_of_intents_leaves_the_server_running(rig):
     random, tabs = Random(2), [rig.driver(), Tab(rig, "sam"), Tab(rig, "lee")]
-    kinds = ["drawn", "press", "press", "release", "drag", "pad", "pick", "write", "order", "rover"]
-    actions = [*sorted(rig.consoles[0].actions), "accept", "resume", "pause", "", "\ud800"]
+    kinds = ["drawn", "press", "press", "release", "drag", "pad", "pick", "write", "order", "study"]
+    actions = [*sorted(rig.consoles[0].actions), "reassign", "resume", "pause", "", "\ud800"]
     for _ in range(600):
         values = [random.choice([0, 1, -1e300]) for _ in range(random.randrange(4))]
         fields = {"number": random.randrange(-3, 300), "text": "\ud800\0<i>", "values": values}
+        fields["texts"] = ["\ud800\0<i>"] * random.randrange(3)
         random.choice(tabs).say(random.choice(kinds), action=random.choice(actions), **fields)
         rig.wait(0.01)
     assert [tab.closed for tab in tabs] == [None] * 3

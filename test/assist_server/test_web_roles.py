@@ -95,6 +95,8 @@ def test_no_message_gets_a_page_more_than_its_role_allows(tmp_path, name):
         for action in ("fleet", "pause", "resume", "stop", "pat", "note", "up", "confirm"):
             for text in ("", "q") if do != "stop" or action == "fleet" else ():
                 tab.say(do, action=action, text=text, number=1, values=[1.0, 1.0], buttons=[1])
+        for action, texts in (("stop", ["r1"]), ("release", ["a"]), ("reassign", ["q", "kim"])):
+            tab.say(do if do != "stop" else "order", action=action, texts=texts)
         rig.wait(0.2)
     assert not (tab.closed or rig.stops or rig.bench.board.paused or rig.moved_s() > 0)
     assert [(each.request.id, each.lease_id) for each in rig.bench.board.tickets] == tickets

@@ -379,6 +379,15 @@ def test_questions_are_answered_and_a_request_is_passed_on_with_a_note(site):
     page.keyboard.press("Enter")
     assert (sent().note, site.moving()) == ("wrong floor", False)
 
+    chief = site.open("sam")
+    chief.get_by_role("link", name="History").click()
+    row, photo = chief.get_by_role("link", name="Answered: <b>"), chief.get_by_alt_text("came with")
+    site.repeat(
+        lambda: (chief.goto(f"{site.url}#history"), row.click()), photo.count, "the picture"
+    )
+    expect(photo).to_have_js_property("naturalWidth", 400)
+    look(chief, "past_question")
+
 
 def test_each_role_gets_its_own_page_and_a_removed_user_is_put_out(site):
     viewer, chief, stranger = site.open("vic", device=PHONE), site.open("sam"), site.open("lee")

@@ -26,8 +26,8 @@ def browser():
 def sit(browser, tmp_path):
     desks = []
 
-    def sit(device=LAPTOP, role="operator"):
-        desks.append(PageRig(tmp_path, browser.new_context(**device), role))
+    def sit(device=LAPTOP, role="operator", **options):
+        desks.append(PageRig(tmp_path, browser.new_context(**device), role, **options))
         return desks[0]
 
     yield sit
@@ -123,6 +123,33 @@ def test_an_offer_leaves_a_supervisor_typing_and_the_stops_are_the_same_on_every
     desk.until(page.get_by_role("searchbox").count)
     assert page.get_by_role("searchbox").input_value() == "r1 nf"
     assert page.locator("nav [aria-current]").all_inner_texts() == ["Fleet"]
+
+
+def test_a_page_that_opens_before_its_seat_exists_goes_to_the_seat(sit):
+    desk = sit(role="supervisor", mission_late=True)
+    desk.until(desk.page.locator("main.drive").count)
+    assert desk.page.locator("nav [aria-current]").all_inner_texts() == ["Drive"]
+
+
+def test_a_supervisor_reassigns_stops_and_releases_one_robot(sit):
+    desk = sit(role="supervisor")
+    page, bench = desk.page, desk.rig.bench
+    take_control(desk)
+    desk.click("Fleet")
+    desk.until(page.get_by_role("combobox", name="Request").count)
+    assert page.get_by_role("button", name="Reassign").is_disabled()
+    for menu in ("Request", "Operator"):
+        page.get_by_role("combobox", name=menu).select_option(index=1)
+    desk.wait(0.2)
+    desk.click("Reassign")
+    desk.until(lambda: len(bench.decisions) == 2)
+    page.get_by_role("searchbox").fill("r1")
+    desk.until((button := page.locator(".robots [data-key=stop]:not([aria-disabled])")).count)
+    button.click()
+    desk.until(lambda: desk.rig.stops)
+    assert [each.rover for each in desk.rig.stops] == ["r1"]
+    desk.click("Release")
+    desk.until(lambda: not desk.rig.stops)
 
 
 def test_no_letter_of_a_note_is_lost_or_taken_for_a_key(sit):

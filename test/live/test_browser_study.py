@@ -103,8 +103,14 @@ def test_a_refusal_is_erased_by_the_time_that_the_page_says_so(ros):
         ros.wait_until(
             lambda: refuse.get_attribute("aria-pressed") == "true" or refuse.click(), "the choice"
         )
-        page.get_by_role("button", name="Continue").click()
-        expect(page.get_by_text("nothing is kept")).to_be_visible()
+        erased, dropped = page.get_by_text("nothing is kept"), page.locator(".toast:not(:empty)")
+        for _ in range(5):  # Only if the page says that it was dropped.
+            dropped.wait_for(state="detached")
+            page.get_by_role("button", name="Continue").click()
+            expect(erased.or_(dropped).first).to_be_visible()
+            if erased.is_visible():
+                break
+        assert erased.is_visible()
         os.kill(study.process.pid, signal.SIGKILL)
         left = {path.suffix for path in home.rglob("*")}
         assert not left & {".db3", ".jsonl", ".sqlite", ".yaml", ".log"}

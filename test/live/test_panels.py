@@ -12,7 +12,7 @@ from assist_common.records import HelpRequest
 from support.scripted_robot import ENTRY, START, ScriptedRobot
 from support.selector_bench import asking, make_mission
 from teleop_ui.aim import SETTLE_S
-from teleop_ui.operator import screen
+from teleop_ui.operator import views
 from teleop_ui.operator.status import status_of
 from teleop_ui.robots import Robots
 from teleop_ui.supervisor import fleet
@@ -47,17 +47,17 @@ def test_a_robots_own_topics_are_shown_driven_sideways_and_followed_over_a_reloa
     def readers(topic):
         return sum(each.topic_name == topic for each in ros.node.subscriptions)
 
-    ros.wait_until(lambda: screen.ground(pat).scan and screen.ground(pat).backdrop, "the map")
+    ros.wait_until(lambda: views.ground(pat).scan and views.ground(pat).backdrop, "the map")
     assert pat.place == pytest.approx((START.real, START.imag))
     assert (readers("/scan"), readers("/rear/image_raw")) == (1, 0)
     kim = hub.open("kim")  # It never ticks, so it takes no seat.
-    ros.wait_until(lambda: screen.ground(kim).backdrop and kim.place, "what was latched")
+    ros.wait_until(lambda: views.ground(kim).backdrop and kim.place, "what was latched")
     assert readers("/map") == 1
     hub.close(kim)
     ros.wait_until(lambda: (shown := fleet.ground(view)).backdrop and shown.markers, "its map")
 
     offer("path", kind="choice", choices=("clear", "blocked"))
-    ros.wait_until(lambda: pat.question, "the question")
+    ros.wait_until(lambda: pat.seat.question, "the question")
     look(ros)
     pat.press("2", "number_2")
     pat.press("enter", "confirm")
@@ -66,10 +66,10 @@ def test_a_robots_own_topics_are_shown_driven_sideways_and_followed_over_a_reloa
     offer("docking", kind="drive")
     look(ros)
     pat.press("enter", "confirm")
-    ros.wait_until(lambda: pat.seat.driving and screen.cameras(pat)[1].frame, "control")
+    ros.wait_until(lambda: pat.seat.driving and views.camera(pat).insets[0].feed.frame, "control")
     pat.press("q", "spin_left")
     ros.wait_until(lambda: robot.place.imag > START.imag + 0.1, "sideways motion")
-    assert "battery 64%" in screen.sight(pat).readings
+    assert "battery 64%" in [chip.text for chip in views.camera(pat).low]
 
     kim = hub.open("kim")
     wire.every(ros.node, 0.05, kim.tick)
@@ -87,7 +87,7 @@ def test_a_robots_own_topics_are_shown_driven_sideways_and_followed_over_a_reloa
     moved = ENTRY | {"cameras": [{"topic": "rear/image_raw"}], "scan_topic": None}
     write_mission(make_mission(operators=("pat", "kim"), rovers=[moved], help=limits), file)
     ros.wait_until(lambda: isinstance(pat.video.frame, Frame), "the other camera")
-    ros.wait_until(lambda: screen.ground(pat).backdrop, "the map again")
+    ros.wait_until(lambda: views.ground(pat).backdrop, "the map again")
     assert (readers("/scan"), readers("/front/image_raw/compressed")) == (0, 0)
 
 

@@ -17,11 +17,12 @@ from support.web_rig import STEP_S, WebRig
 class PageRig:
     """`pat` has the seat, in the given role. `said` has all that the page has sent."""
 
-    def __init__(self, folder, context, role):
+    def __init__(self, folder, context, role, *, mission_late=False):
         self.rig, self.errors, self.said = WebRig(folder), [], []
         self.rig.camera, self._asked = frame(width=64, height=48), 0
         with editing_users(folder) as users:
             users["pat"] = replace(users["pat"], role=role)
+        self.rig.selector_up = not mission_late
         self.rig.wait(0.3)
         self._inbox, self._outbox, self._socket, self._served = [], [], None, None
         context.add_init_script('localStorage["taught pat"] = "yes"')
@@ -29,6 +30,9 @@ class PageRig:
         context.route_web_socket("**/api/socket*", self._connect)
         self.page = new_page(context, self.errors)
         self.page.goto("http://localhost/")
+        if mission_late:
+            self.until(self.page.locator("main.fleet").count)
+            self.rig.selector_up = True
         self.until(lambda: self.rig.consoles and self.console.seat.held)
 
     @property
@@ -38,7 +42,7 @@ class PageRig:
     @property
     def settled(self):
         """By the rig's clock, which can be behind the page's."""
-        return all(each.settled(self.rig.steady_s()) for each in self.console._shown.values())
+        return all(each.settled(self.rig.steady_s()) for each in self.console.aims.shown.values())
 
     def wait(self, seconds):
         """The rig's clock keeps up with the page's, but for the time between calls."""
@@ -72,9 +76,10 @@ class PageRig:
         self._asked += 1
         request = r.HelpRequest(id=f"q{self._asked}", rover="r1", task_type="dock", reason=reason)
         choices = ("Safe, go on", "Wait") if kind == "choice" else ()
-        ask = asking(request, kind=kind, choices=choices)
-        self.rig.bench.selector.hear_request(ask)
-        self.console.seat.hear(ask)
+        selector = self.rig.bench.selector
+        selector.hear_request(asking(request, kind=kind, choices=choices))
+        if kind != "drive":
+            self.console.seat.hear(selector.state.cases[request.id].request)
 
     def withdraw(self):
         for ticket in self.rig.bench.board.tickets:

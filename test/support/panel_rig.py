@@ -13,7 +13,10 @@ from assist_common.pose import Pose
 from support.selector_bench import asking
 from teleop_ui.operator.claim import LISTEN_S
 from teleop_ui.operator.console import OperatorConsole
+from teleop_ui.operator.screen import operator_screen
 from teleop_ui.operator.seat import Seat
+from teleop_ui.operator.status import status_of
+from teleop_ui.screen.parts import within
 from teleop_ui.supervisor.overview import Overview
 
 SAFETY = r.Safety(
@@ -118,10 +121,19 @@ class ConsoleRig:
             each for each in self.of(r.Reply) if each.answer in ("answered", "passed", "on_site")
         ]
 
+    @property
+    def screen(self):
+        return operator_screen(self.console, status_of(self.console))
+
+    def part(self, name):
+        """Of the screen, or None."""
+        groups = filter(None, (self.screen.draft, self.screen.body))
+        return next((p for group in groups for p in within(group) if p.name == name), None)
+
     def settle(self):
         """Wait until nothing on the screen is new."""
         self.console._look()
-        while not all(each.settled(self.steady_s) for each in self.console._shown.values()):
+        while not all(each.settled(self.steady_s) for each in self.console.aims.shown.values()):
             self.wait()
 
     def tap(self, *actions):

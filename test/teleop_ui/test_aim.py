@@ -11,8 +11,7 @@ from assist_server.pages.remote_console import GRACE_S
 from support.happenings import answer_as_selector, happen
 from support.panel_rig import CART, ConsoleRig
 from support.web_rig import Tab, WebRig
-from teleop_ui.operator import screen
-from teleop_ui.operator.console import TOO_SOON
+from teleop_ui.operator.aims import TOO_SOON
 from teleop_ui.operator.status import status_of
 
 KEYS = ["confirm"] * 4 + ["decline", "finish", "release", "pass_on", "cancel", "number_1", "down"]
@@ -48,7 +47,7 @@ def test_keys_that_come_with_a_question_do_not_answer_it_and_the_person_is_told(
     rig.ask()
     for action in ("number_1", "confirm"):
         rig.console.press("key", action)
-    assert (rig.seat.answer, rig.console.notice) == (None, TOO_SOON)
+    assert (rig.seat.answer, rig.screen.notice) == (None, TOO_SOON)
 
 
 def test_a_stop_holds_both_robots_if_one_has_only_just_come_into_view(rig):
@@ -148,7 +147,7 @@ def test_an_on_site_note_outlives_its_request_and_the_robot_waits_for_it(rig):
     rig.console.notes.write("A str")
     rig.end("revoked")
     rig.tap("away")
-    assert (screen.draft(rig.console).text, rig.seat.available) == ("A str", True)
+    assert (rig.part("note").text, rig.seat.available) == ("A str", True)
     assert rig.console.stopped
     rig.console.notes.write("A strap")
     rig.tap("confirm")
@@ -182,12 +181,11 @@ def test_a_note_is_kept_through_a_stop_a_cancel_and_an_ending_that_crossed_it(ri
     rig.tap("pass_on")
     rig.console.notes.write("It slips")
     rig.tap("stop")
-    assert screen.draft(rig.console).text == "It slips"
+    assert rig.part("note").text == "It slips"
     rig.tap("cancel", "pass_on", "confirm")
-    assert (rig.of(r.Reply)[0].note, screen.draft(rig.console)) == ("It slips", None)
+    assert (rig.of(r.Reply)[0].note, rig.screen.draft) == ("It slips", None)
     rig.end("withdrawn")
-    draft = screen.draft(rig.console)
-    assert (draft.text, draft.button) == ("It slips", "")
+    assert (rig.part("note").text, rig.part("confirm")) == ("It slips", None)
 
 
 @pytest.mark.parametrize("writing_s", [1, 17])
@@ -211,7 +209,7 @@ def test_a_users_robot_is_driven_whatever_it_calls_its_task(rig, task_type):
     rig.lease(task_type)
     rig.console.press("key", "up")
     assert (rig.command.drive, rig.command.tool_y) == (1, 0)
-    assert screen.views(rig.console) == {"camera"}
+    assert [part.name for part in rig.part("stage").parts] == ["camera"]
 
 
 def test_being_away_outlasts_the_page_and_the_server(tmp_path):

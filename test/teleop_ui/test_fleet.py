@@ -6,10 +6,12 @@ import pytest
 
 from assist_common import records as r
 from support.panel_rig import FleetRig
+from teleop_ui.screen.parts import within
 from teleop_ui.sensors import Battery
 from teleop_ui.supervisor import fleet, summary
 from teleop_ui.supervisor.instructions import Giver
 from teleop_ui.supervisor.overview import MAX_MAPPED, WATCH_S
+from teleop_ui.supervisor.screen import SupervisorScreen, obey
 
 STOP_ALL = r.Stop(owner="supervisor", origin="s", number=1)
 
@@ -111,12 +113,17 @@ def test_a_team_with_no_sensors_has_no_columns_for_them(rig):
 def test_two_requests_of_one_robot_can_be_told_apart(rig):
     requests = (r.HelpRequest(id=name, rover="cart_1", task_type="docking") for name in "ab")
     rig.view.hear(replace(rig.view.board, tickets=tuple(r.Ticket(request=q) for q in requests)))
-    assert len(set(summary.reassignments(rig.view)[0].values())) == 2
+    assert len(set(summary.reassignable(rig.view).values())) == 2
 
 
 def test_one_robot_can_be_stopped(rig):
-    assert fleet.single(rig.view, "cart_") is None
-    rig.view.act("stop", fleet.single(rig.view, "cart_3"))
+    def stop_buttons(text, **who):
+        parts = within(SupervisorScreen(rig.view).body(text, **who))
+        return [part for part in parts if part.name == "stop"]
+
+    assert stop_buttons("cart_") == stop_buttons("cart_3", supervisor=False) == []
+    (stop,) = stop_buttons("cart_3")
+    obey(rig.view, stop.action, stop.values, summary.headline(rig.view), Giver())
     assert (rig.orders[-1].rover, listed(rig)[0]) == ("cart_3", "cart_3")
 
 

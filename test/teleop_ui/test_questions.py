@@ -14,8 +14,9 @@ from assist_selector.views import board_of
 from support.mission_rig import default_mission
 from support.panel_rig import CART, ConsoleRig, frame, packed
 from support.selector_bench import Bench, asking
-from teleop_ui.operator import screen
+from teleop_ui.operator import views
 from teleop_ui.operator.status import status_of
+from teleop_ui.screen.pane import Chip
 from teleop_ui.sensors import Battery, Fix, Scan
 from teleop_ui.simulated.operator import SimulatedOperator
 
@@ -55,9 +56,9 @@ def test_a_choice_is_sent_only_on_purpose_and_repeats_until_the_request_goes(rig
 def test_the_keys_of_a_question_move_its_point_and_never_the_robot(rig):
     rig.ask("point", position=(3.0, 4.0))
     rig.offer("path", "leased", position=(3.0, 4.0))
-    screen.ground(rig.console)
+    assert rig.part("map").picking
     rig.tap("up", "up", "left", "number_1")
-    assert screen.ground(rig.console).pick == (2.75, 4.5)
+    assert rig.part("map").marks[-1].points == ((2.75, 4.5),)
     rig.console.pick(math.nan, 0.0)
     rig.tap("confirm")
     assert (rig.responses[0].point, rig.of(r.Command)) == ((2.75, 4.5), [])
@@ -73,10 +74,10 @@ def test_a_gamepad_answers(rig):
 
 def test_an_old_question_is_not_taken_for_a_new_request_and_a_bad_picture_stops_no_answer(rig):
     rig.ask(picture=b"\x89PNG and no more")
-    assert "damaged" in screen.prompt(rig.console).fault
-    assert screen.prompt(rig.console).open
+    assert "damaged" in rig.part("photo").fault
+    assert rig.part("number_1").enabled
     rig.offer(lease_id=8, stamp_s=5.0)
-    assert screen.prompt(rig.console) is None
+    assert rig.part("question") is None
 
 
 @pytest.mark.parametrize(("action", "kind"), [("pass_on", "passed"), ("on_site", "on_site")])
@@ -113,7 +114,7 @@ def test_a_question_is_answered_through_the_selector_over_a_link_of_a_minute(tmp
         rig.board = board_of(selector)
         rig.sent.clear()
         rig.wait(0.5)
-        if rig.console.question:
+        if rig.seat.question:
             rig.tap("number_2", "confirm")
         for sent in rig.of(r.Reply):
             selector.hear_reply(sent)
@@ -144,13 +145,13 @@ def test_only_a_robot_that_can_move_sideways_does(cart):
 
 def test_another_camera_slows_the_robot_only_while_it_is_enlarged(cart):
     cart.console.press("key", "up")
-    assert (cart.speed, screen.cameras(cart.console)[1].frame) == (1, None)
+    assert (cart.speed, cart.part("camera").insets[0].feed.frame) == (1, None)
     cart.tap("next_camera")
     assert cart.speed == 0
     cart.wait(2)
     cart.console.on_frame(frame(cart.now_s), 1)
     cart.wait()
-    assert (cart.speed, screen.sight(cart.console).fault) == (0, "")
+    assert (cart.speed, cart.part("camera").fault) == (0, "")
 
 
 def test_a_damaged_compressed_frame_is_no_picture(cart):
@@ -178,15 +179,16 @@ def test_creeping_by_gamepad_and_by_a_click_ends_with_the_pad_or_the_focus(cart)
 
 
 def test_the_scan_lies_in_the_map_and_what_falls_silent_is_not_shown_as_current(cart):
-    assert screen.ground(cart.console).fault == "No position · No map · No scan"
+    assert views.ground(cart.console).fault == "No position · No map · No scan"
     scan = Scan(0.0, 1.0, 0.1, 10.0, np.array([2.0], np.float32))
     fix = Fix(Pose(x_m=1.0, y_m=1.0, yaw_rad=math.pi / 2))
     for news in (Pose(), fix, scan, Battery(0.1, 23.0, False)):
         cart.seat.hear(news, "r1")
-    sight = screen.sight(cart.console)
-    assert screen.ground(cart.console).scan == ((1.0, 3.0),)
-    assert sight.readings[-2:] + sight.warnings == ("nearest 2.0 m", "battery 10%", "BATTERY LOW")
-    assert sight.limits == "Your limits: 0.5 m/s · 0.3 m/s sideways · 1 rad/s"
+    camera = cart.part("camera")
+    assert views.ground(cart.console).scan == ((1.0, 3.0),)
+    assert camera.low[-2:] == (Chip("nearest 2.0 m"), Chip("battery 10%"))
+    assert camera.low[0] == Chip("BATTERY LOW", "warn")
+    assert camera.high[1].text == "Your limits: 0.5 m/s · 0.3 m/s sideways · 1 rad/s"
     cart.wait(61)
-    assert screen.ground(cart.console).scan == ()
-    assert screen.sight(cart.console).readings == ("battery not heard",)
+    assert views.ground(cart.console).scan == ()
+    assert cart.part("camera").low == (Chip("battery not heard"),)

@@ -32,7 +32,7 @@ class Rig:
 def test_commands_need_the_lease():
     rig = Rig()
     rig.seat.hear(board("leased", "b"))
-    rig.seat.command(drive=1)
+    rig.seat.command(Command(drive=1))
     assert rig.sent(Command) == []
 
 
@@ -52,9 +52,9 @@ def test_an_answer_repeats_until_the_board_shows_it():
 def test_handing_back_ends_with_a_zero():
     rig = Rig()
     rig.seat.hear(board("leased"))
-    rig.seat.command(drive=1)
+    rig.seat.command(Command(drive=1))
     rig.seat.finish()
-    rig.seat.command(drive=1)
+    rig.seat.command(Command(drive=1))
     assert [(c.sequence, c.drive) for c in rig.sent(Command)] == [(1, 1), (2, 0)]
 
 
@@ -66,7 +66,7 @@ def test_the_link_delays_both_ways():
     assert rig.seat.ticket is None
     rig.wait(0.5)
     assert rig.seat.view.pose.x_m == 3
-    rig.seat.command(drive=1)
+    rig.seat.command(Command(drive=1))
     rig.wait(1.5)
     assert rig.sent(Command) == []
     rig.wait(0.5)
@@ -77,7 +77,7 @@ def test_commands_in_flight_do_not_survive_a_clock_reset():
     rig = Rig(delay_s=2.0)
     rig.seat.hear(board("leased"))
     rig.wait(2)
-    rig.seat.command(drive=1)
+    rig.seat.command(Command(drive=1))
     rig.wait(-11)
     rig.wait(30)
     assert rig.sent(Command) == []
@@ -95,7 +95,7 @@ def test_a_delayed_stream_drives_without_a_gap_and_its_end_stops_the_rover():
     moving_s = []
     for step in range(240):  # Two seconds of driving, then the console dies.
         if step < 40:
-            rig.seat.command(drive=1)
+            rig.seat.command(Command(drive=1))
         rig.wire.clear()
         rig.wait(0.05)
         link.tick(rig.now_s)

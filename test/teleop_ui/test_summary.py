@@ -16,7 +16,7 @@ from assist_common.records import (
 )
 from support.panel_rig import OverviewRig
 from teleop_ui import words
-from teleop_ui.supervisor import fleet, summary
+from teleop_ui.supervisor import charts, fleet, summary
 from teleop_ui.supervisor.overview import MAX_HISTORY, PROBLEM_LIFE_S
 
 
@@ -46,19 +46,19 @@ def test_estimates_come_with_their_uncertainty_and_simulations_are_labelled(rig)
 
 
 def test_a_curve_pairs_each_reward_with_its_choice(rig):
-    grasping = summary.learning_charts(rig.view)[0]
+    grasping = charts.learning_charts(rig.view)[0]
     pat, sim_a = grasping.curves
     assert pat.estimates[1] == (2, 0.04, 0.03 / 6)
     assert (pat.rewards, sim_a.rewards) == (((2, 0.03), (4, 0.03)), ((1, 0.03), (3, 0.03)))
 
 
 def test_repeated_ids_change_nothing_and_a_bag_that_starts_over_clears_history(rig):
-    before = summary.learning_charts(rig.view), [*summary.event_lines(rig.view)]
+    before = charts.learning_charts(rig.view), [*summary.event_lines(rig.view)]
     for event in [*rig.view.decisions.values(), *rig.view.outcomes.values()]:
         rig.view.hear(event)
-    assert before == (summary.learning_charts(rig.view), [*summary.event_lines(rig.view)])
+    assert before == (charts.learning_charts(rig.view), [*summary.event_lines(rig.view)])
     rig.view.hear(replace(rig.view.board, recoveries=0))
-    assert summary.learning_charts(rig.view) == ()
+    assert charts.learning_charts(rig.view) == ()
 
 
 def test_history_is_bounded():
@@ -144,7 +144,7 @@ def test_a_recording_is_named_offers_no_order_and_ends_without_a_lost_connection
     view.recorded = True
     status = summary.headline(view)
     assert (status.title, status.actions) == ("RECORDING · Sample run", ())
-    assert summary.reassignments(view)[0] == {}
+    assert summary.reassignable(view) == {}
     view.hear(Stops(stops=(Stop(owner="supervisor", number=1),)))
     assert summary.headline(view).actions == ()
     assert not any(line.release for line in fleet.rover_lines(view))

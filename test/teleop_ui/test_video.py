@@ -7,7 +7,7 @@ import pytest
 
 from assist_common.records import ToolState
 from support.panel_rig import ConsoleRig, frame
-from teleop_ui.operator import screen
+from teleop_ui.operator import views
 from teleop_ui.operator.status import status_of
 from teleop_ui.operator.video import MAX_IN_FLIGHT_BYTES, Video
 
@@ -48,7 +48,7 @@ def test_only_lateness_beyond_the_link_counts_but_all_of_it_is_shown(delay_s, la
     rig = driving(link_delay_s=delay_s)
     film(rig, 2 * delay_s + 1, lambda now_s: now_s - late_s)
     assert rig.speed == drive
-    assert f"under {delay_s + late_s + 0.5:g} s old" in screen.sight(rig.console).caption
+    assert f"under {delay_s + late_s + 0.5:g} s old" in views.camera(rig.console).label
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 import math
 import os
+import re
 from dataclasses import replace
+from typing import get_args
 
 import pytest
 
@@ -18,9 +20,14 @@ from PyQt5.QtGui import QKeyEvent, QMouseEvent
 from PyQt5.QtWidgets import QApplication, QLabel, QWidget
 
 from support.qt_rig import settle
+from teleop_ui.operator.modes import registry
+from teleop_ui.operator.modes.point.mode import PointOnMap
+from teleop_ui.qt.widgets.lobby import Lobby
 from teleop_ui.qt.widgets.operator_panel import OperatorPanel
+from teleop_ui.qt.widgets.parts import PAINTERS
 from teleop_ui.qt.widgets.supervisor_panel import SupervisorPanel
 from teleop_ui.qt.widgets.theme import THEMES
+from teleop_ui.screen.parts import Part
 from teleop_ui.sensors import Backdrop, Fix
 
 ROOM = (1366, 670)  # What a 1366 x 768 screen leaves under a title bar and tabs.
@@ -77,22 +84,22 @@ def test_the_mouse_alone_accepts_drives_and_stops(qtbot, rig, panel):
     rig.offer()
     rig.settle()
     settle(panel)
-    qtbot.mouseClick(panel.banner.buttons["accept"], Qt.LeftButton)
+    qtbot.mouseClick(panel.banner.buttons.part("accept"), Qt.LeftButton)
     assert rig.of(r.Reply)[-1].answer == "accept"
     rig.lease()
     rig.settle()
     settle(panel)
-    qtbot.mousePress(panel.keys.buttons["down"], Qt.LeftButton)
+    qtbot.mousePress(panel.body.part("down"), Qt.LeftButton)
     assert rig.command.drive == -1
-    qtbot.mouseRelease(panel.keys.buttons["down"], Qt.LeftButton)
+    qtbot.mouseRelease(panel.body.part("down"), Qt.LeftButton)
     assert rig.command.drive == 0
-    qtbot.mousePress(panel.camera, Qt.LeftButton, pos=QPoint(100, 100))
+    qtbot.mousePress(panel.body.part("camera"), Qt.LeftButton, pos=QPoint(100, 100))
     pull = QMouseEvent(
         QEvent.MouseMove, QPointF(140, 20), Qt.NoButton, Qt.LeftButton, Qt.NoModifier
     )
-    QApplication.sendEvent(panel.camera, pull)
+    QApplication.sendEvent(panel.body.part("camera"), pull)
     assert (rig.command.drive, rig.command.turn) == (1, -0.5)
-    qtbot.mouseRelease(panel.camera, Qt.LeftButton)
+    qtbot.mouseRelease(panel.body.part("camera"), Qt.LeftButton)
     assert rig.command.drive == 0
     qtbot.mousePress(panel.stop_button, Qt.LeftButton)
     assert rig.of(r.Stop)[-1].rover == "r1"
@@ -107,14 +114,16 @@ def test_the_mouse_answers_with_the_point_that_it_was_over(qtbot, rig, panel):
     rig.seat.hear(Backdrop(packed("PNG"), 12.0, 22.0, 4.0, 1.0, math.pi / 2), "r1")
     panel.refresh()
     QApplication.processEvents()
-    metre_px = min(panel.site.width(), panel.site.height()) / 14
-    spot = panel.site.rect().center() + QPoint(round(1.5 * metre_px), round(-5 * metre_px))
-    assert panel.site.grab().toImage().pixelColor(spot).getRgb()[:3] == (200, 30, 20)
+    metre_px = min(panel.body.part("map").width(), panel.body.part("map").height()) / 14
+    spot = panel.body.part("map").rect().center() + QPoint(
+        round(1.5 * metre_px), round(-5 * metre_px)
+    )
+    assert panel.body.part("map").grab().toImage().pixelColor(spot).getRgb()[:3] == (200, 30, 20)
     rig.settle()
-    qtbot.mouseClick(panel.site, Qt.LeftButton, pos=spot)
+    qtbot.mouseClick(panel.body.part("map"), Qt.LeftButton, pos=spot)
     rig.settle()
     settle(panel)
-    qtbot.mouseClick(panel.question.buttons["confirm"], Qt.LeftButton)
+    qtbot.mouseClick(panel.body.part("confirm"), Qt.LeftButton)
     assert rig.responses[0].point == pytest.approx((11.5, 25.0), abs=0.1)
 
 
@@ -147,10 +156,10 @@ def test_the_supervisor_picks_one_robot_of_a_hundred_and_stops_it(qtbot):
     rig = FleetRig()
     rig.report("cart_77", silent_s=30.0)
     panel = opened(qtbot, SupervisorPanel(rig.view))
-    qtbot.mouseClick(panel.rovers, Qt.LeftButton, pos=QPoint(20, 8))
-    assert len(panel.rovers.state) == 1
+    qtbot.mouseClick(panel.body.part("robots", "lines"), Qt.LeftButton, pos=QPoint(20, 8))
+    assert len(panel.body.part("robots", "lines").state.lines) == 1
     settle(panel)
-    qtbot.mouseClick(panel.stop_one, Qt.LeftButton)
+    qtbot.mouseClick(panel.body.part("stop"), Qt.LeftButton)
     assert [stop.rover for stop in rig.orders] == ["cart_77"]
 
 
@@ -167,16 +176,17 @@ def test_an_unknown_task_gets_the_camera_in_its_true_colours(rig, panel):
     rig.lease("docking", goal=())
     rig.console.on_frame(frame(rig.now_s, width=7, encoding="bgr8", pixel=b"\x10\x20\xc0"))
     panel.refresh()
-    picture = panel.camera.grab().toImage()
+    QApplication.processEvents()
+    picture = panel.body.part("camera").grab().toImage()
     assert picture.pixelColor(picture.rect().center()).getRgb()[:3] == (192, 32, 16)
-    assert not (panel.site.isVisible() or panel.tool.isVisible())
+    assert not (panel.body.part("map") or panel.body.part("tool"))
 
 
 def test_a_briefing_covers_the_work_as_plain_text_until_it_is_answered(qtbot, rig, panel):
     rig.seat.hear(r.Briefing(step=3, phase="break", text="<b>Rest</b>", can_continue=True))
     panel.refresh()
-    assert panel.briefing.isVisible()
-    assert not panel.camera.isVisible()
+    assert panel.body.part("briefing").isVisible()
+    assert not panel.body.part("camera")
     assert {label.textFormat() for label in panel.findChildren(QLabel)} == {Qt.PlainText}
     rig.settle()
     qtbot.keyClick(panel, Qt.Key_Return)
@@ -212,21 +222,75 @@ def test_long_words_and_bad_numbers_neither_break_nor_stretch_the_panel(
 def test_the_supervisor_gives_every_order(qtbot):
     rig = OverviewRig()
     panel = opened(qtbot, SupervisorPanel(rig.view))
-    qtbot.mouseClick(panel.banner.buttons["pause"], Qt.LeftButton)
+    qtbot.mouseClick(panel.banner.buttons.part("pause"), Qt.LeftButton)
     qtbot.mouseClick(panel.stop_button, Qt.LeftButton)
     rig.view.hear(replace(rig.view.board, paused=True))
-    panel.operator_box.setCurrentIndex(1)
+    panel.body.part("request").setCurrentIndex(1)
+    panel.body.part("operator").setCurrentIndex(2)
     settle(panel)
-    assert panel.banner.buttons["resume"].isVisible()
-    qtbot.mouseClick(panel.banner.buttons["resume"], Qt.LeftButton)
+    assert panel.banner.buttons.part("resume").isVisible()
+    qtbot.mouseClick(panel.banner.buttons.part("resume"), Qt.LeftButton)
     rig.report()
     settle(panel)
-    qtbot.mouseClick(panel.banner.buttons["unpause"], Qt.LeftButton)
-    qtbot.mouseClick(panel.reassign_button, Qt.LeftButton)
+    qtbot.mouseClick(panel.banner.buttons.part("unpause"), Qt.LeftButton)
+    qtbot.mouseClick(panel.body.part("reassign"), Qt.LeftButton)
     pause, stop, release, unpause, reassign = rig.orders
     assert (pause.action, stop.rover, release.stops) == ("pause", "", (stop,))
     assert (unpause.action, unpause.stamp_s) == ("unpause", 300.0)
     assert (reassign.action, reassign.request_id, reassign.operator) == ("reassign", "q", "sim_a")
+
+
+def test_a_banner_of_three_lines_never_covers_the_cards(qtbot):
+    rig = FleetRig()
+    panel = opened(qtbot, SupervisorPanel(rig.view))
+    stops = (r.Stop(owner="pat", rover=f"cart_{n}", reason="a strap " * 30) for n in (2, 3))
+    rig.view.hear(r.Stops(stops=tuple(stops)))
+    panel.refresh()
+    assert 85 < panel.banner.geometry().bottom() < panel.body.y()
+
+
+def test_qt_and_the_page_paint_every_kind_of_part(pytestconfig):
+    script = (
+        (pytestconfig.rootpath / "teleop_ui/web/static/paint.js")
+        .read_text()
+        .partition("const PAINTERS")[2]
+    )
+    kinds = {kind.__name__ for kind in get_args(Part)}
+    assert set(re.findall(r"^  ([A-Z]\w+)[(:]", script, re.M)) == kinds
+    assert {"Button", *(kind.__name__ for kind in PAINTERS)} == kinds
+
+
+def test_a_new_mode_needs_no_change_in_the_console_or_the_panel(qtbot, rig, panel, monkeypatch):
+    class Path(PointOnMap):
+        points = ()
+
+        def pick(self, x_m, y_m):
+            self.points = (*self.points, (x_m, y_m))
+
+        @property
+        def answer(self):
+            return r.Reply(answer="answered", point=sum(self.points, ())) if self.points else None
+
+    monkeypatch.setattr(registry, "MODES", (Path, *registry.MODES))
+    rig.ask("point")
+    for spot in (QPoint(50, 90), QPoint(150, 90)):
+        rig.settle()
+        settle(panel)
+        qtbot.mouseClick(panel.body.part("map"), Qt.LeftButton, pos=spot)
+    rig.tap("confirm")
+    first_x, first_y, last_x, last_y = rig.responses[0].point
+    assert first_x < last_x and first_y == last_y
+
+
+def test_the_lobby_gives_the_seat_that_was_chosen(qtbot):
+    lobby, chosen = Lobby(), []
+    lobby.follow(r.Roster(operators=(r.Member(id="pat"), r.Member(id="kim"))), "")
+    lobby.chosen.connect(chosen.append)
+    lobby.refresh = lambda: None
+    qtbot.keyClicks(opened(qtbot, lobby).body.part("seat"), "k")
+    settle(lobby)
+    qtbot.mouseClick(lobby.body.part("take"), Qt.LeftButton)
+    assert chosen == ["kim"]
 
 
 def test_an_alarm_is_raised_even_from_a_hidden_panel(qtbot):
@@ -279,4 +343,4 @@ def test_the_work_fills_the_window_without_side_tasks(qtbot, task_type):
     rig.lease(task_type)
     panel.refresh()
     QApplication.processEvents()
-    assert panel.camera.height() > 0.7 * ROOM[1]
+    assert panel.body.part("camera").height() > 0.7 * ROOM[1]

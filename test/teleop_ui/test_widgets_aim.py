@@ -19,7 +19,7 @@ from PyQt5.QtWidgets import QApplication, QTabWidget
 
 from support.qt_rig import look
 from teleop_ui.qt.widgets import aim
-from teleop_ui.qt.widgets.button import Button
+from teleop_ui.qt.widgets.button import ButtonView
 from teleop_ui.qt.widgets.operator_panel import OperatorPanel
 from teleop_ui.qt.widgets.supervisor_panel import SupervisorPanel
 from teleop_ui.qt.widgets.tabs import join_tabs
@@ -48,7 +48,7 @@ class Desk:
         self.rig.wait(seconds)
 
     def buttons(self):
-        return [each for each in self.window.findChildren(Button) if each.isVisible()]
+        return [each for each in self.window.findChildren(ButtonView) if each.isVisible()]
 
     def stops(self):
         stops = (each for each in self.buttons() if "STOP" in each.text())
@@ -67,27 +67,26 @@ def desk(qtbot, monkeypatch):
 @pytest.mark.parametrize("seed", range(2))
 def test_a_click_reaches_only_the_button_and_the_request_that_it_was_aimed_at(desk, seed):
     rig, random, window, stops = desk.rig, Random(seed), desk.window, desk.stops()
-    clicked, hits = [], 0
-    for button in window.findChildren(Button):
-        button.clicked.connect(lambda _, button=button: clicked.append(button))
+    clicked, hits, watched = [], 0, set()
     for _ in range(60):
         if not rig.seat.ticket:
             rig.tap("cancel")
             rig.offer(lease_id=round(rig.steady_s * 100))
         desk.wait(random.choice([0.1, 1.0, 1.0]))
-        spared = (desk.panel.away_button, *desk.panel.keys.buttons.values())
-        wanted = [
-            each for each in desk.buttons() if each not in spared and each.text() not in stops
-        ]
-        target, seen = random.choice(wanted or spared[1:]), rig.seat.ticket
+        others = [each for each in desk.buttons() if each.text() not in stops]
+        wanted = [b for b in others if b.state.acts == "click" and b.state.action != "away"]
+        target, seen = random.choice(wanted or others[:1]), rig.seat.ticket
         place = target.mapTo(window, QPoint(random.randrange(target.width()), target.height() // 2))
         under, clicked[:] = None, []
         for act, chance in ((desk.qtbot.mousePress, 0.6), (desk.qtbot.mouseRelease, 0.15)):
             if random.random() < chance:
                 happen(rig, random)
             desk.wait(random.uniform(0.0, 0.5))
+            for button in set(desk.buttons()) - watched:
+                watched.add(button)
+                button.clicked.connect(lambda _, button=button: clicked.append(button))
             under = under or window.childAt(place)
-            if isinstance(under, Button):
+            if isinstance(under, ButtonView):
                 act(under, Qt.LeftButton, pos=under.mapFrom(window, place))
         assert clicked in ([], [target])
         assert not rig.seat.answer or rig.seat.answer.lease_id == seen.lease_id
@@ -100,7 +99,7 @@ def test_a_click_reaches_only_the_button_and_the_request_that_it_was_aimed_at(de
 def test_typing_in_the_filter_stays_there_and_the_stops_stay_put_whatever_comes(desk):
     rig, random, stops = desk.rig, Random(1), desk.stops()
     desk.window.setCurrentWidget(desk.chief)
-    desk.chief.filter.setFocus()
+    desk.chief.body.part("filter").setFocus()
     for letter in "cart_1 nf":
         happen(rig, random)
         desk.panel.refresh()
@@ -108,23 +107,24 @@ def test_typing_in_the_filter_stays_there_and_the_stops_stay_put_whatever_comes(
         desk.type([letter, Qt.Key_Return])
         assert (desk.stops(), len(stops)) == (stops, 2)
     desk.type([Qt.Key_Escape])
-    assert (desk.chief.filter.text(), rig.of(r.Reply)) == ("cart_1 nf", [])
+    assert (desk.chief.body.part("filter").text(), rig.of(r.Reply)) == ("cart_1 nf", [])
     assert [stop.rover for stop in desk.fleet.orders] == [""]
 
 
 def test_a_click_on_a_row_picks_the_robot_that_was_seen_there(desk):
     random, chief, picked = Random(1), desk.chief, 0
     desk.window.setCurrentWidget(chief)
+    rows = chief.body.part("robots", "lines")
     for _ in range(30):
-        chief.filter.clear()
+        chief.body.part("filter").clear()
         desk.wait(1)
-        seen = chief.rovers.state[0].rover
+        seen = rows.state.lines[0].rover
         if random.random() < 0.6:
             desk.fleet.wait_for_help(f"cart_{random.randint(1, 6)}")
         desk.wait(random.uniform(0.0, 0.5))
-        desk.qtbot.mouseClick(chief.rovers, Qt.LeftButton, pos=QPoint(20, 8))
-        assert chief.filter.text() in ("", seen)
-        picked += chief.filter.text().count(seen)
+        desk.qtbot.mouseClick(rows, Qt.LeftButton, pos=QPoint(20, 8))
+        assert chief.body.part("filter").text() in ("", seen)
+        picked += chief.body.part("filter").text().count(seen)
     assert 5 < picked < 30
 
 
@@ -138,7 +138,8 @@ def test_no_letter_of_a_note_is_lost_or_taken_for_a_key(desk, key):
         happen(rig, random)
         desk.wait(random.choice([0.1, 1.0]))
         desk.type(letter)
-    assert (desk.panel.note.field.text(), desk.panel.note.isVisible()) == (text, True)
+    field = desk.panel.foot.part("note")
+    assert (field.text(), field.isVisible()) == (text, True)
     assert rig.seat.available and not rig.of(r.Reply | r.Release)
 
 
@@ -148,9 +149,9 @@ def test_the_mouse_moves_nothing_after_a_stop_until_it_is_pressed_again(desk, he
         event = QEvent.MouseMove, QPointF(*place), Qt.NoButton, Qt.LeftButton, Qt.NoModifier
         QApplication.sendEvent(widget, QMouseEvent(*event))
 
-    widget = desk.panel.camera if held == "pull" else desk.panel.keys.buttons["up"]
     desk.rig.lease()
     desk.wait(1)
+    widget = desk.panel.body.part("camera" if held == "pull" else "up")
     desk.qtbot.mousePress(widget, Qt.LeftButton, pos=QPoint(10, 30))
     move(10, 5)
     assert desk.rig.command.drive > 0

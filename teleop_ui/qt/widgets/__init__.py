@@ -1,1 +1,1 @@
-"""The Qt widgets. They draw the state they are given, and emit intents."""
+"""The Qt widgets. They paint the parts of a screen, and report the input on them."""

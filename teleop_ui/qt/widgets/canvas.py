@@ -1,16 +1,16 @@
 """The base of every drawn widget. All text goes through QPainter, so it is never markup."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 from PIL import Image
-from PyQt5.QtCore import QPointF, QRectF, QSizeF, Qt
-from PyQt5.QtGui import QColor, QFontMetrics, QImage, QPainter, QPaintEvent, QPen, QPolygonF
+from PyQt5.QtCore import QRectF, QSizeF, Qt
+from PyQt5.QtGui import QColor, QFontMetrics, QImage, QPainter, QPaintEvent, QPen
 from PyQt5.QtWidgets import QFrame, QScrollArea, QWidget
 
 from teleop_ui.qt.widgets.theme import DARK, faded, font, theme_of
-from teleop_ui.words import Tone
+from teleop_ui.qt.widgets.wires import Wires
 
 S = TypeVar("S")
 LEFT = int(Qt.AlignLeft | Qt.AlignVCenter)
@@ -34,13 +34,14 @@ class Brush(QPainter):
         line: QColor | None,
         width: float = 1.0,
         fill: QColor | None = None,
-        style: Qt.PenStyle = Qt.SolidLine,
+        dashes: Sequence[float] = (),
     ) -> None:
-        if line is None:
-            self.setPen(Qt.NoPen)
-        else:
-            self.setPen(QPen(line, width, style, Qt.RoundCap, Qt.RoundJoin))
-        self.setBrush(Qt.NoBrush) if fill is None else self.setBrush(fill)
+        pen = QPen(Qt.NoPen)
+        if line is not None:
+            pen = QPen(line, width, Qt.SolidLine, Qt.RoundCap, Qt.RoundJoin)
+            pen.setDashPattern(dashes)
+        self.setPen(pen)
+        self.setBrush(Qt.NoBrush if fill is None else fill)
 
     def card(self, box: QRectF, fill: QColor | None = None, edge: QColor | None = None) -> None:
         self.ink(edge or self.theme.edge, 1.0, fill or self.theme.card)
@@ -68,12 +69,12 @@ class Brush(QPainter):
         strip = QRectF(box.left() + 12, box.top() + 6, box.width() - 24, 20)
         self.text(strip, title.upper(), 11, self.theme.muted, bold=True)
         rest = strip.adjusted(text_width(title.upper(), 11, bold=True) + 8, 0, 0, 0)
-        self.text(rest, aside, 11, self.theme.muted, RIGHT)
+        self.text(rest, aside, 12, self.theme.muted, RIGHT)
 
-    def chip(self, x: float, y: float, text: str, tone: Tone = "plain", size: int = 12) -> float:
+    def chip(self, x: float, y: float, text: str, tone: str = "plain", size: int = 12) -> float:
         """A label that reads over any picture. Returns the x at which another may follow."""
         box = QRectF(x, y, text_width(text, size, bold=True) + 18, size + 12)
-        self.ink(None, fill=faded(DARK.window, 205) if tone == "plain" else DARK.tones[tone])
+        self.ink(None, fill=faded(DARK.window, 205) if tone == "plain" else DARK.colour(tone))
         self.drawRoundedRect(box, 6, 6)
         self.text(box, text, size, DARK.text if tone == "plain" else DARK.window, CENTRE, bold=True)
         return float(box.right()) + 6
@@ -87,26 +88,18 @@ class Brush(QPainter):
         self.setRenderHint(QPainter.SmoothPixmapTransform)
         self.drawImage(target.toRect(), image.convertToFormat(QImage.Format_RGB32))
 
-    def arrow(self, start: QPointF, end: QPointF, colour: QColor, width: float = 2.0) -> None:
-        self.ink(colour, width)
-        self.drawLine(start, end)
-        angle = math.atan2(end.y() - start.y(), end.x() - start.x())
-        for side in (-0.45, 0.45):
-            barb = QPointF(math.cos(angle + side), math.sin(angle + side)) * (5 + 2 * width)
-            self.drawLine(end, end - barb)
-
 
 class Canvas(QWidget, Generic[S]):
     """Draws a value, and repaints only when it is given a different one."""
 
-    def __init__(self, state: S, name: str) -> None:
+    def __init__(self, state: S, wires: Wires) -> None:
         super().__init__()
-        self.state = state
-        self.setAccessibleName(name)
+        self.state, self.wires = state, wires
+        self._displayed = False
 
     def display(self, state: S) -> None:
-        if state != self.state:
-            self.state = state
+        if state != self.state or not self._displayed:
+            self.state, self._displayed = state, True
             self.restated()
             self.update()
 
@@ -138,7 +131,3 @@ def scrolled(content: QWidget) -> QScrollArea:
 
 def text_width(text: str, size: int, *, bold: bool = False) -> int:
     return int(QFontMetrics(font(size, bold)).horizontalAdvance(text[:MAX_TEXT])) + 1
-
-
-def polygon(points: Iterable[tuple[float, float]]) -> QPolygonF:
-    return QPolygonF([QPointF(x, y) for x, y in points])

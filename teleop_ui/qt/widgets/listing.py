@@ -1,15 +1,16 @@
-"""The supervisor's scrolling cards: lists of lines, and the team's table."""
+"""Paints a list of lines, and a table."""
 
 import html
+from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate
 
-from PyQt5.QtCore import QEvent, QRect, QRectF, pyqtSignal
+from PyQt5.QtCore import QEvent, QRect, QRectF
 from PyQt5.QtGui import QFontMetrics, QHelpEvent, QMouseEvent
-from PyQt5.QtWidgets import QToolTip, QVBoxLayout, QWidget
+from PyQt5.QtWidgets import QToolTip
 
 from teleop_ui.qt.widgets.aim import Aim, Target
-from teleop_ui.qt.widgets.button import Button
+from teleop_ui.qt.widgets.button import ButtonView
 from teleop_ui.qt.widgets.canvas import (
     CENTRE,
     LEFT,
@@ -18,11 +19,11 @@ from teleop_ui.qt.widgets.canvas import (
     WRAPPED,
     Brush,
     Canvas,
-    scrolled,
     text_width,
 )
 from teleop_ui.qt.widgets.theme import font
-from teleop_ui.supervisor.summary import Cell, Line, Table
+from teleop_ui.qt.widgets.wires import Wires
+from teleop_ui.screen.parts import Cell, Line, Lines, Table
 
 SIGN_PX = 20
 RELEASE_PX, RELEASE_HEIGHT_PX = 76, 26
@@ -30,53 +31,35 @@ ROW_PX, HEAD_PX = 40, 34
 NAME_PX, COLUMN_PX = 150, 70
 
 
-class Card(Canvas[str]):
-    """A titled card whose content scrolls. Its state is the remark beside the title."""
-
-    def __init__(self, title: str, content: QWidget) -> None:
-        super().__init__("", title)
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(12, 30, 8, 8)
-        self.column.addWidget(scrolled(content))
-
-    def draw(self, brush: Brush, box: QRectF) -> None:
-        brush.card(box)
-        brush.heading(box, self.accessibleName(), self.state)
-
-
-class Listing(Canvas[tuple[Line, ...]]):
+class LinesView(Canvas[Lines]):
     """Lines that wrap, so that no reason is cut short."""
 
-    clicked = pyqtSignal(str)  # With the rover that the line is about.
-    released = pyqtSignal(str)  # With the key of a line's stop.
-
-    def __init__(self, when_empty: str) -> None:
-        super().__init__((), when_empty)
+    def __init__(self, part: Lines, wires: Wires) -> None:
+        super().__init__(part, wires)
+        self.buttons: dict[str, ButtonView] = {}
         self._heights: list[int] = []
         self._aim = Aim(self, self._targets)
-        self.release_buttons: dict[str, Button] = {}
 
     def restated(self) -> None:
-        self._heights = [_height(line, self.width()) for line in self.state]
+        lines, button = self.state.lines, self.state.button
+        self._heights = [_height(line, self.width()) for line in lines]
         self.setMinimumHeight(sum(self._heights))
-        boxes = zip(self.state, self._targets(), strict=True)
+        boxes = zip(lines, self._targets(), strict=True)
         tops = {line.release: target.box.top() for line, target in boxes if line.release}
-        for key in self.release_buttons.keys() - tops.keys():
-            self.release_buttons[key].hide()
-            self.release_buttons.pop(key).deleteLater()
+        for key in self.buttons.keys() - tops.keys():
+            self.buttons[key].hide()
+            self.buttons.pop(key).deleteLater()
         for key, top in tops.items():
-            button = self.release_buttons.get(key) or self._add_release(key)
-            button.setGeometry(self.width() - RELEASE_PX - 4, top, RELEASE_PX, RELEASE_HEIGHT_PX)
-            button.show()
-
-    def _add_release(self, key: str) -> Button:
-        button = self.release_buttons[key] = Button("Release", height=RELEASE_HEIGHT_PX)
-        button.setParent(self)
-        button.clicked.connect(lambda: self.released.emit(key))
-        return button
+            if button and key not in self.buttons:
+                part = replace(button, values=(key,))
+                self.buttons[key] = ButtonView(part, self.wires, RELEASE_HEIGHT_PX)
+                self.buttons[key].setParent(self)
+            if view := self.buttons.get(key):
+                view.setGeometry(self.width() - RELEASE_PX - 4, top, RELEASE_PX, RELEASE_HEIGHT_PX)
+                view.show()
 
     def _targets(self) -> list[Target[str]]:
-        rows = zip(self.state, self._heights, accumulate(self._heights), strict=True)
+        rows = zip(self.state.lines, self._heights, accumulate(self._heights), strict=True)
         return [
             Target(QRect(0, bottom - height, self.width(), height), line.rover)
             for line, height, bottom in rows
@@ -87,13 +70,13 @@ class Listing(Canvas[tuple[Line, ...]]):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if rover := self._aim.at(event.pos()):
-            self.clicked.emit(rover)
+            self.wires.named.emit(rover)
 
     def draw(self, brush: Brush, box: QRectF) -> None:
         theme, seen, y = brush.theme, self.visibleRegion().boundingRect(), 0
-        if not self.state:
-            brush.text(box, self.accessibleName(), 13, theme.muted, WRAPPED)
-        for line, height in zip(self.state, self._heights, strict=True):
+        if not self.state.lines:
+            brush.text(box, self.state.when_empty, 13, theme.muted, WRAPPED)
+        for line, height in zip(self.state.lines, self._heights, strict=True):
             if y + height >= seen.top() and y <= seen.bottom():
                 colour, (left, width, aside) = theme.tones[line.tone], _columns(line, self.width())
                 brush.text(QRectF(0, y, SIGN_PX, 16), line.sign, 13, colour, bold=True)
@@ -122,11 +105,8 @@ def _height(line: Line, width: int) -> int:
     return max(height, RELEASE_HEIGHT_PX if line.release else 0) + 6
 
 
-class TeamTable(Canvas[Table]):
+class TableView(Canvas[Table]):
     """Each cell has a value, and under it how fresh or how certain that is."""
-
-    def __init__(self) -> None:
-        super().__init__(Table((), ()), "Team")
 
     def restated(self) -> None:
         table = self.state
@@ -151,6 +131,9 @@ class TeamTable(Canvas[Table]):
 
     def draw(self, brush: Brush, box: QRectF) -> None:
         table, theme, seen = self.state, brush.theme, self.visibleRegion().boundingRect()
+        if not table.rows:
+            brush.text(box, table.when_empty, 13, theme.muted, WRAPPED)
+            return
         width = self._column_px()
         spans = [(0.0, float(NAME_PX))]
         spans += [(NAME_PX + width * n, width) for n in range(len(table.heads) - 1)]

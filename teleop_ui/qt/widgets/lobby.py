@@ -1,37 +1,27 @@
 """What an operator sees before taking a seat."""
 
-from PyQt5.QtCore import Qt, pyqtSignal
-from PyQt5.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PyQt5.QtCore import pyqtSignal
 
 from assist_common.records import Roster
 from teleop_ui import words
 from teleop_ui.operator.status import lobby_status
-from teleop_ui.qt.widgets.banner import Banner
-from teleop_ui.qt.widgets.button import Button
-from teleop_ui.qt.widgets.choices import choice_box, fill
+from teleop_ui.qt.widgets.panel import Panel
+from teleop_ui.screen.banner import banner
+from teleop_ui.screen.parts import Button, Menu, Option, Text, column, row
 
 
-class Lobby(QWidget):
+class Lobby(Panel):
     chosen = pyqtSignal(str)
 
     def __init__(self) -> None:
-        super().__init__()
-        self.banner = Banner({}, 80)
-        self.seats = choice_box("Operator")
-        self.seats.setMinimumSize(260, 36)
-        self.button = Button("Take this seat", tone="info")
-        self.button.clicked.connect(lambda: self.chosen.emit(self.seats.currentData() or ""))
-        row, column = QHBoxLayout(), QVBoxLayout(self)
-        row.addWidget(self.seats)
-        row.addWidget(self.button, 1, Qt.AlignLeft)
-        column.addWidget(self.banner)
-        column.addLayout(row)
-        column.addStretch()
+        super().__init__(column("lobby"), banner_px=80)
+        self.wires.clicked.connect(lambda _, values: self.chosen.emit(values[0]))
+        self.wires.chosen.connect(lambda: self.body.display(self.body.state))
         self.follow(None, "")
 
     def follow(self, roster: Roster | None, operator: str) -> None:
-        seats = words.seats(roster or Roster())
-        fill(self.seats, seats)
-        for control in (self.seats, self.button):
-            control.setVisible(bool(seats))
-        self.banner.display(lobby_status(roster, operator))
+        seats = tuple(Option(*seat) for seat in words.seats(roster or Roster()).items())
+        take = Button("take", "Take this seat", tone="info", takes=("seat",))
+        choice = row("choice", Menu("seat", "Operator", seats), take) if seats else None
+        self.body.display(column("lobby", choice, Text("", share=1)))
+        self.banner.display(banner(lobby_status(roster, operator), {}))

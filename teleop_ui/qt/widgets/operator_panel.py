@@ -1,82 +1,73 @@
-"""The operator's panel: draws an OperatorConsole, and passes it keys and clicks."""
+"""The operator's panel: paints a console's screen, and passes it keys and clicks."""
 
 import math
-from functools import partial
 
 from PyQt5.QtCore import QEvent, Qt, QTimer, pyqtSignal
 from PyQt5.QtGui import QFocusEvent, QKeyEvent
-from PyQt5.QtWidgets import QApplication, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PyQt5.QtWidgets import QApplication
 
-from teleop_ui.operator import screen
 from teleop_ui.operator.console import OperatorConsole
-from teleop_ui.operator.controls import HELD_ACTIONS
-from teleop_ui.operator.status import ACTIONS, status_of
-from teleop_ui.qt.widgets.banner import Banner
-from teleop_ui.qt.widgets.button import Button
-from teleop_ui.qt.widgets.camera import CameraView, Insets
-from teleop_ui.qt.widgets.keys import KeyStrip, action_of
-from teleop_ui.qt.widgets.notice import BriefingView, plain_label
-from teleop_ui.qt.widgets.question import NoteBar, QuestionView
-from teleop_ui.qt.widgets.side_tasks import InboxView, TankView
-from teleop_ui.qt.widgets.site_view import SiteView
-from teleop_ui.qt.widgets.stops import StopButtons
-from teleop_ui.qt.widgets.tool_view import ToolView
+from teleop_ui.operator.keys import BINDINGS
+from teleop_ui.operator.screen import operator_screen
+from teleop_ui.operator.status import status_of
+from teleop_ui.qt.widgets.pane import PaneView
+from teleop_ui.qt.widgets.panel import Panel
+from teleop_ui.qt.widgets.parts import GroupView
+from teleop_ui.screen.parts import column
 
 TICK_MS = 50
-SIDE_WIDTH = 236
+KEY_NAMES: dict[int, str] = {
+    Qt.Key_Up: "arrowup",
+    Qt.Key_Down: "arrowdown",
+    Qt.Key_Left: "arrowleft",
+    Qt.Key_Right: "arrowright",
+    Qt.Key_Shift: "shift",
+    Qt.Key_Control: "control",
+    Qt.Key_Return: "enter",
+    Qt.Key_Enter: "enter",
+    Qt.Key_Escape: "escape",
+    **{code: chr(code).lower() for code in range(Qt.Key_Space, Qt.Key_Z + 1)},
+}
+LETTER_AT = {  # By the scan codes of X11 and Wayland.
+    first + place: letter
+    for first, row in ((24, "qwertyuiop"), (38, "asdfghjkl"), (52, "zxcvbnm"))
+    for place, letter in enumerate(row)
+}
 
 
-class OperatorPanel(QWidget):
+class OperatorPanel(Panel):
     called = pyqtSignal(str)  # With the title of an open offer, or empty once there is none.
 
     def __init__(self, console: OperatorConsole) -> None:
-        super().__init__()
+        super().__init__(column("work"), banner_px=80)
         self.console = console
-        self.banner = Banner(ACTIONS, 80)
-        self.stops = StopButtons()
-        self.stop_button = self.stops.add_one(self.stop, "Esc")
-        self.away_button = Button("", "V")
-        self.camera, self.site, self.tool = CameraView(), SiteView(), ToolView()
-        self.inbox, self.tank, self.briefing = InboxView(), TankView(), BriefingView()
-        self.insets, self.question, self.note = Insets(), QuestionView(), NoteBar()
-        self.hand_on = {
-            action: Button(each.text, each.key) for action, each in screen.HAND_ON.items()
-        }
-        self.keys = KeyStrip()
-        self._cameras, self._map, self._foot = QWidget(), QWidget(), QWidget()
-        self.caption = plain_label()
-        self._call, self._pressed_s = "", 0.0
-        self._lay_out()
-        self._connect()
-        self.setFocusPolicy(Qt.StrongFocus)
+        self.stop_button = self.add_stop(self.stop, "Esc")
+        self.foot = GroupView(column("foot"), self.wires)
+        self.column.addWidget(self.foot)
+        self._call, self._began_s = "", math.inf
+        self.wires.began.connect(self._begin)
+        self.wires.clicked.connect(self._click)
+        self.wires.held.connect(lambda action: console.press(action, action))
+        self.wires.released.connect(console.release)
+        self.wires.dragged.connect(console.drag)
+        self.wires.picked.connect(console.pick)
+        self.wires.written.connect(console.notes.write)
         console.attend(False)
-        self._timer = QTimer(self)
-        self._timer.timeout.connect(self.refresh)
+        self._timer = QTimer(self, timeout=self.refresh)
         self._timer.start(TICK_MS)
         self.refresh()
 
     def refresh(self) -> None:
-        console, seat = self.console, self.console.seat
+        console = self.console
         console.tick()
-        status = status_of(console)
-        self.banner.display(status)
-        if self._call != (call := f"{seat.rover} needs your help" if console.offered else ""):
+        self._paint()
+        call = f"{console.seat.rover} needs your help" if console.offered else ""
+        if call != self._call:
             self._call = call
             self.called.emit(call)
             if call:
                 QApplication.beep()
                 QApplication.alert(self)
-        self.away_button.setText(screen.availability(console))
-        self.away_button.setEnabled(seat.held and not seat.in_control)
-        self.caption.setText(console.notice or screen.caption(console))
-        creep = {"creep"} if console.controls.creeping(console.steady_s()) else set()
-        self.keys.follow(screen.legend(console), console.controls.held | creep, console.driving)
-        for action, button in self.hand_on.items():
-            button.setVisible(action in screen.hand_on(console))
-        for button in (*self.question.buttons.values(), *self.briefing.findChildren(Button)):
-            button.subject = console.subject
-        self._show_note()
-        self._show_views()
 
     def stop(self) -> None:
         self.console.press("stop", "stop")
@@ -86,11 +77,11 @@ class OperatorPanel(QWidget):
         self.console.close()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if (action := action_of(event)) is None:
+        if (action := _action(event)) is None:
             super().keyPressEvent(event)
         elif not event.isAutoRepeat():
             self.console.press(_key(event), action)
-            self._show_note()  # At once, or the first letters typed would be lost.
+            self._paint()  # At once, or the first letters of a note would be lost.
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if not event.isAutoRepeat():
@@ -113,120 +104,37 @@ class OperatorPanel(QWidget):
     def focusNextPrevChild(self, next: bool) -> bool:
         return False  # A stray Tab must not take the keyboard, and with it the stop key.
 
+    def _paint(self) -> None:
+        """The keyboard goes to a note's field, and comes back."""
+        screen = operator_screen(self.console, status_of(self.console))
+        self.banner.display(screen.banner)
+        self.body.display(screen.body)
+        self.tell(screen.notice)
+        if screen.draft is None and self.foot.isAncestorOf(self.focusWidget()):
+            self.setFocus()
+        self.foot.display(column("foot", screen.draft))
+        self.foot.setVisible(screen.draft is not None)
+        if screen.draft and self.hasFocus():
+            self.foot.part("note").setFocus()
+
     def _let_go(self) -> None:
         self.console.attend(False)
-        self.camera.let_go()
-        self.tool.let_go()
+        for pane in self.findChildren(PaneView):
+            pane.let_go()
 
-    def _show_note(self) -> None:
-        """The keyboard goes to the note's field, and comes back."""
-        draft = screen.draft(self.console)
-        if draft is None and self.focusWidget() is self.note.field:
-            self.setFocus()
-        self.note.follow(draft)
-        self._foot.setVisible(draft is None)
-        if draft and self.hasFocus():
-            self.note.field.setFocus()
+    def _begin(self) -> None:
+        self._began_s = self.console.steady_s()
 
-    def _show_views(self) -> None:
-        console, seat = self.console, self.console.seat
-        shown = screen.views(console)
-        self.briefing.setVisible("briefing" in shown)
-        self.tool.setVisible("tool" in shown)
-        self.question.setVisible("question" in shown)
-        self._cameras.setVisible("camera" in shown)
-        self._map.setVisible("map" in shown)
-        self.inbox.follow(console.distractors.inbox)
-        self.tank.follow(console.distractors.tank)
-        if seat.briefing:
-            self.briefing.display(seat.briefing)
-            self.briefing.follow(screen.form(console), answered=seat.answer is not None)
-        self.tool.display(console.tool)
-        self.question.display(screen.prompt(console) or screen.Prompt())
-        large, *insets = screen.cameras(console)
-        self.camera.display(large)
-        self.insets.display(tuple(insets))
-        beside = self._map if "map" in shown else self._cameras  # So that the large view stays so.
-        if self.insets.parent() is not beside:
-            beside.layout().addWidget(self.insets)
-        self.insets.setVisible(bool(insets) and "camera" in shown)
-        self.site.display(screen.ground(console))
+    def _click(self, action: str) -> None:
+        self.console.press(action, action, self._began_s)
+        self._paint()
 
-    def _lay_out(self) -> None:
-        top, middle, bottom, side = (
-            QHBoxLayout(),
-            QHBoxLayout(),
-            QHBoxLayout(self._foot),
-            QVBoxLayout(),
-        )
-        bottom.setContentsMargins(0, 0, 0, 0)
-        for holder, held in ((self._cameras, self.camera), (self._map, self.site)):
-            inner = QVBoxLayout(holder)
-            inner.setContentsMargins(0, 0, 0, 0)
-            inner.addWidget(held, 1)
-        top.addWidget(self.banner, 1)
-        top.addWidget(self.stops)
-        for view, stretch in (
-            (self.briefing, 1),
-            (self.tool, 7),
-            (self.question, 6),
-            (self._cameras, 6),
-            (self._map, 5),
-        ):
-            view.setSizePolicy(QSizePolicy.Preferred, QSizePolicy.Expanding)
-            middle.addWidget(view, stretch)
-        for task in (self.inbox, self.tank):
-            task.setFixedWidth(SIDE_WIDTH)
-            side.addWidget(task)
-        middle.addLayout(side)
-        bottom.addWidget(self.keys)
-        bottom.addWidget(self.caption, 1)
-        for button in (*self.hand_on.values(), self.away_button):
-            bottom.addWidget(button)
-        self.caption.setAlignment(Qt.AlignRight | Qt.AlignVCenter)
-        self.caption.setWordWrap(True)
-        self.caption.setFixedHeight(36)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(8, 8, 8, 8)
-        column.setSpacing(8)
-        column.addLayout(top)
-        column.addLayout(middle, 1)
-        column.addWidget(self._foot)
-        column.addWidget(self.note)
 
-    def _connect(self) -> None:
-        for action, button in self.keys.buttons.items():
-            intent = "creep_latch" if action == "creep" else action
-            button.pressed.connect(partial(self.console.press, intent, intent))
-            if intent in HELD_ACTIONS:
-                button.released.connect(partial(self.console.release, intent))
-        for buttons in (
-            self.banner.buttons,
-            self.inbox.buttons,
-            self.tank.buttons,
-            self.question.buttons,
-            self.briefing.options,
-            self.note.buttons,
-            self.hand_on,
-            {"away": self.away_button, "confirm": self.briefing.button},
-        ):
-            for action, button in buttons.items():
-                button.pressed.connect(self._note_press)
-                button.clicked.connect(lambda _, name=action: self._click(name, self._pressed_s))
-        self.insets.clicked.connect(self._click)
-        self.site.zoomed.connect(self._click)
-        self.site.picked.connect(self.console.pick)
-        self.note.field.textChanged.connect(self.console.notes.write)
-        for view in (self.camera, self.tool):
-            view.grabbed.connect(partial(self.console.press, "pull", "pull"))
-            view.dragged.connect(self.console.drag)
-
-    def _note_press(self) -> None:
-        self._pressed_s = self.console.steady_s()
-
-    def _click(self, action: str, began_s: float = math.inf) -> None:
-        self.console.press(action, action, began_s)
-        self._show_note()
+def _action(event: QKeyEvent) -> str | None:
+    """On a layout without Latin letters, a letter key counts by its place."""
+    if event.text().isalpha() and not event.text().isascii():
+        return BINDINGS.get(LETTER_AT.get(event.nativeScanCode(), ""))
+    return BINDINGS.get(KEY_NAMES.get(event.key(), ""))
 
 
 def _key(event: QKeyEvent) -> tuple[int, int]:

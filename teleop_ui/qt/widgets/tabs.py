@@ -10,8 +10,8 @@ from teleop_ui.qt.widgets.theme import font
 
 def join_tabs(tabs: QTabWidget, supervisor: SupervisorPanel, operator: OperatorPanel) -> None:
     """Both get both stops, in the same places. An offer is named beside the tabs."""
-    operator.stops.add_all(supervisor.overview.stop_all)
-    supervisor.stops.add_one(operator.stop)
+    operator.add_stop_all(supervisor.overview.stop_all)
+    supervisor.add_stop(operator.stop)
     call = QLabel()
     call.setFont(font(14, True))
     call.setMinimumWidth(600)

@@ -26,6 +26,13 @@ class Theme:
         pairs = zip(self.card.getRgb()[:3], DARK.tones[tone].getRgb()[:3], strict=True)
         return QColor(*(round(card + share * (wash - card)) for card, wash in pairs))
 
+    def colour(self, name: str) -> QColor | None:
+        """Of a mark. An empty name is no colour."""
+        named = {"text": self.text, "ground": self.window, "card": self.card, "edge": self.edge}
+        named |= {str(tone): colour for tone, colour in self.tones.items()}
+        named |= {f"s{number}": colour for number, colour in enumerate(self.series)}
+        return QColor(name) if name.startswith("#") else named.get(name)
+
     def palette(self) -> QPalette:
         palette = QPalette(self.card, self.window)
         for role in (QPalette.WindowText, QPalette.Text, QPalette.ButtonText):

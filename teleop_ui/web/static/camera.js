@@ -1,7 +1,6 @@
 // Cameras. Pictures come beside the view, by slot, and are drawn as soon as they are decoded.
 
 import { h } from "./dom.js";
-import { chip, icon } from "./parts.js";
 
 const screens = new Map(); // By source: what one camera last showed.
 
@@ -11,13 +10,11 @@ function screenOf(source) {
 }
 
 // So that a camera which comes back into view does not begin with an old picture.
-export function keepOnly(sights) {
-  for (const source of screens.keys()) {
-    if (!sights.some((sight) => sight.source === source)) screens.delete(source);
-  }
+export function keepOnly(sources) {
+  for (const source of screens.keys()) if (!sources.includes(source)) screens.delete(source);
 }
 
-export async function showFrame({ source }, blob, drawn) {
+export async function showFrame(source, blob, drawn) {
   const canvas = screenOf(source);
   const turn = (canvas.turns = (canvas.turns ?? 0) + 1);
   const picture = await createImageBitmap(blob);
@@ -31,29 +28,10 @@ export async function showFrame({ source }, blob, drawn) {
   drawn();
 }
 
-function screen({ source, caption }) {
+export function screen({ feed: { source }, label }) {
   const paint = (holder) => {
     const canvas = screenOf(source);
     if (holder.firstChild !== canvas) holder.replaceChildren(canvas);
   };
-  return h("div.screen", { key: "screen", role: "img", "aria-label": caption, paint, foreign: true });
-}
-
-export function cameras([sight, ...insets], { attributes = {}, choose } = {}) {
-  const inset = (each) =>
-    h(
-      "button.inset",
-      { type: "button", onclick: (event) => choose(each.action, event.timeStamp), class: each.fault && "faulty" },
-      screen(each),
-      chip(each.caption),
-    );
-  return h(
-    "div.pane.camera",
-    { key: "camera", ...attributes },
-    screen(sight),
-    sight.fault && h("p.fault", { key: "fault" }, icon("✕"), sight.fault),
-    h("div.chips.high", chip(sight.caption), sight.limits && h("span.chip.limits", sight.limits)),
-    h("div.chips.low", sight.warnings.map((text) => chip(text, "warn")), sight.readings.map((text) => chip(text))),
-    h("div.insets", insets.map(inset)),
-  );
+  return h("div.screen", { key: "screen", role: "img", "aria-label": label, paint, foreign: true });
 }

@@ -1,13 +1,7 @@
 // Keys, fingers, the mouse and a gamepad, as intents. What they do is the server's to decide.
 
-const KEYS = {
-  arrowup: "up", arrowdown: "down", arrowleft: "left", arrowright: "right",
-  w: "up", s: "down", a: "left", d: "right", q: "spin_left", e: "spin_right",
-  shift: "fine", control: "twist", " ": "trigger", c: "creep",
-  enter: "confirm", n: "decline", f: "finish", r: "release", t: "take_over", u: "lift", v: "away",
-  p: "pass_on", o: "on_site", x: "next_camera", "+": "zoom_in", "=": "zoom_in", "-": "zoom_out",
-  h: "high", l: "low",
-};
+import { h } from "./dom.js";
+
 const NOTES = ["pass_on", "on_site"];
 const FULL_PULL_PX = 80;
 const SLACK_PX = 6;
@@ -85,9 +79,14 @@ export class Input {
     return enabled ? { class: "steerable", onpointerdown: begin, ontouchmove } : {};
   }
 
+  pullView() {
+    const at = ([x, y]) => ({ style: `left: ${x}px; top: ${y}px` });
+    return this.pull && h("div.pull", { key: "pull" }, h("i", at(this.pull.from)), h("b", at(this.pull.to)));
+  }
+
   #press(source, action, atMs) {
     this.release(source);
-    if (NOTES.includes(action) && !this.#link.view.seat?.briefing) this.#note.expect();
+    if (NOTES.includes(action) && !this.#link.view.seat?.phase) this.#note.expect();
     this.#held.set(source, ++this.#count);
     this.#link.send({ do: "press", action, number: this.#count }, atMs);
   }
@@ -111,7 +110,7 @@ export class Input {
     if (shortcut || native || event.target.closest("input, select, textarea")) return;
     if (!event.repeat && this.#note.takes(event)) return;
     const digit = /^(?:Digit|Numpad)([1-9])$/.exec(event.code);
-    const action = digit && !key.startsWith("arrow") ? `number_${digit[1]}` : KEYS[key];
+    const action = this.#link.view.seat?.keys?.[digit && !key.startsWith("arrow") ? digit[1] : key];
     if (!action) return;
     event.preventDefault();
     if (!event.repeat) this.#press(event.code, action, event.timeStamp);

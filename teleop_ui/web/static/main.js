@@ -3,17 +3,17 @@
 import { guardControls, lookAtControls } from "./aim.js";
 import * as alerts from "./alerts.js";
 import { keepOnly, showFrame } from "./camera.js";
-import { repaintAll } from "./canvas.js";
 import { h, render } from "./dom.js";
 import { showLogin, signOut, start, whoAmI } from "./login.js";
 import { guide } from "./guide.js";
 import { History } from "./history.js";
 import { Input } from "./input.js";
 import { Link } from "./link.js";
+import { repaintAll } from "./marks.js";
 import { Note } from "./note.js";
-import { operatorView } from "./operator.js";
-import { banner, icon, stopButton } from "./parts.js";
-import { Supervisor } from "./supervisor.js";
+import { banner, paint } from "./paint.js";
+import { icon, stopButton } from "./parts.js";
+import { studyCard } from "./study.js";
 
 const TABS = { drive: "Drive", fleet: "Fleet", history: "History" };
 const NOTICE_MS = 5000;
@@ -41,6 +41,8 @@ class Console {
   #noticeTimer = 0;
   #due = false;
   #teaching;
+  #touched = false; // Until then, a seat that comes just after the page brings its tab forward.
+  #values = {}; // Of the fields and menus.
 
   constructor(you) {
     const redraw = () => this.#redraw();
@@ -57,11 +59,11 @@ class Console {
     this.note = new Note(this.link, redraw);
     const stop = () => (this.#tab === "drive" ? this.#stopOne() : this.#stopAll());
     this.input = new Input(this.link, this.note, { seated: () => this.#tab === "drive", stop, redraw });
-    this.supervisor = new Supervisor(this.link, () => this.#tellView(), redraw);
     this.history = new History(redraw);
     addEventListener("hashchange", () => this.#follow());
     document.addEventListener("visibilitychange", () => this.#tellView());
     for (const touch of ["pointerup", "keydown"]) addEventListener(touch, () => alerts.allowSound().then(redraw));
+    for (const touch of ["pointerdown", "keydown", "wheel"]) addEventListener(touch, () => (this.#touched = true), true);
     // A click leaves the keyboard with the page, so that Enter and Space do not press the button again.
     addEventListener("mousedown", (event) => event.target.closest("button, nav a") && event.preventDefault());
     guardControls();
@@ -74,7 +76,7 @@ class Console {
     alerts.follow(call);
     this.note.follow(seat);
     const [wanted, number] = location.hash.slice(1).split("/");
-    const tab = [wanted, this.#tab, ...tabs].find((name) => tabs.includes(name)) ?? "";
+    const tab = [wanted, this.#touched && this.#tab, ...tabs].find((name) => tabs.includes(name)) ?? "";
     if (`${tab} ${number}` !== this.#route) {
       [this.#tab, this.#route] = [tab, `${tab} ${number}`];
       if (tab === "history") this.history.show(Number(number) || 0);
@@ -95,7 +97,7 @@ class Console {
   }
 
   #tellView() {
-    this.link.send({ do: "look", action: document.hidden ? "" : this.#tab, text: this.supervisor.filter });
+    this.link.send({ do: "look", action: document.hidden ? "" : this.#tab, text: this.#values.filter ?? "" });
   }
 
   #say(text) {
@@ -146,25 +148,38 @@ class Console {
     );
   }
 
+  #hands() {
+    const { link, input } = this;
+    const order = (action, texts, atMs) => (action === "stop" ? link.stop("fleet", texts[0]) : link.send({ do: "order", action, texts }, atMs));
+    return {
+      input,
+      values: this.#values,
+      act: this.#tab === "drive" ? (action, _, atMs) => input.tap(action, atMs) : order,
+      pick: (x, y, atMs) => link.send({ do: "pick", values: [x, y] }, atMs),
+      set: (name, value) => {
+        this.#values[name] = value;
+        this.#tellView();
+        this.#redraw();
+      },
+    };
+  }
+
   #main() {
     const { link, input } = this;
-    const { seat, fleet, headline, cameras = [] } = link.view;
-    const driving = this.#tab === "drive";
-    const trouble = this.#trouble();
-    const press = (action, atMs) => input.tap(action, atMs);
-    const order = (action, atMs) => link.send({ do: "order", action }, atMs);
+    const { seat, fleet, study, headline } = link.view;
+    const [driving, hands, trouble] = [this.#tab === "drive", this.#hands(), this.#trouble()];
     const teaching = driving && this.#teaching && seat?.idle && guide(() => this.#teach(false));
     return h(
       "main",
       { class: this.#tab },
-      h("div.top", banner(trouble ?? (driving ? seat?.banner : headline) ?? CONNECTING, driving ? press : order), this.#stops()),
+      h("div.top", banner(trouble ?? (driving ? seat?.banner : headline) ?? CONNECTING, hands), this.#stops()),
       h(
         "div.body",
         { class: link.state !== "live" && "stale", "aria-disabled": link.state === "live" ? null : true },
-        driving && this.note.view(press),
+        driving && this.note.view((action, atMs) => input.tap(action, atMs)),
         teaching,
-        driving && seat?.views && operatorView(seat, cameras, link, input),
-        this.#tab === "fleet" && fleet && this.supervisor.view(fleet, cameras),
+        driving && seat?.body && [paint(seat.body, hands), input.pullView()],
+        this.#tab === "fleet" && fleet && [study && studyCard(study, link), paint(fleet, hands)],
         this.#tab === "history" && this.history.view(),
       ),
       h("p.toast", { role: "status" }, this.#notice || (driving && seat?.notice)),
@@ -191,7 +206,7 @@ class Console {
       return { tone: "bad", sign: "!", title: "STOP NOT DELIVERED", detail, alarm: true };
     }
     if (state === "live" || state === "connecting") return null;
-    if (view.seat?.briefing?.done) return { tone: "good", sign: "✓", title: "The sitting is over", detail: "You can close this tab." };
+    if (view.seat?.phase === "done") return { tone: "good", sign: "✓", title: "The sitting is over", detail: "You can close this tab." };
     const title = state === "stalled" ? "The connection has stalled" : "Disconnected";
     const detail = `${refusal || "No word from the server."} Nothing that you hold moves a robot, and what you see is old. Trying again…`;
     return { tone: "bad", sign: "✕", title, detail };

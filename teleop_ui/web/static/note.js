@@ -3,7 +3,6 @@
 import { h } from "./dom.js";
 import { button } from "./parts.js";
 
-const MAX_NOTE = 500;
 const EARLY_MS = 1500;
 const CUT_OFF = "This page has lost the seat, so the note was not sent. Copy it if you need it.";
 
@@ -35,19 +34,20 @@ export class Note {
   }
 
   follow(seat) {
-    const draft = seat?.draft;
+    const [field, ...buttons] = seat?.draft?.parts[1].parts ?? [];
+    const draft = field && { ...field, hint: seat.draft.parts[0].text, buttons };
     if (draft && draft.about !== this.#draft?.about) {
       this.#write(draft.text + (performance.now() < this.#early.untilMs ? this.#early.text : ""));
       this.#early.untilMs = 0;
     }
     const closed = seat?.console === this.#console && !seat.elsewhere && !this.#draft?.cutOff;
     if (draft) [this.#draft, this.#console] = [draft, seat.console];
-    else this.#draft = closed || !this.#draft ? null : { ...this.#draft, hint: CUT_OFF, button: "", cutOff: true };
+    else this.#draft = closed || !this.#draft ? null : { ...this.#draft, hint: CUT_OFF, buttons: [{ action: "cancel", text: "Close" }], cutOff: true };
   }
 
   view(tap) {
     if (!this.#draft) return null;
-    const { about, title, hint, button: label, cutOff } = this.#draft;
+    const { about, label, most, hint, buttons, cutOff } = this.#draft;
     const paint = (field) => {
       if (field.begun) return;
       Object.assign(field, { begun: true, value: this.#text }).focus();
@@ -59,21 +59,20 @@ export class Note {
     const onkeydown = (event) => {
       if (event.key !== "Enter" || event.isComposing) return;
       event.preventDefault();
-      if (label && !event.repeat) act("confirm")(event.timeStamp);
+      if (buttons.length > 1 && !event.repeat) act("confirm")(event.timeStamp);
     };
-    const close = cutOff ? () => ((this.#draft = null), this.#redraw()) : act("cancel");
+    const close = () => ((this.#draft = null), this.#redraw());
     const oninput = (event) => this.#write(event.target.value);
     return h(
       "section.card.draft",
-      { key: about, "aria-label": title },
-      h("label", h("b", `${title}. `, h("span.muted", hint)), h("textarea", { rows: 2, maxlength: MAX_NOTE, oninput, onkeydown, paint })),
-      label && button({ action: "send", text: label, key: "Enter", tone: "info" }, act("confirm")),
-      button({ action: "cancel", text: label ? "Cancel" : "Close" }, close),
+      { key: about, "aria-label": label },
+      h("label", h("b", hint), h("textarea", { rows: 2, maxlength: most, oninput, onkeydown, paint })),
+      buttons.map((each) => button(each, cutOff ? close : act(each.action))),
     );
   }
 
   #write(text) {
-    this.#text = text.slice(0, MAX_NOTE);
+    this.#text = text.slice(0, this.#draft?.most);
     this.#link.send({ do: "write", text: this.#text });
   }
 }

@@ -55,22 +55,7 @@ export function stopButton({ text, below, key }, stop) {
   return h("button.stop", { key: text, ...attributes }, icon("■"), h("span", text, below && h("small", below)), cap(key));
 }
 
-export function banner(status, act) {
-  const { tone, sign, title, detail, buttons = [], clock, share, alarm, aim } = status;
-  return h(
-    "section.banner",
-    { key: "banner", "data-tone": tone, class: alarm && "alarm", "aria-label": "State" },
-    h("span.disc", icon(sign)),
-    h("div.words", h("h1", { "aria-live": "assertive" }, title), h("p", { tabindex: 0 }, detail)),
-    clock && h("div.clock", { key: "clock", role: "timer" }, h("b", clock), bar(share)),
-    buttons.length > 0 &&
-      h("div.actions", { key: "actions" }, buttons.map((each) => button(each, (atMs) => act(each.action, atMs), { "data-aim": aim }))),
-  );
-}
-
 export const bar = (share) => h("span.bar", h("i", { style: `width: ${100 * share}%` }));
-
-export const chip = (text, tone) => text && h("span.chip", { "data-tone": tone }, text);
 
 export function card(name, title, aside, ...children) {
   return h(
@@ -104,8 +89,8 @@ export function lines(all, nothing, choose, extra) {
   return h("ul.lines", all.map(line));
 }
 
-export function table({ heads, rows }, nothing) {
-  if (!rows.length) return empty(nothing);
+export function table({ heads, rows, when_empty }) {
+  if (!rows.length) return empty(when_empty);
   const head = (text) => {
     const [name, unit] = text.split("\n");
     return h("th", { scope: "col" }, name, unit && h("small", unit));

@@ -54,7 +54,7 @@ export function studyCard({ title, state, share, live, paused, redoable, sensors
     ),
     h(
       "div.halves",
-      h("div", scrolled("Sensors", table(sensors, "No sensor has reported."))),
+      h("div", scrolled("Sensors", table(sensors))),
       h("div", scrolled("Log of the sitting", log.length ? h("ul.lines", log.map(line)) : empty("Nothing has happened yet."))),
     ),
   );

@@ -1,0 +1,1 @@
+"""Working the Mars rover's arm from a view of its work area."""

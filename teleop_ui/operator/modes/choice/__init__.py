@@ -1,0 +1,1 @@
+"""Answering a robot with one of its choices."""

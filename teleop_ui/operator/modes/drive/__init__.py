@@ -1,0 +1,1 @@
+"""Driving a robot by its cameras and its map."""

@@ -1,0 +1,57 @@
+"""What the modes that move a robot share: their words, and their simulated operator."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+
+from assist_common.records import Ticket
+from assist_tasks.base import Work
+from teleop_ui import words
+from teleop_ui.operator.modes.base import Hand, HelpMode
+from teleop_ui.words import Remark, Status
+
+
+class Moving(HelpMode):
+    moves = True
+
+    @abstractmethod
+    def hindrance(self, hand: Hand) -> Remark | None:
+        """Why the robot is slowed or held still for want of a live view."""
+
+    def offer(self, ticket: Ticket) -> Status:
+        request, note = ticket.request, words.sentence(ticket.note)
+        title = f"{request.rover} needs your help: {words.spoken(request.task_type)}"
+        detail = f"Difficulty {request.difficulty:g}. " if request.difficulty else ""
+        detail += request.reason
+        detail = f"{detail} · {note}" if note else detail
+        return Status("warn", "!", title, detail, ("accept", "decline"))
+
+    def progress(self, ticket: Ticket, hand: Hand) -> Status:
+        title = f"YOU have control of {ticket.request.rover}"
+        if not hand.free:
+            return Status("warn", "!", title, "Send or close your note to drive.")
+        tone, detail = self._advice(ticket, hand)
+        return Status(tone, "▶" if tone == "good" else "!", title, detail, ("finish",))
+
+    @staticmethod
+    def simulated(task_work: Callable[[], Work | None]) -> Work | None:
+        return task_work()
+
+    def _advice(self, ticket: Ticket, hand: Hand) -> Remark:
+        situation, request, hindrance = self.situation, ticket.request, self.hindrance(hand)
+        control, trouble = situation.seat.view.control, situation.safety.trouble(request.rover)
+        if control is None or trouble:
+            why = hindrance.text if hindrance else ""
+            return Remark(
+                "bad", f"{request.rover}: {trouble}. Your commands may not reach it. {why}"
+            )
+        if not hand.attended:
+            return Remark("warn", "Click this panel to drive: it does not have the keyboard.")
+        if control.lease_id != ticket.lease_id:
+            return Remark("info", "The robot is handing over.")
+        if hindrance:
+            return hindrance
+        if control.stale:
+            return Remark("warn", "The robot is holding still until fresh input reaches it.")
+        advice = f"Put this right, then finish: {request.reason or request.task_type}"
+        parts = situation.task.advice or advice, words.sentence(ticket.note)
+        return Remark("good", " · ".join(filter(None, parts)))

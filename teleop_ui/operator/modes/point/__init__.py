@@ -1,0 +1,1 @@
+"""Answering a robot with a point on its map."""

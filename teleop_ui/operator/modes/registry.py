@@ -1,0 +1,15 @@
+"""Which mode of help a request is of."""
+
+from assist_common.records import HelpRequest
+from assist_tasks.base import Task
+from teleop_ui.operator.modes.arm.mode import Arm
+from teleop_ui.operator.modes.base import HelpMode
+from teleop_ui.operator.modes.choice.mode import Choice
+from teleop_ui.operator.modes.drive.mode import Drive
+from teleop_ui.operator.modes.point.mode import PointOnMap
+
+MODES: tuple[type[HelpMode], ...] = (PointOnMap, Choice, Arm, Drive)  # The first that suits.
+
+
+def mode_for(question: HelpRequest | None, task: Task) -> type[HelpMode]:
+    return next(mode for mode in MODES if mode.suits(question, task))

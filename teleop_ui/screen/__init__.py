@@ -1,0 +1,1 @@
+"""The parts from which every screen is described. Qt and the page paint them."""
