@@ -68,10 +68,10 @@ class Driver:
 
     def once(self, topic):
         """The next message of a topic that nobody was reading."""
-        heard = []
-        reader = self._wire.subscribe(self._node, topic, heard.append)
+        heard, bus = [], self._wire.RosBus(self._node)
+        bus.subscribe(topic.raw, heard.append)
         self.wait(lambda: heard)
-        self._node.destroy_subscription(reader)
+        bus.close()
         return heard[0]
 
     def pose(self, rover="rover_1"):
@@ -82,7 +82,7 @@ class Driver:
 
     def drive(self, speed_mps, turn_radps, duration_s, rovers=("rover_1",)):
         """Returns the first rover's poses on the way."""
-        twist = self._message_type(topics.WHEELS.type_name)()
+        twist = self._wire.blank(topics.WHEELS)
         twist.linear.x, twist.angular.z = float(speed_mps), float(turn_radps)
         poses = [self.pose(rovers[0])]
         while poses[-1].stamp_s < poses[0].stamp_s + duration_s - 0.01:
@@ -93,7 +93,7 @@ class Driver:
 
     def place(self, x, y, yaw_rad=0.0, rover="rover_1"):
         """Drop the rover there and let it settle."""
-        message = self._message_type(topics.PLACE.type_name)()
+        message = self._wire.blank(topics.PLACE)
         message.position.x, message.position.y = float(x), float(y)
         message.orientation.z, message.orientation.w = math.sin(yaw_rad / 2), math.cos(yaw_rad / 2)
 

@@ -1,6 +1,7 @@
 """A test's own publishers and subscriptions on ROS. Standard messages come and go as they are."""
 
 from assist_common.ros.bus import RosBus
+from assist_common.ros.messages import message_type
 
 
 def publisher(node, topic):
@@ -13,3 +14,7 @@ def subscribe(node, topic, hear):
 
 def every(node, period_s, call):
     return RosBus(node).every(period_s, call)
+
+
+def blank(topic):
+    return message_type(topic.type_name)()
