@@ -88,7 +88,7 @@ def _briefing(console: OperatorConsole, briefing: Briefing) -> Group:
     form = Group("options", "grid", options, columns=2)
     if all(text.removeprefix("-").isdecimal() for text in seat.options):
         form = Group("scale", "grid", options, columns=len(options))
-    ready = seat.answer is None and (seat.chosen is not None or not options)
+    ready = seat.held and seat.answer is None and (seat.chosen is not None or not options)
     carry_on = Button("confirm", "Continue", "Enter", "info", ready, aim=aim)
     page = card(
         "briefing",

@@ -133,7 +133,7 @@ def test_a_page_that_opens_before_its_seat_exists_goes_to_the_seat(sit):
 
 def test_a_supervisor_reassigns_stops_and_releases_one_robot(sit):
     desk = sit(role="supervisor")
-    page, bench = desk.page, desk.rig.bench
+    page = desk.page
     take_control(desk)
     desk.click("Fleet")
     desk.until(page.get_by_role("combobox", name="Request").count)
@@ -142,7 +142,9 @@ def test_a_supervisor_reassigns_stops_and_releases_one_robot(sit):
         page.get_by_role("combobox", name=menu).select_option(index=1)
     desk.wait(0.2)
     desk.click("Reassign")
-    desk.until(lambda: len(bench.decisions) == 2)
+    desk.wait(0.2)
+    orders = [(each["action"], each["texts"]) for each in desk.said if each["do"] == "order"]
+    assert orders == [("reassign", ["q1", "pat"])]
     page.get_by_role("searchbox").fill("r1")
     desk.until((button := page.locator(".robots [data-key=stop]:not([aria-disabled])")).count)
     button.click()

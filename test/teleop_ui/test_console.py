@@ -149,6 +149,13 @@ def test_distractors_run_at_the_operators_rates_until_a_briefing_sets_others():
     assert workload.values[0] > 0.2
 
 
+def test_continue_is_offered_only_once_the_seat_is_held(rig):
+    rig.seat.hear(Briefing(phase="instructions", can_continue=True))
+    assert rig.part("confirm").enabled
+    rig.seat.held = False
+    assert not rig.part("confirm").enabled
+
+
 def test_an_offer_that_times_out_marks_the_operator_away_once(rig):
     rig.offer()
     rig.end("timeout")

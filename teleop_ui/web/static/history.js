@@ -105,7 +105,7 @@ export class History {
       this.#frame = Number(event.target.value);
       this.#redraw();
     };
-    const time = `${frames_s[this.#frame].toFixed(0)} s`;
+    const time = `${Math.round(frames_s[this.#frame])} s`;
     return h(
       "div.player",
       h("img", { src: `api/history/${number}/frames/${this.#frame}`, alt: `The robot's camera at ${time}` }),
