@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from assist_bringup.processes.watch import UNATTENDED_S, Watch
-from assist_common.records import HelpRequest, Plan, Stop, Stops
+from assist_common.records import Board, HelpRequest, Plan, Stop, Stops
 from assist_common.states import Cause
 from support.selector_bench import Bench, make_mission
 
@@ -51,3 +51,10 @@ def test_a_held_robot_is_told_of_and_ends_a_run_in_which_nothing_else_can_happen
     watch.hear_stops(held)
     assert ends(400)
     assert watch.fault == "r1: held, and nobody released it (Nobody came)"
+
+
+def test_a_question_is_no_failure_and_an_unstamped_request_has_the_boards_time():
+    watch = Watch(make_mission(rovers=["r1"]), Path("out"))
+    watch.hear_board(Board(stamp_s=61.0))
+    asked = HelpRequest(id="q", rover="r1", task_type="path", kind="choice", choices=("a", "b"))
+    assert watch.hear_request(asked) == ["00:01:01 r1 ASKS about path (difficulty 0)"]
