@@ -32,6 +32,7 @@ DOMAIN = 1
 ROVERS, OPERATORS = ("r1", "r2", "r3", "r4"), ("a", "b", "c")
 SELECTOR, ROUTER, PEOPLE, ROBOTS = "selector", "control_router", "people", "robots"
 HANG_LIMIT_S = 5
+EXPLAINED_S = 3.3
 # Each kind, with its share of the faults. A router is taken to be on its robot.
 KINDS = {
     ("kill", SELECTOR): 4,
@@ -74,6 +75,7 @@ class Fault:
     kind: tuple
     began_s: float
     ended_s: float = math.inf
+    leaked: bool = False
 
     def parts(self, one, other):
         sides = self.kind[1:] if self.kind[0] == "cut" else ((), ())
@@ -127,7 +129,7 @@ class Campaign:
             "during": self._during,
             **self._check_books(),
             **self._time_stops(),
-            "cut_off_s": self._drove_on_s(lambda fault: fault.parts(SELECTOR, ROUTER)),
+            "cut_off_s": self._drove_on_s(lambda f: f.parts(SELECTOR, ROUTER) and not f.leaked),
             "blind_s": self._drove_on_s(lambda fault: fault.kind[0] == "blind", by_operator=True),
             "zero_s": max(self._waits_for_a_zero_s(), default=0),
         }
@@ -200,15 +202,23 @@ class Campaign:
             self._mend_later(fault, lambda: _signal(pid, signal.SIGCONT))
 
     def _cut(self, fault, *sides):
-        pids = self._pids
-        a, b = (
-            ", ".join(map(str, {9}.union(*(self._ports.get(n) or _ports(pids[n]) for n in side))))
-            for side in sides
-        )
+        """It drops by port, so a process that starts meanwhile gets round it."""
+
+        def ports():
+            pids = self._service.pids()
+            each = [[self._ports.get(n) or _ports(pids.get(n)) for n in side] for side in sides]
+            return [{9}.union(*side) for side in each]
+
+        def mend():
+            fault.leaked = ports() != blocked
+            _nft(f"delete table {table}")
+
+        blocked = ports()
+        a, b = (", ".join(map(str, side)) for side in blocked)
         table = f"ip cut{len(self._faults)}"
         rules = "".join(f"udp sport {{{x}}} udp dport {{{y}}} drop; " for x, y in ((a, b), (b, a)))
         _nft(f"table {table} {{ chain c {{ type filter hook input priority 0; {rules} }}; }}")
-        self._mend_later(fault, lambda: _nft(f"delete table {table}"))
+        self._mend_later(fault, mend)
 
     def _mend_later(self, fault, mend):
         lasts_s = math.exp(self._random.uniform(math.log(0.2), math.log(6)))
@@ -290,7 +300,9 @@ class Campaign:
                 moved = [
                     t for t, speed in speeds[start:end] if (speed < 0 if by_operator else speed)
                 ]
-                moved_s += [time_s - fault.began_s for time_s in moved[-1:]]
+                moved_s.append(moved[-1] - fault.began_s if moved else 0.0)
+                if moved_s[-1] > EXPLAINED_S:
+                    self._explain(f"drove on for {moved_s[-1]} s under {fault}", fault.began_s)
         return max(moved_s)
 
     def _waits_for_a_zero_s(self):
