@@ -2,6 +2,7 @@ import os
 import sys
 import time
 
+import psutil
 import pytest
 
 from assist_bringup.processes.alarms import ERROR, OK, REMEMBERED_S, WARN, Alarms
@@ -94,7 +95,9 @@ class Watched:
         for name, child in self.children.items():
             monkeypatch.setenv(PULSE_VARIABLE, child.address)
             self.pulses[name] = Pulse()
-        time.sleep(0.2)
+        started = [psutil.Process(child.popen.pid) for child in self.children.values()]
+        while any((each.name(), each.status()) != ("sleep", "sleeping") for each in started):
+            time.sleep(0.05)  # On a busy machine they take a while to start.
 
     def spend(self, time_s, *alive, simulator=True):
         """Returns the alarms that were passed on meanwhile."""

@@ -15,7 +15,17 @@ from assist_common import robot_topics, topics
 from assist_common.records import HelpRequest, Score
 from assist_server.accounts.users import User, editing_users, hash_password
 from support import scripted_robot
-from support.browser import LAPTOP, PHONE, chromium, is_healthy, look, new_page, sign_in, spare_port
+from support.browser import (
+    LAPTOP,
+    PHONE,
+    chromium,
+    is_healthy,
+    look,
+    new_page,
+    open_tab,
+    sign_in,
+    spare_port,
+)
 from support.live_rig import Rig
 from support.selector_bench import asking, make_mission
 from support.slow_link import SlowLink
@@ -190,7 +200,7 @@ def test_an_operator_signs_in_drives_hands_back_and_the_supervisor_replays_it(si
     scored = chief.get_by_text("80% in")
     site.repeat(lambda: site.score(score), scored.is_visible, "the score")
 
-    chief.get_by_role("link", name="History").click()
+    open_tab(chief, "History")
     chief.get_by_role("link", name="cart: docking").first.click()
     expect(chief.get_by_role("region", name="Request", exact=True)).to_contain_text(REASON)
     chief.get_by_role("button", name="Play").click()
@@ -380,7 +390,7 @@ def test_questions_are_answered_and_a_request_is_passed_on_with_a_note(site):
     assert (sent().note, site.moving()) == ("wrong floor", False)
 
     chief = site.open("sam")
-    chief.get_by_role("link", name="History").click()
+    open_tab(chief, "History")
     row, photo = chief.get_by_role("link", name="Answered: <b>"), chief.get_by_alt_text("came with")
     site.repeat(
         lambda: (chief.goto(f"{site.url}#history"), row.click()), photo.count, "the picture"

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from assist_bringup.processes.domain import domain_environment
-from support.browser import LAPTOP, chromium, is_healthy, new_page, sign_in, spare_port
+from support.browser import LAPTOP, chromium, is_healthy, new_page, open_tab, sign_in, spare_port
 from support.tutorial import Tutorial
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
@@ -54,7 +54,7 @@ class Reader:
 
     def sit(self, run):
         self.page.goto(re.search(r"http://\S+", run.output)[0])
-        self.page.get_by_role("link", name="Drive").click()
+        open_tab(self.page, "Drive")
 
     def press_until(self, key, done):
         """The console ignores a key that comes just after its subject has changed."""
@@ -98,7 +98,7 @@ def test_a_service_keeps_a_stop_and_a_login_over_a_restart(reader):
     reader.run(), reader.run()
     service = reader.start_server()
     sign_in(reader.page, f"http://127.0.0.1:{reader.port}", "day_shift", "only for the tutorial")
-    reader.page.get_by_role("link", name="Fleet").click()
+    open_tab(reader.page, "Fleet")
     reader.run()
     assert "assist_healthy 1" in reader.run()
     reader.run()

@@ -65,6 +65,16 @@ def sign_in(page, url, name, password):
     page.get_by_role("button", name="Sign in").click()
 
 
+def open_tab(page, name):
+    """A click is ignored if another tab appears just then and moves this one."""
+    link = page.get_by_role("link", name=name)
+    for _ in range(10):
+        link.click()
+        if page.evaluate("location.hash") == f"#{name.lower()}":
+            return
+    pytest.fail(f"the {name} tab does not open")
+
+
 def look(page, name):
     """Check the page with axe, light and dark. ASSIST_PICTURES names a folder for screenshots."""
     from axe_playwright_python.sync_playwright import Axe
