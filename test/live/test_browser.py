@@ -369,6 +369,7 @@ def test_questions_are_answered_and_a_request_is_passed_on_with_a_note(site):
     site.responses.clear()
     picture = scripted_robot.jpeg(scripted_robot.view(scripted_robot.START, 0.1))
     site.ask(page, "choice", choices=("Go round", "<b>Wait</b>"), picture=picture)
+    site.settle(1.0)
     page.get_by_role("button", name="<b>Wait</b>").click()
     expect(page.locator(".photo img")).to_have_js_property("naturalWidth", 400)
     expect(page.get_by_role("button", name="Send")).to_be_enabled()
@@ -383,6 +384,7 @@ def test_questions_are_answered_and_a_request_is_passed_on_with_a_note(site):
     assert len(sent().point) == 2
 
     site.ask(page)
+    site.settle(1.0)  # Input in an offer's first moments is not taken for it.
     page.get_by_role("button", name="Pass on").click()
     page.get_by_role("textbox").press_sequentially("wrong floor")
     look(page, "note")
