@@ -39,14 +39,19 @@ class Pose:
 
     @property
     def orientation(self) -> Quaternion:
-        halves = (self.roll_rad / 2, self.pitch_rad / 2, self.yaw_rad / 2)
-        (cr, cp, cy), (sr, sp, sy) = map(math.cos, halves), map(math.sin, halves)
-        return (
-            sr * cp * cy - cr * sp * sy,
-            cr * sp * cy + sr * cp * sy,
-            cr * cp * sy - sr * sp * cy,
-            cr * cp * cy + sr * sp * sy,
-        )
+        return quaternion_of(self.roll_rad, self.pitch_rad, self.yaw_rad)
+
+
+def quaternion_of(roll_rad: float, pitch_rad: float, yaw_rad: float) -> Quaternion:
+    """x, y, z, w."""
+    halves = (roll_rad / 2, pitch_rad / 2, yaw_rad / 2)
+    (cr, cp, cy), (sr, sp, sy) = map(math.cos, halves), map(math.sin, halves)
+    return (
+        sr * cp * cy - cr * sp * sy,
+        cr * sp * cy + sr * cp * sy,
+        cr * cp * sy - sr * sp * cy,
+        cr * cp * cy + sr * sp * sy,
+    )
 
 
 def pose_from(

@@ -140,3 +140,6 @@ class Phase(Word):
     QUESTIONNAIRE = auto()
     BREAK = auto()
     DONE = auto()
+
+
+QUESTION_KINDS = (HelpKind.CHOICE, HelpKind.POINT)

@@ -17,7 +17,14 @@ from assist_common.records import (
     RunInfo,
     Stop,
 )
-from assist_common.states import Action, Answer, Ending, HelpKind, Method, TicketState
+from assist_common.states import (
+    QUESTION_KINDS,
+    Action,
+    Answer,
+    Ending,
+    Method,
+    TicketState,
+)
 from assist_common.stops.book import StopBook
 from assist_common.stops.rules import holds
 from assist_selector.entries import Entry, Outage, Repair
@@ -51,7 +58,7 @@ class OpenRequest:
 
     @property
     def is_question(self) -> bool:
-        return self.request.kind in (HelpKind.CHOICE, HelpKind.POINT)
+        return self.request.kind in QUESTION_KINDS
 
     @property
     def promises_score(self) -> bool:

@@ -9,7 +9,7 @@ from assist_common.errors import AssistError
 from assist_common.frame import Frame
 from assist_common.packed import Packed
 from assist_common.records import SCORED_ENDINGS, Decision, HelpRequest, Outcome, Reply, Roster
-from assist_common.states import Answer, Ending, HelpKind
+from assist_common.states import QUESTION_KINDS, Answer, Ending
 from assist_data.bag import footage
 from assist_data.bag.video import to_jpeg
 from assist_selector import journal
@@ -25,7 +25,6 @@ MARGIN_S = 10.0
 MAX_KEPT = 16
 MAX_SEARCHED = 20_000  # Requests looked through for one page of a filter's matches.
 MAX_TO_RESPONSE = 300  # Entries looked through for a row's answer.
-_QUESTIONS = (HelpKind.CHOICE, HelpKind.POINT)
 Step = HelpRequest | Decision | Reply | Outcome
 
 
@@ -66,7 +65,7 @@ class History:
     def request(self, roster: Roster, number: int, *, reasons: bool) -> dict[str, Any]:
         outcome, course = self._course(number)
         first = course[0]
-        ask = first if isinstance(first, HelpRequest) and first.kind in _QUESTIONS else None
+        ask = first if isinstance(first, HelpRequest) and first.kind in QUESTION_KINDS else None
         shots: Sequence[footage.Shot] = ()
         start_s, picture = 0.0, None
         no_video = "No video of this request was recorded, or it has been deleted."

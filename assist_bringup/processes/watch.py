@@ -16,7 +16,7 @@ from assist_common.records import (
     Stops,
     Ticket,
 )
-from assist_common.states import Cause, Ending, HelpKind, SubtaskStatus
+from assist_common.states import QUESTION_KINDS, Cause, Ending, SubtaskStatus
 from assist_common.stops.rules import holds
 from assist_common.terminal import printable
 
@@ -91,7 +91,7 @@ class Watch:
         if not known or self._told.get(request.rover) == request.id:
             return []
         self._told[request.rover] = request.id
-        verb = "ASKS about" if request.kind in (HelpKind.CHOICE, HelpKind.POINT) else "FAILED"
+        verb = "ASKS about" if request.kind in QUESTION_KINDS else "FAILED"
         text = f"{verb} {request.task_type} (difficulty {request.difficulty:g}): {request.reason}"
         return [_line(request.stamp_s or self._board_s, request.rover, text.removesuffix(": "))]
 

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from assist_common.pose import Quaternion, quaternion_of
 from assist_sim.site import CHASSIS, Pose, Site
 
 SENSOR_HZ = 10
@@ -29,16 +30,8 @@ class Placement(NamedTuple):
     yaw: float
 
     @property
-    def quaternion(self) -> tuple[float, float, float, float]:
-        """x, y, z, w."""
-        halves = (self.roll / 2, self.pitch / 2, self.yaw / 2)
-        (cr, cp, cy), (sr, sp, sy) = map(math.cos, halves), map(math.sin, halves)
-        return (
-            sr * cp * cy - cr * sp * sy,
-            cr * sp * cy + sr * cp * sy,
-            cr * cp * sy - sr * sp * cy,
-            cr * cp * cy + sr * sp * sy,
-        )
+    def quaternion(self) -> Quaternion:
+        return quaternion_of(self.roll, self.pitch, self.yaw)
 
 
 def model_name(rover: str) -> str:
