@@ -170,6 +170,17 @@ class RoverInfo:
     acceleration_mps2: float = 0.0
     turn_acceleration_rps2: float = 0.0
     scan_pose: tuple[float, ...] = ()
+    site: str = ""
+    remote: bool = False
+    fix_topic: str = ""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class SiteInfo:
+    id: str = ""
+    name: str = ""
+    time_zone: str = ""
+    map_tiles: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -178,6 +189,7 @@ class Roster:
     operators: tuple[Member, ...] = ()
     rovers: tuple[str, ...] = ()
     robots: tuple[RoverInfo, ...] = ()
+    sites: tuple[SiteInfo, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -197,6 +209,7 @@ class Presence:
     stamp_s: float = 0.0
     operator: str = ""
     available: bool = False
+    sites: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

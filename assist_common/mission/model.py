@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,12 +10,14 @@ from assist_common.errors import InputError
 from assist_common.mission.escalation import EscalationSettings
 from assist_common.mission.record import RecordSettings
 from assist_common.mission.site import SiteSettings
+from assist_common.mission.sites import FleetSite
 from assist_common.mission.team import Operator, Rover
 from assist_common.mission.work import Goal
 from assist_common.settings import Name, Range, Seed, Text, suggest
 
 SECONDS = Range(0.1, 86_400)
 Seconds = Annotated[float, SECONDS]
+MAX_ROBOTS = 2000
 MAX_SUBTASKS = 1000  # The whole plan is published at every change.
 
 
@@ -41,17 +44,26 @@ class Mission:
     site: SiteSettings = field(default_factory=SiteSettings)
     help: HelpSettings = field(default_factory=HelpSettings)
     record: RecordSettings = field(default_factory=RecordSettings)
-    rovers: Annotated[tuple[Rover, ...], Range(1, 200)] = (Rover(id="rover_1"),)
+    sites: Annotated[tuple[FleetSite, ...], Range(0, 1000)] = ()
+    rovers: Annotated[tuple[Rover, ...], Range(0, MAX_ROBOTS)] = (Rover(id="rover_1"),)
     operators: Annotated[tuple[Operator, ...], Range(1, 200)]
     removed: Annotated[tuple[Name, ...], Range(0, 1000)] = ()  # Those that a service may drop.
     goals: Annotated[tuple[Goal, ...], Range(0, 100)] = ()
     escalation: EscalationSettings | None = None
 
     def __post_init__(self) -> None:
-        for key in ("rovers", "operators"):
-            name, count = Counter(member.id for member in getattr(self, key)).most_common(1)[0]
-            if count > 1:
-                raise InputError(f"{key}: the id {name} is used {count} times; rename one")
+        for key in ("sites", "rovers", "operators"):
+            for name, count in Counter(member.id for member in getattr(self, key)).items():
+                if count > 1:
+                    raise InputError(f"{key}: the id {name} is used {count} times; rename one")
+        for rover in self.rovers:
+            if rover.site:
+                self.check_site(rover.site, f"rovers: {rover.id}")
+            elif self.sites:
+                raise InputError(f"rovers: {rover.id} needs a site; add site: {self.sites[0].id}")
+        for operator in self.operators:
+            for site in operator.sites:
+                self.check_site(site, f"operators: {operator.id}")
         count = sum(len(task.subtasks) for goal in self.goals for task in goal.tasks)
         if count > MAX_SUBTASKS:
             raise InputError(
@@ -67,7 +79,20 @@ class Mission:
         return tuple(rover for rover in self.rovers if not rover.external)
 
     def rover(self, rover_id: str) -> Rover:
-        rovers = {rover.id: rover for rover in self.rovers}
-        if rover_id not in rovers:
-            raise InputError(f"the mission has no robot {rover_id}; {suggest(rover_id, rovers)}")
-        return rovers[rover_id]
+        if rover_id not in self._rovers:
+            cure = suggest(rover_id, self._rovers)
+            raise InputError(f"the mission has no robot {rover_id}; {cure}")
+        return self._rovers[rover_id]
+
+    def check_site(self, site: str, where: str) -> None:
+        if site not in self._site_ids:
+            cure = suggest(site, self._site_ids) if self.sites else "list it under `sites`"
+            raise InputError(f"{where}: the mission has no site {site!r:.70}; {cure}")
+
+    @cached_property
+    def _rovers(self) -> dict[str, Rover]:
+        return {rover.id: rover for rover in self.rovers}
+
+    @cached_property
+    def _site_ids(self) -> set[str]:
+        return {site.id for site in self.sites}

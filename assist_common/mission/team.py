@@ -29,6 +29,8 @@ class Camera:
 class Rover:
     id: Name
     external: bool = False  # A team's own robot: only the control router is started for it.
+    remote: bool = False  # It comes by agent, which holds its router. It is external too.
+    site: Name | None = None
     priority: Annotated[float, Range(0.01, 100)] = 1.0
     max_speed_mps: Annotated[float, Range(0.01, 20)] = 0.8
     max_turn_rps: Annotated[float, Range(0.01, 10)] = 0.8
@@ -51,9 +53,12 @@ class Rover:
     map_topic: TopicName | None = None
     pose_topic: TopicName | None = None  # In the map's frame; None takes the odometry's pose.
     battery_topic: TopicName | None = None
+    fix_topic: TopicName | None = None
     cameras: Annotated[tuple[Camera, ...], Range(0, 8)] | None = None
 
     def __post_init__(self) -> None:
+        if self.remote:
+            object.__setattr__(self, "external", True)
         named = [f.name for f in fields(self) if f.name.endswith("_topic") or f.name == "cameras"]
         for key in (*named, "max_side_mps", "scan_pose"):
             if getattr(self, key) and not self.external:
@@ -86,6 +91,7 @@ class Operator:
     id: Name
     name: Text = ""
     location: Text = "habitat"
+    sites: Annotated[tuple[Name, ...], Range(0, 1000)] = ()  # Those that they serve; none is all.
     link_delay_s: Annotated[float, Range(0, 60)] = 0.0  # One way.
     qualifications: tuple[Name, ...] | None = None  # Task types; None means all.
     interruption_cost_s: Annotated[float, Range(0, 86_400)] = 0.0

@@ -3,3 +3,4 @@ builtin_interfaces/Time stamp
 Member[] operators
 string[] rovers
 RoverInfo[] robots      # in the order of rovers
+SiteInfo[] sites

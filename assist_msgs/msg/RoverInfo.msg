@@ -15,3 +15,6 @@ float64 turn_rps
 float64 acceleration_mps2       # 0 means no limit
 float64 turn_acceleration_rps2
 float64[] scan_pose     # x, y, z, roll, pitch, yaw of the laser on the base; empty means from tf
+string site             # the id of its site; empty in a mission that has none
+bool remote             # it comes by agent
+string fix_topic        # NavSatFix

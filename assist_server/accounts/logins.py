@@ -38,6 +38,11 @@ class StoredLogins:
 class Identity:
     name: str
     role: str
+    sites: tuple[str, ...] = ()  # Those that they are limited to; none is all.
+    takes_control: bool = False
+
+    def sees(self, site: str) -> bool:
+        return not self.sites or site in self.sites
 
 
 class Logins:
@@ -78,7 +83,9 @@ class Logins:
         login = self._logins.get(digest(cookie))
         if login is None or not self._holds(login):
             return None
-        return Identity(login.name, self.users[login.name].role)
+        user = self.users[login.name]
+        takes_control = user.role == "supervisor" or user.takes_control
+        return Identity(login.name, user.role, user.sites, takes_control)
 
     def linked(self, key: str) -> str | None:
         """The user whose link has this key."""

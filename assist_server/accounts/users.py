@@ -30,16 +30,19 @@ class User:
     role: Role
     password: str = ""  # Its Argon2 hash.
     link: str = ""  # The digest of the key in a run's link.
+    sites: tuple[Name, ...] = ()  # Those that they are limited to; none is all.
+    takes_control: bool = False  # Of robots that have not asked. A supervisor always may.
 
     @property
     def mark(self) -> str:
         """Changes with anything about the user, and so ends their logins."""
-        return digest(f"{self.role} {self.password} {self.link}")
+        rights = (*self.sites, *(["+control"] if self.takes_control else []))
+        return digest(" ".join((self.role, self.password, self.link, *rights)))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Users:
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     users: dict[Name, User] = field(default_factory=dict)
 
 

@@ -13,6 +13,7 @@ from assist_study.protocol.model import Study
 DOCS = Path(__file__).parents[2] / "docs"
 TABLES = {  # Each section's page and heading. The others are described in prose.
     ("mission.md", "Top level"): ["Mission"],
+    ("mission.md", "`sites`"): ["FleetSite"],
     ("mission.md", "`rovers`"): ["Rover", "Camera"],
     ("mission.md", "`operators`"): ["Operator"],
     ("mission.md", "`help`"): ["HelpSettings"],

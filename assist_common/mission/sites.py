@@ -1,0 +1,23 @@
+"""The `sites` section: the places where a fleet works."""
+
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from assist_common.errors import InputError
+from assist_common.settings import Name, Text
+
+
+@dataclass(frozen=True, kw_only=True)
+class FleetSite:
+    id: Name
+    name: Text = ""
+    time_zone: Text = "UTC"
+    map_tiles: Text = ""  # An address with {z}, {x} and {y}, for robots that have a NavSatFix.
+
+    def __post_init__(self) -> None:
+        try:
+            ZoneInfo(self.time_zone)
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise InputError(
+                f"time_zone: {self.time_zone!r} is not known; give a name such as Europe/Berlin"
+            ) from None
