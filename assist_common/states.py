@@ -80,6 +80,7 @@ class Answer(Word):
     FINISHED = auto()  # The selector's word for a finish that it has stored.
     OUT_OF_TIME = auto()
     CONTINUE = auto()
+    WITHDRAW = auto()  # A subject leaves a study.
 
 
 class Action(Word):

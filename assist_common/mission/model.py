@@ -41,6 +41,8 @@ class Mission:
     policy: Text = "adaptive"
     policy_settings: dict[str, Any] = field(default_factory=dict)
     start_from: Path | None = None  # A table or an earlier run to learn from first.
+    start_from_columns: dict[str, str] = field(default_factory=dict)  # As --column.
+    start_from_indicators: tuple[str, ...] = ()  # As --indicator.
     site: SiteSettings = field(default_factory=SiteSettings)
     help: HelpSettings = field(default_factory=HelpSettings)
     record: RecordSettings = field(default_factory=RecordSettings)
