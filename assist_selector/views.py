@@ -1,8 +1,10 @@
 """The selector's state as the board and the roster that everyone else sees."""
 
+from dataclasses import asdict
+
 from assist_common import robot_topics
 from assist_common.mission.team import Rover
-from assist_common.records import Board, Estimate, Member, Roster, RoverInfo, Ticket
+from assist_common.records import Board, Estimate, Member, Roster, RoverInfo, SiteInfo, Ticket
 from assist_common.states import Availability, TicketState
 from assist_selector.selector import Selector
 
@@ -54,6 +56,9 @@ def _info(rover: Rover) -> RoverInfo:
         map_topic=rover.map_topic or "",
         pose_topic=rover.pose_topic or "",
         battery_topic=rover.battery_topic or "",
+        fix_topic=rover.fix_topic or "",
+        site=rover.site or "",
+        remote=rover.remote,
         speed_mps=speed_mps,
         side_mps=side_mps,
         turn_rps=turn_rps,
@@ -100,6 +105,7 @@ class RosterView:
             operators=members,
             rovers=tuple(selector.state.rovers),
             robots=tuple(map(_info, selector.mission.rovers)),
+            sites=tuple(SiteInfo(**asdict(site)) for site in selector.mission.sites),
         )
 
     def _renew_oldest(self) -> None:
