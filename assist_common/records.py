@@ -31,6 +31,9 @@ class HelpRequest:
     picture: bytes = b""
     scores_later: bool = False
     score_within_s: float = 0.0
+    modes: tuple[str, ...] = ()
+    site: str = ""
+    opened_by: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -41,6 +44,10 @@ class Candidate:
     estimate: float = 0.0
     uncertainty: float = 0.0
     probability: float = 0.0
+    mode: str = ""
+    modes: tuple[str, ...] = ()
+    round_trip_s: float = 0.0
+    bits_per_s: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -61,6 +68,7 @@ class Decision:
     batch: int = 0
     batch_size: int = 0
     weight: float = 0.0
+    mode: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -74,6 +82,8 @@ class Reply:
     choice: str = ""
     point: tuple[float, ...] = ()
     note: str = ""
+    mode: str = ""
+    number: int = 0
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -95,6 +105,9 @@ class Outcome:
     reward: float = 0.0
     lesson: int = 0
     reply: Reply = field(default_factory=Reply)
+    mode: str = ""
+    site: str = ""
+    free_s: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -116,6 +129,10 @@ class Ticket:
     lease_id: int = 0
     deadline_s: float = 0.0
     note: str = ""
+    mode: str = ""
+    modes: tuple[str, ...] = ()
+    number: int = 0
+    round_trip_s: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -150,6 +167,7 @@ class Member:
     lambda_w: float = 0.0
     recoveries: int = 0
     estimates: tuple[Estimate, ...] = ()
+    sites: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -210,6 +228,9 @@ class Presence:
     operator: str = ""
     available: bool = False
     sites: tuple[str, ...] = ()
+    round_trip_s: float = 0.0
+    jitter_s: float = 0.0
+    bits_per_s: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -221,6 +242,8 @@ class Instruction:
     request_id: str = ""
     operator: str = ""
     id: str = ""
+    reason: str = ""
+    name: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

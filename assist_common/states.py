@@ -22,6 +22,8 @@ class TicketState(Word):
     QUEUED = auto()
     OFFERED = auto()
     LEASED = auto()
+    FOLLOWING = auto()  # The robot follows a path. The lease holds, and its operator is free.
+    RETURNED = auto()  # The path ended early, and its operator is busy with another request.
     SCORING = auto()
 
 
@@ -42,6 +44,16 @@ class Ending(Word):
 
 class HelpKind(Word):
     DRIVE = auto()
+    CHOICE = auto()
+    POINT = auto()
+
+
+class Way(Word):
+    """A mode of help."""
+
+    DRIVE = auto()
+    PATH = auto()
+    ARM = auto()
     CHOICE = auto()
     POINT = auto()
 
@@ -80,6 +92,10 @@ class Answer(Word):
     FINISHED = auto()  # The selector's word for a finish that it has stored.
     OUT_OF_TIME = auto()
     CONTINUE = auto()
+    SWITCH = auto()
+    SENT = auto()  # A path, at whose end the robot is handed back.
+    SENT_LEG = auto()  # A path, at whose end the request comes back to the operator.
+    CANCEL = auto()
     WITHDRAW = auto()  # A subject leaves a study.
 
 
@@ -87,6 +103,8 @@ class Action(Word):
     PAUSE = auto()
     UNPAUSE = auto()
     REASSIGN = auto()
+    TAKE_CONTROL = auto()
+    GIVE_BACK = auto()  # Closes a request that TAKE_CONTROL opened.
 
 
 class Cause(Word):
@@ -143,4 +161,5 @@ class Phase(Word):
     DONE = auto()
 
 
+LEASE_STATES = (TicketState.LEASED, TicketState.FOLLOWING, TicketState.RETURNED)
 QUESTION_KINDS = (HelpKind.CHOICE, HelpKind.POINT)

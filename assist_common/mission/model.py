@@ -30,6 +30,10 @@ class HelpSettings:
     request_timeout_s: Seconds = 900.0
     indicator_max_age_s: Seconds = 15.0
     look_ahead: bool = True  # A request may wait for a busy operator, or spare a specialist.
+    modes: Annotated[tuple[Literal["drive", "path"], ...], Range(1, 2)] = ("drive", "path")
+    drive_round_trip_s: Seconds = 1.5  # The longest, of both links, at which a drive is offered.
+    drive_bits_per_s: Annotated[float, Range(0, 1e9)] = 150_000.0  # The least, of either.
+    wait_for_newcomers: bool = False  # Among simulated operators, until each person has come.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,3 +15,4 @@ uint64 lessons          # how many outcomes of this run the policy had learned f
 uint64 batch            # id of the first decision of those made together
 uint32 batch_size
 float64 weight          # the request's weight in a joint assignment
+string mode             # drive, path, arm, choice or point

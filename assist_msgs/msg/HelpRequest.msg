@@ -18,3 +18,6 @@ uint8[] picture         # JPEG or PNG, up to 1 MB; may be empty, and is left off
 # Score. With it, and for any question, the Reply frees the robot.
 bool scores_later
 float64 score_within_s  # how long to wait then for a Score; 0 if none will come
+string[] modes          # those that would serve a drive, the preferred first: drive, path or arm
+string site             # filled in by the selector
+string opened_by        # who took control; empty if the robot asked

@@ -1,8 +1,10 @@
 # A supervisor's instruction. The selector answers it with a Receipt. To stop a robot, send a Stop.
 builtin_interfaces/Time stamp
 string sender
-string action           # pause, unpause or reassign
-string rover            # filled in by the selector
+string action           # pause, unpause, reassign, take_control or give_back
+string rover            # for take_control and give_back; else filled in by the selector
 string request_id       # for reassign
-string operator_id      # for reassign
+string operator_id      # for reassign; for take_control, who takes it, or empty to have it offered
 string id               # any text; the Receipt repeats it
+string reason           # for take_control
+string name             # the sender's, for people to read

@@ -9,3 +9,4 @@ float64 lambda_a        # distractor messages per second
 float64 lambda_w        # tank disturbances per second
 uint32 recoveries
 Estimate[] estimates
+string[] sites          # those that they are limited to; empty means all

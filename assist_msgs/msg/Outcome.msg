@@ -16,6 +16,9 @@ float64 charged_s       # the duration that the reward divides by
 float64 reward          # score / charged_s
 uint64 lesson           # its place, from 1, in the order of learning; 0 when not learned from
 Reply reply             # the operator's last, if this ends with one
+string mode             # the one in use at the end; empty if no offer was open
+string site             # the robot's
+float64 free_s          # the part of duration_s in which the operator was free, as a path ran
 
 string RECOVERED=recovered
 string INCOMPLETE=incomplete

@@ -3,11 +3,13 @@
 builtin_interfaces/Time stamp
 string operator_id
 uint64 lease_id         # a later Score names this; for continue and an option, the Briefing's step
-# From a console: accept, decline, finish, answered, passed or on_site; in a study, continue or
-# "option N", from 0. The selector announces a finish as finished, and itself says out_of_time.
+# From a console: accept, decline, finish, answered, passed, on_site, switch, sent, sent_leg or cancel;
+# in a study, continue or "option N", from 0. The selector announces a finish as finished, and itself says out_of_time.
 string answer
 string request_id
 string rover
 string choice
 float64[] point         # x, y in metres in the map frame
 string note
+string mode             # for switch, the mode to go on in
+uint64 number           # for sent, sent_leg and cancel, the path's; it rises within a lease
