@@ -499,3 +499,22 @@ class Sitting:
     policy: str = ""
     redoable: tuple[int, ...] = ()
     log: tuple[Event, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Precedent:
+    stamp_s: float = 0.0
+    task_type: str = ""
+    reason: str = ""
+    operator: str = ""
+    done: str = ""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Earlier:
+    stamp_s: float = 0.0
+    request_id: str = ""
+    rover: str = ""
+    count: int = 0
+    requests: tuple[Precedent, ...] = ()

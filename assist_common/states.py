@@ -105,6 +105,7 @@ class Action(Word):
     REASSIGN = auto()
     TAKE_CONTROL = auto()
     GIVE_BACK = auto()  # Closes a request that TAKE_CONTROL opened.
+    ACKNOWLEDGE = auto()  # Of an alert, whose `event` is in `request_id`. Not for the selector.
 
 
 class Cause(Word):

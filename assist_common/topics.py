@@ -92,6 +92,7 @@ INDICATORS = _own("assist/operators/{}/indicators", r.Indicators, Delivery.STATE
 SAMPLES = _own("assist/operators/{}/samples", r.Samples, Delivery.EVENTS)
 BRIEFING = _own("assist/operators/{}/briefing", r.Briefing, Delivery.STATE)
 QUESTION = _own("assist/operators/{}/question", r.HelpRequest, Delivery.STATE)
+EARLIER = _own("assist/operators/{}/earlier", r.Earlier, Delivery.STATE)
 CLAIMS = _own("assist/operators/{}/claims", r.Claim, Delivery.EVENTS)
 
 OPERATOR_COMMAND = _own("{}/operator_command", r.Command, Delivery.LOSSY)
