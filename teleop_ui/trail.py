@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from assist_common.pose import Pose
-from teleop_ui.sensors import MAX_DISTANCE_M, Backdrop, Fix, Point
+from assist_common.sensors import MAX_DISTANCE_M, Backdrop, Fix, Point
 
 STEP_M = 0.25
 JUMP_M = 5.0  # Farther in one step, the rover was placed and not driven.

@@ -6,20 +6,19 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from assist_common import topics
+from assist_common import readers, topics
 from assist_common.bus.base import Bus
 from assist_common.bus.reader import Source
 from assist_common.frame import Frame
 from assist_common.packed import Packed
+from assist_common.readers import Readers
 from assist_common.records import Event, Instruction, Release, SiteMap, Stop
+from assist_common.sensors import battery_of
 from assist_common.standard import Diagnostics
-from teleop_ui.feeds import readers
 from teleop_ui.feeds.link import OperatorLink
 from teleop_ui.feeds.playback import Playback
-from teleop_ui.feeds.readers import Readers
 from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.operator.senses import Senses
-from teleop_ui.sensors import battery_of
 from teleop_ui.supervisor.overview import Overview
 
 TICK_S = 0.1

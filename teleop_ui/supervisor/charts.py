@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from assist_common.records import Member
+from assist_common.sensors import Point
 from teleop_ui import words
 from teleop_ui.screen.pane import Mark, Pane
 from teleop_ui.screen.parts import Group, Text, card, row
-from teleop_ui.sensors import Point
 from teleop_ui.supervisor.overview import Overview
 
 MAX_CHARTS = 4

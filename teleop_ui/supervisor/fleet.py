@@ -9,13 +9,13 @@ from enum import IntEnum, auto
 
 from assist_common.pose import Pose
 from assist_common.records import Plan, Stop
+from assist_common.sensors import Backdrop, Fix, NoMap, terrain_of
 from assist_common.states import Cause, SubtaskStatus, TicketState
 from assist_common.stops.rules import series
 from assist_common.stops.sender import SILENCE_S
 from assist_common.subtasks import current_subtask
 from teleop_ui import words
 from teleop_ui.screen.parts import Line
-from teleop_ui.sensors import Backdrop, Fix, NoMap, terrain_of
 from teleop_ui.supervisor.instructions import Giver
 from teleop_ui.supervisor.overview import ANYONE, MAX_MAPPED, Overview
 from teleop_ui.supervisor.summary import matches, problems, unhelped_text

@@ -23,12 +23,12 @@ from assist_common.records import (
     Sitting,
     Stop,
 )
+from assist_common.sensors import Backdrop, Battery, Fix, NoMap
 from assist_common.states import Action
 from assist_common.stops.rules import SUPERVISOR
 from assist_common.stops.sender import SILENCE_S
 from teleop_ui.robots import Robots
 from teleop_ui.safety import SafetyView
-from teleop_ui.sensors import Backdrop, Battery, Fix, NoMap
 from teleop_ui.supervisor.instructions import Giver, Instructions
 from teleop_ui.supervisor.unhelped import Unhelped
 from teleop_ui.trail import Trail, Viewport

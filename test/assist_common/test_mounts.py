@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assist_common.mounts import Frames, Mount, mount_of
-from teleop_ui.sensors import Scan
+from assist_common.sensors import Scan
 
 
 def joint(parent, child, x=0.0, y=0.0, yaw=0.0, scale=1.0):

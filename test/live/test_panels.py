@@ -96,7 +96,7 @@ def test_the_camera_is_read_reliably_until_a_best_effort_driver_comes(ros):
     from sensor_msgs.msg import Image
 
     from assist_common.bus.reader import Reader
-    from teleop_ui.feeds.readers import camera
+    from assist_common.readers import camera
 
     topic, frames = topics.CAMERA.of("cart"), []
     Reader(ros.bus, camera(Robots()["cart"], 0), frames.append)

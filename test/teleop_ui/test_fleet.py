@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from assist_common import records as r
+from assist_common.sensors import Battery
 from support.panel_rig import FleetRig
 from teleop_ui.screen.parts import within
-from teleop_ui.sensors import Battery
 from teleop_ui.supervisor import fleet, summary
 from teleop_ui.supervisor.instructions import Giver
 from teleop_ui.supervisor.overview import MAX_MAPPED, WATCH_S

@@ -10,6 +10,7 @@ from assist_common import records as r
 from assist_common.mission.simulated import SimulatedSettings
 from assist_common.packed import Packed
 from assist_common.pose import Pose
+from assist_common.sensors import Battery, Fix, Scan
 from assist_selector.views import board_of
 from support.mission_rig import default_mission
 from support.panel_rig import CART, ConsoleRig, frame, packed
@@ -17,7 +18,6 @@ from support.selector_bench import Bench, asking
 from teleop_ui.operator import views
 from teleop_ui.operator.status import status_of
 from teleop_ui.screen.pane import Chip
-from teleop_ui.sensors import Battery, Fix, Scan
 from teleop_ui.simulated.operator import SimulatedOperator
 
 

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from assist_common import sensors
 from assist_common.packed import Packed
 from assist_common.pose import Pose
+from assist_common.sensors import Fix, NoMap
 from support.panel_rig import packed
-from teleop_ui import sensors
-from teleop_ui.sensors import Fix, NoMap
 from teleop_ui.trail import Trail
 
 

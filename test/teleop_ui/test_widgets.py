@@ -19,6 +19,7 @@ from PyQt5.QtCore import QEvent, QPoint, QPointF, Qt
 from PyQt5.QtGui import QKeyEvent, QMouseEvent
 from PyQt5.QtWidgets import QApplication, QLabel, QWidget
 
+from assist_common.sensors import Backdrop, Fix
 from support.qt_rig import settle
 from teleop_ui.operator.modes import registry
 from teleop_ui.operator.modes.point.mode import PointOnMap
@@ -28,7 +29,6 @@ from teleop_ui.qt.widgets.parts import PAINTERS
 from teleop_ui.qt.widgets.supervisor_panel import SupervisorPanel
 from teleop_ui.qt.widgets.theme import THEMES
 from teleop_ui.screen.parts import Part
-from teleop_ui.sensors import Backdrop, Fix
 
 ROOM = (1366, 670)  # What a 1366 x 768 screen leaves under a title bar and tabs.
 
