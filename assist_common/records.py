@@ -72,6 +72,48 @@ class Decision:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class DrawnPath:
+    points: tuple[float, ...] = ()
+    backwards: tuple[bool, ...] = ()
+    heading: tuple[float, ...] = ()
+    origin: tuple[float, ...] = ()
+    odometry: tuple[float, ...] = ()
+    token: str = ""
+    echo_s: float = 0.0
+    picture_age_s: float = 0.0
+    hand_back: bool = False
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class PathReport:
+    stamp_s: float = 0.0
+    rover: str = ""
+    request_id: str = ""
+    operator: str = ""
+    lease_id: int = 0
+    number: int = 0
+    state: str = ""
+    code: str = ""
+    reason: str = ""
+    position: tuple[float, ...] = ()
+    done_m: float = 0.0
+    length_m: float = 0.0
+    path: DrawnPath = field(default_factory=DrawnPath)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class RobotShape:
+    stamp_s: float = 0.0
+    rover: str = ""
+    length_m: float = 0.0
+    width_m: float = 0.0
+    pixels: tuple[int, ...] = ()
+    lens: tuple[float, ...] = ()
+    distortion: tuple[float, ...] = ()
+    camera_pose: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Reply:
     stamp_s: float = 0.0
     operator: str = ""
@@ -84,6 +126,8 @@ class Reply:
     note: str = ""
     mode: str = ""
     number: int = 0
+    path: DrawnPath = field(default_factory=DrawnPath)
+    keep_out: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -133,6 +177,7 @@ class Ticket:
     modes: tuple[str, ...] = ()
     number: int = 0
     round_trip_s: float = 0.0
+    path: DrawnPath = field(default_factory=DrawnPath)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -146,6 +191,7 @@ class Board:
     damage: str = ""
     selector_id: str = ""
     serial: int = 0
+    clock_s: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -168,6 +214,7 @@ class Member:
     recoveries: int = 0
     estimates: tuple[Estimate, ...] = ()
     sites: tuple[str, ...] = ()
+    round_trip_s: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -229,7 +276,7 @@ class Presence:
     available: bool = False
     sites: tuple[str, ...] = ()
     round_trip_s: float = 0.0
-    jitter_s: float = 0.0
+    echo_s: float = 0.0
     bits_per_s: float = 0.0
 
 
@@ -271,6 +318,7 @@ class Command:
     picture_age_s: float = 0.0
     creep: bool = False
     side: float = 0.0
+    echo_s: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -459,6 +507,11 @@ class Safety:
     creep_share: float = 0.0
     picture_age_s: float = 0.0
     picture_fault: str = ""
+    clock_s: float = 0.0
+    round_trip_s: float = 0.0
+    blind_m: float = 0.0
+    path_max_m: float = 0.0
+    path_token: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

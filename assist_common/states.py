@@ -58,6 +58,28 @@ class Way(Word):
     POINT = auto()
 
 
+class PathState(Word):
+    FOLLOWING = auto()
+    ARRIVED = auto()
+    FAILED = auto()
+
+
+class PathFault(Word):
+    INVALID = auto()
+    TOO_LONG = auto()
+    TOO_OLD = auto()
+    MOVED = auto()
+    NO_PICTURE = auto()
+    BLIND = auto()  # The odometry or the scan is silent.
+    OBSTACLE = auto()
+    TILT = auto()
+    NO_PROGRESS = auto()
+    OFF_PATH = auto()
+    STOPPED = auto()
+    CANCELLED = auto()
+    FOLLOWER = auto()  # Nav2 gave up.
+
+
 class RefusalCode(Word):
     UNKNOWN_ROBOT = auto()
     INVALID = auto()
@@ -68,6 +90,7 @@ class RefusalCode(Word):
 class Mode(Word):
     AUTONOMY = auto()
     OPERATOR = auto()
+    PATH = auto()
     WAITING = auto()
     PAUSED = auto()
     HALTED = auto()
@@ -93,9 +116,9 @@ class Answer(Word):
     OUT_OF_TIME = auto()
     CONTINUE = auto()
     SWITCH = auto()
-    SENT = auto()  # A path, at whose end the robot is handed back.
-    SENT_LEG = auto()  # A path, at whose end the request comes back to the operator.
-    CANCEL = auto()
+    PATH = auto()
+    CANCEL_PATH = auto()
+    RETRY = auto()  # The way is clear, so autonomy may try again.
     WITHDRAW = auto()  # A subject leaves a study.
 
 

@@ -19,6 +19,8 @@ class Camera:
     topic: TopicName
     name: Text = ""
     compressed: bool | None = None  # None: whether the topic's name ends in /compressed.
+    pose: Annotated[tuple[float, ...], Range(6, 6)] | None = None  # None takes it from tf.
+    fov_rad: Annotated[float, Range(0.05, 3)] | None = None  # None takes it from camera_info.
 
     @property
     def is_compressed(self) -> bool:
@@ -43,6 +45,12 @@ class Rover:
     operator_turn_rps: Limit = None
     operator_acceleration_mps2: Limit = None
     operator_turn_acceleration_rps2: Limit = None
+    blind_m: Annotated[float, Range(0.01, 1000)] = 0.5  # Driven in one round trip, at most.
+    path_max_m: Annotated[float, Range(0, 1000)] = 40.0  # 0 forbids paths.
+    path_max_age_s: Annotated[float, Range(1, 3600)] = 30.0
+    path_max_tilt_rad: Annotated[float, Range(0.01, 1.5)] = 0.5
+    length_m: Annotated[float, Range(0.05, 50)] = 1.2  # With the width, the Mars rover's.
+    width_m: Annotated[float, Range(0.05, 50)] = 0.9
     on_expiry: Literal["hold", "resume"] = "hold"
     on_lost_link: Literal["rest", "continue"] = "rest"
     autonomy_topic: TopicName | None = None

@@ -8,3 +8,4 @@ bool frozen             # the journal cannot be written, so every robot is held
 string damage           # what is wrong with the journal, for people to read; empty if nothing is
 string selector_id      # as in Stops
 uint64 serial
+float64 clock_s         # the selector's steady clock, by whose echo it measures each operator's link

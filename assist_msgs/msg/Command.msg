@@ -13,3 +13,6 @@ bool trigger            # close the jaws, or release the sample
 float64 picture_age_s   # of the picture that the operator sees, beyond the link's known delay
 bool creep              # the operator chooses to go on slowly, even without a picture
 float64 side            # -1 to 1; positive is to the left, for a robot that can move so
+# The last Safety.clock_s that the sender heard, plus the time since; 0 if none. By it the router
+# measures the command's round trip, and no two clocks need agree.
+float64 echo_s

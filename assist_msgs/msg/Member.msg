@@ -10,3 +10,4 @@ float64 lambda_w        # tank disturbances per second
 uint32 recoveries
 Estimate[] estimates
 string[] sites          # those that they are limited to; empty means all
+float64 round_trip_s    # of their link, as measured

@@ -15,3 +15,8 @@ float64 picture_stop_s  # and holds it still at this age
 float64 creep_share     # the share of full speed at which an operator may creep without a picture
 float64 picture_age_s   # as the router sees it, while a person is asked; infinite if there is none
 string picture_fault    # why the camera's latest picture cannot be read
+float64 clock_s         # the router's steady clock
+float64 round_trip_s    # of the lease holder's latest commands; 0 if there are none
+float64 blind_m         # the most that an operator may drive in one round trip
+float64 path_max_m      # the longest path that it takes; 0 if it takes none
+string path_token       # a path must repeat this; every stop, restart and path changes it

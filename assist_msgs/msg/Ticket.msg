@@ -9,3 +9,4 @@ string mode             # the one in use; empty while queued
 string[] modes          # those that the operator may switch to
 uint64 number           # of the lease's latest path; 0 before the first
 float64 round_trip_s    # of the operator's link and the robot's together
+DrawnPath path          # the one that is being followed, or else the last that was
