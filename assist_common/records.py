@@ -571,3 +571,19 @@ class Earlier:
     rover: str = ""
     count: int = 0
     requests: tuple[Precedent, ...] = ()
+class Link:
+    rover: str = ""
+    connected: bool = False
+    round_trip_s: float = 0.0
+    jitter_s: float = 0.0
+    bits_per_s: float = 0.0
+    address: str = ""
+    duplicate: str = ""
+    agent: str = ""
+    since_s: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Links:
+    stamp_s: float = 0.0
+    links: tuple[Link, ...] = ()
