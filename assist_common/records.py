@@ -587,3 +587,31 @@ class Link:
 class Links:
     stamp_s: float = 0.0
     links: tuple[Link, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Look:
+    stamp_s: float = 0.0
+    rover: str = ""
+    camera: int = 0
+    viewer: str = ""
+    level: int = 0
+    h264: bool = False
+    key: bool = False
+    recording: bool = False
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Footage:
+    stamp_s: float = 0.0
+    age_s: float = 0.0
+    sent_s: float = 0.0
+    camera: int = 0
+    stream: int = 0
+    number: int = 0
+    h264: bool = False
+    key: bool = False
+    past: bool = False
+    width: int = 0
+    height: int = 0
+    data: bytes = b""
