@@ -17,9 +17,9 @@ from live_bench import rig  # isort: skip (it puts test/ on the path)
 
 from assist_common import topics
 from assist_common.frame import Frame
+from assist_common.readers import Readers, camera
 from assist_common.ros.bus import RosBus
 from support import wire
-from teleop_ui.feeds.readers import Readers, camera
 from teleop_ui.qt.executor import QtExecutor
 from teleop_ui.robots import Robots
 
