@@ -571,6 +571,9 @@ class Earlier:
     rover: str = ""
     count: int = 0
     requests: tuple[Precedent, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Link:
     rover: str = ""
     connected: bool = False
