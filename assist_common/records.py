@@ -595,20 +595,20 @@ class Links:
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Look:
     stamp_s: float = 0.0
-    rover: str = ""
     camera: int = 0
     viewer: str = ""
     level: int = 0
     h264: bool = False
     key: bool = False
     recording: bool = False
+    seen: int = 0
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Footage:
     stamp_s: float = 0.0
-    age_s: float = 0.0
-    sent_s: float = 0.0
+    stamped: bool = True
+    serial: int = 0
     camera: int = 0
     stream: int = 0
     number: int = 0

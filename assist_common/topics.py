@@ -89,7 +89,6 @@ LINKS = _own("assist/links", r.Links, Delivery.EVENTS)
 SITTING = _own("assist/study/sitting", r.Sitting, Delivery.STATE)
 STUDY_EVENTS = _own("assist/study/events", r.Event, Delivery.EVENTS)
 SITE_MAP = _own("assist/site_map", r.SiteMap, Delivery.STATE)
-LOOKS = _own("assist/looks", r.Look, Delivery.EVENTS)
 
 INDICATORS = _own("assist/operators/{}/indicators", r.Indicators, Delivery.STATE)
 SAMPLES = _own("assist/operators/{}/samples", r.Samples, Delivery.EVENTS)
@@ -108,6 +107,7 @@ TOOL_STATE = _own("{}/tool/state", r.ToolState, Delivery.STATE)
 PLAN = _own("{}/plan", r.Plan, Delivery.STATE)
 VERDICT = _own("{}/verdict", r.Verdict, Delivery.STATE)
 MOBILITY = _own("{}/mobility", r.Mobility, Delivery.LOSSY)
+LOOKS = _own("{}/looks", r.Look, Delivery.EVENTS)
 VIDEO = replace(_own("{}/video", r.Footage, Delivery.EVENTS), depth=60)
 
 CMD_VEL = Topic(

@@ -1,7 +1,7 @@
 # One compressed picture of a robot's camera.
 builtin_interfaces/Time stamp   # when it was taken, on the mission clock
-float64 age_s           # how old it was when it was published
-float64 sent_s          # when that was, on the publisher's steady clock
+bool stamped            # otherwise the camera gave no usable time, and stamp is when it came
+uint32 serial           # counts all that the robot sends, of every camera
 uint32 camera           # its place among the robot's cameras
 uint32 stream           # a new value whenever the encoder starts afresh
 uint32 number           # its place in that stream, from 0
