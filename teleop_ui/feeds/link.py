@@ -6,6 +6,7 @@ from typing import Any
 from assist_common import topics
 from assist_common.bus.base import Bus
 from assist_common.bus.reader import Reader
+from assist_common.readers import odometry
 from assist_common.records import (
     Board,
     Command,
@@ -21,7 +22,6 @@ from assist_common.records import (
     Stops,
     ToolState,
 )
-from teleop_ui.feeds.readers import odometry
 from teleop_ui.operator.seat import News, Outgoing, Seat
 from teleop_ui.robots import Robots
 

@@ -28,10 +28,10 @@ from assist_common.records import (
     Ticket,
     ToolState,
 )
+from assist_common.sensors import Backdrop, Battery, Fix, NoMap, Scan
 from assist_common.states import Answer, TicketState, option
 from teleop_ui.operator.delay import DelayLine
 from teleop_ui.robots import Robots
-from teleop_ui.sensors import Backdrop, Battery, Fix, NoMap, Scan
 
 HEARTBEAT_S = 0.5
 REST = Command()

@@ -2,8 +2,8 @@
 
 from assist_common.pose import Pose
 from assist_common.records import RoverInfo
+from assist_common.sensors import Backdrop, Battery, Fix, NoMap, Scan
 from teleop_ui.operator.video import Video
-from teleop_ui.sensors import Backdrop, Battery, Fix, NoMap, Scan
 from teleop_ui.trail import Trail, Viewport
 
 

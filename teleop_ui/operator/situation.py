@@ -6,6 +6,7 @@ from collections.abc import Callable
 from assist_common.frame import Frame
 from assist_common.packed import Packed
 from assist_common.records import Board, Outcome, Reply, Safety, SiteMap, Stop, Stops, ToolState
+from assist_common.sensors import Point
 from assist_common.states import Cause
 from assist_common.stops.sender import SILENCE_S
 from assist_tasks.base import Task
@@ -14,7 +15,6 @@ from teleop_ui.operator.seat import News, Seat
 from teleop_ui.operator.senses import Senses
 from teleop_ui.operator.video import Video
 from teleop_ui.safety import SafetyView
-from teleop_ui.sensors import Point
 from teleop_ui.trail import point_of
 
 RESULT_S = 8.0

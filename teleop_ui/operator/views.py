@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from assist_common.pose import Pose
 from assist_common.records import Mobility, RoverInfo
+from assist_common.sensors import Backdrop, Battery, Fix, NoMap, Point, Scan, terrain_of
 from assist_common.subtasks import current_subtask
 from teleop_ui.operator.situation import Situation
 from teleop_ui.screen.map import map_pane
 from teleop_ui.screen.pane import Chip, Feed, Pane
-from teleop_ui.sensors import Backdrop, Battery, Fix, NoMap, Point, Scan, terrain_of
 from teleop_ui.trail import Ground, extent, marker, point_of
 
 BATTERY_SILENCE_S = 60.0

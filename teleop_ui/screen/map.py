@@ -4,8 +4,8 @@ import cmath
 import math
 from collections.abc import Iterator
 
+from assist_common.sensors import Point
 from teleop_ui.screen.pane import NIGHT, Chip, Mark, Pane
-from teleop_ui.sensors import Point
 from teleop_ui.trail import Ground, Marker
 
 WHITE, ROBOT, GOAL, HIT, UNMAPPED = "#ffffff", "#35c2ff", "#5fd38d", "#ff2d55", "#2b323d"

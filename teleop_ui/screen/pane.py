@@ -5,7 +5,7 @@ from typing import Literal
 
 from assist_common.frame import Frame
 from assist_common.packed import Packed
-from teleop_ui.sensors import Backdrop, Point
+from assist_common.sensors import Backdrop, Point
 from teleop_ui.trail import Window
 
 NIGHT = "#12151a"

@@ -3,13 +3,13 @@
 from PyQt5.QtCore import QEvent, QPointF, QRectF, Qt
 from PyQt5.QtGui import QColor, QImage, QMouseEvent, QPainter, QPixmap, QTransform, QWheelEvent
 
+from assist_common.sensors import Backdrop
 from teleop_ui.qt.widgets.aim import Aim, Target
 from teleop_ui.qt.widgets.canvas import CENTRE, Brush, Canvas, text_width
 from teleop_ui.qt.widgets.marks import paint_mark
 from teleop_ui.qt.widgets.theme import DARK, faded
 from teleop_ui.qt.widgets.wires import Wires
 from teleop_ui.screen.pane import Pane
-from teleop_ui.sensors import Backdrop
 
 FULL_PULL_PX, SLACK_PX = 80.0, 6.0
 NOTCH = 120  # Of the wheel.

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from assist_common.records import HelpRequest, Reply
+from assist_common.sensors import Point
 from assist_common.states import Answer, HelpKind
 from assist_tasks.base import Task
 from teleop_ui import words
@@ -12,7 +13,6 @@ from teleop_ui.operator.modes.base import Hand
 from teleop_ui.operator.modes.question import Question
 from teleop_ui.screen.map import flag
 from teleop_ui.screen.parts import Part
-from teleop_ui.sensors import Point
 from teleop_ui.trail import point_of
 
 STEPS = 56  # Of an arrow key, across the map.
