@@ -54,6 +54,8 @@ nav:
       - docs/help.md
   - Services:
       - docs/service.md
+      - docs/sign_in.md
+      - docs/operating.md
       - docs/metrics.md
       - docs/fleet.md
       - docs/staffing.md

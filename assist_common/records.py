@@ -246,6 +246,7 @@ class SiteInfo:
     name: str = ""
     time_zone: str = ""
     map_tiles: str = ""
+    map_credit: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

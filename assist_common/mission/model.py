@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from assist_common.errors import InputError
 from assist_common.mission.escalation import EscalationSettings
 from assist_common.mission.record import RecordSettings
+from assist_common.mission.sign_in import SignInSettings
 from assist_common.mission.site import SiteSettings
 from assist_common.mission.sites import FleetSite
 from assist_common.mission.team import Operator, Rover
@@ -56,6 +57,7 @@ class Mission:
     removed: Annotated[tuple[Name, ...], Range(0, 1000)] = ()  # Those that a service may drop.
     goals: Annotated[tuple[Goal, ...], Range(0, 100)] = ()
     escalation: EscalationSettings | None = None
+    sign_in: SignInSettings | None = None
 
     def __post_init__(self) -> None:
         for key in ("sites", "rovers", "operators"):
@@ -70,6 +72,9 @@ class Mission:
         for operator in self.operators:
             for site in operator.sites:
                 self.check_site(site, f"operators: {operator.id}")
+        for group, rights in self.sign_in.groups.items() if self.sign_in else ():
+            for site in rights.sites:
+                self.check_site(site, f"sign_in.groups: {group}")
         count = sum(len(task.subtasks) for goal in self.goals for task in goal.tasks)
         if count > MAX_SUBTASKS:
             raise InputError(

@@ -98,7 +98,7 @@ class Rover:
 class Operator:
     id: Name
     name: Text = ""
-    location: Text = "habitat"
+    location: Text = ""
     sites: Annotated[tuple[Name, ...], Range(0, 1000)] = ()  # Those that they serve; none is all.
     link_delay_s: Annotated[float, Range(0, 60)] = 0.0  # One way.
     qualifications: tuple[Name, ...] | None = None  # Task types; None means all.

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from assist_common.errors import InputError
+from assist_common.mission.sign_in import SignInSettings
 from assist_server.accounts.users import (
     USERS_FILE,
     User,
@@ -51,6 +52,7 @@ class Logins:
     ) -> None:
         self.users: dict[str, User] = {}
         self.fault = ""  # Why the file of users cannot be read.
+        self.sign_in: SignInSettings | None = None  # The mission's.
         self.folder, self._unix_s, self._complain = folder, unix_s, complain
         self._version: object = None
         self._logins: dict[str, Login] = {}

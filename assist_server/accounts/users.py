@@ -14,30 +14,28 @@ from typing import Any, Literal, TypeVar, get_args
 
 from assist_common.durable import open_for_owner, replace_file
 from assist_common.errors import InputError
+from assist_common.mission.sign_in import Rights, Role
 from assist_common.optional import require
 from assist_common.settings import Name, parse, unparse
 from assist_common.stops.rules import SUPERVISOR
 
 T = TypeVar("T")
-Role = Literal["viewer", "operator", "supervisor"]
 ROLES = get_args(Role)
 USERS_FILE = "users.json"
 MIN_PASSWORD, MAX_PASSWORD = 8, 256
 
 
 @dataclass(frozen=True, kw_only=True)
-class User:
-    role: Role
+class User(Rights):
     password: str = ""  # Its Argon2 hash.
     link: str = ""  # The digest of the key in a run's link.
-    sites: tuple[Name, ...] = ()  # Those that they are limited to; none is all.
-    takes_control: bool = False  # Of robots that have not asked. A supervisor always may.
+    subject: str = ""  # The digest of who they are at an OpenID Connect provider.
 
     @property
     def mark(self) -> str:
         """Changes with anything about the user, and so ends their logins."""
         rights = (*self.sites, *(["+control"] if self.takes_control else []))
-        return digest(" ".join((self.role, self.password, self.link, *rights)))
+        return digest(" ".join((self.role, self.password, self.link + self.subject, *rights)))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,9 +3,11 @@
 import asyncio
 import json
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
-from typing import Annotated
+from dataclasses import asdict, astuple, dataclass
+from functools import partial
+from typing import Annotated, TypeVar
 
 from aiohttp import web
 
@@ -14,10 +16,15 @@ from assist_common.settings import Range, parse
 from assist_server.accounts.access import Endpoint, network_of
 from assist_server.accounts.guessing import Line, Throttle, proof_in, with_proof
 from assist_server.accounts.logins import LIFE_S, Identity, Logins
+from assist_server.accounts.provider import Attempt, Provider, ProviderDownError
 from assist_server.accounts.users import MAX_PASSWORD, USERS_FILE, User, is_password
 from assist_server.audit.log import Audit
 
 REST_S = 0.5  # Of a line, after a wrong password.
+CALLBACK = "/oidc/callback"
+ATTEMPT_S = 600  # To sign in at the provider.
+MAX_ASKING = 4  # Calls to the provider at one time.
+T = TypeVar("T")
 KNOWN_S = 365 * 24 * 3600
 _UNREADABLE = (
     f"The server cannot read its {USERS_FILE}, so nobody can sign in. Your password is not at "
@@ -36,6 +43,10 @@ def refusal(kind: type[web.HTTPException], text: str, **headers: str) -> web.HTT
     return kind(text=json.dumps({"error": text}), content_type="application/json", headers=headers)
 
 
+def _see(address: str) -> web.Response:
+    return web.Response(status=303, headers={"Location": address})
+
+
 class LoginRoutes:
     """Passwords are checked one at a time, on a thread that leaves the seats' alone.
 
@@ -46,6 +57,8 @@ class LoginRoutes:
         self._endpoint, self._logins, self._audit = endpoint, logins, audit
         self._cookie = f"assist_{endpoint.address.rpartition(':')[2]}"  # Browsers ignore the port.
         self._known = f"{self._cookie}_known"
+        self._attempt = f"{self._cookie}_attempt"
+        self._provider_turns = asyncio.Semaphore(MAX_ASKING)
         self._throttle = Throttle(time.monotonic)
         self._thread = ThreadPoolExecutor(1)
         self._known_line, self._line = Line(self._throttle), Line(self._throttle)
@@ -56,6 +69,8 @@ class LoginRoutes:
             web.post("/api/login", self._login),
             web.post("/api/logout", self._logout),
             web.get("/enter/{key}", self._enter, allow_head=False),
+            web.get("/oidc/start", self._start, allow_head=False),
+            web.get(CALLBACK, self._callback, allow_head=False),
         ]
 
     def cookie(self, request: web.Request) -> str:
@@ -75,7 +90,8 @@ class LoginRoutes:
     async def _who(self, request: web.Request) -> web.Response:
         you = self.identify(request)
         fault = {"error": _UNREADABLE} if self._logins.fault else {}
-        return web.json_response({"you": you and asdict(you), **fault})
+        provider = {"provider": True} if self._logins.sign_in else {}
+        return web.json_response({"you": you and asdict(you), **provider, **fault})
 
     async def _login(self, request: web.Request) -> web.Response:
         try:
@@ -131,10 +147,55 @@ class LoginRoutes:
     async def _enter(self, request: web.Request) -> web.Response:
         self._logins.follow_users()
         name = self._logins.linked(request.match_info["key"])
-        response = web.Response(status=303, headers={"Location": "/" if name else "/#expired"})
+        response = _see("/" if name else "/#expired")
         if name is None:
             return response
         return await self._begin(request, response, name, self._logins.users[name])
+
+    async def _start(self, request: web.Request) -> web.Response:
+        attempt = Attempt.new()
+        response = _see(await self._ask(request, Provider.address, attempt))
+        response.set_cookie(  # Lax, as the browser comes back from another site.
+            self._attempt,
+            ".".join(astuple(attempt)),
+            max_age=ATTEMPT_S,
+            path=CALLBACK,
+            httponly=True,
+            samesite="Lax",
+            secure=self._endpoint.encrypted or None,
+        )
+        return response
+
+    async def _callback(self, request: web.Request) -> web.Response:
+        held = request.cookies.get(self._attempt, "").split(".")
+        if len(held) != 3 or held[0] != request.query.get("state"):
+            return _see("/#again")
+        if not (code := request.query.get("code")):
+            return _see("/#refused")
+        admit = partial(Provider.admit, code=code, folder=self._logins.folder)
+        name, user = await self._ask(request, admit, Attempt(*held))
+        self._logins.follow_users()
+        (response := _see("/")).del_cookie(self._attempt, path=CALLBACK)
+        return await self._begin(request, response, name, user)
+
+    async def _ask(
+        self, request: web.Request, ask: Callable[[Provider, Attempt, str], T], attempt: Attempt
+    ) -> T:
+        """The person is told the kind of failure, and the audit log its cause."""
+        if not (settings := self._logins.sign_in):
+            raise web.HTTPNotFound
+        if self._provider_turns.locked():
+            raise web.HTTPSeeOther("/#provider")
+        callback = (self._endpoint.proxy or f"{request.scheme}://{request.host}") + CALLBACK
+        await self._provider_turns.acquire()
+        asking = asyncio.create_task(asyncio.to_thread(ask, Provider(settings), attempt, callback))
+        asking.add_done_callback(lambda _: self._provider_turns.release())
+        try:
+            return await asyncio.shield(asking)
+        except AssistError as error:
+            self._audit.note("login_failed", "", address=self.address(request), cause=str(error))
+            down = isinstance(error, ProviderDownError)
+            raise web.HTTPSeeOther("/#provider" if down else "/#refused") from None
 
     async def _begin(
         self, request: web.Request, response: web.Response, name: str, user: User

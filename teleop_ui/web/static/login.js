@@ -5,15 +5,20 @@ import { h, render } from "./dom.js";
 const NOTES = {
   "#expired": "That link is not this run's. Use the one that the run printed.",
   "#ended": "Your login has ended. Sign in again.",
+  "#again": "That took too long, or began in another browser. Sign in again.",
+  "#provider": "Your company's sign-in does not answer. Try again soon, or use a password.",
+  "#refused": "Your company account was not admitted. Whoever runs this server can see why in its audit log.",
 };
 const UNREACHABLE = "The server cannot be reached.";
 let serversFault; // Why nobody can sign in.
+let hasProvider;
 
 // Who is signed in: an object, null for nobody, or undefined if the server does not answer.
 export async function whoAmI() {
   try {
     const answer = await (await fetch("api/login")).json();
     serversFault = answer.error;
+    hasProvider = answer.provider;
     return answer.you;
   } catch {
     return undefined;
@@ -54,6 +59,7 @@ export function showLogin(root, error = serversFault ?? NOTES[location.hash], bu
         { onsubmit },
         h("img", { src: "static/mark.svg", alt: "", width: 44, height: 44 }),
         h("h1", "Sign in to Assist"),
+        hasProvider && h("a.button", { href: "oidc/start" }, "Sign in with your company account"),
         field("Name", { name: "name", autocomplete: "username", autocapitalize: "none", autofocus: "", maxlength: 64 }),
         field("Password", { name: "password", type: "password", autocomplete: "current-password" }),
         h("p.error", { role: "alert" }, error),
