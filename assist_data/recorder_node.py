@@ -4,46 +4,33 @@ import array
 import struct
 import time
 from collections.abc import Iterator
-from functools import cache
-from importlib.util import find_spec
 from operator import attrgetter
 from typing import Any
 
-from rclpy.parameter import Parameter
-from rclpy.qos import QoSProfile, ReliabilityPolicy
-from rclpy.serialization import deserialize_message
-
 from assist_common import topics
+from assist_common.bus.mounts import HAS_TF
+from assist_common.bus.part import Host, Part
+from assist_common.convert import stamp_fields
 from assist_common.mission.model import Mission
-from assist_common.ros import cdr
-from assist_common.ros.bus import Unserved, qos_of
-from assist_common.ros.messages import message_type
-from assist_common.ros.node import RosHost, RosPart
 from assist_common.standard import ERROR, OK, frame_of
-from assist_common.topics import Delivery, Topic
+from assist_common.topics import Topic
 from assist_data.bag import rotation
 from assist_data.bag.channel import Channel, Message, rank_of
-from assist_data.bag.definitions import message_definition
 from assist_data.bag.names import stored_name
 from assist_data.bag.recorded import TRANSFORMS, recorded_cameras, recorded_topics
 from assist_data.bag.video import AroundRequests, to_jpeg
 from assist_data.bag.writer import BagWriter, RecordingError
+from assist_data.wire import wire_of
 
 POLL_S = 0.1
-MATCH_S = 2.0
-DEPTH = 1000
 
 
-class Recorder(RosPart):
-    def __init__(self, host: RosHost) -> None:
+class Recorder(Part):
+    def __init__(self, host: Host) -> None:
         super().__init__(host)
-        # Following /clock would wake the executor on every tick; `now_s` reads the recorded one.
-        self.node.set_parameters([Parameter("use_sim_time", value=False)])
-        self._mission_time_s = 0.0
-        self._group = Unserved()
-        self._taps: dict[Topic[Any], Any] = {}
+        self._wire = wire_of(host)
+        self._mission_time_s = self._frame_due_s = 0.0
         self._held: AroundRequests[Message] = AroundRequests()
-        self._polled_ns, self._frame_due_s = time.time_ns(), 0.0
         channels = self._listen(self.mission)
         self._bag = (
             rotation.RotatingBags(self.out / rotation.FOLDER, channels, self.mission.record)
@@ -53,7 +40,6 @@ class Recorder(RosPart):
             )
         )
         self.bus.every(POLL_S, self._poll)
-        self.bus.every(MATCH_S, self._match_cameras)
 
     def now_s(self) -> float:
         return self._mission_time_s if self.mission.simulated_rovers else super().now_s()
@@ -71,23 +57,18 @@ class Recorder(RosPart):
         self._bag.close()
 
     def _listen(self, mission: Mission) -> list[Channel]:
-        """A topic that stays keeps its subscription, so a reload loses none of its messages."""
         self._video = mission.record.video or ("requests" if self.service else "always")
         self._cameras = recorded_cameras(mission)
         self._topics = list(dict.fromkeys(recorded_topics(mission)))
-        if self._topics and find_spec("tf2_msgs"):
+        if self._topics and HAS_TF:
             self._topics += TRANSFORMS
-        wanted = dict.fromkeys(self._topics, DEPTH) | {topic: 1 for _, topic in self._cameras}
-        for topic in self._taps.keys() - wanted.keys():
-            self.node.destroy_subscription(self._taps.pop(topic))
-        for topic, depth in wanted.items():
-            if topic not in self._taps:
-                self._tap(topic, depth, topic.delivery not in (Delivery.STREAM, Delivery.LOSSY))
-        self._channels = {topic: self._channel(topic) for topic in wanted}
+        cameras = dict.fromkeys(topic for _, topic in self._cameras)
+        self._wire.follow(self._topics, cameras)
+        self._channels = {topic: self._channel(topic) for topic in (*self._topics, *cameras)}
         return list(dict.fromkeys(self._channels.values()))
 
     def _channel(self, topic: Topic[Any]) -> Channel:
-        name, type_name = self._taps[topic].topic_name, topic.type_name
+        name, type_name = self.bus.resolve(topic.name), topic.type_name
         if self._is_packed_here(topic):  # Under the name that image_transport would give it.
             name, type_name = f"{name}/compressed", topics.COMPRESSED_CAMERA.type_name
         first = dict(reversed(self._cameras))
@@ -95,41 +76,22 @@ class Recorder(RosPart):
         return Channel(
             stored_name(name),
             type_name,
-            _definition(type_name),
+            self._wire.definition(type_name),
             topic.delivery,
             rank=rank_of(topic),
             view_of=views,
-            gist=_stops_in if topic is topics.STOPS else None,
+            gist=self._stops_in if topic is topics.STOPS else None,
         )
 
     def _is_packed_here(self, topic: Topic[Any]) -> bool:
         return self._video != "raw" and topic.type_name == topics.CAMERA.type_name
 
-    def _tap(self, topic: Topic[Any], depth: int, reliable: bool) -> None:
-        qos = QoSProfile(
-            depth=depth,
-            durability=qos_of(topic, reading=True).durability,
-            reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
-        )
-        kind = message_type(topic.type_name)
-        self._taps[topic] = self.node.create_subscription(
-            kind, topic.name, lambda _: None, qos, callback_group=self._group, raw=True
-        )
-
-    def _match_cameras(self) -> None:
-        """A best-effort reader loses most large frames, and a reliable one needs such a writer."""
-        for _, topic in self._cameras:
-            tap = self._taps[topic]
-            writers = self.node.get_publishers_info_by_topic(tap.topic_name)
-            reliable = all(w.qos_profile.reliability == ReliabilityPolicy.RELIABLE for w in writers)
-            if writers and reliable != (tap.qos_profile.reliability == ReliabilityPolicy.RELIABLE):
-                self.node.destroy_subscription(tap)
-                self._tap(topic, 1, reliable)
+    def _stops_in(self, data: bytes) -> object:
+        return topics.STOPS.read(self._wire.unpack(topics.STOPS.type_name, data)).stops
 
     def _poll(self) -> None:
         if not self._topics:
             return
-        self._since_ns, self._polled_ns = self._polled_ns, time.time_ns()
         now_s = time.monotonic()
         messages = [*self._take_messages(now_s), *self._take_frames(now_s)]
         try:
@@ -143,28 +105,15 @@ class Recorder(RosPart):
             name = self._bag.crowded_out.popleft()
             self.complain("bags", f"{name} was deleted early, to keep within record.max_disk_gb")
 
-    def _take(self, topic: Topic[Any], most: int) -> Iterator[Message]:
-        tap, channel = self._taps[topic], self._channels[topic]
-        for _ in range(most):
-            with tap.handle:
-                taken = tap.handle.take_message(tap.msg_type, True)
-            if taken is None:
-                return
-            data, info = taken
-            # Cyclone gives no time of arrival, and a sender's clock may be far from ours.
-            heard_ns = info["received_timestamp"] or info["source_timestamp"]
-            yield Message(channel, min(max(heard_ns, self._since_ns), self._polled_ns), data)
-
     def _take_messages(self, now_s: float) -> Iterator[Message]:
-        for topic in self._topics:
-            for message in self._take(topic, DEPTH):
-                if topic is topics.CLOCK:
-                    sec, nanosec = struct.unpack_from("<iI", message.data, 4)
-                    self._mission_time_s = sec + nanosec * 1e-9
-                elif topic is topics.BOARD and self._video == "requests":
-                    board = deserialize_message(message.data, self._taps[topic].msg_type)
-                    self._held.hear({ticket.request.rover for ticket in board.tickets}, now_s)
-                yield message
+        for topic, time_ns, data in self._wire.take():
+            if topic is topics.CLOCK:
+                sec, nanosec = struct.unpack_from("<iI", data, 4)
+                self._mission_time_s = sec + nanosec * 1e-9
+            elif topic is topics.BOARD and self._video == "requests":
+                board: Any = self._wire.unpack(topic.type_name, data)
+                self._held.hear({ticket.request.rover for ticket in board.tickets}, now_s)
+            yield Message(self._channels[topic], time_ns, data)
 
     def _take_frames(self, now_s: float) -> Iterator[Message]:
         settings = self.mission.record
@@ -179,25 +128,18 @@ class Recorder(RosPart):
         yield from self._held.take(now_s, settings.video_margin_s)
 
     def _frames_of(self, topic: Topic[Any]) -> Iterator[Message]:
-        for channel, time_ns, data in self._take(topic, 1):
-            if self._is_packed_here(topic):
-                image = deserialize_message(data, self._taps[topic].msg_type)
-                frame = frame_of(image)
-                if frame.fault:
-                    self.complain("video", f"{topic.name} is not recorded. {frame.fault}")
-                    return
-                jpeg = array.array("B", to_jpeg(frame))
-                kind = message_type(channel.type_name)
-                data = cdr.serialize(kind(header=image.header, format="jpeg", data=jpeg))
-            yield Message(channel, time_ns, data)
-
-
-def _stops_in(data: bytes) -> object:
-    return deserialize_message(data, message_type(topics.STOPS.type_name)).stops
-
-
-@cache
-def _definition(type_name: str) -> str:
-    return message_definition(
-        type_name, lambda name: message_type(name).get_fields_and_field_types()
-    )
+        if not (heard := self._wire.latest(topic)):
+            return
+        channel, data = self._channels[topic], heard.data
+        if self._is_packed_here(topic):
+            image: Any = self._wire.unpack(topic.type_name, data)
+            frame = frame_of(image)
+            if frame.fault:
+                self.complain("video", f"{topic.name} is not recorded. {frame.fault}")
+                return
+            header = {"stamp": stamp_fields(frame.stamp_s), "frame_id": image.header.frame_id}
+            jpeg = array.array("B", to_jpeg(frame))
+            data = self._wire.pack(
+                channel.type_name, {"header": header, "format": "jpeg", "data": jpeg}
+            )
+        yield Message(channel, heard.time_ns, data)

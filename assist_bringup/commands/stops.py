@@ -7,7 +7,7 @@ from pathlib import Path
 
 from assist_bringup.commands.printing import print_result
 from assist_common.errors import AssistError, InputError
-from assist_common.mission.file import read_mission
+from assist_common.mission.enrolled import read_fleet
 from assist_common.records import Stop
 from assist_common.settings import suggest
 from assist_common.states import Cause
@@ -32,7 +32,7 @@ def robots_of(args: argparse.Namespace) -> list[str]:
     """Also checks the robot's name, which becomes empty where none is given."""
     if not (args.state / "mission.yaml").is_file():
         raise InputError(f"{args.state}: has no mission.yaml; give a service's folder, or a run's")
-    robots = [rover.id for rover in read_mission(args.state / "mission.yaml").rovers]
+    robots = [rover.id for rover in read_fleet(args.state / "mission.yaml").rovers]
     if args.robot is not None and args.robot not in robots:
         hint = suggest(args.robot, robots)
         raise InputError(f"{args.state}: there is no robot {args.robot!r:.70}; {hint}")

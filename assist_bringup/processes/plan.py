@@ -7,6 +7,7 @@ from pathlib import Path
 from assist_bringup.processes.lockstep import can_step, in_lockstep
 from assist_bringup.processes.process_list import Parameters, Process, process_list
 from assist_common.errors import InputError
+from assist_common.mission.enrolled import refuse_agents_keys
 from assist_common.mission.file import default_mission_path, read_mission, write_mission
 from assist_common.mission.model import Mission
 from assist_common.mission.safety import refuse_unsafe
@@ -56,6 +57,7 @@ def load_mission(path: Path | None, changes: Changes) -> Mission:
 
 def check_mission(mission: Mission) -> None:
     refuse_unsafe(mission)
+    refuse_agents_keys(mission)
     check_tasks(mission)
     make_policy(mission.policy, mission.policy_settings)
     if mission.start_from:

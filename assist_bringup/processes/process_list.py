@@ -7,6 +7,7 @@ from pathlib import Path
 
 from assist_common.errors import InputError
 from assist_common.mission.model import Mission
+from assist_common.mission.team import Rover
 from assist_common.settings import suggest
 from assist_server.accounts.access import Endpoint
 from assist_sim.simulator import Gazebo, Simulator
@@ -89,7 +90,7 @@ def service_list(
 
     `wanted` is as for `only`.
     """
-    external = [rover.id for rover in mission.rovers if rover.external]
+    external = [rover.id for rover in mission.rovers if _is_on_ros(rover)]
     named = [rover for rover in external if rover in wanted]
     fleet = "*" if not wanted or "rover" in wanted else ",".join(named) if named[1:] else ""
     shared = external if fleet else []
@@ -100,12 +101,30 @@ def service_list(
         _node("mission_watch", "selector", life=Life.DECISIVE, stage=Stage.LISTENERS),
     ]
     processes = only(everything, wanted)
-    if fleet:
+    if fleet and external:
         router = _node("control_router", "rover", stage=Stage.ROUTERS)
         processes.append(replace(router, parameters={"rovers": fleet}))
     if web:
         processes.append(_server(web))
     return _with_shared(processes, mission, out, {"service": True})
+
+
+def needs_ros(mission: Mission) -> bool:
+    sources = (source for operator in mission.operators for source in operator.sources)
+    on_topics = any(source.kind == "topic" for source in sources)
+    return on_topics or not all(rover.remote for rover in mission.rovers)
+
+
+def in_one_hub(processes: Sequence[Process], more: Parameters) -> Process:
+    """The process that runs all these nodes, with no ROS."""
+    settings = {key: value for each in processes for key, value in each.parameters.items()}
+    settings |= {**more, "parts": ",".join(process.node for process in processes)}
+    return Process(name="hub", part="hub", node="hub", parameters=settings, life=Life.DECISIVE)
+
+
+def _is_on_ros(rover: Rover) -> bool:
+    """A team's own robot whose router runs here. An agent holds its robot's."""
+    return rover.external and not rover.remote
 
 
 def _with_shared(
@@ -177,7 +196,7 @@ def _simulation(gazebo: Gazebo, simulator: Simulator | None) -> Iterator[Process
 
 
 def _rovers(mission: Mission, gazebo: Gazebo) -> Iterator[Process]:
-    for rover in mission.rovers:
+    for rover in (rover for rover in mission.rovers if not rover.remote):
         yield _node("control_router", "rover", rover=rover.id, stage=Stage.ROUTERS)
         if not rover.external:
             yield _node("base", "rover", rover=rover.id, stage=Stage.LISTENERS)
@@ -189,7 +208,7 @@ def _rovers(mission: Mission, gazebo: Gazebo) -> Iterator[Process]:
 
 def _help(mission: Mission) -> Iterator[Process]:
     yield _node("selector", "selector")
-    if any(rover.external for rover in mission.rovers):
+    if any(map(_is_on_ros, mission.rovers)):
         yield _node("help_action", "selector")
     yield _node("escalation", "selector")
     yield _node("physio_bridge", "physio")

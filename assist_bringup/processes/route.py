@@ -1,7 +1,9 @@
 """How a process becomes a command, which is all that differs between the ways to run."""
 
 import json
+import os
 import signal
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +27,15 @@ class Route:
 
 def private_route(python: Path, environment: Mapping[str, str]) -> Route:
     return Route(lambda p: node_command(python, p.node, p.parameters, p.ros_name), environment)
+
+
+def hub_route(variables: Mapping[str, str]) -> Route:
+    """In this very Python, which may have been given a checkout's packages on its path alone."""
+    path = [str(Path(__file__).resolve().parents[2]), os.environ.get("PYTHONPATH", "")]
+    return Route(
+        lambda p: [sys.executable, "-m", "assist_bringup.hub", json.dumps(p.parameters)],
+        {**os.environ, **variables, "PYTHONPATH": os.pathsep.join(filter(None, path))},
+    )
 
 
 def node_command(python: Path, node: str, parameters: Parameters, name: str = "") -> list[str]:

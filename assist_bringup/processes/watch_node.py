@@ -10,7 +10,10 @@ from typing import TypeVar
 from assist_bringup.processes import track
 from assist_bringup.processes.watch import Watch
 from assist_common import robot_topics, topics
+from assist_common.bus.base import Bus
 from assist_common.bus.part import Host, Part
+from assist_common.mission.model import Mission
+from assist_common.mission.team import Rover
 from assist_common.pose import Pose
 from assist_common.pulse import RUNNER
 from assist_common.records import SiteMap
@@ -37,31 +40,39 @@ class WatchNode(Part):
         with self._storing():
             self.out.mkdir(parents=True, exist_ok=True)
             self._track.append()
-        self._narrate(topics.REQUESTS, watch.hear_request)
-        self._narrate(topics.DECISIONS, watch.hear_decision)
-        self._narrate(topics.OUTCOMES, watch.hear_outcome)
-        self._narrate(topics.BOARD, watch.hear_board)
-        self._narrate(topics.STOPS, watch.hear_stops)
+        self._narrate(self.bus, topics.REQUESTS, watch.hear_request)
+        self._narrate(self.bus, topics.DECISIONS, watch.hear_decision)
+        self._narrate(self.bus, topics.OUTCOMES, watch.hear_outcome)
+        self._narrate(self.bus, topics.BOARD, watch.hear_board)
+        self._narrate(self.bus, topics.STOPS, watch.hear_stops)
         self.bus.subscribe(topics.STOPS, self._safety.hear)
         self.bus.subscribe(topics.SITE_MAP, self._store_site)
         self.bus.subscribe(topics.DIAGNOSTICS, self._tell_errors)
-        sample_s = 1.1 * track.PERIOD_S if self.service else 0  # A fleet's odometry is a flood.
-        for rover in self.mission.rovers:
-            self._narrate(topics.PLAN.of(rover.id), watch.hear_plan)
-            hear = partial(self._safety.hear, owner=rover.id)
-            self.bus.subscribe(topics.CONTROL.of(rover.id), hear, sample_s)
-            self.bus.subscribe(topics.SAFETY.of(rover.id), hear, sample_s)
-            self.bus.subscribe(robot_topics.odom(rover), partial(self._place, rover.id), sample_s)
+        self._rovers: dict[Rover, Bus] = {}
+        self.reload(self.mission)
         self.bus.every(0.5, self._store_activity)
         if not self.service:
             self.bus.every(0.5, self._end_if_over)
 
-    def _narrate(self, topic: topics.Topic[T], hear: Callable[[T], list[str]]) -> None:
+    def reload(self, mission: Mission) -> None:
+        self._watch.mission = mission
+        for rover in self._rovers.keys() - set(mission.rovers):
+            self._rovers.pop(rover).close()
+        sample_s = 1.1 * track.PERIOD_S if self.service else 0  # A fleet's odometry is a flood.
+        for rover in (rover for rover in mission.rovers if rover not in self._rovers):
+            bus = self._rovers[rover] = self.bus.branch()
+            self._narrate(bus, topics.PLAN.of(rover.id), self._watch.hear_plan)
+            hear = partial(self._safety.hear, owner=rover.id)
+            bus.subscribe(topics.CONTROL.of(rover.id), hear, sample_s)
+            bus.subscribe(topics.SAFETY.of(rover.id), hear, sample_s)
+            bus.subscribe(robot_topics.odom(rover), partial(self._place, rover.id), sample_s)
+
+    def _narrate(self, bus: Bus, topic: topics.Topic[T], hear: Callable[[T], list[str]]) -> None:
         def receive(record: T) -> None:
             for line in hear(record):
                 _print(line)
 
-        self.bus.subscribe(topic, receive)
+        bus.subscribe(topic, receive)
 
     def _tell_errors(self, diagnostics: Diagnostics) -> None:
         for status in diagnostics.statuses:

@@ -5,6 +5,7 @@ from dataclasses import fields
 from typing import Any
 
 from assist_common.errors import InputError
+from assist_common.mission.enrolled import refuse_agents_keys
 from assist_common.mission.model import Mission
 from assist_common.settings import unparse
 
@@ -17,6 +18,7 @@ _MEMBERS = {"rovers": "robot", "operators": "operator"}
 def check_servable(mission: Mission) -> None:
     if mission.recoveries:
         raise InputError("recoveries: a service does not end; remove this key")
+    refuse_agents_keys(mission)
 
 
 def check_whole(old_text: bytes, new_text: bytes) -> None:

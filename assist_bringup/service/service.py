@@ -7,12 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from assist_bringup.processes import plan
-from assist_bringup.processes.process_list import Process, check_parts, service_list
+from assist_bringup.processes.process_list import Process, check_parts, needs_ros, service_list
 from assist_bringup.service import changes
 from assist_bringup.service.folder import claim_folder
 from assist_bringup.service.systemd import Watchdog
 from assist_common.durable import replace_file
 from assist_common.errors import AssistError, InputError
+from assist_common.mission.enrolled import read_enrolled, unenrol, with_enrolled
 from assist_common.mission.file import read_mission, write_mission
 from assist_common.mission.model import Mission
 from assist_common.mission.safety import refuse_unsafe
@@ -23,7 +24,10 @@ from assist_sim.simulator import CAMERA_HZ_PANELS, Gazebo, Simulator, prepare_si
 
 
 class Service:
-    """Checks everything, then holds the folder. `check_sources` raises, or gives notices."""
+    """Checks everything, then holds the folder. `check_sources` raises, or gives notices.
+
+    It is `on_ros` if that is asked for, or if the mission needs it.
+    """
 
     def __init__(
         self,
@@ -35,6 +39,7 @@ class Service:
         web: Endpoint | None = None,
         only: Sequence[str] = (),
         gazebo: Gazebo = "jetty",
+        on_ros: bool = True,
     ) -> None:
         self._reload_asked = False
         signal.signal(signal.SIGHUP, lambda *_: setattr(self, "_reload_asked", True))
@@ -50,6 +55,7 @@ class Service:
         if self._source.resolve() == self._stored:
             raise InputError(f"{source}: the service rewrites this file; keep yours elsewhere")
         self.mission = self._read(plan.check_mission)
+        self.on_ros = on_ros or needs_ros(self.mission)
         self.marker = claim_folder(self.folder)
         if self._stored.exists() and any(self.folder.glob("journal.*")):
             old = read_mission(self._stored)
@@ -88,6 +94,11 @@ class Service:
         self._reload_asked = False
         new = self._read(refuse_unsafe)
         self._check_change(changes.check_reload, self.mission, new)
+        if needs_ros(new) and not self.on_ros:
+            raise InputError(
+                f"{self._source}: now needs ROS, which this service runs without; restart the "
+                "service, or mark a robot that comes by agent with `remote: true`"
+            )
         self._store(new)
         self._tell(f"the mission was reloaded: {changes.describe(self.mission, new)}")
         self.mission = new
@@ -99,6 +110,10 @@ class Service:
             self._text = self._source.read_bytes()
             changes.check_servable(mission)
             check(mission)
+            enrolled = (
+                each for each in read_enrolled(self.folder) if each.id not in mission.removed
+            )
+            with_enrolled(mission, tuple(enrolled))
             check_parts(mission, self._only)
             notices = [*plan.mission_warnings(mission), *self._check_sources(mission)]
         for notice in notices:
@@ -123,6 +138,9 @@ class Service:
     def _store(self, mission: Mission) -> None:
         with suppress(OSError):
             replace_file(self._given, self._text, 0o600)
+        if self._stored.exists() and mission.removed:  # Else its agent's entry would keep it.
+            listed = {rover.id for rover in read_mission(self._stored).rovers}
+            unenrol(self.folder, *listed.intersection(mission.removed))
         try:
             write_mission(mission, self._stored)
         except OSError as error:

@@ -17,7 +17,7 @@ T = TypeVar("T")
 KEPT = {Delivery.STATE: 1, Delivery.HISTORY: 1000}  # For those who subscribe later.
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Port:
     """A publisher or a subscription. Its topic has its full name."""
 
@@ -26,7 +26,12 @@ class Port:
     hear: Callable[[Any], object] | None = None  # None once closed, and for a publisher.
     every_s: float = 0.0
     due_s: float = 0.0
-    kept: deque[Any] = field(default_factory=deque)
+    kept: list[Any] = field(default_factory=list)
+
+    def keep(self, record: object) -> None:
+        if most := KEPT.get(self.topic.delivery):
+            self.kept.append(record)
+            del self.kept[:-most]
 
     @property
     def end(self) -> End:
@@ -81,7 +86,7 @@ class Network:
             self.queue.extend(([port], record) for writer in writers for record in writer.kept)
 
     def send(self, writer: Port, record: object) -> None:
-        writer.kept.append(record)
+        writer.keep(record)
         self.queue.append(([*self.readers[writer.topic.name]], record))
 
     def publishers(self, name: str) -> list[End]:
@@ -112,7 +117,6 @@ class MemoryBus:
 
     def publisher(self, topic: Topic[T]) -> Callable[[T], None]:
         port = Port(self.resolve(self._node), replace(topic, name=self.resolve(topic.name)))
-        port.kept = deque(maxlen=KEPT.get(topic.delivery, 0))
         self._network.add_writer(port)
         self._closers.append(partial(self._network.writers[port.topic.name].remove, port))
         return partial(self._network.send, port)

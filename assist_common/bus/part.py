@@ -1,5 +1,6 @@
 """What every part of the stack has: a bus, the mission, settings, diagnostics and a pulse."""
 
+import asyncio
 import sys
 from collections.abc import Callable, Mapping
 from functools import cached_property
@@ -8,7 +9,9 @@ from typing import Any, TypeVar
 
 from assist_common.bus.base import Bus
 from assist_common.bus.pulse import NodePulse
+from assist_common.bus.wire import Wire
 from assist_common.errors import AssistError
+from assist_common.mission.enrolled import fleet_version, read_fleet
 from assist_common.mission.file import default_mission_path, read_mission
 from assist_common.mission.model import Mission
 from assist_common.pulse import RELOAD_STATUS
@@ -22,6 +25,8 @@ COMPLAINT_S = 10.0
 
 class Host:
     """Gives a part its name, bus and settings. On ROS, the settings are the node's parameters."""
+
+    wire: Wire | None = None  # Only ROS has one of its own.
 
     def __init__(self, name: str, bus: Bus, settings: Mapping[str, Any]) -> None:
         self.name, self.bus = bus.resolve(name), bus
@@ -46,6 +51,12 @@ class Host:
     def show(self, name: str, value: float) -> None:
         """The part itself has changed a tunable setting."""
 
+    def run_on(self, loop: asyncio.AbstractEventLoop) -> None:
+        """A `LoopPart` has made a loop of its own. Call this before the bus is used."""
+
+    def pulse(self) -> NodePulse:
+        return NodePulse(self.bus)
+
     def log(self, text: str) -> None:
         print(f"{self.name}: {text}", file=sys.stderr, flush=True)
 
@@ -58,14 +69,14 @@ class Part:
         path = host.setting("mission", "", "The mission file; empty for the default mission.")
         self._mission_file = Path(path) if path else default_mission_path()
         self.service = host.setting("service", False, "Never end, and follow the mission file.")
-        self._mission_version = _version(self._mission_file)
-        self.mission: Mission = read_mission(self._mission_file)
+        self._mission_version = fleet_version(self._mission_file)
+        self.mission: Mission = (read_fleet if self.service else read_mission)(self._mission_file)
         self._out = host.setting("out", "", "The run's folder; empty for the current folder.")
         self.has_folder = bool(self._out)
         self.exit_status: int | None = None
         self._statuses: dict[str, Status] = {}
         self._complaints_s: dict[str, float] = {}
-        self.pulse = NodePulse(self.bus)
+        self.pulse = host.pulse()
         self.diagnose("", OK, "running")
         self.bus.every(1.0, self._publish_diagnostics)
         if self.service:
@@ -118,12 +129,12 @@ class Part:
         self.pulse.publish(self._statuses.values())
 
     def _follow_mission(self) -> None:
-        version = _version(self._mission_file)
+        version = fleet_version(self._mission_file)
         if version == self._mission_version:
             return
         self._mission_version = version
         try:
-            mission = read_mission(self._mission_file)
+            mission = read_fleet(self._mission_file)
             if mission != self.mission:
                 self.reload(mission)
                 self.mission = mission
@@ -133,9 +144,15 @@ class Part:
             self.diagnose("mission", OK, "reloaded")
 
 
-def _version(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_mtime_ns
+class LoopPart(Part):
+    """One that serves sockets. Its host runs the bus's callbacks on the thread of its `loop`."""
+
+    def __init__(self, host: Host, loop: asyncio.AbstractEventLoop) -> None:
+        asyncio.set_event_loop(loop)
+        host.run_on(loop)
+        super().__init__(host)
+        self.loop = loop
+
+    def turn(self) -> float:
+        """Do what is due. Returns how long the loop may run before the next turn."""
+        return 0.02

@@ -1,10 +1,10 @@
 """A node's pulse, which also carries its runner's alarms to /diagnostics."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from assist_common import topics
 from assist_common.bus.base import Bus
-from assist_common.pulse import RUNNER, Pulse, Sign
+from assist_common.pulse import RUNNER, Alarm, Pulse, Sign
 from assist_common.standard import Diagnostics, Status
 
 
@@ -16,7 +16,11 @@ class NodePulse(Pulse):
 
     def beat(self) -> None:
         """Call this often, from the thread that runs the node's callbacks."""
-        if self.send(Sign.ALIVE) and (alarms := self.listen()):
+        if self.send(Sign.ALIVE):
+            self.sound(self.listen())
+
+    def sound(self, alarms: Sequence[Alarm]) -> None:
+        if alarms:
             runner = self._bus.resolve(RUNNER)
             self.publish(
                 Status(name=f"{runner}: {a.name}", level=a.level, message=a.text) for a in alarms

@@ -28,18 +28,18 @@ def to_stamp(time_s: float) -> Any:
 
 def message_for(topic: Topic[T], record: T) -> Any:
     if topic.fields:
-        return _filled(message_type(topic.type_name)(), topic.fields(record))
+        return filled(message_type(topic.type_name)(), topic.fields(record))
     return to_message(record) if is_dataclass(record) else record
 
 
-def _filled(message: Any, fields: dict[str, Any]) -> Any:
+def filled(message: Any, fields: dict[str, Any]) -> Any:
     for name, value in fields.items():
         if isinstance(value, dict):
-            _filled(getattr(message, name), value)
+            filled(getattr(message, name), value)
         elif isinstance(value, list) and value and isinstance(value[0], dict):
             kind = message.get_fields_and_field_types()[name].removeprefix("sequence<")[:-1]
             item = message_type(kind.replace("/", "/msg/"))
-            setattr(message, name, [_filled(item(), each) for each in value])
+            setattr(message, name, [filled(item(), each) for each in value])
         else:
             setattr(message, name, value)
     return message

@@ -1,9 +1,11 @@
 """A part of the stack as a ROS node, with parameters and a quiet exit."""
 
+import asyncio
 import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 import rclpy
@@ -19,19 +21,23 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 
-from assist_common.bus.part import Host, Number, Part
+from assist_common.bus.part import Host, LoopPart, Number, Part
 from assist_common.errors import AssistError, InputError
 from assist_common.pulse import Sign
+from assist_common.ros.batches import run_ready
 from assist_common.ros.bus import RosBus
+from assist_common.ros.wire import RosWire
 from assist_common.settings import Range
 
 T = TypeVar("T")
+ROS_TURN_S = 0.004  # The longest that a flood of messages may keep a key press waiting.
 
 
 class RosHost(Host):
     def __init__(self, node: Node) -> None:
         self.node = node
         self.name, self.bus = node.get_fully_qualified_name(), RosBus(node)
+        self.wire = RosWire(node)
 
     def setting(self, name: str, default: T, description: str) -> T:
         descriptor = ParameterDescriptor(description=description, read_only=True)
@@ -89,6 +95,18 @@ def _spin(executor: Executor) -> None:
     executor.spin_once(timeout_sec=0.2)
 
 
+def _take_turns(part: LoopPart, executor: Executor) -> None:
+    done = run_ready(executor, ROS_TURN_S)
+    turn_s = part.turn()
+    part.loop.run_until_complete(asyncio.sleep(turn_s if done else 0.001))
+
+
+def _step_of(part: Part) -> Callable[[Executor], None]:
+    if isinstance(part, LoopPart):
+        return partial(_take_turns, part)
+    return part.step if isinstance(part, RosPart) else _spin
+
+
 @contextmanager
 def ros_running() -> Iterator[list[int]]:
     """Yields a list that gains SIGINT and SIGTERM, which leave ROS up for a final stop."""
@@ -109,7 +127,7 @@ def run_node(name: str, make: Callable[[RosHost], Part]) -> int:
     try:
         with ros_running() as signals:
             part = make(RosHost(node := Node(name)))
-            step = part.step if isinstance(part, RosPart) else _spin
+            step = _step_of(part)
             executor = SingleThreadedExecutor()
             executor.add_node(node)
             try:

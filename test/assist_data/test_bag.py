@@ -26,9 +26,9 @@ from assist_common.errors import InputError
 from assist_common.mission.file import default_mission_path, read_mission
 from assist_common.mission.record import RecordSettings
 from assist_common.records import FORMAT_VERSION, RunInfo, Stop, Stops
+from assist_common.ros.definitions import message_definition
 from assist_data.bag.channel import Channel, Message, Rank, rank_of
 from assist_data.bag.codec import typestore
-from assist_data.bag.definitions import message_definition
 from assist_data.bag.disk_budget import left_out, size_of
 from assist_data.bag.metadata import close_bag
 from assist_data.bag.reader import BagReader
