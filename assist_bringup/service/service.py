@@ -18,7 +18,7 @@ from assist_common.mission.file import read_mission, write_mission
 from assist_common.mission.model import Mission
 from assist_common.mission.safety import refuse_unsafe
 from assist_selector.policies.registry import without_revision
-from assist_server.accounts.access import Endpoint
+from assist_server.accounts.access import DEFAULT_ADDRESS, Endpoint
 from assist_server.accounts.users import read_users
 from assist_sim.simulator import CAMERA_HZ_PANELS, Gazebo, Simulator, prepare_simulator
 
@@ -49,13 +49,17 @@ class Service:
         self._given = self.folder / "mission.given"  # The user's file, as it was last accepted.
         self._text = b""
         self._check_sources, self._tell = check_sources, tell
-        self._web, self._only, self._gazebo = web, only, gazebo
+        self._only, self._gazebo = only, gazebo
         self._simulator: Simulator | None = None
         self._watchdog = Watchdog()
         if self._source.resolve() == self._stored:
             raise InputError(f"{source}: the service rewrites this file; keep yours elsewhere")
         self.mission = self._read(plan.check_mission)
         self.on_ros = on_ros or needs_ros(self.mission)
+        robots = (*self.mission.rovers, *read_enrolled(self.folder))
+        if not (web or only) and (not self.on_ros or any(robot.remote for robot in robots)):
+            web = Endpoint(DEFAULT_ADDRESS)  # Agents have no other way in.
+        self._web = web
         self.marker = claim_folder(self.folder)
         if self._stored.exists() and any(self.folder.glob("journal.*")):
             old = read_mission(self._stored)
@@ -110,9 +114,7 @@ class Service:
             self._text = self._source.read_bytes()
             changes.check_servable(mission)
             check(mission)
-            enrolled = (
-                each for each in read_enrolled(self.folder) if each.id not in mission.removed
-            )
+            enrolled = [r for r in read_enrolled(self.folder) if r.id not in mission.removed]
             with_enrolled(mission, tuple(enrolled))
             check_parts(mission, self._only)
             notices = [*plan.mission_warnings(mission), *self._check_sources(mission)]
