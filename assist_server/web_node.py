@@ -52,6 +52,7 @@ class WebNode(LoopPart):
         health = Health(overview, self.pulse.trouble, self._pages.logins.trouble, disk)
         serve(door, self._pages, history, metrics, health)
         self.bus.every(0.5, self._report_users)
+        self.reload(self.mission)
 
     def turn(self) -> float:
         pages = self._pages
@@ -60,6 +61,7 @@ class WebNode(LoopPart):
 
     def reload(self, mission: Mission) -> None:
         """The overview and the seats follow the selector's roster."""
+        self._pages.logins.sign_in = mission.sign_in
 
     def close(self) -> None:
         self._pages.close()

@@ -18,6 +18,7 @@ from assist_data.output import make_private, new_folder, numbered_folder, writin
 from assist_selector.policies.registry import make_policy
 from assist_selector.prior import lessons_from
 from assist_server.accounts.access import Endpoint
+from assist_server.accounts.provider import client_secret
 from assist_server.accounts.users import invite
 from assist_sim.simulator import CAMERA_HZ_HEADLESS, CAMERA_HZ_PANELS, Gazebo, prepare_simulator
 from assist_sim.site import site_for
@@ -59,6 +60,8 @@ def check_mission(mission: Mission) -> None:
     refuse_unsafe(mission)
     refuse_agents_keys(mission)
     check_tasks(mission)
+    if mission.sign_in:
+        client_secret(mission.sign_in)
     make_policy(mission.policy, mission.policy_settings)
     if mission.start_from:
         try:

@@ -9,7 +9,7 @@ from assist_common.mission.enrolled import refuse_agents_keys
 from assist_common.mission.model import Mission
 from assist_common.settings import unparse
 
-_LIVE = ("rovers", "operators", "removed", "help", "record", "escalation")
+_LIVE = ("rovers", "operators", "removed", "help", "record", "escalation", "sites", "sign_in")
 _IN_THE_JOURNAL = ("seed", "policy", "policy_settings")
 _NEW_FOLDER = "change it back, or give a new state folder and name the old one in `start_from`"
 _MEMBERS = {"rovers": "robot", "operators": "operator"}

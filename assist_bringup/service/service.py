@@ -19,8 +19,16 @@ from assist_common.mission.model import Mission
 from assist_common.mission.safety import refuse_unsafe
 from assist_selector.policies.registry import without_revision
 from assist_server.accounts.access import DEFAULT_ADDRESS, Endpoint
+from assist_server.accounts.provider import client_secret
 from assist_server.accounts.users import read_users
 from assist_sim.simulator import CAMERA_HZ_PANELS, Gazebo, Simulator, prepare_simulator
+
+
+def _check_live(mission: Mission) -> None:
+    """Those of a mission's checks that concern what a reload can change."""
+    refuse_unsafe(mission)
+    if mission.sign_in:
+        client_secret(mission.sign_in)
 
 
 class Service:
@@ -96,7 +104,7 @@ class Service:
         if not self._reload_asked:
             return None
         self._reload_asked = False
-        new = self._read(refuse_unsafe)
+        new = self._read(_check_live)
         self._check_change(changes.check_reload, self.mission, new)
         if needs_ros(new) and not self.on_ros:
             raise InputError(

@@ -13,11 +13,12 @@ from dataclasses import dataclass
 from assist_server.accounts.access import Endpoint, network_of
 
 MAX_STRANGERS = 256
-LIFE_S = 10.0
+LIFE_S = 30.0  # A robot's TLS handshake takes several round trips, each of which may be seconds.
 MAX_BYTES, MIN_READ_BYTES = 16384, 512  # A shorter read counts as that much.
 TURN_S = 0.002
 ACCEPTS_A_TURN, BACKLOG = 16, 4096
 MAX_FAMILIAR, FAMILIAR_PLACES = 1000, 16
+_BUFFER_BYTES = 2**18  # More than the kernel holds for a socket that has read little.
 _FORWARDED = re.compile(rb"^x-forwarded-for:(.*)", re.I | re.M)
 
 
@@ -57,7 +58,6 @@ class Door(selectors.DefaultSelector):
 
     def open(self, protocol: Callable[[], asyncio.Protocol]) -> None:
         self._protocol = protocol
-        self.listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, MAX_BYTES)  # Bounds one read.
         self.listener.setblocking(False)
         self.listener.listen(BACKLOG)
         self.loop.add_reader(self.listener, self._accept)
@@ -154,7 +154,7 @@ class Door(selectors.DefaultSelector):
         if stranger.served:  # Its transport then finds nothing to read, and closes it.
             with suppress(OSError):
                 stranger.connection.shutdown(socket.SHUT_RDWR)
-                stranger.connection.recv(4 * MAX_BYTES)
+                stranger.connection.recv(_BUFFER_BYTES)
         else:
             self.loop.remove_reader(stranger.connection)
             stranger.connection.close()
