@@ -50,17 +50,20 @@ class Salvage:
 def read_whole(path: Path) -> WholeJournal:
     """The entries of the journal at `path`, filled in from its folder's bags if it lacks any."""
     if not (fault := fault_of(path)):
-        notes = [
-            f"The selector once had to rebuild this journal. {repair.report}"
-            for repair in journal.read_kind(path, Repair)
-        ]
-        return WholeJournal(journal.read_journal(path), notes)
+        return WholeJournal(journal.read_journal(path), repair_notes(path))
     found = salvage(path, fault)
     if not (found.entries or path.exists()):
         raise InputError(f"{path}: no such journal; give the folder of a run")
     earlier = [entry.report for entry in found.entries if isinstance(entry, Repair)]
     notes = [*earlier, f"{path}: {found.repair.report}"]
     return WholeJournal(found.entries, notes, found.incomplete)
+
+
+def repair_notes(path: Path) -> list[str]:
+    return [
+        f"The selector once had to rebuild this journal. {repair.report}"
+        for repair in journal.read_kind(path, Repair)
+    ]
 
 
 def fault_of(path: Path) -> str:
