@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>assist_bringup</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>
     When a robot fails, ask the right person for help, hand over control safely, and learn whom to
     ask next time.

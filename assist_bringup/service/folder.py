@@ -27,7 +27,12 @@ class Marker:
     domain: int | None = None  # The last private one, which is tried first.
 
 
-def claim_folder(path: Path) -> Marker:
+def check_service_folder(path: Path) -> None:
+    if not (path / MARKER).is_file():
+        raise InputError(f"{path}: is not a service's folder; give the --state of assist serve")
+
+
+def claim_folder(path: Path, cure: str = "stop that one, or choose another folder") -> Marker:
     """Hold the folder until this process ends, however it ends."""
     try:
         path.mkdir(parents=True, exist_ok=True)
@@ -45,9 +50,7 @@ def claim_folder(path: Path) -> Marker:
         if not token.stat().st_size:
             token.write_text(f"{secrets.token_urlsafe()}\n")
     except BlockingIOError:
-        raise InputError(
-            f"{path}: another service is using it; stop that one, or choose another folder"
-        ) from None
+        raise InputError(f"{path}: another service is using it; {cure}") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; choose another folder") from None
     _end_leftovers(path)
