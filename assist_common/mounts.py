@@ -20,6 +20,8 @@ class Mount:
     origin: complex = 0j
     x_axis: complex = 1 + 0j
     y_axis: complex = 1j
+    height_m: float = 0.0
+    orientation: tuple[float, ...] = (0.0, 0.0, 0.0, 1.0)  # x, y, z, w
 
 
 def mount_of(pose: Sequence[float]) -> Mount:
@@ -67,4 +69,5 @@ class Frames:
 
 def _from_above(shift: NDArray[np.float64], turn: Rotation) -> Mount:
     x_axis, y_axis, _ = turn.apply(np.eye(3))
-    return Mount(complex(*shift[:2]), complex(*x_axis[:2]), complex(*y_axis[:2]))
+    from_above = complex(*shift[:2]), complex(*x_axis[:2]), complex(*y_axis[:2])
+    return Mount(*from_above, float(shift[2]), tuple(turn.as_quat().tolist()))

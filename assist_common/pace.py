@@ -1,6 +1,8 @@
-"""How fast an operator may go, for the age of what they see. Routers enforce it."""
+"""How fast an operator may go, for the picture's age and the link's delay. Routers enforce it."""
 
 from assist_common.records import Safety
+
+PROMPT_S = 0.3
 
 
 def speed_share(picture_age_s: float, limits: Safety, *, creep: bool) -> float:
@@ -11,3 +13,13 @@ def speed_share(picture_age_s: float, limits: Safety, *, creep: bool) -> float:
     if picture_age_s <= slow_s:
         return 1.0
     return (stop_s - picture_age_s) / (stop_s - slow_s) if picture_age_s < stop_s else 0.0
+
+
+def delay_share(round_trip_s: float, speed_mps: float, blind_m: float) -> float:
+    """The share of `speed_mps` at which one round trip takes the robot no further than `blind_m`.
+
+    A link that is as quick as a person's reaction lowers no speed.
+    """
+    if round_trip_s <= PROMPT_S or not speed_mps:
+        return 1.0
+    return min(1.0, max(blind_m / speed_mps, PROMPT_S) / round_trip_s)

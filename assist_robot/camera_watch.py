@@ -15,6 +15,7 @@ BLACK = 4  # Of 255.
 class CameraWatch:
     def __init__(self) -> None:
         self.fault = ""
+        self.pixels: tuple[int, int] | None = None  # Its width and height.
         self._last: Frame | Packed | None = None
         self._late_s = 0.0
         self._taken_s = self._decoded_s = -math.inf
@@ -35,5 +36,6 @@ class CameraWatch:
             self._decoded_s = steady_s
             black = not picture.fault and np.asarray(picture.picture).max() <= BLACK
             self.fault = "The picture is black" if black else picture.fault
+            self.pixels = None if self.fault else picture.picture.size
         if not self.fault:
             self._taken_s = steady_s - self._late_s

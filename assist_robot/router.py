@@ -1,41 +1,31 @@
 """The control router: whose commands reach the rover, and when it must stop."""
 
 import math
+from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from assist_common.mission.model import Mission
-from assist_common.pace import speed_share
+from assist_common.pace import delay_share, speed_share
 from assist_common.records import AUTONOMY, Board, Command, ControlState, Safety, Ticket
-from assist_common.states import Mode, TicketState
+from assist_common.states import LEASE_STATES, Mode, TicketState
 from assist_robot.camera_watch import CameraWatch
+from assist_robot.drive import Drive, ToolMotion
 from assist_robot.life_signs import LifeSigns
+from assist_robot.path.keeper import PathKeeper
 from assist_robot.selector_link import SelectorLink
 
 STALE_S = 0.24  # With the node's tick, the stop goes out within 0.3 s.
-LATE_S = 2.0  # On the mission clock, beyond the sender's link delay.
+LATE_S = 2.0  # Beyond the usual round trip of the sender's link.
+STEER_S = 0.045  # Between the commands that follow a path.
+ROUND_TRIPS = 20  # The longest of so many commands sets the speed limit.
 SEQUENCE_RESTART_S = 1.0
 CLOCK_RESET_S = 1.0
 _FIRST_STEP_S = 0.05  # The time that a command from rest may accelerate for.
 
 
-@dataclass(frozen=True)
-class Drive:
-    speed_mps: float = 0.0
-    turn_rps: float = 0.0
-    side_mps: float = 0.0
-
-
-@dataclass(frozen=True)
-class ToolMotion:
-    x: float = 0.0
-    y: float = 0.0
-    turn: float = 0.0
-    trigger: bool = False
-
-
 class Router:
-    """Passes the lease holder's commands, else autonomy's. Never repeats a command.
+    """Passes the lease holder's commands or follows their path, else autonomy's. Never repeats one.
 
     Every change of control, and stale input, sends an explicit zero to both outputs. Call `tick`
     often, and after each change of `link`.
@@ -51,6 +41,7 @@ class Router:
         self.rover = settings = mission.rover(rover)
         self.life = LifeSigns()
         self.camera = CameraWatch()
+        self.paths = PathKeeper(settings)
         self.looped = False  # Its own output comes back as autonomy's, so none of that may pass.
         self.follow(mission)
         self._limits = Safety(
@@ -59,6 +50,8 @@ class Router:
             picture_slow_s=settings.picture_slow_s,
             picture_stop_s=settings.picture_stop_s,
             creep_share=min(settings.creep_speed_mps / settings.operator_limits[0], 1.0),
+            blind_m=settings.blind_m,
+            path_max_m=settings.path_max_m,
         )
         self._link = link
         self._send = send
@@ -71,11 +64,13 @@ class Router:
         self._passed_s = -math.inf
         self._expires_s = math.inf
         self._stale = False
+        self._lease: Ticket | None = None
+        self._round_trips_s: deque[float] = deque(maxlen=ROUND_TRIPS)
         self._drive, self._tool = Drive(), ToolMotion()
 
     def follow(self, mission: Mission) -> None:
         """Take up the mission's operators."""
-        self._delays_s = {operator.id: operator.link_delay_s for operator in mission.operators}
+        self._operators = {operator.id for operator in mission.operators}
         simulated = {operator.id for operator in mission.operators if operator.simulated}
         self._sightless = set() if self.rover.external else simulated
 
@@ -102,8 +97,8 @@ class Router:
 
     @property
     def active(self) -> bool:
-        """Whether a command is in force, which must be ended on time."""
-        return self._expires_s < math.inf
+        """Whether a command is in force, which must be ended on time, or a path runs."""
+        return self._expires_s < math.inf or self.paths.run is not None
 
     def state(self) -> ControlState:
         mode, operator, lease_id = self._authority
@@ -126,6 +121,9 @@ class Router:
             cut_off=link.cut_off,
             picture_age_s=self.camera.age_s(steady_s) if self.needs_picture else 0.0,
             picture_fault=self.camera.fault if self.needs_picture else "",
+            clock_s=steady_s,
+            round_trip_s=self._round_trip_s,
+            path_token=self.paths.token,
         )
 
     def hear_command(
@@ -143,11 +141,11 @@ class Router:
             self.life.note_life(steady_s)
             if mode != Mode.AUTONOMY:
                 return ""
-        elif command.sender not in self._delays_s:
+        elif command.sender not in self._operators and not self.rover.remote:
             return f"command from {command.sender!r:.70}, who is not in the mission"
         elif (mode, operator, lease_id) != (Mode.OPERATOR, command.sender, command.lease_id):
             return ""
-        if problem := self._fault(command, now_s):
+        if problem := self._fault(command, now_s, steady_s):
             return f"command from {operator or AUTONOMY} {problem}"
         restarted = command.sequence < self._sequence and (
             steady_s - self._sequence_s >= SEQUENCE_RESTART_S
@@ -155,6 +153,8 @@ class Router:
         if 0 < command.sequence <= self._sequence and not restarted:
             return ""
         self._sequence, self._sequence_s = command.sequence, steady_s
+        if command.echo_s and not from_autonomy:
+            self._round_trips_s.append(steady_s - command.echo_s)
         self._pass(command, steady_s)
         return ""
 
@@ -164,6 +164,8 @@ class Router:
         if wanted.side_mps and not rover.max_side_mps:
             self.life.note_life(steady_s)
             return f"autonomy moves {rover.id} sideways; give it a max_side_mps"
+        if self.paths.run:
+            self.paths.run.hear_twist(wanted, steady_s)
         drive, turn = wanted.speed_mps / rover.max_speed_mps, wanted.turn_rps / rover.max_turn_rps
         side = wanted.side_mps / (rover.max_side_mps or 1.0)
         scale = max(1.0, abs(drive), abs(turn), abs(side))
@@ -183,10 +185,12 @@ class Router:
             self._void_lease = self._authority[2] or self._void_lease
             self.stop()
         self._now_s = now_s
-        self._review()
+        self._review(steady_s)
         if steady_s >= self._expires_s:
             self._stale = True
             self.stop()
+        if self.paths.run and steady_s - self._passed_s >= STEER_S:
+            self._steer(steady_s)
 
     def stop(self) -> None:
         self._expires_s = math.inf
@@ -194,14 +198,19 @@ class Router:
         self._send(self._drive)
         self._send(self._tool)
 
-    def _fault(self, command: Command, now_s: float) -> str:
+    @property
+    def _round_trip_s(self) -> float:
+        """As the selector has measured the links, or as this router has timed the commands."""
+        return max([self._lease.round_trip_s, *self._round_trips_s]) if self._lease else 0.0
+
+    def _fault(self, command: Command, now_s: float, steady_s: float) -> str:
         axes = (command.drive, command.turn, command.tool_x, command.tool_y, command.tool_turn)
-        if not all(map(math.isfinite, (*axes, command.side, command.input_age_s))) or math.isnan(
-            command.picture_age_s
-        ):
+        numbers = (*axes, command.side, command.input_age_s, command.echo_s)
+        if not all(map(math.isfinite, numbers)) or math.isnan(command.picture_age_s):
             return "holds a number that is not finite"
-        late_s = now_s - command.stamp_s - self._delays_s.get(command.sender, 0.0)
-        if command.stamp_s and late_s > LATE_S:
+        by_stamp_s = now_s - command.stamp_s if command.stamp_s else 0.0
+        age_s = steady_s - command.echo_s if command.echo_s else by_stamp_s
+        if (late_s := age_s - (self._lease.round_trip_s if self._lease else 0.0)) > LATE_S:
             return f"came {late_s:.1f} s late; check the network and the clocks"
         return ""
 
@@ -211,6 +220,7 @@ class Router:
             self.stop()
             return
         share, tool_share = self._shares(command, steady_s)
+        share *= delay_share(self._round_trip_s, self.rover.operator_limits[0], self.rover.blind_m)
         axes = command.drive, command.turn, command.side
         ahead, turn, side = (_clamp(axis) * share for axis in axes)
         drive = self._limited(ahead, turn, side, steady_s)
@@ -220,13 +230,22 @@ class Router:
             _clamp(command.tool_turn) * tool_share,
             command.trigger and tool_share > 0,
         )
+        self._output(drive, tool, steady_s, max(command.input_age_s, 0))
+
+    def _steer(self, steady_s: float) -> None:
+        wanted = self.paths.step(self._drive, steady_s)
+        self._stale = False
+        self._output(self._ramped(wanted, steady_s), ToolMotion(), steady_s, 0.0)
+        self._review(steady_s)
+
+    def _output(self, drive: Drive, tool: ToolMotion, steady_s: float, age_s: float) -> None:
         if drive != Drive() or self._drive != Drive():
             self._send(drive)
         if tool != ToolMotion() or self._tool != ToolMotion():
             self._send(tool)
         self._drive, self._tool, self._passed_s = drive, tool, steady_s
         moving = (drive, tool) != (Drive(), ToolMotion())
-        self._expires_s = steady_s + STALE_S - max(command.input_age_s, 0) if moving else math.inf
+        self._expires_s = steady_s + STALE_S - age_s if moving else math.inf
 
     def _shares(self, command: Command, steady_s: float) -> tuple[float, float]:
         """Of full speed, for the base and the tool. A Mars rover's tool has a view of its own."""
@@ -237,48 +256,77 @@ class Router:
         return share, share if self.rover.external else 1.0
 
     def _limited(self, drive: float, turn: float, side: float, steady_s: float) -> Drive:
-        rover, last = self.rover, self._drive
+        rover = self.rover
         if self._authority[0] == Mode.AUTONOMY:
             return Drive(
                 drive * rover.max_speed_mps, turn * rover.max_turn_rps, side * rover.max_side_mps
             )
         speed_mps, side_mps, turn_rps = rover.operator_limits
+        return self._ramped(Drive(drive * speed_mps, turn * turn_rps, side * side_mps), steady_s)
+
+    def _ramped(self, wanted: Drive, steady_s: float) -> Drive:
+        rover, last = self.rover, self._drive
         step_s = min(steady_s - self._passed_s, STALE_S if self.moving else _FIRST_STEP_S)
         linear, angular = rover.operator_acceleration_mps2, rover.operator_turn_acceleration_rps2
         return Drive(
-            _ramp(last.speed_mps, drive * speed_mps, linear, step_s),
-            _ramp(last.turn_rps, turn * turn_rps, angular, step_s),
-            _ramp(last.side_mps, side * side_mps, linear, step_s),
+            _ramp(last.speed_mps, wanted.speed_mps, linear, step_s),
+            _ramp(last.turn_rps, wanted.turn_rps, angular, step_s),
+            _ramp(last.side_mps, wanted.side_mps, linear, step_s),
         )
 
-    def _review(self) -> None:
+    def _review(self, steady_s: float) -> None:
         if (board := self._link.board) is not self._board:
             tickets = board.tickets if board else ()
             self._board = board
             self._tickets = [each for each in tickets if each.request.rover == self.rover.id]
+        self._lease = None if self._link.cut_off else next(filter(self._holds, self._tickets), None)
+        self._review_path(steady_s)
         authority = self._rightful()
         self.life.note_halt(authority[0] == Mode.HALTED, self._now_s)
         if authority != self._authority:
             self._authority = authority
             self._sequence, self._stale = 0, False
+            self._round_trips_s.clear()
             self.stop()
+
+    def _review_path(self, steady_s: float) -> None:
+        ticket = next((each for each in self._tickets if each.state == TicketState.FOLLOWING), None)
+        held, share, before = "", 1.0, self.paths.run
+        if self._halted:
+            held = "it was stopped"
+        elif (
+            self._link.cut_off or not self._link.knows_stops or (ticket and not self._holds(ticket))
+        ):
+            held = "it lost touch with the selector"
+        if ticket and self.needs_picture:
+            ages_s = self.camera.age_s(steady_s), ticket.path.picture_age_s
+            share = min(speed_share(age_s, self._limits, creep=False) for age_s in ages_s)
+        self.paths.review(ticket, held, max(share, self._limits.creep_share), steady_s)
+        if before and self.paths.run is not before:
+            self.stop()
+
+    @property
+    def _halted(self) -> bool:
+        board, name = self._link.board, self.rover.id
+        return bool(self._link.book.holding(name) or (board and name in board.halted))
 
     def _rightful(self) -> tuple[Mode, str, int]:
         """The mode, and the holder and id of the lease."""
-        board, link = self._board, self._link
-        lease = None if link.cut_off else next(filter(self._holds, self._tickets), None)
+        board, link, lease = self._board, self._link, self._lease
         holder = (lease.operator, lease.lease_id) if lease else ("", 0)
-        if link.book.holding(self.rover.id) or (board and self.rover.id in board.halted):
+        if self._halted:
             return (Mode.HALTED, *holder)
         in_doubt = not link.knows_stops or (link.cut_off and self.rover.on_lost_link == "rest")
         if board is None or in_doubt or ((self._tickets or self.looped) and not lease):
             return (Mode.WAITING, *holder)
-        if lease:
+        if lease and lease.state == TicketState.LEASED:
             return (Mode.OPERATOR, *holder)
+        if lease:
+            return (Mode.PATH if self.paths.run else Mode.WAITING, *holder)
         return (Mode.PAUSED if board.paused else Mode.AUTONOMY, *holder)
 
     def _holds(self, ticket: Ticket) -> bool:
-        return ticket.state == TicketState.LEASED and ticket.lease_id != self._void_lease
+        return ticket.state in LEASE_STATES and ticket.lease_id != self._void_lease
 
 
 def _clamp(value: float) -> float:

@@ -46,6 +46,7 @@ class RouterNode(Part):
         self._told: object = None
         self._unsaved = ""
         self._disk = ThreadPoolExecutor(1)  # A slow disk must not hold up a rover's stop.
+        self._report = self.bus.publisher(topics.PATHS)
         self._driving = self.bus.every(DRIVING_TICK_S, self._tick_driving)
         self.bus.subscribe(topics.BOARD, partial(self._hear, link.hear_board))
         self.bus.subscribe(topics.STOPS, partial(self._hear, link.hear_stops))
@@ -70,7 +71,9 @@ class RouterNode(Part):
             self._ports.pop(name).close()
         for name in wanted:
             if name not in self._ports:
-                self._ports[name] = RouterPort(self, mission, name, self._link, self._driving)
+                self._ports[name] = RouterPort(
+                    self, mission, name, self._link, self._driving, self._report
+                )
             self._ports[name].router.follow(mission)
         self._unsurveyed.clear()
 

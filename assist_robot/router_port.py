@@ -1,5 +1,6 @@
 """One rover's router on its topics."""
 
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
 
@@ -11,10 +12,13 @@ from assist_common.frame import Frame
 from assist_common.mission.model import Mission
 from assist_common.packed import Packed
 from assist_common.pose import Pose
-from assist_common.records import Command, ControlState, ToolCommand
+from assist_common.records import Command, ControlState, PathReport, ToolCommand
 from assist_common.standard import ERROR, OK, Velocity
 from assist_robot.bus_graph import TWISTS, BusGraph
-from assist_robot.router import Drive, Router, ToolMotion
+from assist_robot.drive import Drive, ToolMotion
+from assist_robot.path.port import PathPort
+from assist_robot.path.shape import ShapeReader
+from assist_robot.router import Router
 from assist_robot.selector_link import SelectorLink
 from assist_robot.wiring import wiring_of
 
@@ -22,7 +26,7 @@ ODOMETRY_S, PICTURE_S = 0.5, 0.1  # It samples these, which would otherwise be a
 
 
 class RouterPort:
-    """`timer` is started whenever a command is passed on, to end it on time."""
+    """`timer` is started whenever a command is passed on or a path runs, to end it on time."""
 
     def __init__(
         self,
@@ -31,6 +35,7 @@ class RouterPort:
         name: str,
         link: SelectorLink,
         timer: Timer,
+        report: Callable[[PathReport], None],
     ) -> None:
         self.router = Router(mission, name, link, self._send)
         self._node, self._timer = node, timer
@@ -48,12 +53,15 @@ class RouterPort:
         self._send_tool = publisher(topics.TOOL_COMMAND.of(name))
         self._send_state = publisher(topics.CONTROL.of(name))
         self._send_safety = publisher(topics.SAFETY.of(name))
+        self._paths = PathPort(bus, rover, self.router.paths, report)
+        self._shape = ShapeReader(bus, rover, publisher(topics.SHAPE.of(name)))
         subscribe(topics.OPERATOR_COMMAND.of(name), partial(self._command, False))
         subscribe(topics.AUTONOMY_COMMAND.of(name), partial(self._command, True))
         subscribe(robot_topics.odom(rover), self._odometry, ODOMETRY_S)
         self.router.stop()
 
     def close(self) -> None:
+        self._paths.close()
         self._bus.close()
         self._autonomy.close()
         self._leave_camera()
@@ -63,6 +71,8 @@ class RouterPort:
     def publish_change(self) -> None:
         if self.router.state() != self._state:
             self._publish_state()
+        self._paths.publish_change()
+        self._keep_time()
 
     def watch_camera(self) -> None:
         """Only while it is needed: a camera is costly to hear."""
@@ -71,6 +81,7 @@ class RouterPort:
         elif self._camera is None:
             source = camera_source(robot_topics.cameras(self._rover)[0])
             self._camera = Reader(self._bus, source, self._picture, PICTURE_S)
+            self._shape.open()
 
     def hold_still(self) -> None:
         """A twist_mux lets a lower input through as soon as ours has been silent for a while."""
@@ -86,6 +97,7 @@ class RouterPort:
     def repeat(self) -> None:
         """A rover at rest keeps hearing zero, in case it joined late or missed the stop."""
         self._publish_state()
+        self._paths.repeat()
         if not self.router.moving:
             self._send(Drive())
 
@@ -94,6 +106,7 @@ class RouterPort:
         bus, rover = self._bus, self._rover
         wiring = wiring_of(rover, BusGraph(bus), bus.resolve)
         self._miswired = [f"{rover.id}: {fault}" for fault in wiring.faults()]
+        self._paths.survey()
         self.router.looped = bool(wiring.loop)
         self._diagnose(
             "cmd_vel", self._deaf_listener(wiring.cmd_vel) or self._mixed(wiring.autonomy)
@@ -147,16 +160,22 @@ class RouterPort:
     def _passed(self, problem: str) -> None:
         if problem:
             self._node.complain("commands", f"refused for {self._rover.id}: {problem}")
+        self._keep_time()
+
+    def _keep_time(self) -> None:
         if self.router.active and self._timer.is_canceled():
             self._timer.reset()
 
     def _picture(self, picture: Frame | Packed) -> None:
         robot_time_s = self.router.robot_time_s(self._bus.now_s())
         self.router.camera.hear(picture, robot_time_s, self._bus.steady_s())
+        if pixels := self.router.camera.pixels:
+            self._shape.hear_size(pixels)
 
     def _leave_camera(self) -> None:
         if self._camera:
             self._camera.close()
+            self._shape.close()
             self._camera = None
 
     def _odometry(self, pose: Pose) -> None:

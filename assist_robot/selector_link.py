@@ -2,6 +2,7 @@
 
 import math
 import uuid
+from collections import deque
 from collections.abc import Container
 
 from assist_common.records import Board, Stop, Stops
@@ -9,7 +10,8 @@ from assist_common.stops.book import StopBook
 
 START_S = 1.0  # Time for a panel that repeats a stop to find this process.
 STALL_S = 0.5  # After a longer gap, commands that waited might be read before a stop that did.
-CUT_OFF_S = 3.0
+CUT_OFF_S, MOST_CUT_OFF_S = 3.0, 10.0
+ROUND_TRIPS = 5
 
 
 class SelectorLink:
@@ -28,15 +30,19 @@ class SelectorLink:
         self._serials = {Board: 0, Stops: 0}
         self._started_s = self._steady_s = steady_s
         self._board_s = -math.inf
+        self._asked_s = steady_s
+        self._round_trips_s = deque([0.0], maxlen=ROUND_TRIPS)
 
     @property
     def cut_off(self) -> bool:
-        return self._steady_s - self._board_s > CUT_OFF_S
+        """A slow link may be silent for one of its round trips, as a lost packet takes as long."""
+        patience_s = min(max(CUT_OFF_S, min(self._round_trips_s)), MOST_CUT_OFF_S)
+        return self._steady_s - self._board_s > patience_s
 
     def tick(self, steady_s: float) -> None:
         """Call this before each `hear_` method."""
         if steady_s - self._steady_s > STALL_S:
-            self.nonce, self.knows_stops = uuid.uuid4().hex, False
+            self.nonce, self.knows_stops, self._asked_s = uuid.uuid4().hex, False, steady_s
         self._steady_s = steady_s
 
     def hear_stop(self, stop: Stop, rovers: Container[str], now_s: float) -> None:
@@ -46,6 +52,8 @@ class SelectorLink:
     def hear_stops(self, stops: Stops) -> None:
         if self.nonce in stops.answered and self._steady_s - self._started_s >= START_S:
             self.nonce, self.selector_id = uuid.uuid4().hex, stops.selector_id
+            self._round_trips_s.append(self._steady_s - self._asked_s)
+            self._asked_s = self._steady_s
             self._serials = dict.fromkeys(self._serials, stops.serial - 1)
             self.knows_stops, self.board = True, self.board if self.knows_stops else None
         if self._is_live(stops):

@@ -16,7 +16,14 @@ from assist_common.records import (
     ToolState,
     Verdict,
 )
-from assist_common.states import Ending, Mode, SubtaskStatus, TicketState, VerdictStatus
+from assist_common.states import (
+    LEASE_STATES,
+    Ending,
+    Mode,
+    SubtaskStatus,
+    TicketState,
+    VerdictStatus,
+)
 from assist_common.subtasks import concerns, current_subtask
 from assist_tasks.base import Detector, Result, Step
 from assist_tasks.registry import task_for
@@ -156,10 +163,7 @@ class Monitor:
     def _oversee(self, help: Help, subtask: Subtask, request: HelpRequest) -> None:
         if not self._status:
             self._give(subtask, VerdictStatus.FAILED, request.reason)
-        if help.ticket is not None and help.ticket.state in (
-            TicketState.LEASED,
-            TicketState.SCORING,
-        ):
+        if help.ticket is not None and help.ticket.state in (*LEASE_STATES, TicketState.SCORING):
             if self._result(self._scene(help.ticket.lease_id)).over:
                 help.finish()
         elif help.ticket is not None and self._arrived():

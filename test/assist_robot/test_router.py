@@ -1,84 +1,18 @@
-import itertools
 import math
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assist_common.frame import Frame
 from assist_common.packed import Packed
 from assist_common.pose import Pose
-from assist_common.records import Board, Command, HelpRequest, Stop, Stops, Ticket
+from assist_common.records import Stop, Stops
 from assist_common.stops.book import StopBook
-from assist_robot.router import Drive, Router, ToolMotion
-from assist_robot.selector_link import START_S, SelectorLink
+from assist_robot.drive import Drive, ToolMotion
+from assist_robot.selector_link import SelectorLink
+from support.router_rig import GREY, MISSION, STOP, WITH_CAMERA, Rig, board, robot
 from support.selector_bench import make_mission
-
-
-def robot(**keys):
-    operators = ["a", {"id": "far", "link_delay_s": 5}, {"id": "sim", "simulated": {}}]
-    return make_mission(operators, [{"id": "r1", "cameras": [], **keys}])
-
-
-MISSION, WITH_CAMERA = robot(), robot(cameras=[{"topic": "eye"}])
-GREY = Frame(0.0, 2, 2, 2, "mono8", b"\x80" * 4)
-STOP = [Drive(), ToolMotion()]
-
-
-def board(state=None, operator="a", lease_id=1, **fields):
-    request = HelpRequest(id="q", rover="r1")
-    ticket = Ticket(request=request, state=state, operator=operator, lease_id=lease_id)
-    return Board(tickets=(ticket,) if state else (), **fields)
-
-
-class Rig:
-    def __init__(self, first=None, *, mission=MISSION, answered=True):
-        self.sent, self.steady_s, self.now_s = [], 0.0, 50.0
-        self.link, self.serials = SelectorLink(StopBook(), 0.0), itertools.count(1)
-        self.router = Router(mission, "r1", self.link, self.sent.append)
-        self.wait(START_S)
-        if answered:
-            self.answer()
-        if first:
-            self.hear(first)
-
-    def result(self):
-        sent, self.sent[:] = list(self.sent), []
-        return sent
-
-    def answer(self, *stops):
-        return self.hear(Stops(stops=stops, answered=(self.link.nonce,)))
-
-    def see(self, picture=GREY):
-        self.router.camera.hear(picture, self.now_s, self.steady_s)
-
-    def hear(self, news):
-        """What has no serial number comes from the live selector."""
-        if isinstance(news, Stop):
-            self.link.hear_stop(news, ["r1"], self.now_s)
-        else:
-            if not news.serial:
-                news = replace(news, selector_id="live", serial=next(self.serials))
-            getattr(self.link, f"hear_{type(news).__name__.lower()}")(news)
-        return self.wait(0)
-
-    def command(self, sender="a", **fields):
-        self.problem = self.router.hear_command(
-            Command(**{"sender": sender, "lease_id": 1, "drive": 1.0, **fields}),
-            from_autonomy=sender == "autonomy",
-            now_s=self.now_s,
-            steady_s=self.steady_s,
-        )
-        return self.result()
-
-    def wait(self, seconds):
-        end_s = self.steady_s + seconds
-        for steady_s in (*np.arange(self.steady_s, end_s, 0.4).tolist(), end_s):
-            self.router.tick(self.now_s, steady_s)
-        self.steady_s = end_s
-        return self.result()
 
 
 @pytest.fixture
@@ -146,10 +80,10 @@ def test_duplicates_do_not_keep_it_moving_but_a_restarted_sender_is_heard(rig):
 
 
 def test_lateness_allows_for_the_link_delay():
-    rig = Rig(board("leased", "far"))
+    rig = Rig(board("leased", "far", round_trip_s=5))
     assert rig.command("far", stamp_s=rig.now_s - 8) == []
     assert "late" in rig.problem
-    assert rig.command("far", stamp_s=rig.now_s - 5) == [Drive(0.8, 0)]
+    assert rig.command("far", stamp_s=rig.now_s - 5) == [Drive(0.1, 0)]
     assert rig.wait(0.25) == STOP
 
 
