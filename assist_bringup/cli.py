@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from assist_common import __version__
 from assist_common.errors import AssistError
 
 COMMANDS = {
@@ -14,11 +15,13 @@ COMMANDS = {
     "serve": "run a mission as a service, which carries on after any stop",
     "stop": "stop one robot or all, as the supervisor",
     "release": "lift a robot's stop, or STOP ALL",
-    "user": "add, list or remove those who may sign in with a browser",
+    "backup": "copy a service's folder into one file, while it runs",
+    "restore": "make a service's folder from a backup",
+    "user": "add, list, change or remove those who may sign in with a browser",
     "check": "check a mission or study file, and start nothing",
     "console": "join a running mission as an operator or the supervisor",
     "study": "run a study with one subject, or with one team",
-    "erase": "delete all that a study holds of one subject",
+    "erase": "erase one person from a service, or one subject from a study",
     "evaluate": "compare policies on a table",
     "synthesize": "make a table of simulated operators",
     "report": "write the report of a run, or of a service while it runs",
@@ -44,6 +47,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="assist", description="When a robot fails, ask the right person for help."
     )
+    parser.add_argument("--version", action="version", version=f"assist {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     try:
         for name, summary in COMMANDS.items():

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>assist_msgs</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Messages for asking a person to help a robot and handing over control.</description>
   <maintainer email="maintainers@assist.example">The assist maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -1,18 +1,19 @@
 """The selector's record of a run, in SQLite. docs/journal.md describes the format.
 
-Entries are only ever appended, but for the erasing of old physiology. `user_version` is the
-format's version.
+Entries are only ever appended, but for the erasing of what is old or a leaver's. `user_version` is
+the format's version.
 """
 
+import json
 import math
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from assist_common.errors import AssistError, InputError
 from assist_common.records import HelpRequest, Outcome, RunInfo
@@ -211,11 +212,24 @@ class Journal:
             for number, entry in entries.items():
                 query = "SELECT length(body) FROM entries WHERE number = ?"
                 (length,) = self._database.execute(query, (number,)).fetchone()
-                body = encode(entry).ljust(length - 4)  # A checksum may take more bytes.
-                query = "UPDATE entries SET body = ?, crc = ? WHERE number = ?"
-                self._database.execute(query, (body, checksum(body), number))
+                self._replace(number, encode(entry).ljust(length - 4))  # The CRC may be longer.
                 self._database.execute("DELETE FROM readings WHERE number = ?", (number,))
                 self._date(number, entry)
+
+    def edit(self, concerned: Callable[[bytes], bool], change: Callable[[Any], Any]) -> None:
+        """Change the JSON of every entry that is concerned, and leave no trace of what it was."""
+        with self._writing():
+            self._database.create_function("concerned", 1, concerned)
+            query = "SELECT number FROM entries WHERE concerned(CAST(body AS BLOB))"
+            with self._database:
+                for (number,) in self._database.execute(query).fetchall():
+                    _, _, old, _ = self._database.execute(
+                        f"{_ROW} WHERE number = ?", (number,)
+                    ).fetchone()
+                    self._replace(
+                        number, json.dumps(change(json.loads(old)), separators=(",", ":"))
+                    )
+            self._database.execute("VACUUM")
 
     def oldest_reading_s(self) -> float:
         with _reading(self.path):
@@ -277,6 +291,10 @@ class Journal:
 
     def close(self) -> None:
         self._database.close()
+
+    def _replace(self, number: int, body: str) -> None:
+        query = "UPDATE entries SET body = ?, crc = ? WHERE number = ?"
+        self._database.execute(query, (body, checksum(body), number))
 
     def _date(self, number: int | None, entry: Entry, undated_s: float = 0.0) -> None:
         if (time_s := sensed_s(entry)) is not None:

@@ -67,7 +67,8 @@ def test_groups_give_the_role_and_the_sites_at_each_sign_in(site, provider):
     assert (you["name"], you["role"], you["sites"]) == ("test_one", "operator", ["north", "south"])
 
     provider.put_user("a1", "renamed", ["leads"])
-    assert sign_in(second := Browser(site), provider, "a1") == "/"
+    second = Browser(site)
+    assert sign_in(second, provider, "a1") == "/"
     you = second.json("/api/login")["you"]
     assert (you["name"], you["role"], you["sites"]) == ("test_one", "supervisor", [])
     assert site.json("/api/login")["you"] is None
@@ -95,7 +96,8 @@ def test_a_provider_user_has_no_password(site, provider):
 def test_an_answer_serves_once_and_only_the_browser_that_asked(site, provider):
     provider.put_user("a4", "four", ["leads"])
     answer = provider.sign_in("a4", follow(site, "/oidc/start"))
-    assert follow(other := Browser(site), answer) == "/#again"
+    other = Browser(site)
+    assert follow(other, answer) == "/#again"
     state = URL(follow(other, "/oidc/start")).query["state"]
     assert follow(other, str(URL(answer).update_query(state=state))) == "/#refused"
     assert other.json("/api/login")["you"] is None
