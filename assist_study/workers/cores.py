@@ -1,4 +1,7 @@
-"""Jobs in forked processes, which are replaced when one is killed and never outlive the command."""
+"""Jobs in forked processes, which are replaced when one is killed and never outlive the command.
+
+joblib's workers take seconds to start, and go on working after the command is killed.
+"""
 
 import multiprocessing
 import os
