@@ -155,7 +155,8 @@ class Hub:
                 thread.timer.wait(now_s - before_s, liveness.main_thread_activity(thread.native_id))
                 if thread.timer.hung:
                     return f"{name} hung, with no sign of life for {self.hang_limit_s:g} s"
-        self._pulse.beat()
+        if not ((web := self._threads.get("web")) and web.heard_s == -math.inf):  # It listens.
+            self._pulse.beat()
         self._pulse.sound(self._alarms.due(now_s))
         return ""
 

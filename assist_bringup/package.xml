@@ -16,9 +16,6 @@
   <exec_depend>assist_msgs</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
-  <exec_depend condition="$ROS_DISTRO == humble">gazebo_msgs</exec_depend>
-  <exec_depend condition="$ROS_DISTRO == humble">gazebo_plugins</exec_depend>
-  <exec_depend condition="$ROS_DISTRO == humble">gazebo_ros</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
@@ -26,13 +23,9 @@
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2launch</exec_depend>
-  <exec_depend condition="$ROS_DISTRO != humble">ros2run</exec_depend>
-  <exec_depend condition="$ROS_DISTRO != humble">ros_gz_bridge</exec_depend>
-  <exec_depend condition="$ROS_DISTRO != humble">ros_gz_sim</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>rqt_gui</exec_depend>
   <exec_depend>rqt_gui_py</exec_depend>
-  <exec_depend>rviz2</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
@@ -50,7 +43,6 @@
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
-  <exec_depend condition="$ROS_DISTRO == humble">xvfb</exec_depend>
 
   <test_depend>ament_cmake_pytest</test_depend>
   <test_depend>python3-hypothesis</test_depend>

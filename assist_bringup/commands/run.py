@@ -5,7 +5,7 @@ from pathlib import Path
 
 from assist_bringup.commands import options
 from assist_bringup.processes import plan, running
-from assist_bringup.processes.process_list import Parameters, check_parts, only
+from assist_bringup.processes.process_list import Parameters, check_parts, once_listening, only
 from assist_bringup.runtime.display import has_display
 from assist_common.errors import InputError
 from assist_common.terminal import say
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
     )
     processes = only(everything, args.only)
     if web:
-        say(plan.invitation(out, url, seat))
+        processes = once_listening(processes, plan.invitation(out, url, seat))
     status = running.run_processes(
         processes, out, runtime, domain=args.domain, network=args.network, hang_limit_s=hang_limit_s
     )

@@ -12,10 +12,10 @@ from assist_bringup.launching.dds import dds_environment
 from assist_bringup.launching.runner import LaunchRunner
 from assist_bringup.launching.rviz import check_rviz, rviz_processes
 from assist_bringup.processes import plan
-from assist_bringup.processes.process_list import Life, Stage, window
+from assist_bringup.processes.process_list import Life, Stage, once_listening, window
 from assist_bringup.runtime.display import has_display, start_xvfb
 from assist_common.errors import AssistError
-from assist_common.terminal import printable, say
+from assist_common.terminal import printable
 from assist_sim.classic import check_port, classic_environment
 from assist_sim.ros_gz import check_installed
 from assist_sim.simulator import Gazebo
@@ -68,8 +68,8 @@ def mission_actions(context: Any) -> list[Any]:
         processes.append(window({}, name="supervisor", life=Life.OPTIONAL))
     if given.rviz:
         processes += rviz_processes(mission, out, namespace, processes)
-    if web:  # Not by launch's logger, whose files others can read.
-        say(plan.invitation(out, url, seat))
+    if web:
+        processes = once_listening(processes, plan.invitation(out, url, seat))
     lines = [*notices, f"running into {out} ({given.reach})"]
     return [
         *(LogInfo(msg=printable(line)) for line in lines),

@@ -17,6 +17,7 @@ from assist_bringup.processes.route import Route
 from assist_bringup.processes.tree import ProcessTree
 from assist_common.errors import AssistError
 from assist_common.pulse import FRESH_S, RELOAD_STATUS, Report, Sign
+from assist_common.terminal import say
 
 Reload = Callable[[], Sequence[Process] | None]
 STEP_S = 0.05
@@ -67,6 +68,7 @@ class Overseer:
         self._alarms = alarms.Alarms()
         self._starts_s = dict.fromkeys(self._wanted, 0.0)
         self._heard_s: dict[str, float] = {}
+        self._greeted: set[str] = set()
         self._looked_s = time.monotonic()
         if out:
             with suppress(OSError):
@@ -157,6 +159,8 @@ class Overseer:
         heard = [(child, child.signs()) for child in self.children.values()]
         alive = [child for child, signs in heard if Sign.ALIVE in signs]
         witnesses = [child for child, signs in heard if Sign.SIMULATOR_ALIVE in signs]
+        for child in alive:
+            self._greet(child.process)
         for witness in witnesses:
             witness.has_seen_simulator = True
         for child, signs in heard:
@@ -176,6 +180,14 @@ class Overseer:
         down = tuple(self._down(now_s)[:10])
         for child in sorted(alive, key=lambda child: -child.process.stage):
             child.answer(Report(now_s, down, self._alarms.due(now_s)))
+
+    def _greet(self, process: Process) -> None:
+        """On the terminal alone: others can read a launch's log."""
+        if process.name not in self._greeted:
+            self._greeted.add(process.name)
+            for line in process.greeting:
+                with suppress(OSError):
+                    say(line)
 
     def _wait_for_program(
         self, child: Child, passed_s: float, now_s: float, alive: Sequence[Child]

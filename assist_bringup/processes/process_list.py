@@ -47,6 +47,7 @@ class Process:
     environment: Mapping[str, str] = field(default_factory=dict)
     life: Life = Life.RESTARTED
     stage: Stage = Stage.COMMANDERS
+    greeting: tuple[str, ...] = field(default=(), repr=False)  # Said once it is up; may be secret.
 
     @property
     def ros_name(self) -> str:
@@ -119,7 +120,9 @@ def in_one_hub(processes: Sequence[Process], more: Parameters) -> Process:
     """The process that runs all these nodes, with no ROS."""
     settings = {key: value for each in processes for key, value in each.parameters.items()}
     settings |= {**more, "parts": ",".join(process.node for process in processes)}
-    return Process(name="hub", part="hub", node="hub", parameters=settings, life=Life.DECISIVE)
+    greeting = tuple(line for process in processes for line in process.greeting)
+    hub = _node("hub", "hub", life=Life.DECISIVE)
+    return replace(hub, parameters=settings, greeting=greeting)
 
 
 def _is_on_ros(rover: Rover) -> bool:
@@ -141,6 +144,11 @@ def _with_shared(
 
 def window(parameters: Parameters, *, name: str = "console", life: Life = Life.WINDOW) -> Process:
     return Process(name=name, part="console", node="console", parameters=parameters, life=life)
+
+
+def once_listening(processes: Sequence[Process], *lines: str) -> list[Process]:
+    """The same, but the lines are said once the web server answers."""
+    return [replace(p, greeting=lines) if p.node == "web" else p for p in processes]
 
 
 def check_parts(mission: Mission, wanted: Sequence[str]) -> None:

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from assist_bringup.processes.domain import domain_environment, private_domain
 from assist_bringup.processes.liveness import HANG_LIMIT_S
-from assist_bringup.processes.logs import log_tail
 from assist_bringup.processes.overseer import Overseer, Reload, stop_requests
 from assist_bringup.processes.process_list import Process
 from assist_bringup.processes.route import private_route
@@ -87,12 +86,12 @@ def write_ros_env(out: Path, variables: Mapping[str, str]) -> None:
 
 
 def write_results(out: Path, status: int = 0) -> None:
-    """The table and the report, unless the run failed, or ended, before anything happened."""
+    """The table and the report, unless the run failed before any robot asked for help."""
     from assist_server.runs.log import read_run  # Slow, so not before the start.
     from assist_server.runs.outputs import write_run_outputs
 
-    journal, track = out / "journal.sqlite", log_tail(out / "track.csv", 1000).splitlines()[1:]
-    if journal.exists() and (status not in _FAILURES or track or read_run(journal).requests):
+    journal = out / "journal.sqlite"
+    if journal.exists() and (status not in _FAILURES or read_run(journal).requests):
         for note in write_run_outputs(out):
             say(printable(note))
         say(f"wrote {out / 'recoveries.csv'} and {out / 'report.html'}")

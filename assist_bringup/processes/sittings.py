@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from assist_bringup.processes import plan, running
-from assist_bringup.processes.process_list import Process
+from assist_bringup.processes.process_list import Process, once_listening
 from assist_common.errors import InputError
 from assist_common.mission.model import Mission
 from assist_common.mission.sources import Source
@@ -81,10 +81,13 @@ def _run(
         for name in (USERS_FILE, LOGINS_FILE):
             shutil.copy(last / name, sitting)
     elif web:
-        for member in mission.operators:
-            link = invite(sitting, web.url(), member.id, "operator")
-            say(f"give subject {member.id} this link: {link}")
-        say(f"the experimenter's link: {invite(sitting, web.url(), SUPERVISOR, 'supervisor')}")
+        url = web.url()
+        links = [
+            f"give subject {member.id} this link: {invite(sitting, url, member.id, 'operator')}"
+            for member in mission.operators
+        ]
+        own = f"the experimenter's link: {invite(sitting, url, SUPERVISOR, 'supervisor')}"
+        processes = once_listening(processes, *links, own)
     elif folder.progress_in(folder.sittings(home)).paused:
         append_event(
             sitting, Event(kind=Kind.RESUME, text="This sitting has no experimenter's page")

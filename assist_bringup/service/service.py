@@ -7,7 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from assist_bringup.processes import plan
-from assist_bringup.processes.process_list import Process, check_parts, needs_ros, service_list
+from assist_bringup.processes.process_list import (
+    Process,
+    check_parts,
+    needs_ros,
+    once_listening,
+    service_list,
+)
 from assist_bringup.service import changes
 from assist_bringup.service.folder import claim_folder
 from assist_bringup.service.systemd import Watchdog
@@ -74,11 +80,12 @@ class Service:
             old = replace(old, policy_settings=without_revision(old.policy, old.policy_settings))
             self._check_change(changes.check_restart, old, self.mission)
             tell(f"carrying on from the stored mission: {changes.describe(old, self.mission)}")
+        self._greeting = []
         if web:
-            tell(f"the console, /healthz and /metrics are at {web.url()}")
+            self._greeting.append(f"the console, /healthz and /metrics are at {web.url()}")
             if not read_users(self.folder):
                 add = f"assist user add NAME --role supervisor --state {folder}"
-                tell(f"nobody can sign in yet; run: {add}")
+                self._greeting.append(f"nobody can sign in yet; run: {add}")
         self._store(self.mission)
 
     def prepare(self, environment: dict[str, str], namespace: str = "") -> list[Process]:
@@ -159,7 +166,7 @@ class Service:
             ) from None
 
     def _processes(self) -> list[Process]:
-        return service_list(
+        processes = service_list(
             self.mission,
             self.folder,
             gazebo=self._gazebo,
@@ -167,3 +174,4 @@ class Service:
             web=self._web,
             wanted=self._only,
         )
+        return once_listening(processes, *self._greeting)

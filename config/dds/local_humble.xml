@@ -3,7 +3,8 @@
 Humble's Fast DDS 2.6 on this machine alone. A transport that keeps to loopback ignores a local
 process with no settings, which gives the machine's network address as its own. The transport
 "neighbours" accepts that address. It listens nowhere, as "loopback" has taken each port before it.
-Data goes by shared memory, as it does by default, and so is not sent by both.
+There is no shared memory: between two users, as under systemd, nodes would find each other by it,
+and then hear nothing.
 -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
@@ -18,10 +19,6 @@ Data goes by shared memory, as it does by default, and so is not sent by both.
     <transport_descriptor>
       <transport_id>neighbours</transport_id>
       <type>UDPv4</type>
-    </transport_descriptor>
-    <transport_descriptor>
-      <transport_id>memory</transport_id>
-      <type>SHM</type>
     </transport_descriptor>
   </transport_descriptors>
   <participant profile_name="local" is_default_profile="true">
@@ -41,7 +38,6 @@ Data goes by shared memory, as it does by default, and so is not sent by both.
       <userTransports>
         <transport_id>loopback</transport_id>
         <transport_id>neighbours</transport_id>
-        <transport_id>memory</transport_id>
       </userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
     </rtps>

@@ -126,6 +126,7 @@ def test_two_runs_never_share_a_domain():
 
 def test_a_start_that_failed_claims_no_results(tmp_path, capsys):
     Bench(tmp_path).selector.journal.close()
+    (tmp_path / "track.csv").write_text("time_s,rover,x_m,y_m,mode\n1.00,r,0.00,0.00,autonomy\n")
     write_results(tmp_path, 1)
     assert (tmp_path / "journal.sqlite").exists() and not (tmp_path / "report.html").exists()
     assert not capsys.readouterr().err
