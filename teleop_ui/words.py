@@ -1,17 +1,29 @@
 """Small pieces of wording that both panels share."""
 
 import math
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime, timezone
 from typing import Literal, NamedTuple
+from zoneinfo import ZoneInfo
 
-from assist_common.records import ControlState, Member, Outcome, Refusal, Reply, Roster, Stop
+from assist_common.records import (
+    ControlState,
+    HelpRequest,
+    Member,
+    Outcome,
+    Refusal,
+    Reply,
+    Roster,
+    SiteInfo,
+    Stop,
+)
 from assist_common.settings import suggest
 from assist_common.states import Ending, Mode
 
 Tone = Literal["plain", "info", "good", "warn", "bad"]
 WALL_CLOCK_FROM_S = 1e9  # A simulator's clock starts at zero; the wall clock passed this in 2001.
+LAST_TIME_S = 1e11
 
 ENDINGS: dict[str, str] = {
     Ending.RECOVERED: "recovered",
@@ -76,12 +88,29 @@ def clock(time_s: float) -> str:
     return f"{minutes}:{seconds:02d}"
 
 
-def moment(stamp_s: float) -> str:
-    """The time of day with its zone, or the time on a simulator's clock."""
+def moment(stamp_s: float, zone: str = "") -> str:
+    """The time of day in a site's zone or else this machine's, or that on a simulator's clock."""
     if stamp_s < WALL_CLOCK_FROM_S:
         return clock(stamp_s)
-    today = time.localtime(stamp_s)[:3] == time.localtime()[:3]
-    return time.strftime("%H:%M:%S %Z" if today else "%Y-%m-%d %H:%M %Z", time.localtime(stamp_s))
+    if not stamp_s < LAST_TIME_S:
+        return "-"
+    then = datetime.fromtimestamp(stamp_s, timezone.utc).astimezone(
+        ZoneInfo(zone) if zone else None
+    )
+    today = then.date() == datetime.now(then.tzinfo).date()
+    return then.strftime("%H:%M:%S %Z" if today else "%Y-%m-%d %H:%M %Z")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def site(info: SiteInfo) -> str:
+    return info.name or info.id
+
+
+def task(request: HelpRequest) -> str:
+    return f"called by {request.opened_by}" if request.opened_by else spoken(request.task_type)
 
 
 def ending(outcome: Outcome) -> str:
@@ -101,6 +130,8 @@ def driver(control: ControlState, roster: Roster) -> str:
     if control.mode == Mode.OPERATOR:
         name = named(roster, control.operator)
         return f"{name} {'have' if name.casefold() == 'you' else 'has'} control"
+    if control.mode == Mode.PATH:
+        return f"following a path from {named(roster, control.operator)}"
     return MODES.get(control.mode, control.mode)
 
 

@@ -1,5 +1,6 @@
 """The `sites` section: the places where a fleet works."""
 
+import re
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -14,7 +15,14 @@ class FleetSite:
     time_zone: Text = "UTC"
     map_tiles: Text = ""  # An address with {z}, {x} and {y}, for robots that have a NavSatFix.
 
+    map_credit: Text = ""  # What their provider wants shown with them.
+
     def __post_init__(self) -> None:
+        whole = all(f"{{{name}}}" in self.map_tiles for name in "zxy")
+        if self.map_tiles and not (whole and re.match(r"https?://[^/{\s]+/\S+$", self.map_tiles)):
+            raise InputError(
+                "map_tiles: expected an address such as https://tiles.example/{z}/{x}/{y}.png"
+            )
         try:
             ZoneInfo(self.time_zone)
         except (ZoneInfoNotFoundError, ValueError, OSError):

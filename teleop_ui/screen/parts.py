@@ -21,7 +21,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Button:
-    """It sends its `action`, with its `values` and then those of the menus that it `takes`."""
+    """It sends its `action`, with its `values`, then those that it `takes` and `reads`."""
 
     action: str
     text: str
@@ -33,6 +33,7 @@ class Button:
     aim: str = ""  # Changes with what it acts on, and it then counts as a new button.
     values: tuple[str, ...] = ()
     takes: tuple[str, ...] = ()  # It is disabled until each has a choice.
+    reads: tuple[str, ...] = ()  # Fields. It is disabled until each has text.
 
     @property
     def name(self) -> str:
@@ -57,6 +58,7 @@ class Menu:
     name: str
     label: str
     options: tuple["Option", ...]
+    blank: str = ""  # What it says with no choice made, if not its label.
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,8 @@ class Line:
     tone: Tone = "plain"
     heading: bool = False
     rover: str = ""  # A click on the line filters by it.
-    release: str = ""  # The key of a stop, for a button that lifts it.
+    release: str = ""  # The key of a stop or an alert, for the list's button.
+    minor: bool = False
 
 
 @dataclass(frozen=True)
