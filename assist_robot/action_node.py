@@ -108,4 +108,5 @@ def _request_of(goal: Any, now_s: float) -> HelpRequest:
         choices=tuple(goal.choices),
         picture=bytes(goal.picture),
         score_within_s=goal.score_within_s,
+        modes=tuple(goal.modes),
     )

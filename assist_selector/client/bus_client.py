@@ -52,6 +52,11 @@ class BusClient:
         """Why the latest request ended as `refused`; else empty."""
         return self._requester.refusal
 
+    @property
+    def taken(self) -> HelpRequest | None:
+        """While a person has taken control unasked, their request: see `opened_by` and `reason`."""
+        return self._requester.taken
+
     def ask(
         self,
         task_type: str,
@@ -67,6 +72,7 @@ class BusClient:
         kind: str = "",
         choices: Sequence[str] = (),
         picture: bytes = b"",
+        modes: Sequence[str] = (),
     ) -> None:
         """Ask for help. Does nothing while a request is open. See HelpRequest.msg."""
         self._requester.ask(
@@ -85,6 +91,7 @@ class BusClient:
                 kind=kind,
                 choices=tuple(choices),
                 picture=picture,
+                modes=tuple(modes),
             )
         )
 

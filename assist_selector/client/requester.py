@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from assist_common.records import Board, HelpRequest, Outcome, Refusal, Score, Ticket
-from assist_common.states import Ending, TicketState
+from assist_common.states import LEASE_STATES, Ending, TicketState
 
 Judge = Callable[[Ticket], tuple[float, bool]]
-_JUDGED = (TicketState.LEASED, TicketState.SCORING)
+_JUDGED = (*LEASE_STATES, TicketState.SCORING)
 
 
 class Requester:
@@ -25,6 +25,7 @@ class Requester:
         self.rover = rover
         self.request: HelpRequest | None = None
         self.ticket: Ticket | None = None
+        self.taken: HelpRequest | None = None  # One that a person has opened for this robot.
         self.refusal = ""  # Why the latest request was refused, if it was.
         self._send = send
         self._judge = judge
@@ -57,6 +58,7 @@ class Requester:
 
     def hear_board(self, board: Board, now_s: float) -> None:
         own = [t for t in board.tickets if t.request.rover == self.rover]
+        self.taken = next((t.request for t in own if t.request.opened_by), None)
         if self.request is None:
             found = (t.request for t in own if not t.request.scores_later)
             self.request = next((each for each in found if each.id != self._ended), None)
