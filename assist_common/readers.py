@@ -59,16 +59,23 @@ def grid(info: RoverInfo) -> Source:
     return Source(info.map_topic, kind, sensors.map_of, whole=True, latched=True)
 
 
+def laser(info: RoverInfo) -> Source:
+    mount = mount_of(info.scan_pose) if info.scan_pose else None
+    return Laser(info.scan_topic, ("sensor_msgs/msg/LaserScan",), sensors.scan_of, mount=mount)
+
+
+def battery(info: RoverInfo) -> Source:
+    return Source(info.battery_topic, ("sensor_msgs/msg/BatteryState",), sensors.battery_of)
+
+
 def instruments(info: RoverInfo) -> Iterator[Source]:
     """What an operator is shown besides the cameras and the odometry."""
     yield fixes(info)
     yield geo_fixes(info)
     yield grid(info)
     if info.scan_topic:
-        mount = mount_of(info.scan_pose) if info.scan_pose else None
-        yield Laser(info.scan_topic, ("sensor_msgs/msg/LaserScan",), sensors.scan_of, mount=mount)
-    kind = ("sensor_msgs/msg/BatteryState",)
-    yield Source(info.battery_topic, kind, sensors.battery_of)
+        yield laser(info)
+    yield battery(info)
 
 
 class Readers:

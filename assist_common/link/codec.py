@@ -11,7 +11,7 @@ from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
 from io import BytesIO
 from types import UnionType
-from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -67,6 +67,8 @@ def _reader(kind: Any) -> Callable[[Any, BytesIO], Any]:
     origin, args = get_origin(kind), get_args(kind)
     if origin is Annotated:
         return _reader(args[0])
+    if origin is Literal:
+        return _reader(args[0].__class__)
     if origin in (Union, UnionType):  # Only `X | None`.
         some = _reader(args[0])
         return lambda value, blobs: None if value is None else some(value, blobs)

@@ -1,0 +1,101 @@
+"""The parts of one agent, on one thread: the robot's router, its link and its video."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+
+from assist_common.bus.base import Bus
+from assist_common.bus.loop import LoopBus, LoopNetwork, Mailbox
+from assist_common.bus.part import Host
+from assist_common.errors import InputError
+from assist_common.mission.file import write_mission
+from assist_common.mission.model import Mission
+from assist_common.mission.team import Operator, Rover
+from assist_robot.agent.connection import Connection
+from assist_robot.agent.dialler import Dialler
+from assist_robot.agent.uplink import Uplink
+from assist_robot.router_node import RouterNode
+
+ROUTER = "control_router"
+ROUTER_FILE = "router.yaml"
+LOOK_S = 0.25
+
+
+class Nodes:
+    """Buses on the running loop, each with the name that the router's survey knows it by."""
+
+    def __init__(self) -> None:
+        self.network = LoopNetwork()
+        self._mailboxes: list[Mailbox] = []
+
+    def mailbox(self, name: str) -> Mailbox:
+        self._mailboxes.append(mailbox := Mailbox(f"/{name}"))
+        mailbox.loop.close()
+        mailbox.loop = asyncio.get_running_loop()
+        return mailbox
+
+    def bus(self, name: str) -> LoopBus:
+        return LoopBus(self.network, self.mailbox(name))
+
+    def check(self) -> None:
+        """Raises what any callback has."""
+        for mailbox in self._mailboxes:
+            if mailbox.failure:
+                raise mailbox.failure
+
+    def close(self) -> None:
+        """Each hears what waits for it, such as the router's last zero."""
+        for mailbox in self._mailboxes:
+            mailbox.catch_up()
+            for closer in [*mailbox.closers]:
+                closer()
+
+
+def start_router(bus: Bus, folder: Path, rover: Rover) -> RouterNode:
+    try:
+        write_mission(_mission_of(rover), path := folder / ROUTER_FILE)
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}; check the folder and its disk") from None
+    settings = {"mission": str(path), "out": str(folder), "rover": rover.id}
+    return RouterNode(Host(ROUTER, bus, settings))
+
+
+class Agent:
+    """`widen` gives a bus that also reaches the robot's programs."""
+
+    def __init__(
+        self,
+        nodes: Nodes,
+        dialler: Dialler,
+        rover: Rover,
+        log: Callable[[str], object],
+        widen: Callable[[Bus], Bus] = lambda bus: bus,
+    ) -> None:
+        self._nodes, bus = nodes, nodes.bus("agent")
+        self._graph = widen(bus.branch())
+        self.uplink = Uplink(bus, self._graph, rover, log)
+        self.connection = Connection(dialler, self.uplink, log)
+        self._router = start_router(widen(nodes.bus(ROUTER)), dialler.folder, rover)
+
+    def describe(self, rover: Rover) -> None:
+        self._router.reload(_mission_of(rover))
+        self.uplink.describe(rover)
+
+    async def run(self, ended: Callable[[], object]) -> None:
+        """Until `ended`, which is asked often. The robot is left at rest, however it ends."""
+        connection = asyncio.create_task(self.connection.run())
+        try:
+            while not ended():
+                self._nodes.check()
+                if (await asyncio.wait([connection], timeout=LOOK_S))[0]:
+                    connection.result()
+        finally:
+            self._router.close()
+            self._nodes.close()
+            connection.cancel()
+            await asyncio.wait([connection])
+
+
+def _mission_of(rover: Rover) -> Mission:
+    """The router of a remote robot takes its operators from the board."""
+    return Mission(rovers=(rover,), operators=(Operator(id="nobody"),))

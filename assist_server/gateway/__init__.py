@@ -1,0 +1,1 @@
+"""Where robots' agents join the service."""

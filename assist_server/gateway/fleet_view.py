@@ -1,0 +1,71 @@
+"""What a gateway has heard of the selector, and each robot's part of it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TypeVar
+
+from assist_common.records import Board, Stop, Stops, Ticket
+from assist_common.stops.book import StopBook
+from assist_server.gateway.vetting import as_on_robot
+
+T = TypeVar("T")
+EVERY_ROBOT = ""
+
+
+class FleetView:
+    """Each `hear_` method returns the robots whose part has changed, or `EVERY_ROBOT` among them.
+
+    That costs what the tickets and stops cost, however many robots there are.
+    """
+
+    def __init__(self) -> None:
+        self.board, self.stops, self.book = Board(), Stops(), StopBook()
+        self._tickets: dict[str, list[Ticket]] = {}
+        self._halted: set[str] = set()
+        self._held: dict[str, list[Stop]] = {}
+
+    def hear_board(self, board: Board) -> set[str]:
+        tickets, halted = defaultdict(list), set(board.halted)
+        for ticket in board.tickets:
+            tickets[ticket.request.rover].append(ticket)
+        changed = _differing(self._tickets, tickets) | (halted ^ self._halted)
+        if _common(board) != _common(self.board):
+            changed.add(EVERY_ROBOT)
+        self.board, self._tickets, self._halted = board, dict(tickets), halted
+        return changed
+
+    def hear_stops(self, stops: Stops) -> set[str]:
+        held = defaultdict(list)
+        for stop in stops.stops:
+            held[stop.rover].append(stop)
+        changed = _differing(self._held, held)
+        self.book.merge(StopBook(stops.stops, stops.lifted))
+        self.stops, self._held = stops, dict(held)
+        return changed
+
+    def board_of(self, robot: str) -> Board:
+        return replace(
+            _common(self.board),
+            stamp_s=self.board.stamp_s,
+            serial=self.board.serial,
+            tickets=tuple(self._tickets.get(robot, ())),
+            halted=(robot,) if robot in self._halted else (),
+        )
+
+    def stops_of(self, robot: str, lifted: Iterable[Stop], nonce: str) -> Stops:
+        held = (*self._held.get(EVERY_ROBOT, ()), *self._held.get(robot, ()))
+        return replace(
+            self.stops,
+            stops=tuple(as_on_robot(stop, robot) for stop in held),
+            lifted=tuple(lifted),
+            answered=(nonce,) if nonce else (),
+        )
+
+
+def _common(board: Board) -> Board:
+    return Board(paused=board.paused, frozen=board.frozen, selector_id=board.selector_id)
+
+
+def _differing(before: dict[str, list[T]], after: dict[str, list[T]]) -> set[str]:
+    return {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}

@@ -1,0 +1,111 @@
+"""What a robot says, as the service takes it: about that robot, and in that robot's name."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from assist_common.link.crossings import SENSES
+from assist_common.mission.team import Rover
+from assist_common.records import HelpRequest, Release, Safety, Stop
+from assist_common.settings import parse, unparse
+from assist_common.standard import ERROR, OK, Diagnostics, Status
+from assist_common.stops.book import MAX_NAME, MAX_REASON, StopBook
+from assist_common.stops.rules import holds, series
+
+MAX_OWN_STOPS = 20
+MAX_REMARKS = 10
+MAX_STAMP_ERROR_S = 600.0
+
+
+def vetted(record: Any, robot: str, now_s: float) -> Any:
+    """The stops in a `Safety` are left to `vetted_stops`."""
+    changes: dict[str, Any] = {}
+    if getattr(record, "rover", robot) != robot:
+        changes["rover"] = robot
+    if not abs(getattr(record, "stamp_s", now_s) - now_s) < MAX_STAMP_ERROR_S:
+        changes["stamp_s"] = now_s
+    match record:
+        case HelpRequest():
+            changes |= {"site": "", "opened_by": ""}
+        case Safety():
+            changes["alarms"] = tuple(text[:MAX_REASON] for text in record.alarms[:MAX_REMARKS])
+            changes["nonce"] = record.nonce[:MAX_NAME]
+        case Release():
+            stops = tuple(own_stop(stop, robot) for stop in record.stops[:MAX_OWN_STOPS])
+            changes |= {"sender": _own_name(record.sender, robot), "name": "", "stops": stops}
+        case Diagnostics():
+            changes["statuses"] = (_status(record.statuses[:MAX_REMARKS], robot),)
+    return replace(record, **changes) if changes else record
+
+
+def own_stop(stop: Stop, robot: str) -> Stop:
+    """One that was made on the robot holds that robot alone, and its owner is `ROBOT/OWNER`."""
+    return replace(
+        stop,
+        stamp_s=stop.stamp_s if 0 <= stop.stamp_s < 2**31 else 0.0,
+        owner=_own_name(stop.owner, robot),
+        rover=robot,
+        origin=stop.origin[:MAX_NAME],
+        number=max(stop.number, 0),
+        cause=stop.cause[:MAX_NAME],
+        reason=stop.reason[:MAX_REASON],
+    )
+
+
+def as_on_robot(stop: Stop, robot: str) -> Stop:
+    return replace(stop, owner=stop.owner.removeprefix(f"{robot}/")) if stop.rover else stop
+
+
+def is_lifted(stop: Stop, robot: str, book: StopBook) -> bool:
+    """Of a stop as the robot's router holds it."""
+    return book.is_lifted(stop) or book.is_lifted(own_stop(stop, robot))
+
+
+def vetted_stops(stops: tuple[Stop, ...], robot: str, book: StopBook) -> tuple[Stop, ...]:
+    """A stop that the service did not make is the robot's own, whatever it says of itself.
+
+    One that has been lifted is left out: it will go at any moment, and so confirms no later one.
+    """
+    found, room = {}, 0
+    for stop in stops:
+        if not holds(stop, robot) or is_lifted(stop, robot, book):
+            continue
+        known = book.held.get(series(stop))
+        if known and stop.number <= known.number:
+            found[series(known)] = replace(known, number=max(stop.number, 1))
+            continue
+        own = own_stop(stop, robot)
+        if series(own) not in book.held:
+            room = room or MAX_OWN_STOPS + 1 - sum(s.rover == robot for s in book.held.values())
+            if (room := room - 1) <= 0:
+                break
+        found[series(own)] = own
+    return tuple(found.values())
+
+
+def entry_at_service(rover: Rover, robot: str) -> Rover:
+    """An agent's entry, with the names that its topics have here. Raises `InputError`."""
+    entry = {key: v for key, v in unparse(rover).items() if not key.endswith("_topic")}
+    entry |= {s.key: s.topic.of(robot).name for s in SENSES if getattr(rover, s.key)}
+    entry["cameras"] = [
+        {**camera, "topic": f"{robot}/camera_{number}", "compressed": True}
+        | {"name": camera["name"] or camera["topic"][:MAX_NAME]}
+        for number, camera in enumerate(entry["cameras"] or ())
+    ]
+    entry |= {"id": robot, "remote": True, "site": None, "scan_pose": None}
+    return parse(Rover, {**entry, "cmd_vel_stamped": False})
+
+
+def measure(value: float, most: float) -> float:
+    return min(max(value, 0.0), most) if math.isfinite(value) else 0.0
+
+
+def _own_name(name: str, robot: str) -> str:
+    """No person's name holds a slash."""
+    return f"{robot}/{name.removeprefix(f'{robot}/')[: MAX_NAME // 2]}"
+
+
+def _status(statuses: tuple[Status, ...], robot: str) -> Status:
+    level = max((min(max(each.level, OK), ERROR) for each in statuses), default=OK)
+    message = "; ".join(each.message[:MAX_REASON] for each in statuses) or "no problem"
+    return Status(name=f"agent: {robot}", level=level, message=message)
