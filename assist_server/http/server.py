@@ -186,9 +186,17 @@ def _is_our_fault(record: logging.LogRecord) -> bool:
 
 
 def serve(
-    door: Door, pages: OpenPages, history: History, metrics: Metrics, health: Health
+    door: Door,
+    pages: OpenPages,
+    history: History,
+    metrics: Metrics,
+    health: Health,
+    more_routes: Callable[[Callable[[web.Request], str]], list[web.RouteDef]] = lambda _: [],
 ) -> web.Application:
-    """Open the door. Requests are answered while its loop runs."""
+    """Open the door. Requests are answered while its loop runs.
+
+    `more_routes` is given the function that tells a request's address.
+    """
     asyncio.set_event_loop(door.loop)
     login = LoginRoutes(door.endpoint, pages.logins, pages.audit)
     registry = CollectorRegistry()
@@ -220,7 +228,8 @@ def serve(
 
     async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
         response.headers.update({**_HEADERS, "Cache-Control": "no-store"})
-        if not login.identify(request):  # A proxy may send it down a connection that was welcomed.
+        # A proxy may send a stranger's request down a connection that was welcomed.
+        if not (isinstance(response, web.WebSocketResponse) or login.identify(request)):
             response.headers["Connection"] = "close"
             request.protocol.close()
 
@@ -228,6 +237,7 @@ def serve(
     application = web.Application(client_max_size=MAX_BODY_BYTES, middlewares=middlewares)
     application.add_routes([web.get("/healthz", healthz), web.get("/metrics", scrape)])
     application.add_routes([*login.routes(), *_Routes(pages, login, history).all()])
+    application.add_routes(more_routes(login.address))
     application.on_response_prepare.append(add_headers)
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
     runner = web.AppRunner(application, access_log=None, auto_decompress=False, lingering_time=0)
