@@ -26,6 +26,7 @@ class Activity(Word):
 
     AUTONOMY = auto()
     OPERATOR = auto()
+    PATH = auto()
     WAITING = auto()
     PAUSED = auto()
     HALTED = auto()

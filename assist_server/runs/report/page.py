@@ -131,7 +131,7 @@ def _operators(page: Page, offers: Sequence[Offer]) -> None:
                 sum(outcome.ending in (Ending.DECLINED, Ending.TIMEOUT) for outcome in outcomes),
                 len(scored),
                 sum(outcome.ending == Ending.UNSCORED for outcome in outcomes),
-                sum(offer.end_s - offer.taken_s for offer in own) / 60,
+                sum(offer.busy_s for offer in own) / 60,
                 _mean(outcome.pickup_s for outcome in scored),
                 _mean(outcome.score for outcome in scored),
                 _mean(outcome.reward for outcome in outcomes if outcome.lesson),

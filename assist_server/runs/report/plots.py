@@ -41,7 +41,8 @@ def draw_map(
             x_m, y_m = _broken_at_jumps(track)[kept], track.y_m[kept]
             axes.plot(x_m, y_m, color="white", linewidth=3.2, alpha=0.8)
             axes.plot(x_m, y_m, label=plain(rover), **line_style(index))
-            driven_x_m = np.where(track.modes[kept] == Mode.OPERATOR.value, x_m, np.nan)
+            driven = np.isin(track.modes[kept], [Mode.OPERATOR.value, Mode.PATH.value])
+            driven_x_m = np.where(driven, x_m, np.nan)
             label = None if index else "driven by an operator"
             axes.plot(driven_x_m, y_m, color="black", linewidth=3.2, label=label, zorder=3)
         for index, task_type in enumerate(_commonest([f.task_type for f in failures], MAX_SERIES)):

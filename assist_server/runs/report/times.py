@@ -42,6 +42,11 @@ class Offer:
     taken_s: float
     end_s: float
 
+    @property
+    def busy_s(self) -> float:
+        """An operator is free while the robot follows a path."""
+        return max(self.end_s - self.taken_s - (self.outcome.free_s if self.outcome else 0.0), 0.0)
+
 
 class Times:
     """`uses` has each robot's spans by their use, but for any time outside the mission."""
@@ -119,6 +124,7 @@ class Times:
                 *self.open_s.get(rover, []),
                 *seen[Activity.WAITING],
                 *seen[Activity.OPERATOR],
+                *seen[Activity.PATH],
             ],
             Use.PAUSED: seen[Activity.PAUSED],
             Use.AUTONOMOUS: seen[Activity.AUTONOMY],
