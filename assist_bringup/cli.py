@@ -18,6 +18,8 @@ COMMANDS = {
     "backup": "copy a service's folder into one file, while it runs",
     "restore": "make a service's folder from a backup",
     "user": "add, list, change or remove those who may sign in with a browser",
+    "robot": "add, list or revoke the robots that come by agent, or rotate a credential",
+    "agent": "run on a robot, and join it to a service over any network",
     "check": "check a mission or study file, and start nothing",
     "console": "join a running mission as an operator or the supervisor",
     "study": "run a study with one subject, or with one team",
