@@ -7,10 +7,11 @@ from dataclasses import replace
 from assist_common.records import Board, ControlState, Receipt, Release, Roster, Safety, Stop, Stops
 from assist_common.states import Cause, Mode
 from assist_common.stops.book import MAX_REASON
-from assist_common.stops.rules import SUPERVISOR, holds, includes
+from assist_common.stops.rules import SUPERVISOR, includes
 from assist_common.stops.sender import SILENCE_S, StopSender
 from assist_data.activity import Activity
 from teleop_ui import words
+from teleop_ui.sites import zone_of
 from teleop_ui.words import Remark, Status
 
 BANNER_REASON = 100  # Characters. The supervisor's list has the whole reason.
@@ -96,7 +97,8 @@ class SafetyView:
     def describe(self, stop: Stop, most: int = MAX_REASON) -> str:
         """Its owner, robot, time and cause, and `most` characters of its reason."""
         owner = words.named(self._roster, stop.owner) or "an unnamed program"
-        when = f" at {words.moment(stop.stamp_s)}" if stop.stamp_s > 0 else ""
+        zone = zone_of(self._roster, stop.rover)
+        when = f" at {words.moment(stop.stamp_s, zone)}" if stop.stamp_s > 0 else ""
         what = stop.rover or "all robots"
         pressed = f"{'The supervisor' if stop.owner == SUPERVISOR else owner} stopped {what}{when}"
         causes: dict[str, str] = {
@@ -116,10 +118,12 @@ class SafetyView:
         stops = self.stops(rovers)
         if not stops:
             return None
-        held = [rover for rover in rovers if any(holds(stop, rover) for stop in stops)]
+        named = {stop.rover for stop in stops}
+        held = [rover for rover in rovers if rover in named or "" in named]
         widest_first = sorted(stops, key=lambda stop: bool(stop.rover))
-        told = dict.fromkeys(self.describe(stop, BANNER_REASON) for stop in widest_first)
-        facts = [words.some([*told], most, "; ")]
+        told = dict.fromkeys(self.describe(stop, BANNER_REASON) for stop in widest_first[:most])
+        more = [f"and {len(stops) - most} more"] if stops[most:] else []
+        facts = ["; ".join([*told, *more])]
         title = f"STOPPED: {words.some(held)}"
         if not held or not all(map(self.confirmed, held)):
             doubtful = words.some([rover for rover in held if not self.confirmed(rover)])

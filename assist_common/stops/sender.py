@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from assist_common.records import Receipt, Release, Safety, Stop, Stops
 from assist_common.states import Cause
-from assist_common.stops.rules import holds, includes, may_lift, series, stop_id
+from assist_common.stops.rules import holds, may_lift, series, stop_id
 
 REPEAT_S = 0.09
 SILENCE_S = 3.0
@@ -28,7 +28,7 @@ class StopSender:
         self._number = 0
         self._release, self._release_s = Release(), -math.inf
         self._sent_s = -math.inf
-        self._stored: tuple[Stop, ...] = ()
+        self._stored: dict[str, list[Stop]] = {}  # By robot, as a site's STOP ALL is one for each.
         self._routers: dict[str, tuple[Safety, float]] = {}
 
     def stop(self, rover: str, now_s: float, owner: str = "") -> None:
@@ -48,17 +48,18 @@ class StopSender:
     def release(self, stops: Iterable[Stop], now_s: float, name: str = "") -> None:
         """Pass the stops that were on show, so that none is lifted unseen. Others' are left."""
         own = [stop for stop in stops if may_lift(self.owner, stop)]
-        self.releasing = [*(each for each in self.releasing if not includes(own, each)), *own]
-        self.unstored = [stop for stop in self.unstored if not includes(own, stop)]
+        self.releasing = [*_without(self.releasing, own), *own]
+        self.unstored = _without(self.unstored, own)
         self._release = Release(stamp_s=now_s, sender=self.owner, name=name)
         self._release_s = self._steady_s()
         self._repeat()
 
     def hear_stops(self, stops: Stops) -> None:
-        self._stored = stops.stops
-        known = (*stops.stops, *stops.lifted)
-        self.unstored = [stop for stop in self.unstored if not includes(known, stop)]
-        self.releasing = [stop for stop in self.releasing if not includes(stops.lifted, stop)]
+        self._stored = {}
+        for stop in stops.stops:
+            self._stored.setdefault(stop.rover, []).append(stop)
+        self.unstored = _without(self.unstored, (*stops.stops, *stops.lifted))
+        self.releasing = _without(self.releasing, stops.lifted)
 
     def hear_safety(self, safety: Safety) -> None:
         self._routers[safety.rover] = safety, self._steady_s()
@@ -78,7 +79,9 @@ class StopSender:
         found = {}
         for rover in rovers:
             safety = self._router(rover)
-            stops = (*(safety.stops if safety else ()), *self._stored, *self.unstored)
+            stored = *self._stored.get("", ()), *self._stored.get(rover, ())
+            unstored = [stop for stop in self.unstored if stop.rover in ("", rover)]
+            stops = (*(safety.stops if safety else ()), *stored, *unstored)
             for stop in sorted(stops, key=lambda stop: stop.number):
                 if holds(stop, rover):
                     found[series(stop)] = stop
@@ -99,3 +102,11 @@ class StopSender:
             self._send(stop)
         if self.releasing:
             self._send(replace(self._release, stops=tuple(self.releasing)))
+
+
+def _without(stops: list[Stop], others: Iterable[Stop]) -> list[Stop]:
+    """Those for which `others` has neither the same stop nor a later one of its series."""
+    if not stops:
+        return []
+    latest = {series(each): each.number for each in sorted(others, key=lambda each: each.number)}
+    return [stop for stop in stops if latest.get(series(stop), -1) < stop.number]

@@ -125,6 +125,7 @@ class OperatorLink:
     def _listen_for(self, seat: Seat) -> None:
         self._seats[seat].subscribe(topics.BRIEFING.of(seat.operator), seat.hear)
         self._seats[seat].subscribe(topics.QUESTION.of(seat.operator), seat.hear)
+        self._seats[seat].subscribe(topics.EARLIER.of(seat.operator), seat.hear)
 
     def _on_run(self, run: RunInfo) -> None:
         """Another run may have no briefings. If it has, a new reader gets the latched one again."""

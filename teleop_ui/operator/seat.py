@@ -11,6 +11,7 @@ from assist_common.records import (
     Briefing,
     Command,
     ControlState,
+    Earlier,
     Event,
     HelpRequest,
     Member,
@@ -28,18 +29,19 @@ from assist_common.records import (
     Ticket,
     ToolState,
 )
-from assist_common.sensors import Backdrop, Battery, Fix, NoMap, Scan
+from assist_common.sensors import Backdrop, Battery, Fix, GeoFix, NoMap, Scan
 from assist_common.states import Answer, TicketState, option
 from teleop_ui.operator.delay import DelayLine
 from teleop_ui.robots import Robots
+from teleop_ui.sites import Fence
 
 HEARTBEAT_S = 0.5
 REST = Command()
 MAX_REMEMBERED = 100  # Of the operator's offers, whose scores may come much later.
 _WITHOUT_LEASE = (Answer.ANSWERED, Answer.PASSED, Answer.ON_SITE)  # Good for an offer too.
 Outgoing = Presence | Reply | Command | Stop | Release | Event
-Telemetry = Pose | ToolState | ControlState | Mobility | Plan | Fix | Scan | Battery
-Undelayed = Roster | Briefing | HelpRequest | Backdrop | NoMap
+Telemetry = Pose | ToolState | ControlState | Mobility | Plan | Fix | GeoFix | Scan | Battery
+Undelayed = Roster | Briefing | HelpRequest | Earlier | Backdrop | NoMap
 News = Board | Outcome | Reply | Stops | Safety | Telemetry | Undelayed
 
 
@@ -89,6 +91,9 @@ class Seat:
         self.operator = operator
         self.available = True
         self.held = True  # Otherwise another console has the seat, and only stops go out.
+        self.fence = Fence()
+        self.link = Presence()  # What is measured of a browser's link. The rest is filled in.
+        self.earlier = Earlier()
         self.listeners: list[Callable[[News, str], None]] = []
         self.board = Board()
         self.roster = Roster()
@@ -228,6 +233,7 @@ class Seat:
         """Take something off the wire. What is sent only once is not delayed, so it is not lost
         with the clock. Nor is the roster, which states the delay. A question waits for its offer.
         """
+        news = self.fence.narrow(news)
         if isinstance(news, Undelayed):
             self._arrive(news, rover)
         elif isinstance(news, Stops | Safety):
@@ -243,13 +249,19 @@ class Seat:
             self.answer = None
         elif self.member and steady_s - self._heartbeat_s >= HEARTBEAT_S:
             self._heartbeat_s = steady_s
-            self._send(
-                Presence(stamp_s=self._now_s(), operator=self.operator, available=self.available),
-                "",
-            )
+            self._send(self._presence(), "")
             if self.answer is not None:
                 self._uplink(self.answer)
         self._advance()
+
+    def _presence(self) -> Presence:
+        return replace(
+            self.link,
+            stamp_s=self._now_s(),
+            operator=self.operator,
+            available=self.available,
+            sites=self.fence.sites,
+        )
 
     def _reply(self, state: str, answer: str) -> None:
         if self.ticket and self.ticket.state == state and self.answer is None:
@@ -286,6 +298,8 @@ class Seat:
             self._read_roster(news)
         elif isinstance(news, HelpRequest):
             self._questions.appendleft(news)
+        elif isinstance(news, Earlier):
+            self.earlier = news
         elif isinstance(news, Reply):
             offer = Offer(news.request_id, news.lease_id)
             if self.responses.get(offer, news) is not None:
@@ -327,5 +341,5 @@ class Seat:
         self.member = next((each for each in roster.operators if each.id == self.operator), None)
         for line in (self._up, self._down, self._stops_up, self._stops_down):
             line.delay_s = self.member.link_delay_s if self.member else 0.0
-        if roster.rovers and self.rover not in roster.rovers and not self.ticket:
-            self.rover = roster.rovers[0]
+        if self.rover not in roster.rovers and not self.ticket:
+            self.rover = next(iter(roster.rovers), "")

@@ -2,8 +2,9 @@
 
 from assist_common.pose import Pose
 from assist_common.records import RoverInfo
-from assist_common.sensors import Backdrop, Battery, Fix, NoMap, Scan
+from assist_common.sensors import Backdrop, Battery, Fix, GeoFix, NoMap, Scan
 from teleop_ui.operator.video import Video
+from teleop_ui.outdoors import GeoTrail, Plot
 from teleop_ui.trail import Trail, Viewport
 
 
@@ -16,6 +17,7 @@ class Senses:
         self.enlarged = 0  # Which camera has the large view.
         self.trail = Trail(by_fixes=bool(info.pose_topic))
         self.viewport = Viewport()
+        self.geo_trail, self.plot = GeoTrail(), Plot()
         self.odometry: Pose | None = None
         self.scan: Scan | None = None
         self.battery: Battery | None = None
@@ -28,6 +30,8 @@ class Senses:
                 self.trail.add(news)
             case Fix():
                 self.trail.add(news)
+            case GeoFix():
+                self.geo_trail.add(news)
             case Scan():
                 self.scan = news
             case Battery():

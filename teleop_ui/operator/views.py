@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from assist_common.pose import Pose
 from assist_common.records import Mobility, RoverInfo
-from assist_common.sensors import Backdrop, Battery, Fix, NoMap, Point, Scan, terrain_of
+from assist_common.sensors import Backdrop, Battery, Fix, GeoFix, NoMap, Point, Scan, terrain_of
 from assist_common.subtasks import current_subtask
 from teleop_ui.operator.situation import Situation
 from teleop_ui.screen.map import map_pane
 from teleop_ui.screen.pane import Chip, Feed, Pane
+from teleop_ui.sites import site_of
 from teleop_ui.trail import Ground, extent, marker, point_of
 
 BATTERY_SILENCE_S = 60.0
@@ -33,6 +34,21 @@ def camera(situation: Situation, *, limits: bool = False) -> Pane:
 
 def map_of(situation: Situation, point: Point | None = None) -> Pane:
     return replace(map_pane(ground(situation, point), share=4), zoomable=True)
+
+
+def maps_to_drive_by(situation: Situation) -> list[Pane]:
+    """Outdoors, the map in the robot's own frame stays only if it has a goal or a scan to show."""
+    senses, seat, info = situation.senses, situation.seat, situation.senses.info
+    if info.map_topic or not info.fix_topic:
+        known = situation.site or senses.trail.pose or info.map_topic or info.scan_topic
+        return [map_of(situation)] if known else []
+    old = "The position is old" if situation.silent(GeoFix) else ""
+    site = site_of(seat.roster, info.id)
+    pane = senses.plot.pane({info.id: senses.geo_trail}, site, "Outdoors", old)
+    own = (
+        [map_of(situation)] if info.scan_topic or (seat.ticket and seat.ticket.request.goal) else []
+    )
+    return [*own, replace(pane, name="outdoors", label="Outdoors", share=4)]
 
 
 def _readings(situation: Situation) -> tuple[Chip, ...]:

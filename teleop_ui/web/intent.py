@@ -17,7 +17,7 @@ class Intent:
 
     echo      that message came
     drawn     picture `number` is on the screen, after the seconds of decoding in `values`
-    look      `action` is the view on show, and `text` the fleet's filter
+    look      `action` is the view on show, `text` the fleet's filter, and `texts` its site
     focus     the page has the keyboard, if `number` is 1
     press     the key or button `number` went down, and means `action`
     release   it came up

@@ -130,7 +130,7 @@ class PaneView(Canvas[Pane]):
         pixmap = QPixmap(self.size() * ratio)
         pixmap.setDevicePixelRatio(ratio)
         pixmap.fill(Qt.transparent)
-        painter, image = QPainter(pixmap), QImage.fromData(ground.png, "PNG")
+        painter, image = QPainter(pixmap), QImage.fromData(ground.png)
         reduced = to_screen.m11() * ground.width_m < image.width()
         painter.setRenderHint(QPainter.SmoothPixmapTransform, ground.smooth or reduced)
         placed = QTransform(to_screen).translate(ground.x_m, ground.y_m)

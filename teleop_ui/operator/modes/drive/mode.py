@@ -31,11 +31,8 @@ class Drive(Moving):
         return Command(drive=stick.up, turn=(stick.spin - side) or 0.0 - stick.right, side=side)
 
     def view(self, hand: Hand) -> list[Part]:
-        situation, senses = self.situation, self.situation.senses
-        camera = replace(views.camera(situation, limits=True), steerable=hand.driving)
-        if situation.site or senses.trail.pose or senses.info.map_topic or senses.info.scan_topic:
-            return [camera, views.map_of(situation)]
-        return [camera]
+        camera = replace(views.camera(self.situation, limits=True), steerable=hand.driving)
+        return [camera, *views.maps_to_drive_by(self.situation)]
 
     def hindrance(self, hand: Hand) -> Remark | None:
         """The older picture counts, of the operator's and the router's."""
