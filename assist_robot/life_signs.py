@@ -9,6 +9,7 @@ BRAKING_S = 2.0  # On the mission clock, from the stop.
 STILL_MPS, STILL_RPS = 0.05, 0.1
 STILL_M = 1.0  # Above the wander of a position fix.
 ALARM_S = 5.0
+SAME_CLOCK_S = 60.0  # A stamp this near to a clock is by that clock.
 ODOMETRY_AGE_S = 0.25  # Odometry that seems this much behind is only old.
 
 
@@ -21,12 +22,20 @@ class LifeSigns:
         self._was_moving = False
         self._moved_s = -math.inf
         self._leads_s: deque[float] = deque(maxlen=8)
+        self.simulator_s: float | None = None  # The latest on /clock.
+        self._simulated = False  # Whether the robot's stamps are by that.
 
-    @property
-    def clock_lead_s(self) -> float:
-        """How far the robot's clock is ahead of the mission's, by its freshest odometry."""
+    def robot_time_s(self, now_s: float) -> float:
+        """By its freshest odometry, or by its simulator's clock, which has a pace of its own."""
+        if self._simulated and self.simulator_s is not None:
+            return self.simulator_s
         lead_s = max(self._leads_s, default=0.0)
-        return 0.0 if -ODOMETRY_AGE_S < lead_s < 0 else lead_s
+        return now_s if -ODOMETRY_AGE_S < lead_s < 0 else now_s + lead_s
+
+    def hear_stamp(self, stamp_s: float, now_s: float) -> None:
+        if stamp_s and self.simulator_s is not None:
+            near_s, far_s = abs(stamp_s - self.simulator_s), abs(stamp_s - now_s)
+            self._simulated = near_s < SAME_CLOCK_S <= far_s
 
     def silent_s(self, steady_s: float) -> float:
         return -1.0 if self._alive_s is None else steady_s - self._alive_s
@@ -47,6 +56,7 @@ class LifeSigns:
         """Two samples in a row must show speed, so that one glitch raises no alarm."""
         self.has_odometry = True
         self.note_life(steady_s)
+        self.hear_stamp(pose.stamp_s, now_s)
         if pose.stamp_s:
             self._leads_s.append(pose.stamp_s - now_s)
         if self._halted_s is None or now_s - self._halted_s < BRAKING_S:

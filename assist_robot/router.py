@@ -89,7 +89,7 @@ class Router:
         return not self.moving and self._authority[0] != Mode.AUTONOMY
 
     def robot_time_s(self, now_s: float) -> float:
-        return now_s + self.life.clock_lead_s if self.rover.external else now_s
+        return self.life.robot_time_s(now_s) if self.rover.external else now_s
 
     @property
     def moving(self) -> bool:
@@ -139,8 +139,12 @@ class Router:
         mode, operator, lease_id = self._authority
         if from_autonomy:
             self.life.note_life(steady_s)
+            self.life.hear_stamp(command.stamp_s, now_s)
             if mode != Mode.AUTONOMY:
                 return ""
+            if command.stamp_s:
+                lead_s = self.robot_time_s(now_s) - now_s
+                command = replace(command, stamp_s=command.stamp_s - lead_s)
         elif command.sender not in self._operators and not self.rover.remote:
             return f"command from {command.sender!r:.70}, who is not in the mission"
         elif (mode, operator, lease_id) != (Mode.OPERATOR, command.sender, command.lease_id):
@@ -169,7 +173,6 @@ class Router:
         drive, turn = wanted.speed_mps / rover.max_speed_mps, wanted.turn_rps / rover.max_turn_rps
         side = wanted.side_mps / (rover.max_side_mps or 1.0)
         scale = max(1.0, abs(drive), abs(turn), abs(side))
-        stamp_s = stamp_s and stamp_s - (self.robot_time_s(now_s) - now_s)
         command = Command(
             stamp_s=stamp_s,
             sender=AUTONOMY,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
 
-from assist_common import robot_topics, topics
+from assist_common import convert, robot_topics, topics
 from assist_common.bus.base import Timer
 from assist_common.bus.part import Part
 from assist_common.bus.reader import Reader, Source, camera_source
@@ -23,6 +23,8 @@ from assist_robot.selector_link import SelectorLink
 from assist_robot.wiring import wiring_of
 
 ODOMETRY_S, PICTURE_S = 0.5, 0.1  # It samples these, which would otherwise be a flood.
+CLOCK_S = 0.02
+_CLOCK = replace(topics.CLOCK, read=lambda message: convert.stamp_s(message.clock))
 
 
 class RouterPort:
@@ -42,6 +44,7 @@ class RouterPort:
         self._rover = rover = self.router.rover
         self._state = ControlState()
         self._camera: Reader | None = None
+        self._follows_clock = False
         self._parts: set[str] = set()
         self._miswired: list[str] = []
         self._cmd_vel = robot_topics.cmd_vel(rover)
@@ -111,6 +114,9 @@ class RouterPort:
         self._diagnose(
             "cmd_vel", self._deaf_listener(wiring.cmd_vel) or self._mixed(wiring.autonomy)
         )
+        if rover.external and not self._follows_clock and bus.publishers(_CLOCK.name):
+            self._follows_clock = True
+            bus.subscribe(_CLOCK, partial(setattr, self.router.life, "simulator_s"), CLOCK_S)
         has_odometry = self.router.life.has_odometry or bus.publishers(wiring.odom)
         if not has_odometry and any(bus.publishers(c.name) for c in robot_topics.cameras(rover)):
             self.router.life.note_life(bus.steady_s())  # It has no better sign of life.
