@@ -6,6 +6,7 @@ import json
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,7 +24,7 @@ csv.field_size_limit(MAX_BYTES)  # A run's table has a column of JSON.
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-_DECIMAL_COMMA = re.compile(r"[+-]?[\d.]*\d,\d+([eE][+-]?\d+)?")
+_DECIMAL = re.compile(r"[+-]?(?:[\d.]*\d(?=,)|\d+)([.,])\d+([eE][+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([ ,.'])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 
 
@@ -37,6 +38,12 @@ class Sheet:
     header: tuple[str, ...]
     header_line: int
     lines_before: int = 0  # In the file, above `text`.
+    noun: str = "line"  # What its user calls one.
+
+    def at(self, line: int = 0) -> str:
+        """The place of a line, or of the header, for a message."""
+        line = line or self.header_line
+        return f"{self.path}: {self.noun} {line}" if line else str(self.path)
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Line and cells of each row with content, padded to the header's width."""
@@ -48,8 +55,8 @@ class Sheet:
                 continue
             if any(cells[width:]):
                 raise InputError(
-                    f"{self.path}: line {line}: {len(cells)} cells under {width} column names; "
-                    f"put quotes around any cell that holds {self.separator!r}"
+                    f"{self.at(line)}: {len(cells)} cells under {width} column names; "
+                    f"name each column, and quote any cell that holds {self.separator!r}"
                 )
             yield line, cells[:width] + [""] * (width - len(cells))
 
@@ -70,12 +77,12 @@ class Sheet:
         """The cell's number, or NaN when it is blank. Anything else is an error."""
         value = to_number(cell)
         if value is None:
-            cure = "write a plain number such as 0.5, or leave it blank"
+            cure = "write a plain number such as 0.5"
         elif _MAYBE_THOUSANDS.fullmatch(cell) and ("," in cell) != self._has_decimal_commas:
             cure = "its mark may be for decimals or thousands; save it without thousands marks"
         else:
             return value
-        raise InputError(f"{self.path}: line {line}: {column} is {cell[:40]!r}; {cure}")
+        raise InputError(f"{self.at(line)}: {column} is {cell[:40]!r}; {cure}")
 
     def _records(self) -> Iterator[tuple[int, list[str]]]:
         lines = itertools.islice(_lines(self.text), self.header_line, None)
@@ -83,11 +90,16 @@ class Sheet:
 
     @cached_property
     def _has_decimal_commas(self) -> bool:
-        return any(
-            "," in cell and _DECIMAL_COMMA.fullmatch(cell) and not _MAYBE_THOUSANDS.fullmatch(cell)
+        """Whether more of the numbers that leave no doubt have a comma than a point."""
+        if not re.search(r"\d,\d", self.text) or (self.separator == "," and '"' not in self.text):
+            return False
+        marks = Counter(
+            found[1]
             for _, cells in self.rows()
             for cell in cells
+            if (found := _DECIMAL.fullmatch(cell)) and not _MAYBE_THOUSANDS.fullmatch(cell)
         )
+        return marks[","] > marks["."]
 
 
 def read_text(path: Path) -> str:
@@ -101,6 +113,17 @@ def read_text(path: Path) -> str:
     if len(text) > MAX_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_BYTES} bytes; split it")
     return text
+
+
+def first_lines(path: Path, text: str, separators: str = f"{SEPARATORS} ") -> Iterator[Sheet]:
+    """Each line that could be the header, as each separator in it would split it."""
+    for line, content in enumerate(itertools.islice(_lines(text), MAX_TITLE_LINES), start=1):
+        for separator in [each for each in separators if each in content] or separators[0]:
+            _, cells = next(_records(path, [content], separator, line - 1), (0, []))
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                yield Sheet(path, text, separator, tuple(cells), line)
 
 
 def find_sheet(

@@ -2,32 +2,38 @@
 
 import csv
 import math
+import re
+import shlex
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import count, groupby
 from pathlib import Path
 
 from assist_common.errors import InputError
-from assist_data.columns import COLUMNS, SIMULATED, TRUTHS, Columns, describes_row, read_columns
+from assist_data.cells import UNITS_S, VERDICTS, written_s
+from assist_data.column_names import COLUMNS, DURATION, SIMULATED, Reading, describes_row
+from assist_data.columns import TRUTHS, Columns, read_columns
 from assist_data.delimited import (
-    SEPARATORS,
+    BLANKS,
     Sheet,
     as_text,
     column_key,
     exact,
-    find_sheet,
     from_exact,
     from_text,
-    read_text,
     to_number,
 )
 from assist_data.output import new_file
+from assist_data.sheets import read_sheets
 
 RUN_TABLE = "recoveries.csv"
 MAX_ROWS = 1_000_000
 MAX_MAGNITUDE = 1e30
+UNNAMED = "unnamed"  # An operator or a task type that the table does not give.
 
+_RECORDS = ("journal.sqlite", "bag", "metadata.yaml", "protocol.yaml", "subject.yaml", "team.yaml")
+_SUMS = ("total", "totals", "grand total", "sum", "average")
 _LABELS = dict.fromkeys(("yes", "true", "1", "1.0", "simulated"), True) | dict.fromkeys(
     ("no", "false", "0", "0.0", ""), False
 )
@@ -50,6 +56,11 @@ class Row:
     simulated: bool = False
     line: int = field(default=0, compare=False)
     details: Mapping[str, str] = field(default_factory=dict)
+    source: str = field(default="line", compare=False)  # Its file, and the word for a line.
+
+    @property
+    def where(self) -> str:
+        return f"{self.source} {self.line}"
 
     @property
     def productivity(self) -> float:
@@ -77,6 +88,10 @@ class Table:
         return [list(rows) for _, rows in groupby(self.rows, key=lambda row: row.event)]
 
 
+def indicators_line(names: Iterable[str]) -> str:
+    return f"Indicators in use: {', '.join(names) or 'none'}."
+
+
 def write_table(path: Path, rows: Iterable[Row]) -> None:
     """Write a new file. An existing one is an error."""
     rows = list(rows)
@@ -94,29 +109,39 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
         writer.writerows(map(_cell, row) for row in rows)
 
 
-def read_table(path: Path) -> Table:
-    """A full or partial table, or the table in a run's folder. It may have no rows."""
-    if path.is_dir():
+def is_recorded(path: Path) -> bool:
+    """Whether it is the folder of a run, a bag, a study or a subject, and not one of tables."""
+    return any((path / name).exists() for name in _RECORDS)
+
+
+def read_table(path: Path, reading: Reading | None = None) -> Table:
+    """A file, a folder of files, or the table in a run's folder. It may have no rows."""
+    reading = reading or Reading()
+    if (path / RUN_TABLE).is_file():
         path = path / RUN_TABLE
-    text = read_text(path)
-    expected = f"a line that names the columns {','.join(COLUMNS)}"
-    # Spaces separate only where nothing else can, as in what R writes by default.
-    first = text[: text.find("\n")]
-    spaced = set(COLUMNS) <= set(first.replace('"', "").split(" ")) and "," not in first
-    sheet = find_sheet(path, text, _is_header, expected, " " if spaced else SEPARATORS)
-    if (lines := text.rstrip().count("\n") + 1) - sheet.header_line > MAX_ROWS:
-        raise InputError(f"{path}: line {lines}: past the limit of {MAX_ROWS} rows; split it")
-    sheet = sheet.past_row_names()
-    columns = read_columns(sheet)
-    rows, notices = [], list(columns.notices)
-    for line, cells in sheet.rows():
-        event, operator = (cells[columns.fixed[name]] for name in COLUMNS[:2])
-        if event.lower() in ("total", "sum", "average") and not operator:
-            notices.append(f"line {line} is a summary row and is ignored")
-        else:
-            rows.append(_row(sheet, line, cells, columns))
-    notices += _check_rows(path, rows)
-    return Table(path, _in_event_order(rows), tuple(columns.indicators), tuple(notices))
+    elif is_recorded(path):
+        raise InputError(
+            f"{path}: has no table yet; make one with `assist export {shlex.quote(str(path))} "
+            "--out table.csv`, and give that"
+        )
+    rows: list[Row] = []
+    notices: list[str] = []
+    indicators: dict[str, int] = {}
+    sheets, lines = [], 0
+    for sheet in read_sheets(path, reading.knows, notices):
+        sheets.append(sheet)
+        lines += sheet.text.rstrip().count("\n") + 1 - sheet.header_line
+        if lines > MAX_ROWS:
+            raise InputError(f"{path}: past the limit of {MAX_ROWS} rows; give a part of it")
+    numbers, several = map(str, count(1)), len(sheets) > 1 or path.is_dir()
+    for sheet in sheets:
+        columns = read_columns(sheet, reading, one_of_several=several)
+        person = sheet.path.stem if several else UNNAMED
+        rows += _rows(sheet, columns, reading, person, numbers)
+        indicators |= columns.indicators
+        notices += columns.notices
+    notices += _check_rows(rows)
+    return Table(path, _in_event_order(rows), tuple(indicators), tuple(dict.fromkeys(notices)))
 
 
 def _cells(row: Row, names: Sequence[str], details: Sequence[str]) -> list[object]:
@@ -137,7 +162,7 @@ def _reads_back(name: str) -> bool:
 
 def _is_plain_indicator(name: str) -> bool:
     taken = name in (*COLUMNS, SIMULATED, "") or name.startswith("unnamed_") or describes_row(name)
-    return column_key(name) == name and not taken
+    return column_key(name) == name and not taken and not name.startswith("duration_")
 
 
 def _cell(value: object) -> object:
@@ -146,27 +171,65 @@ def _cell(value: object) -> object:
     return as_text(value) if isinstance(value, str) else value
 
 
-def _is_header(cells: list[str]) -> bool:
-    return len(set(map(column_key, cells)) & set(COLUMNS)) >= 3
+def _rows(
+    sheet: Sheet, columns: Columns, reading: Reading, person: str, numbers: Iterator[str]
+) -> Iterator[Row]:
+    absent = {"operator": person, "task_type": UNNAMED, "difficulty": "1", "score": "1"}
+    source, left_out = f"{sheet.path}: {sheet.noun}", []
+    for line, row in sheet.rows():
+        given = {name: row[place] for name, place in columns.fixed.items()}
+        label = next(filter(None, row))
+        if label.lower() in _SUMS and given.get("operator", "") in ("", label):
+            columns.notices.append(f"{sheet.noun} {line} is a summary row and is ignored")
+            continue
+        if reading.is_log:
+            given = {name: cell for name, cell in given.items() if cell or name in COLUMNS[4:]}
+        cells = absent | given
+        blank = [n for n in COLUMNS if n in given and _is_blank(n, given[n])]
+        lacks_result = any(name in blank for name in COLUMNS[4:])
+        is_no_attempt = all(n in blank for n in COLUMNS if n in given and n != "operator")
+        timeless = (
+            reading.is_log and not re.search("[1-9]", cells[DURATION]) and "0" in cells[DURATION]
+        )
+        if is_no_attempt or timeless or (lacks_result and reading.drop_blank):
+            left_out.append(str(line))
+        elif blank:
+            option = ", or add --drop-blank" if lacks_result and not reading.in_mission else ""
+            raise InputError(
+                f"{sheet.at(line)}: {blank[0]} is blank; fill it in, or remove the row{option}"
+            )
+        else:
+            cells["event"] = given.get("event") or next(numbers)
+            yield _row(sheet, line, row, cells, columns, source)
+    if left_out:
+        columns.notices.append(
+            f"left out {len(left_out)} rows of {sheet.path.name} with no score or duration: "
+            f"{sheet.noun} {', '.join(left_out[:8])}{' and more' if left_out[8:] else ''}"
+        )
 
 
-def _row(sheet: Sheet, line: int, row: list[str], columns: Columns) -> Row:
-    where = f"{sheet.path}: line {line}"
-    cells = {name: row[place] for name, place in columns.fixed.items()}
-    values = {name: sheet.number(cells[name], line, name) for name in COLUMNS[3:]}
+def _is_blank(name: str, cell: str) -> bool:
+    return cell.lower() in BLANKS if name in COLUMNS[3:] else not cell
+
+
+def _row(
+    sheet: Sheet, line: int, row: list[str], cells: dict[str, str], columns: Columns, source: str
+) -> Row:
+    where = sheet.at(line)
+    difficulty = sheet.number(cells["difficulty"], line, "difficulty")
+    if (score := VERDICTS.get(cells["score"].lower())) is None:
+        score = sheet.number(cells["score"], line, "score")
+    duration_s = _duration_s(sheet, line, cells[DURATION], columns.unit)
     known = {}
     for name, place in columns.indicators.items():
         value = TRUTHS.get(cell := row[place])
         value = sheet.number(cell, line, name) if value is None else value
         if not math.isnan(value) and value not in columns.missing_codes.get(name, ()):
             known[name] = value
-    for name in COLUMNS:
-        if not cells[name] or math.isnan(values.get(name, 0.0)):
-            raise InputError(f"{where}: {name} is blank; fill it in, or remove the row")
-    for name, value in (*values.items(), *known.items()):
-        if abs(value) > MAX_MAGNITUDE:
+    results = zip(COLUMNS[3:], (difficulty, score, duration_s), strict=True)
+    for name, value in (*results, *known.items()):
+        if not abs(value) <= MAX_MAGNITUDE:
             raise InputError(f"{where}: {name} is past {MAX_MAGNITUDE:g}; use a larger unit")
-    difficulty, score, duration_s = values.values()
     if duration_s < 1 / MAX_MAGNITUDE:
         raise InputError(f"{where}: duration_s is {duration_s:g}; it must be above 0")
     if score < 0:
@@ -178,10 +241,19 @@ def _row(sheet: Sheet, line: int, row: list[str], columns: Columns) -> Row:
     if (number := to_number(event)) is not None and number.is_integer() and not event.isdigit():
         event = str(int(sheet.number(event, line, "event")))
     details = {name: from_text(row[at]) for name, at in columns.details.items() if row[at]}
-    simulated = _LABELS[label.lower()]
-    return Row(
-        event, operator, task_type, difficulty, score, duration_s, known, simulated, line, details
-    )
+    attempt = event, operator, task_type, difficulty, score, duration_s
+    return Row(*attempt, known, _LABELS[label.lower()], line, details, source)
+
+
+def _duration_s(sheet: Sheet, line: int, cell: str, unit: str | None) -> float:
+    if unit and to_number(cell) is not None:
+        return UNITS_S[unit] * sheet.number(cell, line, DURATION)
+    if (duration_s := written_s(cell, unit)) is None:
+        plain = f", or a number of {unit}" if unit else ""
+        raise InputError(
+            f"{sheet.at(line)}: {DURATION} is {cell[:40]!r}; write it like 00:02:23{plain}"
+        )
+    return duration_s
 
 
 def _name(cell: str) -> str:
@@ -189,7 +261,7 @@ def _name(cell: str) -> str:
     return unicodedata.normalize("NFC", from_text(cell)) if name is None else name
 
 
-def _check_rows(path: Path, rows: Sequence[Row]) -> list[str]:
+def _check_rows(rows: Sequence[Row]) -> list[str]:
     """A live run, with one row an event, may truly have both `Dock` and `dock`."""
     is_live = len({row.event for row in rows}) == len(rows)
     attempts: dict[tuple[str, str], Row] = {}
@@ -197,28 +269,33 @@ def _check_rows(path: Path, rows: Sequence[Row]) -> list[str]:
     spellings: dict[tuple[str, str], Row] = {}
     notices = {}
     for row in rows:
-        where = f"{path}: line {row.line}"
+        where = row.where
         for column in ("operator", "task_type"):
             name = getattr(row, column)
             other = spellings.setdefault((column, name.casefold()), row)
             if getattr(other, column) != name:
-                twins = f"{column} {name!r} is {getattr(other, column)!r} on line {other.line}"
+                twins = f"{column} {name!r} is {getattr(other, column)!r} on {_beside(row, other)}"
                 if not is_live:
                     raise InputError(f"{where}: {twins}; spell them alike, or rename one")
                 notices[column, name] = f"{twins}; they count as two"
         if (twin := attempts.setdefault((row.event, row.operator), row)) is not row:
             raise InputError(
                 f"{where}: event {row.event!r} and operator {row.operator!r} are a duplicate of "
-                f"line {twin.line}; remove one of the rows"
+                f"{_beside(row, twin)}; remove one of the rows, or give it an event of its own"
             )
         first = events.setdefault(row.event, row)
         if (first.task_type, first.difficulty) != (row.task_type, row.difficulty):
             raise InputError(
                 f"{where}: event {row.event!r} is {row.task_type!r:.60} at difficulty "
-                f"{row.difficulty:g}, but {first.task_type!r:.60} at {first.difficulty:g} on line "
-                f"{first.line}; give each subtask its own event"
+                f"{row.difficulty:g}, but {first.task_type!r:.60} at {first.difficulty:g} on "
+                f"{_beside(row, first)}; give each subtask its own event"
             )
     return list(notices.values())
+
+
+def _beside(row: Row, other: Row) -> str:
+    """Where `other` is, in a message that has named the file of `row`."""
+    return other.where.rpartition(": ")[2] if other.source == row.source else other.where
 
 
 def _in_event_order(rows: list[Row]) -> tuple[Row, ...]:

@@ -17,7 +17,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from assist_common.errors import InputError
-from assist_data.columns import COLUMNS
+from assist_data.column_names import COLUMNS, SIMULATED, Reading
 from assist_data.table import Row, Table, read_table
 from assist_selector.policies.base import Policy
 from assist_selector.policies.registry import canonical_name, policy_factory
@@ -62,9 +62,16 @@ class Analysis:
     wald: pd.DataFrame  # The paper's model.
 
 
-def read(source: Source) -> pd.DataFrame:
-    """A table's file, a run's folder or a DataFrame, checked and in the order of events."""
-    table = _table(source)
+def read(
+    source: Source,
+    *,
+    columns: Mapping[str, str] | None = None,
+    indicators: Sequence[str] = (),
+    drop_blank: bool = False,
+) -> pd.DataFrame:
+    """A table, checked and in the order of events. The keywords are the commands' options."""
+    told = Reading(columns=columns or {}, indicators=tuple(indicators), drop_blank=drop_blank)
+    table = _table(source, replace(told, needs=analysis.NEEDS))
     _warn(table.notices)
     return _rows(table.rows)
 
@@ -90,7 +97,7 @@ def evaluate(
     scheduler: str | None = None,
 ) -> Evaluation:
     """As `assist evaluate`. Each team gets its own copy of a policy object."""
-    checked = _table(table)
+    checked = _table(table, Reading())
     grid, left_out = grid_of(checked, incomplete)
     plan = evaluation.make_plan(
         grid, labelled=_labelled(policies), sizes=team_sizes, teams=teams, seed=seed
@@ -123,8 +130,9 @@ def analyze(
     formula: str | None = None,
 ) -> Analysis:
     """As `assist analyze`."""
+    checked = _table(table, analysis.reading_for(Reading(), indicators, formula))
     done = analysis.analyze(
-        _table(table), indicators=indicators, outcome=outcome, log=log, formula=formula
+        checked, indicators=indicators, outcome=outcome, log=log, formula=formula
     )
     _warn(done.notices)
     found, frame = done.findings, partial(_frame, simulated=done.table.simulated)
@@ -164,15 +172,15 @@ def replay(run: str | PathLike[str], policies: Policies) -> pd.DataFrame:
     return _frame(rows, simulated=bool(log.simulated()))
 
 
-def _table(source: Source) -> Table:
+def _table(source: Source, reading: Reading) -> Table:
     """A DataFrame goes through a file, so that it meets every check that a file does."""
     if not isinstance(source, pd.DataFrame):
-        return read_table(Path(source))
+        return read_table(Path(source), reading)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "DataFrame"
         source.to_csv(path, index=bool(set(source.index.names) & set(COLUMNS)))
         try:
-            return replace(read_table(path), path=Path(path.name))
+            return replace(read_table(path, reading), path=Path(path.name))
         except InputError as error:
             raise InputError(str(error).replace(str(path), "DataFrame, as CSV")) from None
 
@@ -196,12 +204,15 @@ def _maker(label: str, policy: Any) -> str | Callable[[], Policy]:
     return make
 
 
-def _rows(rows: Iterable[Row]) -> pd.DataFrame:
+def _rows(rows: Sequence[Row]) -> pd.DataFrame:
     frame = pd.DataFrame(
         {name: getattr(row, name) for name in COLUMNS}
         | {**row.indicators, "simulated": row.simulated, **row.details}
         for row in rows
     )
+    indicators = dict.fromkeys(name for row in rows for name in row.indicators)
+    order = dict.fromkeys([*COLUMNS, *indicators, SIMULATED, *frame.columns])  # As in our files.
+    frame = frame.reindex(columns=list(order))
     for name in frame.columns.difference(COLUMNS[1:]):
         with suppress(ValueError):  # An event or a detail stays text unless all are numbers.
             numbers = pd.to_numeric(frame[name])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from assist_data.columns import COLUMNS, SIMULATED
+from assist_data.column_names import COLUMNS, SIMULATED
 from assist_data.table import Row
 from assist_study.export import EventRow, Export
 from assist_study.protocol.forms import Questionnaire

@@ -6,25 +6,28 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from assist_bringup.commands.offline_options import add_table_options, reading_of
 from assist_bringup.commands.printing import print_result
 from assist_common.errors import InputError
+from assist_data.delimited import column_key
 from assist_data.output import result_folder
 from assist_data.table import Table, read_table
 from assist_study.analysis.design import PHYSIOLOGY
 from assist_study.analysis.outputs import summary, summary_lines
 from assist_study.analysis.periods import compare_policies, is_team_study
-from assist_study.analysis.study import analyze
+from assist_study.analysis.study import analyze, reading_for
 from assist_study.analysis.trials import OUTCOMES
-from assist_study.protocol.folder import PROTOCOL
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("table", type=Path, metavar="TABLE", help="a table, or a run's folder")
+    add("table", type=Path, metavar="TABLE", help="a table, a folder of them, or a run's folder")
+    add_table_options(parser)
     add(
         "--indicators",
         nargs="*",
-        type=str.lower,
+        action="extend",
+        type=column_key,
         metavar="NAME",
         help=f"the physiology to ask about (default: {' '.join(PHYSIOLOGY)})",
     )
@@ -50,9 +53,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if (args.table / PROTOCOL).exists():
-        raise InputError(f"{args.table}: is a study's folder; make its table with assist export")
-    table = read_table(args.table)
+    told = reading_of(args, args.indicators or ())
+    table = read_table(args.table, reading_for(told, args.indicators, args.formula))
     if is_team_study(table) and not args.formula:
         return _compare_policies(table, args)
     analysis = analyze(

@@ -4,7 +4,11 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from assist_bringup.commands.offline_options import add_simulation_options
+from assist_bringup.commands.offline_options import (
+    add_simulation_options,
+    add_table_options,
+    reading_of,
+)
 from assist_bringup.commands.printing import print_result
 from assist_common.errors import InputError
 from assist_common.yaml_file import read_settings
@@ -26,6 +30,15 @@ from assist_study.workers import Workers, progress_bar
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("table", type=Path, metavar="TABLE", help="everybody's result at each event")
+    add_table_options(parser)
+    add(
+        "--indicators",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="NAME",
+        help="further columns that policies may see, since they were measured before the attempt",
+    )
     add(
         "--policy",
         action="append",
@@ -74,7 +87,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _plan(args: argparse.Namespace) -> tuple[Plan, list[Path], list[str]]:
     settings = read_settings(dict[str, dict[str, Any]], args.settings) if args.settings else {}
-    table = read_table(args.table)
+    table = read_table(args.table, reading_of(args, args.indicators))
     grid, left_out = grid_of(table, args.incomplete)
     if len(grid.operators) < 2:
         raise InputError(f"{table.path}: one operator, so nobody to choose between; add another")

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from assist_common.errors import InputError
+from assist_bringup.commands.offline_options import pairs
 from assist_common.mission.sources import Source
 from assist_common.settings import parse
 from assist_data.output import result_folder
@@ -54,8 +54,8 @@ def read(path: Path, args: argparse.Namespace) -> Recording:
     settings = {
         "kind": "recording",
         "path": str(path),
-        "columns": _pairs("--column", args.column),
-        "units": _pairs("--unit", args.unit),
+        "columns": pairs("--column", args.column, "gsr=Resistance"),
+        "units": pairs("--unit", args.unit, "gsr=kohm"),
         "rate_hz": args.rate_hz,
     }
     return read_source(parse(Source, settings))
@@ -82,17 +82,6 @@ def run(args: argparse.Namespace) -> int:
     else:
         print("\n".join(f"{name:<24}{_show(value)}" for name, value in facts.items()))
     return 0
-
-
-def _pairs(flag: str, arguments: list[str]) -> dict[str, str]:
-    pairs = {}
-    for argument in arguments:
-        signal, _, value = (part.strip() for part in argument.partition("="))
-        if not value or signal in pairs:
-            example = "gsr=kohm" if flag == "--unit" else "gsr=Resistance"
-            raise InputError(f"{flag} {argument!r}: name each signal once, as in {flag} {example}")
-        pairs[signal] = value
-    return pairs
 
 
 def _facts(format_name: str, summary: Summary) -> dict[str, Any]:

@@ -5,7 +5,11 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Annotated, Any
 
-from assist_bringup.commands.offline_options import add_simulation_options
+from assist_bringup.commands.offline_options import (
+    add_simulation_options,
+    add_table_options,
+    reading_of,
+)
 from assist_bringup.commands.printing import print_result
 from assist_common.errors import InputError
 from assist_common.settings import SEEDS, Range, in_range, parse
@@ -36,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the numbers of subjects to try",
     )
     add("--pilot", type=Path, metavar="TABLE", help="take the effects and the noise from a table")
+    add_table_options(parser)
     add(
         "--effect",
         action="append",
@@ -60,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
     notices: list[str] = []
     found: dict[str, float] = {}
     if args.pilot:
-        pilot = read_table(args.pilot)
+        pilot = read_table(args.pilot, reading_of(args))
         found, notices = from_pilot(pilot)
         inputs.append(pilot.path)
         source = "simulated pilot" if pilot.simulated else "pilot"

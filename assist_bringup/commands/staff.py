@@ -1,16 +1,22 @@
 """`assist staff`: how many operators a fleet needs."""
 
 import argparse
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from assist_bringup.commands.offline_options import add_simulation_options
+from assist_bringup.commands.offline_options import (
+    add_column_option,
+    add_simulation_options,
+    reading_of,
+)
 from assist_bringup.commands.printing import print_result
 from assist_common.mission.file import read_mission
 from assist_common.settings import SEEDS, Range, in_range, parse
+from assist_data.column_names import DURATION
 from assist_data.output import result_folder
-from assist_data.table import read_table
+from assist_data.sheets import table_files
+from assist_data.table import is_recorded, read_table
 from assist_selector.policies.registry import canonical_name, policy_factory
 from assist_study.export import gather
 from assist_study.staffing.recoveries import Recoveries
@@ -26,6 +32,8 @@ _Sizes: Any = Annotated[tuple[Annotated[int, Range(1, 200)], ...], Range(1, 50)]
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("table", type=Path, metavar="TABLE", help="a table, or the folder of a run, bag or study")
+    add_column_option(parser)
+    parser.set_defaults(drop_blank=True)
     add("--robots", type=int, required=True, metavar="N", help="the size of the fleet")
     add(
         "--operators",
@@ -78,7 +86,7 @@ def run(args: argparse.Namespace) -> int:
         policies[label] = policy_factory(name, settings.get(name))
     for make in policies.values():
         make()
-    recoveries, notices = _read(args.table)
+    recoveries, notices = _read(args)
     fleet = Fleet(recoveries=recoveries, mission=mission, **question)
 
     with result_folder(args.out, "staffing") as folder:
@@ -91,6 +99,11 @@ def run(args: argparse.Namespace) -> int:
         "version": FORMAT_VERSION,
         "simulated": recoveries.simulated,
         **question,
+        "recoveries": len(recoveries.tasks),
+        "people": len(recoveries.people),
+        "mean_duration_s": recoveries.mean_s,
+        "mean_human_s": recoveries.mean_human_s,
+        "indicators": [],
         "results": [asdict(result) for result in results],
         "notices": notices,
         "report": report,
@@ -100,9 +113,10 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _read(path: Path) -> tuple[Recoveries, list[str]]:
-    if path.is_dir():
+def _read(args: argparse.Namespace) -> tuple[Recoveries, list[str]]:
+    path = args.table
+    if is_recorded(path) or (path.is_dir() and not table_files(path)):
         export = gather([path])
         return Recoveries(export.rows, path), list(export.notes)
-    table = read_table(path)
-    return Recoveries(table.rows, path), list(table.notices)
+    table = read_table(path, replace(reading_of(args), needs=(DURATION,), is_log=True))
+    return Recoveries(table.rows, path), [f"Note: {notice}." for notice in table.notices]

@@ -4,6 +4,7 @@ import math
 from dataclasses import asdict
 from typing import Any
 
+from assist_data.table import indicators_line
 from assist_study.analysis.answers import QUESTIONS, p_text
 from assist_study.analysis.study import Analysis
 
@@ -20,6 +21,8 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "factors": sorted(design.factors),
         "rows": len(design.productivity),
         "operators": fit.operators,
+        "events": len(analysis.table.events()),
+        "indicators": analysis.indicators,
         "wald": [asdict(test) for test in (*fit.wald, fit.operator_test)],
         "wald_note": PAPERS_MODEL,
         "operator_sd": fit.operator_sd,
@@ -48,6 +51,7 @@ def summary_lines(analysis: Analysis) -> list[str]:
     width = max(len(term) for term in [*(t.term for t in tests), *(e.term for e in effects)])
     return [
         *(["The table holds simulated operators."] if analysis.table.simulated else []),
+        indicators_line(analysis.indicators),
         PAPERS_MODEL,
         design.formula,
         f"Factors: {', '.join(sorted(design.factors)) or 'none'}.",

@@ -100,7 +100,7 @@ def _whole_periods(table: Table, notices: list[str]) -> Cells:
     """Part of a period has another mix of tasks than the whole, so it cannot be compared."""
     for row in table.rows:
         if lacking := [name for name in NEEDED if name not in row.details]:
-            raise InputError(f"{table.path}: line {row.line}: {lacking[0]} is blank; fill it in")
+            raise InputError(f"{row.where}: {lacking[0]} is blank; fill it in")
     counts = Counter((row.details["team"], row.details["policy_period"]) for row in table.rows)
     whole = max(counts.values())
     notices += [

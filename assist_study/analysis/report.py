@@ -33,6 +33,7 @@ def analysis_report(analysis: Analysis) -> Page:
         {
             "Rows": len(first.residuals),
             "Operators": first.coding.groups.max() + 1,
+            "Indicators in use": ", ".join(analysis.indicators) or "none",
             "Mean outcome": first.coding.outcome.mean(),
             "SD between operators": who.sd,
             "Residual SD": first.residual_sd,

@@ -1,17 +1,21 @@
 """A whole analysis of a table: the answers, and the paper's own model."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from assist_common.errors import InputError
 from assist_common.settings import suggest
+from assist_data.column_names import Reading
 from assist_data.table import Table
 from assist_study.analysis.design import PHYSIOLOGY, Design, design_of
 from assist_study.analysis.findings import Findings, cautions, default_formulas, find
-from assist_study.analysis.formula import parse_formula
+from assist_study.analysis.formula import column_of, parse_formula
 from assist_study.analysis.model import Fit, fit_model
 from assist_study.analysis.regression import Mean
 from assist_study.analysis.trials import OUTCOMES, Trials, trials_of
+
+NEEDS = ("operator", "score", "duration_s")  # Without events, the rows' order is the trials'.
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,14 @@ class Analysis:
     means: tuple[Mean, ...]
     paper_design: Design
     paper_fit: Fit
+
+    @property
+    def indicators(self) -> list[str]:
+        """Those in any of the models."""
+        used = {column_of(name) for fit in self.findings.fits for name in fit.coding.variables}
+        return [
+            name for name in self.table.indicators if name in (*used, *self.paper_design.values)
+        ]
 
     @property
     def notices(self) -> list[str]:
@@ -38,6 +50,12 @@ class Analysis:
             *gaps,
             *cautions(self.trials, self.findings),
         ]
+
+
+def reading_for(told: Reading, indicators: Sequence[str] | None, formula: str | None) -> Reading:
+    """A column that the user asks about counts as named."""
+    mentioned = frozenset(re.findall(r"\w+", (formula or "").lower()))
+    return replace(told, needs=NEEDS, indicators=tuple(indicators or ()), mentioned=mentioned)
 
 
 def analyze(

@@ -1,13 +1,15 @@
 """A table in which every operator attempted every event, as arrays."""
 
 import math
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from assist_common.errors import InputError
-from assist_data.table import Row, Table
+from assist_data.table import RUN_TABLE, Row, Table
+from assist_selector.journal import FILE_NAME
 from assist_selector.policies.arrays import Array
 
 DROP_EVENTS = "drop-events"
@@ -90,9 +92,15 @@ def _complete_part(
     if not gappy:
         return events, operators, []
     if len(gappy) == len(table.rows):
+        is_run = table.path.name == RUN_TABLE and table.path.with_name(FILE_NAME).exists()
+        replay = f"assist replay {shlex.quote(str(table.path.parent))}"
+        cure = f"estimate other policies with `{replay} --policy adaptive`"
+        if not is_run:
+            staff = f"assist staff {shlex.quote(str(table.path))} --robots 20 --operators 2"
+            cure = f"compare policies on it with `{staff} --autonomy-s 3600` and your own numbers"
         raise InputError(
             f"{table.path}: each event has one operator, as in a live run, so what the others "
-            "would have done is missing; use assist replay on the run, or a table from a study"
+            f"would have done is missing; {cure}"
         )
     everywhere = set(operators).intersection(*({row.operator for row in rows} for rows in gappy))
     absent = [name for name in operators if name not in everywhere]
@@ -105,11 +113,15 @@ def _complete_part(
         return events, sorted(everywhere), [notice]
     first = gappy[0]
     missing = sorted(set(operators) - {row.operator for row in first})
+    cures = ["add the missing rows"]
+    if kept := len(events) - len(gappy):
+        cures.append(f"use --incomplete {DROP_EVENTS} (keeps {kept} of {len(events)})")
+    if len(everywhere) > 1:
+        kept = len(everywhere)
+        cures.append(f"use --incomplete {DROP_OPERATORS} (keeps {kept} of {len(operators)})")
     raise InputError(
-        f"{table.path}: line {first[0].line}: event {first[0].event!r} is missing a row for "
-        f"operator {_some(missing)}; add the missing rows, or use --incomplete {DROP_EVENTS} "
-        f"(keeps {len(events) - len(gappy)} of {len(events)}) or --incomplete {DROP_OPERATORS} "
-        f"(keeps {len(everywhere)} of {len(operators)})"
+        f"{first[0].where}: event {first[0].event!r} is missing a row for operator "
+        f"{_some(missing)}; {', or '.join(cures)}"
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from assist_data.table import write_csv
+from assist_data.table import indicators_line, write_csv
 from assist_selector.policies.registry import HINDSIGHT
 from assist_study.evaluation.contest import Contest
 from assist_study.evaluation.crossover import Crossovers
@@ -60,6 +60,7 @@ def summary_lines(evaluation: Evaluation) -> list[str]:
     policies = evaluation.plan.entrants
     width = max(len("team size"), *map(len, policies))
     return [
+        indicators_line(evaluation.plan.grid.indicator_names),
         f"Mean regret after {len(evaluation.plan.grid.events)} events (lower is better)",
         f"{'team size':{width}}" + "".join(f"{c.size:10}" for c in evaluation.contests),
         *(

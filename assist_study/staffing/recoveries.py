@@ -1,7 +1,7 @@
 """A table's attempts as a source of tasks, of operators, and of their results."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
@@ -9,6 +9,7 @@ from typing import Any
 
 from assist_common.errors import InputError
 from assist_common.states import Ending
+from assist_data.delimited import to_number
 from assist_data.table import Row
 
 MIN_ROWS = 5  # With fewer of a person's own rows on a task, a wider group stands in.
@@ -20,6 +21,7 @@ class Attempt:
     score: float
     duration_s: float
     complete: bool
+    human_s: float  # Less than the duration, if the robot then followed a path by itself.
 
 
 class Recoveries:
@@ -30,11 +32,13 @@ class Recoveries:
         self.tasks: list[Task] = [(row.task_type, row.difficulty) for row in rows]
         self._groups: dict[tuple[Any, ...], list[Attempt]] = defaultdict(list)
         for row, task in zip(rows, self.tasks, strict=True):
-            attempt = Attempt(row.score, row.duration_s, _is_complete(row))
+            attempt = Attempt(row.score, row.duration_s, _is_complete(row), _human_s(row))
             for key in _keys(row.operator, task):
                 self._groups[key].append(attempt)
         durations_s = [row.duration_s for row in rows]
         self.mean_s, self.longest_s = fmean(durations_s), max(durations_s)
+        self.mean_human_s = fmean(map(_human_s, rows))
+        self.modes = Counter(row.details["mode"] for row in rows if "mode" in row.details)
         self.mean_error = stdev(durations_s) / math.sqrt(len(rows)) / self.mean_s
         self.complete_share = fmean(map(_is_complete, rows))
         self.best_score = max(row.score for row in rows)
@@ -62,6 +66,13 @@ class Recoveries:
 
 def _is_complete(row: Row) -> bool:
     return row.score > 0 and row.details.get("ending", "").lower() != Ending.INCOMPLETE
+
+
+def _human_s(row: Row) -> float:
+    human_s = to_number(cell := row.details.get("human_s", ""))
+    if human_s is None or human_s < 0:
+        raise InputError(f"{row.where}: human_s is {cell!r:.40}; write seconds, or leave it blank")
+    return row.duration_s if math.isnan(human_s) else min(human_s, row.duration_s)
 
 
 def _keys(person: str, task: Task) -> list[tuple[Any, ...]]:

@@ -9,6 +9,8 @@ from matplotlib.ticker import MaxNLocator
 
 from assist_data.report.figures import line_style, plain, point_style
 from assist_data.report.page import Page, show
+from assist_data.table import indicators_line
+from assist_study.staffing.recoveries import Recoveries
 from assist_study.staffing.results import CONFIDENCE, WARM_UP, Staffing
 from assist_study.staffing.sweep import Fleet
 
@@ -41,6 +43,7 @@ def staffing_report(
     for notice in notices:
         page.notice(notice)
     page.heading("Results")
+    page.text(_source(fleet.recoveries))
     with page.figure(f"Bars are {CONFIDENCE:.0%} intervals.", 2, 2, height_in=6.2) as panels:
         for axes, (title, value, interval) in zip(panels, _PANELS, strict=True):
             _draw(axes, results, value, interval)
@@ -70,7 +73,17 @@ def summary_lines(fleet: Fleet, results: Sequence[Staffing]) -> list[str]:
     cells = [_HEADER, *([show(value) for value in row] for row in _rows(results))]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     people = ["The table's people are simulated."] if fleet.recoveries.simulated else []
-    return [_question(fleet), *("  ".join(map(str.rjust, row, widths)) for row in cells), *people]
+    lines = ("  ".join(map(str.rjust, row, widths)) for row in cells)
+    return [_question(fleet), _source(fleet.recoveries), *lines, *people]
+
+
+def _source(recoveries: Recoveries) -> str:
+    modes = ", ".join(f"{count} by {mode}" for mode, count in recoveries.modes.most_common())
+    return (
+        f"From {len(recoveries.tasks)} recoveries by {len(recoveries.people)} people"
+        f"{f' ({modes})' if modes else ''}. On average one takes {show(recoveries.mean_s)} s of a "
+        f"robot's time and {show(recoveries.mean_human_s)} s of a person's. {indicators_line(())}"
+    )
 
 
 def _question(fleet: Fleet) -> str:

@@ -147,17 +147,27 @@ class Shift:
             score=attempt.score / max(self._recoveries.best_score, 1.0),
             complete=attempt.complete and attempt.duration_s <= limit_s,
         )
-        duration_s = min(attempt.duration_s, limit_s) + 2 * operator.link_delay_s
+        duration_s, human_s = (
+            min(each_s, limit_s) + 2 * operator.link_delay_s
+            for each_s in (attempt.duration_s, attempt.human_s)
+        )
         self._spans.waiting.append((self._asked_s.pop(offer.rover), self._now_s))
-        self._spans.working.append((self._now_s, self._now_s + duration_s))
-        self._after(duration_s, partial(self._finish, score, task))
+        self._spans.working.append((self._now_s, self._now_s + human_s))
+        self._after(human_s, partial(self._finish, score, task, duration_s - human_s))
         if operator.min_gap_s:
-            self._after(duration_s + operator.min_gap_s + _JUST_AFTER_S, None)
+            self._after(human_s + operator.min_gap_s + _JUST_AFTER_S, None)
         if operator.max_per_hour:
             self._after(_HOUR_S + _JUST_AFTER_S, None)
 
-    def _finish(self, score: Score, task: Task) -> None:
+    def _finish(self, score: Score, task: Task, alone_s: float) -> None:
+        """The score frees the operator, and the robot stays down while it follows their path."""
         self._selector.hear_score(score)
+        if alone_s:
+            self._after(alone_s, partial(self._go_on, score, task))
+        else:
+            self._go_on(score, task)
+
+    def _go_on(self, score: Score, task: Task) -> None:
         if score.complete:
             self._spans.down.append((self._down_s.pop(score.rover), self._now_s))
             self._resume(score.rover)

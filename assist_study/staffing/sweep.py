@@ -42,8 +42,8 @@ class Fleet:
 
     def requests(self, size: int) -> float:
         """About how many a team would serve."""
-        each_s = self.recoveries.mean_s
-        between_s = self.autonomy_s * self.recoveries.complete_share + each_s
+        each_s = max(self.recoveries.mean_human_s, 1e-3)
+        between_s = self.autonomy_s * self.recoveries.complete_share + self.recoveries.mean_s
         return 3600 * self.hours * min(size / each_s, self.robots / between_s)
 
     def team(self, size: int) -> list[Member]:

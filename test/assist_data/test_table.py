@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assist_common.errors import InputError
+from assist_data.column_names import Reading
 from assist_data.table import MAX_ROWS, Row, read_table, write_table
 from assist_study.evaluation.grid import DROP_EVENTS, DROP_OPERATORS, grid_of
 
@@ -65,7 +66,7 @@ def test_a_text_column_is_ignored_with_a_notice(read):
         ("b,navigation", "b,grasping", "line 5.*grasping.*but.*navigation"),
         ("score", "points", "line 1: no column score"),
         ("workload", "Score", "score appears 2 times"),
-        (CLEAN, "", "no header"),
+        (CLEAN, "", "is empty"),
     ],
 )
 def test_bad_rows_are_named(read, old, new, message):
@@ -102,14 +103,14 @@ def with_column(name, cells, separator=","):
 
 @pytest.mark.parametrize("code", [999, -99, 9999])
 def test_a_code_for_missing_is_left_out_with_a_notice(read, code):
-    table = read(with_column("rate", [*RATES, 99, code]))
-    assert [row.indicators.get("rate") for row in table.rows] == [*RATES, 99, None]
+    table = read(with_column("heart_rate_bpm", [*RATES, 99, code]))
+    assert [row.indicators.get("heart_rate_bpm") for row in table.rows] == [*RATES, 99, None]
     assert f"hold {code}," in table.notices[0]
-    assert read(with_column("interval_ms", [850, 999, 1020])).notices == ()
+    assert read(with_column("rmssd_ms", [850, 999, 1020])).notices == ()
 
 
 def test_a_code_for_missing_in_a_result_is_refused(read):
-    text = with_column("rate", RATES).replace("0.5,11,", "0.5,999,")
+    text = with_column("heart_rate_bpm", RATES).replace("0.5,11,", "0.5,999,")
     with pytest.raises(InputError, match=r"duration_s that hold 999.*999\.001"):
         read(text)
     assert read(text.replace("999", "999.001")).rows[0].duration_s == 999.001
@@ -136,14 +137,14 @@ def test_what_numbers_or_describes_a_row_is_no_indicator(read, name, cells):
 
 @pytest.mark.parametrize("separator", "\t ,")
 def test_the_row_names_of_r_are_skipped(read, separator):
-    header, *lines = with_column("rate", RATES, separator).splitlines()
+    header, *lines = with_column("heart_rate_bpm", RATES, separator).splitlines()
     named = [f'"{n}"{separator}{line}' for n, line in enumerate(lines, 7)]
-    assert read("\n".join([header, *named])).rows == read(with_column("rate", RATES)).rows
+    assert read("\n".join([header, *named])).rows == read(with_column("heart_rate_bpm", RATES)).rows
 
 
 def test_a_decimal_comma_in_every_row_is_not_taken_for_row_names(read):
     with pytest.raises(InputError, match="8 cells under 7"):
-        read(with_column("rate", [f"{rate},5" for rate in RATES]))
+        read(with_column("heart_rate_bpm", [f"{rate},5" for rate in RATES]))
 
 
 def test_too_many_rows_are_refused_before_any_is_read(read):
@@ -161,12 +162,8 @@ def test_gaps_are_named_or_left_out(read):
     assert grid.operators == ("a",) and "'b'" in notice
 
 
-def test_a_live_run_is_sent_to_replay(read):
-    with pytest.raises(InputError, match="assist replay"):
-        grid_of(read(CLEAN.replace("2,b", "3,b").replace("10,b", "11,b")))
-
-
 def test_real_people(shared_data):
-    grid, _ = grid_of(read_table(shared_data / "cogbeacon" / "table.csv"))
-    assert grid.indicators.shape == (240, 16, 5)
+    named = Reading(indicators=("prev6_accuracy", "prev6_rt_s"))
+    grid, _ = grid_of(read_table(shared_data / "cogbeacon" / "table.csv", named))
+    assert grid.indicators.shape == (240, 16, 2)
     assert not grid.simulated

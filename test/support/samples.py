@@ -6,6 +6,7 @@ from pathlib import Path
 from assist_data.bag.reader import BagReader
 
 FORMATS = Path(__file__).parents[1] / "formats"
+SAMPLES = FORMATS.with_name("samples")  # Made-up files, as other programs write them.
 
 
 def sample(name, folder):
