@@ -13,7 +13,17 @@ from assist_common.errors import InputError
 from assist_common.mission.model import Mission
 from assist_common.records import SCORED_ENDINGS, Decision, Outcome
 from assist_common.terminal import printable, say
-from assist_data.table import MAX_MAGNITUDE, RUN_TABLE, Row, Table, read_table
+from assist_data.column_names import Reading
+from assist_data.sheets import table_files
+from assist_data.table import (
+    MAX_MAGNITUDE,
+    RUN_TABLE,
+    Row,
+    Table,
+    indicators_line,
+    is_recorded,
+    read_table,
+)
 from assist_selector.journal import FILE_NAME, oldest_reading_s, read_journal
 from assist_selector.lessons import (
     has_readings,
@@ -30,14 +40,26 @@ MAX_INDICATOR_COLUMNS = 150
 MAX_CANDIDATES = 20  # Of a larger team a row keeps only the one asked, or tables would be huge.
 
 
-def lessons_from(path: Path, warn: Callable[[str], None] = say) -> list[Lesson]:
+def starting_lessons(mission: Mission, warn: Callable[[str], None] = say) -> list[Lesson]:
+    told = Reading(
+        columns=mission.start_from_columns,
+        indicators=mission.start_from_indicators,
+        needs=("operator", "score", "duration_s"),
+        in_mission=True,
+    )
+    return lessons_from(mission.start_from, warn, told) if mission.start_from else []
+
+
+def lessons_from(
+    path: Path, warn: Callable[[str], None] = say, reading: Reading | None = None
+) -> list[Lesson]:
     """From a run's folder or a table. A run's own table, unedited, stands for its journal."""
-    if path.is_dir():
+    if is_recorded(path) or (path.is_dir() and not table_files(path)):
         whole = read_whole(path / FILE_NAME)
         for note in whole.notes:
             warn(printable(note))
         return _dated(lessons_of_run(whole.entries), oldest_reading_s(path / FILE_NAME))
-    table = read_table(path)
+    table = read_table(path, reading)
     if _is_own_table(table):
         return lessons_from(path.parent, warn)
     notices = list(table.notices)
@@ -45,8 +67,9 @@ def lessons_from(path: Path, warn: Callable[[str], None] = say) -> list[Lesson]:
         notices.append(
             f"{blank} rows have no charged_s, so they are learned as score / duration_s, by which "
             "an operator who gives up early can beat one who finishes, and with no declines; "
-            "start from the run's folder, or make the table again with `assist export`"
+            "add a column charged_s, which has the time limit where an attempt failed"
         )
+        notices.append(indicators_line(table.indicators))
     for notice in notices:
         warn(printable(f"{path}: {notice}"))
     numbered = [lesson for row in table.rows for lesson in _lessons(table, row)]
@@ -183,7 +206,7 @@ def _lessons(table: Table, row: Row) -> Iterator[tuple[float, Lesson]]:
             yield float(lesson[0]), _lesson(lesson[1:])
     except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
         raise InputError(
-            f"{table.path}: line {row.line}: charged_s, lesson or context is damaged; "
+            f"{row.where}: charged_s, lesson or context is damaged; "
             "make the table again with `assist export`"
         ) from None
 

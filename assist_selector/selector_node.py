@@ -31,7 +31,7 @@ from assist_selector.journal import JournalDamagedError, JournalWriteError
 from assist_selector.lessons import withholding_readings
 from assist_selector.outages import STALL_S
 from assist_selector.policies.base import Lesson
-from assist_selector.prior import lessons_from
+from assist_selector.prior import starting_lessons
 from assist_selector.selector import Announcement
 from assist_selector.startup import announce_again, open_selector
 from assist_selector.stored_stops import carry_over
@@ -115,9 +115,8 @@ class SelectorNode(Part):
             self.complain("help", f"{name} is {value:g}, until a reload or a restart")
 
     def _prior(self) -> list[Lesson]:
-        start = self.mission.start_from
         carry_over(self.mission, self.out)
-        return lessons_from(start, self._warn) if start else []
+        return starting_lessons(self.mission, self._warn)
 
     def _follow(self) -> None:
         """Join each rover's and operator's own topics."""
