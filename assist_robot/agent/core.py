@@ -16,7 +16,7 @@ from assist_robot.agent.dialler import Dialler
 from assist_robot.agent.uplink import Uplink
 from assist_robot.router_node import RouterNode
 
-ROUTER = "control_router"
+ROUTER, BASE = "control_router", "base"
 ROUTER_FILE = "router.yaml"
 LOOK_S = 0.25
 
@@ -44,9 +44,11 @@ class Nodes:
                 raise mailbox.failure
 
     def close(self) -> None:
-        """Each hears what waits for it, such as the router's last zero."""
+        """The base still hears the router's last zero. The router hears no more commands."""
         for mailbox in self._mailboxes:
-            mailbox.catch_up()
+            if mailbox.node == f"/{BASE}":
+                mailbox.catch_up()
+            mailbox.ended = lambda: True
             for closer in [*mailbox.closers]:
                 closer()
 

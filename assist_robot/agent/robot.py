@@ -31,7 +31,7 @@ from assist_common.settings import suggest
 from assist_common.standard import Velocity
 from assist_common.terminal import say
 from assist_robot.agent.account import claim_folder
-from assist_robot.agent.core import Agent, Nodes
+from assist_robot.agent.core import BASE, Agent, Nodes
 from assist_robot.agent.dialler import Dialler
 from assist_robot.agent.finding import entry_of
 from assist_selector.client.asker import Asker, HelpResult
@@ -183,7 +183,7 @@ class Robot:
         with claim_folder(folder):
             await (dialler := Dialler(folder, server, ca)).enrol(code)
             self.id, self._loop, nodes = dialler.robot, asyncio.get_running_loop(), Nodes()
-            self._join(nodes.bus("robot"), rover := self._entry(self.id))
+            self._join(nodes.bus(BASE), rover := self._entry(self.id))
             self._agent = Agent(nodes, dialler, rover, self._log)
             started.set_result(None)
             await self._agent.run(lambda: self._closing)

@@ -51,6 +51,7 @@ class Switchboard:
         self._told: dict[str, _Heard] = {}
         self._elsewhere: dict[str, _Heard] = {}  # The links of other gateways.
         self._rivals: dict[str, _Rival] = {}
+        self._notices: dict[str, Link] = {}  # Those links, with a rival that has dialled here.
         self._entries: dict[str, Rover] = {}
         self._notes: list[Note] = []
         self._troubles: set[str] = set()
@@ -93,8 +94,9 @@ class Switchboard:
         if (holder := self._holder(robot)) and holder.agent != agent:
             if robot in self.sessions:
                 self._note_rival(robot, address)
-            else:
-                self._publish([replace(holder, duplicate=address)])
+            elif holder.duplicate != address:
+                self._notices[robot] = notice = replace(holder, duplicate=address)
+                self._publish([notice])
             why = f"another agent, at {holder.address}, is connected as {robot}"
             raise DeniedError(Denial.DUPLICATE, why)
 
@@ -117,6 +119,7 @@ class Switchboard:
         robot = session.link.rover
         if self.sessions.get(robot) is session:
             del self.sessions[robot]
+            self._rivals.pop(robot, None)
             session.close()
             session.line.close(reason)
             if tell:
@@ -178,7 +181,9 @@ class Switchboard:
         """Our own come back too."""
         for link in links.links:
             session = self.sessions.get(link.rover)
-            if session is None:
+            if self._notices.get(link.rover) == link:
+                del self._notices[link.rover]
+            elif session is None:
                 self._elsewhere[link.rover] = _Heard(link, self.bus.steady_s())
             elif (link.agent, link.since_s) != (session.link.agent, session.link.since_s):
                 self._settle(session, link)
@@ -211,11 +216,11 @@ class Switchboard:
 
     def _judge(self, robot: str, rival: _Rival, steady_s: float) -> None:
         """An agent that has only restarted is no rival: its old connection says no more."""
-        session, address = self.sessions.get(robot), rival.address
-        if session is None or steady_s - rival.last_s > DUPLICATE_S:
+        session, address = self.sessions[robot], rival.address
+        if steady_s - rival.last_s > DUPLICATE_S:
             del self._rivals[robot]
             address = ""
-        if session and session.heard_s > rival.first_s + session.link.round_trip_s + SWEEP_S:
+        if session.heard_s > rival.first_s + session.link.round_trip_s + SWEEP_S:
             if address and address != session.link.duplicate:
                 self._notes.append(Note(event="robot_duplicate", robot=robot, address=address))
             session.link = replace(session.link, duplicate=address)
@@ -230,7 +235,7 @@ class Switchboard:
 
     def _diagnose(self) -> None:
         troubles = {"credentials": self.fault} if self.fault else {}
-        for robot in self._rivals.keys() & self.sessions.keys():
+        for robot in self._rivals:
             if (link := self.sessions[robot].link).duplicate:
                 troubles[robot] = (
                     f"a second agent, at {link.duplicate}, has the credential of {robot}, which is "
