@@ -19,7 +19,7 @@ from assist_common.records import (
     Stops,
     Ticket,
 )
-from assist_common.states import Action, Answer, Ending, TicketState
+from assist_common.states import LEASE_STATES, Action, Answer, Ending
 from assist_common.stops.book import StopBook
 from assist_common.stops.rules import SUPERVISOR, Series, may_lift, series, stop_id
 from assist_server.audit.log import Audit
@@ -77,7 +77,7 @@ class Witness:
 
     def _on_board(self, board: Board) -> None:
         before = self._leases
-        self._leases = now = {t.lease_id: t for t in board.tickets if t.state == TicketState.LEASED}
+        self._leases = now = {t.lease_id: t for t in board.tickets if t.state in LEASE_STATES}
         for event, these, others in (("lease_end", before, now), ("lease", now, before)):
             for number in sorted(these.keys() - others.keys()):
                 request = these[number].request
@@ -141,5 +141,14 @@ def _facts(stop: Stop) -> dict[str, str]:
 
 
 def _subject(order: Instruction) -> dict[str, str]:
-    reassigns = order.action == Action.REASSIGN
-    return {"request_id": order.request_id, "operator": order.operator} if reassigns else {}
+    subjects: dict[str, dict[str, str]] = {
+        Action.REASSIGN: {"request_id": order.request_id, "operator": order.operator},
+        Action.TAKE_CONTROL: {
+            "rover": order.rover,
+            "reason": order.reason,
+            "operator": order.operator,
+        },
+        Action.GIVE_BACK: {"rover": order.rover},
+        Action.ACKNOWLEDGE: {"rover": order.rover, "alert": order.request_id},
+    }
+    return subjects.get(order.action, {})

@@ -4,9 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,18 +13,18 @@ from aiohttp.http import HttpProcessingError
 from prometheus_client import CollectorRegistry, generate_latest
 
 import teleop_ui.web
-from assist_common.errors import AssistError
 from assist_server.accounts.access import bears_token
 from assist_server.health import Health
-from assist_server.history import LAST, History, NotFoundError
+from assist_server.history import History
 from assist_server.http.door import Door
+from assist_server.http.history_routes import HistoryRoutes
 from assist_server.http.login_routes import LoginRoutes, refusal
+from assist_server.http.viewer import Viewer, image
 from assist_server.metrics import Metrics
 from assist_server.pages.open_pages import OpenPages
 from assist_server.pages.page import Page
 from assist_server.pages.state import state_of
 from teleop_ui.web import intent
-from teleop_ui.web.changes import plain
 
 STATIC = Path(teleop_ui.web.__file__).with_name("static")
 MAX_BODY_BYTES = 8192
@@ -74,9 +72,8 @@ class _Outbox:
 
 
 class _Routes:
-    def __init__(self, pages: OpenPages, login: LoginRoutes, history: History) -> None:
-        self._pages, self._login, self._history = pages, login, history
-        self._disk = ThreadPoolExecutor(1)
+    def __init__(self, pages: OpenPages, login: LoginRoutes) -> None:
+        self._pages, self._login = pages, login
         self._files = {p.name: p.read_bytes() for p in STATIC.iterdir() if p.suffix in _TYPES}
 
     def all(self) -> list[web.RouteDef]:
@@ -86,10 +83,11 @@ class _Routes:
             web.get("/api/state", self._state),
             web.get("/api/socket", self._socket),
             web.get("/api/pictures/{name}", self._picture),
-            web.get("/api/history", self._closed),
-            web.get("/api/history/{number:[0-9]{1,15}}", self._request),
-            web.get("/api/history/{number:[0-9]{1,15}}/frames/{index:[0-9]{1,6}}", self._frame),
         ]
+
+    def admit(self, request: web.Request) -> Viewer:
+        you = self._login.admit(request)
+        return Viewer(you, self._pages.outlooks.of(you.sites))
 
     async def _file(self, request: web.Request) -> web.Response:
         if (name := request.match_info.get("name", "index.html")) not in self._files:
@@ -98,9 +96,10 @@ class _Routes:
         return web.Response(body=self._files[name], content_type=kind, charset="utf-8")
 
     async def _state(self, request: web.Request) -> web.Response:
-        you = self._login.admit(request)
-        state = state_of(self._pages.overview, you.name, you.role)
-        return self._json(_own_part(state, you.name) if you.role == "operator" else state)
+        viewer = self.admit(request)
+        name, role = viewer.you.name, viewer.you.role
+        state = state_of(viewer.outlook.overview(), name, role)
+        return viewer.json(_own_part(state, name) if role == "operator" else state)
 
     async def _socket(self, request: web.Request) -> web.WebSocketResponse:
         you = self._login.admit(request)
@@ -125,40 +124,10 @@ class _Routes:
         return socket
 
     async def _picture(self, request: web.Request) -> web.Response:
-        self._login.admit(request)
-        if (picture := self._pages.views.pictures.stored.get(request.match_info["name"])) is None:
+        stored = self.admit(request).outlook.pictures.stored
+        if (picture := stored.get(request.match_info["name"])) is None:
             raise web.HTTPNotFound
-        return _image(picture)
-
-    async def _closed(self, request: web.Request) -> web.Response:
-        given = request.query.get("before", "")
-        before = int(given) if given.isdecimal() and len(given) < 16 else LAST
-        roster = self._pages.overview.roster
-        read = partial(self._history.closed, roster, before, request.query.get("filter", ""))
-        return self._json(await self._read(request, read))
-
-    async def _request(self, request: web.Request) -> web.Response:
-        reasons = self._login.admit(request).role == "supervisor"
-        roster, number = self._pages.overview.roster, int(request.match_info["number"])
-        read = partial(self._history.request, roster, number, reasons=reasons)
-        return self._json(await self._read(request, read))
-
-    async def _frame(self, request: web.Request) -> web.Response:
-        number, index = (int(request.match_info[key]) for key in ("number", "index"))
-        return _image(await self._read(request, partial(self._history.frame, number, index)))
-
-    async def _read(self, request: web.Request, read: Callable[[], Any]) -> Any:
-        if self._login.admit(request).role == "operator":
-            raise refusal(web.HTTPForbidden, "The history is for supervisors and viewers.")
-        try:
-            return await asyncio.wrap_future(self._disk.submit(read))
-        except NotFoundError as error:
-            raise refusal(web.HTTPNotFound, str(error)) from None
-        except AssistError as error:
-            raise refusal(web.HTTPServiceUnavailable, str(error)) from None
-
-    def _json(self, value: object) -> web.Response:
-        return web.json_response(plain(value, self._pages.views.pictures))
+        return image(picture)
 
 
 def _own_part(state: dict[str, Any], operator: str) -> dict[str, Any]:
@@ -172,11 +141,6 @@ def _own_part(state: dict[str, Any], operator: str) -> dict[str, Any]:
         "requests": requests,
         "operators": [each for each in state["operators"] if each["id"] == operator],
     }
-
-
-def _image(picture: bytes) -> web.Response:
-    kind = "image/png" if picture.startswith(b"\x89PNG") else "image/jpeg"
-    return web.Response(body=picture, content_type=kind)
 
 
 def _is_our_fault(record: logging.LogRecord) -> bool:
@@ -236,7 +200,9 @@ def serve(
     middlewares = [welcome, check_origin]
     application = web.Application(client_max_size=MAX_BODY_BYTES, middlewares=middlewares)
     application.add_routes([web.get("/healthz", healthz), web.get("/metrics", scrape)])
-    application.add_routes([*login.routes(), *_Routes(pages, login, history).all()])
+    routes = _Routes(pages, login)
+    application.add_routes([*login.routes(), *routes.all()])
+    application.add_routes(HistoryRoutes(routes.admit, history).routes())
     application.add_routes(more_routes(login.address))
     application.on_response_prepare.append(add_headers)
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 from assist_common.errors import InputError
@@ -10,14 +11,18 @@ from assist_common.frame import Frame
 from assist_common.packed import Packed
 from assist_server.accounts.logins import Logins
 from assist_server.audit.log import Audit
+from assist_server.audit.witness import note_unanswered
 from assist_server.pages.away_list import AwayList
+from assist_server.pages.enrolment import Enrolment
 from assist_server.pages.orders import SupervisorActions
+from assist_server.pages.outlook import Outlooks
 from assist_server.pages.page import GONE, MAX_BURST, REFUSED, SIGNED_OUT, Page
 from assist_server.pages.page_view import PageViews
 from assist_server.pages.remote_console import RemoteConsole
 from assist_server.pages.seat_view import SeatView
 from teleop_ui import words
 from teleop_ui.operator.console import OperatorConsole
+from teleop_ui.sites import Fence
 from teleop_ui.supervisor.overview import Overview
 from teleop_ui.supervisor.summary import MAX_FILTER
 from teleop_ui.web.intent import Intent, read_intent
@@ -52,9 +57,13 @@ class OpenPages:
     ) -> None:
         self.overview, self.logins, self.audit = overview, logins, audit
         self.all: dict[Page, WatchedCamera] = {}
-        self.views = PageViews(overview, clocks.steady_s)
+        self.outlooks = Outlooks(overview)
+        desk = Enrolment(logins.folder, overview, audit)
+        self._views = PageViews(self.outlooks, clocks.steady_s, enrols=bool(desk.server))
         self._consoles, self._clocks = consoles, clocks
-        self._orders = SupervisorActions(overview, audit)
+        self._orders = SupervisorActions(self.outlooks, audit, desk)
+        overview.on_unanswered = partial(note_unanswered, audit)
+        overview.unhelped.dismissed_id = audit.last("dismiss").get("outcome_id", 0)
         self._seats: dict[str, SeatView] = {}
         self._away = AwayList(logins.folder)
         self._wanting: set[Page] = set()  # They get their seat once the roster has it.
@@ -113,7 +122,7 @@ class OpenPages:
         for page in sorted((each for each in self.all if each.ready), key=lambda p: p.due_s):
             seat = self._seat(page)  # Its holder's turns come with the console's, as above.
             page.due_s = now_s + idle_s * (2 if seat and seat.remote.holder is page else 1)
-            self.views.show(page, seat, self.all[page])
+            self._views.show(page, seat, self.all[page])
             if self._clocks.steady_s() - now_s > SLICE_S:
                 break
 
@@ -125,7 +134,8 @@ class OpenPages:
         self._seats, self._leaving = {}, []
 
     def _seat(self, page: Page) -> SeatView | None:
-        return self._seats.get(page.you.name) if page.you.role != "viewer" else None
+        seat = self._seats.get(page.you.name) if page.you.role != "viewer" else None
+        return seat if seat and seat.remote.console.seat.fence.sites == page.you.sites else None
 
     def _close(self, page: Page, code: int, reason: str = "") -> None:
         self.part(page)
@@ -139,12 +149,13 @@ class OpenPages:
             page.stream.drawn(intent.number, page.ticks.round_trip_s + sum(intent.values), now_s)
         elif intent.do == "look":
             page.looking, page.filter = intent.action, intent.text[:MAX_FILTER]
+            page.site = "".join(intent.texts)[:MAX_FILTER]
         elif intent.do == "focus":
             page.focused = intent.number == 1
         elif intent.do == "stop":
             self._stop(page, intent, seat)
         elif intent.do in ("order", "study"):
-            self._orders.obey(page, intent)
+            self._orders.obey(page, intent, seated=seat is not None)
         elif seat and intent.do != "echo":
             seat.remote.obey(page, intent)
         if seat:
@@ -167,10 +178,16 @@ class OpenPages:
                 self._close(page, SIGNED_OUT)
             elif page.ticks.silence_s(now_s) > SILENT_S:
                 self._close(page, GONE)
-        present = {page.you.name for page in self.all if page.you.role != "viewer"}
+        present = {page.you.name: page.you for page in self.all if page.you.role != "viewer"}
         for name, seat in [*self._seats.items()]:
-            self._away.mark(name, away=seat.remote.away)
-            if name not in present and (seat.remote.abandoned or name not in self.logins.users):
+            remote = seat.remote
+            self._away.mark(name, away=remote.away)
+            remote.measure_link()
+            if name in present:
+                leaves = present[name].sites != remote.console.seat.fence.sites
+            else:
+                leaves = remote.abandoned or name not in self.logins.users
+            if leaves:
                 self._leaving.append(self._seats.pop(name).remote.console)
         self._let_leave()
         self._give_seats()
@@ -192,9 +209,11 @@ class OpenPages:
                 continue
             if name not in self._seats:
                 console = self._consoles.open(name)
+                console.seat.fence = Fence(page.you.sites)
                 console.seat.available = name not in self._away
                 remote = RemoteConsole(console, self.audit, self._clocks.mission_s)
                 self._seats[name] = SeatView(remote)
-            if page in self._wanting and self._seats[name].remote.holder is None:
-                self._seats[name].remote.give_to(page)
-            self._wanting.discard(page)
+            if seat := self._seat(page):  # Otherwise it is of their old sites, and about to go.
+                if page in self._wanting and seat.remote.holder is None:
+                    seat.remote.give_to(page)
+                self._wanting.discard(page)

@@ -9,16 +9,18 @@ from typing import Any, Protocol
 from assist_server.accounts.logins import Identity
 from teleop_ui.operator.seat import Turn
 from teleop_ui.operator.video import Video
+from teleop_ui.screen.parts import Group
 from teleop_ui.web.changes import Pictures, changes, plain
 from teleop_ui.web.intent import Intent
 from teleop_ui.web.stream import Stream
 from teleop_ui.web.ticks import Ticks
 from teleop_ui.words import Status
 
+# These two times are beyond the link's usual round trip.
 MAX_BACKLOG_S = 0.6  # Unanswered for longer, a page is sent nothing more.
+ORDER_LIFE_S = 1.5  # Of any intent that moves nothing, but for a stop, which never lapses.
 MAX_RATE_HZ, MAX_BURST = 200, 400
 GONE, REFUSED, SIGNED_OUT = 1001, 1008, 4401  # Codes of a closed socket.
-ORDER_LIFE_S = 1.5  # Of any intent that moves nothing, but for a stop, which never lapses.
 TOO_LATE = "That reached the server too late, so it was not done."
 
 
@@ -46,7 +48,8 @@ class Page:
         self.ticks: Ticks[Shown] = Ticks(steady_s())
         self.stream = Stream()
         self.looking = ""  # The view on show; empty in a hidden tab.
-        self.filter = ""
+        self.filter = self.site = ""
+        self.form: Group | None = None  # Above its fleet, until it is closed.
         self.focused = False
         self.due_s = -math.inf
         self.notice = ""
@@ -58,11 +61,14 @@ class Page:
     @property
     def ready(self) -> bool:
         now_s = self._steady_s()
-        return now_s >= self.due_s and self.ticks.backlog_s(now_s) < MAX_BACKLOG_S
+        overdue_s = self.ticks.backlog_s(now_s) - self.ticks.round_trip_s
+        return now_s >= self.due_s and overdue_s < MAX_BACKLOG_S
 
     def shown_for(self, intent: Intent) -> Shown | None:
         """What an order was meant for. None if it is too late, which the person is told."""
-        shown = self.ticks.shown(intent.tick, self._steady_s(), ORDER_LIFE_S)
+        shown = self.ticks.shown(
+            intent.tick, self._steady_s(), ORDER_LIFE_S + self.ticks.round_trip_s
+        )
         self.notice = self.notice if shown else TOO_LATE
         return shown
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
+from assist_server.pages.orders import takes_control
+from assist_server.pages.outlook import Outlook, Outlooks
 from assist_server.pages.page import Page, Shown
 from assist_server.pages.seat_view import SeatView, lobby
 from teleop_ui.operator.senses import Senses
@@ -13,13 +14,13 @@ from teleop_ui.screen.banner import banner
 from teleop_ui.screen.pane import Pane
 from teleop_ui.screen.parts import Group, altered, within
 from teleop_ui.supervisor.experimenter import study_view
-from teleop_ui.supervisor.overview import Overview
-from teleop_ui.supervisor.screen import ACTIONS, SupervisorScreen
+from teleop_ui.supervisor.screen import ACTIONS, Viewing
 from teleop_ui.supervisor.summary import headline
-from teleop_ui.web.changes import Pictures
 from teleop_ui.web.shared import Shared
 from teleop_ui.web.watched_camera import WatchedCamera
 from teleop_ui.words import Status
+
+TAKE_CONTROL = Status("plain", "●", "Take control of a robot", "Choose the robot, and say why.")
 
 
 @dataclass(frozen=True)
@@ -33,27 +34,35 @@ class Call:
 
 
 class PageViews:
-    def __init__(self, overview: Overview, steady_s: Callable[[], float]) -> None:
-        self.pictures = Pictures()
-        self._overview, self._screen = overview, SupervisorScreen(overview)
-        self._shared = Shared(steady_s)
+    def __init__(self, outlooks: Outlooks, steady_s: Callable[[], float], *, enrols: bool) -> None:
+        self._outlooks, self._shared, self._enrols = outlooks, Shared(steady_s), enrols
 
     def show(self, page: Page, seat: SeatView | None, watched: WatchedCamera) -> None:
-        operator, supervisor = page.you.role == "operator", page.you.role == "supervisor"
-        view: dict[str, Any] = dict.fromkeys(("seat", "headline", "fleet", "study", "call"))
+        you, outlook = page.you, self._outlooks.of(page.you.sites)
+        operator, supervisor = you.role == "operator", you.role == "supervisor"
+        tabs = ["drive"] if operator or seat else []
+        tabs += ["fleet"] if not operator or takes_control(you) else []
+        tabs += [] if operator else ["history"]
+        view: dict[str, Any] = dict.fromkeys(("seat", "headline", "fleet", "form", "study", "call"))
         videos: dict[str, Video] = {}
-        shown, watching = Shown(), not operator and page.looking == "fleet"
-        if not operator:
-            make = partial(headline, self._overview, private=supervisor)
-            status = self._shared.get(("headline", supervisor), make)
-            status = status if supervisor else replace(status, actions=())
+        shown, watching = Shown(), page.looking == "fleet" and "fleet" in tabs
+        if "fleet" in tabs:
+            status = TAKE_CONTROL if operator else self._headline(outlook, supervisor)
             view |= {"headline": banner(status, ACTIONS), "call": _alarm(status)}
             shown = Shown(headline=status)
-        watched.follow(self._rover_in_view(page.filter) if watching else None)
+        watched.follow(_camera_of(outlook, page.filter) if watching and not operator else None)
         if watching:
             camera = watched.pane()
-            view["fleet"] = self._fleet(page.filter, supervisor, camera)
-            view["study"] = study_view(self._overview) if supervisor else None
+            viewing = Viewing(
+                filter=page.filter,
+                site=page.site,
+                role=you.role,
+                seated=bool(seat),
+                enrols=self._enrols and supervisor,
+            )
+            view |= {"fleet": self._fleet(outlook, viewing, camera), "form": page.form}
+            if supervisor and not you.sites:
+                view["study"] = study_view(outlook.overview())
             videos = {camera.feed.source: watched.video} if camera and camera.feed else {}
         if seat:
             status, console = seat.status(page), seat.remote.console
@@ -65,30 +74,41 @@ class PageViews:
             if page.looking == "drive":
                 videos = _videos(view["seat"]["body"], console.senses)
         elif operator:
-            roster = self._overview.roster
-            view["seat"] = lobby(roster if roster.rovers else None, page.you.name)
-        tabs = ["drive"] if operator or seat else []
+            view["seat"] = lobby(outlook.roster if outlook.roster.operators else None, you.name)
         view |= {
-            "tabs": tabs if operator else [*tabs, "fleet", "history"],
+            "tabs": tabs,
             "round_trip_ms": round(page.ticks.round_trip_s * 100) * 10,
             "cameras": [*videos],
         }
-        page.show(view, shown, videos, self.pictures)
+        page.show(view, shown, videos, outlook.pictures)
         if watching or (seat and seat.remote.holder is page):
             for name, video in videos.items():
                 video.lag_s = page.stream.lag_s(name, video)
 
-    def _fleet(self, text: str, supervisor: bool, camera: Pane | None) -> Group:
-        """The screen is shared, but the camera's age is each page's own."""
-        make = partial(self._screen.body, text, supervisor=supervisor, camera=camera)
-        body = self._shared.get((text, supervisor, camera is None), make)
-        return altered(body, lambda part: camera if camera and part.name == camera.name else part)
+    def _headline(self, outlook: Outlook, supervisor: bool) -> Status:
+        status = self._shared.get(
+            (outlook, supervisor), lambda: headline(outlook.overview(), private=supervisor)
+        )
+        return status if supervisor else replace(status, actions=())
 
-    def _rover_in_view(self, text: str) -> str | None:
-        """The one whose camera goes beside the fleet's map."""
-        rovers = self._overview.roster.rovers
-        rover = rovers[0] if len(rovers) == 1 else text.strip()
-        return rover if rover in rovers and self._overview.robots[rover].camera_topics else None
+    def _fleet(self, outlook: Outlook, viewing: Viewing, camera: Pane | None) -> Group:
+        """The screen is shared, but the camera's age is each page's own."""
+        body = self._shared.get(
+            (outlook, viewing, camera is None),
+            lambda: outlook.screen.body(outlook.overview(), viewing, camera),
+        )
+        return (
+            altered(body, lambda part: camera if part.name == camera.name else part)
+            if camera
+            else body
+        )
+
+
+def _camera_of(outlook: Outlook, text: str) -> str | None:
+    """The robot whose camera goes beside the fleet's map."""
+    rovers = outlook.roster.rovers
+    rover = rovers[0] if len(rovers) == 1 else text.strip()
+    return rover if rover in rovers and outlook.robot(rover).camera_topics else None
 
 
 def _alarm(status: Status) -> Call | None:

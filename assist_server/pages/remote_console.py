@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
+from assist_common.records import Presence
 from assist_server.audit.log import Audit
 from assist_server.pages.page import ORDER_LIFE_S, Page
 from teleop_ui.operator.console import OperatorConsole
@@ -11,6 +12,8 @@ from teleop_ui.operator.controls import HELD_ACTIONS, Stick
 from teleop_ui.web.intent import Intent
 
 MOTION_LIFE_S = 0.4  # With a tick of the server's, the robot is told to stop within 0.5 s.
+MOTION_SLACK_S = 0.3  # On a slower link, beyond its usual round trip.
+MAX_DRIVING_TRIP_S = 1.5
 GRACE_S = 8.0  # For a reload. The selector then waits for a heartbeat as long as it always does.
 TOLD_S = 3.0
 UNTOLD_S = 0.2  # Between a page's messages, in which it goes on showing the last.
@@ -73,6 +76,11 @@ class RemoteConsole:
         self.console.tick()
         return True
 
+    def measure_link(self) -> None:
+        """For the selector, which offers no drive that the link cannot carry."""
+        if page := self.holder:
+            self.console.seat.link = Presence(round_trip_s=page.ticks.round_trip_s)
+
     def follow_holder(self) -> None:
         page, console = self.holder, self.console
         on_show = page is not None and page.looking == "drive"
@@ -123,7 +131,10 @@ class RemoteConsole:
 
     @property
     def _life_s(self) -> float:
-        return MOTION_LIFE_S if self.console.seat.driving else ORDER_LIFE_S
+        trip_s = self.holder.ticks.round_trip_s if self.holder else 0.0
+        if not self.console.seat.driving:
+            return ORDER_LIFE_S + trip_s
+        return max(MOTION_LIFE_S, MOTION_SLACK_S + min(trip_s, MAX_DRIVING_TRIP_S))
 
     def _press(self, page: Page, intent: Intent) -> None:
         action, moves = intent.action, intent.action in (*HELD_ACTIONS, "trigger")

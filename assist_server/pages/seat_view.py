@@ -8,7 +8,7 @@ from typing import Any
 from assist_common.records import Roster
 from assist_common.states import Phase
 from assist_server.pages.page import Page
-from assist_server.pages.remote_console import MOTION_LIFE_S, RemoteConsole
+from assist_server.pages.remote_console import RemoteConsole
 from teleop_ui.operator.keys import BINDINGS
 from teleop_ui.operator.screen import operator_screen
 from teleop_ui.operator.status import lobby_status, status_of
@@ -18,10 +18,7 @@ from teleop_ui.screen.parts import Button, Part, altered
 from teleop_ui.words import Status
 
 MAP_S, SCAN_S = 0.06, 0.2  # Between maps. A scan is large, and would crowd out the video.
-_LATE = (
-    f"Your connection fell over {MOTION_LIFE_S:g} s behind, so the robot was HELD STILL. "
-    "Press again to move."
-)
+_LATE = "Your connection fell behind, so the robot was HELD STILL. Press again to move."
 
 
 def lobby(roster: Roster | None, operator: str) -> dict[str, Any]:
@@ -61,6 +58,7 @@ class SeatView:
             "keys": BINDINGS,
             "console": self._id,
             "rover": seat.rover,
+            "driving": seat.in_control,
             "elsewhere": not holder,
             "idle": not seat.ticket and phase in (None, Phase.INSTRUCTIONS),
             "phase": phase,

@@ -12,7 +12,12 @@ def state_of(view: Overview, name: str, role: str) -> dict[str, Any]:
         "you": {"name": name, "role": role},
         "connected": view.connected,
         "robots": [
-            {"id": row.rover, "state": row.state, "stopped": view.safety.held(row.rover)}
+            {
+                "id": row.rover,
+                "site": view.robots[row.rover].site,
+                "state": row.state,
+                "stopped": view.safety.held(row.rover),
+            }
             for row in fleet.rows(view)
         ],
         "requests": [

@@ -166,6 +166,7 @@ class OverviewFeed:
             topics.RECEIPTS,
             topics.REFUSALS,
             topics.SITTING,
+            topics.LINKS,
         )
         for topic in shared:
             self._playback.subscribe(topic, view.hear)
@@ -206,6 +207,7 @@ class OverviewFeed:
             if rover in watched:
                 yield readers.odometry(info), rover
                 yield readers.fixes(info), rover
+                yield readers.geo_fixes(info), rover
                 yield readers.grid(info), info.map_topic
 
     def _on_diagnostics(self, diagnostics: Diagnostics) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from assist_common.records import Briefing
 from assist_common.states import Answer, Phase
 from teleop_ui import words
+from teleop_ui.earlier import earlier_card
 from teleop_ui.operator import side_tasks
 from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.operator.keys import CAPS
@@ -15,6 +16,7 @@ from teleop_ui.screen.parts import Banner, Bar, Button, Field, Group, Text, card
 from teleop_ui.words import Status
 
 PHASES: dict[str, str] = {Phase.BASELINE: "Resting baseline", Phase.DONE: "Finished"}
+EARLIER_PX = 270
 HAND_ON = Button("pass_on", "Pass on", "P"), Button("on_site", "On site", "O")
 
 
@@ -33,7 +35,11 @@ def operator_screen(console: OperatorConsole, status: Status) -> OperatorScreen:
         stage, keys = row("stage", _briefing(console, briefing), share=1), None
     else:
         stage, keys = row("stage", *console.mode.view(console.hand), share=1), _keys(console)
-    middle = row("middle", stage, side_tasks.cards(console.distractors), share=1)
+    side = side_tasks.cards(console.distractors)
+    if not briefing and (earlier := earlier_card(seat.earlier, seat.ticket, seat.roster)):
+        parts = (replace(earlier, share=1), *(side.parts if side else ()))
+        side = Group("side", "column", parts, width_px=side.width_px if side else EARLIER_PX)
+    middle = row("middle", stage, side, share=1)
     dock = row("dock", keys, Text(_caption(console), "aside", "caption", 1), _actions(console))
     return OperatorScreen(
         banner(status, ACTIONS, console.aims.subject),

@@ -14,7 +14,7 @@ from teleop_ui.words import Tone
 @dataclass(frozen=True)
 class Text:
     text: str
-    style: Literal["title", "heading", "large", "strong", "muted", "aside"] = "muted"
+    style: Literal["title", "heading", "large", "strong", "muted", "aside", "code"] = "muted"
     name: str = ""
     share: int = 0  # Of the spare room in its group.
 

@@ -9,7 +9,7 @@ from assist_common.records import Member
 from assist_common.sensors import Point
 from teleop_ui import words
 from teleop_ui.screen.pane import Mark, Pane
-from teleop_ui.screen.parts import Group, Text, card, row
+from teleop_ui.screen.parts import Group, card, row
 from teleop_ui.supervisor.overview import Overview
 
 MAX_CHARTS = 4
@@ -39,12 +39,14 @@ class Chart:
 def learning_charts(view: Overview) -> tuple[Chart, ...]:
     """For each task type, what the policy expected of each operator, and what they then earned."""
     by_type = defaultdict(list)
-    for number in sorted(view.decisions):
-        by_type[view.decisions[number].task_type].append(number)
+    learned = {outcome.task_type for outcome in view.outcomes.values() if outcome.lesson}
+    for number, decision in sorted(view.decisions.items()):
+        if decision.task_type in learned:
+            by_type[decision.task_type].append(number)
     commonest = sorted(by_type, key=lambda task: -len(by_type[task]))[:MAX_CHARTS]
     asked = Counter(decision.operator for decision in view.decisions.values())
     ranked = sorted(view.roster.operators, key=lambda operator: -asked[operator.id])[:MAX_CURVES]
-    operators = [operator for operator in view.roster.operators if operator in ranked]
+    operators = [each for each in view.roster.operators if each in ranked and asked[each.id]]
     return tuple(
         Chart(
             words.spoken(task).capitalize(),
@@ -75,12 +77,10 @@ def _or_zero(value: float) -> float:
 
 
 def learning_card(charts: tuple[Chart, ...]) -> Group:
-    aside = "score/s at each choice: line and band, estimate ± 1 sd; marks, earned"
-    if not charts:
-        return card("learning", "Learning", Text("Curves begin with the first choice.", share=1))
+    aside = "Fixes a minute at each choice: expected (line and band) and achieved (marks)"
     plots = row("charts", *(_plot(number, each) for number, each in enumerate(charts)), share=1)
     legend = Group("legend", "grid", tuple(map(_key, charts[0].curves)))
-    return card("learning", "Learning", plots, legend, aside=aside)
+    return card("learning", "Who is quick at what", plots, legend, aside=aside)
 
 
 def _plot(number: int, chart: Chart) -> Pane:
@@ -102,7 +102,7 @@ def _marks(chart: Chart) -> Iterator[Mark]:
     for share in (0.0, 0.5, 1.0):
         y = BOTTOM + share * (TOP - BOTTOM)
         yield Mark("line", ((LEFT, y), (RIGHT, y)), "edge", width_px=1)
-        text = f"{share * top:.2g}"
+        text = f"{60 * share * top:.2g}"
         yield Mark("label", ((LEFT - 0.03, y),), "plain", text=text, size_px=10, align="right")
     for choice in sorted({first, (first + last) // 2, last}):
         at = (place(choice, 0.0),)

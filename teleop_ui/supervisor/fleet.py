@@ -1,28 +1,26 @@
-"""The supervisor's list and map of the robots: what needs attention first, through a filter."""
+"""The supervisor's list of the robots: what needs attention first, through a filter."""
 
 import hashlib
+import math
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
+from functools import lru_cache
 
-from assist_common.pose import Pose
 from assist_common.records import Plan, Stop
-from assist_common.sensors import Backdrop, Fix, NoMap, terrain_of
 from assist_common.states import Cause, SubtaskStatus, TicketState
 from assist_common.stops.rules import series
-from assist_common.stops.sender import SILENCE_S
-from assist_common.subtasks import current_subtask
 from teleop_ui import words
 from teleop_ui.screen.parts import Line
+from teleop_ui.supervisor import links
 from teleop_ui.supervisor.instructions import Giver
-from teleop_ui.supervisor.overview import ANYONE, MAX_MAPPED, Overview
-from teleop_ui.supervisor.summary import matches, problems, unhelped_text
-from teleop_ui.trail import Ground, Marker, Viewport, extent, marker, point_of
+from teleop_ui.supervisor.overview import ANYONE, Overview
+from teleop_ui.supervisor.summary import filter_of, problems, unhelped_text
 from teleop_ui.words import Tone
 
 PRESSED = ("", Cause.PRESSED)
+MAX_LISTED = 100
 MAX_SUBTASKS = 8
 MAX_QUEUES = 3  # With more rovers listed, each shows only the subtask in hand.
 SUBTASK_MARKS: dict[str, tuple[str, Tone]] = {
@@ -53,6 +51,7 @@ class Row:
     state: str
     tone: Tone
     need: Need = Need.NONE
+    facts: str = ""  # Its site, battery and link, of those that it has.
     remarks: list[Line] = field(default_factory=list)
 
     def remark(self, need: Need, sign: str, text: str, tone: Tone) -> None:
@@ -60,9 +59,10 @@ class Row:
         self.remarks.append(Line(sign, text, tone=tone, rover=self.rover))
 
 
-def rows(view: Overview, text: str = "") -> list[Row]:
+def rows(view: Overview) -> list[Row]:
     """Among equals, by id, with numbers in their order."""
-    found = {rover: _row(view, rover) for rover in view.roster.rovers}
+    sites = {site.id: words.site(site) for site in view.roster.sites if view.roster.sites[1:]}
+    found = {r: _row(view, r, sites.get(view.robots[r].site, "")) for r in view.roster.rovers}
     for need, rover, sign, remark, tone in _remarks(view):
         if rover in found:
             found[rover].remark(need, sign, remark, tone)
@@ -71,19 +71,15 @@ def rows(view: Overview, text: str = "") -> list[Row]:
             waits = ticket.state in (TicketState.QUEUED, TicketState.OFFERED)
             row.need = min(row.need, Need.WAITING if waits else Need.HELPED)
             row.tone = "warn" if waits and row.tone == "plain" else row.tone
-    listed = [
-        row
-        for row in found.values()
-        if matches(view, text, row.rover, row.state, *(line.text for line in row.remarks))
-    ]
-    return sorted(listed, key=lambda row: (row.need, _natural(row.rover)))
+    return sorted(found.values(), key=lambda row: (row.need, _natural(row.rover)))
 
 
+@lru_cache(4096)
 def _natural(name: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name)
 
 
-def _row(view: Overview, rover: str) -> Row:
+def _row(view: Overview, rover: str, site: str) -> Row:
     safety, plan = view.safety, view.plans.get(rover)
     tone, state = safety.state(rover)
     row = Row(rover, state, tone, Need.TROUBLE if tone == "warn" else Need.NONE)
@@ -101,13 +97,34 @@ def _row(view: Overview, rover: str) -> Row:
     battery = view.batteries.get(rover)
     if battery and battery.low:
         row.remark(Need.TROUBLE, "!", f"Battery low: {battery.share:.0%}", "warn")
+    facts = [site]
+    if battery and math.isfinite(battery.share) and not battery.low:
+        facts.append(f"battery {battery.share:.0%}{', charging' if battery.charging else ''}")
+    if view.robots[rover].remote:
+        facts.append(_link(view, row))
+    row.facts = " · ".join(filter(None, facts))
     if plan and plan.fault:
         row.remark(Need.TROUBLE, "✕", plan.fault, "bad")
     return row
 
 
+def _link(view: Overview, row: Row) -> str:
+    """What is left to say of a robot's link, once any trouble with it is a remark."""
+    link = view.link(row.rover)
+    if second := links.duplicate(link):
+        row.remark(Need.ESCALATED, "!", second, "bad")
+    tone, quality = links.quality(link)
+    if tone == "plain":
+        return quality
+    if quality == links.OFFLINE and row.tone == "warn":
+        row.state = quality
+    else:
+        row.remark(Need.TROUBLE, "!", words.sentence(quality), tone)
+    return ""
+
+
 def _stop_line(view: Overview, stop: Stop) -> Line:
-    key = _key(stop) if view.can_release else ""
+    key = _key(stop) if view.may_release(stop) else ""
     return Line("■", view.safety.describe(stop), tone="bad", rover=stop.rover, release=key)
 
 
@@ -118,7 +135,7 @@ def _key(stop: Stop) -> str:
 def release(view: Overview, key: str, giver: Giver = ANYONE) -> None:
     """The one stop whose line had this key, and no later one."""
     stops = [stop for stop in view.safety.stops(view.roster.rovers) if _key(stop) == key]
-    if stops and view.can_release:
+    if stops and view.may_release(stops[0]):
         view.release(stops, giver)
     else:
         giver.tell("Nothing was released: that stop has changed, or the selector cannot lift it.")
@@ -126,30 +143,46 @@ def release(view: Overview, key: str, giver: Giver = ANYONE) -> None:
 
 def _remarks(view: Overview) -> Iterator[tuple[Need, str, str, str, Tone]]:
     for problem in problems(view):
-        if problem.rover:
+        if problem.rover and problem.is_error:
             yield Need.ESCALATED, problem.rover, "!", problem.text, "bad"
-    for news in view.unhelped.current:
-        yield Need.TROUBLE, news.rover, "✕", unhelped_text(news), "bad"
+    for news in view.refused:
+        yield Need.TROUBLE, news.rover, "✕", unhelped_text(view, news), "bad"
 
 
-def tally(view: Overview, text: str = "") -> str:
-    """Those that need attention are counted whatever the filter hides."""
-    every = rows(view)
-    count = f"{len(rows(view, text))} of {len(every)}" if text.strip() else f"{len(every)} in all"
-    needy = len([row for row in every if row.need <= Need.WAITING])
-    return f"{count} · {needy} to look at" if needy else count
+class Listing:
+    """The robots that a filter leaves."""
 
+    def __init__(self, view: Overview, text: str = "") -> None:
+        matches, self._view, self._every = filter_of(view, text), view, rows(view)
+        self._rows = [
+            row
+            for row in self._every
+            if matches(row.rover, row.state, row.facts, *(line.text for line in row.remarks))
+        ]
+        self.robots = [row.rover for row in self._rows]
 
-def rover_lines(view: Overview, text: str = "") -> Iterator[Line]:
-    listed = rows(view, text)
-    for stop in view.safety.stops(view.roster.rovers):
-        if not stop.rover:
-            yield _stop_line(view, stop)
-    for row in listed:
-        yield Line("", row.rover, row.state, row.tone, heading=True, rover=row.rover)
-        yield from row.remarks
-        if plan := view.plans.get(row.rover):
-            yield from _queue(plan, MAX_SUBTASKS if len(listed) <= MAX_QUEUES else 1)
+    @property
+    def tally(self) -> str:
+        """Those that need attention are counted whatever the filter hides."""
+        listed, every = len(self._rows), len(self._every)
+        count = f"{listed:,} of {every:,}" if listed < every else f"{every:,} in all"
+        needy = len([row for row in self._every if row.need <= Need.WAITING])
+        return f"{count} · {needy:,} to look at" if needy else count
+
+    def lines(self) -> Iterator[Line]:
+        view, listed = self._view, self._rows
+        for stop in view.safety.stops(view.roster.rovers):
+            if not stop.rover:
+                yield _stop_line(view, stop)
+        for row in listed[:MAX_LISTED]:
+            yield Line("", row.rover, row.state, row.tone, heading=True, rover=row.rover)
+            if row.facts:
+                yield Line("", row.facts, rover=row.rover, minor=True)
+            yield from row.remarks
+            if plan := view.plans.get(row.rover):
+                yield from _queue(plan, MAX_SUBTASKS if len(listed) <= MAX_QUEUES else 1)
+        if (more := len(listed) - MAX_LISTED) > 0:
+            yield Line("…", f"And {more:,} more. The filter finds any of them.")
 
 
 def _queue(plan: Plan, most: int) -> Iterator[Line]:
@@ -159,34 +192,3 @@ def _queue(plan: Plan, most: int) -> Iterator[Line]:
         yield Line(sign, subtask.name or words.spoken(subtask.task_type), subtask.status, tone)
     if most > 1 and (more := len(plan.subtasks) - first - most) > 0:
         yield Line("", f"and {more} more")
-
-
-def ground(view: Overview, text: str = "") -> Ground:
-    """The first rover listed, and the next few that share its map. It asks for their poses."""
-    by_map = defaultdict(list)
-    for row in rows(view, text):
-        info = view.robots[row.rover]
-        by_map[info.simulated, info.map_topic].append(row.rover)
-    (simulated, topic), rovers = next(iter(by_map.items()), ((True, ""), []))
-    rovers = rovers[:MAX_MAPPED]
-    view.watch(rovers)
-    markers: list[Marker] = []
-    old = []
-    for rover in rovers:
-        if trail := view.trails.get(rover):
-            subtask = current_subtask(view.plans[rover]) if rover in view.plans else None
-            markers += marker(rover, trail, point_of(subtask.goal) if subtask else None, 0.0)
-        silence_s = min(view.silence_s(Pose, rover), view.silence_s(Fix, rover))
-        old += [rover] if silence_s > SILENCE_S or not (trail and trail.pose) else []
-    grid = view.maps.get(topic, NoMap("No map")) if topic else None
-    faults = [grid.why] if isinstance(grid, NoMap) else []
-    faults += [f"No live position: {words.some(old, 2)}"] if old else []
-    whole = len(rovers) == len(view.roster.rovers)
-    viewport = view.viewports.setdefault(tuple(sorted(rovers)), Viewport())
-    return Ground(
-        terrain_of(view.site) if simulated else grid if isinstance(grid, Backdrop) else None,
-        tuple(markers),
-        "Map" if whole else f"Map: {len(rovers)} of {len(view.roster.rovers)}",
-        " · ".join(faults),
-        viewport.follow(extent(markers)),
-    )

@@ -16,7 +16,9 @@ class Giver:
     """Whoever pressed the button. `tell` shows them why an order was not done."""
 
     tell: Callable[[str], None] = lambda _: None
-    name: str = ""  # Of a supervisor who has signed in.
+    name: str = ""  # Of somebody who has signed in.
+    seat: str = ""  # The operator that they are, if any.
+    supervises: bool = True
 
 
 class Instructions:

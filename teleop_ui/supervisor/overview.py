@@ -1,16 +1,24 @@
 """The whole mission as the supervisor hears it, live or from a bag."""
 
+import uuid
+from collections import Counter
 from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import TypeVar
 
 from assist_common.pose import Pose
 from assist_common.records import (
+    SCORED_ENDINGS,
     Board,
     Decision,
     Event,
     Indicators,
     Instruction,
+    Link,
+    Links,
+    Member,
     Outcome,
     Plan,
     Receipt,
@@ -23,12 +31,15 @@ from assist_common.records import (
     Sitting,
     Stop,
 )
-from assist_common.sensors import Backdrop, Battery, Fix, NoMap
-from assist_common.states import Action
-from assist_common.stops.rules import SUPERVISOR
+from assist_common.sensors import Backdrop, Battery, Fix, GeoFix, NoMap
+from assist_common.states import Action, Cause
+from assist_common.stops.rules import SUPERVISOR, series
 from assist_common.stops.sender import SILENCE_S
+from teleop_ui.outdoors import GeoTrail, Plot
 from teleop_ui.robots import Robots
 from teleop_ui.safety import SafetyView
+from teleop_ui.sites import Fence
+from teleop_ui.supervisor import links
 from teleop_ui.supervisor.instructions import Giver, Instructions
 from teleop_ui.supervisor.unhelped import Unhelped
 from teleop_ui.trail import Trail, Viewport
@@ -36,13 +47,16 @@ from teleop_ui.words import Status
 
 CLOCK_RESET_S = 1.0
 MAX_HISTORY = 1000
-MAX_PROBLEMS = 200
+MAX_PROBLEMS = 4000
 PROBLEM_LIFE_S = 5.0
-MAX_MAPPED = 8
+MAX_MAPPED, MAX_MAPS = 8, 200
 WATCH_S = 5.0
 AS_SUPERVISOR = " (supervisor)"  # After a name, which may also be an operator's.
 ANYONE = Giver()
+_SITE_STOP = "sites-"  # Begins the origin of each stop in a STOP ALL of some sites.
 _Event = TypeVar("_Event", Decision, Outcome)
+_Told = TypeVar("_Told", Decision, Outcome, Reply)
+_Key = TypeVar("_Key")
 
 
 @dataclass(frozen=True)
@@ -57,9 +71,7 @@ class Problem:
 
     @property
     def text(self) -> str:
-        if self.event:
-            return f"Escalated: {self.message}"
-        return f"{self.name.lstrip('/')}: {self.message}"
+        return self.message if self.event else f"{self.name.lstrip('/')}: {self.message}"
 
     @property
     def is_private(self) -> bool:
@@ -79,6 +91,7 @@ class Overview:
         steady_s: Callable[[], float],
     ) -> None:
         self.safety = SafetyView(SUPERVISOR, send, steady_s)
+        self.fence = Fence()
         self.unhelped = Unhelped()
         self.run = RunInfo()
         self.board = Board()
@@ -88,6 +101,8 @@ class Overview:
         self.sitting: Sitting | None = None
         self.maps: dict[str, Backdrop | NoMap] = {}  # By topic.
         self.viewports: dict[tuple[str, ...], Viewport] = {}  # By the rovers on the map.
+        self.plots: dict[tuple[str, ...], Plot] = {}
+        self.geo_trails: dict[str, GeoTrail] = {}
         self.plans: dict[str, Plan] = {}
         self.batteries: dict[str, Battery] = {}
         self.controls = self.safety.controls
@@ -105,6 +120,34 @@ class Overview:
         self._recoveries = 0
         self._watched_s: dict[str, float] = {}
         self._problems: dict[str, tuple[Problem, float]] = {}
+        self._links: dict[str, tuple[Link, float]] = {}
+        self._origin, self._presses = _SITE_STOP + uuid.uuid4().hex, count(1)
+
+    def within(self, fence: Fence) -> "Overview":
+        """What is known now of some sites. Its orders reach no further. It hears nothing more.
+
+        What it shares with the whole is kept by robot or by operator, and is looked up by its own
+        roster.
+        """
+        if not fence.sites:
+            return self
+        part, roster = copy(self), fence.roster(self.roster)
+        part.fence, part.robots, part.sitting = fence, Robots(roster.robots), None
+        moved = {e.request_id for e in self.outcomes.values() if e.site not in ("", *fence.sites)}
+
+        def own(events: dict[_Key, _Told]) -> dict[_Key, _Told]:
+            return {
+                key: each
+                for key, each in events.items()
+                if fence.admits(each.rover) and each.request_id not in moved
+            }
+
+        part.decisions, part.outcomes = own(self.decisions), own(self.outcomes)
+        part.responses = own(self.responses)
+        scored = [each for each in part.outcomes.values() if each.ending in SCORED_ENDINGS]
+        part.board = replace(fence.board(self.board), recoveries=len(scored))
+        part.roster = replace(roster, operators=_by_record(roster.operators, scored))
+        return part
 
     def hear(self, news: object, owner: str = "") -> None:
         """`owner` is the rover or operator whose topic it came on, or for a map that topic."""
@@ -141,6 +184,10 @@ class Overview:
                     del self.responses[next(iter(self.responses))]
             case Backdrop() | NoMap():
                 self.maps[owner] = news
+            case Links():
+                self._links |= {link.rover: (link, self._steady_s()) for link in news.links}
+            case GeoFix():
+                self.geo_trails.setdefault(owner, GeoTrail()).add(news)
             case Pose() | Fix():
                 by_fixes = bool(self.robots[owner].pose_topic)
                 self.trails.setdefault(owner, Trail(by_fixes=by_fixes)).add(news)
@@ -155,7 +202,9 @@ class Overview:
         shown = {self.robots[rover].map_topic for rover in watched}
         self.trails = {rover: trail for rover, trail in self.trails.items() if rover in watched}
         self.maps = {topic: grid for topic, grid in self.maps.items() if topic in shown}
-        self.viewports = dict([*self.viewports.items()][-MAX_MAPPED:])
+        self.geo_trails = {rover: t for rover, t in self.geo_trails.items() if rover in watched}
+        self.viewports = dict([*self.viewports.items()][-MAX_MAPS:])
+        self.plots = dict([*self.plots.items()][-MAX_MAPS:])
 
     def watch(self, rovers: Iterable[str]) -> None:
         """A panel is showing these rovers on its map."""
@@ -181,7 +230,17 @@ class Overview:
     def problems(self) -> list[Problem]:
         since_s = self._steady_s() - PROBLEM_LIFE_S
         current = [problem for problem, heard_s in self._problems.values() if heard_s > since_s]
+        current = [problem for problem in current if self.fence.admits(problem.rover)]
         return sorted(current, key=lambda problem: (not problem.is_error, problem.name))
+
+    @property
+    def refused(self) -> tuple[Outcome | Refusal, ...]:
+        return tuple(each for each in self.unhelped.current if self.fence.admits(each.rover))
+
+    def link(self, rover: str) -> Link | None:
+        """None unless it has been heard of lately."""
+        link, heard_s = self._links.get(rover, (None, 0.0))
+        return link if self._steady_s() - heard_s <= links.SILENT_S else None
 
     def silence_s(self, kind: type, owner: str = "") -> float:
         return self.safety.silence_s(kind, owner)
@@ -203,14 +262,30 @@ class Overview:
         """Only the selector lifts a stop. A release that waited for it would come as a surprise."""
         return self.connected and not (self.board.frozen or self.recorded)
 
+    def may_release(self, stop: Stop) -> bool:
+        """A stop of all robots is not of any one site."""
+        return self.can_release and self.fence.admits(stop.rover)
+
     def stop_all(self, owner: str = SUPERVISOR) -> None:
-        self.safety.sender.stop("", self.now_s, owner)
+        """Some sites are stopped robot by robot, apart from any stop that one has of its own."""
+        sender = self.safety.sender
+        if not self.fence.sites:
+            sender.stop("", self.now_s, owner)
+            return
+        press = Stop(stamp_s=self.now_s, owner=owner, origin=self._origin, cause=Cause.PRESSED)
+        press = replace(press, number=next(self._presses), reason="STOP ALL at its site")
+        stops = [replace(press, rover=rover) for rover in self.roster.rovers]
+        sender.unstored = [*{series(stop): stop for stop in (*sender.unstored, *stops)}.values()]
+        for stop in stops:
+            self._send(stop)
 
     def stop(self, rover: str, giver: Giver = ANYONE) -> None:
-        self.safety.sender.stop(rover, self.now_s, giver.name)
+        if self.fence.admits(rover):
+            self.safety.sender.stop(rover, self.now_s, giver.name)
 
     def release(self, stops: Iterable[Stop], giver: Giver = ANYONE) -> None:
-        self.safety.sender.release(stops, self.now_s, giver.name)
+        own = [stop for stop in stops if self.fence.admits(stop.rover)]
+        self.safety.sender.release(own, self.now_s, giver.name)
 
     def act(self, action: str, status: Status, giver: Giver = ANYONE) -> None:
         """Do one of the actions of the banner on show. What it did not show is left alone."""
@@ -221,19 +296,27 @@ class Overview:
         elif action == "dismiss":
             self.unhelped.dismiss(status.shown)
         else:
-            self._instruct(Instruction(action=action), giver)
+            self.instruct(Instruction(action=action), giver)
 
     def reassign(self, request_id: str, operator: str, giver: Giver = ANYONE) -> None:
+        asking = (t.request.rover for t in self.board.tickets if t.request.id == request_id)
         order = Instruction(action=Action.REASSIGN, request_id=request_id, operator=operator)
-        self._instruct(order, giver)
+        self.instruct(replace(order, rover=next(asking, "")), giver)
 
     def conduct(self, kind: str, who: str, text: str = "", trial: int = 0) -> None:
         """An experimenter's order to a study's conductor."""
-        self._send(Event(stamp_s=self.now_s, operator=who, kind=kind, text=text, value=trial))
+        if not self.fence.sites:
+            self._send(Event(stamp_s=self.now_s, operator=who, kind=kind, text=text, value=trial))
 
-    def _instruct(self, order: Instruction, giver: Giver) -> None:
-        sender = giver.name + AS_SUPERVISOR if giver.name else SUPERVISOR
-        self._instructions.give(replace(order, stamp_s=self.now_s, sender=sender), giver)
+    def instruct(self, order: Instruction, giver: Giver) -> None:
+        """An order that names no robot is for the whole fleet."""
+        team = ("", *(operator.id for operator in self.roster.operators))
+        if self.fence.sites and not (self.fence.admits(order.rover) and order.operator in team):
+            giver.tell("Refused. That is not of your sites, or has ended.")
+            return
+        sender = giver.name + (AS_SUPERVISOR if giver.supervises else "")
+        signed = replace(order, sender=sender if giver.name else SUPERVISOR, name=giver.name)
+        self._instructions.give(replace(signed, stamp_s=self.now_s), giver)
 
     def _on_board(self, board: Board) -> None:
         """A run that carries on after its simulator's restart keeps its count, and its history."""
@@ -243,20 +326,18 @@ class Overview:
         self.board, self._recoveries = board, board.recoveries
 
     def _on_roster(self, roster: Roster) -> None:
+        same = (roster.robots, roster.rovers) == (self.roster.robots, self.roster.rovers)
         self.roster = roster
+        for gone in self.indicators.keys() - {each.id for each in roster.operators}:
+            del self.indicators[gone]
+        if same:
+            return
         before, self.robots = self.robots, Robots(roster.robots)
         for rover in [*self.trails]:
             if before[rover].pose_topic != self.robots[rover].pose_topic:
                 del self.trails[rover]
-        operators = [each.id for each in roster.operators]
-        for known, current in (
-            (self.plans, roster.rovers),
-            (self.trails, roster.rovers),
-            (self.batteries, roster.rovers),
-            (self.controls, roster.rovers),
-            (self.indicators, operators),
-        ):
-            for gone in known.keys() - set(current):
+        for known in (self.plans, self.trails, self.batteries, self.controls, self._links):
+            for gone in known.keys() - set(roster.rovers):
                 del known[gone]
 
     def _on_run(self, run: RunInfo) -> None:
@@ -285,3 +366,20 @@ class Overview:
         self.unhelped = Unhelped()
         self._recoveries = 0
         self.revision += 1
+
+
+def is_site_stop(stop: Stop) -> bool:
+    return stop.origin.startswith(_SITE_STOP)
+
+
+def _by_record(operators: tuple[Member, ...], scored: list[Outcome]) -> tuple[Member, ...]:
+    """An operator's count and kinds of task would tell of the other sites that they serve."""
+    counts, tasks = Counter(each.operator for each in scored), {each.task_type for each in scored}
+    return tuple(
+        replace(
+            operator,
+            recoveries=counts[operator.id],
+            estimates=tuple(each for each in operator.estimates if each.task_type in tasks),
+        )
+        for operator in operators
+    )

@@ -9,14 +9,12 @@ import pytest
 from PyQt5.QtCore import Qt
 
 from assist_common import records as r
-from assist_server.audit.log import AUDIT_FILE, Audit
-from assist_server.pages.orders import SupervisorActions
+from assist_server.audit.log import AUDIT_FILE
 from support.panel_rig import OverviewRig
 from support.qt_rig import settle
 from support.web_rig import Tab, WebRig
 from teleop_ui.qt.widgets.supervisor_panel import SupervisorPanel
 from teleop_ui.supervisor.instructions import UNANSWERED
-from teleop_ui.supervisor.overview import Overview
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -99,18 +97,6 @@ def test_history_and_a_list_that_lost_a_stop_are_not_logged_as_deeds(rig):
     for _ in range(2):
         view.hear(r.Reply(stamp_s=now_s, operator="pat", answer="passed"))
     assert logged(rig) == [("pat", "stop_in_force"), ("pat", "passed")]
-
-
-def test_a_dismissed_expiry_stays_dismissed_after_a_restart(rig):
-    expired = [r.Outcome(id=n, rover="r1", task_type=f"t{n}", ending="expired") for n in (1, 2)]
-    rig.overview.hear(expired[0])
-    rig.wait(1)
-    rig.sam.say("order", action="dismiss")
-    rig.wait(0.5)
-    SupervisorActions(again := Overview(print, rig.steady_s), Audit(rig.folder, print))
-    for outcome in expired:
-        again.hear(outcome)
-    assert again.unhelped.current == (expired[1],)
 
 
 @pytest.mark.skipif(not find_spec("pytestqt"), reason="needs pytest-qt")

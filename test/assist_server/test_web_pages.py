@@ -271,7 +271,7 @@ def test_only_a_supervisor_is_sent_physiology_or_reasons(rig):
     beat = Indicator(name="heart_rate_bpm", value=187.0)
     rig.overview.hear(Indicators(stamp_s=rig.mission_s(), indicators=(beat,)), "pat")
     rig.wait(0.6)
-    for secret in ('"187"', "Heart rate", json.dumps(rig.bench.decisions[0].why)):
+    for secret in ('"187"', "Heart rate", json.dumps(rig.bench.decisions[0].why)[2:]):
         assert [name for name, tab in tabs.items() if secret in "".join(tab.texts)] == ["sam"]
 
 

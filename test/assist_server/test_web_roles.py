@@ -22,6 +22,8 @@ ROUTES = {
     "GET /api/login": PUBLIC,
     "POST /api/login": (400,) * 4,
     "GET /enter/{key}": PUBLIC,
+    "GET /oidc/start": (ABSENT,) * 4,
+    "GET /oidc/callback": PUBLIC,
     "GET /api/state": (SIGN_IN, OK, OK, OK),
     "GET /api/socket": (SIGN_IN, 400, 400, 400),
     "GET /api/pictures/{name}": (SIGN_IN, ABSENT, ABSENT, ABSENT),
@@ -54,7 +56,7 @@ def make_busy(rig):
     rig.bench.ask("further", rover="far_robot", task_type="grasping", reason="Far away")
     beat = Indicator(name="heart_rate_bpm", value=187.0)
     rig.overview.hear(Indicators(stamp_s=rig.mission_s(), indicators=(beat,)), "pat")
-    return "heart", "Heart rate", json.dumps(rig.bench.decisions[0].why)[1:-1]
+    return "heart", "Heart rate", json.dumps(rig.bench.decisions[0].why)[2:-1]
 
 
 @pytest.mark.parametrize("name", PEOPLE)

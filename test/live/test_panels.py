@@ -15,7 +15,7 @@ from teleop_ui.aim import SETTLE_S
 from teleop_ui.operator import views
 from teleop_ui.operator.status import status_of
 from teleop_ui.robots import Robots
-from teleop_ui.supervisor import fleet
+from teleop_ui.supervisor.fleet_map import fleet_map
 from teleop_ui.supervisor.summary import event_lines, headline
 
 
@@ -54,7 +54,12 @@ def test_a_robots_own_topics_are_shown_driven_sideways_and_followed_over_a_reloa
     ros.wait_until(lambda: views.ground(kim).backdrop and kim.place, "what was latched")
     assert readers("/map") == 1
     hub.close(kim)
-    ros.wait_until(lambda: (shown := fleet.ground(view)).backdrop and shown.markers, "its map")
+
+    def mapped():
+        shown = fleet_map(view, view.roster.rovers)
+        return shown.backdrop and any(mark.kind == "polygon" for mark in shown.marks)
+
+    ros.wait_until(mapped, "its map")
 
     offer("path", kind="choice", choices=("clear", "blocked"))
     ros.wait_until(lambda: pat.seat.question, "the question")

@@ -179,7 +179,7 @@ class OverviewRig:
         self.view = view = Overview(self.orders.append, lambda: self.steady_s)
         estimates = tuple(r.Estimate(task_type=t, estimate=0.04, uncertainty=0.01) for t in TASKS)
         team = (
-            r.Member(id="pat", location="EVA", state="driving", estimates=estimates),
+            r.Member(id="pat", location="EVA", state="driving", recoveries=6, estimates=estimates),
             r.Member(id="sim_a", location="Earth", simulated=True, state="free", link_delay_s=1.0),
         )
         request = r.HelpRequest(id="q", rover="r1", task_type="navigation", reason="No progress.")

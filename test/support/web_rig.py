@@ -107,6 +107,7 @@ class WebRig:
         self.bench.present = {}
         self.selector_up, self.camera = True, None
         self.tabs, self.consoles, self.commands, self.complaints = [], [], [], []
+        self.sent, self.watched = [], set()
         self._watchers, self._steps, self._told = [], 0, 0
         self._roster = RosterView(self.bench.selector)
         with editing_users(folder) as users:
@@ -144,6 +145,7 @@ class WebRig:
         self.consoles.remove(console)
 
     def watch(self, rover, see):
+        self.watched.add(rover)
         self._watchers.append(see)
         return lambda: self._watchers.remove(see)
 
@@ -198,6 +200,7 @@ class WebRig:
 
     def _send(self, record):
         selector = self.bench.selector
+        self.sent.append(record)
         if isinstance(record, r.Release | r.Instruction):
             self.witness.hear(record)
         if isinstance(record, r.Command):
@@ -224,7 +227,7 @@ class WebRig:
     def _publish(self):
         board, stops = self.bench.board, self.bench.selector.stops.listing()
         held = {"mode": "autonomy"}
-        for ticket in board.tickets:
+        for ticket in (each for each in board.tickets if each.request.rover == "r1"):
             held = {"mode": "operator", "operator": ticket.operator, "lease_id": ticket.lease_id}
         news = [
             (r.ControlState(**held), "r1"),

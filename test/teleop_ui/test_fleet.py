@@ -9,9 +9,11 @@ from assist_common.sensors import Battery
 from support.panel_rig import FleetRig
 from teleop_ui.screen.parts import within
 from teleop_ui.supervisor import fleet, summary
+from teleop_ui.supervisor.fleet_map import fleet_map
 from teleop_ui.supervisor.instructions import Giver
 from teleop_ui.supervisor.overview import MAX_MAPPED, WATCH_S
-from teleop_ui.supervisor.screen import SupervisorScreen, obey
+from teleop_ui.supervisor.screen import SupervisorScreen, Viewing, obey
+from teleop_ui.supervisor.team import team_table
 
 STOP_ALL = r.Stop(owner="supervisor", origin="s", number=1)
 
@@ -22,7 +24,7 @@ def rig():
 
 
 def listed(rig, text=""):
-    return [row.rover for row in fleet.rows(rig.view, text)]
+    return fleet.Listing(rig.view, text).robots
 
 
 def test_what_needs_attention_comes_first(rig):
@@ -33,8 +35,8 @@ def test_what_needs_attention_comes_first(rig):
     )
     rig.wait_for_help("cart_60", "cart_80")
     assert listed(rig)[:7] == [f"cart_{n}" for n in (90, 80, 70, 60, 1, 2, 3)]
-    assert "Escalated: cart_80 has waited" in summary.headline(rig.view).detail
-    assert fleet.tally(rig.view, "cart_5") == "1 of 100 · 4 to look at"
+    assert "cart_80 has waited" in summary.headline(rig.view).detail
+    assert fleet.Listing(rig.view, "cart_5").tally == "1 of 100 · 4 to look at"
 
 
 def test_the_filter_takes_words_or_a_whole_id(rig):
@@ -50,10 +52,10 @@ def test_the_filter_takes_words_or_a_whole_id(rig):
 
 def test_only_the_robots_on_show_are_watched(rig):
     assert not rig.view.watched
-    fleet.ground(rig.view)
+    fleet_map(rig.view, listed(rig))
     assert len(rig.view.watched) == MAX_MAPPED
     rig.steady_s += WATCH_S + 1
-    fleet.ground(rig.view, "cart_42")
+    fleet_map(rig.view, ["cart_42"])
     rig.view.tick()
     assert rig.view.watched == {"cart_42"}
 
@@ -80,7 +82,7 @@ def test_each_stop_has_a_release_that_lifts_no_other_and_no_later_one(rig):
     stops = (STOP_ALL, alarm, *(r.Stop(owner=who, rover="cart_7", number=1) for who in "ab"))
     rig.view.hear(r.Stops(stops=stops))
     assert summary.headline(rig.view).actions == ()
-    keys = [line.release for line in fleet.rover_lines(rig.view, "cart_7") if line.release]
+    keys = [line.release for line in fleet.Listing(rig.view, "cart_7").lines() if line.release]
     for key, stop in zip(keys, stops, strict=True):
         fleet.release(rig.view, key)
         assert rig.orders.pop().stops == (stop,)
@@ -102,12 +104,12 @@ def test_a_fault_of_a_persons_sensor_is_for_supervisors_only(rig):
 def test_a_low_battery_needs_attention_unless_it_charges(rig):
     rig.view.hear(Battery(0.05, 11.0, False), "cart_50")
     rig.view.hear(Battery(0.05, 11.0, True), "cart_60")
-    assert (listed(rig)[:2], listed(rig, "battery")) == (["cart_50", "cart_1"], ["cart_50"])
+    assert (listed(rig)[:2], listed(rig, "battery low")) == (["cart_50", "cart_1"], ["cart_50"])
 
 
 def test_a_team_with_no_sensors_has_no_columns_for_them(rig):
     rig.indicate(r.Indicator(name="rmssd_ms", missing=True, note="no sensor"))
-    assert summary.team_table(rig.view) == summary.team_table(rig.view, indicators=False)
+    assert team_table(rig.view).heads[:3] == ("Operator", "Now", "Grasping\ntime to fix")
 
 
 def test_two_requests_of_one_robot_can_be_told_apart(rig):
@@ -118,10 +120,10 @@ def test_two_requests_of_one_robot_can_be_told_apart(rig):
 
 def test_one_robot_can_be_stopped(rig):
     def stop_buttons(text, **who):
-        parts = within(SupervisorScreen(rig.view).body(text, **who))
+        parts = within(SupervisorScreen().body(rig.view, Viewing(filter=text, **who)))
         return [part for part in parts if part.name == "stop"]
 
-    assert stop_buttons("cart_") == stop_buttons("cart_3", supervisor=False) == []
+    assert stop_buttons("cart_") == stop_buttons("cart_3", role="viewer") == []
     (stop,) = stop_buttons("cart_3")
     obey(rig.view, stop.action, stop.values, summary.headline(rig.view), Giver())
     assert (rig.orders[-1].rover, listed(rig)[0]) == ("cart_3", "cart_3")

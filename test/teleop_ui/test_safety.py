@@ -101,7 +101,7 @@ def test_the_supervisor_stops_while_the_selector_is_down_but_can_lift_nothing(wa
     status = summary.headline(watch.view)
     assert (repeat, status.title, status.actions) == (stop, "STOPPED: r1", ())
     assert "not yet stored" in status.detail
-    assert not any(line.release for line in fleet.rover_lines(watch.view))
+    assert not any(line.release for line in fleet.Listing(watch.view).lines())
 
 
 def test_an_alarm_outranks_a_stop_and_an_offer_in_both_panels(rig, watch):
@@ -115,7 +115,7 @@ def test_an_alarm_outranks_a_stop_and_an_offer_in_both_panels(rig, watch):
         assert status.alarm
         assert ALARM in status.detail
         assert "STOPPED" not in status.title + status.detail
-    assert "STOPPED" not in str([*fleet.rover_lines(watch.view)])
+    assert "STOPPED" not in str([*fleet.Listing(watch.view).lines()])
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,7 @@ def test_a_robot_that_is_not_at_work_never_reads_as_under_autonomy(rig, watch, c
     rig.wait()
     watch.report(**change)
     assert status_of(rig.console).title == summary.headline(watch.view).detail == f"r1: {said}"
-    assert next(fleet.rover_lines(watch.view)).aside == said
+    assert next(fleet.Listing(watch.view).lines()).aside == said
 
 
 def test_silence_under_an_operator_is_a_fault_only_of_a_robot_with_odometry(rig):

@@ -17,7 +17,9 @@ from assist_common.records import (
 from support.panel_rig import OverviewRig
 from teleop_ui import words
 from teleop_ui.supervisor import charts, fleet, summary
+from teleop_ui.supervisor.fleet_map import fleet_map
 from teleop_ui.supervisor.overview import MAX_HISTORY, PROBLEM_LIFE_S
+from teleop_ui.supervisor.team import team_table
 
 
 @pytest.fixture
@@ -26,7 +28,7 @@ def rig():
 
 
 def heart_cell(rig):
-    table = summary.team_table(rig.view)
+    table = team_table(rig.view)
     cell = table.rows[0][table.heads.index("Heart rate\nbpm")]
     return cell.text, cell.below
 
@@ -40,9 +42,9 @@ def test_an_indicator_shows_its_freshness_or_why_it_is_missing(rig):
 
 
 def test_estimates_come_with_their_uncertainty_and_simulations_are_labelled(rig):
-    pat, simulation = summary.team_table(rig.view).rows
-    assert (pat[-1].text, pat[-1].below) == ("0.040", "± 0.010")
-    assert (simulation[0].text, simulation[-1].below) == ("sim_a (simulated)", "no estimate")
+    pat, simulation = team_table(rig.view).rows
+    assert (pat[-1].text, pat[-1].below) == ("25 s", "20 s to 33 s")
+    assert (simulation[0].text, simulation[-1].below) == ("sim_a (simulated)", "not known yet")
 
 
 def test_a_curve_pairs_each_reward_with_its_choice(rig):
@@ -69,7 +71,7 @@ def test_history_is_bounded():
 def test_silence_is_shown(rig):
     rig.steady_s += 10
     assert summary.headline(rig.view).title == "CONNECTION LOST"
-    assert next(fleet.rover_lines(rig.view)).aside == "no word from its router"
+    assert next(fleet.Listing(rig.view).lines()).aside == "no word from its router"
 
 
 def test_a_fault_comes_first_and_goes_when_cleared_or_no_longer_reported(rig):
@@ -135,8 +137,8 @@ def test_a_restart_of_the_same_run_keeps_its_history_and_a_new_roster_drops_the_
     rig.view.hear(replace(rig.view.board, stamp_s=2.0))
     assert len(rig.view.outcomes) == 12
     rig.view.hear(Roster(operators=(Member(id="kim"),), rovers=("cart",)))
-    assert not fleet.ground(rig.view).markers
-    assert summary.team_table(rig.view).heads == ("Operator", "Presence")
+    assert "polygon" not in [mark.kind for mark in fleet_map(rig.view, ["cart"]).marks]
+    assert team_table(rig.view).heads == ("Operator", "Now")
 
 
 def test_a_recording_is_named_offers_no_order_and_ends_without_a_lost_connection(rig):
@@ -147,7 +149,7 @@ def test_a_recording_is_named_offers_no_order_and_ends_without_a_lost_connection
     assert summary.reassignable(view) == {}
     view.hear(Stops(stops=(Stop(owner="supervisor", number=1),)))
     assert summary.headline(view).actions == ()
-    assert not any(line.release for line in fleet.rover_lines(view))
+    assert not any(line.release for line in fleet.Listing(view).lines())
     rig.steady_s += 10
     assert summary.headline(view).title == "The recording has ended"
     view.stop_all()

@@ -39,7 +39,7 @@ class ButtonView(QAbstractButton):
         taken = tuple(self._wires.choices.get(name, "") for name in part.takes)
         before, self.state = self.state, replace(part, values=part.values + taken)
         self.setText(part.text)
-        self.setEnabled(part.enabled and all(taken))
+        self.setEnabled(part.enabled and all(taken) and all(self._texts))
         if self.state != before:
             self.update()
 
@@ -95,7 +95,11 @@ class ButtonView(QAbstractButton):
         return self.state.aim, *self.state.values
 
     def _act(self) -> None:
-        self._wires.clicked.emit(self.state.action, self.state.values)
+        self._wires.clicked.emit(self.state.action, self.state.values + self._texts)
+
+    @property
+    def _texts(self) -> tuple[str, ...]:
+        return tuple(self._wires.choices.get(name, "") for name in self.state.reads)
 
     def _key_width(self) -> int:
         return text_width(self.state.key, 11, bold=True) + 18 if self.state.key else 0

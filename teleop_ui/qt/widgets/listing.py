@@ -26,7 +26,7 @@ from teleop_ui.qt.widgets.wires import Wires
 from teleop_ui.screen.parts import Cell, Line, Lines, Table
 
 SIGN_PX = 20
-RELEASE_PX, RELEASE_HEIGHT_PX = 76, 26
+RELEASE_PX, RELEASE_HEIGHT_PX = 108, 26
 ROW_PX, HEAD_PX = 40, 34
 NAME_PX, COLUMN_PX = 150, 70
 
@@ -81,7 +81,8 @@ class LinesView(Canvas[Lines]):
                 colour, (left, width, aside) = theme.tones[line.tone], _columns(line, self.width())
                 brush.text(QRectF(0, y, SIGN_PX, 16), line.sign, 13, colour, bold=True)
                 body = QRectF(left, y, width, height)
-                brush.text(body, line.text, 13, flags=WRAPPED, bold=line.heading)
+                ink = theme.muted if line.minor else None
+                brush.text(body, line.text, 13, ink, WRAPPED, bold=line.heading)
                 brush.text(
                     QRectF(box.width() - aside - 4, y, aside, 16), line.aside, 12, colour, RIGHT
                 )

@@ -49,7 +49,9 @@ class FieldView(QLineEdit):
         super().__init__(maxLength=part.most, font=font(14), clearButtonEnabled=True)
         self._about: str | None = None
         self.setFixedHeight(CONTROL_PX)
+        self.textChanged.connect(lambda text: wires.choices.update({part.name: text.strip()}))
         self.textChanged.connect(wires.written)
+        wires.choices[part.name] = ""
 
     def display(self, part: Field) -> None:
         if part.about != self._about:
@@ -74,7 +76,7 @@ class MenuView(QComboBox):
         if part.options != self._options:
             chosen, self._options = self.currentData(), part.options
             self.clear()
-            for option in (Option("", f"{part.label}…"), *part.options):
+            for option in (Option("", part.blank or f"{part.label}…"), *part.options):
                 self.addItem(option.text, option.id)
             self.setCurrentIndex(max(self.findData(chosen), 0))
         self._wires.choices[part.name] = self.currentData() or ""

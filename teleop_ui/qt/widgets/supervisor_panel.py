@@ -8,7 +8,7 @@ from teleop_ui.screen.banner import banner
 from teleop_ui.screen.parts import row
 from teleop_ui.supervisor.instructions import Giver
 from teleop_ui.supervisor.overview import Overview
-from teleop_ui.supervisor.screen import ACTIONS, FILTER, SupervisorScreen, obey
+from teleop_ui.supervisor.screen import ACTIONS, FILTER, SupervisorScreen, Viewing, obey
 from teleop_ui.supervisor.summary import headline
 
 TICK_MS = 250
@@ -20,14 +20,11 @@ class SupervisorPanel(Panel):
         super().__init__(row("overview"), banner_px=66)
         self.overview = overview
         self.stop_button = self.add_stop_all(overview.stop_all, "Esc")
-        self._screen, self._status, self._filter = (
-            SupervisorScreen(overview),
-            headline(overview),
-            "",
-        )
+        self.seat = ""  # The operator whose panel is in the same window, if any.
+        self._screen, self._status = SupervisorScreen(), headline(overview)
         self._refusal_timer = QTimer(self, singleShot=True, timeout=self.notice.hide)
         self.wires.clicked.connect(self._obey)
-        self.wires.written.connect(self._set_filter)
+        self.wires.written.connect(lambda _: self.refresh())
         self.wires.chosen.connect(self.refresh)
         self.wires.named.connect(lambda robot: self.body.part(FILTER.name).setText(robot))
         self._timer = QTimer(self, timeout=self._refresh_if_seen)
@@ -36,7 +33,9 @@ class SupervisorPanel(Panel):
 
     def refresh(self) -> None:
         self._show_banner()
-        self.body.display(self._screen.body(self._filter))
+        text, site = (self.wires.choices.get(name, "") for name in (FILTER.name, "site"))
+        viewing = Viewing(filter=text, site=site, seated=bool(self.seat))
+        self.body.display(self._screen.body(self.overview, viewing))
 
     def shut_down(self) -> None:
         self._timer.stop()
@@ -61,13 +60,9 @@ class SupervisorPanel(Panel):
         self._status = headline(self.overview)
         self.banner.display(banner(self._status, ACTIONS))
 
-    def _set_filter(self, text: str) -> None:
-        self._filter = text
-        self.refresh()
-
     def _obey(self, action: str, values: tuple[str, ...]) -> None:
         self.notice.hide()
-        obey(self.overview, action, values, self._status, Giver(self._refuse))
+        obey(self.overview, action, values, self._status, Giver(self._refuse, seat=self.seat))
 
     def _refuse(self, refusal: str) -> None:
         self.tell(refusal)

@@ -12,6 +12,7 @@ def join_tabs(tabs: QTabWidget, supervisor: SupervisorPanel, operator: OperatorP
     """Both get both stops, in the same places. An offer is named beside the tabs."""
     operator.add_stop_all(supervisor.overview.stop_all)
     supervisor.add_stop(operator.stop)
+    supervisor.seat = operator.console.seat.operator
     call = QLabel()
     call.setFont(font(14, True))
     call.setMinimumWidth(600)

@@ -16,4 +16,4 @@ class Wires(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.choices: dict[str, str] = {}  # Of each menu.
+        self.choices: dict[str, str] = {}  # Of each menu, and the text of each field.

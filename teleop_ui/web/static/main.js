@@ -42,6 +42,7 @@ class Console {
   #due = false;
   #teaching;
   #touched = false; // Until then, a seat that comes just after the page brings its tab forward.
+  #taking = null; // The robot that the person asked to take, whose lease brings the Drive tab forward.
   #values = {}; // Of the fields and menus.
 
   constructor(you) {
@@ -75,12 +76,17 @@ class Console {
     keepOnly(cameras);
     alerts.follow(call);
     this.note.follow(seat);
+    if (seat?.driving && this.#taking?.robot === seat.rover) {
+      if (performance.now() < this.#taking.untilMs) location.hash = "#drive";
+      this.#taking = null;
+    }
     const [wanted, number] = location.hash.slice(1).split("/");
     const tab = [wanted, this.#touched && this.#tab, ...tabs].find((name) => tabs.includes(name)) ?? "";
     if (`${tab} ${number}` !== this.#route) {
       [this.#tab, this.#route] = [tab, `${tab} ${number}`];
       if (tab === "history") this.history.show(Number(number) || 0);
       else this.history.leave();
+      if (tab === "fleet" && number) this.#values.filter = number;
       if (tab === "drive") document.activeElement?.blur();
       this.#tellView();
     }
@@ -97,7 +103,7 @@ class Console {
   }
 
   #tellView() {
-    this.link.send({ do: "look", action: document.hidden ? "" : this.#tab, text: this.#values.filter ?? "" });
+    this.link.send({ do: "look", action: document.hidden ? "" : this.#tab, text: this.#values.filter ?? "", texts: [this.#values.site ?? ""] });
   }
 
   #say(text) {
@@ -150,7 +156,11 @@ class Console {
 
   #hands() {
     const { link, input } = this;
-    const order = (action, texts, atMs) => (action === "stop" ? link.stop("fleet", texts[0]) : link.send({ do: "order", action, texts }, atMs));
+    const order = (action, texts, atMs) => {
+      if (action === "take_control") this.#taking = { robot: texts[0], untilMs: performance.now() + NOTICE_MS };
+      if (action === "stop") link.stop("fleet", texts[0]);
+      else link.send({ do: "order", action, texts }, atMs);
+    };
     return {
       input,
       values: this.#values,
@@ -166,7 +176,7 @@ class Console {
 
   #main() {
     const { link, input } = this;
-    const { seat, fleet, study, headline } = link.view;
+    const { seat, fleet, form, study, headline } = link.view;
     const [driving, hands, trouble] = [this.#tab === "drive", this.#hands(), this.#trouble()];
     const teaching = driving && this.#teaching && seat?.idle && guide(() => this.#teach(false));
     return h(
@@ -179,7 +189,7 @@ class Console {
         driving && this.note.view((action, atMs) => input.tap(action, atMs)),
         teaching,
         driving && seat?.body && [paint(seat.body, hands), input.pullView()],
-        this.#tab === "fleet" && fleet && [study && studyCard(study, link), paint(fleet, hands)],
+        this.#tab === "fleet" && fleet && [study && studyCard(study, link), form && paint(form, hands), paint(fleet, hands)],
         this.#tab === "history" && this.history.view(),
       ),
       h("p.toast", { role: "status" }, this.#notice || (driving && seat?.notice)),
@@ -193,7 +203,7 @@ class Console {
     return h(
       "div.stops",
       { key: "stops" },
-      rover && stopButton({ text: "STOP", below: all && rover, key: driving && "Esc" }, () => this.#stopOne()),
+      rover && stopButton({ text: "STOP", below: (all || !driving) && rover, key: driving && "Esc" }, () => this.#stopOne()),
       all && stopButton({ text: "STOP ALL", key: !driving && "Esc" }, () => this.#stopAll()),
     );
   }

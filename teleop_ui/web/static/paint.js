@@ -3,7 +3,7 @@
 import { screen } from "./camera.js";
 import { h } from "./dom.js";
 import { drawing, scaleOf } from "./marks.js";
-import { bar, button, cap, icon, lines, scrolled, signed, table } from "./parts.js";
+import { bar, button, cap, copyable, icon, lines, scrolled, signed, table } from "./parts.js";
 
 // `hands` takes the input: act(action, values, atMs), pick(x, y, atMs), set(name, value) for a
 // field or a menu, whose `values` it keeps, and `input` for what is held.
@@ -33,29 +33,34 @@ const PAINTERS = {
     return h("section.card", { ...attributes, "aria-label": title || null, "data-tone": tone }, heading, parts);
   },
 
-  Text: (text) => text.text && h(text.style === "title" ? "h2" : "p", { ...sized(text), class: text.name, "data-style": text.style }, text.text),
+  Text(text) {
+    if (text.style === "code") return copyable(text.text);
+    return text.text && h(text.style === "title" ? "h2" : "p", { ...sized(text), class: text.name, "data-style": text.style }, text.text);
+  },
 
   Button(part, hands) {
     const taken = part.takes.map((name) => hands.values[name] ?? "");
     const values = [...part.values, ...taken];
-    const act = (atMs) => hands.act(part.action, values, atMs);
-    const attributes = { disabled: !part.enabled || taken.includes(""), "aria-pressed": part.lit, "data-aim": [part.aim, ...values].join(" ") };
+    const texts = part.reads.map((name) => (hands.values[name] ?? "").trim());
+    const act = (atMs) => hands.act(part.action, [...values, ...texts], atMs);
+    const attributes = { disabled: !part.enabled || [...taken, ...texts].includes(""), "aria-pressed": part.lit, "data-aim": [part.aim, ...values].join(" ") };
     if (part.acts === "click") return button(part, act, attributes);
     const pressed = { onpointerdown: (event) => event.button === 0 && act(event.timeStamp), onclick: (event) => event.detail || act(event.timeStamp) };
     const acts = part.acts === "hold" ? hands.input.holding(part.action) : pressed;
     return h("button.button", { type: "button", key: part.action, "data-key": part.action, "data-tone": part.tone, ...attributes, ...acts }, cap(part.key), signed(part.text));
   },
 
-  Field({ name, label, most }, hands) {
+  Field({ name, label, most, about, text: first }, hands) {
+    if (about && hands.values[`about ${name}`] !== about) Object.assign(hands.values, { [name]: first, [`about ${name}`]: about });
     const text = hands.values[name] ?? "";
     return h("input", {
-      key: name, type: "search", placeholder: label, "aria-label": label, maxlength: most,
+      key: name, type: about ? "text" : "search", autocomplete: "off", placeholder: label, "aria-label": label, maxlength: most,
       oninput: (event) => hands.set(name, event.target.value),
       paint: (field) => field.value !== text && (field.value = text),
     });
   },
 
-  Menu({ name, label, options }, hands) {
+  Menu({ name, label, options, blank }, hands) {
     if (!options.some(({ id }) => id === hands.values[name])) hands.values[name] = "";
     return h(
       "select",
@@ -64,7 +69,7 @@ const PAINTERS = {
         onchange: (event) => hands.set(name, event.target.value),
         paint: (menu) => menu.value !== hands.values[name] && (menu.value = hands.values[name]),
       },
-      [{ id: "", text: `${label}…` }, ...options].map(({ id, text }) => h("option", { value: id }, text)),
+      [{ id: "", text: blank || `${label}…` }, ...options].map(({ id, text }) => h("option", { value: id }, text)),
     );
   },
 

@@ -66,6 +66,15 @@ export function card(name, title, aside, ...children) {
   );
 }
 
+// A browser lets only a secure page write to the clipboard. Elsewhere the text is left selected.
+export function copyable(text) {
+  const onclick = ({ currentTarget }) => {
+    getSelection().selectAllChildren(currentTarget.previousSibling);
+    navigator.clipboard?.writeText(text);
+  };
+  return h("div.copyable", { key: "copyable" }, h("code", text), h("button.button", { type: "button", onclick }, "Copy"));
+}
+
 export const empty = (text) => h("p.empty", text);
 
 // A part that scrolls must be reachable by the keyboard.
@@ -75,11 +84,11 @@ export const scrolled = (label, ...children) =>
 // `choose(rover)` makes the headings that name a robot into buttons. `extra(line)` ends a line.
 export function lines(all, nothing, choose, extra) {
   if (!all.length) return empty(nothing);
-  const line = ({ sign, text, aside, tone, heading, rover }, index) =>
+  const line = ({ sign, text, aside, tone, heading, rover, minor }, index) =>
     h(
       "li",
-      { "data-tone": tone, class: heading && "heading" },
-      !heading && icon(sign),
+      { "data-tone": tone, class: heading ? "heading" : minor && "minor" },
+      !heading && !minor && icon(sign),
       choose && rover && heading
         ? h("button.text.plain", { type: "button", onclick: () => choose(rover) }, text)
         : h("span.text", text),

@@ -1,3 +1,0 @@
-"""Moved to assist_common."""
-
-from assist_common.readers import *  # noqa: F403

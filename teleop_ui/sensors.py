@@ -1,3 +1,0 @@
-"""Moved to assist_common."""
-
-from assist_common.sensors import *  # noqa: F403
