@@ -2,11 +2,15 @@
 
 import asyncio
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from assist_common import topics
 from assist_common.bus.part import Host, LoopPart
 from assist_common.bus.wire import Wire
+from assist_common.durable import replace_file
 from assist_common.frame import Frame
 from assist_common.mission.model import Mission
 from assist_common.packed import Packed
@@ -16,6 +20,9 @@ from assist_data.wire import wire_of
 from assist_server.accounts.access import DEFAULT_ADDRESS, Endpoint
 from assist_server.accounts.logins import Logins
 from assist_server.audit.log import audit_of
+from assist_server.gateway.credentials import ADDRESS_FILE
+from assist_server.gateway.registry import Registry
+from assist_server.gateway.routes import Gateway
 from assist_server.health import Health
 from assist_server.history import History
 from assist_server.http.door import Door
@@ -36,7 +43,13 @@ class WebNode(LoopPart):
             host.setting("key", "", "Its key, unless that is in the same file."),
             host.setting("proxy", "", "The https address of a proxy before the server."),
         )
+        url = endpoint.url()
         super().__init__(host, (door := Door(endpoint)).loop)
+        self._door = door
+        self._gateway: Gateway | None = None
+        if self.service:
+            with suppress(OSError):
+                replace_file(self.out / ADDRESS_FILE, url.encode())
         overview = OverviewFeed(self.bus, played=False).overview
         metrics, started_s = Metrics(overview), self.now_s()
         self.bus.every(1.0, lambda: metrics.follow(started_s))
@@ -50,14 +63,15 @@ class WebNode(LoopPart):
         history = History(self.out, partial(_decode, wire_of(host)))
         disk = partial(disk_trouble, self.out)
         health = Health(overview, self.pulse.trouble, self._pages.logins.trouble, disk)
-        serve(door, self._pages, history, metrics, health)
+        serve(door, self._pages, history, metrics, health, self._admit_agents)
         self.bus.every(0.5, self._report_users)
         self.reload(self.mission)
 
     def turn(self) -> float:
         pages = self._pages
         pages.tick()
-        return BUSY_TURN_S if pages.busy else IDLE_TURN_S if pages.all else EMPTY_TURN_S
+        used = pages.all or (self._gateway and self._gateway.switchboard.sessions)
+        return BUSY_TURN_S if pages.busy else IDLE_TURN_S if used else EMPTY_TURN_S
 
     def reload(self, mission: Mission) -> None:
         """The overview and the seats follow the selector's roster."""
@@ -65,7 +79,22 @@ class WebNode(LoopPart):
 
     def close(self) -> None:
         self._pages.close()
+        if self._gateway:
+            self._gateway.close()
         self.loop.run_until_complete(asyncio.sleep(CLOSE_S))  # For the pages to be told why.
+
+    def _admit_agents(self, address_of: Callable[[Any], str]) -> list[Any]:
+        """Only a service follows the robots that are added to it."""
+
+        def welcome(request: Any) -> None:
+            if request.transport:
+                self._door.welcome(request.transport, address_of(request))
+
+        if not self.service:
+            return []
+        registry = Registry(self.out, self._pages.audit)
+        self._gateway = Gateway(self.bus, registry, welcome, address_of)
+        return self._gateway.routes()
 
     def _report_users(self) -> None:
         fault = self._pages.logins.trouble()
