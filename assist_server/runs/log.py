@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,7 +25,8 @@ from assist_data.bag.metadata import METADATA
 from assist_data.bag.reader import BagReader, splits_of
 from assist_selector import journal
 from assist_selector.entries import Outage
-from assist_selector.salvage import bags_in, read_whole
+from assist_selector.salvage import bags_in, read_whole, repair_notes
+from assist_server.ledger.reading import mark_for
 from assist_server.runs.period import WHOLE, Period, show_time
 from assist_server.runs.stops import StopLog
 
@@ -142,15 +144,31 @@ def read_run(path: Path, period: Period = WHOLE) -> RunLog:
             f"{path}: is neither a run nor a bag; give a folder that holds {journal.FILE_NAME}, "
             ".db3 or .mcap files"
         )
-    whole = read_whole(file)
-    log = RunLog(file, notes=[*whole.notes], incomplete=whole.incomplete, period=period)
-    log.add(whole.entries)
+    if not (log := _read_from_mark(file, period)):
+        whole = read_whole(file)
+        log = RunLog(file, notes=[*whole.notes], incomplete=whole.incomplete, period=period)
+        log.add(whole.entries)
     if period != WHOLE and not log.requests:
         log.notes.append("No request was open in this period.")
         if -math.inf < log.last_s < period.since_s:
             log.notes.append(f"The last was open at {show_time(log.last_s)}.")
         elif period.until_s <= log.first_s < math.inf:
             log.notes.append(f"The first came at {show_time(log.first_s)}.")
+    return log
+
+
+def _read_from_mark(file: Path, period: Period) -> RunLog | None:
+    """A service's ledger says how things stood shortly before the period."""
+    if period.since_s == WHOLE.since_s or file.name != journal.FILE_NAME:
+        return None
+    if not (mark := mark_for(file.parent, period.since_s)).number:
+        return None
+    try:
+        log = RunLog(file, journal.read_info(file), notes=repair_notes(file), period=period)
+        log.first_s, log.last_s, log.earlier_lessons = mark.first_s, mark.latest_s, mark.lessons
+        log.add(chain(mark.stops, journal.read_journal(file, mark.number)))
+    except journal.JournalDamagedError:
+        return None
     return log
 
 

@@ -5,6 +5,7 @@ import re
 import time
 from dataclasses import dataclass
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from assist_common.errors import InputError
 
@@ -26,10 +27,11 @@ class Period:
 WHOLE = Period()
 
 
-def parse_period(since: str | None, until: str | None) -> Period:
+def parse_period(since: str | None, until: str | None, zone: str = "") -> Period:
+    """A date with no offset is in `zone`, or else in the machine's."""
     period = Period(
-        -math.inf if since is None else _parse_time("--since", since),
-        math.inf if until is None else _parse_time("--until", until),
+        -math.inf if since is None else _parse_time("--since", since, zone),
+        math.inf if until is None else _parse_time("--until", until, zone),
     )
     if period.since_s >= period.until_s:
         raise InputError(f"--since: {since} is not before --until {until}; swap them")
@@ -40,14 +42,18 @@ def is_date(time_s: float) -> bool:
     return _DATES_S[0] < time_s < _DATES_S[1]
 
 
-def show_time(time_s: float) -> str:
+def local_time(time_s: float, zone: str = "") -> datetime:
+    return datetime.fromtimestamp(time_s).astimezone(ZoneInfo(zone) if zone else None)
+
+
+def show_time(time_s: float, zone: str = "") -> str:
     """As `--since` takes it."""
     if is_date(time_s):
-        return datetime.fromtimestamp(time_s).astimezone().isoformat(" ", "seconds")
+        return local_time(time_s, zone).isoformat(" ", "seconds")
     return f"{time_s:.0f}"
 
 
-def _parse_time(option: str, text: str) -> float:
+def _parse_time(option: str, text: str, zone: str) -> float:
     text = text.strip()
     if match := re.fullmatch(r"(\d+(?:\.\d+)?) ?(s|m|min|h|d)?", text.lower()):
         number = float(match[1])
@@ -56,7 +62,10 @@ def _parse_time(option: str, text: str) -> float:
         if not re.fullmatch(r"20\d{6}", text):  # That is a date without its dashes.
             return number
     try:
-        return datetime.fromisoformat(re.sub("[Zz]$", "+00:00", text)).timestamp()
+        moment = datetime.fromisoformat(re.sub("[Zz]$", "+00:00", text))
+        if zone and not moment.tzinfo:
+            moment = moment.replace(tzinfo=ZoneInfo(zone))
+        return moment.timestamp()
     except (ValueError, OverflowError):
         raise InputError(
             f"{option}: cannot read {text!r:.60}; give a time such as 2026-03-01T08:00, "
