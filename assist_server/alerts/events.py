@@ -7,6 +7,8 @@ from typing import Literal
 
 from assist_common.states import Word
 
+INERT = str.maketrans("<>@", "   ")  # A chat would obey them.
+
 
 class Kind(Word):
     WAITING = auto()
@@ -14,11 +16,13 @@ class Kind(Word):
     HELD = auto()
     ON_SITE = auto()
     SILENT = auto()
+    LOW_BATTERY = auto()
     SELECTOR_DOWN = auto()
     PROCESS_DOWN = auto()
     DISK_FULL = auto()
     JOURNAL_UNWRITABLE = auto()
     JOURNAL_DAMAGED = auto()
+    TEST = auto()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +41,12 @@ class Event:
     task_type: str = ""
     operator: str = ""
     reason: str = ""
+    note: str = ""
+    site: str = ""
+    site_name: str = ""
+    position: tuple[float, ...] = ()
+    time: str = ""  # With its date and the site's offset; empty on a simulator's clock.
+    link: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,3 +66,6 @@ class Memory:
     waits: tuple[Wait, ...] = ()
     told: dict[str, str] = field(default_factory=dict)  # Each lasting alert, and which case of it.
     unsent: tuple[Event, ...] = ()
+    notices: tuple[tuple[Event, ...], ...] = ()  # Unsent, for each address of `notify` in turn.
+    expired: dict[str, Event] = field(default_factory=dict)  # These two are by the alert's name.
+    acknowledged: dict[str, str] = field(default_factory=dict)  # By whom.

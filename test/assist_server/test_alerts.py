@@ -1,20 +1,19 @@
 import json
-import socket
+import math
 import time
-from collections import deque
 from dataclasses import replace
 
 import pytest
 
-from assist_common.errors import InputError
+from assist_common.errors import InputError, RefusedError
 from assist_common.mission.model import Mission
 from assist_common.records import Board, HelpRequest, Outcome, Safety, Stop, Stops, Ticket
+from assist_common.sensors import Battery
 from assist_common.settings import parse, unparse
 from assist_common.states import Cause, Ending, TicketState
-from assist_server.alerts.escalator import NEWS_S, SHOWN_S, START_S, Escalator
+from assist_server.alerts.escalator import NEWS_S, START_S, Escalator
 from assist_server.alerts.events import Memory
 from support.samples import sample
-from support.webhook_server import SILENT, webhook_server
 
 ALIVE = Safety(rover="cart", has_odometry=True)
 
@@ -107,7 +106,7 @@ def test_a_stop_that_nobody_pressed_is_an_alert_with_its_note_until_it_is_releas
     site.escalator.hear_outcome(Outcome(id=1, rover="cart", request_id="r4", ending="on_site"), 0)
     for _ in range(2):
         site.escalator.hear_stops(Stops(stops=(call, *others, Stop(cause=Cause.LOST))))
-        assert site.spend(2 * int(SHOWN_S)) == {"cart on_site", "cart held", "held"}
+        assert site.spend(1200) == {"cart on_site", "cart held", "held"}
         site.restart()
         site.spend(1)
     first = site.escalator.unsent[0]
@@ -121,7 +120,7 @@ def test_a_stop_that_nobody_pressed_is_an_alert_with_its_note_until_it_is_releas
 def test_the_last_releases_unsent_events_are_kept(tmp_path):
     stored = json.loads((sample("v3_service", tmp_path / "s") / "escalation.json").read_text())
     kept = unparse(Escalator(mission(), parse(Memory, stored), time.monotonic).memory)["unsent"]
-    assert kept and kept == [event | {"operator": ""} for event in stored["unsent"]]
+    assert kept and [new | old for new, old in zip(kept, stored["unsent"], strict=True)] == kept
 
 
 def test_a_long_wait_is_told_once_however_often_the_process_restarts():
@@ -155,13 +154,61 @@ def test_only_fresh_expiries_are_told():
     for outcome in outcomes:
         escalator.hear_outcome(outcome, 1e5)
     escalator.tick(1e5)
-    assert list(escalator.alerts) == ["cart expired"]
-    escalator.tick(1e5 + SHOWN_S)
-    assert not escalator.alerts
     escalator = restarted(escalator)
+    assert list(escalator.alerts) == ["cart expired"]
     for outcome in outcomes:
         escalator.hear_outcome(outcome, 1e5)
     assert [event.event for event in escalator.unsent] == ["expired"]
+    escalator.hear_outcome(Outcome(id=9, rover="cart", ending=Ending.RECOVERED), 1e5)
+    assert not escalator.alerts
+
+
+def test_an_alert_has_the_site_the_place_the_note_the_operator_and_a_link():
+    site = {"id": "north", "name": "North <hall>", "time_zone": "Asia/Tokyo"}
+    robot = {"id": "cart", "external": True, "site": "north"}
+    fleet = parse(Mission, unparse(mission()) | {"sites": [site], "rovers": [robot]})
+    escalator = Escalator(fleet, Memory(), time.monotonic, "https://assist.example")
+    request = HelpRequest(id="r4", rover="cart", task_type="docking", position=(3.0, -4.0))
+    escalator.hear_board(Board(tickets=(Ticket(request=request),)))
+    escalator.hear_board(Board())
+    call = Stop(owner="ana", rover="cart", cause=Cause.ON_SITE, reason="A strap")
+    escalator.hear_stops(Stops(stops=(call,)))
+    escalator.tick(1_800_000_000.0)
+    (event,) = escalator.unsent
+    assert event.text == "cart at North  hall  needs someone on site: A strap"
+    assert (event.site, event.position, event.request_id) == ("north", (3.0, -4.0), "r4")
+    assert (event.note, event.operator) == ("A strap", "ana")
+    assert event.time == "2027-01-15 17:00:00+09:00"
+    assert event.link == "https://assist.example/#fleet/cart"
+
+
+def test_a_battery_that_wavers_about_the_limit_is_told_once_until_it_is_charged():
+    robot = replace(mission().rovers[0], battery_topic="/battery")
+    site = Site(replace(mission(), rovers=(robot,)))
+
+    def hear(share, charging=False):
+        site.escalator.hear_battery(Battery(share, 24.0, charging), "cart")
+        return bool(site.escalator.alerts)
+
+    shares = 0.5, 0.16, 0.14, 0.17, math.nan, 0.13
+    assert [*map(hear, shares)] == [False, False, True, True, True, True]
+    site.restart()
+    assert (hear(0.17), hear(0.05, charging=True), hear(0.17)) == (True, False, False)
+    assert hear(0.05) and site.sent == ["low_battery"] * 2
+
+
+def test_an_acknowledgement_outlives_a_restart_but_not_its_alert():
+    site = Site(mission())
+    site.spend(5)
+    site.spend(12, safety=None)
+    site.escalator.acknowledge("silent", "cart", "sam")
+    site.restart()
+    assert site.spend(int(START_S) + 3, safety=None) == {"cart silent"}
+    assert site.escalator.acknowledged == {"cart silent": "sam"}
+    site.spend(2)
+    with pytest.raises(RefusedError, match="has ended"):
+        site.escalator.acknowledge("silent", "cart", "sam")
+    assert site.spend(12, safety=None) and not site.escalator.acknowledged
 
 
 @pytest.mark.parametrize(
@@ -171,47 +218,3 @@ def test_a_bad_address_is_refused_and_not_repeated(address):
     with pytest.raises(InputError, match=r"escalation\.webhook") as error:
         mission(address)
     assert "secret" not in str(error.value)
-
-
-@pytest.fixture
-def webhook(monkeypatch):
-    pytest.importorskip("aiohttp")
-    from assist_server.alerts import webhook
-
-    monkeypatch.setattr(webhook, "TIMEOUT_S", 1.0)
-    escalator = Escalator(mission(), Memory(), time.monotonic)
-    for number in (1, 2, 3):
-        escalator.hear_outcome(Outcome(id=number, request_id=str(number), ending="expired"), 0)
-    unsent = deque(escalator.unsent)
-    return webhook.Webhook(unsent), unsent
-
-
-def tick_until(hook, address, condition):
-    """On a fast clock. Returns the problems that were shown."""
-    problems = set()
-    for step in range(6000):
-        hook.tick(address, step * 10.0)
-        problems.add(hook.problem)
-        if condition():
-            return " ".join(problems)
-        time.sleep(0.01)
-    pytest.fail("the webhook did not get there")
-
-
-def test_events_arrive_in_order_through_silence_errors_and_redirects(webhook):
-    hook, unsent = webhook
-    with webhook_server([SILENT, 503, 302, 200, 400]) as server:
-        problems = tick_until(hook, server.address, lambda: not unsent)
-    assert [event["request_id"] for event in server.delivered] == ["1", "3"]
-    assert all(words in problems for words in ("no answer", "503", "302", "400, so this was drop"))
-    assert not hook.problem
-
-
-def test_a_closed_port_keeps_the_events_and_the_secret(webhook):
-    hook, unsent = webhook
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        address = f"http://127.0.0.1:{closed.getsockname()[1]}/secret"
-        problems = tick_until(hook, address, lambda: hook.problem)
-    assert "ConnectionRefused" in problems and "secret" not in problems
-    assert len(unsent) == 3

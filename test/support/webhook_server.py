@@ -12,7 +12,7 @@ SILENT = 0
 @contextmanager
 def webhook_server(statuses=()):
     """Answers with each of `statuses` in turn, and then with 200. `SILENT` is no answer."""
-    hook = SimpleNamespace(statuses=list(statuses), calls=[], delivered=[])
+    hook = SimpleNamespace(statuses=list(statuses), calls=[], delivered=[], headers=[])
     over = threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
@@ -20,6 +20,7 @@ def webhook_server(statuses=()):
             event = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             status = hook.statuses.pop(0) if hook.statuses else 200
             hook.calls.append(event)
+            hook.headers.append(self.headers)
             if status == SILENT:
                 over.wait()
                 return
