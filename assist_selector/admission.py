@@ -4,8 +4,9 @@ import math
 from dataclasses import replace
 
 from assist_common.errors import RefusedError, RefusedRequestError
-from assist_common.records import HelpRequest, Reply
+from assist_common.records import DrawnPath, HelpRequest, Reply
 from assist_common.states import Answer, HelpKind, RefusalCode
+from assist_selector.reach import MOVING_MODES
 from assist_selector.state import MAX_REQUESTS, SelectorState
 
 MAX_OPEN_PER_ROVER = 4
@@ -20,6 +21,8 @@ MAX_CHOICES = 9
 MAX_PICTURE_BYTES = 1_000_000
 MAX_SCORE_WAIT_S = 86_400
 MAX_UNSCORED_PER_ROVER = 100
+MAX_WAYPOINTS = 32
+MAX_PATCHES = 16
 _PICTURES = (b"\xff\xd8\xff", b"\x89PN")  # How a JPEG and a PNG begin.
 
 
@@ -40,7 +43,7 @@ def admit(request: HelpRequest, state: SelectorState, now_s: float) -> HelpReque
         raise RefusedRequestError(RefusalCode.INVALID, f"request from {request.rover}: {problem}")
     if problem := _excess(request, state):
         raise RefusedRequestError(RefusalCode.TOO_MANY, f"request from {request.rover}: {problem}")
-    return request
+    return replace(request, site=state.rovers[request.rover].site or "")
 
 
 def _flaw(request: HelpRequest) -> str:
@@ -58,6 +61,12 @@ def _flaw(request: HelpRequest) -> str:
         return f"its priority is negative, or that or its difficulty is over {MAX_MAGNITUDE:g}"
     if request.kind not in list(HelpKind):
         return f"its kind is {request.kind!r:.70}; use one of: {', '.join(HelpKind)}"
+    if request.modes and request.kind != HelpKind.DRIVE:
+        return f"only the kind {HelpKind.DRIVE} has modes"
+    if len(set(request.modes) & set(MOVING_MODES)) < len(request.modes):
+        return f"its modes must be different ones of: {', '.join(MOVING_MODES)}"
+    if request.opened_by:
+        return "opened_by is for the selector to fill in"
     if request.kind != HelpKind.CHOICE and choices:
         return f"only the kind {HelpKind.CHOICE} has choices"
     if (
@@ -96,7 +105,36 @@ def admit_reply(reply: Reply, request: HelpRequest) -> Reply:
         return kept
     if reply.answer == Answer.ANSWERED and reply.choice in request.choices:
         return replace(kept, choice=reply.choice)
-    is_point = len(reply.point) == 2 and all(abs(x) <= MAX_COORDINATE for x in reply.point)
+    is_point = len(reply.point) == 2 and _are_coordinates(reply.point)
     if reply.answer == Answer.ANSWERED and request.kind == HelpKind.POINT and is_point:
         return replace(kept, point=reply.point)
     raise RefusedError(f"the reply of {reply.operator} does not fit {request.id!r}")
+
+
+def admit_path(reply: Reply) -> DrawnPath:
+    """Whether the robot may follow it is for its router to say."""
+    path, count = reply.path, len(reply.path.points) // 2
+    parts = path.backwards, path.heading, path.origin, path.odometry
+    numbers = (*path.points, *path.heading, *path.origin, *path.odometry)
+    if count > MAX_WAYPOINTS or max(map(len, parts)) > MAX_WAYPOINTS or len(path.token) > MAX_NAME:
+        raise RefusedError(f"the path of {reply.operator} has over {MAX_WAYPOINTS} waypoints")
+    if (
+        not _are_coordinates(numbers)
+        or not math.isfinite(path.echo_s)
+        or math.isnan(path.picture_age_s)
+    ):
+        raise RefusedError(f"the path of {reply.operator} holds a number that is out of range")
+    return path
+
+
+def admit_patches(reply: Reply, earlier: tuple[float, ...]) -> tuple[float, ...]:
+    """The x, y and radius of each patch to keep out of: the latest of the lease's and these."""
+    if len(reply.keep_out) % 3 or not _are_coordinates(reply.keep_out):
+        raise RefusedError(f"a patch that {reply.operator} marked is not an x, a y and a radius")
+    values = (*earlier, *reply.keep_out)
+    patches = list(dict.fromkeys(values[i : i + 3] for i in range(0, len(values), 3)))
+    return tuple(value for patch in patches[-MAX_PATCHES:] for value in patch)
+
+
+def _are_coordinates(values: tuple[float, ...]) -> bool:
+    return all(abs(value) <= MAX_COORDINATE for value in values)

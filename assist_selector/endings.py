@@ -5,8 +5,9 @@ import math
 from assist_common.mission.model import HelpSettings
 from assist_common.records import SCORED_ENDINGS, HelpRequest, Outcome
 from assist_common.states import Ending
+from assist_selector.open_request import OpenRequest
 from assist_selector.reward import MIN_DURATION_S, charged_s
-from assist_selector.state import OpenRequest, SelectorState
+from assist_selector.state import SelectorState
 
 ASKS_AGAIN_S = 30.0  # After a drive that it will not score, the time for a robot to ask again.
 SAME_PLACE_M = 1.0
@@ -38,15 +39,16 @@ def outcome_of(
     offered_s = case.offered_s if case.decision else case.opened_s
     duration_s = max((case.finished_s or now_s) - offered_s, MIN_DURATION_S)
     pickup_s = min(max((case.accepted_s or now_s) - offered_s, 0.0), duration_s)
+    free_s = min(case.free_s(now_s), duration_s - pickup_s)
     operator = state.operators.get(case.operator)
     implied = ending == Ending.UNSCORED and score is not None
     score = score or 0.0
     again_s = 0.0
     if implied and score == HALF_HELPED:  # So that handing back at once never beats helping.
-        again_s = state.usual_s.get(case.request.task_type, duration_s)
+        again_s = state.usual_s.get(case.request.task_type, duration_s - free_s)
     charged = charged_s(
         complete=ending == Ending.RECOVERED or (implied and score > 0),
-        duration_s=duration_s + again_s,
+        duration_s=duration_s - free_s + again_s,
         pickup_s=pickup_s,
         limit_s=limits.recovery_limit_s,
         interruption_s=operator.settings.interruption_cost_s if operator else 0.0,
@@ -68,12 +70,15 @@ def outcome_of(
         charged_s=charged,
         reward=score / charged,
         lesson=state.lessons + 1 if _teaches(case, ending, state, implied=implied) else 0,
+        mode=case.mode,
+        site=case.request.site,
+        free_s=free_s,
     )
 
 
 def _teaches(case: OpenRequest, ending: Ending, state: SelectorState, *, implied: bool) -> bool:
     """Only what this operator did alone, and an absence only once."""
-    if case.disturbed:
+    if case.disturbed or case.request.opened_by:
         return False
     if ending == Ending.TIMEOUT:
         return not state.operators[case.operator].missed

@@ -1,15 +1,18 @@
 """What a policy sees of decisions and outcomes, live and in replay alike."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
-from assist_common.records import Decision, Outcome, RunInfo
-from assist_selector.policies.base import Lesson, Situation
+from assist_common.convert import from_mapping
+from assist_common.records import Candidate, Decision, Outcome, RunInfo
+from assist_common.states import Way
+from assist_selector.policies.base import Lesson, Means, Situation
 from assist_selector.policies.registry import without_revision
 
 WALL_CLOCK_FROM_S = 1e9  # An earlier stamp is on a simulator's clock.
+PERFECT_S = 0.05  # A round trip that nobody notices.
 _WITHHELD = "withheld"  # Marks a prior lesson that was published without its indicator values.
 
 
@@ -21,12 +24,38 @@ def situation_of(decision: Decision) -> Situation:
             c.operator: dict(zip(c.indicator_names, c.indicator_values, strict=True))
             for c in decision.candidates
         },
+        telling({c.operator: means_of(c) for c in decision.candidates}),
     )
 
 
+def means_of(candidate: Candidate) -> Means:
+    return Means(candidate.mode, candidate.modes, candidate.round_trip_s, candidate.bits_per_s)
+
+
+def telling(means: Mapping[str, Means]) -> dict[str, Means]:
+    """Those that a `Situation` holds."""
+    return {
+        name: each
+        for name, each in means.items()
+        if each.round_trip_s > PERFECT_S
+        or each.bits_per_s
+        or len(each.modes) > 1
+        or each.mode == Way.PATH
+    }
+
+
 def lesson_of(decision: Decision, outcome: Outcome) -> Lesson:
-    results = outcome.operator, outcome.score, outcome.charged_s
-    return Lesson(situation_of(decision), *results, sensed_s(decision) or 0.0)
+    situation, operator = situation_of(decision), outcome.operator
+    switched_to = outcome.mode if outcome.mode != decision.mode else ""
+    if switched_to:
+        own = {c.operator: means_of(c) for c in decision.candidates if c.operator == operator}
+        situation = replace(situation, means={**situation.means, **own})
+    results = operator, outcome.score, outcome.charged_s
+    return Lesson(situation, *results, sensed_s(decision) or 0.0, switched_to)
+
+
+def read_means(stored: Mapping[str, Any]) -> dict[str, Means]:
+    return {name: from_mapping(Means, fields) for name, fields in stored.items()}
 
 
 def sensed_s(entry: object) -> float | None:
@@ -57,7 +86,11 @@ def encode_lessons(lessons: Iterable[Lesson]) -> str:
 
 
 def _item(lesson: Lesson) -> dict[str, Any]:
-    return {key: value for key, value in asdict(lesson).items() if value or key != "sensed_s"}
+    item = asdict(lesson)
+    for part, key in (item, "sensed_s"), (item, "switched_to"), (item["situation"], "means"):
+        if not part[key]:
+            del part[key]
+    return item
 
 
 def withholding_readings(info: RunInfo) -> RunInfo:
@@ -86,11 +119,14 @@ def stored_revision(info: RunInfo) -> int:
 def prior_lessons(info: RunInfo) -> list[Lesson]:
     return [
         Lesson(
-            Situation(**item["situation"]),
+            Situation(
+                **item["situation"] | {"means": read_means(item["situation"].get("means", {}))}
+            ),
             item["operator"],
             item["score"],
             item["duration_s"],
             item.get("sensed_s", 0.0),
+            item.get("switched_to", ""),
         )
         for item in json.loads(info.prior_lessons or "[]")
     ]

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from assist_common.mission.model import HelpSettings
 from assist_common.states import TicketState
 from assist_selector.entries import Outage
-from assist_selector.state import OpenRequest, SelectorState
+from assist_selector.open_request import OpenRequest
+from assist_selector.state import SelectorState
 
 STALL_S = 2.0  # A shorter hold-up of the selector is not noticed at a console.
 CATCH_UP_S = 0.3  # After a stall, the simulator's clock is old until its messages are read.
@@ -51,7 +52,7 @@ class Outages:
         step_s, self._watched_s = max(now_s - self._watched_s, 0.0), now_s
         before, self._hindered_s = self._hindered_s, {}
         for case in self._state.active:
-            if case.state == TicketState.SCORING:
+            if case.state == TicketState.SCORING or not case.occupies:
                 continue
             lost_s, stored_s = before.get(case.lease_id, (0.0, 0.0))
             if hindered(case):

@@ -3,8 +3,8 @@
 import json
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,9 @@ from assist_data.table import (
 from assist_selector.journal import FILE_NAME, oldest_reading_s, read_journal
 from assist_selector.lessons import (
     has_readings,
+    lesson_of,
     lessons_of_run,
+    read_means,
     situation_of,
     without_readings_before,
 )
@@ -92,7 +94,8 @@ def carried_over(
 
 def _among(team: set[str], lesson: Lesson) -> Lesson:
     candidates = {name: seen for name, seen in lesson.situation.candidates.items() if name in team}
-    return replace(lesson, situation=replace(lesson.situation, candidates=candidates))
+    means = {name: each for name, each in lesson.situation.means.items() if name in team}
+    return replace(lesson, situation=replace(lesson.situation, candidates=candidates, means=means))
 
 
 def _dated(lessons: Iterable[Lesson], undated_s: float) -> list[Lesson]:
@@ -121,16 +124,19 @@ def recovery_rows(runs: Iterable[Iterable[tuple[Decision, Outcome | None]]]) -> 
             seen = {name: dict(known) for name, known in situation_of(decision).candidates.items()}
             if len(seen) > MAX_CANDIDATES:
                 seen = {decision.operator: seen.get(decision.operator, {})}
+            how = _how(lesson_of(decision, outcome), seen)
             if outcome.ending in SCORED_ENDINGS:
                 row = recovery_row(len(rows) + 1, decision, outcome)
                 indicators = _take_columns(seen.get(decision.operator, {}), columns)
                 details = {**row.details, "lesson": str(number)}
                 rows.append(replace(row, indicators=indicators, details=details))
-                contexts.append({"candidates": seen, "passed": passed})
+                contexts.append({"candidates": seen, "passed": passed, **how})
                 passed = []
             elif number:
                 asked = (decision.task_type, decision.difficulty, seen, decision.operator)
-                passed.append([number, *asked, outcome.score, outcome.charged_s])
+                passed.append(
+                    [number, *asked, outcome.score, outcome.charged_s, *([how] if how else [])]
+                )
     if contexts:
         contexts[-1]["passed"] += passed
     texts = (json.dumps(context, separators=(",", ":")) for context in contexts)
@@ -140,8 +146,15 @@ def recovery_rows(runs: Iterable[Iterable[tuple[Decision, Outcome | None]]]) -> 
     ]
 
 
+def _how(lesson: Lesson, names: Container[str]) -> dict[str, Any]:
+    """Its modes and links, if they say anything."""
+    means = {name: asdict(each) for name, each in lesson.situation.means.items() if name in names}
+    return {"means": means, "switched_to": lesson.switched_to} if means else {}
+
+
 def recovery_row(event: int, decision: Decision, outcome: Outcome) -> Row:
     """The indicators are those that the decision used, so they come from before the task."""
+    human_s = f"{outcome.duration_s - outcome.free_s:.3f}"
     return Row(
         str(event),
         decision.operator,
@@ -155,7 +168,8 @@ def recovery_row(event: int, decision: Decision, outcome: Outcome) -> Row:
             "ending": str(outcome.ending),
             "pickup_s": f"{outcome.pickup_s:.3f}",
             "charged_s": repr(float(outcome.charged_s)),
-        },
+        }
+        | ({"mode": str(outcome.mode), "human_s": human_s} if outcome.mode else {}),
     )
 
 
@@ -201,6 +215,7 @@ def _lessons(table: Table, row: Row) -> Iterator[tuple[float, Lesson]]:
             row.operator,
             row.score,
             charged_s,
+            context,
         ]
         for lesson in (own, *context.get("passed", ())):
             yield float(lesson[0]), _lesson(lesson[1:])
@@ -216,9 +231,18 @@ def _number(cell: str | float) -> float:
 
 
 def _lesson(fields: Sequence[Any]) -> Lesson:
-    task_type, difficulty, seen, operator, score, charged_s = fields
+    task_type, difficulty, seen, operator, score, charged_s, *rest = fields
+    how = rest[0] if rest else {}
     if not 0 < charged_s < math.inf or operator not in seen:
         raise ValueError
     candidates = {name: {k: float(v) for k, v in known.items()} for name, known in seen.items()}
-    situation = Situation(str(task_type), float(difficulty), candidates)
-    return Lesson(situation, operator, float(score), float(charged_s))
+    situation = Situation(
+        str(task_type), float(difficulty), candidates, read_means(how.get("means", {}))
+    )
+    return Lesson(
+        situation,
+        operator,
+        float(score),
+        float(charged_s),
+        switched_to=str(how.get("switched_to", "")),
+    )

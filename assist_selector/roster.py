@@ -7,8 +7,9 @@ from typing import Any
 from assist_common.mission.team import Operator
 from assist_common.records import Indicators, Presence
 from assist_common.states import Availability
+from assist_selector.legs import Echoes, Leg
 
-PRESENCE_TIMEOUT_S = 5.0
+PRESENCE_TIMEOUT_S = 5.0  # And the link's round trip and jitter.
 AWAY_S = 300.0  # A program that never says that it is away is asked again after this.
 MAX_INDICATORS = 32
 _HOUR_S = 3600.0
@@ -20,7 +21,7 @@ class OperatorState:
 
     def __init__(self, settings: Operator) -> None:
         self.settings = settings
-        self.ever_asked = False
+        self.met: set[str] = set()  # The task types that they have been offered.
         self.missed = False  # They let an offer time out, and have not been seen back since.
         self.recoveries = 0
         self._asked_s: deque[float] = deque()  # Within an hour of the latest.
@@ -36,16 +37,36 @@ class OperatorState:
         self.heard_s = self._left_s = -math.inf
         self.available = False
         self._indicators = Indicators()
+        self._echoes = Echoes()
+        self._account_sites: tuple[str, ...] = ()
 
     @property
     def simulated(self) -> bool:
         return self.settings.simulated is not None
+
+    @property
+    def leg(self) -> Leg:
+        return self._echoes.leg
+
+    @property
+    def sites(self) -> tuple[str, ...]:
+        """Those that they are limited to, by the mission and by their account; none is all."""
+        listed = self.settings.sites or self._account_sites
+        return tuple(filter(self.serves, listed)) or listed
+
+    def serves(self, site: str) -> bool:
+        listed, own = self.settings.sites, self._account_sites
+        return (not listed or site in listed) and (not own or site in own)
 
     def hear(self, presence: Presence, steady_s: float) -> None:
         """One who missed an offer is back once they have been away or absent, and are no longer."""
         if presence.available and not (self.available and self.present(steady_s)):
             self.missed &= self.heard_s == -math.inf
             self._left_s = -math.inf
+        if not self.present(steady_s):  # They may have come back by another link.
+            self._echoes = Echoes()
+        self._echoes.hear(presence, steady_s, 2 * self.settings.link_delay_s)
+        self._account_sites = presence.sites
         self.heard_s = steady_s
         self.available = presence.available
 
@@ -53,7 +74,6 @@ class OperatorState:
         self._indicators = indicators
 
     def asked(self, now_s: float) -> None:
-        self.ever_asked = True
         self._asked_s.append(now_s)
         while abs(now_s - self._asked_s[0]) >= _HOUR_S:
             self._asked_s.popleft()
@@ -74,7 +94,7 @@ class OperatorState:
         return qualifications is None or task_type in qualifications
 
     def present(self, steady_s: float) -> bool:
-        return steady_s - self.heard_s <= PRESENCE_TIMEOUT_S
+        return steady_s - self.heard_s <= PRESENCE_TIMEOUT_S + self.leg.slack_s
 
     def availability(self, now_s: float, steady_s: float) -> Availability:
         """Leaving aside any ticket that they hold."""

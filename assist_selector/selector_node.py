@@ -26,13 +26,14 @@ from assist_common.records import (
     Stop,
 )
 from assist_common.standard import ERROR, OK, WARN
+from assist_common.states import Action
 from assist_common.stops.rules import stop_id
 from assist_selector.journal import JournalDamagedError, JournalWriteError
+from assist_selector.ledger import Announcement
 from assist_selector.lessons import withholding_readings
 from assist_selector.outages import STALL_S
 from assist_selector.policies.base import Lesson
 from assist_selector.prior import starting_lessons
-from assist_selector.selector import Announcement
 from assist_selector.startup import announce_again, open_selector
 from assist_selector.stored_stops import carry_over
 from assist_selector.upkeep import Upkeep
@@ -86,6 +87,8 @@ class SelectorNode(Part):
             self._listen(topic, self._hear_stop, then_dispatch=True)
         self._listen(topics.RELEASE, self._hear_release, then_dispatch=True)
         self._listen(topics.PRESENCE, selector.hear_presence)
+        self._listen(topics.LINKS, selector.hear_links)
+        self._listen(topics.PATHS, selector.paths.hear_report)
         self._follow()
         for name, description in _TUNABLE.items():
             usual = float(getattr(self.mission.help, name))
@@ -128,9 +131,7 @@ class SelectorNode(Part):
             del self._send_question[name]
         for name in selector.state.rovers.keys() - self._rovers.keys():
             ends = self._rovers[name] = self.bus.branch()
-            ends.subscribe(
-                topics.SAFETY.of(name), partial(self._attempt, selector.stops.hear_safety)
-            )
+            ends.subscribe(topics.SAFETY.of(name), partial(self._attempt, selector.hear_safety))
         for name in selector.state.team.keys() - self._operators.keys():
             ends = self._operators[name] = self.bus.branch()
             hear = partial(self._attempt, selector.hear_indicators, name)
@@ -156,6 +157,8 @@ class SelectorNode(Part):
             raise
 
     def _hear_instruction(self, order: Instruction) -> None:
+        if order.action == Action.ACKNOWLEDGE:
+            return
         receipt = Receipt(
             stamp_s=self.now_s(), id=order.id, sender=order.sender, action=order.action
         )
@@ -204,6 +207,7 @@ class SelectorNode(Part):
             Decision: self._history.publisher(topics.DECISIONS),
             Outcome: self._history.publisher(topics.OUTCOMES),
             Reply: self._history.publisher(topics.RESPONSES),
+            HelpRequest: self._history.publisher(topics.REQUESTS),
         }
 
     def _announce_afresh(self) -> None:
@@ -241,7 +245,8 @@ class SelectorNode(Part):
     def _each_second(self) -> None:
         selector = self._selector
         self._attempt(self._thaw if selector.frozen else selector.pulse)
-        self._send_roster(self._roster.roster())
+        if roster := self._roster.news():
+            self._send_roster(roster)
         policy = selector.state.policy
         if policy.faults != self._policy_faults:
             self._policy_faults = policy.faults

@@ -13,6 +13,7 @@ from assist_common.terminal import say
 from assist_selector import repair
 from assist_selector.entries import Relearned
 from assist_selector.journal import FILE_NAME, Journal, JournalDamagedError, read_journal
+from assist_selector.ledger import Announcement, is_announced
 from assist_selector.lessons import encode_lessons, sensed_s, stored_revision, stored_settings
 from assist_selector.physiology import due_s, without_readings
 from assist_selector.policies.base import Lesson
@@ -20,7 +21,7 @@ from assist_selector.policies.registry import make_policy, revision_of
 from assist_selector.prior import carried_over
 from assist_selector.progress import read_progress
 from assist_selector.salvage import fault_of
-from assist_selector.selector import Announcement, Selector, is_announced
+from assist_selector.selector import Selector
 from assist_selector.snapshot import read_snapshot
 from assist_selector.state import SelectorState
 

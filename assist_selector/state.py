@@ -1,7 +1,7 @@
 """The selector's state, as the sum of its journal. Live and after a restart, `apply` builds it."""
 
 from collections import defaultdict, deque
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 
 from assist_common.mission.model import Mission
@@ -18,9 +18,7 @@ from assist_common.records import (
     Stop,
 )
 from assist_common.states import (
-    QUESTION_KINDS,
     Action,
-    Answer,
     Ending,
     Method,
     TicketState,
@@ -30,60 +28,16 @@ from assist_common.stops.rules import holds
 from assist_selector.entries import Entry, Outage, Repair
 from assist_selector.guard import GuardedPolicy
 from assist_selector.lessons import lesson_of, prior_lessons
-from assist_selector.policies.base import Policy
+from assist_selector.open_request import OpenRequest
+from assist_selector.policies.base import Lesson, Policy
+from assist_selector.policies.modes import ModeModel
 from assist_selector.roster import OperatorState
 from assist_selector.stored_stops import enter
 
 CLOCK_RESET_S = 1.0  # A smaller step back is an adjustment, not a reset.
 MAX_WITHDRAWALS = 3
 MAX_REQUESTS = 50
-
-
-@dataclass
-class OpenRequest:
-    """Its times are moved on by each outage, so that no deadline or duration holds one."""
-
-    request: HelpRequest
-    opened_s: float
-    state: TicketState = TicketState.QUEUED
-    decision: Decision | None = None
-    offered_s: float = 0.0
-    accepted_s: float | None = None
-    finished_s: float | None = None
-    passed_s: dict[str, float] = field(default_factory=dict)  # When each operator let it go.
-    worked_on: bool = False  # An earlier lease may have done part of the job.
-    disturbed: bool = False  # An outage fell in this offer or lease.
-    note: str = ""  # From the operator who last passed it on.
-    reply: Reply = field(default_factory=Reply)  # That with which the operator handed back.
-
-    @property
-    def is_question(self) -> bool:
-        return self.request.kind in QUESTION_KINDS
-
-    @property
-    def promises_score(self) -> bool:
-        return not self.request.scores_later or self.request.score_within_s > 0
-
-    @property
-    def out_of_time(self) -> bool:
-        return self.reply.answer == Answer.OUT_OF_TIME
-
-    @property
-    def operator(self) -> str:
-        return self.decision.operator if self.decision else ""
-
-    @property
-    def lease_id(self) -> int:
-        return self.decision.id if self.decision else 0
-
-    def postpone(self, duration_s: float) -> None:
-        self.disturbed |= self.state in (TicketState.OFFERED, TicketState.LEASED)
-        self.opened_s += duration_s
-        self.offered_s += duration_s
-        if self.accepted_s is not None:
-            self.accepted_s += duration_s
-        if self.finished_s is not None:
-            self.finished_s += duration_s
+MAX_MET = 20  # Task types, after which nobody is a newcomer.
 
 
 class SelectorState:
@@ -91,6 +45,7 @@ class SelectorState:
 
     def __init__(self, mission: Mission, policy: Policy) -> None:
         self.policy = GuardedPolicy(mission.policy, policy)
+        self.modes = ModeModel()
         self.operators: dict[str, OperatorState] = {}
         self.follow(mission)
         self.info: RunInfo | None = None
@@ -98,6 +53,7 @@ class SelectorState:
         self.answered: dict[str, OpenRequest] = {}  # Off the board, until they are scored.
         self.difficulties: dict[str, float] = {}  # The latest of each task type in use.
         self.taught: dict[str, set[str]] = defaultdict(set)  # By rover: the task types learned.
+        self._ever_taught: set[str] = set()
         self.usual_s: dict[str, float] = {}  # By task type: the last unscored drive to be enough.
         self.paused = False
         self.stops = StopBook()
@@ -125,6 +81,11 @@ class SelectorState:
         return [case for case in self.cases.values() if case.decision]
 
     @property
+    def busy(self) -> dict[str, OpenRequest]:
+        """By operator, the request that occupies them."""
+        return {case.operator: case for case in self.cases.values() if case.occupies}
+
+    @property
     def open(self) -> list[OpenRequest]:
         return [*self.cases.values(), *self.answered.values()]
 
@@ -137,15 +98,17 @@ class SelectorState:
             if 0 < entry.stamp_s < self.latest_s - CLOCK_RESET_S:
                 self.forget_times(entry.stamp_s)
             self.latest_s = entry.stamp_s
-        if isinstance(entry, Stop | Release | Instruction | Reply):
+        if isinstance(entry, Release | Instruction):
             halted = self.halted
             enter(self.stops, entry, self.entries, self.rovers)
             self._wait_afresh(halted - self.halted, entry.stamp_s)
+        elif isinstance(entry, Stop | Reply):
+            enter(self.stops, entry, self.entries, self.rovers)
         match entry:
             case RunInfo():
                 self.info = entry
                 for lesson in prior_lessons(entry):
-                    self.policy.learn(lesson)
+                    self._learn(lesson)
             case HelpRequest():
                 self._open(entry)
             case Decision():
@@ -180,16 +143,22 @@ class SelectorState:
         self.withdrawn_s.clear()
         self.latest_s = now_s
 
+    def _learn(self, lesson: Lesson) -> None:
+        self.policy.learn(lesson)
+        self.modes.learn(lesson)
+
     def _operator(self, name: str) -> OperatorState:
         if name not in self.operators:
             self.operators[name] = OperatorState(Operator(id=name))
         return self.operators[name]
 
     def _offer(self, decision: Decision) -> None:
-        case = self.cases[decision.request_id]
-        case.state, case.decision, case.offered_s = TicketState.OFFERED, decision, decision.stamp_s
+        self.cases[decision.request_id].offer(decision)
         self.decisions = decision.id
-        self._operator(decision.operator).asked(decision.stamp_s)
+        operator = self._operator(decision.operator)
+        operator.asked(decision.stamp_s)
+        if len(operator.met) < MAX_MET:
+            operator.met.add(decision.task_type)
 
     def _open(self, request: HelpRequest) -> None:
         """A journal of version 2 has some requests twice, the second time in full."""
@@ -197,23 +166,21 @@ class SelectorState:
             self.asked_s[request.rover].append(request.stamp_s)
         request = replace(request, picture=b"")  # That stays in the journal.
         self.cases[request.id] = OpenRequest(request, opened_s=request.stamp_s)
-        self.difficulties[request.task_type] = request.difficulty
+        if not request.opened_by:
+            self.difficulties[request.task_type] = request.difficulty
 
     def _answer(self, reply: Reply) -> None:
         if (case := self.leased(reply.operator, reply.lease_id)) is None:
             return
         operator = self.operators[reply.operator]
         operator.missed = False
-        if reply.answer == Answer.ACCEPT:
-            case.state, case.accepted_s = TicketState.LEASED, reply.stamp_s
-        elif reply.answer == Answer.PASSED:
-            case.note = f"passed on by {reply.operator}: {reply.note}".removesuffix(": ")
-        elif reply.answer != Answer.ON_SITE:
-            case.state, case.finished_s, case.reply = TicketState.SCORING, reply.stamp_s, reply
-            case.accepted_s = case.accepted_s or reply.stamp_s
-            if case.request.scores_later:
-                self.answered[case.request.id] = self.cases.pop(case.request.id)
-                operator.freed(reply.stamp_s)
+        occupied = case.occupies
+        case.hear(reply)
+        handed_back = case.state == TicketState.SCORING and case.request.scores_later
+        if handed_back:
+            self.answered[case.request.id] = self.cases.pop(case.request.id)
+        if occupied and (handed_back or not case.occupies):
+            operator.freed(reply.stamp_s)
 
     def _end(self, outcome: Outcome) -> None:
         answered = self.answered.pop(outcome.request_id, None)
@@ -221,33 +188,33 @@ class SelectorState:
         self.outcomes = outcome.id
         if case.decision:
             operator = self.operators[case.operator]
-            if not answered:
+            if not answered and case.occupies:
                 operator.freed(outcome.stamp_s)
             if outcome.ending in (Ending.TIMEOUT, Ending.DECLINED):
                 operator.missed = outcome.ending == Ending.TIMEOUT
             case.passed_s[case.operator] = outcome.stamp_s
             if (case.decision.method, outcome.ending) == (Method.WELCOME, Ending.REVOKED):
-                operator.ever_asked = False
+                operator.met.discard(outcome.task_type)
             if outcome.lesson:
                 self.lessons = outcome.lesson
-                self.policy.learn(lesson_of(case.decision, outcome))
+                self._learn(lesson_of(case.decision, outcome))
                 self.taught[outcome.rover].add(outcome.task_type)
+                self._ever_taught.add(outcome.task_type)
                 if (outcome.ending, outcome.score) == (Ending.UNSCORED, 1):
-                    self.usual_s[outcome.task_type] = outcome.duration_s
+                    self.usual_s[outcome.task_type] = outcome.duration_s - outcome.free_s
             if outcome.ending in SCORED_ENDINGS:
                 self.recoveries += 1
                 operator.recoveries += 1
-        if outcome.ending == Ending.WITHDRAWN and case.passed_s:
+        if outcome.ending == Ending.WITHDRAWN and case.passed_s and not case.request.opened_by:
             self.withdrawn_s[outcome.rover].append(outcome.stamp_s)
-        case.worked_on |= case.accepted_s is not None and not case.is_question
-        case.state, case.disturbed = TicketState.QUEUED, False
-        case.decision = case.accepted_s = case.finished_s = None
-        case.reply = Reply()
+        case.requeue()
         if outcome.final and not answered:
             del self.cases[outcome.request_id]
-        in_use = [*self.taught.values(), {each.request.task_type for each in self.open}]
-        if not any(outcome.task_type in task_types for task_types in in_use):
-            self.difficulties.pop(outcome.task_type, None)
+        task_type = outcome.task_type
+        if task_type not in self._ever_taught and all(
+            each.request.task_type != task_type for each in self.open
+        ):
+            self.difficulties.pop(task_type, None)
 
     def _stop(self, stop: Stop) -> None:
         """An offer or lease that a stop falls in says nothing of its operator."""

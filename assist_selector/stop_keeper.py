@@ -22,7 +22,8 @@ from assist_common.stops.file import (
     write_book,
 )
 from assist_common.stops.rules import SUPERVISOR, Series, may_lift, series
-from assist_selector.state import OpenRequest, SelectorState
+from assist_selector.open_request import OpenRequest
+from assist_selector.state import SelectorState
 
 SETTLE_S = 1.5  # After an outage, time to hear of stops that were made during it.
 ROUTER_SILENT_S = 1.5
@@ -55,6 +56,7 @@ class StopKeeper:
         self._to_tell: dict[Series, Stop] = {}  # Releases that others may not know of.
         self._unnumbered: dict[Series, list[float]] = {}  # When each was first and last heard.
         self._routers: dict[str, tuple[Safety, float]] = {}
+        self._asking: dict[str, Safety] = {}  # The routers that wait to be answered.
         self._has_read = False
         self._inbox_due_s = 0.0
         self._now_s = self._steady_s = 0.0
@@ -69,7 +71,7 @@ class StopKeeper:
 
     def listing(self) -> Stops:
         """The list to publish. It tells of each release once."""
-        answered = {safety.nonce for safety, _ in self._routers.values() if self._answers(safety)}
+        answered = {safety.nonce for safety in self._asking.values() if self._answers(safety)}
         lifted, self._to_tell, self.answer_due = self._to_tell, {}, False
         return Stops(
             stamp_s=self._now_s,
@@ -80,7 +82,7 @@ class StopKeeper:
             serial=next(self.serials),
         )
 
-    def hindered(self, case: OpenRequest) -> bool:
+    def hindered(self, case: OpenRequest, jitter_s: float) -> bool:
         """Whether something other than the operator's skill holds up their offer or lease."""
         rover = case.request.rover
         if self._book.holding(rover):
@@ -88,7 +90,10 @@ class StopKeeper:
         if rover not in self._routers or case.state != TicketState.LEASED or case.is_question:
             return False
         safety, heard_s = self._routers[rover]
-        silent = self._steady_s - heard_s > ROUTER_SILENT_S or safety.silent_s > ROBOT_SILENT_S
+        silent = (
+            self._steady_s - heard_s > ROUTER_SILENT_S + jitter_s
+            or safety.silent_s > ROBOT_SILENT_S
+        )
         blind = safety.picture_age_s > safety.picture_stop_s
         return silent or blind or safety.cut_off or not safety.knows_stops
 
@@ -122,6 +127,9 @@ class StopKeeper:
     def hear_safety(self, safety: Safety) -> None:
         if safety.rover in self._state.rovers:
             self._routers[safety.rover] = safety, self._steady_s
+            self._asking[safety.rover] = safety
+            if safety.knows_stops and safety.selector_id == self.selector_id:
+                del self._asking[safety.rover]
             self.answer_due |= self._answers(safety)
             self._add(safety.stops)
 

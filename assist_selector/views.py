@@ -1,12 +1,15 @@
 """The selector's state as the board and the roster that everyone else sees."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from assist_common import robot_topics
+from assist_common.mission.model import Mission
 from assist_common.mission.team import Rover
 from assist_common.records import Board, Estimate, Member, Roster, RoverInfo, SiteInfo, Ticket
 from assist_common.states import Availability, TicketState
 from assist_selector.selector import Selector
+
+ROBOTS_PER_S = 100  # At most so many are described a second, while no operator's state changes.
 
 
 def board_of(selector: Selector) -> Board:
@@ -24,6 +27,13 @@ def board_of(selector: Selector) -> Board:
             note=(dispatcher.obstacle(case) or held)
             if case.state == TicketState.QUEUED
             else case.note,
+            mode=case.mode,
+            modes=dispatcher.modes(case, case.operator) if case.decision else (),
+            number=case.number,
+            path=case.path,
+            round_trip_s=selector.reach.between(case.operator, case.request.rover).round_trip_s
+            if case.decision
+            else 0.0,
         )
         for case in state.cases.values()
     )
@@ -37,6 +47,7 @@ def board_of(selector: Selector) -> Board:
         damage=selector.damage,
         selector_id=selector.stops.selector_id,
         serial=next(selector.stops.serials),
+        clock_s=selector.steady_s,
     )
 
 
@@ -67,12 +78,31 @@ def _info(rover: Rover) -> RoverInfo:
     )
 
 
+def _gist(roster: Roster) -> list[Member]:
+    """Without what drifts all the time."""
+    return [
+        replace(member, estimates=(), round_trip_s=round(member.round_trip_s, 1))
+        for member in roster.operators
+    ]
+
+
 class RosterView:
     """Each call renews the estimates of one task type, so that no call holds up an offer."""
 
     def __init__(self, selector: Selector) -> None:
         self._selector = selector
         self._estimates: dict[str, dict[str, Estimate]] = {}
+        self._mission: Mission | None = None
+        self._fleet = self._sent = Roster()
+
+    def news(self) -> Roster | None:
+        """A large fleet's roster is long, so one that has not changed is repeated seldom."""
+        roster, sent = self.roster(), self._sent
+        fresh = abs(roster.stamp_s - sent.stamp_s) < len(roster.robots) / ROBOTS_PER_S
+        if fresh and roster.robots is sent.robots and _gist(roster) == _gist(sent):
+            return None
+        self._sent = roster
+        return roster
 
     def roster(self) -> Roster:
         selector = self._selector
@@ -81,7 +111,7 @@ class RosterView:
             case.operator: Availability.OFFERED
             if case.state == TicketState.OFFERED
             else Availability.DRIVING
-            for case in selector.state.cases.values()
+            for case in selector.state.busy.values()
         }
         members = tuple(
             Member(
@@ -94,19 +124,22 @@ class RosterView:
                 lambda_a=operator.settings.lambda_a,
                 lambda_w=operator.settings.lambda_w,
                 recoveries=operator.recoveries,
+                sites=operator.sites,
+                round_trip_s=operator.leg.round_trip_s,
                 estimates=tuple(
                     row[name] for _, row in sorted(self._estimates.items()) if name in row
                 ),
             )
             for name, operator in selector.state.team.items()
         )
-        return Roster(
-            stamp_s=selector.now_s,
-            operators=members,
-            rovers=tuple(selector.state.rovers),
-            robots=tuple(map(_info, selector.mission.rovers)),
-            sites=tuple(SiteInfo(**asdict(site)) for site in selector.mission.sites),
-        )
+        if (mission := selector.mission) is not self._mission:
+            self._mission = mission
+            self._fleet = Roster(
+                rovers=tuple(selector.state.rovers),
+                robots=tuple(map(_info, mission.rovers)),
+                sites=tuple(SiteInfo(**asdict(site)) for site in mission.sites),
+            )
+        return replace(self._fleet, stamp_s=selector.now_s, operators=members)
 
     def _renew_oldest(self) -> None:
         state = self._selector.state

@@ -10,12 +10,26 @@ import numpy as np
 
 
 @dataclass(frozen=True, slots=True)
+class Means:
+    """How a candidate would help: in which mode, of which ones, and over what two links."""
+
+    mode: str = ""
+    modes: tuple[str, ...] = ()
+    round_trip_s: float = 0.0
+    bits_per_s: float = 0.0  # Of the narrower link; 0 if no limit is known.
+
+
+@dataclass(frozen=True, slots=True)
 class Situation:
-    """A subtask and who could take it: operator -> indicator -> value. Missing ones are absent."""
+    """A subtask and who could take it: operator -> indicator -> value. Missing ones are absent.
+
+    `means` leaves out a candidate who has a perfect link and one mode, unless that is a path.
+    """
 
     task_type: str
     difficulty: float
     candidates: Mapping[str, Mapping[str, float]]
+    means: Mapping[str, Means] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +41,7 @@ class Lesson:
     score: float
     duration_s: float
     sensed_s: float = field(default=0.0, compare=False)  # Its indicators' Unix time, if known.
+    switched_to: str = ""  # The mode that was used, if not the one that was offered.
 
     @property
     def productivity(self) -> float:

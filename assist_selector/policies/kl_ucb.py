@@ -20,6 +20,7 @@ from assist_selector.policies.arrays import (
     grown,
     share_the_best,
 )
+from assist_selector.policies.words import expectation
 
 MEMORY = 200  # Rewards kept for each operator and task type.
 _HALVINGS = 14
@@ -89,4 +90,4 @@ class KlUcb(ArrayPolicy[KlUcbLearner]):
         if count == 0:
             return f"not yet tried on {task_type}"
         mean = self._learner.appraise(round_).estimates[0, candidate]
-        return f"mean productivity {mean:.3g} on {task_type}, asked {count} times"
+        return f"{expectation(mean, task_type)}, going by {count} of their results"

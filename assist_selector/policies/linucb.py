@@ -25,6 +25,7 @@ from assist_selector.policies.arrays import (
 )
 from assist_selector.policies.hybrid import HybridRegression
 from assist_selector.policies.scaling import Moments
+from assist_selector.policies.words import expectation
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,6 +98,9 @@ class LinUcb(ArrayPolicy[LinUcbLearner]):
         return LinUcbLearner(self._settings, teams)
 
     def _reason(self, round_: Round, candidate: int, task_type: str) -> str:
-        estimate, width, _ = (values[0, candidate] for values in self._learner.appraise(round_))
-        bonus = self._settings.alpha * width
-        return f"estimate {estimate:.3g} on {task_type}, plus {bonus:.3g} for what is not known"
+        estimates = self._learner.appraise(round_).estimates[0]
+        if not estimates.any():
+            return f"nobody has scored on {task_type} yet, so this is a try"
+        best = estimates[candidate] >= estimates.max()
+        place = "likely to do best" if best else "worth a try, as less is known of them"
+        return f"{place}; {expectation(estimates[candidate], task_type)}"

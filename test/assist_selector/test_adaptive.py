@@ -98,7 +98,7 @@ def test_it_finds_the_indicator_that_matters_against_each_baseline():
     pulses = {"a": 55, "b": 75, "c": 95}
     probe = Situation("grasping", 1, {n: {"pulse": pulses[n], **calm} for n in pulses})
     probe.candidates["a"]["pulse"] = 45
-    assert "helped by lower pulse" in policy.explain(probe, "a")
+    assert "going by lower pulse" in policy.explain(probe, "a")
 
 
 def test_skill_carries_over_to_a_new_task_type():
@@ -208,9 +208,9 @@ def test_the_reason_says_which_kind_of_choice_it_was():
     policy, pair = make_policy("adaptive"), nobody_measured("ab")
     assert policy.explain(pair, "a") == "nobody has scored yet, so this is a try; not yet asked"
     at_speeds(policy, 30, {"a": 10, "b": 40})
-    assert "above the next; helped by their record" in policy.explain(pair, "a")
-    assert policy.explain(pair, "b").startswith("a random draw, to keep learning")
-    assert policy.explain(nobody_measured("b"), "b").startswith("the only candidate")
+    assert "better than the next person, going by their skill" in policy.explain(pair, "a")
+    assert policy.explain(pair, "b").startswith("picked at random, to keep learning")
+    assert policy.explain(nobody_measured("b"), "b").startswith("the only one who could")
 
 
 def test_its_memory_does_not_grow():
@@ -272,7 +272,7 @@ def test_a_log_of_peoples_last_results_is_found_within_a_few_events(unit):
     probe = Situation(
         "tracking", 1, {n: {"error": unit * e} for n, e in zip("ab", (-2, 2), strict=True)}
     )
-    assert "helped by their recent error" in policies[0].explain(probe, "a")
+    assert "going by their recent error" in policies[0].explain(probe, "a")
 
 
 def test_the_regression_is_a_dense_kalman_filter_also_as_it_grows():

@@ -14,8 +14,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from assist_common.errors import RefusedError
 from assist_common.records import Decision, Instruction, Outcome, Score
 from assist_selector.journal import FILE_NAME, read_journal
+from assist_selector.ledger import is_announced
 from assist_selector.policies.base import Situation
-from assist_selector.selector import is_announced
 from support.selector_bench import Bench, release, stop
 
 OPERATORS = ["a", "b", "c"]

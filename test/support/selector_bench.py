@@ -5,8 +5,10 @@ from dataclasses import replace
 from assist_common.mission.model import Mission
 from assist_common.records import (
     Decision,
+    DrawnPath,
     HelpRequest,
     Outcome,
+    PathReport,
     Presence,
     Release,
     Reply,
@@ -50,12 +52,13 @@ def release(selector, rover=None):
 
 
 class Bench:
-    def __init__(self, folder, mission=None, **settings):
+    def __init__(self, folder, mission=None, absent=(), **settings):
         self.folder = folder
         self.mission = mission or make_mission(**settings)
         self.heard = []
         self.now_s, self.steady_s = 100.0, 5000.0
-        self.present = {operator.id: True for operator in self.mission.operators}
+        self.present = {o.id: True for o in self.mission.operators if o.id not in absent}
+        self.presence = {}  # Further fields of an operator's heartbeat.
         self.selector = open_selector(self.mission, folder, self.heard.append)
         self.wait(0)
 
@@ -69,7 +72,8 @@ class Bench:
         self.steady_s += abs(seconds)
         self.selector.set_time(self.now_s, self.steady_s)
         for operator, available in self.present.items():
-            self.selector.hear_presence(Presence(operator=operator, available=available))
+            fields = self.presence.get(operator, {})
+            self.selector.hear_presence(Presence(operator=operator, available=available, **fields))
         self.selector.expire()
         self.selector.dispatch()
 
@@ -80,9 +84,25 @@ class Bench:
         self.request(*args, **fields)
         self.selector.dispatch()
 
-    def reply(self, answer, offer=None):
+    def reply(self, answer, offer=None, **fields):
         offer = offer or self.decisions[-1]
-        self.selector.hear_reply(Reply(operator=offer.operator, lease_id=offer.id, answer=answer))
+        self.selector.hear_reply(
+            Reply(operator=offer.operator, lease_id=offer.id, answer=answer, **fields)
+        )
+        self.selector.dispatch()
+
+    def send_path(self, offer=None, number=1, hand_back=False, **fields):
+        path = DrawnPath(points=(1.0, 0.0), backwards=(False,), hand_back=hand_back)
+        self.reply("path", offer, number=number, path=path, **fields)
+
+    def follow(self, seconds, offer=None, state="following", **fields):
+        """The robot reports its path each second, and last of all in this state."""
+        offer = offer or self.decisions[-1]
+        fields = {"rover": offer.rover, "number": 1, **fields}
+        report = PathReport(request_id=offer.request_id, lease_id=offer.id, **fields)
+        for left_s in reversed(range(seconds)):
+            self.wait(1)
+            self.selector.paths.hear_report(replace(report, state="following" if left_s else state))
         self.selector.dispatch()
 
     def score(self, score=1.0, complete=True, offer=None):
@@ -107,7 +127,7 @@ class Bench:
 
     @property
     def board(self):
-        return replace(board_of(self.selector), selector_id="", serial=0)
+        return replace(board_of(self.selector), selector_id="", serial=0, clock_s=0)
 
     @property
     def decisions(self):

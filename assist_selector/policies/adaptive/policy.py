@@ -1,6 +1,6 @@
 """Estimates from the weighted models, and chances from the estimates.
 
-    index = pace + log(1 + merit + optimism + hunch)
+    index = pace + gain of the mode and links + log(1 + merit + optimism + hunch)
 
 Optimism is about what is unknown of the person. What is unknown of everybody alike
 earns none: it cannot change who is best.
@@ -31,6 +31,7 @@ from assist_selector.policies.adaptive.slots import Slots
 from assist_selector.policies.adaptive.terms import INDICATOR_KINDS, Kind, Layout
 from assist_selector.policies.arrays import Array, grown
 from assist_selector.policies.base import Appraisal, Lesson, Situation
+from assist_selector.policies.modes import ModeModel, used
 from assist_selector.policies.names import Names, Numbers, makes_sense, score_of
 
 _SETTLED = 120  # Events, after which optimism wanes no further.
@@ -41,7 +42,7 @@ _REWEIGH_EVERY = 5  # Lessons. Any longer, and it is slow to follow someone who 
 _CAUSES = {
     Kind.TALENT: "their record",
     Kind.FORM: "recent form",
-    Kind.SPECIALITY: "their record on this task type",
+    Kind.SPECIALITY: "their skill at this task",
 }
 
 
@@ -69,6 +70,7 @@ class Adaptive:
         self._evidence = Evidence()
         self._trust = self._evidence.trust()
         self._difficulties = Difficulties()
+        self._modes = ModeModel()
         self._records: list[Record] = []
         self._demands = np.zeros(0)  # 1 for each indicator that is a side task's demand.
         self._events = self._asked = np.zeros(0, int)  # How often each was a candidate, and asked.
@@ -84,20 +86,21 @@ class Adaptive:
         if not situation.candidates:
             return Appraisal((), (), ())
         policy = self._knowing(situation)
-        standing = policy._standing(policy._view(situation))
+        standing = policy._standing(policy._view(situation), self._gains(situation))
         values = standing.estimates, standing.uncertainties, standing.chances
         return Appraisal(*(tuple(each.tolist()) for each in values))
 
     def explain(self, situation: Situation, operator: str) -> str:
         policy = self._knowing(situation)
         view, candidate = policy._view(situation), list(situation.candidates).index(operator)
+        gains = self._gains(situation)
         return reason(
-            policy._standing(view),
+            policy._standing(view, gains),
             candidate,
             situation.task_type,
             int(policy._asked[policy._names.operators[operator]]),
             any(record.total for record in policy._records),
-            partial(policy._causes, view, candidate),
+            partial(policy._causes, view, gains, candidate),
         )
 
     def learn(self, lesson: Lesson) -> None:
@@ -112,11 +115,12 @@ class Adaptive:
         variances = view.forecast.variance[:, candidate]
         outputs = record.add(
             score,
-            lesson.duration_s,
+            lesson.duration_s * math.exp(self._gains(used(lesson))[candidate]),
             float(view.pace[candidate]),
             float(trust.models @ variances),
             self._constants.outlier * trust.pace_noise,
         )
+        self._modes.learn(lesson)
         errors = self._regression.update(seat, candidate, view.forecast, np.array(outputs))
         self._regression.drift()
         if (slot := self._levels.take_over(task, self._records)) is not None:
@@ -140,6 +144,10 @@ class Adaptive:
         if due:
             self._regression.review(self._trust)
 
+    def _gains(self, situation: Situation) -> Array:
+        """People are compared as if all drove over perfect links, and this is added back."""
+        return np.array(self._modes.gains(situation))
+
     def _knowing(self, situation: Situation) -> "Adaptive":
         """New names go into a copy, so that looking changes nothing."""
         if self._names.cover(situation):
@@ -155,14 +163,14 @@ class Adaptive:
     def _admit(self, situation: Situation) -> None:
         """It changes nothing in place, so a shallow copy may call it."""
         names = self._names = self._names.including(situation)
-        operators, used = len(names.operators), list(names.indicators)[:MAX_INDICATORS]
+        operators, read = len(names.operators), list(names.indicators)[:MAX_INDICATORS]
         self._indicators.resize(
             operators, np.array(names.numbers(situation).readings)[:, :MAX_INDICATORS]
         )
-        self._regression.resize(operators, Layout(len(names.tasks), len(used)))
+        self._regression.resize(operators, Layout(len(names.tasks), len(read)))
         if len(names.tasks) > len(self._records):
             self._records = [*self._records, Record()]
-        self._demands = np.array([name in DEMANDS for name in used], float)
+        self._demands = np.array([name in DEMANDS for name in read], float)
         self._events, self._asked = (grown(x, (operators,)) for x in (self._events, self._asked))
         self._latest = None
 
@@ -195,11 +203,12 @@ class Adaptive:
         paces = np.minimum(np.maximum(paces, -_MAX_PACE), _MAX_PACE)
         return _View(numbers, reading, scale, shared, personal, forecast, paces, share)
 
-    def _standing(self, view: _View) -> Standing:
+    def _standing(self, view: _View, gains: Array) -> Standing:
+        pace = view.pace + gains
         trust, forecast, count = self._trust, view.forecast, len(view.pace)
         noise, noises, models = trust.noise, trust.noises, trust.models
         if unit := unit_of(self._records, view.numbers.task):
-            units = unit * np.exp(view.pace)
+            units = unit * np.exp(pace)
             totals = forecast.mean[..., 0] + forecast.mean[..., 1]
             disagreement = models @ (totals - models @ totals) ** 2
             variance = noises @ forecast.variance + disagreement + self._regression.strength
@@ -209,7 +218,7 @@ class Adaptive:
             estimates = uncertainties = np.full(count, GUESS)
         optimism = self._optimism(np.abs(noises @ forecast.personal_variance), view.reading, noise)
         hoped = view.share + optimism + self._team_scores(view) @ self._hunches()
-        index = view.pace + np.log(np.maximum(hoped, _LEAST_SHARE)) + np.minimum(hoped, 0)
+        index = pace + np.log(np.maximum(hoped, _LEAST_SHARE)) + np.minimum(hoped, 0)
         odds = np.exp((index - index.max()) / (self._constants.softness * noise))
         chances = odds * ((1 - self._exploration) / odds.sum()) + self._exploration / count
         return Standing(estimates, uncertainties, chances, optimism)
@@ -241,7 +250,7 @@ class Adaptive:
         strength = self._constants.hunch / (1 + self._lessons / self._constants.hunch_lessons)
         return self._demands * (-strength * self._trust.noise)
 
-    def _causes(self, view: _View, candidate: int) -> dict[str, float]:
+    def _causes(self, view: _View, means: Array, candidate: int) -> dict[str, float]:
         def edge(values: Array) -> Array:
             count = len(values)
             return ((values[candidate] - values.mean(axis=0)) * count / (count - 1)).tolist()
@@ -255,6 +264,7 @@ class Adaptive:
             for name, level, there in zip(names, levels, known, strict=False)
         ]
         gains = defaultdict(float, zip(readings, edge(team * self._hunches()), strict=True))
+        gains["their link and mode"] = math.expm1(edge(means))
         edges = edge(view.shared * shared) + edge(view.personal * personal)
         for (kind, number), gain in zip(layout.shared + layout.personal, edges, strict=True):
             if kind in (*INDICATOR_KINDS, Kind.SENSITIVITY):

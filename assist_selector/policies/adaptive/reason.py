@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assist_selector.policies.arrays import Array
+from assist_selector.policies.words import expectation
 
 _WORTH_SAYING = 0.01
 _MOST_CAUSES = 3
@@ -35,18 +36,17 @@ def reason(
     record = {0: "not yet asked", 1: "asked once"}.get(asked, f"asked {asked} times")
     if not any_scored:
         return f"nobody has scored yet, so this is a try; {record}"
-    expected = (
-        f"expected productivity {estimates[candidate]:.3g} \N{PLUS-MINUS SIGN} "
-        f"{standing.uncertainties[candidate]:.2g} on {task_type}"
-    )
+    expected = expectation(float(estimates[candidate]), task_type)
     if len(estimates) == 1:
-        return f"the only candidate; {expected}"
+        return f"the only one who could take it; {expected}"
     lead = estimates[candidate] / np.delete(estimates, candidate).max() - 1
     if chances[candidate] < min(_LONG_SHOT, chances.max() / 2):
-        return f"a random draw, to keep learning (chance {chances[candidate]:.1%}); {expected}"
+        return f"picked at random, to keep learning; {expected}"
     if lead <= -_WORTH_SAYING and optimism[candidate] > optimism[estimates.argmax()]:
-        return f"worth a try, as less is known ({record}); {expected}, {-lead:.0%} below the best"
-    place = f"{lead:.0%} above the next" if lead >= _WORTH_SAYING else "close to the best"
+        return f"worth a try, as less is known of them ({record}); {expected}"
+    place = "about as good as the best"
+    if lead >= _WORTH_SAYING:
+        place = f"likely to do {lead:.0%} better than the next person"
     leading = sorted(causes().items(), key=lambda item: -item[1])[:_MOST_CAUSES]
-    helps = [f"{cause} (+{gain:.0%})" for cause, gain in leading if gain >= _WORTH_SAYING]
-    return f"{expected}, {place}; " + (f"helped by {', '.join(helps)}" if helps else record)
+    helps = ", ".join(cause for cause, gain in leading if gain >= _WORTH_SAYING)
+    return f"{place}, going by {helps}; {expected}" if helps else f"{place} ({record}); {expected}"

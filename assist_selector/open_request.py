@@ -1,0 +1,107 @@
+"""One request, from its arrival until it closes."""
+
+from dataclasses import dataclass, field
+
+from assist_common.records import Decision, DrawnPath, HelpRequest, Reply
+from assist_common.states import LEASE_STATES, QUESTION_KINDS, Answer, TicketState, Way
+
+
+@dataclass
+class OpenRequest:
+    """Its times are moved on by each outage, so that no deadline or duration holds one."""
+
+    request: HelpRequest
+    opened_s: float
+    state: TicketState = TicketState.QUEUED
+    decision: Decision | None = None
+    offered_s: float = 0.0
+    accepted_s: float | None = None
+    finished_s: float | None = None
+    passed_s: dict[str, float] = field(default_factory=dict)  # When each operator let it go.
+    worked_on: bool = False  # An earlier lease may have done part of the job.
+    disturbed: bool = False  # An outage fell in this offer or lease.
+    note: str = ""  # From the operator who last passed it on, or why a path came back.
+    reply: Reply = field(default_factory=Reply)  # That with which the operator handed back.
+    mode: str = ""
+    path: DrawnPath = field(default_factory=DrawnPath)  # The lease's latest, and its number.
+    number: int = 0
+    keep_out: tuple[float, ...] = ()
+    freed_s: float | None = None  # Since when a path has left the operator free.
+    earlier_free_s: float = 0.0  # For how long the lease's earlier paths did.
+
+    @property
+    def is_question(self) -> bool:
+        return self.request.kind in QUESTION_KINDS
+
+    @property
+    def promises_score(self) -> bool:
+        return not self.request.scores_later or self.request.score_within_s > 0
+
+    @property
+    def out_of_time(self) -> bool:
+        return self.reply.answer == Answer.OUT_OF_TIME
+
+    @property
+    def operator(self) -> str:
+        return self.decision.operator if self.decision else ""
+
+    @property
+    def lease_id(self) -> int:
+        return self.decision.id if self.decision else 0
+
+    @property
+    def occupies(self) -> bool:
+        """Whether its operator is kept from other requests."""
+        return self.decision is not None and self.freed_s is None
+
+    def free_s(self, now_s: float) -> float:
+        """How much of the lease the operator has not had to attend to."""
+        if self.freed_s is None:
+            return self.earlier_free_s
+        return self.earlier_free_s + max((self.finished_s or now_s) - self.freed_s, 0.0)
+
+    def offer(self, decision: Decision) -> None:
+        self.state, self.decision, self.mode = TicketState.OFFERED, decision, decision.mode
+        self.offered_s = decision.stamp_s
+
+    def hear(self, reply: Reply) -> None:
+        """A stored reply. Whatever ends a path early is stored as `cancel_path`."""
+        now_s = reply.stamp_s
+        self.keep_out = reply.keep_out or self.keep_out
+        match reply.answer:
+            case Answer.ACCEPT:
+                self.state, self.accepted_s = TicketState.LEASED, self.accepted_s or now_s
+                self.earlier_free_s, self.freed_s = self.free_s(now_s), None
+            case Answer.SWITCH:
+                self.mode = reply.mode
+            case Answer.PATH:
+                self.state, self.accepted_s = TicketState.FOLLOWING, self.accepted_s or now_s
+                self.mode, self.path, self.number = Way.PATH, reply.path, reply.number
+                self.freed_s, self.note = now_s, ""
+            case Answer.CANCEL_PATH:
+                self.state, self.note = TicketState.RETURNED, reply.note
+            case Answer.PASSED:
+                self.note = f"passed on by {reply.operator}: {reply.note}".removesuffix(": ")
+            case Answer.ON_SITE:
+                pass
+            case _:
+                self.state, self.finished_s, self.reply = TicketState.SCORING, now_s, reply
+                self.accepted_s = self.accepted_s or now_s
+
+    def requeue(self) -> None:
+        self.worked_on |= self.accepted_s is not None and not self.is_question
+        self.state, self.disturbed, self.reply = TicketState.QUEUED, False, Reply()
+        self.decision = self.accepted_s = self.finished_s = self.freed_s = None
+        self.mode, self.path, self.number, self.keep_out = "", DrawnPath(), 0, ()
+        self.earlier_free_s = 0.0
+
+    def postpone(self, duration_s: float) -> None:
+        self.disturbed |= self.state in (TicketState.OFFERED, *LEASE_STATES)
+        self.opened_s += duration_s
+        self.offered_s += duration_s
+        if self.accepted_s is not None:
+            self.accepted_s += duration_s
+        if self.finished_s is not None:
+            self.finished_s += duration_s
+        if self.freed_s is not None:
+            self.freed_s += duration_s
