@@ -35,7 +35,7 @@ from assist_selector.lessons import (
 )
 from assist_selector.physiology import due_s
 from assist_selector.policies.base import Lesson, Situation
-from assist_selector.salvage import read_whole
+from assist_selector.salvage import bags_in, read_whole
 
 SERVICE_MARKER = "service.json"
 MAX_INDICATOR_COLUMNS = 150
@@ -56,7 +56,7 @@ def lessons_from(
     path: Path, warn: Callable[[str], None] = say, reading: Reading | None = None
 ) -> list[Lesson]:
     """From a run's folder or a table. A run's own table, unedited, stands for its journal."""
-    if is_recorded(path) or (path.is_dir() and not table_files(path)):
+    if is_recorded(path) or bags_in(path) or (path.is_dir() and not table_files(path)):
         whole = read_whole(path / FILE_NAME)
         for note in whole.notes:
             warn(printable(note))

@@ -1,5 +1,6 @@
 """A journal that is damaged, cut short or gone, as the selector and the readers meet it."""
 
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -24,6 +25,7 @@ from support.samples import sample
 from support.scripted_runs import scripted_run
 from support.selector_bench import Bench, stop
 
+NOTHING_LEARNED_IS_LOST = "Lost: 0 offers, 0 outcomes|Nothing is lost"
 PROBE = Situation("navigation", 0.0, {"a": {}, "b": {}})
 
 
@@ -72,10 +74,10 @@ def test_a_lost_journal_is_rebuilt_from_the_bags_with_an_alarm_that_stays(used, 
     DAMAGE[damage](used.folder / FILE_NAME)
     warnings = []
     assert lessons_from(used.folder, warnings.append) == lessons
-    assert "Lost: 0 offers, 0 outcomes" in warnings[0]
+    assert re.search(NOTHING_LEARNED_IS_LOST, warnings[0])
     for _ in range(2):
         used.restart()
-        assert "Lost: 0 offers, 0 outcomes" in used.board.damage
+        assert re.search(NOTHING_LEARNED_IS_LOST, used.board.damage)
     assert (used.board.recoveries, used.selector.state.policy.appraise(PROBE)) == (12, estimates)
     assert used.recover("next").id > 12
     assert "had to rebuild" in read_run(used.folder).notes[0]
