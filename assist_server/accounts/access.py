@@ -65,7 +65,16 @@ class Endpoint:
         self.tls()
         with self.listen() as listener:
             host, port = listener.getsockname()[:2]
-        host = socket.gethostname() if ip_address(host).is_unspecified else host
+        return self._url(host, port)
+
+    @property
+    def link(self) -> str:
+        """As `url`, but unchecked, so also while the server runs."""
+        host, _, port = self.address.rpartition(":")
+        return self._url(host.strip("[]") or "127.0.0.1", port)
+
+    def _url(self, host: str, port: int | str) -> str:
+        host = socket.gethostname() if host in ("0.0.0.0", "::") else host
         shown = f"[{host}]" if ":" in host else host
         return self.proxy or f"{'https' if self.cert else 'http'}://{shown}:{port}"
 
