@@ -54,7 +54,8 @@ def run(args: argparse.Namespace) -> int:
     changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
     with stored.editing_users(args.state) as users:
         _check(args, users)  # Another editor may have been quicker.
-        user = replace(users.pop(args.name, None) or User(role=args.role), **changes)
+        before = User(role=args.role) if args.action == "add" else users.pop(args.name)
+        user = replace(before, **changes)
         if args.action != "remove":
             users[args.name] = user
     audit = Audit(args.state, say)

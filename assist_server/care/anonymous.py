@@ -59,7 +59,7 @@ class Anonymiser:
         return self.text(text)
 
     def _rename(self, key: str, within: str) -> str:
-        return self.label if key == self.name and within in ("candidates", "estimates") else key
+        return self.label if key == self.name and within in ("candidates", "means") else key
 
     def _without_physiology(self, fields: dict[str, Any]) -> dict[str, Any]:
         fields = dict(fields)
