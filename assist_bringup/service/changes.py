@@ -6,6 +6,7 @@ from typing import Any
 
 from assist_common.errors import InputError
 from assist_common.mission.enrolled import refuse_agents_keys
+from assist_common.mission.escalation import SECRET_KEYS
 from assist_common.mission.model import Mission
 from assist_common.settings import unparse
 
@@ -89,7 +90,7 @@ def _differences(key: str, old: Any, new: Any) -> Iterator[str]:
         old, new = old or {}, new or {}
         for name in old | new:
             yield from _differences(f"{key}.{name}", old.get(name), new.get(name))
-    elif key == "escalation.webhook":
-        yield f"{key}: {'a new address' if new else 'REMOVED'}"
+    elif key.partition("[")[0] in [f"escalation.{secret}" for secret in SECRET_KEYS]:
+        yield f"{key}: {'changed' if new else 'REMOVED'}"
     else:
         yield f"{key}: {old!s:.200} -> {new!s:.200}"
