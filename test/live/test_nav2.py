@@ -22,9 +22,9 @@ from std_msgs.msg import Bool
 
 from assist_common import topics
 from assist_common.mission.file import read_mission
+from assist_common.readers import Readers, instruments
 from assist_common.records import Presence, Reply, RoverInfo, Stop
 from support import wire
-from teleop_ui.feeds.readers import Readers, instruments
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples" / "nav2"
