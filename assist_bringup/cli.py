@@ -13,6 +13,7 @@ from assist_common.errors import AssistError
 COMMANDS = {
     "run": "run a mission live",
     "serve": "run a mission as a service, which carries on after any stop",
+    "gateway": "take agents for a service, on a further machine",
     "stop": "stop one robot or all, as the supervisor",
     "release": "lift a robot's stop, or STOP ALL",
     "backup": "copy a service's folder into one file, while it runs",
