@@ -7,7 +7,7 @@ find_package(ament_cmake_python REQUIRED)
 # The manifest is here, and not in the root, so that colcon also finds assist_msgs.
 get_filename_component(root .. ABSOLUTE)
 
-foreach(package assist_bringup assist_common assist_data assist_robot assist_selector assist_server
+foreach(package assist_bringup assist_common assist_data assist_learning assist_robot assist_selector assist_server
                 assist_sim assist_study assist_tasks physio_bridge task_monitor teleop_ui)
   ament_python_install_package(${package} PACKAGE_DIR ${root}/${package})
 endforeach()

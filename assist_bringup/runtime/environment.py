@@ -14,6 +14,7 @@ PACKAGES = (
     "assist_bringup",
     "assist_common",
     "assist_data",
+    "assist_learning",
     "assist_robot",
     "assist_selector",
     "assist_server",
