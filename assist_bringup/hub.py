@@ -31,7 +31,7 @@ from assist_common.terminal import printable
 
 LOOK_S = 0.1
 SWITCH_S = 0.001  # How long one part's computing may keep another from running.
-_PACES_S = {"web": 0.0, "gateway": 0.0, "selector": 0.01}  # The others are in no hurry.
+_PACES_S = {"web": 0.0, "bus_bridge": 0.0, "selector": 0.01}  # The others are in no hurry.
 _LISTENERS = ("mission_watch", "recorder")
 
 
@@ -52,8 +52,7 @@ class _Host(Host):
         self._hub, self._mailbox = hub, mailbox
 
     def run_on(self, loop: asyncio.AbstractEventLoop) -> None:
-        self._mailbox.loop.close()
-        self._mailbox.loop = loop
+        self._mailbox.move_to(loop)
 
     def pulse(self) -> NodePulse:
         return _Pulse(self, self._hub)

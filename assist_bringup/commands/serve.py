@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("mission", type=Path, metavar="MISSION", help="a mission file; SIGHUP reads it again")
     add("--state", type=Path, required=True, metavar="DIR", help="the folder to carry on from")
     options.add_web_options(parser)
+    add("--bus", default="", metavar="HOST:PORT", help="let other gateways join, over NATS")
     options.add_domain_options(parser)
     options.add_only_option(parser)
     options.add_hang_option(parser)
@@ -41,6 +42,7 @@ def run(args: argparse.Namespace) -> int:
         check_sources=partial(_check_sources, on_ros=on_ros),
         tell=_tell,
         web=options.web_endpoint(args),
+        bus=args.bus,
         only=args.only,
         on_ros=on_ros,
     )
@@ -68,7 +70,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _run_hub(service: Service, hang_limit_s: float) -> int:
     def gather(processes: list[Process] | None) -> list[Process] | None:
-        return processes and [in_one_hub(processes, {"hang_limit_s": hang_limit_s})]
+        return processes and in_one_hub(processes, {"hang_limit_s": hang_limit_s})
 
     out = service.folder
     (out / "ros.env").unlink(missing_ok=True)  # An earlier start's would lead nowhere.

@@ -29,6 +29,7 @@ SERVICE_ARGUMENTS: dict[str, tuple[str | None, str]] = {
     "mission": (None, "The mission file; SIGHUP reads it again."),
     "state": (None, "The folder to carry on from."),
     **WEB_ARGUMENTS,
+    "bus": ("", "Let other gateways join over NATS, at HOST:PORT."),
     "only": ("", "Start only these parts or robots, separated by commas; empty for all."),
     "hang_limit": ARGUMENTS["hang_limit"],
     "namespace": ARGUMENTS["namespace"],
@@ -49,6 +50,7 @@ def service_actions(context: Any) -> list[Any]:
         check_sources=check_sources,
         tell=lambda text: logger.info(printable(text)),
         web=read_endpoint(given),
+        bus=given["bus"],
         only=given["only"].replace(",", " ").split(),
         gazebo=system_gazebo(),
     )

@@ -5,6 +5,7 @@ from typing import Any
 
 NODES = {
     "base": "assist_sim.rover.base_node:BaseNode",
+    "bus_bridge": "assist_server.cluster.bridge_node:BridgeNode",
     "classic_bridge": "assist_sim.bridges.classic_node:ClassicBridge",
     "conductor": "assist_study.protocol.conductor_node:ConductorNode",
     "console": "teleop_ui.qt.console_node:main",

@@ -110,19 +110,29 @@ def service_list(
     return _with_shared(processes, mission, out, {"service": True})
 
 
+def with_bus(processes: Sequence[Process], server: tuple[str, ...], address: str) -> list[Process]:
+    """Adds the NATS server, which ends last, and the part that joins the service to it."""
+    shared = next(process for process in processes if process.node == "selector").parameters
+    bridge = replace(_node("bus_bridge", "selector"), parameters={**shared, "bus": address})
+    nats = Process(name="nats", part="selector", command=server, stage=Stage.SIMULATOR)
+    return [*processes, bridge, nats]
+
+
 def needs_ros(mission: Mission) -> bool:
     sources = (source for operator in mission.operators for source in operator.sources)
     on_topics = any(source.kind == "topic" for source in sources)
     return on_topics or not all(rover.remote for rover in mission.rovers)
 
 
-def in_one_hub(processes: Sequence[Process], more: Parameters) -> Process:
-    """The process that runs all these nodes, with no ROS."""
-    settings = {key: value for each in processes for key, value in each.parameters.items()}
-    settings |= {**more, "parts": ",".join(process.node for process in processes)}
+def in_one_hub(processes: Sequence[Process], more: Parameters) -> list[Process]:
+    """One process, with no ROS, in place of all the nodes."""
+    nodes = [process for process in processes if process.node]
+    settings = {key: value for each in nodes for key, value in each.parameters.items()}
+    settings |= {**more, "parts": ",".join(process.node for process in nodes)}
     greeting = tuple(line for process in processes for line in process.greeting)
     hub = _node("hub", "hub", life=Life.DECISIVE)
-    return replace(hub, parameters=settings, greeting=greeting)
+    programs = (process for process in processes if not process.node)
+    return [*programs, replace(hub, parameters=settings, greeting=greeting)]
 
 
 def _is_on_ros(rover: Rover) -> bool:

@@ -13,6 +13,7 @@ from assist_bringup.processes.process_list import (
     needs_ros,
     once_listening,
     service_list,
+    with_bus,
 )
 from assist_bringup.service import changes
 from assist_bringup.service.folder import claim_folder
@@ -27,6 +28,7 @@ from assist_selector.policies.registry import without_revision
 from assist_server.accounts.access import DEFAULT_ADDRESS, Endpoint
 from assist_server.accounts.provider import client_secret
 from assist_server.accounts.users import read_users
+from assist_server.cluster.broker import KEY_FILE, Broker
 from assist_sim.simulator import CAMERA_HZ_PANELS, Gazebo, Simulator, prepare_simulator
 
 
@@ -51,6 +53,7 @@ class Service:
         check_sources: Callable[[Mission], Sequence[str]],
         tell: Callable[[str], None],
         web: Endpoint | None = None,
+        bus: str = "",
         only: Sequence[str] = (),
         gazebo: Gazebo = "jetty",
         on_ros: bool = True,
@@ -68,6 +71,8 @@ class Service:
         self._watchdog = Watchdog()
         if self._source.resolve() == self._stored:
             raise InputError(f"{source}: the service rewrites this file; keep yours elsewhere")
+        if bus and only and "selector" not in only:
+            raise InputError("bus: belongs on the host that runs the selector")
         self.mission = self._read(plan.check_mission)
         self.on_ros = on_ros or needs_ros(self.mission)
         robots = (*self.mission.rovers, *read_enrolled(self.folder))
@@ -81,6 +86,10 @@ class Service:
             self._check_change(changes.check_restart, old, self.mission)
             tell(f"carrying on from the stored mission: {changes.describe(old, self.mission)}")
         self._greeting = []
+        self._broker = Broker(bus) if bus else None
+        if self._broker:
+            self._nats = self._broker.prepare(self.folder)
+            self._greeting.append(f"gateways join at {bus}, with a copy of {folder / KEY_FILE}")
         if web:
             self._greeting.append(f"the console, /healthz and /metrics are at {web.url()}")
             if not read_users(self.folder):
@@ -174,4 +183,6 @@ class Service:
             web=self._web,
             wanted=self._only,
         )
+        if self._broker:
+            processes = with_bus(processes, self._nats, self._broker.address)
         return once_listening(processes, *self._greeting)

@@ -36,6 +36,11 @@ class Mailbox:
         self._queue: deque[tuple[Port, object]] = deque()
         self._awake = False
 
+    def move_to(self, loop: asyncio.AbstractEventLoop) -> None:
+        """Use this loop, and not one of its own. Call it before the bus is used."""
+        self.loop.close()
+        self.loop = loop
+
     def put(self, port: Port, record: object) -> None:
         """From any thread."""
         self._queue.append((port, record))
@@ -96,6 +101,9 @@ class LoopNetwork:
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._lines: dict[str, _Line] = {}
+
+    def now_s(self) -> float:
+        return time.time()
 
     def add_writer(self, port: Port) -> None:
         with self._lock:
@@ -176,7 +184,7 @@ class LoopBus:
         self._closers: list[Callable[[], object]] = []
 
     def now_s(self) -> float:
-        return time.time()
+        return self._network.now_s()
 
     def steady_s(self) -> float:
         return time.monotonic()

@@ -1,7 +1,9 @@
 """Rations connections that have not signed in, as they share a thread with every STOP."""
 
 import asyncio
+import logging
 import re
+import resource
 import selectors
 import socket
 import time
@@ -9,6 +11,10 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import cast
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
 
 from assist_server.accounts.access import Endpoint, network_of
 
@@ -54,7 +60,28 @@ class Door(selectors.DefaultSelector):
         self._turns: dict[str, int] = {}  # Each address's last.
         self._turn, self._turn_s = 0, 0.0
         self._starting: set[asyncio.Task[None]] = set()
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))  # The usual 1,024 is no fleet's.
         self.loop = asyncio.SelectorEventLoop(self)
+
+    def serve(self, application: web.Application) -> None:
+        """Requests are answered while the loop runs."""
+        logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
+        runner = web.AppRunner(
+            application, access_log=None, auto_decompress=False, lingering_time=0
+        )
+        self.loop.run_until_complete(runner.setup())
+        self.open(cast(web.Server, runner.server))
+
+    def address_of(self, request: web.Request) -> str:
+        """Behind a proxy, the last forwarded address is the only one that the proxy vouches for."""
+        forwarded = request.headers.getall("X-Forwarded-For", []) if self.endpoint.proxy else []
+        return ",".join(forwarded).rpartition(",")[2].strip()[:64] or request.remote or ""
+
+    def admit(self, request: web.Request) -> None:
+        """It has signed in."""
+        if request.transport:
+            self.welcome(request.transport, self.address_of(request))
 
     def open(self, protocol: Callable[[], asyncio.Protocol]) -> None:
         self._protocol = protocol
@@ -158,3 +185,9 @@ class Door(selectors.DefaultSelector):
         else:
             self.loop.remove_reader(stranger.connection)
             stranger.connection.close()
+
+
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """Strangers must not fill the log, and a malformed request may hold a link's key."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not isinstance(error, HttpProcessingError | web.RequestPayloadError | ConnectionError)

@@ -1,0 +1,1 @@
+"""Gateways on other machines, which share a service's bus over NATS."""
