@@ -43,17 +43,25 @@ class Unserved(ReentrantCallbackGroup):
 
 
 class _Sampler(ReentrantCallbackGroup):
-    """Each of its subscriptions gives one message, and then no wake-up until `spent` is cleared."""
+    """Each of its subscriptions gives one message, and then no wake-up until the period ends."""
 
-    def __init__(self) -> None:
+    def __init__(self, bus: "RosBus", period_s: float) -> None:
         super().__init__()
         self.spent: set[int] = set()
+        self._timer = bus.every(period_s, self._renew)
 
     def can_execute(self, entity: Any) -> bool:
         return id(entity) not in self.spent
 
     def ending_execution(self, entity: Any) -> None:
         self.spent.add(id(entity))
+        if self._timer.is_canceled():
+            self._timer.reset()
+
+    def _renew(self) -> None:
+        if not self.spent:
+            self._timer.cancel()
+        self.spent.clear()
 
 
 class RosBus:
@@ -91,8 +99,7 @@ class RosBus:
 
     def subscribe(self, topic: Topic[T], hear: Callable[[T], object], every_s: float = 0) -> None:
         if every_s and every_s not in self._samplers:
-            sampler = self._samplers[every_s] = _Sampler()
-            self.branch().every(every_s, sampler.spent.clear)
+            self._samplers[every_s] = _Sampler(self.branch(), every_s)
         self.subscription(
             topic, lambda message: hear(topic.read(message)), self._samplers.get(every_s)
         )

@@ -89,11 +89,9 @@ def _new_key() -> bytes:
 
     secret = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, TLS_NAME)])
-    dates = datetime(1970, 1, 1), datetime(9999, 1, 1)
+    serial, dates = x509.random_serial_number(), (datetime(1970, 1, 1), datetime(9999, 1, 1))
     certificate = (
-        x509.CertificateBuilder(
-            name, name, secret.public_key(), x509.random_serial_number(), *dates
-        )
+        x509.CertificateBuilder(name, name, secret.public_key(), serial, *dates)
         .add_extension(x509.SubjectAlternativeName([x509.DNSName(TLS_NAME)]), critical=False)
         .add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
         .sign(secret, hashes.SHA256())
