@@ -59,7 +59,7 @@ class OpenPages:
         self.all: dict[Page, WatchedCamera] = {}
         self.outlooks = Outlooks(overview)
         desk = Enrolment(logins.folder, overview, audit)
-        self._views = PageViews(self.outlooks, clocks.steady_s, enrols=bool(desk.server))
+        self._views = PageViews(self.outlooks, clocks.steady_s, service=bool(desk.server))
         self._consoles, self._clocks = consoles, clocks
         self._orders = SupervisorActions(self.outlooks, audit, desk)
         overview.on_unanswered = partial(note_unanswered, audit)
@@ -128,6 +128,7 @@ class OpenPages:
 
     def close(self) -> None:
         for page in [*self.all]:
+            self._views.show_results(page, self.logins.folder)
             self._close(page, GONE, "The server has stopped.")
         for console in (*self._leaving, *(seat.remote.console for seat in self._seats.values())):
             self._consoles.close(console)

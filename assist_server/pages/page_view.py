@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from assist_server.pages.orders import takes_control
@@ -12,8 +13,9 @@ from teleop_ui.operator.senses import Senses
 from teleop_ui.operator.video import Video
 from teleop_ui.screen.banner import banner
 from teleop_ui.screen.pane import Pane
-from teleop_ui.screen.parts import Group, altered, within
+from teleop_ui.screen.parts import Group, Text, altered, card, within
 from teleop_ui.supervisor.experimenter import study_view
+from teleop_ui.supervisor.results import results
 from teleop_ui.supervisor.screen import ACTIONS, Viewing
 from teleop_ui.supervisor.summary import headline
 from teleop_ui.web.shared import Shared
@@ -34,8 +36,8 @@ class Call:
 
 
 class PageViews:
-    def __init__(self, outlooks: Outlooks, steady_s: Callable[[], float], *, enrols: bool) -> None:
-        self._outlooks, self._shared, self._enrols = outlooks, Shared(steady_s), enrols
+    def __init__(self, outlooks: Outlooks, steady_s: Callable[[], float], *, service: bool) -> None:
+        self._outlooks, self._shared, self._service = outlooks, Shared(steady_s), service
 
     def show(self, page: Page, seat: SeatView | None, watched: WatchedCamera) -> None:
         you, outlook = page.you, self._outlooks.of(page.you.sites)
@@ -43,7 +45,9 @@ class PageViews:
         tabs = ["drive"] if operator or seat else []
         tabs += ["fleet"] if not operator or takes_control(you) else []
         tabs += [] if operator else ["history"]
-        view: dict[str, Any] = dict.fromkeys(("seat", "headline", "fleet", "form", "study", "call"))
+        view: dict[str, Any] = dict.fromkeys(
+            ("seat", "headline", "fleet", "form", "study", "call", "results")
+        )
         videos: dict[str, Video] = {}
         shown, watching = Shown(), page.looking == "fleet" and "fleet" in tabs
         if "fleet" in tabs:
@@ -58,7 +62,7 @@ class PageViews:
                 site=page.site,
                 role=you.role,
                 seated=bool(seat),
-                enrols=self._enrols and supervisor,
+                enrols=self._service and supervisor,
             )
             view |= {"fleet": self._fleet(outlook, viewing, camera), "form": page.form}
             if supervisor and not you.sites:
@@ -84,6 +88,17 @@ class PageViews:
         if watching or (seat and seat.remote.holder is page):
             for name, video in videos.items():
                 video.lag_s = page.stream.lag_s(name, video)
+
+    def show_results(self, page: Page, folder: Path) -> None:
+        """The last that a page of a run is sent. A service has no end, and a study has its own."""
+        outlook = self._outlooks.of(page.you.sites)
+        view = outlook.overview()
+        if self._service or view.sitting or page.you.role == "operator" or page.you.sites:
+            return
+        told = Text(f"The full report, with each path and choice, is {folder / 'report.html'}")
+        table = results(view.outcomes.values(), page.you.name)
+        summary = card("results", "Results: score and time", table, told, share=0)
+        page.show({"results": summary}, Shown(), {}, outlook.pictures)
 
     def _headline(self, outlook: Outlook, supervisor: bool) -> Status:
         status = self._shared.get(

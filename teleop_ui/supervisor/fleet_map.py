@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from assist_common.pose import Pose
 from assist_common.records import RoverInfo
 from assist_common.sensors import Backdrop, Fix, GeoFix, NoMap, terrain_of
-from assist_common.stops.sender import SILENCE_S
 from assist_common.subtasks import current_subtask
 from teleop_ui import words
-from teleop_ui.outdoors import GeoTrail, Plot
+from teleop_ui.outdoors import Plot
 from teleop_ui.screen.map import map_pane
 from teleop_ui.screen.pane import Pane
 from teleop_ui.sites import site_of
 from teleop_ui.supervisor.overview import MAX_MAPPED, Overview
 from teleop_ui.trail import Ground, Marker, Viewport, extent, marker, point_of
+
+OLD_S = 6.0  # The agent of a robot that stands still speaks seldom.
 
 
 def fleet_map(view: Overview, listed: Sequence[str]) -> Pane:
@@ -21,14 +22,16 @@ def fleet_map(view: Overview, listed: Sequence[str]) -> Pane:
     first = view.robots[listed[0] if listed else ""]
     robots = [each for each in listed if _frame(view.robots[each]) == _frame(first)][:MAX_MAPPED]
     view.watch(robots)
+    outdoors = not first.map_topic and first.id in view.geo_trails
+    robots = [each for each in robots if first.map_topic or (each in view.geo_trails) == outdoors]
     site = site_of(view.roster, first.id)
     caption = words.site(site) or "Map"
     if len(robots) < len(everyone := [e for e in view.roster.robots if e.site == first.site]):
-        caption += f": {len(robots)} of {len(everyone)} robots"
-    if first.map_topic or not first.fix_topic:
+        caption += f": {len(robots)} of {len(everyone):,} robots"
+    if not outdoors:
         return map_pane(_indoors(view, first, robots, caption))
-    trails = {robot: view.geo_trails.get(robot) or GeoTrail() for robot in robots}
-    old = [robot for robot in robots if view.silence_s(GeoFix, robot) > SILENCE_S]
+    trails = {robot: view.geo_trails[robot] for robot in robots}
+    old = [robot for robot in robots if view.silence_s(GeoFix, robot) > OLD_S]
     plot = view.plots.setdefault(tuple(sorted(robots)), Plot())
     return plot.pane(trails, site, caption, _old(old))
 
@@ -36,7 +39,7 @@ def fleet_map(view: Overview, listed: Sequence[str]) -> Pane:
 def _frame(info: RoverInfo) -> object:
     """A site has one map, whichever of its robots publishes it."""
     if not info.map_topic:
-        return info.site, info.simulated, bool(info.fix_topic)
+        return info.site, info.simulated
     return info.site, "" if info.site else info.map_topic
 
 
@@ -52,7 +55,7 @@ def _indoors(view: Overview, first: RoverInfo, robots: list[str], caption: str) 
             subtask = current_subtask(view.plans[robot]) if robot in view.plans else None
             markers += marker(robot, trail, point_of(subtask.goal) if subtask else None, 0.0)
         silence_s = min(view.silence_s(Pose, robot), view.silence_s(Fix, robot))
-        old += [robot] if silence_s > SILENCE_S or not (trail and trail.pose) else []
+        old += [robot] if silence_s > OLD_S or not (trail and trail.pose) else []
     grids = [view.maps.get(view.robots[robot].map_topic) for robot in sorted(robots)]
     backdrop = next((grid for grid in grids if isinstance(grid, Backdrop)), None)
     lack = next((grid.why for grid in grids if isinstance(grid, NoMap)), "No map")

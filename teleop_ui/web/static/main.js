@@ -99,7 +99,7 @@ class Console {
   }
 
   #stopAll() {
-    if (this.#you.role === "supervisor") this.link.stop("fleet", "");
+    if (this.#you.role === "supervisor" && !this.link.view.results) this.link.stop("fleet", "");
   }
 
   #tellView() {
@@ -144,7 +144,7 @@ class Console {
       h("span.brand", h("img", { src: "static/mark.svg", alt: "", width: 26, height: 26 }), h("b", "Assist")),
       h("nav", { "aria-label": "Views" }, tabs.length > 1 && tabs.map(tab)),
       h("span.call", { role: "status" }, offer && `${offer.title} · ${view.seat.banner.clock}`),
-      h("span.signal", { "data-tone": state === "live" ? "good" : "bad" }, icon("●"), h("span", linked[state] + slow)),
+      !view.results && h("span.signal", { "data-tone": state === "live" ? "good" : "bad" }, icon("●"), h("span", linked[state] + slow)),
       !alerts.alertsAreOn() &&
         tool("bell", "Turn on sound and notifications", () => alerts.turnAlertsOn().then(() => this.#redraw()), { class: "unset" }),
       this.#tab === "drive" && view.seat?.idle && tool("?", "How it works", () => this.#teach(!this.#teaching), { "aria-pressed": this.#teaching }),
@@ -176,7 +176,8 @@ class Console {
 
   #main() {
     const { link, input } = this;
-    const { seat, fleet, form, study, headline } = link.view;
+    const { seat, fleet, form, study, headline, results } = link.view;
+    const stale = link.state !== "live" && !results;
     const [driving, hands, trouble] = [this.#tab === "drive", this.#hands(), this.#trouble()];
     const teaching = driving && this.#teaching && seat?.idle && guide(() => this.#teach(false));
     return h(
@@ -185,7 +186,8 @@ class Console {
       h("div.top", banner(trouble ?? (driving ? seat?.banner : headline) ?? CONNECTING, hands), this.#stops()),
       h(
         "div.body",
-        { class: link.state !== "live" && "stale", "aria-disabled": link.state === "live" ? null : true },
+        { class: stale && "stale", "aria-disabled": stale || null },
+        results && paint(results, hands),
         driving && this.note.view((action, atMs) => input.tap(action, atMs)),
         teaching,
         driving && seat?.body && [paint(seat.body, hands), input.pullView()],
@@ -198,7 +200,7 @@ class Console {
 
   // The same on every tab. Esc works the one that belongs to the tab.
   #stops() {
-    const [rover, all] = [this.link.view.seat?.rover, this.#you.role === "supervisor"];
+    const [rover, all] = [this.link.view.seat?.rover, this.#you.role === "supervisor" && !this.link.view.results];
     const driving = this.#tab === "drive";
     return h(
       "div.stops",
@@ -211,6 +213,7 @@ class Console {
   // What the server cannot tell us.
   #trouble() {
     const { state, stops, refusal, view } = this.link;
+    if (view.results) return { tone: "good", sign: "✓", title: "The run is over", detail: "You can close this tab." };
     if ([...stops.values()].some(({ madeMs }) => performance.now() - madeMs > UNDELIVERED_MS)) {
       const detail = "The server has not confirmed it, so the robot may be moving. This page keeps trying: leave it open.";
       return { tone: "bad", sign: "!", title: "STOP NOT DELIVERED", detail, alarm: true };
