@@ -62,7 +62,7 @@ class Status:
     seconds: int | None = None  # Left to act in.
     share: float = 0.0  # Of the time allowed.
     alarm: bool = False  # Must be seen and heard, even from another window.
-    shown: tuple[Stop | Outcome | Refusal, ...] = ()  # What the actions apply to.
+    shown: tuple[Stop | Refusal, ...] = ()  # What the actions apply to.
 
 
 def spoken(name: str) -> str:

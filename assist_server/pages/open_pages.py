@@ -63,7 +63,6 @@ class OpenPages:
         self._consoles, self._clocks = consoles, clocks
         self._orders = SupervisorActions(self.outlooks, audit, desk)
         overview.on_unanswered = partial(note_unanswered, audit)
-        overview.unhelped.dismissed_id = audit.last("dismiss").get("outcome_id", 0)
         self._seats: dict[str, SeatView] = {}
         self._away = AwayList(logins.folder)
         self._wanting: set[Page] = set()  # They get their seat once the roster has it.

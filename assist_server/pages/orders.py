@@ -46,8 +46,7 @@ class SupervisorActions:
         elif status := shown.headline:
             screen.obey(view, intent.action, intent.texts, status, giver)
             if intent.action == "dismiss" and "dismiss" in status.actions:
-                last = view.unhelped.dismissed_id
-                self._audit.note("dismiss", giver.name, shown=status.detail, outcome_id=last)
+                self._audit.note("dismiss", giver.name, shown=status.detail)
 
     def _allowed(self, page: Page, intent: Intent) -> bool:
         taking = intent.do == "order" and intent.action in screen.TAKING

@@ -49,6 +49,14 @@ def _dock(context: Any, widget: QWidget, title: str) -> None:
     serial = context.serial_number()
     widget.setWindowTitle(f"{title} ({serial})" if serial > 1 else title)
     context.add_widget(widget)
+    QTimer.singleShot(0, lambda: _name_window(widget))
+
+
+def _name_window(widget: QWidget) -> None:
+    """rqt would name it after the perspective's file, or the plugin's id."""
+    window = widget.window()
+    if ".perspective" in window.windowTitle() or "assist_bringup" in window.windowTitle():
+        window.setWindowTitle(widget.windowTitle())
 
 
 class OperatorPlugin(Plugin):

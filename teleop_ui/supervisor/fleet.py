@@ -16,7 +16,7 @@ from teleop_ui.screen.parts import Line
 from teleop_ui.supervisor import links
 from teleop_ui.supervisor.instructions import Giver
 from teleop_ui.supervisor.overview import ANYONE, Overview
-from teleop_ui.supervisor.summary import filter_of, problems, unhelped_text
+from teleop_ui.supervisor.summary import filter_of, problems, refusal_text
 from teleop_ui.words import Tone
 
 PRESSED = ("", Cause.PRESSED)
@@ -146,7 +146,7 @@ def _remarks(view: Overview) -> Iterator[tuple[Need, str, str, str, Tone]]:
         if problem.rover and problem.is_error:
             yield Need.ESCALATED, problem.rover, "!", problem.text, "bad"
     for news in view.refused:
-        yield Need.TROUBLE, news.rover, "✕", unhelped_text(view, news), "bad"
+        yield Need.TROUBLE, news.rover, "✕", refusal_text(view, news), "bad"
 
 
 class Listing:

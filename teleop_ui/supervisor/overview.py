@@ -41,7 +41,7 @@ from teleop_ui.safety import SafetyView
 from teleop_ui.sites import Fence
 from teleop_ui.supervisor import links
 from teleop_ui.supervisor.instructions import Giver, Instructions
-from teleop_ui.supervisor.unhelped import Unhelped
+from teleop_ui.supervisor.refusals import Refusals
 from teleop_ui.trail import Trail, Viewport
 from teleop_ui.words import Status
 
@@ -92,7 +92,7 @@ class Overview:
     ) -> None:
         self.safety = SafetyView(SUPERVISOR, send, steady_s)
         self.fence = Fence()
-        self.unhelped = Unhelped()
+        self._refusals = Refusals()
         self.run = RunInfo()
         self.board = Board()
         self.roster = Roster()
@@ -168,14 +168,13 @@ class Overview:
             case Decision():
                 self._keep(self.decisions, news)
             case Outcome():
-                if self._keep(self.outcomes, news):
-                    self.unhelped.hear(news)
+                self._keep(self.outcomes, news)
             case Plan():
                 self.plans[owner] = news
             case Battery():
                 self.batteries[owner] = news
             case Refusal():
-                self.unhelped.hear(news)
+                self._refusals.hear(news)
             case Indicators():
                 self.indicators[owner] = news
             case Reply():
@@ -234,8 +233,8 @@ class Overview:
         return sorted(current, key=lambda problem: (not problem.is_error, problem.name))
 
     @property
-    def refused(self) -> tuple[Outcome | Refusal, ...]:
-        return tuple(each for each in self.unhelped.current if self.fence.admits(each.rover))
+    def refused(self) -> tuple[Refusal, ...]:
+        return tuple(each for each in self._refusals.current if self.fence.admits(each.rover))
 
     def link(self, rover: str) -> Link | None:
         """None unless it has been heard of lately."""
@@ -294,7 +293,7 @@ class Overview:
         if action == "resume":
             self.release([each for each in status.shown if isinstance(each, Stop)], giver)
         elif action == "dismiss":
-            self.unhelped.dismiss(status.shown)
+            self._refusals.dismiss(status.shown)
         else:
             self.instruct(Instruction(action=action), giver)
 
@@ -346,11 +345,11 @@ class Overview:
             self.site = self.site if run.sim_time else None
         self.run = run
 
-    def _keep(self, events: dict[int, _Event], event: _Event) -> bool:
-        """Returns whether it is news. An old id with a new time is of a new run."""
+    def _keep(self, events: dict[int, _Event], event: _Event) -> None:
+        """An old id with a new time is of a new run."""
         known = events.get(event.id)
         if known and known.stamp_s == event.stamp_s:
-            return False
+            return
         newest = events[max(events)] if events else event
         if known or (event.id < newest.id and event.stamp_s > newest.stamp_s + CLOCK_RESET_S):
             self._start_over()
@@ -358,12 +357,11 @@ class Overview:
         if len(events) > MAX_HISTORY:
             del events[min(events)]
         self.revision += 1
-        return True
 
     def _start_over(self) -> None:
         self.decisions.clear()
         self.outcomes.clear()
-        self.unhelped = Unhelped()
+        self._refusals = Refusals()
         self._recoveries = 0
         self.revision += 1
 

@@ -116,25 +116,22 @@ def _mission(view: Overview, private: bool) -> Status:
 
 def _attention(view: Overview, calm: Status, private: bool) -> Status:
     troubles = {rover: view.safety.trouble(rover) for rover in view.roster.rovers}
-    unhelped = view.refused
+    refused = view.refused
     errors = [problem for problem in problems(view, private=private) if problem.is_error]
     facts = [problem.text for problem in errors if problem.rover]
     facts += [f"{rover}: {trouble}" for rover, trouble in troubles.items() if trouble]
-    facts += (unhelped_text(view, news) for news in unhelped)
+    facts += (refusal_text(view, news) for news in refused)
     facts += [problem.text for problem in errors if not problem.rover]
     if not facts:
         return calm
     title = "PAUSED, and NEEDS ATTENTION" if view.board.paused else "NEEDS ATTENTION"
-    actions = ("dismiss", *calm.actions) if unhelped else calm.actions
-    return Status("warn", "!", title, words.some(facts, 3, " · "), actions, shown=unhelped)
+    actions = ("dismiss", *calm.actions) if refused else calm.actions
+    return Status("warn", "!", title, words.some(facts, 3, " · "), actions, shown=refused)
 
 
-def unhelped_text(view: Overview, news: Outcome | Refusal) -> str:
+def refusal_text(view: Overview, news: Refusal) -> str:
     when = words.moment(news.stamp_s, zone_of(view.roster, news.rover))
-    if isinstance(news, Refusal):
-        return f"{news.rover or 'A robot'}'s request was refused at {when}: {news.reason}"
-    task = words.spoken(news.task_type)
-    return f"{news.rover}'s request for {task} expired at {when}: {words.ending(news)}"
+    return f"{news.rover or 'A robot'}'s request was refused at {when}: {news.reason}"
 
 
 def reassignable(view: Overview) -> dict[str, str]:
@@ -185,7 +182,7 @@ def request_lines(view: Overview, text: str = "") -> Iterator[Line]:
     if hidden:
         yield Line("!", f"The filter hides open requests of {words.some(hidden)}.", tone="warn")
     for news in view.refused:
-        if matches(news.rover, told := unhelped_text(view, news)):
+        if matches(news.rover, told := refusal_text(view, news)):
             yield Line("✕", told, tone="bad", rover=news.rover)
 
 

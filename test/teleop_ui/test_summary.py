@@ -18,6 +18,8 @@ from support.panel_rig import OverviewRig
 from teleop_ui import words
 from teleop_ui.supervisor import charts, fleet, summary
 from teleop_ui.supervisor.fleet_map import fleet_map
+from teleop_ui.supervisor.instructions import Giver
+from teleop_ui.supervisor.screen import obey
 from teleop_ui.supervisor.overview import MAX_HISTORY, PROBLEM_LIFE_S
 from teleop_ui.supervisor.team import team_table
 
@@ -93,32 +95,29 @@ def test_only_an_operator_who_is_not_simulated_gets_a_seat():
 EXPIRED = Outcome(stamp_s=290.0, id=13, rover="r1", task_type="docking", ending="expired")
 
 
-@pytest.mark.parametrize(
-    ("news", "said"),
-    [
-        (EXPIRED, "r1's request for docking expired at 4:50"),
-        (Refusal(request_id="q", rover="r1", reason="position is NaN"), "position is NaN"),
-    ],
-)
-def test_a_request_that_got_no_help_stays_in_view_until_dismissed(rig, news, said):
-    rig.view.hear(news)
+def test_a_refused_request_stays_in_view_until_dismissed_and_an_unseen_one_longer(rig):
+    rig.view.hear(news := Refusal(request_id="q", rover="r1", reason="position is NaN"))
     status = summary.headline(rig.view)
-    assert status.title == "NEEDS ATTENTION"
-    assert said in status.detail
-    assert said in [*summary.request_lines(rig.view)][-1].text
+    assert (status.title, "position is NaN" in status.detail) == ("NEEDS ATTENTION", True)
+    assert "position is NaN" in [*summary.request_lines(rig.view)][-1].text
     rig.view.act("dismiss", status)
     rig.view.hear(news)
     assert summary.headline(rig.view).title == "Sample run"
-
-
-def test_a_later_recovery_settles_an_expired_request_and_dismiss_spares_an_unseen_one(rig):
-    rig.view.hear(EXPIRED)
-    status = summary.headline(rig.view)
-    rig.view.hear(replace(EXPIRED, id=14, stamp_s=295.0))
+    rig.view.hear(replace(news, request_id="next"))
     rig.view.act("dismiss", status)
     assert summary.headline(rig.view).title == "NEEDS ATTENTION"
-    rig.view.hear(replace(EXPIRED, id=15, stamp_s=299.0, ending="recovered"))
+
+
+def test_an_alert_needs_attention_until_it_is_acknowledged(rig):
+    rig.view.diagnose("/escalation: r1 expired", 2, "r1 got no help", "r1", "expired")
+    status, line = summary.headline(rig.view), next(summary.event_lines(rig.view))
+    assert (status.title, status.detail) == ("NEEDS ATTENTION", "r1 got no help")
+    obey(rig.view, "acknowledge", [line.release], status, Giver(name="sam"))
+    (order,) = rig.orders
+    assert (order.action, order.rover, order.request_id) == ("acknowledge", "r1", "expired")
+    rig.view.diagnose("/escalation: r1 expired", 1, "r1 got no help (by sam)", "r1", "expired")
     assert summary.headline(rig.view).title == "Sample run"
+    assert not next(summary.event_lines(rig.view)).release
 
 
 @pytest.mark.parametrize(
@@ -127,8 +126,9 @@ def test_a_later_recovery_settles_an_expired_request_and_dismiss_spares_an_unsee
 def test_a_new_run_leaves_nothing_of_the_old(news):
     view = OverviewRig(choices=0).view
     view.hear(replace(EXPIRED, id=1))
+    view.hear(Refusal(rover="r1"))
     view.hear(news)
-    assert not view.unhelped.current
+    assert not view.refused
     assert "expired" not in [outcome.ending for outcome in view.outcomes.values()]
 
 
