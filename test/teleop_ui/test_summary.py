@@ -19,8 +19,8 @@ from teleop_ui import words
 from teleop_ui.supervisor import charts, fleet, summary
 from teleop_ui.supervisor.fleet_map import fleet_map
 from teleop_ui.supervisor.instructions import Giver
-from teleop_ui.supervisor.screen import obey
 from teleop_ui.supervisor.overview import MAX_HISTORY, PROBLEM_LIFE_S
+from teleop_ui.supervisor.screen import obey
 from teleop_ui.supervisor.team import team_table
 
 
