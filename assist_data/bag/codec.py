@@ -19,6 +19,11 @@ FORMATS = Path(__file__).with_name("formats")  # N.txt lists the messages of for
 OURS = "assist_msgs/msg/"
 _TIME = "builtin_interfaces/msg/Time"
 _RECORD_FIELDS = {message_field(name): name for name in ("stamp_s", "operator")}
+_ARRAYS: dict[object, type] = {
+    tuple[float, ...]: np.float64,
+    tuple[int, ...]: np.uint32,
+    tuple[bool, ...]: np.bool_,
+}
 Fields = dict[str, Any]  # Of a message, under the names that a record has for them.
 
 
@@ -100,8 +105,8 @@ def _message(record: Any) -> Any:
             value = types[_TIME](*divmod(round(value * 1e9), 10**9))
         elif isinstance(value, bytes):
             value = np.frombuffer(value, np.uint8)
-        elif field.type == tuple[float, ...]:
-            value = np.array(value, np.float64)
+        elif field.type in _ARRAYS:
+            value = np.array(value, _ARRAYS[field.type])
         elif isinstance(value, tuple):
             value = [_message(item) if is_dataclass(item) else item for item in value]
         elif is_dataclass(value):
