@@ -18,4 +18,5 @@ class RecordSettings:
     rotate_s: Annotated[float, Range(1, 86_400)] = 3600.0  # This and the next two are a service's.
     keep_days: Annotated[float, Range(0.0001, 36_500)] = 14.0
     keep_physiology_days: Annotated[float, Range(0.0001, 36_500)] = 30.0
+    keep_journal_days: Annotated[float, Range(0.0001, 36_500)] | None = None
     max_disk_gb: Annotated[float, Range(0.01, 1e6)] = 10.0
