@@ -12,8 +12,9 @@ from assist_common.bus.reader import Source
 from assist_common.durable import replace_file
 from assist_common.errors import InputError, RefusedError
 from assist_common.mission.model import Mission
-from assist_common.records import Instruction, Receipt, Safety
-from assist_common.sensors import Battery, battery_of
+from assist_common.readers import Readers, battery
+from assist_common.records import Instruction, Receipt, RoverInfo, Safety
+from assist_common.sensors import Battery
 from assist_common.settings import parse, unparse
 from assist_common.standard import ERROR, OK, WARN
 from assist_common.states import Action
@@ -25,7 +26,6 @@ from assist_server.alerts.events import Event, Memory
 from assist_server.audit import witness
 from assist_server.audit.log import audit_of
 from assist_server.ledger.keeper import Keeper
-from teleop_ui.feeds.readers import Readers
 from teleop_ui.supervisor.overview import AS_SUPERVISOR
 
 FILE_NAME = "escalation.json"
@@ -154,5 +154,4 @@ def _sources(mission: Mission) -> Iterator[tuple[Source | topics.Topic[Any], str
     for robot in mission.rovers:
         yield topics.SAFETY.of(robot.id), robot.id
         if robot.battery_topic:
-            kind = ("sensor_msgs/msg/BatteryState",)
-            yield Source(robot.battery_topic, kind, battery_of), robot.id
+            yield battery(RoverInfo(battery_topic=robot.battery_topic)), robot.id
