@@ -31,9 +31,7 @@ class Site:
         self.rig, self.new_host = rig, subnet(rig)
         self.home, *self.far, self.front, self.nat = (self.new_host() for _ in range(5))
         self.pem = rig.folder / "assist.pem"
-        certify = (
-            "req -x509 -newkey rsa:2048 -nodes -subj /CN=x -addext subjectAltName=IP:10.77.0.4"
-        )
+        certify = "req -x509 -nodes -subj /CN=x -addext subjectAltName=IP:10.77.0.4"
         made = subprocess.run(["openssl", *certify.split(), "-keyout", "-"], capture_output=True)
         self.pem.write_bytes(made.stdout)
         self.service = self.serve()
@@ -71,7 +69,8 @@ class Site:
         self.nat.shell(
             f"ip link add lan type veth peer eth0 netns {inside.pid}; ip link set lan up; "
             "ip address add 192.168.1.1/24 dev lan; echo 1 > /proc/sys/net/ipv4/ip_forward; "
-            "nft 'add table ip nat; add chain ip nat out { type nat hook postrouting priority 100; };"
+            "nft 'add table ip nat; "
+            "add chain ip nat out { type nat hook postrouting priority 100; };"
             " add rule ip nat out oifname eth0 masquerade'"
         )
         inside.shell(
