@@ -2,7 +2,8 @@
 
 import json
 import zlib
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any, get_args
 
 from assist_common.convert import from_mapping
@@ -55,6 +56,15 @@ class Relearned:
     finished: bool = True
 
 
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Expired:
+    """Stands for an entry of a request that has had its period. An outcome leaves its lesson."""
+
+    stamp_s: float = 0.0
+    decision: Decision = field(default_factory=Decision)
+    outcome: Outcome = field(default_factory=Outcome)
+
+
 Entry = (
     RunInfo
     | HelpRequest
@@ -67,6 +77,7 @@ Entry = (
     | Outage
     | Repair
     | Relearned
+    | Expired
 )
 _KINDS: dict[bytes, type[Entry]] = {kind.__name__.encode(): kind for kind in get_args(Entry)}
 _KINDS |= {
@@ -75,7 +86,18 @@ _KINDS |= {
 
 
 def encode(entry: Entry) -> str:
-    return json.dumps(entry, default=_fields, separators=(",", ":"))
+    fields = _telling_fields if isinstance(entry, Expired) else _fields
+    return json.dumps(entry, default=fields, separators=(",", ":"))
+
+
+def ids_of(entries: Iterable[Entry], kind: type[Decision] | type[Outcome]) -> set[int]:
+    """Also of those that have expired."""
+    held = (
+        part
+        for e in entries
+        for part in ((e.decision, e.outcome) if isinstance(e, Expired) else (e,))
+    )
+    return {entry.id for entry in held if isinstance(entry, kind) and entry.id}
 
 
 def checksum(body: str) -> int:
@@ -95,3 +117,8 @@ def decode(kind: bytes, body: bytes, crc: int) -> Entry:
 
 def _fields(record: Any) -> dict[str, Any]:
     return {name: getattr(record, name) for name in record.__slots__ if name != "picture"}
+
+
+def _telling_fields(record: Any) -> dict[str, Any]:
+    blank = _fields(type(record)())
+    return {name: value for name, value in _fields(record).items() if value != blank[name]}

@@ -8,6 +8,7 @@ from typing import Any
 from assist_common.convert import from_mapping
 from assist_common.records import Candidate, Decision, Outcome, RunInfo
 from assist_common.states import Way
+from assist_selector.entries import Expired
 from assist_selector.policies.base import Lesson, Means, Situation
 from assist_selector.policies.registry import without_revision
 
@@ -146,3 +147,5 @@ def lessons_of_run(
             decision = offers.pop(entry.decision_id, None)
             if decision and entry.lesson:
                 yield lesson_of(decision, entry)
+        elif isinstance(entry, Expired) and entry.outcome.lesson:
+            yield lesson_of(entry.decision, entry.outcome)

@@ -25,7 +25,7 @@ from assist_common.states import (
 )
 from assist_common.stops.book import StopBook
 from assist_common.stops.rules import holds
-from assist_selector.entries import Entry, Outage, Repair
+from assist_selector.entries import Entry, Expired, Outage, Repair
 from assist_selector.guard import GuardedPolicy
 from assist_selector.lessons import lesson_of, prior_lessons
 from assist_selector.open_request import OpenRequest
@@ -127,6 +127,8 @@ class SelectorState:
                 self._obey(entry)
             case Repair():
                 self._repair(entry)
+            case Expired():
+                self._recall(entry.decision, entry.outcome)
 
     def leased(self, operator: str, lease_id: int) -> OpenRequest | None:
         wanted = operator, lease_id
@@ -195,16 +197,7 @@ class SelectorState:
             case.passed_s[case.operator] = outcome.stamp_s
             if (case.decision.method, outcome.ending) == (Method.WELCOME, Ending.REVOKED):
                 operator.met.discard(outcome.task_type)
-            if outcome.lesson:
-                self.lessons = outcome.lesson
-                self._learn(lesson_of(case.decision, outcome))
-                self.taught[outcome.rover].add(outcome.task_type)
-                self._ever_taught.add(outcome.task_type)
-                if (outcome.ending, outcome.score) == (Ending.UNSCORED, 1):
-                    self.usual_s[outcome.task_type] = outcome.duration_s - outcome.free_s
-            if outcome.ending in SCORED_ENDINGS:
-                self.recoveries += 1
-                operator.recoveries += 1
+            self._count(case.decision, outcome)
         if outcome.ending == Ending.WITHDRAWN and case.passed_s and not case.request.opened_by:
             self.withdrawn_s[outcome.rover].append(outcome.stamp_s)
         case.requeue()
@@ -215,6 +208,29 @@ class SelectorState:
             each.request.task_type != task_type for each in self.open
         ):
             self.difficulties.pop(task_type, None)
+
+    def _count(self, decision: Decision, outcome: Outcome) -> None:
+        if outcome.lesson:
+            self.lessons = outcome.lesson
+            self._learn(lesson_of(decision, outcome))
+            self.taught[outcome.rover].add(outcome.task_type)
+            self._ever_taught.add(outcome.task_type)
+            if (outcome.ending, outcome.score) == (Ending.UNSCORED, 1):
+                self.usual_s[outcome.task_type] = outcome.duration_s - outcome.free_s
+        if outcome.ending in SCORED_ENDINGS:
+            self.recoveries += 1
+            self.operators[decision.operator].recoveries += 1
+
+    def _recall(self, decision: Decision, outcome: Outcome) -> None:
+        self.outcomes = max(self.outcomes, outcome.id)
+        self.decisions = max(self.decisions, decision.id)
+        if decision.id:
+            met = self._operator(decision.operator).met
+            if len(met) < MAX_MET:
+                met.add(decision.task_type)
+            if outcome.lesson:
+                self.difficulties[decision.task_type] = decision.difficulty
+            self._count(decision, outcome)
 
     def _stop(self, stop: Stop) -> None:
         """An offer or lease that a stop falls in says nothing of its operator."""

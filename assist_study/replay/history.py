@@ -101,6 +101,10 @@ def _last_relearned(log: RunLog) -> Relearned | None:
     return None
 
 
+def _expired(log: RunLog) -> list[tuple[Decision, Outcome]]:
+    return [(e.decision, e.outcome) for e in log.expired if e.outcome.lesson > log.earlier_lessons]
+
+
 def history(log: RunLog) -> Iterator[Step]:
     try:
         before = prior_lessons(run_info(log))
@@ -119,6 +123,7 @@ def history(log: RunLog) -> Iterator[Step]:
         learned = max(learned, relearned.lessons)
     offers = log.offers()
     taught = [(decision, outcome) for decision, outcome in offers if outcome and outcome.lesson]
+    taught += _expired(log)
     waiting = deque(sorted(taught, key=lambda offer: offer[1].lesson))
     made = (decision for decision, _ in offers if decision.id not in log.carried_over)
     for _, group in groupby(made, key=_batch_of):
