@@ -39,7 +39,7 @@ def map_of(situation: Situation, point: Point | None = None) -> Pane:
 def maps_to_drive_by(situation: Situation) -> list[Pane]:
     """Outdoors, the map in the robot's own frame stays only if it has a goal or a scan to show."""
     senses, seat, info = situation.senses, situation.seat, situation.senses.info
-    if info.map_topic or not info.fix_topic:
+    if info.map_topic or not (senses.geo_trail.fix or senses.geo_trail.lost):
         known = situation.site or senses.trail.pose or info.map_topic or info.scan_topic
         return [map_of(situation)] if known else []
     old = "The position is old" if situation.silent(GeoFix) else ""
