@@ -29,6 +29,7 @@ USER = Operator(id="you", name="You", lambda_a=0.02, lambda_w=0.02)
 UNWATCHED_SPEED = 6.0
 MIN_SPEED, MAX_SPEED = 0.01, 50.0
 MAX_ROVERS = 200
+FIRST_OFFER_S = 120.0  # In the sample run, whose operator has yet to read the screen.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,8 +46,10 @@ class Changes:
 
 def load_mission(path: Path | None, changes: Changes) -> Mission:
     """The mission with the changes made, checked as far as it can be without starting."""
-    path = path or default_mission_path()
+    first_try, path = path is None and changes.seat is not None, path or default_mission_path()
     mission = _change(read_mission(path), changes)
+    if first_try:
+        mission = replace(mission, help=replace(mission.help, offer_timeout_s=FIRST_OFFER_S))
     if changes.policy is not None:
         make_policy(mission.policy, mission.policy_settings)
     try:
@@ -148,6 +151,7 @@ def _change(mission: Mission, changes: Changes) -> Mission:
         mission = replace(mission, rovers=_fleet(mission.rovers, changes.rovers))
     if changes.seat is not None:
         mission = _seat(mission, changes.seat)
+        mission = replace(mission, help=replace(mission.help, wait_for_newcomers=True))
     numbers = {"recoveries": changes.recoveries, "seed": changes.seed}
     return parse(Mission, unparse(mission) | {k: v for k, v in numbers.items() if v is not None})
 

@@ -2,6 +2,8 @@
 
 import math
 import shlex
+from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
 
 from assist_common.mission.model import Mission
@@ -19,7 +21,9 @@ from assist_common.records import (
 from assist_common.states import QUESTION_KINDS, Cause, Ending, SubtaskStatus
 from assist_common.stops.rules import holds
 from assist_common.terminal import printable
+from teleop_ui.supervisor.results import results
 
+MAX_SCORED = 1000
 UNATTENDED_S = 20.0  # On the machine's clock: time enough for `assist release`.
 _ENDINGS: dict[str, str] = {
     Ending.DECLINED: "{who} declined",
@@ -49,6 +53,7 @@ class Watch:
         self._notes: dict[str, str] = {}
         self._plans: dict[str, Plan] = {}
         self._stops: tuple[Stop, ...] = ()
+        self._scored: deque[Outcome] = deque(maxlen=MAX_SCORED)
         self._stuck_s = math.inf
         self._given_up = False
         self._board_s = 0.0  # Stands in for the stamp that a request may lack.
@@ -65,6 +70,14 @@ class Watch:
         plans = [self._plans.get(rover.id, Plan()) for rover in self.mission.rovers]
         settled = all(plan.finished or plan.fault for plan in plans)
         return self._enough() or settled or self._given_up
+
+    def results(self) -> Iterator[str]:
+        """Of each person who helped, as their window closes with the run."""
+        for person in dict.fromkeys(each.operator for each in self._scored if not each.simulated):
+            table = results(self._scored, person)
+            yield f"The results of {person}, as score and time:"
+            for cells in (table.heads, *([cell.text for cell in row] for row in table.rows)):
+                yield printable("  " + "".join(f"{text:22}" for text in cells).rstrip())
 
     def look(self, steady_s: float, *, attended: bool) -> list[str]:
         """Give up on a run in which only a release could help, if no panel is there to give it."""
@@ -123,6 +136,7 @@ class Watch:
         self._outcomes = outcome.id
         if outcome.ending in SCORED_ENDINGS:
             self._recoveries += 1
+            self._scored.append(outcome)
             wanted = f" of {self.mission.recoveries}" if self.mission.recoveries else ""
             text = (
                 f"{outcome.ending.upper()} by {_who(outcome)}: score {outcome.score:.2f} in "

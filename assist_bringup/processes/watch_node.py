@@ -111,7 +111,9 @@ class WatchNode(Part):
         attended = any(not each.node.endswith("/simulated_operators") for each in releasers)
         for line in self._watch.look(time.monotonic(), attended=attended):
             _print(line)
-        if self._watch.over:
+        if self._watch.over and self.exit_status is None:
+            for line in self._watch.results():
+                _print(line)
             if fault := self._watch.fault:
                 _print(f"The mission failed. {fault}")
             self.exit_status = 1 if fault else 0
