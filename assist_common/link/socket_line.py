@@ -18,8 +18,8 @@ _LEAST_BYTES = 1024  # What an item counts as, however short.
 class SocketLine:
     """`socket` is aiohttp's, of either end. Past `bytes_per_s`, the other end is made to wait."""
 
-    def __init__(self, socket: Any, bytes_per_s: float) -> None:
-        self._socket, self._bytes_per_s = socket, bytes_per_s
+    def __init__(self, socket: Any, bytes_per_s: float, items: int = MAX_ITEMS_A_MESSAGE) -> None:
+        self._socket, self._bytes_per_s, self._items = socket, bytes_per_s, items
         self._loop = asyncio.get_running_loop()
         self._ended: asyncio.Future[str] = self._loop.create_future()
         self._waiting: list[bytes] = []
@@ -78,7 +78,7 @@ class SocketLine:
     async def _write(self) -> None:
         try:
             while self._waiting and not self._ended.done():
-                count = MAX_ITEMS_A_MESSAGE if self._backlog < MAX_MESSAGE_BYTES // 8 else 1
+                count = self._items if self._backlog < MAX_MESSAGE_BYTES // 8 else 1
                 batch, self._waiting = b"".join(self._waiting[:count]), self._waiting[count:]
                 await self._socket.send_bytes(batch)
                 self._backlog -= len(batch)

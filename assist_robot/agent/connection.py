@@ -96,7 +96,7 @@ class Connection:
             began_s = math.inf
             with suppress(DeniedError):
                 socket = await self._dialler.dial(session, wire.VIDEO_ROUTE, self._dial_s)
-                video.connect(line := SocketLine(socket, math.inf))
+                video.connect(line := SocketLine(socket, math.inf, items=1))
                 began_s = time.monotonic()
                 try:
                     await line.run(video.hear)

@@ -18,7 +18,7 @@ from sensor_msgs.msg import BatteryState, Image, LaserScan
 
 from assist_common import topics
 from assist_common.link import readings
-from assist_common.records import Command, Presence, Release, Reply, Stop
+from assist_common.records import Command, Release, Reply, Stop
 from assist_msgs.action import AskForHelp
 from assist_selector.client import HelpClient
 from assist_server.gateway.credentials import add_robot
@@ -57,10 +57,7 @@ class Base:
 @pytest.fixture
 def service(tmp_path):
     with AgentRig(tmp_path) as service:
-        present = service.bus.publisher(topics.PRESENCE)
-        service.call(
-            service.bus.every, 0.3, lambda: present(Presence(operator="ann", available=True))
-        )
+        service.attend("ann")
         yield service
 
 

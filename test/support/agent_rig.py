@@ -3,6 +3,7 @@
 import socket
 import threading
 import time
+from collections import deque
 from contextlib import ExitStack
 
 import pytest
@@ -13,6 +14,7 @@ from assist_common import topics
 from assist_common.bus.loop import LoopBus, LoopNetwork, Mailbox
 from assist_common.mission.file import write_mission
 from assist_common.mission.model import Mission
+from assist_common.records import Presence
 from assist_common.settings import parse
 from assist_robot.agent import Robot
 from assist_server.gateway.credentials import add_robot
@@ -47,10 +49,10 @@ class AgentRig(ExitStack):
         settings |= {"address": f"127.0.0.1:{self.port}", **(tls or {})}
         network, self.mailbox = LoopNetwork(), Mailbox("/people")
         self.bus = LoopBus(network, self.mailbox)
-        self.boards, self.links = self.listen(topics.BOARD), {}
+        self.boards, self.links = deque(maxlen=1), {}
+        self.bus.subscribe(topics.BOARD, self.boards.append)
         self.bus.subscribe(topics.LINKS, lambda m: self.links.update({k.rover: k for k in m.links}))
         self._hub = Hub({name: load_node(name) for name in ("selector", "web")}, settings, network)
-        self._leaving = False
         self._thread = threading.Thread(target=self.mailbox.loop.run_forever, daemon=True)
         self.bus.every(LOOK_S, self._hub.step)
         self._thread.start()
@@ -78,6 +80,12 @@ class AgentRig(ExitStack):
         )
         robot.speeds = speeds
         return self.enter_context(robot)
+
+    def attend(self, *operators):
+        """They are at their consoles from now on."""
+        present = self.bus.publisher(topics.PRESENCE)
+        presences = [Presence(operator=name, available=True) for name in operators]
+        self.call(self.bus.every, 0.3, lambda: [*map(present, presences)])
 
     def _listens(self):
         with socket.socket() as probe:
