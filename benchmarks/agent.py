@@ -91,10 +91,9 @@ def idle(agent, relay, when):
     used_s, carried = cpu_s(agent.process.pid), relay.carried_bytes
     time.sleep(IDLE_S)
     share = (cpu_s(agent.process.pid) - used_s) / IDLE_S
-    print(
-        f"idle, {when}: {share:.1%} of a core (target 3%), {resident_mb(agent.process.pid):.0f} MB, "
-        f"{(relay.carried_bytes - carried) / IDLE_S:.0f} B/s both ways with TLS (target 1000)"
-    )
+    rate, size_mb = (relay.carried_bytes - carried) / IDLE_S, resident_mb(agent.process.pid)
+    print(f"idle, {when}: {share:.1%} of a core (target 3%), {size_mb:.0f} MB,", end=" ")
+    print(f"{rate:.0f} B/s both ways with TLS (target 1000)", flush=True)
 
 
 def keys(page, robot, relay):
