@@ -12,6 +12,7 @@ from assist_bringup.commands.printing import print_json, print_lines
 from assist_common.errors import InputError
 from assist_common.yaml_file import read_settings
 from assist_data.output import result_folder
+from assist_selector.by_mode import costs_by_mode
 from assist_selector.policies.base import Policy
 from assist_selector.policies.registry import canonical_name, policy_factory
 from assist_server.runs.log import RunLog, read_run
@@ -89,6 +90,7 @@ def _results(log: RunLog, again: Reproduction) -> dict[str, object]:
         "policy": run_info(log).policy,
         "simulated": log.simulated(),
         **asdict(again),
+        "modes": [asdict(cost) for cost in costs_by_mode(log.offers())],
         "notes": log.notes,
     }
 

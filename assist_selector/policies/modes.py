@@ -22,13 +22,14 @@ from assist_selector.policies.base import Lesson, Means, Situation
 from assist_selector.policies.names import makes_sense
 
 MAX_TASK_TYPES = 32  # Later ones share their terms.
-_LEAST_SCORE = 0.1  # Stands for any lower one, as 0 has no log.
+_SCORE_FLOOR = 0.5  # Added to a score, as 0 has no log. A failure is charged the whole limit too.
 _HALF_NARROW_BITS_PER_S = 500_000.0
-_PREFERENCE = 0.15  # For the mode that the request lists first.
+_PREFERENCE = 0.05  # For the mode that the request lists first.
+_WORTH_SAYING = 0.1
 _SWITCHED_FROM = math.log(0.5)  # An offered mode is worth this much less than the one used instead.
 _FIRST_NOISE, _FIRST_NOISE_LESSONS, _LEAST_NOISE = 0.7, 6, 0.1  # Variances, and the first's weight.
 _NOISE_LESSONS = 200
-_OPTIMISM = 0.9
+_OPTIMISM = 1.3
 _DRIFT = 2e-4  # Of each weight's prior variance, with each lesson that involves it.
 
 
@@ -51,7 +52,7 @@ class ModeModel:
         """`means` with the best of its modes."""
         if len(means.modes) == 1:
             return replace(means, mode=means.modes[0])
-        optimism = _OPTIMISM * math.sqrt(math.log(2 + self._lessons))
+        optimism = _OPTIMISM * math.sqrt(math.log1p(self._lessons))
 
         def hope(each: Means) -> float:
             terms = self._terms(task_type, operator, each)
@@ -68,9 +69,9 @@ class ModeModel:
             return (
                 "as the links suit it" if means.mode != means.modes[0] else "as the robot prefers"
             )
-        if lead < -_PREFERENCE:
+        if lead < -_WORTH_SAYING:
             return "to learn how that compares"
-        if lead < _PREFERENCE:
+        if lead < _WORTH_SAYING:
             return "which does about as well as the other way"
         return f"which should take {1 - math.exp(-lead):.0%} less of their time"
 
@@ -89,7 +90,7 @@ class ModeModel:
         task_type = lesson.situation.task_type
         if len(self._tasks) < MAX_TASK_TYPES:
             self._tasks.add(task_type)
-        result = math.log(max(lesson.score, _LEAST_SCORE) / lesson.duration_s)
+        result = math.log((max(lesson.score, 0) + _SCORE_FLOOR) / lesson.duration_s)
         self._lessons += 1
         if lesson.switched_to:  # Else a mode that people always leave would stay worth a try.
             self._update(self._terms(task_type, lesson.operator, offered), result + _SWITCHED_FROM)

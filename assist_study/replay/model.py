@@ -1,10 +1,11 @@
 """What each candidate would have earned, as draws from a Bayesian model of the whole log.
 
-    reward / the task type's mean = task type + difficulty + indicators + person + noise
+    reward / the task type's mean = task type + difficulty + indicators + person + mode + noise
 
 A person has a level, a speciality in each task type, a slope for each indicator, and a form that
-moves over the run. The size of each of those parts is itself uncertain. A policy that chose by
-what it had seen does not bias such a model, but a part that the model lacks does.
+moves over the run. A mode has a level, and a slope for the links' round trip. The size of each of
+those parts is itself uncertain. A policy that chose by what it had seen does not bias such a model,
+but a part that the model lacks does.
 """
 
 from collections.abc import Hashable, Iterator, Sequence
@@ -14,9 +15,11 @@ from itertools import islice
 import numpy as np
 from scipy import linalg, sparse
 
+from assist_common.states import Way
 from assist_selector.policies.adaptive.constants import MAX_INDICATORS
 from assist_selector.policies.arrays import Array
-from assist_selector.policies.base import Lesson
+from assist_selector.policies.base import Lesson, Means, Situation
+from assist_selector.policies.modes import used
 from assist_selector.policies.scaling import standard
 
 # The median prior variance of each weight of a part, in units of the noise's.
@@ -30,6 +33,7 @@ _PARTS = {
     "speciality": 0.1,
     "form": 0.08,
     "slope": 0.005,
+    "mode": 2.0,  # Only in a log that has several, or delayed links.
 }
 _DOUBT = 1.7  # The standard deviation of the log of each of those variances.
 _STAY, _WARM_UP = 0.7, 5  # Of the walk over those variances.
@@ -66,7 +70,8 @@ def draw_worlds(lessons: Sequence[Lesson], count: int, rng: np.random.Generator)
 
 def _variances(kernels: Array, surplus: Array, rng: np.random.Generator) -> Iterator[Array]:
     """Draws from their posterior: Metropolis steps, each of which keeps to the prior."""
-    medians, scores, fit = np.array([*_PARTS.values()]), np.zeros(len(_PARTS)), -np.inf
+    medians = np.array([*_PARTS.values()])[: len(kernels)]
+    scores, fit = np.zeros(len(kernels)), -np.inf
     while True:
         for part in [*range(len(scores))] * 2:
             tried = scores.copy()
@@ -93,7 +98,7 @@ def _units(lessons: Sequence[Lesson]) -> Array:
 
 def _design(lessons: Sequence[Lesson], sizes: Sequence[int]) -> list[Array]:
     """For each of the parts, a sparse matrix with a row for each candidate of each lesson."""
-    situations = [lesson.situation for lesson in lessons]
+    situations = [used(lesson) for lesson in lessons]
     people = _numbered([name for seen in situations for name in seen.candidates])
     tasks = np.repeat(_numbered([seen.task_type for seen in situations]), sizes)
     difficulty = np.repeat([[seen.difficulty] for seen in situations], sizes, axis=0)
@@ -114,7 +119,17 @@ def _design(lessons: Sequence[Lesson], sizes: Sequence[int]) -> list[Array]:
         _by(_numbered(list(zip(people.tolist(), tasks.tolist(), strict=True))), ones),
         _by(people, knots),
         _by(people, team),
+        *_mode_parts(situations),
     ]
+
+
+def _mode_parts(situations: Sequence[Situation]) -> list[Array]:
+    if not any(seen.means for seen in situations):
+        return []
+    plain = Means(Way.DRIVE)
+    means = [seen.means.get(name, plain) for seen in situations for name in seen.candidates]
+    values = np.array([[1.0, np.log1p(each.round_trip_s)] for each in means])
+    return [_by(_numbered([str(each.mode) for each in means]), values)]
 
 
 def _numbered(keys: Sequence[Hashable]) -> Array:

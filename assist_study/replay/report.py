@@ -8,6 +8,7 @@ from dataclasses import astuple
 from assist_common.records import Decision
 from assist_data.report.figures import BESIDE, GREY, plain, point_style
 from assist_data.report.page import Page
+from assist_selector.by_mode import costs_by_mode
 from assist_server.runs.log import RunLog
 from assist_study.replay.estimators import CONFIDENCE, Estimate
 from assist_study.replay.history import FORCED, run_info
@@ -55,6 +56,11 @@ def reproduction_lines(log: RunLog, again: Reproduction) -> list[str]:
             "Was the run recorded with another version of the policy, or is this a bag from which "
             "a service has erased old physiology?"
         )
+    lines += [
+        f"Mode {cost.mode}: {cost.offers} offers, {cost.human_s / 60:.1f} min of people's time, "
+        f"{cost.downtime_s / 60:.1f} min of robots' downtime."
+        for cost in costs_by_mode(log.offers())
+    ]
     if log.simulated():
         lines.append(f"Simulated operators: {', '.join(log.simulated())}.")
     return lines
@@ -190,9 +196,9 @@ def _draw_timeline(page: Page, decisions: Sequence[Decision], again: Reproductio
 
 
 def _list_decisions(page: Page, log: RunLog) -> None:
-    header = ["Id", "Task type", "Operator", "Chance", "Ending", "Reward", "Why"]
+    header = ["Id", "Task type", "Operator", "Mode", "Chance", "Ending", "Reward", "Why"]
     rows = [
-        (d.id, d.task_type, d.operator, _chance(d), o and o.ending, o and o.reward, d.why)
+        (d.id, d.task_type, d.operator, d.mode, _chance(d), o and o.ending, o and o.reward, d.why)
         for d, o in log.offers()[-MAX_ROWS:]
     ]
     page.table(header, rows, f"The last {len(rows)} decisions", folded=True)

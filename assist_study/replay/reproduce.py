@@ -8,7 +8,9 @@ import numpy as np
 from assist_common.records import Decision
 from assist_selector.choice import Bid
 from assist_selector.guard import GuardedPolicy
+from assist_selector.lessons import means_of
 from assist_selector.policies.base import Policy
+from assist_selector.policies.modes import ModeModel
 from assist_selector.policies.registry import make_policy
 from assist_server.runs.log import RunLog
 from assist_study.replay.history import (
@@ -42,10 +44,11 @@ def reproduce(log: RunLog) -> Reproduction:
     info = run_info(log)
     policy = GuardedPolicy(info.policy, make_policy(info.policy, recorded_settings(log)))
     result = Reproduction(decisions=len(log.decisions) - len(log.carried_over))
-    past = past_recomputing(log)
+    past, modes = past_recomputing(log), ModeModel()
     for step in history(log):
         if isinstance(step, Learned):
             policy.learn(step.lesson)
+            modes.learn(step.lesson)
         elif step.decisions[0].id <= past.last_id:
             result.not_recomputed += len(step.decisions)
             result.not_recomputed_because = past.reason
@@ -54,8 +57,8 @@ def reproduce(log: RunLog) -> Reproduction:
         else:
             differences = _differences(policy, step, info.seed)
             for decision, difference in zip(step.decisions, differences, strict=True):
-                if difference:
-                    result.different[decision.id] = difference
+                if found := _mode_differs(modes, decision) or difference:
+                    result.different[decision.id] = found
                     continue
                 result.reproduced += 1
                 if decision.method in FORCED:
@@ -79,6 +82,15 @@ def _differences(policy: Policy, batch: Batch, seed: int) -> list[str]:
         else:
             differences.append(_estimates_differ(decision, bid))
     return differences
+
+
+def _mode_differs(modes: ModeModel, decision: Decision) -> str:
+    for candidate in decision.candidates:
+        if candidate.modes:
+            mode = modes.choose(decision.task_type, candidate.operator, means_of(candidate)).mode
+            if mode != candidate.mode:
+                return f"gives {candidate.operator} the mode {mode}, not {candidate.mode}"
+    return ""
 
 
 def _estimates_differ(decision: Decision, bid: Bid) -> str:

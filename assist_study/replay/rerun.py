@@ -92,4 +92,4 @@ def _as_if(lesson: Lesson, operator: str, expected: dict[str, float]) -> Lesson:
     """The same luck, at the other operator's pace."""
     least = max(expected.values()) / _MAX_RATIO or 1.0
     ratio = max(expected[operator], least) / max(expected[lesson.operator], least)
-    return replace(lesson, operator=operator, duration_s=lesson.duration_s / ratio)
+    return replace(lesson, operator=operator, duration_s=lesson.duration_s / ratio, switched_to="")

@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from assist_bringup.cli import main
+from assist_data.table import write_table
 from assist_selector.policies.base import Lesson, Situation
 from assist_selector.policies.registry import make_policy, policy_factory
+from assist_selector.prior import lessons_from, recovery_rows
 from assist_server.runs.log import read_run
 from assist_study.replay.estimators import effective_size, weighted_mean
 from assist_study.replay.reproduce import reproduce
@@ -36,6 +38,29 @@ def test_every_decision_is_reproduced(tmp_path, policy, rovers, method):
     assert method in {decision.method for decision in log.decisions.values()}
     result = reproduce(log)
     assert result.reproduced == result.decisions > 20
+
+
+def test_modes_are_reproduced_and_people_s_time_is_counted_apart(tmp_path, capsys):
+    run = scripted_run(tmp_path / "run", 60, rovers=2, unruly=True, paths=True)
+    assert main(["replay", str(run), "--json", "--policy", "random"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert found["reproduced"] == found["decisions"]
+    drive, path = found["modes"]
+    assert drive["human_s"] == drive["downtime_s"]
+    assert path["switched_to"] and path["human_s"] < 0.8 * path["downtime_s"]
+    log = read_run(run)
+    last = [d for d in log.decisions.values() if len(d.candidates[0].modes) > 1][-1]
+    wrong = replace(last.candidates[0], mode="drive")
+    log.decisions[last.id] = replace(last, candidates=(wrong, *last.candidates[1:]))
+    assert "the mode path, not drive" in reproduce(log).different[last.id]
+
+
+def test_a_table_teaches_the_modes_that_its_run_did(tmp_path):
+    run = scripted_run(tmp_path / "run", 30, unruly=True, paths=True)
+    write_table(tmp_path / "t.csv", rows := recovery_rows([read_run(run).offers()]))
+    assert lessons_from(tmp_path / "t.csv", pytest.fail) == lessons_from(run)
+    by_path = [row for row in rows if row.details["mode"] == "path"]
+    assert by_path and all(float(row.details["human_s"]) < row.duration_s for row in by_path)
 
 
 def test_changes_to_the_record_are_found(tmp_path):
