@@ -9,7 +9,7 @@ from enum import IntEnum, auto
 from functools import lru_cache
 
 from assist_common.records import Plan, Stop
-from assist_common.states import Cause, SubtaskStatus, TicketState
+from assist_common.states import Cause, Mode, SubtaskStatus, TicketState
 from assist_common.stops.rules import series
 from teleop_ui import words
 from teleop_ui.screen.parts import Line
@@ -52,7 +52,13 @@ class Row:
     tone: Tone
     need: Need = Need.NONE
     facts: str = ""  # Its site, battery and link, of those that it has.
+    stops: list[Stop] = field(default_factory=list)
     remarks: list[Line] = field(default_factory=list)
+
+    def told(self) -> tuple[str, ...]:
+        """What a filter looks through."""
+        stops = (f"{s.owner} {words.spoken(s.cause)} {s.reason}" for s in self.stops)
+        return self.rover, self.state, self.facts, *stops, *(line.text for line in self.remarks)
 
     def remark(self, need: Need, sign: str, text: str, tone: Tone) -> None:
         self.need = min(self.need, need)
@@ -89,7 +95,7 @@ def _row(view: Overview, rover: str, site: str) -> Row:
         row.need = min(row.need, Need.NONE if safety.confirmed(rover) else Need.UNCONFIRMED)
         for stop in (each for each in safety.stops([rover]) if each.rover):
             row.need = min(row.need, Need.STOPPED if stop.cause in PRESSED else Need.ESCALATED)
-            row.remarks.append(_stop_line(view, stop))
+            row.stops.append(stop)
         if trouble := safety.trouble(rover):
             row.remark(Need.TROUBLE, "!", trouble.capitalize(), "warn")
     if blind := safety.blind(rover):
@@ -154,11 +160,7 @@ class Listing:
 
     def __init__(self, view: Overview, text: str = "") -> None:
         matches, self._view, self._every = filter_of(view, text), view, rows(view)
-        self._rows = [
-            row
-            for row in self._every
-            if matches(row.rover, row.state, row.facts, *(line.text for line in row.remarks))
-        ]
+        self._rows = [row for row in self._every if not text or matches(*row.told())]
         self.robots = [row.rover for row in self._rows]
 
     @property
@@ -168,6 +170,10 @@ class Listing:
         count = f"{listed:,} of {every:,}" if listed < every else f"{every:,} in all"
         needy = len([row for row in self._every if row.need <= Need.WAITING])
         return f"{count} · {needy:,} to look at" if needy else count
+
+    @property
+    def working(self) -> int:
+        return [row.state for row in self._every].count(words.MODES[Mode.AUTONOMY])
 
     def lines(self) -> Iterator[Line]:
         view, listed = self._view, self._rows
@@ -179,6 +185,7 @@ class Listing:
             if row.facts:
                 yield Line("", row.facts, rover=row.rover, minor=True)
             yield from row.remarks
+            yield from (_stop_line(view, stop) for stop in row.stops)
             if plan := view.plans.get(row.rover):
                 yield from _queue(plan, MAX_SUBTASKS if len(listed) <= MAX_QUEUES else 1)
         if (more := len(listed) - MAX_LISTED) > 0:

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 
 from assist_common.records import Instruction
 from assist_common.states import Action, Availability, TicketState
-from assist_data.activity import Activity
 from teleop_ui import words
 from teleop_ui.screen.pane import Pane
 from teleop_ui.screen.parts import (
@@ -93,7 +92,7 @@ class SupervisorScreen:
         return row(
             "overview",
             column("left", robots, _requests(view, text, supervisor), share=2),
-            column("right", _tiles(view), team, notes, foot, share=5),
+            column("right", _tiles(view, listing.working), team, notes, foot, share=5),
         )
 
     def _charts(self, view: Overview) -> Group | None:
@@ -202,12 +201,11 @@ def _choices(view: Overview, text: str) -> Group:
     return card("choices", "Who was chosen, and why", lines)
 
 
-def _tiles(view: Overview) -> Group:
+def _tiles(view: Overview, working: int) -> Group:
     board, operators, robots = view.board, view.roster.operators, view.roster.rovers
     waiting = TicketState.QUEUED, TicketState.OFFERED
     waits_s = [board.stamp_s - t.request.stamp_s for t in board.tickets if t.state in waiting]
     free = [operator for operator in operators if operator.state == Availability.FREE]
-    working = [robot for robot in robots if view.safety.activity(robot) == Activity.AUTONOMY]
 
     def tile(name: str, label: str, figure: str, tone: Tone = "plain") -> Group:
         parts = Text(label, share=1), Text(figure if view.connected else "-", "heading", "figure")
@@ -215,7 +213,7 @@ def _tiles(view: Overview) -> Group:
 
     return row(
         "tiles",
-        tile("working", "Robots at work", f"{len(working):,} of {len(robots):,}"),
+        tile("working", "Robots at work", f"{working:,} of {len(robots):,}"),
         tile("waiting", "Waiting for help", str(len(waits_s)), "warn" if waits_s else "plain"),
         tile("longest", "Longest wait", words.clock(max(waits_s, default=math.inf))),
         tile("free", "Operators free", f"{len(free)} of {len(operators)}"),

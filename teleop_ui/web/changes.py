@@ -4,7 +4,8 @@ import hashlib
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple, get_args
 
 from teleop_ui.screen.pane import Feed
 from teleop_ui.screen.parts import Part
@@ -43,23 +44,37 @@ def changes(old: Any, new: Any, place: Place = ()) -> Iterator[tuple[Place, Any]
 
 def plain(value: Any, pictures: Pictures) -> Any:
     """What `json.dumps` takes. JSON has no infinity, so that becomes null."""
+    if value is None or isinstance(value, str | int):
+        return value
     if isinstance(value, float):
         return round(float(value), DIGITS) if math.isfinite(value) else None
     if isinstance(value, tuple | list):
         return [plain(item, pictures) for item in value]
     if isinstance(value, bytes):
         return pictures.address(value)
-    if isinstance(value, Mapping) or is_dataclass(value):
+    if _layout(type(value)) or isinstance(value, Mapping):
         return {key: plain(item, pictures) for key, item in _parts(value).items()}
     return value
+
+
+class _Layout(NamedTuple):
+    kind: dict[str, str]
+    fields: tuple[str, ...]
+
+
+@cache
+def _layout(kind: Any) -> _Layout | None:
+    if not is_dataclass(kind):
+        return None
+    part = {"part": kind.__name__} if kind in get_args(Part) else {}
+    return _Layout(part, tuple(field.name for field in fields(kind)))
 
 
 def _parts(value: Any) -> Mapping[Any, Any]:
     if isinstance(value, Feed):
         return {"source": value.source}
-    if is_dataclass(value):
-        kind = {"part": type(value).__name__} if isinstance(value, Part) else {}
-        return kind | {field.name: getattr(value, field.name) for field in fields(value)}
+    if layout := _layout(type(value)):
+        return layout.kind | {name: getattr(value, name) for name in layout.fields}
     if isinstance(value, tuple | list) and value and not isinstance(value[0], tuple | float | str):
         return dict(enumerate(value))
     return value if isinstance(value, Mapping) else {}
