@@ -11,6 +11,7 @@ from assist_common.states import Ending
 from assist_common.stops.rules import SUPERVISOR
 from assist_data import activity
 from assist_data.report.page import Page
+from assist_selector.by_mode import costs_by_mode
 from assist_server.runs.log import RunLog
 from assist_server.runs.period import is_date, show_time
 from assist_server.runs.report import plots
@@ -61,6 +62,7 @@ def run_report(log: RunLog, folder: Path) -> Page:
         return page
     page.heading("Operators")
     _operators(page, times.offers)
+    _modes(page, times.offers)
     page.heading("Learning")
     plots.draw_learning(page, times.offers)
     page.heading("Each choice and why")
@@ -142,6 +144,18 @@ def _operators(page: Page, offers: Sequence[Offer]) -> None:
     page.table([*counts, *means], rows, "Every offer counts as an interruption.")
 
 
+def _modes(page: Page, offers: Sequence[Offer]) -> None:
+    rows = [
+        [c.mode, c.offers, c.switched_to, c.recovered, c.human_s / 60, c.downtime_s / 60]
+        for c in costs_by_mode((offer.decision, offer.outcome) for offer in offers)
+    ]
+    if rows:
+        page.heading("Modes of help")
+        counts = ["Mode used", "Offers", "Switched to it", "Completed"]
+        caption = "From each offer to its end. An operator is free while the robot follows a path."
+        page.table([*counts, "Human time (min)", "Robot downtime (min)"], rows, caption)
+
+
 def _choices(page: Page, log: RunLog, times: Times) -> None:
     rows = []
     for offer in times.offers[-MAX_CHOICES:]:
@@ -155,6 +169,7 @@ def _choices(page: Page, log: RunLog, times: Times) -> None:
                 f"{decision.rover}, {decision.task_type} {decision.difficulty:g}"
                 + (f": {request.reason}" if request and request.reason else ""),
                 decision.operator,
+                (outcome or decision).mode,
                 sum(chances),
                 decision.why,
                 outcome.ending if outcome else "open",
@@ -162,7 +177,7 @@ def _choices(page: Page, log: RunLog, times: Times) -> None:
                 outcome.duration_s if outcome else offer.end_s - offer.start_s,
             ]
         )
-    columns = ["Time", "Failure", "Asked", "Chance", "Why", "Ending", "Score", "Seconds"]
+    columns = ["Time", "Failure", "Asked", "Mode", "Chance", "Why", "Ending", "Score", "Seconds"]
     if len(rows) < len(times.offers):
         page.text(f"The last {len(rows)} of {len(times.offers)} choices; the journal has them all.")
     page.table(columns, rows, f"{len(rows)} choices", folded=len(rows) > 300)

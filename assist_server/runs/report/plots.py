@@ -66,7 +66,7 @@ def draw_timeline(page: Page, times: Times) -> None:
     for operator in asked:
         own = [offer for offer in times.offers if offer.decision.operator == operator]
         offered = [(offer.start_s, offer.taken_s) for offer in own]
-        driven = [(offer.taken_s, offer.end_s) for offer in own]
+        driven = [(offer.taken_s, offer.taken_s + offer.busy_s) for offer in own]
         lanes.append((operator, {Use.WAITING: offered, Use.DRIVEN: driven}))
     caption = (
         f"Above, the robots: at most {MAX_LANES}, those least autonomous. Below, the operators: at "
