@@ -118,7 +118,7 @@ def probable_columns(sheet: Sheet, names: list[str], free: list[int]) -> dict[st
 def _fits(sheet: Sheet, place: int, name: str, *, surely: bool) -> bool:
     """Whether most of the first cells are what `name` holds. A bare number is no sure duration."""
     unit = split_unit(sheet.header[place])[1] or (None if surely else "s")
-    rows = itertools.islice(sheet.rows(), 200)
+    rows = list(itertools.islice(sheet.rows(), 200))
     cells = [row[place].lower() for _, row in rows if row[place].lower() not in BLANKS]
 
     def fits(cell: str) -> bool:
@@ -129,4 +129,4 @@ def _fits(sheet: Sheet, place: int, name: str, *, surely: bool) -> bool:
             return cell in VERDICTS or number in (0, 1) or (number is not None and not surely)
         return name != "difficulty" or number is not None
 
-    return 2 * sum(map(fits, cells)) > len(cells)
+    return 2 * sum(map(fits, cells)) > len(cells) or not rows

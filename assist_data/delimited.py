@@ -7,7 +7,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -47,18 +47,22 @@ class Sheet:
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Line and cells of each row with content, padded to the header's width."""
-        width = len(self.header)
+        return ((line, self.padded(line, cells)) for line, cells in self.unpadded())
+
+    def unpadded(self) -> Iterator[tuple[int, list[str]]]:
         for line, cells in self._records():
-            if not any(cell.strip("-=_") for cell in cells):
-                continue
-            if cells[0].startswith("#") and not any(cells[1:]):
-                continue
-            if any(cells[width:]):
-                raise InputError(
-                    f"{self.at(line)}: {len(cells)} cells under {width} column names; "
-                    f"name each column, and quote any cell that holds {self.separator!r}"
-                )
-            yield line, cells[:width] + [""] * (width - len(cells))
+            is_comment = cells and cells[0].startswith("#") and not any(cells[1:])
+            if any(cell.strip("-=_") for cell in cells) and not is_comment:
+                yield line, cells
+
+    def padded(self, line: int, cells: list[str]) -> list[str]:
+        width = len(self.header)
+        if any(cells[width:]):
+            raise InputError(
+                f"{self.at(line)}: {len(cells)} cells under {width} column names; "
+                f"name each column, and quote any cell that holds {self.separator!r}"
+            )
+        return cells[:width] + [""] * (width - len(cells))
 
     def past_row_names(self) -> "Sheet":
         """R's `write.table` starts each row with a name, for which the header has no cell."""
@@ -95,7 +99,7 @@ class Sheet:
             return False
         marks = Counter(
             found[1]
-            for _, cells in self.rows()
+            for _, cells in self.unpadded()
             for cell in cells
             if (found := _DECIMAL.fullmatch(cell)) and not _MAYBE_THOUSANDS.fullmatch(cell)
         )
@@ -124,24 +128,6 @@ def first_lines(path: Path, text: str, separators: str = f"{SEPARATORS} ") -> It
                 cells.pop()
             if cells:
                 yield Sheet(path, text, separator, tuple(cells), line)
-
-
-def find_sheet(
-    path: Path,
-    text: str,
-    is_header: Callable[[list[str]], bool],
-    expected: str,
-    separators: str = SEPARATORS,
-) -> Sheet:
-    """The header is the first line that `is_header` accepts; `expected` describes it to users."""
-    for line, content in enumerate(itertools.islice(_lines(text), MAX_TITLE_LINES), start=1):
-        for separator in sorted(separators, key=content.count, reverse=True):
-            _, cells = next(_records(path, [content], separator, line - 1), (0, []))
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells and is_header(cells):
-                return Sheet(path, text, separator, tuple(cells), line)
-    raise InputError(f"{path}: no header in the first {MAX_TITLE_LINES} lines; add {expected}")
 
 
 def column_key(name: str) -> str:

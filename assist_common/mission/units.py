@@ -18,7 +18,7 @@ class Unit:
     reciprocal: bool = False
 
 
-_S, _MS = "s|secs?|seconds?", "ms|msecs?|millis(econds?)?"
+_S, _MS = "s|secs?|seconds?", "ms|msecs?|millis(ec(onds?)?)?"
 UNITS = {
     RR: {"ms": Unit(1, _MS), "s": Unit(1e3, _S), "1/1024s": Unit(1000 / 1024, "1/1024s?")},
     GSR: {
@@ -34,9 +34,10 @@ UNITS = {
     TIME: {
         "s": Unit(1, _S),
         "ms": Unit(1e-3, _MS),
-        "us": Unit(1e-6, "us|microseconds?"),
+        "us": Unit(1e-6, "us|microsec(onds?)?"),
         "ns": Unit(1e-9, "ns|nanoseconds?"),
         "min": Unit(60, "min(utes?)?"),
+        "hours": Unit(3600, "hrs|hours?"),
         "days": Unit(86_400, "days?"),
     },
 }

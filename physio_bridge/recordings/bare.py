@@ -8,6 +8,7 @@ import numpy as np
 
 from assist_common.errors import InputError
 from assist_common.mission.units import RR, TIME
+from assist_data.delimited import to_number
 from physio_bridge.recordings.model import Layout, NoSignalError, Recording, option
 from physio_bridge.recordings.table import read_table
 from physio_bridge.recordings.text import LongSheet
@@ -55,17 +56,19 @@ def read_bare(data: list[LongSheet], layout: Layout) -> Recording:
             f"columns; say what one holds: {option('column', 'SIGNAL', 'N')} with its number from "
             "1, where SIGNAL is time, rr, gsr, heart_rate or, for a raw wave, ecg or ppg"
         )
-    column = [sheet.number(cells[0], line, "RR") for line, cells in sheet.rows()]
+    column = [n for _, cells in sheet.unpadded() if (n := to_number(cells[0])) is not None]
     if len(column) > 20 and np.all(np.diff(column[1:]) > 0):
         raise InputError(
             f"{sheet.path}: one unnamed column that only rises, as times do; "
             "give the intervals between beats"
         )
-    cure = f"if these are not beat intervals, {option('column', 'gsr', '1')} or heart_rate=1"
+    cure = f"if these are not beats, {option('column', 'gsr', '1')}, ecg=1, ppg=1 or heart_rate=1"
     try:
         read = read_table(sheet.named("RR"), layout)
     except InputError as error:
-        raise InputError(str(error) if "gsr=1" in str(error) else f"{error}; {cure}") from None
+        raise InputError(
+            str(error) if "gsr=1" in str(error) and "ecg=" in str(error) else f"{error}; {cure}"
+        ) from None
     doubts = []
     if RR not in layout.units and (np.nanmedian(column) < 10 or len(column) > 5000):
         doubts.append(f"the column has no name, and a noisy level or wave can look like it; {cure}")

@@ -57,6 +57,7 @@ def read_binary(path: Path, stored: Path, layout: Layout) -> Recording:
                         )
                     tracks[signal] = track
                     select.notices += notices
+        select.name_the_rest(*chosen.values())
         if select.doubts:
             select.require_some(tracks)
     return replace(recording, tracks=tracks, notices=(*complaints, *select.notices))
@@ -101,7 +102,7 @@ def _xdf(pyxdf: Any, path: Path) -> Contents:
             for index in range(rows.shape[1]):
                 entry = (described[index] if index < len(described) else None) or {}
                 name = _text(entry, "label")
-                if not signal_of(name) and (rows.shape[1] == 1 or not name):
+                if not signal_of(name, prefixed=False) and (rows.shape[1] == 1 or not name):
                     kind = _text(info, "type")
                     name = kind if signal_of(kind) else name or _text(info, "name")
                 load = partial(lambda *both: both, times_s, rows[:, index])

@@ -4,7 +4,7 @@ import io
 import re
 import warnings
 from array import array
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -26,6 +26,8 @@ _ON = "true|yes|on|worn|contact|detected|wahr|vrai|verdadero|vero|waar"  # Sprea
 _OFF = "false|no|off|notworn|nocontact|notdetected|falsch|faux|falso|onwaar"
 _FLAGS = dict.fromkeys(_ON.split("|"), 1.0) | dict.fromkeys(_OFF.split("|"), 0.0)
 
+MAX_CLOSING_LINES = 20
+
 Reader = Callable[[Sheet, str, int, str], float]
 
 
@@ -46,15 +48,18 @@ class Cells:
     time: Column | None
     beats: Column | None
     dated: bool = False
-    cut_line: int = 0  # The last line, if it is cut short and left out.
+    closing: list[int] = field(default_factory=list)  # Lines after the last sample.
+    _fault: InputError | None = None  # Of the first of them, in case more samples follow.
     _lines: list[Sequence[int]] = field(default_factory=list)
 
     def read(self) -> dict[Column, Floats]:
         found = {column: array("d") for column in (*self.readers, self.time) if column}
         self._read_rows(self.sheet, found)
         for piece in self.sheet.pieces():
-            if not self._read_plain(piece, found):
+            if self._fault or not self._read_plain(piece, found):
                 self._read_rows(piece, found)
+        if self._fault and not any(self._lines):
+            raise self._fault
         return {column: np.frombuffer(numbers) for column, numbers in found.items()}
 
     def line_of(self, row: int) -> int:
@@ -66,36 +71,38 @@ class Cells:
 
     def _read_rows(self, sheet: Sheet, found: "dict[Column, array[float]]") -> None:
         readers = [(c.index, self.readers.get(c, self._time), c.name) for c in found]
-        last_line = sheet.lines_before + sheet.text.count("\n") + 1
         self._lines.append(lines := array("I"))
-        for line, cells in self._rows(sheet):
+        for line, given in sheet.unpadded():
             try:
-                row = [read(sheet, cells[index], line, name) for index, read, name in readers]
-            except InputError:
-                started = any(self._lines)
-                if line == last_line and started:
-                    self.cut_line = line
-                elif any(cells[c.index] for c in found) and not (
-                    started and self._is_header(cells)
-                ):
-                    raise
-                continue
-            lines.append(line)
-            for numbers, number in zip(found.values(), row, strict=True):
-                numbers.append(number)
+                rows = [
+                    [read(sheet, cells[index], line, name) for index, read, name in readers]
+                    for cells in self._beats(sheet.padded(line, given))
+                ]
+            except InputError as error:
+                if not self._is_no_sample(given, [column.index for column in found]):
+                    self._fault = self._fault or error
+                    self.closing.append(line)
+                rows = []
+            if self._fault and (rows or len(self.closing) > MAX_CLOSING_LINES):
+                raise self._fault
+            for row in rows:
+                lines.append(line)
+                for numbers, number in zip(found.values(), row, strict=True):
+                    numbers.append(number)
 
-    def _is_header(self, cells: list[str]) -> bool:
-        """Logs that were joined repeat it."""
-        return tuple(cells) == self.sheet.header
+    def _is_no_sample(self, cells: list[str], places: list[int]) -> bool:
+        """A row of other columns, of counts before the first time, or a joined log's header."""
+        filled = {place for place, cell in enumerate(cells) if cell}
+        if any(self._lines):
+            return filled.isdisjoint(places) or tuple(cells[: max(filled) + 1]) == self.sheet.header
+        return filled.isdisjoint([self.time.index] if self.time else places)
 
-    def _rows(self, sheet: Sheet) -> Iterator[tuple[int, list[str]]]:
+    def _beats(self, cells: list[str]) -> list[list[str]]:
         """A row with several intervals becomes one row for each."""
-        for line, cells in sheet.rows():
-            if self.beats and _SEVERAL.fullmatch(cells[place := self.beats.index]):
-                for interval in re.findall(r"[\d.]+", cells[place]) or [""]:
-                    yield line, [*cells[:place], interval, *cells[place + 1 :]]
-            else:
-                yield line, cells
+        if not (self.beats and _SEVERAL.fullmatch(cells[place := self.beats.index])):
+            return [cells]
+        intervals = re.findall(r"[\d.]+", cells[place]) or [""]
+        return [[*cells[:place], interval, *cells[place + 1 :]] for interval in intervals]
 
     def _read_plain(self, sheet: Sheet, found: "dict[Column, array[float]]") -> bool:
         """Twenty times faster, for a piece in which every row is whole and plainly written."""

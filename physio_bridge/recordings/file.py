@@ -8,7 +8,7 @@ from assist_common.mission.units import RR
 from physio_bridge.recordings.bare import numbered, read_bare
 from physio_bridge.recordings.binary import READERS, read_binary
 from physio_bridge.recordings.empatica import read_empatica
-from physio_bridge.recordings.header import data_rows, find_header, head, header_above
+from physio_bridge.recordings.header import data_rows, find_header, head, keyed_header
 from physio_bridge.recordings.model import Layout, NoSignalError, Recording, option
 from physio_bridge.recordings.opensignals import is_opensignals, read_opensignals
 from physio_bridge.recordings.polar_hrm import is_hrm, read_hrm
@@ -49,7 +49,7 @@ def _read_text(file: LongSheet, layout: Layout) -> Recording:
             fixed = f"{recording.format} files have their own units and rate; yours are not used"
             return replace(recording, notices=(*recording.notices, fixed))
         return recording
-    if sheet := find_header(sheets, layout) or (header_above(data[0], sheets) if data else None):
+    if sheet := (keyed_header(data) if data else None) or find_header(sheets, layout):
         return read_table(sheet, layout)
     if data:
         return read_bare(data, layout)

@@ -1,28 +1,33 @@
-"""Find a table's header."""
+"""Find what a file says above its samples: the columns' names and units, and the rate."""
 
 import itertools
 import re
 from dataclasses import replace
 
-from assist_common.mission.units import RR, TIME
+from assist_common.mission.units import TIME, find_unit
 from assist_data.delimited import (
     MAX_TITLE_LINES,
     SEPARATORS,
     Sheet,
     column_key,
-    find_sheet,
+    first_lines,
     to_number,
 )
 from physio_bridge.recordings.clock import stamp_s
 from physio_bridge.recordings.model import Layout
-from physio_bridge.recordings.names import Column, signal_of
+from physio_bridge.recordings.names import signal_of
 from physio_bridge.recordings.text import LongSheet, join_dates
 
 _COMMENT = re.compile(r'[ "]*(#+|%+|//|;(?= ))[ \t]*')
 _KUBIOS_BEATS = "RR INTERVAL DATA"  # Its report puts them below any number of results.
-_RATE = re.compile(
-    r"sampl\w*[ _]?(?:rate|freq\w*)\W*(?:hz\W*)?(\d+(?:[.,]\d+)?)(?![\d.,]* ?k)", re.IGNORECASE
+_NUMBER = r"(\d*[.,]?\d+)"
+_RATES = (
+    rf"(?:sampl\w*|output)[ _]?(?:rate|freq\w*)\W*(?:hz\W*)?{_NUMBER}(?![\d.,]* ?k)",
+    rf"{_NUMBER}[ \t]*(?:hertz|samples/sec)",
 )
+_INTERVAL = rf"(?:interval=\s*|^\W*(?=.*/sample)){_NUMBER} ?([a-z]+)"
+_CHANNELS = re.compile(r"([1-9]\d*) channels?")
+_KEYED = re.compile(r"\W*(channel ?titles?|labels?|lead|unit ?(?:names?|s)?) ?[:=,;\t]+(.*)", re.I)
 
 
 def head(file: LongSheet) -> list[LongSheet]:
@@ -51,7 +56,8 @@ def head(file: LongSheet) -> list[LongSheet]:
         elif width:
             separator, cells = " ", _split(join_dates(line), width, " ")
         else:
-            found = find_sheet(file.path, line, _splits_numbers_whole, "a header row")
+            ways = [way for way in first_lines(file.path, line, SEPARATORS) if _splits_whole(way)]
+            found = max(ways, key=lambda way: line.count(way.separator), default=file)
             separator, cells = found.separator if found.separator in line else ";", found.header
         sheets.append(replace(file, separator=separator, header=cells, header_line=number))
         row = sheets[-1] if not comment and any(map(is_data, cells)) else row
@@ -81,51 +87,49 @@ def _split(line: str, width: int, separator: str) -> tuple[str, ...]:
     return cells
 
 
-def _splits_numbers_whole(cells: list[str]) -> bool:
+def _splits_whole(line: Sheet) -> bool:
     """In 0,5;0,8 the commas outnumber the separator."""
-    return not any(re.fullmatch(r"\d+[;\t|] *[\w-]+", cell) for cell in cells)
+    return not any(re.fullmatch(r'[\d,]+[;\t|] *"?[\w-]+', cell) for cell in line.header)
 
 
 def is_data(cell: str) -> bool:
     return any(map(str.isdigit, cell)) and (to_number(cell), stamp_s(cell)) != (None, None)
 
 
-def find_header(sheets: list[LongSheet], layout: Layout) -> LongSheet | None:
-    """The line that names the most signals. A title may name one too, so the later wins ties."""
-    asked = {column_key(name) for name in layout.columns.values()}
-    width = max((len(sheet.header) for sheet in data_rows(sheets)), default=None)
-
-    def score(sheet: Sheet) -> int:
-        if any(map(is_data, sheet.header)):
-            return 0
-        names = sheet.header[:width]
-        if len(names) == 1 and column_key(names[0]) not in asked:  # Perhaps only a title.
-            signal, words = signal_of(names[0]), len(names[0].split())
-            titled = signal != RR and (words > 3 or ": " in names[0].replace("\t", " "))
-            return int(signal not in (None, TIME) and not titled)
-        return sum(column_key(name) in asked or bool(signal_of(name)) for name in names)
-
-    scores = [*map(score, sheets), 0, 0]
-    named = [
-        (scores[n], n)
-        for n in range(len(sheets))
-        # Polar Flow puts a summary, with a header and one row, above the samples.
-        if scores[n] and not (scores[n + 2] and any(map(is_data, sheets[n + 1].header)))
-    ]
-    if not named:
-        return None
-    best = sheets[max(named)[1]]
-    return next(sheet for sheet in sheets if sheet.header == best.header)  # Joined logs repeat it.
-
-
 def data_rows(sheets: list[LongSheet]) -> list[LongSheet]:
     """The lines that start with a number or a time or, if none does, that hold one."""
-    starting = [sheet for sheet in sheets if is_data(sheet.header[0].split(" ")[0])]
+    starting = [sheet for sheet in sheets if is_data(sheet.header[0])]
     return starting or [sheet for sheet in sheets if any(map(is_data, sheet.header))]
 
 
-def header_above(row: Sheet, sheets: list[LongSheet]) -> LongSheet | None:
-    """The column names over the first row of data, where they name no known signal."""
+def find_header(sheets: list[LongSheet], layout: Layout) -> LongSheet | None:
+    """The line that names the most signals, or else the names just above the samples.
+
+    The sheet's rows start at its first sample.
+    """
+    asked, data = {column_key(name) for name in layout.columns.values()}, data_rows(sheets)
+    width = max((len(sheet.header) for sheet in data), default=None)
+
+    def score(sheet: Sheet) -> int:
+        names = sheet.header[:width]
+        is_key = len(names) == 1 and re.search(r":\s|\t\d", "\t".join(sheet.header))
+        if is_key or any(map(is_data, sheet.header)):
+            return 0
+        signals = (signal_of(name, prefixed=len(names) > 1) for name in names)
+        return len({*signals} - {None, TIME}) + len({*map(column_key, names)} & asked)
+
+    best = max(reversed(sheets), key=score, default=None)  # A title may name one too.
+    if best and score(best):
+        best = next(sheet for sheet in sheets if sheet.header == best.header)  # Joined logs.
+    elif not (best := _header_above(data[0], sheets) if data else None):
+        return None
+    after = (sheet for sheet in sheets if sheet.header_line > best.header_line)
+    below = list(itertools.takewhile(lambda sheet: not any(map(is_data, sheet.header)), after))
+    last = below[-1] if below else best
+    return replace(best, header_line=last.header_line, below=tuple(s.header for s in below))
+
+
+def _header_above(row: Sheet, sheets: list[LongSheet]) -> LongSheet | None:
     above = [sheet for sheet in sheets if sheet.header_line < row.header_line]
     found = None
     for sheet in reversed(above):  # Past any row of units.
@@ -135,27 +139,33 @@ def header_above(row: Sheet, sheets: list[LongSheet]) -> LongSheet | None:
     return found if found and len(found.header) >= len(row.header) > 1 else None
 
 
-def columns_of(sheet: LongSheet) -> tuple[list[Column], LongSheet]:
-    """The columns, and the sheet from below any rows of comments, units and the like."""
-    below = itertools.islice(re.finditer(r".*\n?", sheet.text), sheet.header_line, None)
-    comments = itertools.takewhile(lambda line: _is_remark(line[0], sheet), below)
-    sheet = replace(sheet, header_line=sheet.header_line + sum(1 for _ in comments))
-    top = list(itertools.islice(sheet.rows(), 4))
-    extra = list(itertools.takewhile(lambda row: not any(map(is_data, row[1])), top[:3]))
-    first = top[len(extra)][1] if len(top) > len(extra) else [""] * len(sheet.header)
-    columns = [
-        Column(index, name, tuple(cells[index] for _, cells in extra), first[index])
-        for index, name in enumerate(sheet.header)
-    ]
-    return columns, replace(sheet, header_line=extra[-1][0]) if extra else sheet
-
-
-def _is_remark(line: str, sheet: Sheet) -> bool:
-    """A comment, unless it has a cell for each column, as a row of units has."""
-    cells = [cell for cell in line.strip().split(sheet.separator) if cell]
-    return bool(_COMMENT.match(line)) and (len(cells) == 1 or len(cells) != len(sheet.header))
+def keyed_header(data: list[LongSheet]) -> LongSheet | None:
+    """The columns as keys above the samples name them, such as `Labels` or `2 channels`."""
+    first, width = data[0], max(len(row.header) for row in data)
+    lines = [line.strip('" \t,;') for line in first.text.split("\n", first.header_line)[:-1]]
+    keyed = filter(None, map(_KEYED.match, lines))
+    keys = {key[1][:4].lower(): re.split(r" *[\t,;] *", key[2].strip()) for key in keyed}
+    names = ["ECG"] if "lead" in keys else keys.get("chan") or keys.get("labe", [])
+    below, unit, start = [keys.get("unit", [])], "s", first.header_line - 1
+    for at, line in enumerate(lines):  # BIOPAC's: two lines a channel, its columns, their counts.
+        if (count := _CHANNELS.fullmatch(line)) and (end := at + 1 + 2 * int(count[1])) < len(
+            lines
+        ):
+            names, cells = lines[at + 1 : end : 2], re.split(r"\W+", lines[end])
+            below, unit, start = [lines[at + 2 : end : 2], cells[-len(names) :]], cells[0], end + 2
+    if "lead" in keys and first.separator == "," and "." not in "".join(data[-1].header):
+        first, width = replace(first, separator=";"), 1  # Decimal commas.
+    if not names or width - len(names) not in (0, 1):
+        return None
+    time = [f"time ({unit})"] * (width - len(names))
+    rows = tuple((*[""] * len(time), *row) for row in below)
+    return replace(first, header=(*time, *names), header_line=start, below=rows)
 
 
 def rate_in_title(sheet: Sheet) -> float | None:
-    found = _RATE.search("\n".join(sheet.text.split("\n", sheet.header_line)[:-1]))
-    return (to_number(found[1]) or None) if found else None
+    title = "\n".join(sheet.text.split("\n", sheet.header_line)[:-1]).lower()
+    if found := next(filter(None, (re.search(rate, title) for rate in _RATES)), None):
+        return to_number(found[1]) or None
+    found = re.search(_INTERVAL, title, re.MULTILINE)
+    unit, interval = (find_unit(TIME, found[2]), to_number(found[1])) if found else (None, None)
+    return 1 / (unit.factor * interval) if unit and interval else None

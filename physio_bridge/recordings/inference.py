@@ -30,8 +30,10 @@ def infer_unit(signal: str, values: Floats, where: str) -> str:
     return unit or _refuse(signal, values, where)
 
 
-def infer_time_unit(times: Floats, where: str, signals: Mapping[str, Floats]) -> str:
-    """A date shows its unit by its size, and other times by the signals beside them."""
+def infer_time_unit(
+    times: Floats, where: str, signals: Mapping[str, Floats], rate_hz: float | None
+) -> str:
+    """A date shows its unit by its size, and other times by the rate or the signals."""
     middle, span = times[len(times) // 2], np.ptp(times)
     factors = {name: UNITS[TIME][name].factor for name in ("s", "ms", "us", "ns")}
     fits = [name for name, factor in factors.items() if UNIX_S[0] < middle * factor < UNIX_S[1]]
@@ -43,6 +45,8 @@ def infer_time_unit(times: Floats, where: str, signals: Mapping[str, Floats]) ->
             name for name, factor in factors.items() if beats_s / 2 < span * factor < 5 * beats_s
         ]
     step = span / max(len(times) - 1, 1)
+    if not fits and rate_hz:
+        fits = [name for name, factor in factors.items() if 0.5 < step * factor * rate_hz < 5]
     if not fits and (signal := next((each for each in _STEPS_S if each in signals), None)):
         low_s, high_s = _STEPS_S[signal]
         fits = [name for name, factor in factors.items() if low_s <= step * factor <= high_s]

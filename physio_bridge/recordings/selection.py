@@ -12,11 +12,9 @@ from assist_common.mission.units import (
     GSR,
     HEART_RATE,
     PPG,
-    PUPIL,
     RR,
     TIME,
     UNITS,
-    WAVES,
     find_unit,
 )
 from assist_data.delimited import column_key
@@ -57,7 +55,7 @@ class Selection:
             if signal != best and (column := chosen.pop(signal, None)):
                 self.notices.append(
                     f"{column.name!r} is left out, since the beats come from {short(best or '')}; "
-                    f"to use it, {option('column', signal, 'NAME')}"
+                    f"to use it, {option('column', signal, str(column.index + 1))}"
                 )
         return chosen
 
@@ -79,7 +77,11 @@ class Selection:
         if len(found) > 1:
             cure = option("column", signal, str(found[0].index + 1))
             doubt = f"{listed(found)} could each be {short(signal)}"
-            if signal not in (*WAVES, PUPIL):  # Leads, colours of light and eyes are alike.
+            if signal in (
+                RR,
+                HEART_RATE,
+                *self.strict,
+            ):  # Leads, colours of light and eyes are alike.
                 raise InputError(f"{self.path}: {doubt}; {cure} with the name or number of one")
             self.notices.append(f"{doubt}, and the first is read; {cure} with another's number")
         return next(iter(found), None)
@@ -87,7 +89,11 @@ class Selection:
     def candidates(self, signal: str) -> list[Column]:
         columns = self.columns
         if asked := self.layout.columns.get(signal):
-            found = [each for each in columns if column_key(each.name) == column_key(asked)]
+            found = [
+                each
+                for each in columns
+                if column_key(asked) in map(column_key, (each.name, *each.below[1:2]))
+            ]
             if found := found or [each for each in columns if str(each.index + 1) == asked]:
                 return found
             if self.layout.elsewhere is None:
@@ -95,8 +101,18 @@ class Selection:
                     f"{self.path}: no column {asked!r} for {short(signal)}; "
                     f"use a number from 1 or one of: {listed(columns)}"
                 )
-        plain = [each for each in columns if each.holds(signal, camel_case=False)]
-        return plain or [each for each in columns if each.holds(signal)]
+        named = [each for each in columns if each.holds(signal)]
+        if signal == GSR:  # Its unit tells more than its name.
+            named = [each for each in named if each.unit(GSR)] or self._unsure(GSR) or named
+        return named or self._unsure(signal)
+
+    def _unsure(self, signal: str) -> list[Column]:
+        return [each for each in self.columns if each.may_hold(signal)]
+
+    def name_the_rest(self, *used: Column | None) -> None:
+        if rest := [each for each in self.columns if each.name and each not in used]:
+            cure = option("column", "SIGNAL", "NAME")
+            self.notices.append(f"not read: {listed(rest)}; to read one, {cure}")
 
     @contextmanager
     def unless_asked(self, signal: str) -> Iterator[None]:

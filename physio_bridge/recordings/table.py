@@ -1,5 +1,6 @@
 """Tables with named columns, from any device or program."""
 
+import itertools
 import re
 from dataclasses import replace
 
@@ -10,10 +11,10 @@ from assist_common.mission.units import GSR, HEART_RATE, RR, TIME, UNITS, WAVES,
 from assist_data.delimited import Sheet, column_key, to_number
 from physio_bridge.recordings import clock, likeness
 from physio_bridge.recordings.cells import Cells, Reader, flag, if_number
-from physio_bridge.recordings.header import columns_of, rate_in_title
+from physio_bridge.recordings.header import rate_in_title
 from physio_bridge.recordings.inference import infer_time_unit, refuse_thousands_points
 from physio_bridge.recordings.model import UNIX_S, Layout, Recording, option, short
-from physio_bridge.recordings.names import CONTACT, Column, signal_of
+from physio_bridge.recordings.names import CONTACT, Column
 from physio_bridge.recordings.selection import MAIN, Selection
 from physio_bridge.recordings.text import LongSheet
 from physio_bridge.signals import Floats, Track, beat_times_s, convert, possible
@@ -27,22 +28,24 @@ def _is_date(cell: str) -> bool:
 
 
 def read_table(sheet: LongSheet, layout: Layout) -> Recording:
-    if not layout.columns and {*map(signal_of, sheet.header)} <= {None, TIME, CONTACT}:
-        names = [Column(index, name, ()) for index, name in enumerate(sheet.header)]
-        Selection(sheet.path, names, layout).require_some(None)  # Whatever its rows are like.
     return _Table(sheet, layout).read()
 
 
 class _Table:
     def __init__(self, sheet: LongSheet, layout: Layout) -> None:
-        self._columns, self._sheet = columns_of(sheet)
+        self._sheet, first = sheet, next(sheet.unpadded(), (0, []))[1]
+        rows = itertools.zip_longest(sheet.header, first, *sheet.below, fillvalue="")
+        self._columns = [
+            Column(index, name, tuple(below), cell)
+            for index, (name, cell, *below) in enumerate(rows)
+        ][: len(sheet.header)]
         self._layout, self._path = layout, sheet.path
         self._select = Selection(sheet.path, self._columns, layout)
         self._notices = self._select.notices
         self._zoned = True
 
     def read(self) -> Recording:
-        if next(self._sheet.rows(), None) is None:
+        if next(self._sheet.unpadded(), None) is None:
             line = self._sheet.header_line
             raise InputError(f"{self._path}: no data below line {line}; check the file")
         if not (chosen := self._select.signals()):
@@ -56,8 +59,12 @@ class _Table:
             raise InputError(f"{self._select.where(time)} cannot be both time and a signal")
         cells = Cells(self._sheet, readers, time, chosen.get(RR))
         numbers = cells.read()
-        if cells.cut_line:
-            self._notices.append(f"line {cells.cut_line}, the last, is cut short and left out")
+        if cells.closing:
+            self._notices.append(f"the end is left out from line {cells.closing[0]}: no whole row")
+        count = len(numbers[next(iter(readers))]) - 1
+        if count > 20 and not time and all(numbers[each][0] == count for each in chosen.values()):
+            self._notices.append("the first row counts the samples, and is left out")
+            numbers = {column: values[1:] for column, values in numbers.items()}
         values = {}
         for signal, column in chosen.items():
             with self._select.unless_asked(signal):
@@ -73,6 +80,7 @@ class _Table:
             with self._select.unless_asked(signal):
                 tracks[signal] = self._track(signal, chosen[signal], values, times_s)
         self._select.require_some(tracks)
+        self._select.name_the_rest(time, *flags, *chosen.values())
         return Recording(self._format(), tracks, tuple(self._notices), zoned=self._zoned)
 
     def _time_column(self, signal: Column) -> Column | None:
@@ -112,7 +120,11 @@ class _Table:
 
     def _converted(self, signal: str, column: Column, values: Floats) -> Floats:
         if signal == GSR and len(set(np.nan_to_num(values[:50_000], nan=0.5) % 1 > 0)) == 2:
-            cells = (cells[column.index] for _, cells in self._sheet.rows())
+            cells = (
+                cells[column.index]
+                for _, cells in self._sheet.unpadded()
+                if len(cells) > column.index
+            )
             refuse_thousands_points(cells, self._select.where(column))
         return self._select.converted(signal, column, values)
 
@@ -120,13 +132,22 @@ class _Table:
         self, cells: Cells, times: Floats | None, values: dict[str, Floats]
     ) -> Floats | None:
         column = cells.time
-        if column is None or times is None:
-            return self._even_times_s(values)
+        rate_hz = self._layout.rate_hz or (None if RR in values else rate_in_title(self._sheet))
+        even_s = np.arange(len(next(iter(values.values())))) / rate_hz if rate_hz else None
+        stated = column and self._select.stated_unit(TIME, column)
+        if (
+            column is None
+            or times is None
+            or (rate_hz and not stated and np.all(np.diff(times) == 1))
+        ):
+            if rate_hz and not self._layout.rate_hz:
+                self._notices.append(f"the rows are timed by the rate in the title, {rate_hz:g} Hz")
+            return even_s
         if cells.dated:
             times_s, self._zoned = clock.unwrap(times), bool(_ZONE.search(column.first))
         else:
-            unit = self._select.stated_unit(TIME, column) or self._select.inferred(
-                column, infer_time_unit(times, self._select.where(column), values)
+            unit = stated or self._select.inferred(
+                column, infer_time_unit(times, self._select.where(column), values, rate_hz)
             )
             times_s = convert(TIME, times, unit)
             if find_unit(TIME, unit) == UNITS[TIME]["days"]:
@@ -136,16 +157,11 @@ class _Table:
                 f"{self._path}: every {column.name!r} is the same, as after a spreadsheet rounded "
                 "it; use the original file, or pass --rate-hz (in a mission, rate_hz)"
             )
+        if even_s is not None and not np.all(np.diff(times_s)) and np.ptp(times_s - even_s) <= 1.01:
+            return times_s[0] + even_s  # The stamps are coarser than the rate, and agree with it.
         times_s, notices = clock.forward(times_s, cells.line_of, str(self._path))
         self._notices += notices
         return times_s
-
-    def _even_times_s(self, values: dict[str, Floats]) -> Floats | None:
-        rate_hz = self._layout.rate_hz
-        if not rate_hz and RR not in values and (rate_hz := rate_in_title(self._sheet)):
-            self._notices.append(f"the rows are timed by the rate in the title, {rate_hz:g} Hz")
-        count = len(next(iter(values.values())))
-        return np.arange(count, dtype=np.float64) / rate_hz if rate_hz else None
 
     def _track(
         self, signal: str, column: Column, values: dict[str, Floats], times_s: Floats | None

@@ -11,6 +11,7 @@ from assist_data.delimited import Sheet
 
 OPENING, PIECE = 250_000, 2_000_000  # Characters.
 LONGEST_LINE = 20_000_000
+_REMARK = re.compile(r"(?m)^(\d.*?)\t#[* ].*")  # At the end of a row of samples.
 _DATE_THEN_TIME = re.compile(r"(?<=\d[-/.]\d\d[-/.]\d\d) (?=\d\d:\d\d)")
 
 
@@ -19,6 +20,7 @@ class LongSheet(Sheet):
     """A sheet whose `text` is the opening of the file."""
 
     more: Callable[[], Iterator[str]] = field(kw_only=True)
+    below: tuple[tuple[str, ...], ...] = ()  # Rows that say more of each column, such as its unit.
 
     def pieces(self) -> Iterator[Sheet]:
         """What follows the opening, in whole lines."""
@@ -55,4 +57,5 @@ def _pieces(path: Path, stored: Path) -> Iterator[str]:
                 raise InputError(f"{path}: a line is past {LONGEST_LINE:,} characters; split it")
             if not text:
                 return
-            yield text + rest
+            text += rest
+            yield _REMARK.sub(r"\1", text) if "\t#" in text else text

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assist_common.errors import InputError
-from assist_data.delimited import as_text, column_key, find_sheet, from_text, to_number
+from assist_data.delimited import as_text, column_key, first_lines, from_text, to_number
 
 
 def sheet(text):
-    return find_sheet(Path("x.csv"), text, lambda cells: cells[0] == "a" and "b" in cells, "a,b")
+    return next(line for line in first_lines(Path("x.csv"), text) if line.header == ("a", "b"))
 
 
 def numbers(text):
