@@ -63,7 +63,7 @@ def _alert(mission: Path | None) -> list[Finding]:
     if settings.notify and not (_on_humble() or find_spec("apprise")):
         runtime = prepare_runtime(core_only=True)
         python, environment = runtime.python, runtime.environment()
-    command = [python, "-m", "assist_server.alerts.destinations", mission]
+    command: list[str | Path] = [python, "-m", "assist_server.alerts.destinations", mission]
     return _findings_of(command, environment, "send a test alert")
 
 
@@ -86,7 +86,14 @@ def _listen(args: argparse.Namespace) -> list[Finding]:
     rover = read_mission(mission).rover(args.robot) if mission else parse(Rover, {"id": args.robot})
     if mission and not rover.external:
         raise InputError(f"--robot: {rover.id} is simulated; name one with external: true")
-    command = [python, "-m", "assist_robot.checkup.node", rover.id, mission or "", str(LISTEN_S)]
+    command: list[str | Path] = [
+        python,
+        "-m",
+        "assist_robot.checkup.node",
+        rover.id,
+        mission or "",
+        str(LISTEN_S),
+    ]
     return _findings_of(command, environment, f"listen to {rover.id}")
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from assist_common.errors import RefusedError
 from assist_common.mission.escalation import EscalationSettings
 from assist_common.mission.model import Mission
-from assist_common.records import Board, HelpRequest, Outcome, Safety, Stop, Stops
+from assist_common.records import Board, HelpRequest, Links, Outcome, Safety, Stop, Stops
 from assist_common.sensors import Battery
 from assist_common.states import Cause, Ending, TicketState
 from assist_server.alerts.events import INERT, Event, Kind, Memory, Wait
@@ -121,6 +121,14 @@ class Escalator:
             self._set(Event(event=Kind.LOW_BATTERY, rover=robot, text=text), True)
         else:
             self._end(name)
+
+    def hear_links(self, links: Links) -> None:
+        for link in links.links:
+            if link.duplicate:
+                text = "shares its credential with a second agent; revoke it, and add it again"
+                self._set(Event(event=Kind.DUPLICATE, rover=link.rover, text=text), True)
+            else:
+                self._end(_name(Kind.DUPLICATE, link.rover))
 
     def hear_stops(self, stops: Stops) -> None:
         self._stops = stops

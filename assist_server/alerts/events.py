@@ -17,6 +17,7 @@ class Kind(Word):
     ON_SITE = auto()
     SILENT = auto()
     LOW_BATTERY = auto()
+    DUPLICATE = auto()
     SELECTOR_DOWN = auto()
     PROCESS_DOWN = auto()
     DISK_FULL = auto()

@@ -37,7 +37,7 @@ class EscalationNode(Part):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self._saved = self._load()
-        console = host.setting("console", "", "The browser console's address, for alerts' links.")
+        console = host.setting("console_url", "", "The console's address, for alerts' links.")
         escalator = Escalator(self.mission, self._saved, self.bus.steady_s, console)
         self._escalator = escalator
         self._couriers: dict[str, Courier] = {}
@@ -47,6 +47,7 @@ class EscalationNode(Part):
         self.bus.subscribe(topics.BOARD, escalator.hear_board)
         self.bus.subscribe(topics.OUTCOMES, lambda o: escalator.hear_outcome(o, self.now_s()))
         self.bus.subscribe(topics.STOPS, escalator.hear_stops)
+        self.bus.subscribe(topics.LINKS, escalator.hear_links)
         self._witness = witness.Witness(audit_of(self))
         for topic in witness.TOPICS:
             self.bus.subscribe(topic, self._witness.hear)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assist_common.errors import AssistError, InputError
-from assist_common.mission.file import read_mission
+from assist_common.mission.enrolled import read_fleet
 from assist_common.mission.model import Mission
 from assist_selector import journal
 from assist_selector.progress import read_progress
@@ -47,7 +47,7 @@ class Found:
 def read_sites(folder: Path) -> Sites:
     if not (path := folder / "mission.yaml").exists():
         return Sites((), {}, {})
-    mission = read_mission(path)
+    mission = read_fleet(path)
     zones = {site.id: site.time_zone for site in mission.sites}
     return Sites([robot.id for robot in mission.rovers], homes_of(mission), zones)
 

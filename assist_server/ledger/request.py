@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from assist_common.records import SCORED_ENDINGS, Decision, HelpRequest, Outcome, Reply
-from assist_common.states import QUESTION_KINDS, Answer, Ending, HelpKind
+from assist_common.states import Answer, Ending, HelpKind
 from teleop_ui import words
 
 OPEN = "open"
@@ -102,10 +102,13 @@ def replied(row: Request, reply: Reply) -> Request:
 
 def ended(row: Request, number: int, outcome: Outcome) -> Request:
     """An offer has ended, and perhaps the request with it."""
-    row = _aged(row, outcome.stamp_s)
-    if row.reply:
-        row = row._replace(mode=outcome.mode or row.mode, simulated=outcome.simulated)
-    row = row._replace(human_s=row.human_s + _human_s(row, outcome), lease=0)
+    row = _aged(row, outcome.stamp_s)._replace(lease=0)
+    if row.reply:  # An offer that was declined or missed tied nobody up.
+        row = row._replace(
+            mode=outcome.mode or row.mode,
+            simulated=outcome.simulated,
+            human_s=row.human_s + outcome.duration_s - outcome.free_s,
+        )
     if not outcome.final:
         return row._replace(reply="")
     return row._replace(
@@ -115,14 +118,6 @@ def ended(row: Request, number: int, outcome: Outcome) -> Request:
         score=outcome.score if outcome.ending in SCORED_ENDINGS else None,
         duration_s=outcome.duration_s,
     )
-
-
-def _human_s(row: Request, outcome: Outcome) -> float:
-    """A question is read while it is offered. An operator is free while a path is followed."""
-    if not row.reply:
-        return 0.0
-    before_s = 0.0 if row.mode in QUESTION_KINDS else outcome.pickup_s
-    return max(outcome.duration_s - before_s - outcome.free_s, 0.0)
 
 
 def _aged(row: Request, now_s: float) -> Request:

@@ -119,7 +119,7 @@ def test_a_reload_says_all_that_changed_but_keeps_the_secret(serve, capsys):
         reload(service, new.replace("  - id: ben\n", "") + "removed: [a, ben]")
     assert capsys.readouterr().out.splitlines() == [
         "the mission was reloaded: REMOVED robot a; added robot c; rovers.b.max_speed_mps: "
-        "0.2 -> 0.3; REMOVED operator ben; escalation.webhook: a new address",
+        "0.2 -> 0.3; REMOVED operator ben; escalation.webhook: changed",
         "the mission was reloaded: nothing changed",
     ]
     for file in service.folder.iterdir():

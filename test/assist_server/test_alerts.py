@@ -7,7 +7,17 @@ import pytest
 
 from assist_common.errors import InputError, RefusedError
 from assist_common.mission.model import Mission
-from assist_common.records import Board, HelpRequest, Outcome, Safety, Stop, Stops, Ticket
+from assist_common.records import (
+    Board,
+    HelpRequest,
+    Link,
+    Links,
+    Outcome,
+    Safety,
+    Stop,
+    Stops,
+    Ticket,
+)
 from assist_common.sensors import Battery
 from assist_common.settings import parse, unparse
 from assist_common.states import Cause, Ending, TicketState
@@ -195,6 +205,14 @@ def test_a_battery_that_wavers_about_the_limit_is_told_once_until_it_is_charged(
     site.restart()
     assert (hear(0.17), hear(0.05, charging=True), hear(0.17)) == (True, False, False)
     assert hear(0.05) and site.sent == ["low_battery"] * 2
+
+
+def test_a_second_agent_with_a_robots_credential_is_told_once():
+    site = Site(mission())
+    for address, shown in (("10.0.0.9", True), ("10.0.0.9", True), ("", False)):
+        site.escalator.hear_links(Links(links=(Link(rover="cart", duplicate=address),)))
+        assert bool(site.escalator.alerts) == shown
+    assert site.sent == ["duplicate"]
 
 
 def test_an_acknowledgement_outlives_a_restart_but_not_its_alert():

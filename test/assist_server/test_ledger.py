@@ -75,9 +75,9 @@ def test_every_request_has_a_row_with_its_times_however_it_ended(tmp_path):
     bench.ask("waiting", "cart")
     rows = rows_of(tmp_path)
     assert [(w.id, w.site, w.ending, w.wait_s, w.human_s, w.downtime_s) for w in rows] == [
-        ("driven", "north", "recovered", 2, 30, 36),
+        ("driven", "north", "recovered", 2, 35, 36),
         ("asked", "south", "unscored", 4, 4, 4),
-        ("called", "north", "on_site", 1, 5, 106),
+        ("called", "north", "on_site", 1, 6, 106),
         ("ignored", "south", "expired", 900, 0, 900),
         ("waiting", "north", "open", 0, 0, 0),
     ]

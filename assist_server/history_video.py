@@ -1,0 +1,53 @@
+"""The video and the picture of a past request, from the bags."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from assist_common.frame import Frame
+from assist_common.packed import Packed
+from assist_data.bag import footage
+from assist_data.bag.video import to_jpeg
+from assist_server.ledger.query import NotFoundError
+from assist_server.ledger.request import Request
+from assist_server.runs.period import is_date
+
+MARGIN_S = 10.0
+MAX_KEPT = 16
+Decode = Callable[[str, bytes], Frame | Packed]  # Reads a stored camera message, given its type.
+
+
+class Videos:
+    def __init__(self, folder: Path, decode: Decode) -> None:
+        self._folder, self._decode = folder, decode
+        self._shots: dict[str, Sequence[footage.Shot]] = {}
+
+    def times_s(self, row: Request) -> list[float]:
+        """Of each frame, from the time of asking."""
+        if not (span := self._span(row)):
+            return []
+        shots = footage.shots_of(self._folder, row.robot, span[0] - MARGIN_S, span[1] + MARGIN_S)
+        self._shots = dict([*self._shots.items()][1 - MAX_KEPT :]) | {row.id: shots}
+        return [shot.time_s - span[0] for shot in shots]
+
+    def frame(self, row: Request, index: int) -> bytes:
+        if row.id not in self._shots:
+            self.times_s(row)
+        for shot in self._shots.get(row.id, ())[index : index + 1]:
+            frame = self._decode(shot.type_name, shot.read())
+            if frame.fault:
+                raise NotFoundError(frame.fault)
+            return frame.data if isinstance(frame, Packed) else to_jpeg(frame)
+        raise NotFoundError("There is no such frame.")
+
+    def picture(self, row: Request) -> bytes | None:
+        """A question's. The journal keeps it only while the request is open."""
+        if not (span := self._span(row)):
+            return None
+        data = footage.picture_of(self._folder, row.id, span[0] - MARGIN_S, span[1])
+        return None if Packed(0.0, data).fault else data
+
+    def _span(self, row: Request) -> tuple[float, float] | None:
+        """The Unix times of the request. Bags are in that time, whatever the mission's."""
+        if is_date(row.asked_s):
+            return row.asked_s, row.ended_s or row.asked_s
+        return footage.open_span(self._folder, row.id)
