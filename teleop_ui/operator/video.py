@@ -4,11 +4,10 @@ import math
 
 from assist_common.frame import Frame
 from assist_common.packed import Packed
+from assist_common.video.lateness import Lateness
 from teleop_ui.operator.delay import DelayLine
 
 MAX_IN_FLIGHT_BYTES = 32 * 2**20  # A long delay lowers the frame rate instead of filling memory.
-OTHER_CLOCK_S = 300.0  # A stamp this far from the mission's time is not on its clock.
-MAX_DRIFT = 0.001  # Seconds a second: twice what NTP corrects.
 
 
 class Video:
@@ -20,17 +19,23 @@ class Video:
     def __init__(self) -> None:
         self.frame: Frame | Packed | None = None
         self.fault = ""
-        self.stamped = True  # Otherwise the age counts from arrival, and may be more.
         self.taken_s = -math.inf  # When `frame` was, on the mission clock.
         self.lag_s = 0.0  # By which what the operator sees is behind `frame`, as in a browser.
         self._line: DelayLine[tuple[Frame | Packed, float]] = DelayLine(capacity=1000)
-        self._last: Frame | Packed | None = None
-        self._arrived_s = self._sent_s = -math.inf
-        self._ahead_s = 0.0  # The least by which the camera's clock must be ahead.
-        self._late_s = 0.0
+        self._lateness = Lateness()
+        self._sent_s = -math.inf
         self._gap_s = 0.0
         self._mission_s = self._moved_s = -math.inf
         self._still_s = 0.0
+
+    @property
+    def stamped(self) -> bool:
+        """Otherwise the age counts from arrival, and may be more."""
+        return self._lateness.stamped
+
+    @property
+    def delay_s(self) -> float:
+        return self._line.delay_s
 
     @property
     def age_s(self) -> float:
@@ -44,18 +49,13 @@ class Video:
 
     def put(self, frame: Frame | Packed, delay_s: float, mission_s: float) -> None:
         self._rewind(mission_s)
-        last = self._last
-        repeated = last is not None and 0 < frame.stamp_s == last.stamp_s
-        if last and repeated and frame.data == last.data:
+        if (late_s := self._lateness.of(frame, mission_s)) is None:
             return
-        if not repeated:  # A new picture under an old stamp is as late as the first one was.
-            self._late_s = self._lateness_s(frame, mission_s)
-        self._last, self._arrived_s = frame, mission_s
         self._line.delay_s = delay_s
         self._gap_s = delay_s * len(frame.data) / MAX_IN_FLIGHT_BYTES
         if mission_s - self._sent_s >= self._gap_s:
             self._sent_s = mission_s
-            self._line.put((frame, mission_s - self._late_s), mission_s)
+            self._line.put((frame, mission_s - late_s), mission_s)
 
     def advance(self, mission_s: float, steady_s: float) -> None:
         self._rewind(mission_s)
@@ -67,19 +67,8 @@ class Video:
                 self.frame, self.taken_s, self._moved_s = frame, taken_s, steady_s
         self._still_s = steady_s - self._moved_s
 
-    def _lateness_s(self, frame: Frame | Packed, mission_s: float) -> float:
-        late_s = mission_s - frame.stamp_s
-        self.stamped = frame.stamp_s > 0 and abs(late_s) < OTHER_CLOCK_S
-        if not self.stamped or (self._last and frame.stamp_s < self._last.stamp_s):
-            self._ahead_s = 0.0
-        if not self.stamped:
-            return 0.0
-        drift_s = MAX_DRIFT * (mission_s - self._arrived_s)
-        self._ahead_s = max(self._ahead_s - drift_s, -late_s, 0.0)
-        return late_s + self._ahead_s
-
     def _rewind(self, mission_s: float) -> None:
         """Once the clock has gone back, the age of what came before is unknown."""
-        if mission_s < max(self._mission_s, self._arrived_s):
-            self.frame = self._last = None
-            self._mission_s = self._arrived_s = self._sent_s = -math.inf
+        if mission_s < max(self._mission_s, self._lateness.arrived_s):
+            self.frame, self._lateness = None, Lateness()
+            self._mission_s = self._sent_s = -math.inf
