@@ -1,4 +1,4 @@
-"""A toy warehouse cart with no ROS, which cannot dock alone. See docs/fleet.md.
+"""A toy warehouse cart with no ROS, which cannot dock alone. See docs/agent.md.
 
 python plain_cart.py --server https://assist.example --code CODE --state ~/assist-cart
 """

@@ -70,7 +70,7 @@ def _has_ros() -> bool:
     if not found and (release := os.environ.get("ROS_DISTRO") or "jazzy") != "jazzy":
         raise InputError(
             f"this robot runs ROS 2 {release}, and this assist was not built for it; build it with "
-            "colcon, source the workspace, and run its assist (see docs/fleet.md)"
+            "colcon, source the workspace, and run its assist (see docs/agent.md)"
         )
     return found
 

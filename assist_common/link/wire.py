@@ -1,4 +1,4 @@
-"""The link's format. docs/fleet.md describes it.
+"""The link's format. docs/link.md describes it.
 
 A WebSocket message is a row of items. An item is the sender's steady time, a name and a record.
 The name is that of a topic in `crossings`, or one of the link's own below.

@@ -1,4 +1,4 @@
-"""The agent, which joins one robot to a service. docs/fleet.md describes it and `Robot`."""
+"""The agent, which joins one robot to a service. docs/agent.md describes it and `Robot`."""
 
 from assist_robot.agent.robot import Robot
 

@@ -1,4 +1,4 @@
-"""The agent for a robot that has no ROS. docs/fleet.md describes `Robot`."""
+"""The agent for a robot that has no ROS. docs/agent.md describes `Robot`."""
 
 import asyncio
 import math

@@ -63,6 +63,7 @@ class Uplink:
         self._dialled_s = self._lead_s = 0.0
         self._board: Board | None = None
         self._wanted: tuple[str, ...] = ()
+        self._refused = ""
         self._states: dict[Crossing, Any] = {}
         self._kept: dict[object, Kept] = {}
         self._senses = Senses(bus, graph, self._send)
@@ -76,6 +77,7 @@ class Uplink:
         for name in UP.keys() - _NOT_PUBLISHED:
             where = graph if UP[name].programs else bus
             where.subscribe(UP[name].topic.of(rover.id), partial(self._take, UP[name]))
+        graph.subscribe(topics.STOP, self._check_stop)
         bus.every(TICK_S, self._tick)
 
     @property
@@ -223,8 +225,16 @@ class Uplink:
             kept = self._kept[key] = Kept(crossing.topic.name, record)
             self._send(crossing, record, kept)
 
+    def _check_stop(self, stop: Stop) -> None:
+        """The router takes the others, and tells the service of them."""
+        if stop.rover not in ("", self._rover.id):
+            why = f"nothing was stopped, as this robot is {self._rover.id}, not {stop.rover!r:.70}"
+            self._refuse(stop, RefusalCode.UNKNOWN_ROBOT, why)
+
     def _refuse(self, record: object, code: str, why: str) -> None:
-        self._log(f"a {type(record).__name__} was refused: {why}")
+        if why != self._refused:  # A program repeats what has had no effect.
+            self._refused = why
+            self._log(f"a {type(record).__name__} was refused: {why}")
         if isinstance(record, HelpRequest):
             refusal = Refusal(request_id=record.id, rover=record.rover, code=code, reason=why)
             self._publish[topics.REFUSALS.name](replace(refusal, stamp_s=self._bus.now_s()))
