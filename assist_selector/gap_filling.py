@@ -1,13 +1,13 @@
 """Fill the gaps among a journal's good entries with what the bags recorded."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from assist_common.records import Decision, HelpRequest, Outcome, Reply, RunInfo
 from assist_common.states import Answer, Ending
 from assist_selector.admission import normalised
-from assist_selector.entries import Entry, Repair
+from assist_selector.entries import Entry, Repair, ids_of
 
 _LONGEST_WAIT_S = 86_400.0  # A request that seems older was stamped by another clock.
 
@@ -64,8 +64,8 @@ class GapFiller:
         self._bags = bags
         self._open: dict[str, _Open] = {}
         self._closed: set[str] = set()
-        decisions = bags.decisions.keys() - _ids(good.values(), Decision)
-        outcomes = bags.outcomes.keys() - _ids(good.values(), Outcome)
+        decisions = bags.decisions.keys() - ids_of(good.values(), Decision)
+        outcomes = bags.outcomes.keys() - ids_of(good.values(), Outcome)
         self._decisions = deque(bags.decisions[number] for number in sorted(decisions))
         self._outcomes = deque(bags.outcomes[number] for number in sorted(outcomes))
         if bags.info and not isinstance(good.get(1), RunInfo):
@@ -182,7 +182,3 @@ class GapFiller:
             self._closed.add(outcome.request_id)
             del self._open[outcome.request_id]
         return outcome
-
-
-def _ids(entries: Iterable[Entry], kind: type[Decision] | type[Outcome]) -> set[int]:
-    return {entry.id for entry in entries if isinstance(entry, kind)}

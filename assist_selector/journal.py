@@ -216,6 +216,14 @@ class Journal:
                 self._database.execute("DELETE FROM readings WHERE number = ?", (number,))
                 self._date(number, entry)
 
+    def expire(self, entries: Mapping[int, Entry]) -> None:
+        """Put these in the places of those with their numbers."""
+        query = "UPDATE entries SET kind = ?, closes = NULL WHERE number = ?"
+        with self._writing(), self._database:
+            for number, entry in entries.items():
+                self._database.execute(query, (type(entry).__name__, number))
+                self._replace(number, encode(entry))
+
     def edit(self, concerned: Callable[[bytes], bool], change: Callable[[Any], Any]) -> None:
         """Change the JSON of every entry that is concerned, and leave no trace of what it was."""
         with self._writing():

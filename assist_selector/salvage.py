@@ -11,7 +11,7 @@ from assist_common.records import Decision, HelpRequest, Outcome, Stop
 from assist_data.bag import rotation
 from assist_data.bag.reader import BagReader, splits_of
 from assist_selector import journal
-from assist_selector.entries import Entry, Repair
+from assist_selector.entries import Entry, Repair, ids_of
 from assist_selector.gap_filling import GapFiller, Recorded
 from assist_selector.journal import JournalDamagedError
 from assist_selector.progress import Progress, read_progress
@@ -160,7 +160,7 @@ class _Ids:
 def _count(
     entries: Sequence[Entry], kind: type[Decision] | type[Outcome], progress: Progress
 ) -> _Ids:
-    ids = {entry.id for entry in entries if isinstance(entry, kind)}
+    ids = ids_of(entries, kind)
     before = next((entry for entry in entries[::-1] if isinstance(entry, Repair)), Repair())
     if kind is Decision:
         leases = (entry.decision_id for entry in entries if isinstance(entry, Outcome))

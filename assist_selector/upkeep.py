@@ -1,4 +1,4 @@
-"""What a running selector does for its journal: check it, mark it, and erase old physiology."""
+"""What a running selector does for its journal: check it, mark it, and erase what is old."""
 
 import threading
 import time
@@ -9,8 +9,9 @@ from dataclasses import replace
 from assist_common.errors import InputError
 from assist_selector import repair, snapshot
 from assist_selector.journal import JournalDamagedError, JournalWriteError, check
-from assist_selector.physiology import due_s, erase
+from assist_selector.physiology import DAY_S, due_s, erase
 from assist_selector.progress import Progress, read_progress, write_progress
+from assist_selector.retention import expire, expiry_s
 from assist_selector.selector import Selector
 
 CHECK_S = 3600.0
@@ -40,6 +41,7 @@ class Upkeep:
         self._progress = Progress()
         self._snapshot_entries = 0
         self._erasing: Iterator[None] | None = None
+        self._expired_s = 0.0
         self._found: JournalDamagedError | None = None
         self._checked_s = selector.steady_s - CHECK_S
         self.checker = threading.Thread()
@@ -66,7 +68,7 @@ class Upkeep:
             self._keep_snapshot()
 
     def step(self) -> None:
-        """Call often. It takes a few milliseconds while physiology is being erased."""
+        """Call often. It takes a few milliseconds while something is being erased."""
         if self._erasing is None or self._selector.frozen:
             return
         end_s = time.perf_counter() + STEP_S
@@ -75,7 +77,7 @@ class Upkeep:
                 if time.perf_counter() >= end_s:
                     return
         except JournalWriteError as error:
-            self._complain(f"old physiology is not yet erased: {error}")
+            self._complain(f"what is old is not yet erased: {error}")
         else:
             self._keep_snapshot()
             self._on_erased()
@@ -127,6 +129,8 @@ class Upkeep:
         last = journal.last_relearned()
         if journal.oldest_reading_s() < before_s or (last and not last.finished):
             self._erasing = erase(self._selector, before_s + EARLY_SHARE * (now_s - before_s))
+        elif (expired_s := expiry_s(self._selector.mission, now_s)) > self._expired_s + DAY_S:
+            self._erasing, self._expired_s = expire(journal, expired_s), expired_s
 
     def _keep_snapshot(self) -> None:
         selector = self._selector

@@ -23,12 +23,13 @@ from assist_data.bag.rotation import FOLDER as BAGS
 from assist_selector import journal, snapshot
 from assist_selector.salvage import fault_of
 from assist_server.accounts.logins import LOGINS_FILE
+from assist_server.ledger import store as ledger
 
 CONTENTS = "backup.json"
 # What is made again, or belongs to running processes. A login that was ended must not come back.
 _LEFT_OUT = (
     *(".*", "*-wal", "*-shm", "*-journal", "stops*.json.copy", "pids.json", "ros.env"),
-    *(snapshot.FILE_NAME, LOGINS_FILE, "requests.sqlite"),
+    *(snapshot.FILE_NAME, LOGINS_FILE, ledger.FILE_NAME),
 )
 _GROWING = ("audit.jsonl", "track.csv", "activity.csv")
 

@@ -37,6 +37,7 @@ from assist_server.accounts.users import editing_users, read_stored, read_users,
 from assist_server.audit.log import AUDIT_FILE, Audit
 from assist_server.care.anonymous import Anonymiser
 from assist_server.care.erase_bags import erase_from_bag
+from assist_server.ledger import store as ledger
 from physio_bridge import state as physio_state
 
 UNFINISHED = "erasing.json"
@@ -44,7 +45,7 @@ UNFINISHED = "erasing.json"
 _DERIVED = (
     *(
         snapshot.FILE_NAME,
-        "requests.sqlite*",
+        f"{ledger.FILE_NAME}*",
         "mission.given",
         "pids.json",
         "logins.json",

@@ -14,8 +14,10 @@ from assist_selector.lessons import prior_lessons, readings_withheld, withholdin
 from assist_selector.physiology import DAY_S, erase
 from assist_selector.policies.base import Situation
 from assist_selector.prior import lessons_from
+from assist_selector.salvage import salvage
 from assist_selector.startup import open_selector
 from assist_selector.upkeep import Upkeep
+from assist_server.ledger.ledger import Ledger
 from assist_server.runs.log import read_run
 from assist_study.replay.report import reproduction_lines
 from assist_study.replay.reproduce import reproduce
@@ -150,3 +152,42 @@ def test_start_from_carries_nothing_of_those_who_left_nor_any_value_past_its_per
     list(erase(selector, time.time() - 19 * DAY_S))
     assert holding(tmp_path / "new", RECENT) == set()
     assert len(prior_lessons(selector.state.info)) == 4
+
+
+@pytest.mark.parametrize("policy", ["adaptive", "linucb"])
+def test_old_requests_expire_and_all_that_was_learned_stays(tmp_path, policy):
+    def learned():
+        state = bench.selector.state
+        counts = state.decisions, state.outcomes, state.lessons, state.recoveries
+        return counts, list(state.policy.appraise(PROBE).estimates), lessons_from(tmp_path)
+
+    def rows():
+        assert ledger.update({})
+        with ledger.opened() as store:
+            return [row.id for row in store.where("1")]
+
+    bench = Bench(tmp_path, policy=policy, rovers=["r1", "r2"], record={"keep_journal_days": 60})
+    work(bench, 90, OLD, 8)
+    bench.ask("passed", reason="a telling reason")
+    bench.reply("decline")
+    bench.reply("accept")
+    bench.score(0.5)
+    work(bench, 50, OLD, 3)
+    assert keep_up(bench)  # Physiology goes first.
+    before, ledger = learned(), Ledger(tmp_path)
+    assert len(rows()) == 12
+
+    assert keep_up(bench)
+    assert rows() == ["50/0", "50/1", "50/2"]
+    ledger.close()
+    (tmp_path / snapshot.FILE_NAME).unlink()
+    bench.restart(service=True)
+    assert learned() == before
+    assert b"a telling reason" not in b"".join(map(Path.read_bytes, tmp_path.iterdir()))
+    assert not salvage(tmp_path / FILE_NAME, "is suspect").incomplete
+
+    work(bench, 1, RECENT, 4)
+    log = read_run(tmp_path)
+    assert len(log.requests) == 7 and "have expired" in log.notes[0]
+    again = reproduce(log)
+    assert (again.not_recomputed, again.reproduced, again.different) == (3, 4, {})

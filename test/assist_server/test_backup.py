@@ -10,6 +10,7 @@ import pytest
 from assist_bringup.cli import main
 from assist_bringup.service.folder import Marker, write_marker
 from assist_common.mission.file import write_mission
+from assist_common.records import Link, Links
 from assist_selector import journal
 from assist_selector.progress import Progress, write_progress
 from assist_selector.salvage import fault_of
@@ -69,6 +70,7 @@ def test_each_backup_of_a_busy_service_is_one_moment_of_it(tmp_path):
         bench = service(folder, mission)
         stop(bench.selector, "r2")
         while not done.is_set():
+            bench.selector.hear_links(Links(links=(Link(rover="r1", connected=True),)))
             bench.recover(f"q{len(bench.outcomes)}")
             write_progress(folder, Progress(entries=bench.selector.journal.mark().number))
             ready.set()
