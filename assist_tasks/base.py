@@ -9,7 +9,7 @@ import numpy as np
 
 from assist_common.mission.team import Rover
 from assist_common.pose import Pose
-from assist_common.records import Command, Mobility, Subtask, Ticket, ToolState
+from assist_common.records import Command, DrawnPath, Mobility, Subtask, Ticket, ToolState
 from assist_common.seeds import generator
 from assist_tasks.ground import Ground, Point
 from assist_tasks.shapes import Shape
@@ -82,6 +82,13 @@ class Work(Protocol):
     def step(self, view: Screen, form: Form, now_s: float) -> Command: ...
 
 
+class Drawing(Protocol):
+    """A simulated operator's eye and hand for the paths of one lease."""
+
+    def draw(self, pose: Pose, form: Form) -> DrawnPath | None:
+        """The next path's waypoints and heading. None if they give up."""
+
+
 class Task(Protocol):
     """A task type. Subclass it: the defaults do nothing, detect nothing and score nothing."""
 
@@ -134,6 +141,12 @@ class Task(Protocol):
         self, ticket: Ticket, delay_s: float, ground: Ground, rover: Rover, rng: np.random.Generator
     ) -> Work | None:
         """None if a simulated operator cannot do it."""
+        return None
+
+    def drawing(
+        self, ticket: Ticket, ground: Ground, rover: Rover, rng: np.random.Generator
+    ) -> Drawing | None:
+        """None if a simulated operator cannot do it by a path."""
         return None
 
 

@@ -1,9 +1,10 @@
 """What a task may know of the ground. Positions are metres in the map frame."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from assist_common.paths import Patch
 from assist_common.pose import Pose
 
 Point = tuple[float, float]
@@ -41,6 +42,8 @@ class Ground(Protocol):
     def places(self) -> Mapping[str, Point]: ...
     @property
     def rovers(self) -> Mapping[str, Pose]: ...  # Where each of a fleet last said it was.
+    @property
+    def keep_out(self) -> Sequence[Patch]: ...  # What operators have marked for this rover.
     @property
     def limit_m(self) -> float: ...
     def slope_at(self, x: float, y: float) -> float: ...

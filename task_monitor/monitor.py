@@ -18,14 +18,16 @@ from assist_common.records import (
 )
 from assist_common.states import (
     LEASE_STATES,
+    Answer,
     Ending,
     Mode,
     SubtaskStatus,
     TicketState,
     VerdictStatus,
+    Way,
 )
 from assist_common.subtasks import concerns, current_subtask
-from assist_tasks.base import Detector, Result, Step
+from assist_tasks.base import Detector, Result, Step, Task
 from assist_tasks.registry import task_for
 from task_monitor.senses import Senses
 from task_monitor.timeout import Timeout
@@ -51,6 +53,7 @@ class Help(Protocol):
         subtask_id: str,
         failure: str,
         request_id: str,
+        modes: Sequence[str],
     ) -> None: ...
 
     def finish(self) -> None: ...
@@ -158,6 +161,7 @@ class Monitor:
             subtask_id=subtask.id,
             failure=failure,
             request_id=request_id(subtask),
+            modes=_ways(task_for(subtask.task_type)),
         )
 
     def _oversee(self, help: Help, subtask: Subtask, request: HelpRequest) -> None:
@@ -190,7 +194,8 @@ class Monitor:
         elif self._arrived():
             self._give(subtask, VerdictStatus.DONE, score=1.0)
         else:
-            self._give(subtask, VerdictStatus.UNRECOVERED, outcome.ending, outcome.score)
+            why = Answer.RETRY if outcome.reply.answer == Answer.RETRY else outcome.ending
+            self._give(subtask, VerdictStatus.UNRECOVERED, why, outcome.score)
 
     def _give(self, subtask: Subtask, status: str, reason: str = "", score: float = 0.0) -> None:
         self._status = status
@@ -230,6 +235,13 @@ class Monitor:
     def _arrived(self) -> bool:
         """Whether the subtask is complete by where the rover is, whoever took it there."""
         return self._result(None).complete
+
+
+def _ways(task: Task) -> tuple[Way, ...]:
+    if task.uses_arm:
+        return (Way.ARM,)
+    draws = type(task).drawing is not Task.drawing
+    return (Way.DRIVE, Way.PATH) if draws else (Way.DRIVE,)
 
 
 def _detectors_for(subtask: Subtask) -> list[Detector]:

@@ -8,7 +8,7 @@ from assist_common.mission.model import Mission
 from assist_common.mission.team import Rover
 from assist_common.pose import Pose
 from assist_common.records import Command, ControlState, Plan, Subtask, ToolState, Verdict
-from assist_common.states import Mode, SubtaskStatus, VerdictStatus
+from assist_common.states import Answer, Mode, SubtaskStatus, VerdictStatus
 from assist_common.subtasks import concerns, current_subtask
 from assist_sim.rover.itinerary import lap_subtasks
 from assist_tasks.base import Skill
@@ -73,6 +73,8 @@ class Executive:
             self.command = None
         elif verdict.status in (VerdictStatus.DONE, VerdictStatus.RECOVERED):
             self._move_on(verdict.status)
+        elif verdict.reason == Answer.RETRY:  # However many attempts it has had.
+            self._attempt(subtask.attempt + 1)
         elif verdict.status == VerdictStatus.UNRECOVERED:
             self._retry(subtask)
 

@@ -2,16 +2,19 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from assist_common import topics
 from assist_common.bus.part import Host, Part
+from assist_common.paths import Patch, patches_of
 from assist_common.pose import Pose, Vector
-from assist_common.records import AUTONOMY, Command, Plan, Verdict
+from assist_common.records import AUTONOMY, Command, Outcome, Plan, Verdict
 from assist_common.repeater import TICK_S, Repeater
 from assist_common.standard import OK, WARN, Route
 from assist_sim.rover.bookmark import read_bookmark, write_bookmark
@@ -21,6 +24,7 @@ from assist_sim.site.stands import stands
 from assist_tasks.ground import Point
 
 BLIND_S = 2.0  # Of mission time without odometry, after which autonomy stops.
+MAX_KEPT_OUT = 100
 
 
 class ExecutiveNode(Part):
@@ -32,7 +36,9 @@ class ExecutiveNode(Part):
         resume = read_bookmark(self._bookmark) if self._bookmark else None
         site, rovers = fleet_site(self), self.mission.simulated_rovers
         bay = site.start_poses(len(rovers))[rovers.index(rover)]
-        self._site = site = replace(site, places=stands(site, rovers.index(rover)))
+        self._keep_out: deque[Patch] = deque(maxlen=MAX_KEPT_OUT)
+        places = stands(site, rovers.index(rover))
+        self._site = site = replace(site, places=places, keep_out=self._keep_out)
         self._executive = Executive(self.mission, site, rover, (bay.x, bay.y), resume)
         self._published: Plan | None = None
         self._route: Sequence[Point] = ()
@@ -46,11 +52,16 @@ class ExecutiveNode(Part):
         self.bus.subscribe(topics.TOOL_STATE.of(rover.id), self._executive.on_tool)
         self.bus.subscribe(topics.VERDICT.of(rover.id), self._on_verdict)
         self.bus.subscribe(topics.ODOM.of(rover.id), self._on_odometry)
+        self.bus.subscribe(topics.OUTCOMES, partial(self._on_outcome, rover.id))
         self.bus.every(TICK_S, self._publish)
         self._publish()
 
     def close(self) -> None:
         self._repeater.hold(None, self.bus.steady_s())
+
+    def _on_outcome(self, rover: str, outcome: Outcome) -> None:
+        patches = patches_of(outcome.reply.keep_out) if outcome.rover == rover else []
+        self._keep_out.extend([patch for patch in patches if patch not in self._keep_out])
 
     def _on_verdict(self, verdict: Verdict) -> None:
         self._executive.on_verdict(verdict)

@@ -1,7 +1,7 @@
 """A site, and what can be asked of it. Positions are metres in the map frame: +x east, +y north."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from assist_common import pose
 from assist_common.errors import InputError
+from assist_common.paths import Patch
 from assist_tasks.ground import Obstacle, Sand
 
 Grid = NDArray[np.float64]
@@ -44,6 +45,7 @@ class Site:
     habitat: Obstacle
     places: Mapping[str, Place]
     rovers: Mapping[str, pose.Pose] = field(default_factory=dict)  # Only in a fleet's nodes.
+    keep_out: Sequence[Patch] = ()  # Only in an executive.
 
     @property
     def obstacles(self) -> tuple[Obstacle, ...]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from assist_common.mission.team import Rover
+from assist_common.paths import Patch
 from assist_common.pose import Pose
 from assist_common.records import Command, Subtask, ToolState
 from assist_tasks.base import perception, share
@@ -24,7 +25,8 @@ class Autopilot:
     def __init__(self, subtask: Subtask, ground: Ground, rover: Rover) -> None:
         rng = perception(subtask)
         self._goal = (subtask.goal[0], subtask.goal[1])
-        self._rover = rover
+        self._ground, self._rover = ground, rover
+        self._patches: list[Patch] = []
         self._speed_mps = route.cruising_speed_mps(rover)
         self._back_off_s = BACK_OFF_M / self._speed_mps if subtask.attempt > 1 else 0.0
         self._known = [
@@ -45,10 +47,13 @@ class Autopilot:
         if self._traffic.must_wait(here):
             return Command()
         seen = [r for r in self._visible if math.dist(here, (r.x, r.y)) < HAZARD_RANGE_M]
-        if self._traffic.look(here) or seen or self._follower is None:
+        marked = self._patches != (patches := [*self._ground.keep_out])
+        if self._traffic.look(here) or seen or marked or self._follower is None:
+            self._patches = patches
             self._visible = [r for r in self._visible if r not in seen]
             self._known += [route.rock(r.x, r.y, r.radius_m) for r in seen]
             hazards = self._known + self._traffic.hazards
+            hazards += [route.rock(p.centre.real, p.centre.imag, p.radius_m) for p in patches]
             self.route = route.plan_route(here, self._goal, hazards)
             self._follower = route.Follower(self.route)
         pace, turn_rps = self._follower.steer(*here, pose.yaw_rad)

@@ -8,7 +8,7 @@ import numpy as np
 
 from assist_common.mission.team import Rover
 from assist_common.records import Subtask, Ticket, ToolState
-from assist_tasks.base import Detector, Result, Skill, Task, Work
+from assist_tasks.base import Detector, Drawing, Result, Skill, Task, Work
 from assist_tasks.chassis import CHASSIS
 from assist_tasks.ground import Ground, Point
 from assist_tasks.navigation.autonomy import Autopilot
@@ -19,6 +19,7 @@ from assist_tasks.navigation.difficulty import (
     draw_route,
     route_difficulty,
 )
+from assist_tasks.navigation.drawing import RouteDrawing
 from assist_tasks.navigation.route import cruising_speed_mps
 from assist_tasks.navigation.simulated import Driving
 
@@ -75,3 +76,8 @@ class Navigation(Task):
     ) -> Work | None:
         has_goal = len(ticket.request.goal) == 2
         return Driving(ticket, delay_s, ground, rover, rng) if has_goal else None
+
+    def drawing(
+        self, ticket: Ticket, ground: Ground, rover: Rover, rng: np.random.Generator
+    ) -> Drawing | None:
+        return RouteDrawing(ticket, ground, rover, rng) if len(ticket.request.goal) == 2 else None

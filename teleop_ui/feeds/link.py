@@ -15,6 +15,7 @@ from assist_common.records import (
     Presence,
     Release,
     Reply,
+    RobotShape,
     Roster,
     RoverInfo,
     RunInfo,
@@ -43,7 +44,7 @@ class _Latest:
     def tell(self, seat: Seat, rover: str = "") -> None:
         kept = sorted(self._heard.values(), key=lambda heard: not isinstance(heard[0], Roster))
         for news, heard_s in kept:  # The roster first, as it states the link's delay.
-            lasting = isinstance(news, Roster | Plan | ToolState)
+            lasting = isinstance(news, Roster | RobotShape | Plan | ToolState)
             if lasting or self._bus.steady_s() - heard_s < FRESH_S:
                 seat.hear(news, rover)
 
@@ -62,6 +63,7 @@ class _Rover:
         connections.subscribe(topics.CONTROL.of(info.id), self._tell)
         connections.subscribe(topics.MOBILITY.of(info.id), self._tell)
         connections.subscribe(topics.PLAN.of(info.id), self._tell)
+        connections.subscribe(topics.SHAPE.of(info.id), self._tell)
         connections.subscribe(topics.SAFETY.of(info.id), self._tell)
 
     def serve(self, seats: list[Seat]) -> None:
@@ -106,6 +108,7 @@ class OperatorLink:
             topics.OUTCOMES,
             topics.RESPONSES,
             topics.STOPS,
+            topics.PATHS,
         )
         for topic in shared:
             bus.subscribe(topic, self._tell)

@@ -10,7 +10,7 @@ from teleop_ui.operator.situation import Situation
 
 NOTICE_S = 3.0
 TOO_SOON = "The screen had just changed, so that press was ignored."
-Subject = Literal["request", "numbers", "stops", "seat"]
+Subject = Literal["request", "numbers", "stops", "seat", "paths"]
 
 
 class Aims:
@@ -43,6 +43,7 @@ class Aims:
             "numbers": (self.scene, offer, step) if numbered or seat.options else "pumps",
             "stops": (self.scene, situation.pressed_stops, situation.site_call, situation.disabled),
             "seat": seat_taken,
+            "paths": [(each.lease_id, each.number) for each in seat.paths.tickets],
         }
         changed = {name for name, value in subjects.items() if value != self.shown[name].current}
         for name in changed:

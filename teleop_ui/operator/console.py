@@ -7,19 +7,18 @@ from functools import partial
 from random import Random
 from typing import Literal
 
-from assist_common.records import Claim, Outcome, Reply, Samples
-from assist_common.states import Answer, Ending, TicketState
-from teleop_ui import words
+from assist_common.records import Claim, Command, Reply, Samples
+from assist_common.states import Answer, TicketState
 from teleop_ui.operator.aims import Aims, Subject
-from teleop_ui.operator.claim import SeatClaim
+from teleop_ui.operator.attendance import Attendance
 from teleop_ui.operator.controls import HELD_ACTIONS, Controls
 from teleop_ui.operator.distractors import PUMP_FLOWS, Distractors
-from teleop_ui.operator.modes.base import Hand, HelpMode
+from teleop_ui.operator.modes.base import EDITS, Hand, HelpMode
+from teleop_ui.operator.modes.path.tiles import MAX_TILES, shown_tickets
 from teleop_ui.operator.modes.registry import mode_for
 from teleop_ui.operator.notes import Notes
 from teleop_ui.operator.sampling import SideTaskSampler
-from teleop_ui.operator.seat import News, Seat
-from teleop_ui.operator.situation import Situation
+from teleop_ui.operator.seat import Seat
 
 MAX_CHOICES, MAX_CAMERAS, MAX_OPTIONS = 9, 8, 21
 LAST_S = 5.0  # With so little time left, an open note keeps its request from running out.
@@ -28,7 +27,7 @@ _NOTES = {"pass_on": Answer.PASSED, "on_site": Answer.ON_SITE}
 _BESIDE_A_NOTE = ("stop", "confirm", "cancel", "accept", "decline", "take_over")
 
 
-class OperatorConsole(Situation):
+class OperatorConsole(Attendance):
     """Call `tick` about twenty times a second.
 
     Input counts only if its subject was on show for a moment before it began. `seen_s` is when
@@ -45,20 +44,17 @@ class OperatorConsole(Situation):
         steady_s: Callable[[], float],
         rng: Random,
     ) -> None:
-        super().__init__(seat, mission_s, steady_s)
-        self.claim = SeatClaim(seat.operator, send_claim, mission_s, steady_s)
+        super().__init__(seat, send_claim, mission_s, steady_s)
         self.controls = Controls()
         self.notes = Notes(self)
         self.distractors = Distractors(rng)
-        self.asking: Literal["", "finish", "lift"] = ""  # What waits to be confirmed.
-        self.away_because = ""  # Empty if the operator chose it.
+        self.asking: Literal["", "finish", "retry", "lift"] = ""  # What waits to be confirmed.
         self.attended = True
         self._sampler = SideTaskSampler(self, self.distractors, send_samples)
         self.aims = Aims(self)
-        self._mode = mode_for(None, self.task)(self)
+        self._mode = mode_for(None, self.task, "")(self)
         self._mode_of: object = None
         self._reserved: int | None = None  # An offer that was taken only so that a note can end.
-        self._answered: int | None = None
         self._closed = False
         self._actions: dict[str, tuple[Subject | None, Callable[[], None]]] = {
             "stop": (None, self._stop),
@@ -68,9 +64,13 @@ class OperatorConsole(Situation):
             "confirm": ("request", self._confirm),
             "accept": ("request", self._accept),
             "decline": ("request", self._decline),
-            "finish": ("request", self._ask_to_finish),
+            "send": ("request", self._send),
+            "finish": ("request", partial(self._ask_to_end, "finish")),
+            "retry": ("request", partial(self._ask_to_end, "retry")),
+            "switch": ("request", self._switch),
+            "cancel_path": ("paths", partial(self._cancel_path, -1)),
             "finish_now": ("request", self._finish),
-            "trigger": ("request", lambda: self.controls.pull_trigger(self.steady_s())),
+            "trigger": ("request", self._trigger),
             "cancel": (None, self._cancel),
             "away": (None, self._toggle_away),
             "take_over": ("seat", self._take_over),
@@ -80,18 +80,18 @@ class OperatorConsole(Situation):
             "zoom_in": (None, lambda: self.senses.viewport.zoom(-1)),
             "zoom_out": (None, lambda: self.senses.viewport.zoom(1)),
             "creep_latch": (None, partial(self.controls.latch, "creep")),
+            **{edit: ("request", partial(self._edit, edit)) for edit in EDITS},
         }
         numbered: tuple[tuple[str, int, Subject | None, Callable[[int], None]], ...] = (
             ("pump", len(PUMP_FLOWS), None, self._pump),
             ("number", MAX_CHOICES, "numbers", self._number),
             ("camera", MAX_CAMERAS, None, self._enlarge),
+            ("cancel_path", MAX_TILES, "paths", self._cancel_path),
             ("option", MAX_OPTIONS, "request", seat.choose),
         )
         for name, count, subject, act in numbered:
             self._actions |= {f"{name}_{n + 1}": (subject, partial(act, n)) for n in range(count)}
         self.actions = HELD_ACTIONS | _NOTES.keys() | self._actions.keys()
-        seat.held = False
-        seat.listeners.append(self._on_news)
 
     @property
     def offered(self) -> bool:
@@ -108,10 +108,11 @@ class OperatorConsole(Situation):
 
     @property
     def mode(self) -> HelpMode:
-        """It begins anew with each offer."""
-        seat = self.seat
-        kind = mode_for(seat.question, self.task)
-        if self._mode_of != (of := (kind, seat.question, seat.ticket and seat.ticket.lease_id)):
+        """It begins anew with each offer, and with each path that comes back."""
+        seat, ticket = self.seat, self.seat.ticket
+        kind = mode_for(seat.question, self.task, ticket.mode if ticket else "")
+        of = kind, seat.question, ticket and (ticket.lease_id, ticket.number)
+        if self._mode_of != of:
             self._mode, self._mode_of = kind(self), of
         return self._mode
 
@@ -153,11 +154,12 @@ class OperatorConsole(Situation):
         self.controls.drag(right, up)
         self._follow()
 
-    def pick(self, x_m: float, y_m: float, seen_s: float = math.inf) -> None:
-        """A click on the map."""
+    def pick(self, x: float, y: float, pane: str = "map", seen_s: float = math.inf) -> None:
+        """A click on the pane of that name, in the units of its window."""
         self._look()
         if self.seat.can_respond and self.aims.admits("request", seen_s):
-            self.mode.pick(x_m, y_m)
+            self.asking = ""
+            self.mode.pick(x, y, pane)
             self._follow()
 
     def on_pad(self, axes: Sequence[float], buttons: Sequence[int]) -> None:
@@ -183,14 +185,9 @@ class OperatorConsole(Situation):
         self.aims.scene += 1
         self._look()
 
-    def on_claim(self, claim: Claim) -> None:
-        self.claim.hear(claim)
-        if self.seat.held and not self.claim.held:
-            self._go_away("Another console had your seat.")
-        self._follow_claim()
-
     def tick(self) -> None:
         for video in self.senses.videos:
+            video.expected_s = self.seat.delay_s + self.seat.link.round_trip_s / 2
             video.advance(self.mission_s(), self.steady_s())
         self.claim.tick()
         self._follow_claim()
@@ -205,16 +202,10 @@ class OperatorConsole(Situation):
         self.seat.close()
         self._closed = True
 
-    def _on_news(self, news: News, rover: str) -> None:
-        if not (isinstance(news, Outcome) and news.ending == Ending.TIMEOUT):
-            return
-        if self.seat.held and news.decision_id != self._answered:
-            self._go_away(f"You did not answer {news.rover} in time.")
-
     def _look(self) -> None:
         """Whatever is held ends with its subject."""
         mode = self.mode
-        work = mode.moves, self.seat.driving and not self.offered
+        work = type(mode), mode.aim, self.seat.driving and not self.offered
         changed = self.aims.look(work=work, numbered=mode.numbered, seat_taken=self.claim.taken)
         if self.disabled and mode.moves:
             self.controls.clear()
@@ -243,16 +234,16 @@ class OperatorConsole(Situation):
         self._look()
         if not self.mode.moves:
             self._steer_answer()
-        elif self.driving and self.attended and not self.disabled:
-            self._command()
         else:
-            self.seat.command()
+            in_hand = self.driving and self.attended and not self.disabled
+            self.seat.command(command := self._command() if in_hand else Command())
+            self.mode.note_sent(command)
 
-    def _command(self) -> None:
+    def _command(self) -> Command:
         """At full scale. The router slows the robot for the picture's age."""
         hand, age_s = self.hand, max(self.oldest_video.excess_s, 0.0)
         command = replace(self.mode.command(hand), picture_age_s=age_s, creep=hand.creeping)
-        self.seat.command(replace(command, input_age_s=hand.stick.age_s))
+        return replace(command, input_age_s=hand.stick.age_s)
 
     def _steer_answer(self) -> None:
         """Whoever has begun to answer has taken the request, so its offer does not run out."""
@@ -261,7 +252,7 @@ class OperatorConsole(Situation):
         if not (self.attended and self.aims.shown["request"].settled(self.steady_s())):
             self.controls.clear()
         self.mode.steer(self.hand)
-        if self.mode.answer:
+        if self.mode.begun:
             self._accept()
 
     def _confirm(self) -> None:
@@ -271,12 +262,34 @@ class OperatorConsole(Situation):
                 self.reveal()
         elif self.asking:
             self._finish()
-        elif answer := self.mode.answer:
-            self.seat.respond(answer)
+        elif self.mode.answer:
+            self._send()
         elif self.seat.ticket:
             self._accept()
         else:
             self.seat.carry_on()
+
+    def _send(self) -> None:
+        if answer := self.mode.answer:
+            self.seat.respond(answer)
+
+    def _trigger(self) -> None:
+        if self.mode.moves:
+            self.controls.pull_trigger(self.steady_s())
+        self._edit("trigger")
+
+    def _edit(self, action: str) -> None:
+        if self.seat.can_respond and not self.asking:
+            self.mode.edit(action)
+
+    def _switch(self) -> None:
+        if other := self.other_way:
+            self.seat.respond(Reply(answer=Answer.SWITCH, mode=other))
+
+    def _cancel_path(self, tile: int) -> None:
+        tickets = shown_tickets(self.seat)
+        if -len(tickets) <= tile < len(tickets):
+            self.seat.cancel_path(tickets[tile])
 
     def _cancel(self) -> None:
         if self.notes.open or self.asking:
@@ -298,14 +311,18 @@ class OperatorConsole(Situation):
         else:
             self.seat.decline()
 
-    def _ask_to_finish(self) -> None:
-        if self.driving:
+    def _ask_to_end(self, how: Literal["finish", "retry"]) -> None:
+        in_hand = self.seat.in_control and self.seat.question is None and not self.offered
+        if self.can_retry if how == "retry" else in_hand:
             self.controls.clear()
-            self.asking = "finish"
+            self.asking = how
 
     def _finish(self) -> None:
         if self.asking == "finish":
             self.seat.finish()
+        elif self.asking == "retry":
+            self.seat.respond(Reply(answer=Answer.RETRY))
+            self.asking = ""
 
     def _open_note(self, kind: Answer, seen_s: float) -> None:
         if request := self.aims.request_to_hand_on(seen_s):
@@ -356,26 +373,6 @@ class OperatorConsole(Situation):
         if self.asking == "lift" and self.site_call:
             self.safety.sender.release([self.site_call], self.mission_s())
             self.reveal()
-
-    def _take_over(self) -> None:
-        if self.claim.taken:
-            self.claim.take_over()
-            self.seat.available = True
-            self._follow_claim()
-
-    def _follow_claim(self) -> None:
-        seat = self.seat
-        seat.held = self.claim.held and not words.seat_refusal(seat.roster, seat.operator)
-
-    def _go_away(self, because: str) -> None:
-        self.seat.available, self.away_because = False, because
-
-    def _toggle_away(self) -> None:
-        """Going away declines an open offer. Whoever has control must hand it back first."""
-        if self.seat.held and not self.seat.in_control:
-            self.seat.available, self.away_because = not self.seat.available, ""
-            if not self.seat.available:
-                self.seat.decline()
 
     def _classify(self, *, high: bool) -> None:
         if self.distractors.inbox:

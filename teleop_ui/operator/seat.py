@@ -1,10 +1,12 @@
 """An operator's end of the protocol. Consoles and simulated operators both act through a seat."""
 
+import math
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
+from assist_common.paths import keep_out_of
 from assist_common.pose import Pose
 from assist_common.records import (
     Board,
@@ -17,10 +19,12 @@ from assist_common.records import (
     Member,
     Mobility,
     Outcome,
+    PathReport,
     Plan,
     Presence,
     Release,
     Reply,
+    RobotShape,
     Roster,
     RoverInfo,
     Safety,
@@ -30,19 +34,26 @@ from assist_common.records import (
     ToolState,
 )
 from assist_common.sensors import Backdrop, Battery, Fix, GeoFix, NoMap, Scan
-from assist_common.states import Answer, TicketState, option
+from assist_common.states import Answer, TicketState, Way, option
 from teleop_ui.operator.delay import DelayLine
+from teleop_ui.operator.echo import Echo
+from teleop_ui.operator.rover_view import RoverView
+from teleop_ui.operator.sent_paths import ASIDE, SentPaths
 from teleop_ui.robots import Robots
 from teleop_ui.sites import Fence
 
 HEARTBEAT_S = 0.5
 REST = Command()
 MAX_REMEMBERED = 100  # Of the operator's offers, whose scores may come much later.
-_WITHOUT_LEASE = (Answer.ANSWERED, Answer.PASSED, Answer.ON_SITE)  # Good for an offer too.
+_FOR_ONE_STATE = (
+    Answer.ACCEPT,
+    Answer.DECLINE,
+    Answer.FINISH,
+)  # The others outlast an offer.
 Outgoing = Presence | Reply | Command | Stop | Release | Event
 Telemetry = Pose | ToolState | ControlState | Mobility | Plan | Fix | GeoFix | Scan | Battery
 Undelayed = Roster | Briefing | HelpRequest | Earlier | Backdrop | NoMap
-News = Board | Outcome | Reply | Stops | Safety | Telemetry | Undelayed
+News = Board | Outcome | Reply | Stops | Safety | PathReport | RobotShape | Telemetry | Undelayed
 
 
 class Offer(NamedTuple):
@@ -55,34 +66,14 @@ class Turn(NamedTuple):
     state: str
 
 
-@dataclass
-class RoverView:
-    """The latest that has reached the operator from one rover."""
-
-    pose: Pose | None = None
-    tool: ToolState | None = None
-    control: ControlState | None = None
-    mobility: Mobility | None = None
-    plan: Plan | None = None
-
-
-_VIEW_FIELDS = {
-    Pose: "pose",
-    ToolState: "tool",
-    ControlState: "control",
-    Mobility: "mobility",
-    Plan: "plan",
-}
-
-
 class Seat:
-    """Holds what the operator knows and sends what they do, each after the link's delay.
+    """Holds what the operator knows and sends what they do.
 
     `send(record, rover)` puts a record on the wire. Each of `listeners` is called with
     `(news, rover)` once the news has reached the operator. Use a seat from one thread.
 
-    The delay runs on the mission clock, but for stops and news of them on the steady clock, so
-    that they get through while the mission clock stands still.
+    `link_delay_s` only holds records up, on the steady clock, as a real link would. All that allows
+    for a delay goes by the round trip that is measured.
     """
 
     def __init__(
@@ -100,6 +91,7 @@ class Seat:
         self.robots = Robots()
         self.member: Member | None = None  # The operator's entry in the roster.
         self.ticket: Ticket | None = None
+        self.paths = SentPaths()
         self.outcome: Outcome | None = None  # Of the latest offer that this seat saw.
         self.briefing: Briefing | None = None
         self.chosen: int | None = None  # Among the briefing's options.
@@ -112,8 +104,7 @@ class Seat:
         self._send = send
         self._down: DelayLine[tuple[News, str]] = DelayLine()
         self._up: DelayLine[tuple[Outgoing, str]] = DelayLine()
-        self._stops_down: DelayLine[tuple[News, str]] = DelayLine()
-        self._stops_up: DelayLine[Stop | Release] = DelayLine()
+        self._echo = Echo()
         self._unended: deque[Offer] = deque(maxlen=MAX_REMEMBERED)
         self._sequence = 0
         self._steady_s = 0.0
@@ -147,11 +138,32 @@ class Seat:
 
     @property
     def driving(self) -> bool:
-        return self.in_control and self.question is None
+        return self.in_control and self.question is None and not self._draws
+
+    @property
+    def round_trip_s(self) -> float:
+        """As measured: to the robot while it is the operator's, and else to the selector."""
+        sent = (each for each in self.paths.tickets if each.request.rover == self.rover)
+        measured = self.ticket or next(sent, self.member)
+        return measured.round_trip_s if measured and 0 < measured.round_trip_s < 1e3 else 0.0
 
     @property
     def delay_s(self) -> float:
+        return self.round_trip_s / 2
+
+    @property
+    def link_delay_s(self) -> float:
+        """For a camera's pictures, which do not pass through the seat."""
         return self._up.delay_s
+
+    @property
+    def keep_out(self) -> tuple[float, ...]:
+        """The patches that the operator has marked for their request."""
+        return keep_out_of(self.paths.patches.get(self.ticket.lease_id, []) if self.ticket else [])
+
+    @property
+    def _draws(self) -> bool:
+        return self.ticket is not None and self.ticket.mode == Way.PATH
 
     @property
     def in_control(self) -> bool:
@@ -175,16 +187,24 @@ class Seat:
         self._reply(TicketState.LEASED, Answer.FINISH)
 
     def respond(self, response: Reply) -> None:
-        """Answer the question, pass the request on, or call for someone on site."""
+        """Give an answer or a path, change the mode, or end the operator's part unfinished."""
         if self.ticket and self.can_respond:
             self.command()
+            if response.answer == Answer.PATH:
+                path = replace(response.path, token=self.view.path_token, echo_s=self._robot_s)
+                response = replace(response, path=path, number=self.ticket.number + 1)
             self.answer = replace(
                 response,
                 stamp_s=self._now_s(),
                 operator=self.operator,
                 lease_id=self.ticket.lease_id,
+                keep_out=self.keep_out,
             )
             self._uplink(self.answer)
+
+    def cancel_path(self, ticket: Ticket) -> None:
+        if self.held and ticket.state == TicketState.FOLLOWING:
+            self._uplink(self.paths.cancel(ticket, self._now_s()))
 
     def carry_on(self) -> None:
         """Answer a study's briefing."""
@@ -214,32 +234,31 @@ class Seat:
         self._send(replace(event, stamp_s=self._now_s(), operator=self.operator), "")
 
     def send_stop(self, record: Stop | Release) -> None:
-        self._stops_up.put(record, self._steady_s)
-        self._flush_uplink()
+        self._uplink(record)
 
     def close(self) -> None:
         """A stop that is still on its way must not end with this process."""
-        self._stops_up.delay_s = 0.0
-        self._flush_uplink()
+        for record, _ in self._up.take(math.inf):
+            if isinstance(record, Stop | Release):
+                self._send(record, "")
 
     def command(self, command: Command = REST) -> None:
         """Sign and send it, if the operator has control."""
         if self.ticket and self.driving:
             self._sequence += 1
-            command = replace(command, stamp_s=self._now_s(), sender=self.operator)
+            echo_s = self._robot_s
+            command = replace(command, stamp_s=self._now_s(), sender=self.operator, echo_s=echo_s)
             self._uplink(replace(command, lease_id=self.ticket.lease_id, sequence=self._sequence))
 
     def hear(self, news: News, rover: str = "") -> None:
-        """Take something off the wire. What is sent only once is not delayed, so it is not lost
-        with the clock. Nor is the roster, which states the delay. A question waits for its offer.
+        """Take something off the wire. The roster is not delayed, as it states the delay. Nor is
+        a map, a study's briefing, or what is shown only once its offer has come.
         """
         news = self.fence.narrow(news)
         if isinstance(news, Undelayed):
             self._arrive(news, rover)
-        elif isinstance(news, Stops | Safety):
-            self._stops_down.put((news, rover), self._steady_s)
         else:
-            self._down.put((news, rover), self._now_s())
+            self._down.put((news, rover), self._steady_s)
         self._advance()
 
     def tick(self, steady_s: float) -> None:
@@ -249,10 +268,16 @@ class Seat:
             self.answer = None
         elif self.member and steady_s - self._heartbeat_s >= HEARTBEAT_S:
             self._heartbeat_s = steady_s
-            self._send(self._presence(), "")
-            if self.answer is not None:
-                self._uplink(self.answer)
+            for record in (self._presence(), self.answer, *self.paths.cancels.values()):
+                if record is not None:
+                    self._uplink(record)
         self._advance()
+
+    @property
+    def _robot_s(self) -> float:
+        """The router's clock, as late as the operator sees it."""
+        seen_s = self.view.echo.read(self._steady_s)
+        return seen_s and seen_s - self.link.round_trip_s
 
     def _presence(self) -> Presence:
         return replace(
@@ -261,6 +286,7 @@ class Seat:
             operator=self.operator,
             available=self.available,
             sites=self.fence.sites,
+            echo_s=self._echo.read(self._steady_s),
         )
 
     def _reply(self, state: str, answer: str) -> None:
@@ -273,22 +299,24 @@ class Seat:
         self.answer = Reply(
             stamp_s=self._now_s(), operator=self.operator, lease_id=lease_id, answer=answer
         )
+        if answer == Answer.FINISH:
+            self.answer = replace(self.answer, keep_out=self.keep_out)
         self._uplink(self.answer)
 
     def _uplink(self, record: Outgoing) -> None:
-        self._up.put((record, self.rover), self._now_s())
+        self._up.put((record, self.rover), self._steady_s)
         self._flush_uplink()
 
     def _flush_uplink(self) -> None:
-        for record, rover in self._up.take(self._now_s()):
-            if self.held:
+        for record, rover in self._up.take(self._steady_s):
+            if isinstance(record, Stop | Release):
+                self._send(record, "")
+            elif self.held:
                 self._send(record, rover)
-        for stop in self._stops_up.take(self._steady_s):
-            self._send(stop, "")
 
     def _advance(self) -> None:
         self._flush_uplink()
-        for news, rover in self._down.take(self._now_s()) + self._stops_down.take(self._steady_s):
+        for news, rover in self._down.take(self._steady_s):
             self._arrive(news, rover)
 
     def _arrive(self, news: News, rover: str) -> None:
@@ -315,18 +343,28 @@ class Seat:
                 return  # Another's, or one replayed from history.
             self._unended.remove(offer)
             self.outcome = news
-        elif type(news) in _VIEW_FIELDS:
-            setattr(self._views.setdefault(rover, RoverView()), _VIEW_FIELDS[type(news)], news)
+        elif isinstance(news, PathReport):
+            if news.operator != self.operator:
+                return
+            self.paths.hear_report(news)
+        else:
+            self._views.setdefault(rover, RoverView()).hear(news, self._steady_s)
         for listener in self.listeners:
             listener(news, rover)
 
     def _read_board(self, board: Board) -> None:
         before = self.turn
         self.board = board
-        self.ticket = next((t for t in board.tickets if t.operator == self.operator), None)
+        self._echo.hear(board.clock_s, self._steady_s)
+        own = [ticket for ticket in board.tickets if ticket.operator == self.operator]
+        self.paths.hear_tickets(own)
+        in_hand = (ticket for ticket in own if ticket.state not in ASIDE)
+        self.ticket = min(in_hand, key=lambda t: t.state == TicketState.SCORING, default=None)
+        if self.answer and self.ticket and _shows(self.ticket, self.answer):
+            self.answer = None
         if before != (turn := self.turn):
             same_offer = before and turn and before.offer == turn.offer
-            if not (same_offer and self.answer and self.answer.answer in _WITHOUT_LEASE):
+            if not (same_offer and self.answer and self.answer.answer not in _FOR_ONE_STATE):
                 self.answer = None
             if turn and turn.offer not in self._unended:
                 self._unended.append(turn.offer)
@@ -339,7 +377,14 @@ class Seat:
     def _read_roster(self, roster: Roster) -> None:
         self.roster, self.robots = roster, Robots(roster.robots)
         self.member = next((each for each in roster.operators if each.id == self.operator), None)
-        for line in (self._up, self._down, self._stops_up, self._stops_down):
+        for line in (self._up, self._down):
             line.delay_s = self.member.link_delay_s if self.member else 0.0
         if self.rover not in roster.rovers and not self.ticket:
             self.rover = next(iter(roster.rovers), "")
+
+
+def _shows(ticket: Ticket, answer: Reply) -> bool:
+    """Whether an answer that may leave the ticket's state as it is has had its effect."""
+    if answer.answer == Answer.PATH:
+        return ticket.number >= answer.number
+    return answer.answer == Answer.SWITCH and ticket.mode == answer.mode

@@ -5,20 +5,32 @@ from collections.abc import Callable
 
 from assist_common.frame import Frame
 from assist_common.packed import Packed
-from assist_common.records import Board, Outcome, Reply, Safety, SiteMap, Stop, Stops, ToolState
+from assist_common.records import (
+    Board,
+    Outcome,
+    Reply,
+    RobotShape,
+    Safety,
+    SiteMap,
+    Stop,
+    Stops,
+    ToolState,
+)
 from assist_common.sensors import Point
-from assist_common.states import Cause
+from assist_common.states import Cause, Way
 from assist_common.stops.sender import SILENCE_S
 from assist_tasks.base import Task
+from assist_tasks.chassis import CHASSIS
 from assist_tasks.registry import task_for
 from teleop_ui.operator.seat import News, Seat
-from teleop_ui.operator.senses import Senses
+from teleop_ui.operator.senses import Senses, Whereabouts
 from teleop_ui.operator.video import Video
 from teleop_ui.safety import SafetyView
 from teleop_ui.trail import point_of
 
 RESULT_S = 8.0
 UNTOLD = Safety(has_camera=True, picture_slow_s=1.0, picture_stop_s=2.0)  # Until the router speaks.
+UNSHAPED = RobotShape(length_m=CHASSIS.length_m, width_m=CHASSIS.width_m)
 
 
 class Situation:
@@ -41,7 +53,7 @@ class Situation:
         seat.listeners.append(self._learn)
 
     def on_frame(self, frame: Frame | Packed, camera: int = 0) -> None:
-        self.senses.videos[camera].put(frame, self.seat.delay_s, self.mission_s())
+        self.senses.videos[camera].put(frame, self.seat.link_delay_s, self.mission_s())
 
     def silent(self, kind: type) -> bool:
         """Whether news that should keep coming has stopped, or never came."""
@@ -72,6 +84,31 @@ class Situation:
     @property
     def limits(self) -> Safety:
         return self.safety.reports.get(self.senses.info.id, UNTOLD)
+
+    @property
+    def shape(self) -> RobotShape:
+        shape = self.seat.view.shape
+        return shape if shape and 0 < shape.length_m * shape.width_m < 1e4 else UNSHAPED
+
+    @property
+    def drawn_from(self) -> Whereabouts | None:
+        """Where the operator sees the robot: in the picture, or without one on the map."""
+        seen = self.has_camera and not self.picture_fault(self.video)
+        return self.senses.pictured if seen else self.senses.latest
+
+    @property
+    def other_way(self) -> str:
+        """The mode that the operator may switch to, if any."""
+        ticket = self.seat.ticket
+        ways = ticket.modes if ticket and self.seat.can_respond else ()
+        return next((way for way in ways if ticket and way != ticket.mode), "")
+
+    @property
+    def can_retry(self) -> bool:
+        """Whether the robot can be told that its way is clear."""
+        ticket = self.seat.ticket
+        asked = ticket and not ticket.request.opened_by and ticket.mode in (Way.DRIVE, Way.PATH)
+        return bool(asked) and self.can_hand_on
 
     @property
     def video(self) -> Video:

@@ -18,6 +18,7 @@ ACTIONS = {
         Button("decline", "Decline", "N"),
         Button("release", "Release my stop", "R"),
         Button("lift", "End my on-site call", "U"),
+        Button("send", "Send the path", "Enter", "good"),
         Button("finish", "Finish and hand back", "F"),
         Button("lift_now", "Let it move", "Enter", "warn"),
         Button("finish_now", "Hand back", "Enter", "warn"),
@@ -29,6 +30,9 @@ ANSWERING: dict[str, str] = {
     Answer.ACCEPT: "Taking control",
     Answer.DECLINE: "Declining",
     Answer.ANSWERED: "Sending your answer",
+    Answer.PATH: "Sending your path",
+    Answer.SWITCH: "Changing the mode",
+    Answer.RETRY: "Telling it to try again",
     Answer.PASSED: "Passing it on",
     Answer.ON_SITE: "Calling for someone on site",
 }
@@ -57,6 +61,12 @@ def _asking(console: OperatorConsole) -> Status | None:
         detail = f"Only do so once everyone is clear of it. Your note: {call.reason or 'none'}"
         title = f"End the on-site call for {rover}?"
         return Status("warn", "?", title, detail, ("lift_now", "cancel"), shown=(call,))
+    if console.asking == "retry":
+        title = f"Tell {rover} that the way is clear?"
+        detail = "It tries again by itself, from where it is now."
+        if console.seat.keep_out:
+            detail += " It is told of the patches that you have marked."
+        return _timed(console, Status("warn", "?", title, detail, ("finish_now", "cancel")))
     if console.asking != "finish":
         return None
     detail = "It goes on by itself from where it is now."
@@ -98,11 +108,9 @@ def _trouble(console: OperatorConsole) -> Status | None:
     seat = console.seat
     if not console.ever_connected:
         return Status("plain", "…", "Connecting", "Waiting for news of the mission.")
-    if console.safety.selector_silent:
+    if console.silent(Board):
         detail = "No word from the selector. Until it is back, only the stop works."
         return Status("bad", "✕", "CONNECTION LOST", detail)
-    if console.silent(Board):  # It waits in the link, which runs on that clock.
-        return Status("warn", "‖", "The mission clock stands still", "Only the stop works.")
     if words.seat_refusal(seat.roster, seat.operator):
         return lobby_status(seat.roster, seat.operator)
     if console.claim.taken:

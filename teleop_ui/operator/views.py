@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from assist_common.pose import Pose
@@ -32,8 +33,8 @@ def camera(situation: Situation, *, limits: bool = False) -> Pane:
     )
 
 
-def map_of(situation: Situation, point: Point | None = None) -> Pane:
-    return replace(map_pane(ground(situation, point), share=4), zoomable=True)
+def map_of(situation: Situation, points: Sequence[Point] = ()) -> Pane:
+    return replace(map_pane(ground(situation, points), share=4), zoomable=True)
 
 
 def maps_to_drive_by(situation: Situation) -> list[Pane]:
@@ -106,8 +107,8 @@ def _limits(info: RoverInfo) -> str:
     return "Your limits: " + " · ".join(f"{value:g} {unit}" for value, unit in limits if value)
 
 
-def ground(situation: Situation, point: Point | None = None) -> Ground:
-    """It keeps `point` in view, beside the robot and its goal."""
+def ground(situation: Situation, points: Sequence[Point] = ()) -> Ground:
+    """It keeps `points` in view, beside the robot and its goal."""
     seat, senses = situation.seat, situation.senses
     subtask = current_subtask(seat.view.plan) if seat.view.plan else None
     work = seat.ticket.request if seat.ticket else subtask
@@ -116,7 +117,7 @@ def ground(situation: Situation, point: Point | None = None) -> Ground:
     title = f"Goal {math.dist(markers[0].place, goal):.1f} m away" if markers and goal else "Map"
     if senses.info.map_topic and not senses.info.pose_topic:
         title += ", position by odometry"
-    points = [each for each in (point, situation.place, *extent(markers)) if each]
+    points = [each for each in (*points[::-1], situation.place, *extent(markers)) if each]
     backdrop = senses.map if isinstance(senses.map, Backdrop) else None
     return Ground(
         terrain_of(situation.site) if senses.info.simulated else backdrop,

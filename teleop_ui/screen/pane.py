@@ -71,6 +71,7 @@ class Pane:
     backdrop: Backdrop | None = None
     window: Window = field(default_factory=lambda: Window(half_m=1.0))
     stretched: bool = False  # The window fills the pane. Otherwise it stays square.
+    aspect: float = 0.0  # If given, the window is a picture of this width by height, as it fits.
     marks: tuple[Mark, ...] = ()
     high: tuple[Chip, ...] = ()
     low: tuple[Chip, ...] = ()
@@ -79,6 +80,6 @@ class Pane:
     insets: tuple["Pane", ...] = ()
     action: str = ""  # Of a click on an inset.
     steerable: bool = False  # Press and pull, as on a joystick.
-    picking: bool = False  # A click gives a point.
+    picking: bool = False  # A click gives a point in its window.
     zoomable: bool = False
     height_px: int = 0  # Fixed, if given.

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from assist_common.states import Answer, Phase, TicketState
 from assist_tasks.base import Work
 from assist_tasks.ground import Ground
 from assist_tasks.registry import task_for
+from teleop_ui.operator.modes.base import HelpMode, Job
 from teleop_ui.operator.modes.registry import mode_for
 from teleop_ui.operator.seat import Seat
 from teleop_ui.simulated.body import Body
@@ -42,11 +42,12 @@ class SimulatedOperator:
         self._body = Body(generator(mission.seed, seat.operator, "body"))
         self._meter = DemandMeter(settings, generator(mission.seed, seat.operator, "meter"))
         self._repeater = Repeater(seat.command)
-        self._cue: tuple[int, str] | None = None  # The offer, lease or briefing in hand.
+        self._cue: object = None  # The offer, lease, path or briefing in hand.
         self._act_s = math.inf
         self._answer: Answer | None = None
         self._back_s = math.inf
         self._work: Work | None = None
+        self._kept: dict[int, Work] = {}  # By lease: work that goes on when a path comes back.
         self._now_s = self._batch_s = self._demands_s = 0.0
 
     def step(self, now_s: float, steady_s: float) -> None:
@@ -78,7 +79,10 @@ class SimulatedOperator:
     def _notice(self, now_s: float) -> None:
         """Decide what to do about something new on the screen, and when."""
         ticket, briefing = self._seat.ticket, self._seat.briefing
-        cue = (ticket.lease_id, ticket.state) if ticket else None
+        early = ticket is not None and self._mode(ticket).works_on_offer
+        cue: object = ticket and (ticket.lease_id, ticket.number, ticket.state)
+        if ticket and early and ticket.state != TicketState.SCORING:
+            cue = ticket.lease_id, ticket.number
         if (
             ticket is None
             and briefing is not None
@@ -100,10 +104,25 @@ class SimulatedOperator:
             willing = Answer.ACCEPT if briefing else self._condition.answer(rng)  # Subjects comply.
             self._answer = willing if self._work_on(ticket) else Answer.DECLINE
             self._act_s = now_s + self._condition.pickup_s(rng)
+            self._work = self._keep(ticket) if early and self._answer == Answer.ACCEPT else None
+        elif ticket.state == TicketState.LEASED and early:
+            self._act_s = now_s + self._condition.pickup_s(self._rng(ticket))
+            self._work = self._keep(ticket)
+            self._answer = None if self._work else Answer.FINISH
         elif ticket.state == TicketState.LEASED:
             self._act_s = now_s + self._condition.form(ticket.request.task_type).reaction_s
             self._work = self._work_on(ticket)
             self._answer = None if self._work else Answer.FINISH
+
+    def _keep(self, ticket: Ticket) -> Work | None:
+        leases = {each.lease_id for each in (ticket, *self._seat.paths.tickets)}
+        self._kept = {lease: work for lease, work in self._kept.items() if lease in leases}
+        if ticket.lease_id not in self._kept and (work := self._work_on(ticket)):
+            self._kept[ticket.lease_id] = work
+        return self._kept.get(ticket.lease_id)
+
+    def _mode(self, ticket: Ticket) -> type[HelpMode]:
+        return mode_for(self._seat.question, task_for(ticket.request.task_type), ticket.mode)
 
     def _work_on(self, ticket: Ticket) -> Work | None:
         """None for a user's robot, and for a mode or a task that a simulated operator cannot do."""
@@ -112,15 +131,17 @@ class SimulatedOperator:
         if rover is None:
             return None
         task, rng = task_for(request.task_type), self._rng(ticket)
-        task_work = partial(task.simulated, ticket, seat.delay_s, self._ground, rover, rng)
-        return mode_for(seat.question, task).simulated(task_work)
+        return self._mode(ticket).simulated(Job(seat, ticket, task, self._ground, rover, rng))
 
     def _rng(self, ticket: Ticket) -> np.random.Generator:
         return generator(self._mission.seed, self._seat.operator, ticket.lease_id, ticket.state)
 
     def _act(self, now_s: float) -> Command | None:
         seat, work = self._seat, self._work
-        if work is not None and seat.ticket is not None and seat.in_control:
+        if work is not None and seat.ticket is not None:
+            seat.accept()
+            if not seat.can_respond:
+                return None
             if not work.given_up:
                 return work.step(
                     seat.view, self._condition.form(seat.ticket.request.task_type), now_s

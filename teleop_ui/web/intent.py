@@ -23,7 +23,7 @@ class Intent:
     release   it came up
     drag      `values` are the pull to the right and upwards
     pad       `values` and `buttons` are those of a sensor_msgs/Joy
-    pick      `values` are a place on the map
+    pick      `values` are a place in the window of the pane whose name is `action`
     write     `text` is the note being written
     stop      `text` is a rover, or empty for all; `action` is the view: "seat" or "fleet"
     order     `action` is a button of the supervisor's screen, and `texts` are its values

@@ -164,6 +164,8 @@ class Rig:
         self.link.hear_stops(self.selector.stops.listing())
         self.link.hear_board(board := board_of(self.selector))
         self.router.tick(self.now_s, self.steady_s)
+        if report := self.router.paths.report:
+            self.selector.paths.hear_report(report)
         if self.client:
             self.client.requester.hear_board(board, self.now_s)
             self.client.requester.repeat()
@@ -175,6 +177,8 @@ class Rig:
         pose = Pose(
             stamp_s=self.now_s, x_m=ground.x + east, y_m=ground.y + north, yaw_rad=ground.yaw + yaw
         )
+        if run := self.router.paths.run:
+            run.hear_pose(pose, self.steady_s)
         self.arm.on_subtask(current_subtask(self.plan))
         self.arm.on_control(control)
         self.tool = self.arm.report(self.now_s) or self.tool
@@ -186,10 +190,11 @@ class Rig:
         self.monitor.on_pose(pose, self.steady_s)
         self.executive.on_pose(pose, ground.tilt_rad)
         self.autonomy.hold(self.executive.command, self.steady_s)
+        safety = self.router.safety(self.steady_s)
         for seat in self.seats:
             if seat.member is None:
                 seat.hear(RosterView(self.selector).roster())
-            for news in (board, pose, self.tool, self.monitor.senses.mobility()):
+            for news in (board, safety, pose, self.tool, self.monitor.senses.mobility()):
                 seat.hear(news, "rover_1")
             seat.tick(self.steady_s)
         for person in self.people:

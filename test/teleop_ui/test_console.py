@@ -193,4 +193,4 @@ def test_a_new_run_whose_ids_and_clock_start_again_is_followed(rig):
 def test_a_paused_simulator_is_not_taken_for_a_lost_connection():
     rig = ConsoleRig(link_delay_s=1.0)
     rig.wait(SILENCE_S + 0.2, speed=0)
-    assert status_of(rig.console).title == "The mission clock stands still"
+    assert status_of(rig.console).title == "r1: autonomy has control"

@@ -1,7 +1,18 @@
 from dataclasses import replace
 
 from assist_common.pose import Pose
-from assist_common.records import Board, Command, HelpRequest, Member, Reply, Roster, Stops, Ticket
+from assist_common.records import (
+    Board,
+    Command,
+    HelpRequest,
+    Member,
+    Presence,
+    Reply,
+    Roster,
+    Safety,
+    Stops,
+    Ticket,
+)
 from assist_common.stops.book import StopBook
 from assist_robot.router import Router
 from assist_robot.selector_link import SelectorLink
@@ -9,9 +20,11 @@ from support.selector_bench import make_mission
 from teleop_ui.operator.seat import Seat
 
 
-def board(state, operator="a"):
+def board(state, operator="a", **fields):
     request = HelpRequest(id="q", rover="r2")
-    return Board(tickets=(Ticket(request=request, state=state, operator=operator, lease_id=4),))
+    return Board(
+        tickets=(Ticket(request=request, state=state, operator=operator, lease_id=4, **fields),)
+    )
 
 
 class Rig:
@@ -20,6 +33,7 @@ class Rig:
         self.seat = Seat("a", lambda: self.now_s, lambda record, _: self.wire.append(record))
         operator = Member(id="a", link_delay_s=delay_s)
         self.seat.hear(Roster(operators=(operator,), rovers=("r1", "r2")))
+        self.seat.tick(self.now_s)
 
     def wait(self, seconds):
         self.now_s += seconds
@@ -73,14 +87,15 @@ def test_the_link_delays_both_ways():
     assert [command.stamp_s for command in rig.sent(Command)] == [12]
 
 
-def test_commands_in_flight_do_not_survive_a_clock_reset():
+def test_the_echoes_show_the_far_ends_the_whole_round_trip():
     rig = Rig(delay_s=2.0)
-    rig.seat.hear(board("leased"))
+    rig.seat.hear(replace(board("leased"), clock_s=500.0))
+    rig.seat.hear(Safety(clock_s=70.0), "r2")
     rig.wait(2)
+    rig.wait(1)
     rig.seat.command(Command(drive=1))
-    rig.wait(-11)
-    rig.wait(30)
-    assert rig.sent(Command) == []
+    rig.wait(2)  # So both clocks have gone on by 5 s.
+    assert 505 - rig.sent(Presence)[-1].echo_s == 75 - rig.sent(Command)[-1].echo_s == 4
 
 
 def test_a_delayed_stream_drives_without_a_gap_and_its_end_stops_the_rover():
@@ -100,7 +115,7 @@ def test_a_delayed_stream_drives_without_a_gap_and_its_end_stops_the_rover():
         rig.wait(0.05)
         link.tick(rig.now_s)
         link.hear_stops(Stops(answered=(link.nonce,), serial=step + 1))
-        link.hear_board(replace(board("leased"), serial=step + 1))
+        link.hear_board(replace(board("leased", round_trip_s=10), serial=step + 1))
         for command in rig.sent(Command):
             router.hear_command(command, from_autonomy=False, now_s=rig.now_s, steady_s=rig.now_s)
         router.tick(rig.now_s, rig.now_s)

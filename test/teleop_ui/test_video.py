@@ -137,7 +137,7 @@ def test_the_arm_needs_its_own_view_and_not_the_camera():
 
 def test_a_long_delay_thins_the_frames_and_still_delivers():
     video, large = Video(), frame(width=640, height=480)
-    seen = set()
+    seen, video.expected_s = set(), 60.0
     for tenth in range(1, 1200):
         video.put(replace(large, stamp_s=tenth / 10), 60.0, tenth / 10)
         video.advance(tenth / 10, tenth / 10)

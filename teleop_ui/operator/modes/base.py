@@ -1,15 +1,22 @@
 """What a mode of help provides, and what it is given."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
+from assist_common.mission.team import Rover
 from assist_common.records import Command, HelpRequest, Reply, Ticket
 from assist_tasks.base import Task, Work
+from assist_tasks.ground import Ground
 from teleop_ui.operator.controls import Stick
+from teleop_ui.operator.seat import Seat
 from teleop_ui.operator.situation import Situation
-from teleop_ui.screen.parts import Part
+from teleop_ui.screen.parts import Button, Part
 from teleop_ui.words import Status
+
+EDITS = ("reverse", "heading", "keep_out", "select", "remove", "clear", "then", "smaller", "larger")
 
 
 @dataclass(frozen=True)
@@ -24,19 +31,32 @@ class Hand:
     subject: str  # The `aim` of a button that answers.
 
 
+@dataclass(frozen=True)
+class Job:
+    """What a simulated operator is to do, and where."""
+
+    seat: Seat
+    ticket: Ticket
+    task: Task
+    ground: Ground
+    rover: Rover
+    rng: np.random.Generator
+
+
 class HelpMode(ABC):
     """One for each offer. The console decides when input counts, and the mode what it means."""
 
     moves = False  # Its input moves the robot. Otherwise it makes an answer.
     numbered = False  # The number keys are its own, and not the tank's.
+    works_on_offer = False  # A simulated operator begins without waiting for the lease.
 
     def __init__(self, situation: Situation) -> None:
         self.situation = situation
 
     @staticmethod
     @abstractmethod
-    def suits(question: HelpRequest | None, task: Task) -> bool:
-        """Whether a request with this question and task is of this mode."""
+    def suits(question: HelpRequest | None, task: Task, way: str) -> bool:
+        """Whether a request with this question, task and `Ticket.mode` is of this mode."""
 
     @abstractmethod
     def view(self, hand: Hand) -> list[Part]:
@@ -60,9 +80,31 @@ class HelpMode(ABC):
         """What Enter would send."""
         return None
 
+    @property
+    def begun(self) -> bool:
+        """Whether the operator has begun to answer, which accepts the offer."""
+        return self.answer is not None
+
+    @property
+    def aim(self) -> object:
+        """When this changes, input that was already on its way is ignored."""
+        return None
+
+    def buttons(self, hand: Hand) -> list[Button]:
+        """Those beside the keys that can be held."""
+        return []
+
+    def edit(self, action: str) -> None:
+        """One of `EDITS`, or the trigger."""
+        return
+
     def command(self, hand: Hand) -> Command:
         """What the robot is to do, in a mode that `moves`."""
         return Command()
+
+    def note_sent(self, command: Command) -> None:
+        """What the robot was in fact told, in such a mode."""
+        return
 
     def steer(self, hand: Hand) -> None:
         """Follow the arrows or the stick, in a mode that does not."""
@@ -72,11 +114,11 @@ class HelpMode(ABC):
         """A number key, counted from 0."""
         return
 
-    def pick(self, x_m: float, y_m: float) -> None:
+    def pick(self, x: float, y: float, pane: str) -> None:
         """A click on a pane that is `picking`."""
         return
 
     @staticmethod
-    def simulated(task_work: Callable[[], Work | None]) -> Work | None:
-        """A simulated operator's hands, given those of the task. With none, it declines."""
+    def simulated(job: Job) -> Work | None:
+        """A simulated operator's hands. With none, it declines."""
         return None

@@ -1,12 +1,11 @@
 """What the modes that move a robot share: their words, and their simulated operator."""
 
 from abc import abstractmethod
-from collections.abc import Callable
 
 from assist_common.records import Ticket
 from assist_tasks.base import Work
 from teleop_ui import words
-from teleop_ui.operator.modes.base import Hand, HelpMode
+from teleop_ui.operator.modes.base import Hand, HelpMode, Job
 from teleop_ui.words import Remark, Status
 
 
@@ -33,8 +32,8 @@ class Moving(HelpMode):
         return Status(tone, "▶" if tone == "good" else "!", title, detail, ("finish",))
 
     @staticmethod
-    def simulated(task_work: Callable[[], Work | None]) -> Work | None:
-        return task_work()
+    def simulated(job: Job) -> Work | None:
+        return job.task.simulated(job.ticket, job.seat.delay_s, job.ground, job.rover, job.rng)
 
     def _advice(self, ticket: Ticket, hand: Hand) -> Remark:
         situation, request, hindrance = self.situation, ticket.request, self.hindrance(hand)

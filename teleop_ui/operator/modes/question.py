@@ -1,18 +1,19 @@
 """What the modes that answer a robot's question share. Nothing in them moves the robot."""
 
 from abc import abstractmethod
+from dataclasses import replace
 
 from assist_common.packed import Packed
 from assist_common.records import HelpRequest, Ticket
 from teleop_ui import words
 from teleop_ui.operator.controls import Stick
 from teleop_ui.operator.modes.base import Hand, HelpMode
+from teleop_ui.operator.modes.stepper import FIRST_REPEAT_S, Stepper
 from teleop_ui.operator.situation import Situation
 from teleop_ui.screen.pane import Pane
 from teleop_ui.screen.parts import Button, Group, Part, Text, card, row
 from teleop_ui.words import Status
 
-FIRST_REPEAT_S = 0.35
 LONG_TEXT = 160
 
 
@@ -25,19 +26,15 @@ class Question(HelpMode):
         super().__init__(situation)
         self.request = situation.seat.question or HelpRequest()
         self._picture = Packed(0.0, self.request.picture) if self.request.picture else None
-        self._step_s: float | None = None  # When a held stick steps again.
+        self._stepper = Stepper(self.repeat_s)
 
     @abstractmethod
     def step(self, stick: Stick) -> None:
         """Change the answer by one step of the arrows or the stick."""
 
     def steer(self, hand: Hand) -> None:
-        """A step at once, and more while the stick is held."""
-        now_s = self.situation.steady_s()
-        if not (hand.stick.right or hand.stick.up):
-            self._step_s = None
-        elif self._step_s is None or now_s >= self._step_s:
-            self._step_s = now_s + (FIRST_REPEAT_S if self._step_s is None else self.repeat_s)
+        stick = replace(hand.stick, spin=0.0)
+        if self._stepper.steps(stick, self.situation.steady_s()):
             self.step(hand.stick)
 
     def offer(self, ticket: Ticket) -> Status:

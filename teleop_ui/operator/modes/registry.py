@@ -6,10 +6,12 @@ from teleop_ui.operator.modes.arm.mode import Arm
 from teleop_ui.operator.modes.base import HelpMode
 from teleop_ui.operator.modes.choice.mode import Choice
 from teleop_ui.operator.modes.drive.mode import Drive
+from teleop_ui.operator.modes.path.mode import DrawPath
 from teleop_ui.operator.modes.point.mode import PointOnMap
 
-MODES: tuple[type[HelpMode], ...] = (PointOnMap, Choice, Arm, Drive)  # The first that suits.
+# The first that suits.
+MODES: tuple[type[HelpMode], ...] = (PointOnMap, Choice, DrawPath, Arm, Drive)
 
 
-def mode_for(question: HelpRequest | None, task: Task) -> type[HelpMode]:
-    return next(mode for mode in MODES if mode.suits(question, task))
+def mode_for(question: HelpRequest | None, task: Task, way: str) -> type[HelpMode]:
+    return next(mode for mode in MODES if mode.suits(question, task, way))

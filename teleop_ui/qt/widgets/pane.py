@@ -46,7 +46,7 @@ class PaneView(Canvas[Pane]):
             self.wires.clicked.emit(inset.action, ())
         elif pane.picking:
             point = _to_screen(pane, QRectF(self.rect())).inverted()[0].map(at)
-            self.wires.picked.emit(point.x(), point.y())
+            self.wires.picked.emit(point.x(), point.y(), pane.name)
         elif pane.steerable and self._aim.at(event.pos()):
             self._anchor = self._pointer = QPointF(at)
             self.wires.held.emit("pull")
@@ -143,7 +143,8 @@ class PaneView(Canvas[Pane]):
 def _to_screen(pane: Pane, box: QRectF) -> QTransform:
     window, width, height = pane.window, box.width(), box.height()
     if not pane.stretched:
-        width = height = min(width, height)
+        height = min(width / (pane.aspect or 1), height)
+        width = height * (pane.aspect or 1)
     centred = QTransform().translate(box.center().x(), box.center().y())
     centred.scale(width / (2 * window.half_m), -height / (2 * window.half_m))
     return centred.translate(-window.x_m, -window.y_m)

@@ -24,8 +24,9 @@ export function drawing(pane, attributes) {
 }
 
 // Pixels for each of the window's units, across and upwards.
-export function scaleOf({ window, stretched }, width, height) {
-  return [width, height].map((size) => (stretched ? size : Math.min(width, height)) / (2 * window.half_m));
+export function scaleOf({ window, stretched, aspect }, width, height) {
+  const fitted = Math.min(width / (aspect || 1), height);
+  return (stretched ? [width, height] : [fitted * (aspect || 1), fitted]).map((size) => size / (2 * window.half_m));
 }
 
 function repaint(canvas) {

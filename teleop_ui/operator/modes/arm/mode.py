@@ -15,7 +15,7 @@ from teleop_ui.words import Remark
 
 class Arm(Moving):
     @staticmethod
-    def suits(question: HelpRequest | None, task: Task) -> bool:
+    def suits(question: HelpRequest | None, task: Task, way: str) -> bool:
         return task.uses_arm
 
     @property

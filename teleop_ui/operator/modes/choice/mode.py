@@ -15,7 +15,7 @@ class Choice(Question):
     chosen: int | None = None
 
     @staticmethod
-    def suits(question: HelpRequest | None, task: Task) -> bool:
+    def suits(question: HelpRequest | None, task: Task, way: str) -> bool:
         return question is not None
 
     @property

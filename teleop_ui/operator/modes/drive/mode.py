@@ -3,19 +3,30 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from assist_common.pace import speed_share
+from assist_common.pace import PROMPT_S, delay_share, speed_share
+from assist_common.paths import stance_of
 from assist_common.records import Command, HelpRequest
 from assist_tasks.base import Task
-from teleop_ui.operator import views
+from teleop_ui.operator import overlay, views
 from teleop_ui.operator.modes.base import Hand
+from teleop_ui.operator.modes.drive.foresight import Foresight
 from teleop_ui.operator.modes.moving import Moving
+from teleop_ui.operator.overlay import Figure
+from teleop_ui.operator.situation import Situation
+from teleop_ui.screen.pane import Chip
 from teleop_ui.screen.parts import Part
 from teleop_ui.words import Remark
 
+GHOST = "#ffd60a"
+
 
 class Drive(Moving):
+    def __init__(self, situation: Situation) -> None:
+        super().__init__(situation)
+        self._foresight = Foresight()
+
     @staticmethod
-    def suits(question: HelpRequest | None, task: Task) -> bool:
+    def suits(question: HelpRequest | None, task: Task, way: str) -> bool:
         return True
 
     @property
@@ -32,7 +43,46 @@ class Drive(Moving):
 
     def view(self, hand: Hand) -> list[Part]:
         camera = replace(views.camera(self.situation, limits=True), steerable=hand.driving)
-        return [camera, *views.maps_to_drive_by(self.situation)]
+        maps, ghost = views.maps_to_drive_by(self.situation), self._ghost(hand)
+        if not ghost:
+            return [camera, *maps]
+        speed_mps = self.situation.senses.info.speed_mps * self._delay_share
+        told = Chip(f"{self._round_trip_s:.1f} s round trip: up to {speed_mps:.2g} m/s", "info")
+        camera = replace(camera, high=(*camera.high, told))
+        maps = [overlay.on_map(each, ghost) if each.name == "map" else each for each in maps]
+        return [overlay.on_camera(camera, ghost, self.situation), *maps]
+
+    def note_sent(self, command: Command) -> None:
+        info, limits = self.situation.senses.info, self.situation.limits
+        share = self._delay_share
+        if limits.has_camera:
+            age_s = max(command.picture_age_s, limits.picture_age_s)
+            share *= speed_share(age_s, limits, creep=command.creep)
+        velocity_mps = complex(command.drive * info.speed_mps, command.side * info.side_mps)
+        turn_rps = command.turn * info.turn_rps
+        self._foresight.note(share * velocity_mps, share * turn_rps, self.situation.steady_s())
+
+    @property
+    def _round_trip_s(self) -> float:
+        return max(self.situation.seat.round_trip_s, self.situation.limits.round_trip_s)
+
+    @property
+    def _delay_share(self) -> float:
+        speed_mps, blind_m = self.situation.senses.info.speed_mps, self.situation.limits.blind_m
+        return delay_share(self._round_trip_s, speed_mps, blind_m)
+
+    def _ghost(self, hand: Hand) -> list[Figure]:
+        """A browser's own leg is still to come, so what is held is taken to be held for it."""
+        situation, pose = self.situation, self.situation.senses.trail.pose
+        if pose is None or not hand.driving or self._round_trip_s <= PROMPT_S:
+            return []
+        until_s = situation.steady_s() + situation.seat.link.round_trip_s
+        since_s = min(until_s - self._round_trip_s, situation.steady_s())
+        stance = self._foresight.stance(stance_of(pose), since_s, until_s)
+        return [
+            Figure(overlay.footprint(stance, situation.shape), GHOST, dashed=True),
+            Figure(overlay.nose(stance, situation.shape), "", GHOST, 0.5),
+        ]
 
     def hindrance(self, hand: Hand) -> Remark | None:
         """The older picture counts, of the operator's and the router's."""

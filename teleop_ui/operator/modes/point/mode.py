@@ -24,25 +24,25 @@ class PointOnMap(Question):
     point: Point | None = None
 
     @staticmethod
-    def suits(question: HelpRequest | None, task: Task) -> bool:
+    def suits(question: HelpRequest | None, task: Task, way: str) -> bool:
         return question is not None and question.kind == HelpKind.POINT
 
     @property
     def answer(self) -> Reply | None:
         return Reply(answer=Answer.ANSWERED, point=self.point) if self.point else None
 
-    def pick(self, x_m: float, y_m: float) -> None:
-        if point_of((x_m, y_m)):
-            self.point = round(float(x_m), 2), round(float(y_m), 2)
+    def pick(self, x: float, y: float, pane: str) -> None:
+        if point_of((x, y)):
+            self.point = round(float(x), 2), round(float(y), 2)
 
     def step(self, stick: Stick) -> None:
         """The point sets out from the robot."""
         step_m = 2 * self.situation.senses.viewport.window.half_m / STEPS
         x_m, y_m = self.point or self.situation.place or (0.0, 0.0)
-        self.pick(x_m + stick.right * step_m, y_m + stick.up * step_m)
+        self.pick(x_m + stick.right * step_m, y_m + stick.up * step_m, "map")
 
     def view(self, hand: Hand) -> list[Part]:
-        pane = views.map_of(self.situation, self.point)
+        pane = views.map_of(self.situation, [self.point] if self.point else [])
         pane = replace(pane, share=6, picking=self.situation.seat.can_respond)
         hint = "Click the map, or move the point with the arrows."
         if self.point:

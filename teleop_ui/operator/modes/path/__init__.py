@@ -1,0 +1,1 @@
+"""The operator draws a way, and the robot follows it by itself."""
