@@ -163,6 +163,8 @@ def serve(
     """
     asyncio.set_event_loop(door.loop)
     login = LoginRoutes(door.endpoint, pages.logins, pages.audit)
+    routes = _Routes(pages, login)
+    past = HistoryRoutes(routes.admit, history)
     registry = CollectorRegistry()
     registry.register(metrics)
     registry.register(health)
@@ -174,7 +176,8 @@ def serve(
     async def scrape(request: web.Request) -> web.Response:
         if not bears_token(request.headers.get("Authorization", ""), pages.logins.folder):
             raise web.HTTPUnauthorized(headers={"WWW-Authenticate": "Bearer"})
-        return web.Response(body=generate_latest(registry), headers={"Content-Type": _PROMETHEUS})
+        text = generate_latest(registry) + await past.counters(pages.outlooks.of(()).roster)
+        return web.Response(body=text, headers={"Content-Type": _PROMETHEUS})
 
     @web.middleware
     async def welcome(request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -200,9 +203,8 @@ def serve(
     middlewares = [welcome, check_origin]
     application = web.Application(client_max_size=MAX_BODY_BYTES, middlewares=middlewares)
     application.add_routes([web.get("/healthz", healthz), web.get("/metrics", scrape)])
-    routes = _Routes(pages, login)
     application.add_routes([*login.routes(), *routes.all()])
-    application.add_routes(HistoryRoutes(routes.admit, history).routes())
+    application.add_routes(past.routes())
     application.add_routes(more_routes(login.address))
     application.on_response_prepare.append(add_headers)
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)

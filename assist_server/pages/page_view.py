@@ -44,7 +44,7 @@ class PageViews:
         operator, supervisor = you.role == "operator", you.role == "supervisor"
         tabs = ["drive"] if operator or seat else []
         tabs += ["fleet"] if not operator or takes_control(you) else []
-        tabs += [] if operator else ["history"]
+        tabs += [] if operator else ["history", "failures"]
         view: dict[str, Any] = dict.fromkeys(
             ("seat", "headline", "fleet", "form", "study", "call", "results")
         )

@@ -225,7 +225,7 @@ def test_the_history_comes_in_pages_and_damage_is_named(site, monkeypatch):
     assert "bag_0.db3 cannot be read" in site.json(path)["no_video"]
     with closing(sqlite3.connect(site.rig.folder / "journal.sqlite")) as journal, journal:
         journal.execute("UPDATE entries SET crc = 0")
-    assert "damaged" in site.json("/api/history")["error"]
+    assert "damaged" in site.json("/api/history")["notice"]
 
 
 def test_an_address_off_loopback_needs_tls_or_a_proxy():

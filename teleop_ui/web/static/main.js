@@ -5,6 +5,7 @@ import * as alerts from "./alerts.js";
 import { keepOnly, showFrame } from "./camera.js";
 import { h, render } from "./dom.js";
 import { showLogin, signOut, start, whoAmI } from "./login.js";
+import { Failures } from "./failures.js";
 import { guide } from "./guide.js";
 import { History } from "./history.js";
 import { Input } from "./input.js";
@@ -15,7 +16,7 @@ import { banner, paint } from "./paint.js";
 import { icon, stopButton } from "./parts.js";
 import { studyCard } from "./study.js";
 
-const TABS = { drive: "Drive", fleet: "Fleet", history: "History" };
+const TABS = { drive: "Drive", fleet: "Fleet", history: "History", failures: "Failures" };
 const NOTICE_MS = 5000;
 const UNDELIVERED_MS = 700;
 const CONNECTING = { tone: "plain", sign: "…", title: "Connecting", detail: "Waiting for the server." };
@@ -61,6 +62,7 @@ class Console {
     const stop = () => (this.#tab === "drive" ? this.#stopOne() : this.#stopAll());
     this.input = new Input(this.link, this.note, { seated: () => this.#tab === "drive", stop, redraw });
     this.history = new History(redraw);
+    this.failures = new Failures(redraw);
     addEventListener("hashchange", () => this.#follow());
     document.addEventListener("visibilitychange", () => this.#tellView());
     for (const touch of ["pointerup", "keydown"]) addEventListener(touch, () => alerts.allowSound().then(redraw));
@@ -86,6 +88,7 @@ class Console {
       [this.#tab, this.#route] = [tab, `${tab} ${number}`];
       if (tab === "history") this.history.show(Number(number) || 0);
       else this.history.leave();
+      if (tab === "failures") this.failures.show();
       if (tab === "fleet" && number) this.#values.filter = number;
       if (tab === "drive") document.activeElement?.blur();
       this.#tellView();
@@ -193,6 +196,7 @@ class Console {
         driving && seat?.body && [paint(seat.body, hands), input.pullView()],
         this.#tab === "fleet" && fleet && [study && studyCard(study, link), form && paint(form, hands), paint(fleet, hands)],
         this.#tab === "history" && this.history.view(),
+        this.#tab === "failures" && this.failures.view(),
       ),
       h("p.toast", { role: "status" }, this.#notice || (driving && seat?.notice)),
     );
