@@ -9,6 +9,7 @@ from typing import Protocol
 from assist_common.errors import InputError
 from assist_common.frame import Frame
 from assist_common.packed import Packed
+from assist_common.records import Look
 from assist_server.accounts.logins import Logins
 from assist_server.audit.log import Audit
 from assist_server.audit.witness import note_unanswered
@@ -25,6 +26,7 @@ from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.sites import Fence
 from teleop_ui.supervisor.overview import Overview
 from teleop_ui.supervisor.summary import MAX_FILTER
+from teleop_ui.web.cameras import Cameras
 from teleop_ui.web.intent import Intent, read_intent
 from teleop_ui.web.watched_camera import WatchedCamera
 
@@ -41,6 +43,7 @@ class Consoles(Protocol):
     def open(self, operator: str) -> OperatorConsole: ...
     def close(self, console: OperatorConsole) -> None: ...
     def watch(self, rover: str, see: Callable[[Frame | Packed], object]) -> Callable[[], None]: ...
+    def look(self, rover: str, look: Look) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,7 @@ class OpenPages:
         desk = Enrolment(logins.folder, overview, audit)
         self._views = PageViews(self.outlooks, clocks.steady_s, service=bool(desk.server))
         self._consoles, self._clocks = consoles, clocks
+        self._cameras = Cameras(consoles.look, clocks.mission_s, clocks.steady_s)
         self._orders = SupervisorActions(self.outlooks, audit, desk)
         overview.on_unanswered = partial(note_unanswered, audit)
         self._seats: dict[str, SeatView] = {}
@@ -124,6 +128,8 @@ class OpenPages:
             self._views.show(page, seat, self.all[page])
             if self._clocks.steady_s() - now_s > SLICE_S:
                 break
+        for page in self.all:
+            page.film(self._cameras)
 
     def close(self) -> None:
         for page in [*self.all]:
@@ -146,9 +152,12 @@ class OpenPages:
         if intent.do in ("echo", "pad"):
             page.ticks.echo(intent.tick, now_s)
         if intent.do == "drawn":
-            page.stream.drawn(intent.number, page.ticks.round_trip_s + sum(intent.values), now_s)
+            page.stream.drawn(
+                intent.number, sum(intent.values), now_s, lost=intent.action == "lost"
+            )
         elif intent.do == "look":
             page.looking, page.filter = intent.action, intent.text[:MAX_FILTER]
+            page.stream.h264 = intent.number == 1
             page.site = "".join(intent.texts)[:MAX_FILTER]
         elif intent.do == "focus":
             page.focused = intent.number == 1
@@ -172,6 +181,7 @@ class OpenPages:
 
     def _review(self, now_s: float) -> None:
         self.logins.follow_users()
+        self._cameras.review()
         for page in [*self.all]:
             if self.logins.identify(page.cookie) != page.you:
                 self.audit.note("signed_out", page.you.name)

@@ -10,6 +10,7 @@ from assist_server.accounts.logins import Identity
 from teleop_ui.operator.seat import Turn
 from teleop_ui.operator.video import Video
 from teleop_ui.screen.parts import Group
+from teleop_ui.web.cameras import Cameras
 from teleop_ui.web.changes import Pictures, changes, plain
 from teleop_ui.web.intent import Intent
 from teleop_ui.web.stream import Stream
@@ -91,5 +92,9 @@ class Page:
         }
         self._view, self.notice, self.stopped = view, "", []
         self.socket.send(json.dumps({k: v for k, v in message.items() if v}, separators=(",", ":")))
-        for picture in self.stream.messages(videos, self.ticks.round_trip_s, now_s):
+        self.stream.follow(videos, self.ticks.round_trip_s)
+
+    def film(self, cameras: Cameras) -> None:
+        """Pictures do not wait for the page's turn."""
+        for picture in self.stream.messages(cameras, self._steady_s()):
             self.socket.send(picture)

@@ -12,9 +12,12 @@ from assist_common.bus.reader import Source
 from assist_common.frame import Frame
 from assist_common.packed import Packed
 from assist_common.readers import Readers
-from assist_common.records import Event, Instruction, Release, SiteMap, Stop
+from assist_common.records import Event, Instruction, Look, Release, SiteMap, Stop
 from assist_common.sensors import battery_of
 from assist_common.standard import Diagnostics
+from assist_common.video.coded import Relayed
+from assist_common.video.levels import BEST, INSET
+from assist_common.video.receiver import Receiver
 from teleop_ui.feeds.link import OperatorLink
 from teleop_ui.feeds.playback import Playback
 from teleop_ui.operator.console import OperatorConsole
@@ -38,6 +41,7 @@ class Consoles:
         self._watchers: dict[object, tuple[str, Callable[[Frame | Packed], object]]] = {}
         self._site: SiteMap | None = None
         self._readers = Readers(bus, lambda news, source: self._pass(source, news))
+        self._remote = Receiver(bus, self._relay)
         self._audience: dict[Source, list[Callable[[Any], object]]] = {}
         self._latched: dict[Source, Any] = {}
         self._served: dict[Senses, bool] = {}
@@ -79,6 +83,17 @@ class Consoles:
         self._watchers[key] = rover, see
         self._rewire()
         return cancel
+
+    def look(self, rover: str, look: Look) -> None:
+        """A remote robot sends a camera only while this is called, several times a second."""
+        if self._robots[rover].remote:
+            self._remote.look(rover, look)
+
+    def _relay(self, rover: str, frame: Relayed) -> None:
+        info, number = self._robots[rover], frame.footage.camera
+        if number < len(info.camera_topics) and not frame.footage.past:
+            for see in self._audience.get(readers.camera(info, number), ()):
+                see(frame)
 
     def _on_site(self, site: SiteMap) -> None:
         self._site = site
@@ -130,7 +145,17 @@ def _see(console: OperatorConsole, senses: Senses, camera: int, frame: Frame | P
 
 def open_console(bus: Bus, operator: str) -> OperatorConsole:
     """Seat one operator, for the life of the node."""
-    return Consoles(bus).open(operator)
+    consoles = Consoles(bus)
+    console = consoles.open(operator)
+
+    def look() -> None:
+        senses = console.senses
+        for camera in range(len(senses.info.camera_topics))[: None if console.seat.ticket else 1]:
+            level = BEST if camera == senses.enlarged else INSET
+            consoles.look(senses.info.id, Look(camera=camera, level=level))
+
+    bus.every(TICK_S, look)
+    return console
 
 
 class OverviewFeed:

@@ -1,24 +1,26 @@
 """One page's video. A slow link gets smaller and fewer pictures, and never a queue of old ones."""
 
-import io
 import math
 import struct
-from collections import deque
+import uuid
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from assist_common.frame import Frame
 from assist_common.packed import Packed
+from assist_common.records import Look
+from assist_common.video import codec
+from assist_common.video.coded import Coded
+from assist_common.video.filming import Shot
+from assist_common.video.leg import Leg
+from assist_common.video.levels import BEST, BEST_REMOTE, INSET, LEVELS
 from teleop_ui.operator.video import Video
+from teleop_ui.web.cameras import Cameras
 
-LEVELS = ((240, 40), (320, 50), (480, 55), (640, 65), (960, 70), (1280, 75))  # Width and quality.
-INSET_LEVEL, INSET_GAP_S = 1, 0.25
-# A picture's cost is the time for which it takes up the link. Commands wait behind it.
-DEAR_S, CHEAP_S = 0.1, 0.045
-JUDGED = 4  # The least cost of so many is the link's. A busy machine only adds to some.
-SETTLE_S = 4.0  # After a step down.
-SPACING_S = 0.05  # Of round trip, for each further picture that may be on its way.
+INSET_GAP_S = 0.25
+# The most H.264 pictures that are sent or decoded to catch up, instead of waiting for a key frame.
+CATCH_UP, CATCH_UP_IF_SLOW = 15, 2
 _JPEGS: WeakKeyDictionary[Frame | Packed, dict[int, bytes]] = WeakKeyDictionary()
 
 
@@ -29,78 +31,102 @@ class _Screen:
     drawn_s: float  # When the picture that it is known to show was taken.
     sent: Frame | Packed | None = None
     sent_s: float = -math.inf
-
-
-@dataclass(frozen=True)
-class _Flight:
-    screen: _Screen
-    taken_s: float
-    sent_s: float
-    level: int | None  # None for an inset.
+    keyed: int = 0  # The number of the last key frame that it was sent.
+    slow: bool = False  # A picture has had to wait for the link.
+    needs_key: bool = False
 
 
 class Stream:
     def __init__(self) -> None:
-        self.level = 1
+        self.h264 = False  # The page can decode it.
+        self.bits_per_s = 0.0  # What its link carries; 0 if that is not known, or not the limit.
+        self.leg = Leg(BEST)
+        self._id = uuid.uuid4().hex
+        self._videos: Mapping[str, Video] = {}
         self._screens: dict[str, _Screen] = {}
-        self._flights: dict[int, _Flight] = {}
-        self._number = 0
-        self._costs_s: deque[float] = deque(maxlen=JUDGED)
-        self._climb_s = -math.inf
+        self._awaited: dict[int, tuple[_Screen, float]] = {}
 
-    def messages(
-        self, videos: Mapping[str, Video], round_trip_s: float, now_s: float
-    ) -> Iterator[bytes]:
-        """Each is the camera's place in `videos`, a number to answer with, and a JPEG."""
+    def follow(self, videos: Mapping[str, Video], round_trip_s: float) -> None:
+        """Those that the page has just been told to show, the large one first."""
+        self._videos, self.leg.round_trip_s = videos, round_trip_s
         self._screens = {name: each for name, each in self._screens.items() if name in videos}
-        most = round_trip_s / SPACING_S if self._costs_s else 0  # A new size goes alone at first.
-        if len(self._flights) > most:
-            return
-        for slot, (name, video) in enumerate(videos.items()):
-            if video.frame is None:
-                continue
-            screen = self._screens.setdefault(name, _Screen(video.taken_s))
-            gap_s = max(1.3 * min(self._costs_s, default=0.0), INSET_GAP_S if slot else 0.0)
-            if video.frame is screen.sent or now_s - screen.sent_s < gap_s:
-                continue
-            screen.sent, screen.sent_s = video.frame, now_s
-            self._number += 1
-            level = None if slot else self.level
-            self._flights[self._number] = _Flight(screen, video.taken_s, now_s, level)
-            picture = jpeg(video.frame, min(self.level, INSET_LEVEL) if slot else self.level)
-            yield struct.pack(">BI", slot, self._number) + picture
 
-    def drawn(self, number: int, overhead_s: float, now_s: float) -> None:
-        """`overhead_s` is the round trip and the decoding. It bears only on the pictures' size."""
-        if (flight := self._flights.pop(number, None)) is None:
+    def messages(self, cameras: Cameras, now_s: float) -> Iterator[bytes]:
+        """Each is the camera's place on the page, a number to answer with, and a picture."""
+        leg, h264 = self.leg, self.h264 and codec.HAS_H264
+        self.bits_per_s = leg.bits_per_s(now_s)
+        best = leg.level if h264 else min(leg.level, BEST_REMOTE)
+        jpeg_room = leg.has_room(now_s, h264=False)
+        for slot, (name, video) in enumerate(self._videos.items()):
+            level = min(max(best - 3, 0), INSET) if slot else best
+            screen = self._screens.get(name)
+            key = screen is not None and screen.needs_key
+            shot = cameras.shot(name, video, Look(viewer=self._id, level=level, h264=h264, key=key))
+            if shot is None:
+                continue
+            screen = self._screens.setdefault(name, _Screen(shot.taken_s))
+            if shot.frame is screen.sent:
+                continue
+            if h264 and isinstance(shot.frame, Coded):
+                pictures = self._h264(screen, shot.frame, now_s)
+            else:
+                gap_s = max(leg.jpeg_gap_s, INSET_GAP_S if slot else 0.0)
+                due = jpeg_room and now_s - screen.sent_s >= gap_s
+                pictures = _jpeg(screen, shot.frame, level) if due else []
+            yield from self._send(slot, screen, shot, pictures, now_s)
+
+    def drawn(self, number: int, decoding_s: float, now_s: float, *, lost: bool = False) -> None:
+        """`decoding_s` bears only on the pictures' size. A `lost` one could not be decoded."""
+        self.leg.answered(number, now_s, decoding_s)
+        if (awaited := self._awaited.pop(number, None)) is None:
             return
-        flight.screen.drawn_s = flight.taken_s
-        if flight.level != self.level:
-            return
-        self._costs_s.append(min(now_s - flight.sent_s - overhead_s, 0.5))
-        if len(self._costs_s) < JUDGED:
-            return
-        if min(self._costs_s) > DEAR_S and self.level:
-            self.level, self._climb_s = self.level - 1, now_s + SETTLE_S
-        elif min(self._costs_s) < CHEAP_S and now_s >= self._climb_s:
-            self.level = min(self.level + 1, len(LEVELS) - 1)
-        if flight.level != self.level:
-            self._costs_s.clear()
+        screen, taken_s = awaited
+        if not lost:
+            screen.drawn_s = max(screen.drawn_s, taken_s)
+        elif number >= screen.keyed:
+            screen.sent, screen.needs_key = None, True
 
     def lag_s(self, name: str, video: Video) -> float:
         """By how much the page's picture may be older than the server's."""
-        screen = self._screens.get(name)
-        return max(video.taken_s - screen.drawn_s, 0.0) if screen and video.frame else 0.0
+        if video.frame is None:
+            return 0.0
+        screen = self._screens.setdefault(name, _Screen(video.taken_s))
+        return max(video.taken_s - screen.drawn_s, 0.0)
+
+    def _h264(self, screen: _Screen, frame: Coded, now_s: float) -> list[bytes]:
+        if not self.leg.has_room(now_s, h264=True):
+            screen.slow, screen.needs_key = True, False
+            return []
+        sent = screen.sent
+        first = sent.place + 1 if isinstance(sent, Coded) and sent.group is frame.group else 0
+        pictures = frame.group.pictures[first : frame.place + 1]
+        screen.needs_key = len(pictures) > (CATCH_UP_IF_SLOW if screen.slow else CATCH_UP)
+        if screen.needs_key:
+            return []
+        screen.slow = False
+        if first == 0:
+            screen.keyed = self.leg.number + 1
+        return pictures
+
+    def _send(
+        self, slot: int, screen: _Screen, shot: Shot, pictures: list[bytes], now_s: float
+    ) -> Iterator[bytes]:
+        for left, picture in zip(range(len(pictures), 0, -1), pictures, strict=True):
+            screen.sent, screen.sent_s = shot.frame, now_s
+            number = self.leg.send(len(picture), now_s, judged=slot == 0 and left == 1)
+            self._awaited = {n: each for n, each in self._awaited.items() if n in self.leg.flights}
+            self._awaited[number] = screen, shot.taken_s if left == 1 else -math.inf
+            yield struct.pack(">BI", slot, number) + picture
 
 
-def jpeg(frame: Frame | Packed, level: int) -> bytes:
+def _jpeg(screen: _Screen, frame: Frame | Packed, level: int) -> list[bytes]:
     """Made once, for all pages at that level."""
     made = _JPEGS.setdefault(frame, {})
+    screen.needs_key = (
+        not made and isinstance(frame, Coded) and frame.group.work(frame.place) > CATCH_UP
+    )
+    if screen.needs_key:
+        return []
     if level not in made:
-        (width, quality), picture, packed = LEVELS[level], frame.picture, io.BytesIO()
-        if (shrink := width / max(picture.size)) < 1:
-            size = max(round(picture.width * shrink), 1), max(round(picture.height * shrink), 1)
-            picture = picture.resize(size, 2, reducing_gap=1.0)  # 2 is bilinear, in every Pillow.
-        picture.save(packed, "JPEG", quality=quality)
-        made[level] = packed.getvalue()
-    return made[level]
+        made[level] = codec.to_jpeg(frame.picture, LEVELS[level])
+    return [] if frame.fault else [made[level]]

@@ -35,7 +35,7 @@ class WatchedCamera:
         if video.frame:
             caption += f", under {max(math.ceil(video.age_s), 1)} s old" if video.stamped else ""
             fault = f"The picture is {video.age_s:.0f} s old" if video.age_s > OLD_S else ""
-        feed, high = Feed(self._rover, video.frame), (Chip(caption),)
+        feed, high = Feed(f"{self._rover} 0", video.frame), (Chip(caption),)
         return Pane("camera", caption, feed=feed, high=high, fault=video.fault or fault)
 
     def _see(self, frame: Frame | Packed) -> None:

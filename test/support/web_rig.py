@@ -149,6 +149,9 @@ class WebRig:
         self._watchers.append(see)
         return lambda: self._watchers.remove(see)
 
+    def look(self, rover, look):
+        pass
+
     def wait(self, seconds):
         for _ in range(round(seconds / STEP_S)):
             self.bench.wait(STEP_S)

@@ -19,7 +19,7 @@ export class Link {
   #stopCount = 0;
   #on;
 
-  // `on` has opened(), changed(), frame(slot, blob, drawn), notice(text), lost() and signedOut().
+  // `on` has opened(), changed(), frame(slot, bytes, answer), notice(text), lost() and signedOut().
   constructor(on) {
     this.#on = on;
     this.#open();
@@ -79,10 +79,11 @@ export class Link {
 
   #see(data) {
     const [head, socket, cameMs] = [new DataView(data), this.#socket, performance.now()];
-    const drawn = () =>
-      socket === this.#socket &&
-      this.send({ do: "drawn", number: head.getUint32(1), values: [(performance.now() - cameMs) / 1000] });
-    this.#on.frame(head.getUint8(0), new Blob([new Uint8Array(data, 5)]), drawn);
+    const answer = (drawn) => {
+      const [action, values] = [drawn ? "" : "lost", [(performance.now() - cameMs) / 1000]];
+      if (socket === this.#socket) this.send({ do: "drawn", number: head.getUint32(1), action, values });
+    };
+    this.#on.frame(head.getUint8(0), new Uint8Array(data, 5), answer);
   }
 
   #watch() {

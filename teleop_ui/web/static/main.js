@@ -2,7 +2,7 @@
 
 import { guardControls, lookAtControls } from "./aim.js";
 import * as alerts from "./alerts.js";
-import { keepOnly, showFrame } from "./camera.js";
+import { keepOnly, showFrame, video } from "./camera.js";
 import { h, render } from "./dom.js";
 import { showLogin, signOut, start, whoAmI } from "./login.js";
 import { Failures } from "./failures.js";
@@ -53,11 +53,12 @@ class Console {
     this.link = new Link({
       opened: () => (this.#tellView(), this.input.tellFocus()),
       changed: () => this.#follow(),
-      frame: (slot, blob, drawn) => showFrame(this.link.view.cameras[slot], blob, drawn),
+      frame: (slot, bytes, answer) => showFrame(this.link.view.cameras[slot], bytes, answer),
       notice: (text) => this.#say(text),
       lost: async () => (await whoAmI()) === null && start("#ended"),
       signedOut: () => start("#ended"),
     });
+    video.changed = () => this.#tellView();
     this.note = new Note(this.link, redraw);
     const stop = () => (this.#tab === "drive" ? this.#stopOne() : this.#stopAll());
     this.input = new Input(this.link, this.note, { seated: () => this.#tab === "drive", stop, redraw });
@@ -106,7 +107,7 @@ class Console {
   }
 
   #tellView() {
-    this.link.send({ do: "look", action: document.hidden ? "" : this.#tab, text: this.#values.filter ?? "", texts: [this.#values.site ?? ""] });
+    this.link.send({ do: "look", number: Number(video.h264), action: document.hidden ? "" : this.#tab, text: this.#values.filter ?? "", texts: [this.#values.site ?? ""] });
   }
 
   #say(text) {
