@@ -125,7 +125,7 @@ class RemoteConsole:
         elif intent.do == "pad":  # Unless it is attended, the console only notes what is held.
             console.on_pad(values, [int(bool(button)) for button in intent.buttons])
         elif intent.do == "pick" and len(values) == 2 and (shown := page.shown_for(intent)):
-            console.pick(values[0], values[1], shown.sent_s + UNTOLD_S)
+            console.pick(values[0], values[1], intent.action, shown.sent_s + UNTOLD_S)
         elif intent.do == "write":
             console.notes.write(intent.text)
 

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, replace
 
+from assist_common.pace import PROMPT_S
 from assist_common.records import Briefing
-from assist_common.states import Answer, Phase
+from assist_common.states import Answer, Phase, Way
 from teleop_ui import words
 from teleop_ui.earlier import earlier_card
 from teleop_ui.operator import side_tasks
 from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.operator.keys import CAPS
+from teleop_ui.operator.modes.path.tiles import tiles
 from teleop_ui.operator.notes import MAX_NOTE
 from teleop_ui.operator.status import ACTIONS
 from teleop_ui.screen.banner import banner
@@ -17,6 +19,7 @@ from teleop_ui.words import Status
 
 PHASES: dict[str, str] = {Phase.BASELINE: "Resting baseline", Phase.DONE: "Finished"}
 EARLIER_PX = 270
+WAYS: dict[str, str] = {Way.DRIVE: "Drive", Way.PATH: "Draw a path"}
 HAND_ON = Button("pass_on", "Pass on", "P"), Button("on_site", "On site", "O")
 
 
@@ -43,7 +46,7 @@ def operator_screen(console: OperatorConsole, status: Status) -> OperatorScreen:
     dock = row("dock", keys, Text(_caption(console), "aside", "caption", 1), _actions(console))
     return OperatorScreen(
         banner(status, ACTIONS, console.aims.subject),
-        column("work", middle, dock),
+        column("work", middle, tiles(seat), dock),
         _draft(console),
         console.aims.notice,
     )
@@ -59,7 +62,7 @@ def _keys(console: OperatorConsole) -> Group:
     }
     if creep := buttons.get("creep"):
         buttons["creep"] = replace(creep, action="creep_latch", acts="press", lit=hand.creeping)
-    return row("keys", *buttons.values())
+    return row("keys", *buttons.values(), *console.mode.buttons(hand))
 
 
 def _actions(console: OperatorConsole) -> Group:
@@ -67,14 +70,17 @@ def _actions(console: OperatorConsole) -> Group:
     state = "○ Watching" if not seat.held else "● Available" if seat.available else "○ Away"
     away = Button("away", state, "V", enabled=seat.held and not seat.in_control)
     hand_on = HAND_ON if console.can_hand_on and not console.notes.open else ()
-    return row("actions", *hand_on, None if console.driving else away)
+    other, aim = "" if console.notes.open else console.other_way, console.aims.subject
+    switch = Button("switch", WAYS[other], "M", aim=aim) if other in WAYS else None
+    retry = Button("retry", "Way is clear", "Y", aim=aim) if hand_on and console.can_retry else None
+    return row("actions", switch, retry, *hand_on, None if seat.in_control else away)
 
 
 def _caption(console: OperatorConsole) -> str:
     seat = console.seat
     parts = [words.named(seat.roster, seat.operator)]
     parts += [seat.member.location] if seat.member else []
-    parts += [f"{seat.delay_s:g} s delay"] if seat.delay_s else []
+    parts += [f"{seat.round_trip_s:.1f} s round trip"] if seat.round_trip_s > PROMPT_S else []
     parts += ["gamepad"] if console.controls.pad_connected(console.steady_s()) else []
     parts += [_progress(seat.briefing)] if seat.briefing else []
     return " · ".join(filter(None, parts))

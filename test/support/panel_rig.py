@@ -70,7 +70,9 @@ class ConsoleRig:
             steady_s=lambda: self.steady_s,
             rng=Random(1),
         )
+        entry["round_trip_s"] = 2 * entry.get("link_delay_s", 0.0)
         team = (r.Member(id="pat", location="EVA", **entry), r.Member(id="sim_a", simulated=True))
+        self.seat.tick(self.steady_s)
         self.seat.hear(r.Roster(operators=team, rovers=("r1", "r2")))
         self.wait(self.seat.delay_s + LISTEN_S + 0.1)
 
@@ -99,6 +101,7 @@ class ConsoleRig:
             operator="pat",
             lease_id=lease_id,
             deadline_s=self.now_s + 20,
+            round_trip_s=self.seat.member.round_trip_s,
         )
         self.show(tickets=(ticket,))
 

@@ -264,7 +264,7 @@ def test_a_new_mode_needs_no_change_in_the_console_or_the_panel(qtbot, rig, pane
     class Path(PointOnMap):
         points = ()
 
-        def pick(self, x_m, y_m):
+        def pick(self, x_m, y_m, pane):
             self.points = (*self.points, (x_m, y_m))
 
         @property

@@ -25,6 +25,8 @@ KEY_NAMES: dict[int, str] = {
     Qt.Key_Control: "control",
     Qt.Key_Return: "enter",
     Qt.Key_Enter: "enter",
+    Qt.Key_Backspace: "backspace",
+    Qt.Key_Delete: "delete",
     Qt.Key_Escape: "escape",
     **{code: chr(code).lower() for code in range(Qt.Key_Space, Qt.Key_Z + 1)},
 }

@@ -9,7 +9,7 @@ class Wires(QObject):
     held = pyqtSignal(str)
     released = pyqtSignal(str)
     dragged = pyqtSignal(float, float)  # Right and up, 1 at a full pull.
-    picked = pyqtSignal(float, float)
+    picked = pyqtSignal(float, float, str)
     written = pyqtSignal(str)  # A field's whole text.
     chosen = pyqtSignal()  # In a menu.
     named = pyqtSignal(str)  # A click on a line about this robot.

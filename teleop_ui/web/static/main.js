@@ -169,7 +169,7 @@ class Console {
       input,
       values: this.#values,
       act: this.#tab === "drive" ? (action, _, atMs) => input.tap(action, atMs) : order,
-      pick: (x, y, atMs) => link.send({ do: "pick", values: [x, y] }, atMs),
+      pick: (action, x, y, atMs) => link.send({ do: "pick", action, values: [x, y] }, atMs),
       set: (name, value) => {
         this.#values[name] = value;
         this.#tellView();

@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { drawing, scaleOf } from "./marks.js";
 import { bar, button, cap, copyable, icon, lines, scrolled, signed, table } from "./parts.js";
 
-// `hands` takes the input: act(action, values, atMs), pick(x, y, atMs), set(name, value) for a
+// `hands` takes the input: act(action, values, atMs), pick(pane, x, y, atMs), set(name, value) for a
 // field or a menu, whose `values` it keeps, and `input` for what is held.
 export const paint = (part, hands, title) => PAINTERS[part.part](part, hands, title);
 
@@ -95,7 +95,7 @@ const PAINTERS = {
       const box = event.currentTarget.getBoundingClientRect();
       const [across, up] = scaleOf(pane, box.width, box.height);
       const x = pane.window.x_m + (event.clientX - box.left - box.width / 2) / across;
-      hands.pick(x, pane.window.y_m - (event.clientY - box.top - box.height / 2) / up, event.timeStamp);
+      hands.pick(name, x, pane.window.y_m - (event.clientY - box.top - box.height / 2) / up, event.timeStamp);
     };
     const ground = fill.startsWith("#") ? fill : fill && `var(--${fill})`;
     const style = (fill ? `background: ${ground};` : "border: 0; border-radius: 0;") + (height_px ? `height: ${height_px}px` : "");
@@ -104,7 +104,7 @@ const PAINTERS = {
       { ...sized(pane, style), ...hands.input.steering(pane.steerable) },
       feed && screen(pane),
       photo && h("img", { key: photo.data, src: photo.data, alt: label }),
-      pane.marks.length > 0 && drawing(pane, pane.picking ? { onclick: pick, class: "picking" } : {}),
+      (pane.marks.length > 0 || pane.picking) && drawing(pane, pane.picking ? { onclick: pick, class: "picking" } : {}),
       notice && h("p.notice", { key: "notice" }, notice),
       fault && h("p.fault", { key: "fault" }, icon("✕"), fault),
       h("div.chips.high", chips(pane.high)),
