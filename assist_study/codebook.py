@@ -24,6 +24,8 @@ _TABLE = {
     "ending": "recovered if the subtask was done, else incomplete.",
     "pickup_s": "Seconds from the offer to its acceptance.",
     "charged_s": "The seconds that the reward divides by: the whole time limit, if incomplete.",
+    "mode": "The mode of help that was in use at the end: drive, path, arm, choice or point.",
+    "human_s": "The part of duration_s that was the operator's: less any time that a path ran.",
     "lesson": "The place in the policy's order of learning; 0 if it was not learned from.",
     "context": "JSON for start_from: the other candidates, and offers that have no row.",
     "team": "The team's id.",
