@@ -20,12 +20,12 @@ from physio_bridge.recordings.text import LongSheet, join_dates
 
 _COMMENT = re.compile(r'[ "]*(#+|%+|//|;(?= ))[ \t]*')
 _KUBIOS_BEATS = "RR INTERVAL DATA"  # Its report puts them below any number of results.
-_NUMBER = r"(\d*[.,]?\d+)"
+_NUMBER = r"(\d+(?:[.,]\d+)?|\.\d+)"
 _RATES = (
     rf"(?:sampl\w*|output)[ _]?(?:rate|freq\w*)\W*(?:hz\W*)?{_NUMBER}(?![\d.,]* ?k)",
     rf"{_NUMBER}[ \t]*(?:hertz|samples/sec)",
 )
-_INTERVAL = rf"(?:interval=\s*|^\W*(?=.*/sample)){_NUMBER} ?([a-z]+)"
+_INTERVAL = rf'(?:interval=[\s,;"]*|^"?(?=.*/sample)){_NUMBER} ?([a-z]+)'
 _CHANNELS = re.compile(r"([1-9]\d*) channels?")
 _KEYED = re.compile(r"\W*(channel ?titles?|labels?|lead|unit ?(?:names?|s)?) ?[:=,;\t]+(.*)", re.I)
 

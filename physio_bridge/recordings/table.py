@@ -158,7 +158,7 @@ class _Table:
                 "it; use the original file, or pass --rate-hz (in a mission, rate_hz)"
             )
         if even_s is not None and not np.all(np.diff(times_s)) and np.ptp(times_s - even_s) <= 1.01:
-            return times_s[0] + even_s  # The stamps are coarser than the rate, and agree with it.
+            return np.array(times_s[0] + even_s)  # The stamps are coarse, and agree with the rate.
         times_s, notices = clock.forward(times_s, cells.line_of, str(self._path))
         self._notices += notices
         return times_s
