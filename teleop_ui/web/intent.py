@@ -16,8 +16,10 @@ class Intent:
     """`tick` is the last message that the page had seen when the person acted.
 
     echo      that message came
-    drawn     picture `number` is on the screen, after the seconds of decoding in `values`
-    look      `action` is the view on show, `text` the fleet's filter, and `texts` its site
+    drawn     picture `number` is on the screen, after the seconds of decoding in `values`;
+              with `action` "lost", it could not be decoded
+    look      `action` is the view on show, `text` the fleet's filter, and `texts` its site;
+              the page decodes H.264 if `number` is 1
     focus     the page has the keyboard, if `number` is 1
     press     the key or button `number` went down, and means `action`
     release   it came up
