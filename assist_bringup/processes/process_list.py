@@ -68,7 +68,7 @@ def process_list(
     processes = [
         *_simulation(gazebo, simulator),
         *_rovers(mission, gazebo),
-        *_help(mission),
+        *_help(mission, web),
         _node("mission_watch", "watch", life=Life.DECISIVE, stage=Stage.LISTENERS),
     ]
     if console is not None:
@@ -98,7 +98,7 @@ def service_list(
     everything = [
         *_simulation(gazebo, simulator),
         *(p for p in _rovers(mission, gazebo) if p.parameters.get("rover") not in shared),
-        *_help(mission),
+        *_help(mission, web),
         _node("mission_watch", "selector", life=Life.DECISIVE, stage=Stage.LISTENERS),
     ]
     processes = only(everything, wanted)
@@ -224,11 +224,12 @@ def _rovers(mission: Mission, gazebo: Gazebo) -> Iterator[Process]:
         yield _node("transforms", "rover")
 
 
-def _help(mission: Mission) -> Iterator[Process]:
+def _help(mission: Mission, web: Endpoint | None) -> Iterator[Process]:
     yield _node("selector", "selector")
     if any(map(_is_on_ros, mission.rovers)):
         yield _node("help_action", "selector")
-    yield _node("escalation", "selector")
+    link = {"console_url": web.link} if web else {}
+    yield replace(_node("escalation", "selector"), parameters=link)
     yield _node("physio_bridge", "physio")
     if any(operator.simulated for operator in mission.operators):
         yield _node("simulated_operators", "operators")
