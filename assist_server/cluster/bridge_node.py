@@ -10,7 +10,6 @@ from typing import Any
 from assist_common import topics
 from assist_common.bus.base import Bus
 from assist_common.bus.part import Host, LoopPart
-from assist_common.link.codec import FormatError
 from assist_common.link.crossings import SENSES
 from assist_common.link.timing import Lateness
 from assist_common.link.wire import items_of
@@ -127,9 +126,9 @@ class BridgeNode(LoopPart):
         self.diagnose("nats", ERROR if fault else OK, fault or f"{len(places)} gateways")
 
     async def _hear(self, message: Any) -> None:
-        steady_s, items = self.bus.steady_s(), items_of(message.data)
+        steady_s = self.bus.steady_s()
         try:
-            head = next(items)
+            head, *items = items_of(message.data)
             if (gateway := self._gateways.get(head.name)) is None:
                 gateway = self._gateways[head.name] = _Gateway(self.bus)
                 self.host.log(f"the gateway {head.name.rpartition(' ')[0]} has joined")
@@ -143,7 +142,7 @@ class BridgeNode(LoopPart):
                     for record in way.records(item, late_s + head.sent_s - item.sent_s):
                         with suppress(*UNFIT):
                             gateway.publish(way.topic, record)
-        except (FormatError, StopIteration) as error:
+        except ValueError as error:
             self.complain("messages", f"a gateway's message cannot be read: {error}")
 
     async def _answer(self, message: Any) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import ssl
 import time
+import traceback
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -29,6 +30,7 @@ class Trunk:
         self._nats, self._tls = require("nats", "A gateway's bus", "nats-py"), context_of(key)
         self._address, self._sender, self._subject = address, sender, subject
         self._hearers = hearers
+        self._failures = OSError, asyncio.TimeoutError, self._nats.errors.Error
         self._client: Any = None
         self._waiting: list[bytes] = []
         self._backlog = 0
@@ -51,7 +53,7 @@ class Trunk:
 
     async def ask(self, subject: str, data: bytes) -> bytes | None:
         """None if no answer came."""
-        with suppress(OSError, asyncio.TimeoutError, self._nats.errors.Error):
+        with suppress(*self._failures):
             if self._client:
                 return bytes((await self._client.request(subject, data, PATIENCE_S)).data)
         return None
@@ -66,17 +68,19 @@ class Trunk:
             client = self._nats.NATS()
             try:
                 await self._serve(client)
-            except (OSError, asyncio.TimeoutError, self._nats.errors.Error) as error:
+            except self._failures as error:
                 self.fault = f"{self._address}: {self._words(error)}"
             finally:
                 self._client, self._waiting, self._backlog = None, [], 0
-                with suppress(OSError, asyncio.TimeoutError, self._nats.errors.Error):
+                with suppress(*self._failures):
                     await asyncio.wait_for(client.close(), REDIAL_S)
             await asyncio.sleep(REDIAL_S)
 
     async def _serve(self, client: Any) -> None:
         async def note(error: Exception) -> None:
-            """It is raised too, or else a repeat makes it good."""
+            """One of the connection is raised too. Any other is a hearer's."""
+            if not isinstance(error, self._failures):
+                traceback.print_exception(error)
 
         await client.connect(
             f"tls://{self._address}",
@@ -110,7 +114,7 @@ class Trunk:
                     count, size = count + 1, size + len(self._waiting[count])
                 batch, self._waiting = self._waiting[:count], self._waiting[count:]
                 self._backlog -= size
-                with suppress(OSError, self._nats.errors.Error):
+                with suppress(*self._failures):
                     await client.publish(self._subject, b"".join([head, *batch]))
                 if not self._waiting:
                     break

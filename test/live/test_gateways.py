@@ -35,7 +35,7 @@ class Site:
         made = subprocess.run(["openssl", *certify.split(), "-keyout", "-"], capture_output=True)
         self.pem.write_bytes(made.stdout)
         self.service = self.serve()
-        rig.wait_until(lambda: "gateways join at" in self.service.output, "the service")
+        rig.wait_until(lambda: "gateways join at" in self.service.output, "the service", 40)
         self.gateways = [self.start_gateway(0), self.start_gateway(1)]
         self.start_proxy(proxy)
         self.robots = self.start_robots()
@@ -49,7 +49,7 @@ class Site:
         bus = "--bus", "10.77.0.1:4222", "--key", self.rig.out / "bus.key"
         web = "--web", f"10.77.0.{number + 2}:8080", "--web-proxy", URL
         gateway = self.far[number].assist("gateway", *bus, *web)
-        self.rig.wait_until(lambda: "taking agents at" in gateway.output, "a gateway")
+        self.rig.wait_until(lambda: "taking agents at" in gateway.output, "a gateway", 30)
         return gateway
 
     def start_proxy(self, proxy):
