@@ -48,6 +48,8 @@ nav:
       - docs/paper.md
       - docs/new_task.md
   - Robot integrators:
+      - docs/agent.md
+      - docs/link.md
       - docs/own_robot.md
       - docs/nav2.md
       - docs/stops.md
