@@ -16,7 +16,7 @@ from assist_common.settings import parse, suggest, unparse
 from assist_common.stops.rules import SUPERVISOR
 from assist_data.output import make_private, new_folder, numbered_folder, writing_run
 from assist_selector.policies.registry import make_policy
-from assist_selector.prior import lessons_from
+from assist_selector.prior import starting_lessons
 from assist_server.accounts.access import Endpoint
 from assist_server.accounts.provider import client_secret
 from assist_server.accounts.users import invite
@@ -68,7 +68,7 @@ def check_mission(mission: Mission) -> None:
     make_policy(mission.policy, mission.policy_settings)
     if mission.start_from:
         try:
-            lessons_from(mission.start_from)
+            starting_lessons(mission)
         except InputError as error:
             raise InputError(f"start_from: {error}") from None
     if mission.simulated_rovers:
