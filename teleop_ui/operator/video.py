@@ -21,6 +21,7 @@ class Video:
         self.fault = ""
         self.taken_s = -math.inf  # When `frame` was, on the mission clock.
         self.lag_s = 0.0  # By which what the operator sees is behind `frame`, as in a browser.
+        self.expected_s = 0.0  # The age that the links explain, as they were measured.
         self._line: DelayLine[tuple[Frame | Packed, float]] = DelayLine(capacity=1000)
         self._lateness = Lateness()
         self._sent_s = -math.inf
@@ -45,7 +46,7 @@ class Video:
     @property
     def excess_s(self) -> float:
         """The age beyond what the link's known delay explains."""
-        return self.age_s - self._line.delay_s - self._gap_s
+        return self.age_s - self.expected_s - self._gap_s
 
     def put(self, frame: Frame | Packed, delay_s: float, mission_s: float) -> None:
         self._rewind(mission_s)
