@@ -9,7 +9,9 @@ from pathlib import Path
 
 from assist_common.errors import AssistError
 from assist_selector import journal
+from assist_selector.entries import Entry, Expired
 from assist_server.ledger.folding import fold, give_sites, identity_of, last_mark
+from assist_server.ledger.request import Request
 from assist_server.ledger.store import FILE_NAME, Store, discard
 
 
@@ -56,11 +58,11 @@ class Ledger:
         if not self.journal.exists():
             return True
         with self.opened() as store:
-            mark = last_mark(store)
+            mark, expired = last_mark(store), self._expired(store)
         found = [identity_of(each) for each in journal.read_back(self.journal, mark.number, 1)]
         if mark.number and found != [mark.identity]:
             self._begin_again()
-        elif homes == self._homes and not any(journal.read_journal(self.journal, mark.number)):
+        elif homes == self._homes and not (expired or any(self._entries_after(mark.number))):
             return True
         with self.opened() as store, store.database as database:
             try:
@@ -70,13 +72,27 @@ class Ledger:
                     return False
                 raise
             after = last_mark(store).number
-            entries = enumerate(journal.read_journal(self.journal, after), after + 1)
+            entries = enumerate(self._entries_after(after), after + 1)
             if not fold(store, entries, has_time):
                 return False
             if homes != self._homes and not give_sites(store, homes, has_time):
                 return False
+            while row := self._expired(store):
+                store.drop(row)
+                if not has_time():
+                    return False
         self._homes = homes
         return True
+
+    def _entries_after(self, number: int) -> Iterator[Entry]:
+        return journal.read_journal(self.journal, number)
+
+    def _expired(self, store: Store) -> Request | None:
+        """The oldest closed request, if the journal has let it go."""
+        for row in store.where("closed ORDER BY number LIMIT 1"):
+            if any(isinstance(e, Expired) for e in journal.read_back(self.journal, row.number, 1)):
+                return row
+        return None
 
     def _begin_again(self) -> None:
         self.close()

@@ -71,6 +71,7 @@ class Store:
         )
         try:
             database.execute("PRAGMA synchronous = NORMAL")
+            database.execute("PRAGMA secure_delete = ON")
             (version,) = database.execute("PRAGMA user_version").fetchone()
             if not version:
                 database.execute("PRAGMA journal_mode = WAL")
@@ -99,6 +100,12 @@ class Store:
             if each and each.closed:
                 sums = (sign * n for n in (1, each.wait_s, each.downtime_s, each.human_s))
                 execute(_COUNT, (each.site, each.robot, each.task, *sums, each.number))
+
+    def drop(self, row: Request) -> None:
+        """The totals go on counting it."""
+        query = "INSERT INTO terms (terms, rowid, body) VALUES ('delete', ?, ?)"
+        self.database.execute(query, (row.number, terms_of(row)))
+        self.database.execute("DELETE FROM requests WHERE number = ?", (row.number,))
 
     def where(self, clause: str, *values: object) -> list[Request]:
         rows = self.database.execute(f"SELECT * FROM requests WHERE {clause}", values)

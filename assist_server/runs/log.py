@@ -24,7 +24,7 @@ from assist_common.states import Answer
 from assist_data.bag.metadata import METADATA
 from assist_data.bag.reader import BagReader, splits_of
 from assist_selector import journal
-from assist_selector.entries import Outage
+from assist_selector.entries import Expired, Outage
 from assist_selector.salvage import bags_in, read_whole, repair_notes
 from assist_server.ledger.reading import mark_for
 from assist_server.runs.period import WHOLE, Period, show_time
@@ -69,6 +69,7 @@ class RunLog:
     carried_over: set[int] = field(default_factory=set)  # Offers made before, and still open.
     first_s: float = math.inf  # Of all that was read, also outside the period.
     last_s: float = -math.inf
+    expired: list[Expired] = field(default_factory=list)  # What is left of old outcomes.
 
     def __post_init__(self) -> None:
         self.stops = StopLog(self.period)
@@ -93,6 +94,8 @@ class RunLog:
                 self.info = self.info or entry
             elif isinstance(entry, Stop | Release | Instruction):
                 self.stops.add(entry)
+            elif isinstance(entry, Expired) and entry.outcome.id:
+                self.expired.append(entry)
             elif isinstance(entry, Outage):
                 clip = self.period.clip
                 self.outages_s += clip(entry.stamp_s) - clip(entry.stamp_s - entry.duration_s)
@@ -148,6 +151,8 @@ def read_run(path: Path, period: Period = WHOLE) -> RunLog:
         whole = read_whole(file)
         log = RunLog(file, notes=[*whole.notes], incomplete=whole.incomplete, period=period)
         log.add(whole.entries)
+    if log.expired and (expired_s := log.expired[-1].stamp_s) >= period.since_s:
+        log.notes.append(f"Requests up to {show_time(expired_s)} have expired, and are left out.")
     if period != WHOLE and not log.requests:
         log.notes.append("No request was open in this period.")
         if -math.inf < log.last_s < period.since_s:
