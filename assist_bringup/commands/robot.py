@@ -57,6 +57,12 @@ def _add(args: argparse.Namespace) -> None:
         "Run this on the robot:",
         f"  {command}",
     ]
+    if server == _SOME_SERVER:
+        lines.append(f"No service has served a console from {args.state} yet; fill in its address.")
+    elif server.startswith("http:"):
+        lines.append(
+            "That address serves only this machine; others need --web-cert or --web-proxy."
+        )
     print_result(facts, lines, as_json=args.json)
 
 

@@ -48,9 +48,13 @@ class RoundTrip:
 
 
 def clock_lead_s(lead_s: float, *, theirs_s: float, ours_s: float, round_trip_s: float) -> float:
-    """How far their clock is ahead. `lead_s` stands, unless this echo proves it wrong."""
-    measured_s = theirs_s + round_trip_s / 2 - ours_s
-    return lead_s if abs(measured_s - lead_s) <= round_trip_s / 2 + _CLOCK_SLACK_S else measured_s
+    """How far their clock is ahead. `lead_s` moves only as far as this echo proves it wrong.
+
+    So an echo that was held up misleads nobody. Only a gross error is taken for a new clock.
+    """
+    least_s = theirs_s - ours_s
+    nearest_s = min(max(lead_s, least_s - _CLOCK_SLACK_S), least_s + round_trip_s + _CLOCK_SLACK_S)
+    return least_s + round_trip_s / 2 if abs(nearest_s - lead_s) > round_trip_s else nearest_s
 
 
 def shifted(record: T, by_s: float) -> T:

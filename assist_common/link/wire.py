@@ -21,6 +21,7 @@ MAX_ITEMS_A_MESSAGE = 256
 MAX_ITEM_BYTES = 2**15  # A larger record goes up in pieces.
 MAX_RECORD_BYTES = 2**22
 BEAT, ECHO, ENTRY, PIECE, RECEIPT = "beat", "echo", "entry", "piece", "receipt"
+REVOKED = "the credential has been revoked"  # As the reason of a close.
 _HEAD = struct.Struct("!dBI")
 
 

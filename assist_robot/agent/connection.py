@@ -13,6 +13,7 @@ from assist_common.errors import InputError
 from assist_common.link import wire
 from assist_common.link.socket_line import SocketLine
 from assist_common.link.wire import Denial, DeniedError, Echo
+from assist_common.terminal import printable
 from assist_robot.agent.dialler import MISTAKEN, UNREACHED, Dialler
 from assist_robot.agent.uplink import Uplink
 
@@ -82,7 +83,9 @@ class Connection:
             self.connected = self._ever = True
             self._say(f"connected to {dialler.server} as {dialler.robot}")
             reason = await line.run(uplink.hear)
-            self._say(f"the link is down ({reason}); dialling again")
+            if reason == wire.REVOKED:
+                uplink.rest()
+            self._say(f"the link is down ({printable(reason)}); dialling again")
         finally:
             self.connected = False
             video.cancel()

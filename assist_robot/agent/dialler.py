@@ -101,7 +101,7 @@ class Dialler:
                 ) as answer,
             ):
                 try:
-                    robot = parse(Name, json.loads(await answer.content.read(1000))["robot"])
+                    robot = parse(Name, json.loads(await answer.read())["robot"])
                 except (ValueError, LookupError, TypeError, InputError):
                     raise self._denial(answer.status, answer.headers) from None
         self._store(robot=robot, credential=self.account.draft, code=code, draft="", draft_for="")

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
+from assist_common.errors import RefusedError
 from assist_common.records import Board, Stop, Stops, Ticket
 from assist_common.stops.book import StopBook
 from assist_server.gateway.vetting import as_on_robot
@@ -40,7 +42,8 @@ class FleetView:
         for stop in stops.stops:
             held[stop.rover].append(stop)
         changed = _differing(self._held, held)
-        self.book.merge(StopBook(stops.stops, stops.lifted))
+        with suppress(RefusedError):  # The book is full, and holds that robot anyway.
+            self.book.merge(StopBook(stops.stops, stops.lifted))
         self.stops, self._held = stops, dict(held)
         return changed
 

@@ -95,7 +95,8 @@ class Gateway:
             board.view.book.merge(StopBook(lifted=found.lifted))
             for line, credential in self._lines.items():
                 if not self._is_valid(credential):
-                    line.close("the credential has ended")
+                    known = credential in self._robots
+                    line.close(wire.REVOKED if known else "the credential has been replaced")
         self._known = Admissions(version=found.version, fault=found.fault)
 
     def _is_valid(self, credential: str) -> bool:

@@ -150,15 +150,14 @@ class Switchboard:
             self.sessions[robot].send_board()
 
     def _hear_stops(self, stops: Stops) -> None:
-        with suppress(RefusedError):
-            changed, answered = self.view.hear_stops(stops), set(stops.answered)
-            for robot, session in [*self.sessions.items()]:
-                concerned = EVERY_ROBOT in changed or robot in changed
-                is_answered = session.safety.nonce in answered
-                if concerned or is_answered or session.safety.stops:
-                    session.send_stops(changed=concerned, answered=is_answered)
-                if is_answered:
-                    self._answered.add(robot)
+        changed, answered = self.view.hear_stops(stops), set(stops.answered)
+        for robot, session in [*self.sessions.items()]:
+            concerned = EVERY_ROBOT in changed or robot in changed
+            is_answered = session.safety.nonce in answered
+            if concerned or is_answered or session.safety.stops:
+                session.send_stops(changed=concerned, answered=is_answered)
+            if is_answered:
+                self._answered.add(robot)
 
     def _hear_stop(self, stop: Stop) -> None:
         """It does not wait for the selector, which may be down."""
