@@ -20,6 +20,7 @@ _SHARED: tuple[Topic[Any], ...] = (
     topics.REPLIES,
     topics.RESPONSES,
     topics.SCORES,
+    topics.PATHS,
     topics.OUTCOMES,
     topics.INSTRUCTIONS,
     topics.RECEIPTS,
@@ -34,6 +35,7 @@ _SHARED: tuple[Topic[Any], ...] = (
 _ROVER: tuple[Topic[Any], ...] = (
     topics.CONTROL,
     topics.SAFETY,
+    topics.SHAPE,
     topics.OPERATOR_COMMAND,
     topics.AUTONOMY_COMMAND,
     topics.TOOL_COMMAND,
