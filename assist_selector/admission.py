@@ -102,7 +102,7 @@ def admit_reply(reply: Reply, request: HelpRequest) -> Reply:
     """Only what its answer calls for is kept."""
     kept = Reply(answer=reply.answer, note=reply.note[:MAX_REASON])
     if reply.answer in (Answer.PASSED, Answer.ON_SITE):
-        return kept
+        return replace(kept, keep_out=admit_patches(reply))
     if reply.answer == Answer.ANSWERED and reply.choice in request.choices:
         return replace(kept, choice=reply.choice)
     is_point = len(reply.point) == 2 and _are_coordinates(reply.point)
@@ -127,13 +127,14 @@ def admit_path(reply: Reply) -> DrawnPath:
     return path
 
 
-def admit_patches(reply: Reply, earlier: tuple[float, ...]) -> tuple[float, ...]:
-    """The x, y and radius of each patch to keep out of: the latest of the lease's and these."""
-    if len(reply.keep_out) % 3 or not _are_coordinates(reply.keep_out):
-        raise RefusedError(f"a patch that {reply.operator} marked is not an x, a y and a radius")
-    values = (*earlier, *reply.keep_out)
-    patches = list(dict.fromkeys(values[i : i + 3] for i in range(0, len(values), 3)))
-    return tuple(value for patch in patches[-MAX_PATCHES:] for value in patch)
+def admit_patches(reply: Reply) -> tuple[float, ...]:
+    """The x, y and radius of each patch to keep out of. A console sends all of the lease's."""
+    patches = reply.keep_out
+    if len(patches) % 3 or len(patches) > 3 * MAX_PATCHES or not _are_coordinates(patches):
+        raise RefusedError(
+            f"{reply.operator} may mark {MAX_PATCHES} patches, each an x, a y and a radius"
+        )
+    return patches
 
 
 def _are_coordinates(values: tuple[float, ...]) -> bool:

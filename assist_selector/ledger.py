@@ -110,7 +110,6 @@ class Ledger:
             rover=case.request.rover,
             operator=case.operator,
             lease_id=case.lease_id,
-            keep_out=reply.keep_out or case.keep_out,
         )
         if reply.answer == Answer.PASSED:
             self.end(case, Ending.PASSED, 0.0, reply)
@@ -133,5 +132,5 @@ class Ledger:
         limits = self.mission.help
         outcome = outcome_of(case, ending, score, state=self.state, limits=limits, now_s=self.now_s)
         reply = next((entry for entry in first if isinstance(entry, Reply)), case.reply)
-        reply = replace(reply, keep_out=reply.keep_out or case.keep_out)
+        reply = reply if reply.answer else Reply(keep_out=case.keep_out)
         self.commit(*first, replace(outcome, reply=reply))

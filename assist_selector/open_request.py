@@ -67,7 +67,6 @@ class OpenRequest:
     def hear(self, reply: Reply) -> None:
         """A stored reply. Whatever ends a path early is stored as `cancel_path`."""
         now_s = reply.stamp_s
-        self.keep_out = reply.keep_out or self.keep_out
         match reply.answer:
             case Answer.ACCEPT:
                 self.state, self.accepted_s = TicketState.LEASED, self.accepted_s or now_s
@@ -77,7 +76,7 @@ class OpenRequest:
             case Answer.PATH:
                 self.state, self.accepted_s = TicketState.FOLLOWING, self.accepted_s or now_s
                 self.mode, self.path, self.number = Way.PATH, reply.path, reply.number
-                self.freed_s, self.note = now_s, ""
+                self.freed_s, self.note, self.keep_out = now_s, "", reply.keep_out
             case Answer.CANCEL_PATH:
                 self.state, self.note = TicketState.RETURNED, reply.note
             case Answer.PASSED:

@@ -26,7 +26,7 @@ class Paths:
     def send(self, case: OpenRequest, reply: Reply) -> None:
         if case.occupies and reply.number == case.number + 1:
             self._ledger.check_mode(case, Way.PATH)
-            path, patches = admit_path(reply), admit_patches(reply, case.keep_out)
+            path, patches = admit_path(reply), admit_patches(reply)
             sent = Reply(answer=Answer.PATH, number=reply.number, path=path, keep_out=patches)
             self._ledger.step(case, sent)
 
@@ -45,7 +45,7 @@ class Paths:
         if report.state != PathState.ARRIVED:
             self._end(case, report.reason or "the robot gave up the path")
         elif case.path.hand_back:
-            self._ledger.respond(case, Reply(answer=Answer.FINISHED))
+            self._ledger.respond(case, Reply(answer=Answer.FINISHED, keep_out=case.keep_out))
         else:
             self._end(case, "the robot is at the end of the path")
 

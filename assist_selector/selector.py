@@ -218,7 +218,7 @@ class Selector(Ledger):
                 self.end(case, Ending.TIMEOUT)
                 operator.leave(self.now_s)
             elif late:
-                self.respond(case, Reply(answer=Answer.OUT_OF_TIME))
+                self.respond(case, Reply(answer=Answer.OUT_OF_TIME, keep_out=case.keep_out))
 
     def dispatch(self) -> None:
         """Make every offer that can be made."""
@@ -260,7 +260,7 @@ class Selector(Ledger):
         if case.is_question:
             self.respond(case, Reply(answer=Answer.PASSED, note="no answer was given"))
             return
-        finished = Reply(answer=Answer.FINISHED, keep_out=admit_patches(reply, case.keep_out))
+        finished = Reply(answer=Answer.FINISHED, keep_out=admit_patches(reply))
         if reply.answer == Answer.RETRY:
             answer = Answer.FINISHED if case.request.scores_later else Answer.RETRY
             finished = replace(finished, answer=answer, note="the way is clear; try again")

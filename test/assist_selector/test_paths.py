@@ -124,16 +124,24 @@ def test_a_restart_keeps_a_running_path_and_its_times(bench):
     assert bench.outcomes[-1].charged_s == pytest.approx(8)
 
 
-def test_patches_add_up_and_reach_a_robot_that_scores_later(tmp_path):
+def test_the_latest_patches_reach_a_robot_that_scores_later(tmp_path):
     bench = Bench(tmp_path)
     bench.ask(modes=MODES, scores_later=True)
     asker = Asker(bench.board.tickets[0].request, lambda record: None)
     bench.send_path(keep_out=(1.0, 2.0, 0.5))
     bench.follow(1, state="failed")
-    bench.reply("retry", keep_out=(1.0, 2.0, 0.5, 4.0, 4.0, 1.0))
+    bench.reply("retry", keep_out=(4.0, 4.0, 1.0))
     (reply,) = (entry for entry in bench.heard if isinstance(entry, Reply))
     asker.hear(reply)
-    assert reply.keep_out == (1, 2, 0.5, 4, 4, 1) and asker.result.ending == "finished"
+    assert reply.keep_out == (4, 4, 1) and asker.result.ending == "finished"
+
+
+def test_a_paths_patches_are_on_the_outcome_when_the_robot_ends_the_lease(tmp_path):
+    bench = Bench(tmp_path)
+    bench.ask(modes=MODES)
+    bench.send_path(keep_out=(1.0, 2.0, 0.5))
+    bench.score()
+    assert bench.outcomes[0].reply.keep_out == (1, 2, 0.5)
 
 
 def test_a_retry_closes_the_request_unscored(bench):

@@ -146,6 +146,8 @@ class Adaptive:
 
     def _gains(self, situation: Situation) -> Array:
         """People are compared as if all drove over perfect links, and this is added back."""
+        if not situation.means:
+            return np.zeros(len(situation.candidates))
         return np.array(self._modes.gains(situation))
 
     def _knowing(self, situation: Situation) -> "Adaptive":
