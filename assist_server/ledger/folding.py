@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from assist_common.convert import from_mapping
 from assist_common.records import Decision, HelpRequest, Instruction, Outcome, Release, Reply, Stop
 from assist_common.states import Cause
-from assist_selector.entries import Entry, Repair
+from assist_selector.entries import Entry, Expired, Repair
 from assist_server.ledger import request
 from assist_server.ledger.request import Request
 from assist_server.ledger.selection import Selection
@@ -115,6 +115,8 @@ class _Batch:
                 while self._stops.lifted:
                     lifted = self._stops.lifted.pop()
                     self._add_hold(lifted.stop, lifted.lifted_s)
+            case Expired():
+                self._lessons = entry.outcome.lesson or self._lessons
             case Repair():
                 for row in filter(None, [self._open("id", each) for each in entry.dropped]):
                     self._keep(row._replace(closed=number, ending=request.DROPPED))

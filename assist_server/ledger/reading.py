@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from assist_common.errors import AssistError, InputError
@@ -24,9 +24,15 @@ TURN_S = 1.0  # So that a running service gets to write too.
 
 @dataclass(frozen=True)
 class Sites:
-    robots: Sequence[str]
-    homes: Mapping[str, str]  # The site of each robot that has one.
-    zones: Mapping[str, str]  # By site.
+    robots: Sequence[str] = ()
+    homes: Mapping[str, str] = field(default_factory=dict)  # The site of each robot that has one.
+    zones: Mapping[str, str] = field(default_factory=dict)  # By site.
+    console: str = ""
+
+    def zone_of(self, robot: str) -> str:
+        """For no one robot, that which all the sites share, if they do."""
+        shared = {*self.zones.values()}
+        return self.zones.get(self.homes.get(robot, ""), shared.pop() if len(shared) == 1 else "")
 
 
 @dataclass(frozen=True)
@@ -45,11 +51,16 @@ class Found:
 
 
 def read_sites(folder: Path) -> Sites:
-    if not (path := folder / "mission.yaml").exists():
-        return Sites((), {}, {})
-    mission = read_fleet(path)
+    """With no mission that can be read, times are in the machine's zone, and say so."""
+    try:
+        mission = read_fleet(folder / "mission.yaml")
+    except AssistError:
+        return Sites()
+    console = (mission.escalation and mission.escalation.console) or ""
     zones = {site.id: site.time_zone for site in mission.sites}
-    return Sites([robot.id for robot in mission.rovers], homes_of(mission), zones)
+    return Sites(
+        [robot.id for robot in mission.rovers], homes_of(mission), zones, console.rstrip("/")
+    )
 
 
 def homes_of(mission: Mission) -> dict[str, str]:

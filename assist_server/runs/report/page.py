@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 
@@ -11,14 +11,19 @@ from assist_common.states import Ending
 from assist_common.stops.rules import SUPERVISOR
 from assist_data import activity
 from assist_data.report.page import Page
+from assist_selector import journal
 from assist_selector.by_mode import costs_by_mode
+from assist_server.ledger.failures import Failures, Group, rank_failures
+from assist_server.ledger.reading import Sites, read_requests, read_sites
 from assist_server.runs.log import RunLog
-from assist_server.runs.period import is_date, show_time
+from assist_server.runs.period import Period, is_date, show_time
 from assist_server.runs.report import plots
-from assist_server.runs.report.ground import on_map, read_site, read_tracks
+from assist_server.runs.report.failures import add_failures
+from assist_server.runs.report.ground import Track, on_map, read_site, read_tracks
 from assist_server.runs.report.times import Offer, Times, Use
 
 MAX_CHOICES = 20_000
+MAX_MAPS = 8
 
 
 def run_report(log: RunLog, folder: Path) -> Page:
@@ -26,7 +31,9 @@ def run_report(log: RunLog, folder: Path) -> Page:
     watched = activity.read_activity(folder)
     times = Times(log, tracks, watched)
     beside = {"track.csv": tracks, activity.FILE_NAME: watched}
-    span = f"From {show_time(times.start_s)} to {show_time(times.end_s)} on the mission clock."
+    sites = read_sites(folder)
+    start, end = (show_time(each, sites.zone_of("")) for each in (times.start_s, times.end_s))
+    span = f"From {start} to {end} on the mission clock."
     page = Page(
         log.info.name if log.info else "Run",
         f"Policy {log.info.policy}, seed {log.info.seed}. {span}" if log.info else "",
@@ -46,28 +53,61 @@ def run_report(log: RunLog, folder: Path) -> Page:
             "to no operator."
         )
     _summary(page, log, times)
-    failures = [request for request in log.requests.values() if on_map(request.position)]
-    if tracks or failures:
-        page.heading("Map")
-        plots.draw_map(page, read_site(folder), tracks, failures)
+    failures = _failures(log, covered := Period(times.start_s, times.end_s))
+    _maps(page, log, folder, tracks, sites, failures.places if failures else ())
     if times.uses:
         page.heading("Timeline")
         plots.draw_timeline(page, times)
         _rovers(page, times)
     if log.stops.held or log.stops.lifted:
         page.heading("Stops")
-        _stops(page, log)
+        _stops(page, log, sites)
+    if times.offers:
+        page.heading("Operators")
+        _operators(page, times.offers)
+        _modes(page, times.offers)
+    if failures:
+        add_failures(page, failures, covered, sites.console)
     if not times.offers:
         page.text("Nobody was asked for help.")
         return page
-    page.heading("Operators")
-    _operators(page, times.offers)
-    _modes(page, times.offers)
     page.heading("Learning")
     plots.draw_learning(page, times.offers)
     page.heading("Each choice and why")
-    _choices(page, log, times)
+    _choices(page, log, times, sites)
     return page
+
+
+def _failures(log: RunLog, covered: Period) -> Failures | None:
+    """A bag alone does not say who worked on a request, or for how long."""
+    if not (log.requests and log.source.name == journal.FILE_NAME):
+        return None
+    with read_requests(log.source.parent, log.period) as found:
+        return rank_failures(found.requests, covered)
+
+
+def _maps(
+    page: Page,
+    log: RunLog,
+    folder: Path,
+    tracks: Mapping[str, Track],
+    sites: Sites,
+    places: Sequence[Group],
+) -> None:
+    """Each site has a frame of its own. Those with most requests come first."""
+    asked = defaultdict(list)
+    for request in log.requests.values():
+        if on_map(request.position):
+            asked[request.site or sites.homes.get(request.rover, "")].append(request)
+    shown = dict.fromkeys(sorted(asked, key=lambda site: -len(asked[site])))
+    shown |= dict.fromkeys(sites.homes.get(robot, "") for robot in tracks)
+    if shown:
+        page.heading("Map")
+    for site in [*shown][:MAX_MAPS]:
+        own = {robot: each for robot, each in tracks.items() if sites.homes.get(robot, "") == site}
+        ranked = {rank: place for rank, place in enumerate(places, 1) if place.site == site}
+        ground = read_site(folder) if len(shown) == 1 else None
+        plots.draw_map(page, ground, own, asked[site], ranked, site)
 
 
 def _summary(page: Page, log: RunLog, times: Times) -> None:
@@ -97,12 +137,12 @@ def _rovers(page: Page, times: Times) -> None:
     page.table(["Robot", "Requests", *(f"{use.value} (min)" for use in Use)], rows)
 
 
-def _stops(page: Page, log: RunLog) -> None:
+def _stops(page: Page, log: RunLog, sites: Sites) -> None:
     stops = [(each.stop, each.lifted_s, each.lifted_by) for each in log.stops.lifted]
     stops += [(stop, math.nan, "still in force") for stop in log.stops.held]
     rows = [
         [
-            _when(stop.stamp_s),
+            _when(stop.stamp_s, sites.zone_of(stop.rover)),
             stop.owner or SUPERVISOR,
             stop.rover or "every robot",
             lifted_by,
@@ -156,7 +196,7 @@ def _modes(page: Page, offers: Sequence[Offer]) -> None:
         page.table([*counts, "Human time (min)", "Robot downtime (min)"], rows, caption)
 
 
-def _choices(page: Page, log: RunLog, times: Times) -> None:
+def _choices(page: Page, log: RunLog, times: Times, sites: Sites) -> None:
     rows = []
     for offer in times.offers[-MAX_CHOICES:]:
         decision, outcome = offer.decision, offer.outcome
@@ -165,7 +205,7 @@ def _choices(page: Page, log: RunLog, times: Times) -> None:
         chances = [c.probability for c in decision.candidates if c.operator == decision.operator]
         rows.append(
             [
-                _when(offer.start_s),
+                _when(offer.start_s, sites.zone_of(decision.rover)),
                 f"{decision.rover}, {decision.task_type} {decision.difficulty:g}"
                 + (f": {request.reason}" if request and request.reason else ""),
                 decision.operator,
@@ -187,9 +227,9 @@ def _mean(values: Iterable[float]) -> float:
     return fmean(list(values) or [math.nan])
 
 
-def _when(time_s: float) -> str:
+def _when(time_s: float, zone: str) -> str:
     """A date with its zone, or the time on a simulator's clock."""
-    return show_time(time_s) if is_date(time_s) else _clock(time_s)
+    return show_time(time_s, zone) if is_date(time_s) else _clock(time_s)
 
 
 def _clock(duration_s: float) -> str:

@@ -12,6 +12,7 @@ from assist_common.records import HelpRequest
 from assist_common.states import Mode
 from assist_data.report.figures import BESIDE, colour, line_style, plain, point_style
 from assist_data.report.page import Page
+from assist_server.ledger.failures import Group
 from assist_server.runs.report.ground import SitePicture, Track
 from assist_server.runs.report.times import Offer, Times, Use
 
@@ -19,6 +20,13 @@ MAX_SERIES = 8
 MAX_LANES = 12  # Of robots, and again of operators.
 MAX_POINTS = 20_000
 MAX_CURVE_POINTS = 300
+MAX_NUMBERED = 10
+_RANK: dict[str, Any] = {
+    "textcoords": "offset points",
+    "ha": "center",
+    "bbox": {"boxstyle": "circle", "facecolor": "white"},
+    "arrowprops": {"arrowstyle": "-"},
+}
 JUMP_MPS = 4.0  # A study places the rover at each trial's start.
 _BARS: dict[Use, tuple[float, dict[str, Any]]] = {  # With their heights.
     Use.AUTONOMOUS: (0.2, {"facecolor": colour(2)}),
@@ -33,9 +41,19 @@ _BARS: dict[Use, tuple[float, dict[str, Any]]] = {  # With their heights.
 
 
 def draw_map(
-    page: Page, site: SitePicture | None, tracks: Mapping[str, Track], failures: list[HelpRequest]
+    page: Page,
+    site: SitePicture | None,
+    tracks: Mapping[str, Track],
+    failures: list[HelpRequest],
+    places: Mapping[int, Group],
+    name: str,
 ) -> None:
-    with page.figure("Where each robot went, and where it asked for help.", height_in=6) as (axes,):
+    """`places` are by their rank, and `name` is the site's id."""
+    caption = "Where each robot went, and where it asked for help."
+    caption += " The numbers rank the places by what they cost." if places else ""
+    with page.figure(caption, height_in=6) as (axes,):
+        for rank, place in [*places.items()][:MAX_NUMBERED]:
+            axes.annotate(str(rank), (place.x_m, place.y_m), (14, 14), zorder=5, **_RANK)
         for index, (rover, track) in enumerate(list(tracks.items())[:MAX_LANES]):
             kept = slice(None, None, 1 + len(track.x_m) // MAX_POINTS)
             x_m, y_m = _broken_at_jumps(track)[kept], track.y_m[kept]
@@ -51,7 +69,7 @@ def draw_map(
             size = max(14 - 4 * index, 5) if len(failures) <= MAX_CURVE_POINTS else 5
             style = {**point_style(index + 1), "markersize": size, "markeredgecolor": "white"}
             axes.plot(x_m, y_m, label=f"{plain(task_type)}: {len(x_m)} failed", zorder=4, **style)
-        axes.set(xlabel="x (m)", ylabel="y (m)", aspect="equal")
+        axes.set(xlabel="x (m)", ylabel="y (m)", aspect="equal", title=plain(name))
         if site:
             _draw_site(axes, site)
         else:

@@ -1,14 +1,16 @@
 // Past requests, and one of them with its video and its outcome.
 
 import { h } from "./dom.js";
+import { Filters, get } from "./filters.js";
 import { button, card, empty, icon, lines, scrolled } from "./parts.js";
 
 const LONGEST_GAP_MS = 1500;
-const TYPING_MS = 300;
 
 export class History {
   #list = { requests: null, older: 0 };
-  #filter = "";
+  #filters = new Filters(() => this.#load());
+  #choices = {};
+  #folded = true; // On a phone.
   #loads = 0;
   #open = null;
   #frame = 0;
@@ -39,48 +41,61 @@ export class History {
   // Only the latest load counts, so a double click adds no row twice.
   async #load(before) {
     const load = ++this.#loads;
-    const page = await get(`api/history?${new URLSearchParams({ before: before ?? "", filter: this.#filter })}`);
+    const page = await get(`api/history?${this.#filters.query(before && { before })}`);
     if (load !== this.#loads) return;
     const requests = [...(before ? this.#list.requests : []), ...(page.requests ?? [])];
-    this.#list = { ...page, requests };
+    this.#list = { older: before, ...page, requests };
+    this.#choices = page.choices ?? this.#choices;
     this.#redraw();
   }
 
   view() {
     const refresh = button({ text: "Refresh" }, () => this.#load(), { class: "small" });
-    const search = h("input", {
-      key: "filter", type: "search", maxlength: 100, "aria-label": "Filter the past requests",
-      placeholder: "Robot, person, ending or YYYY-MM-DD",
-      oninput: (event) => {
-        const typed = (this.#filter = event.target.value);
-        setTimeout(() => typed === this.#filter && this.#load(), TYPING_MS);
-      },
-      paint: (input) => input.value !== this.#filter && (input.value = this.#filter),
-    });
+    return [
+      this.#filterBar(),
+      this.#list.notice && h("p.card.lacking", { key: "notice", "data-tone": "warn", role: "status" }, this.#list.notice),
+      h(
+        "div.archive",
+        { key: "history", class: this.#open && "opened" },
+        card("past", "Past requests", refresh, scrolled("List of past requests", this.#rows())),
+        card("request", "Request", this.#open && h("a", { href: "#history" }, "Close"), this.#details()),
+      ),
+    ];
+  }
+
+  #filterBar() {
+    const [filters, choices] = [this.#filters, this.#choices];
+    const fold = () => ((this.#folded = !this.#folded), this.#redraw());
+    const given = filters.given.filter(([name]) => name !== "filter").length;
+    const labels = { site: "Site", robot: "Robot", task: "Task", operator: "Person", mode: "Mode", ending: "Ending" };
     return h(
-      "div.archive",
-      { key: "history", class: this.#open && "opened" },
-      card("past", "Past requests", refresh, search, scrolled("List of past requests", this.#rows())),
-      card("request", "Request", this.#open && h("a", { href: "#history" }, "Close"), this.#details()),
+      "div.filters",
+      { key: "filters", class: this.#folded && "folded" },
+      filters.field("filter", "Search", { type: "search", maxlength: 100, placeholder: "Words of a reason, note or answer" }),
+      Object.entries(labels).map(([name, label]) => filters.menu(name, label, choices[name])),
+      this.#list.dated !== false && [filters.field("since", "From", { type: "date" }), filters.field("until", "To", { type: "date" })],
+      button({ action: "fold", text: given ? `Filters (${given})` : "Filters" }, fold, { class: "fold", "aria-expanded": !this.#folded }),
+      h("a.button", { key: "download", href: `api/history/requests.csv?${filters.query()}`, download: "" }, "Download CSV"),
+      filters.given.length > 0 && button({ action: "clear", text: "Clear filters" }, () => filters.set({})),
     );
   }
 
   #rows() {
     const { requests, older, error } = this.#list;
     if (!requests) return empty("Loading…");
-    const row = ({ number, tone, sign, title, who, when, ending }) =>
+    const row = ({ number, tone, sign, title, site, reason, who, when, ending }) =>
       h(
         "li",
         h(
           "a",
           { href: `#history/${number}`, "data-tone": tone, "aria-current": number === this.#open?.number },
           icon(sign),
-          h("span.text", h("b", title), h("span.muted", who)),
+          h("span.text", h("b", title), h("span.muted.reason", reason), h("span.muted", [site, who].filter(Boolean).join(" · "))),
           h("span.aside", h("b", ending), h("span.muted", when)),
         ),
       );
     return [
-      requests.length ? h("ul.rows", requests.map(row)) : !error && empty(this.#filter ? "No request matches." : "No request has closed yet."),
+      requests.length ? h("ul.rows", requests.map(row)) : !error && empty(this.#filters.given.length ? "No request matches." : "No request has closed yet."),
       error && empty(error),
       older > 0 && button({ text: "Show older requests" }, () => this.#load(older)),
     ];
@@ -93,6 +108,7 @@ export class History {
     return scrolled(
       "Video and course of the request",
       h("div.title", h("h3", open.title), h("span.pill", { "data-tone": open.tone }, open.ending)),
+      h("dl.facts", open.facts.map(([name, value]) => h("div", h("dt", name), h("dd", value)))),
       open.question && question(open.question),
       h("div.replay", { key: "course" }, this.#player(open), lines(open.lines, "")),
     );
@@ -148,12 +164,4 @@ function question({ text, choices, picture }) {
     h("div.player", picture ? h("img", { src: picture, alt: "The picture that came with the question" }) : h("p.muted", lacking)),
     h("div", h("p", h("b", text)), lines(choices, "No answer was given.")),
   );
-}
-
-async function get(address) {
-  try {
-    return await (await fetch(address)).json();
-  } catch {
-    return { error: "The server cannot be reached." };
-  }
 }
