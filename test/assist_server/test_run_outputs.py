@@ -39,7 +39,7 @@ def test_a_run_gets_its_table_report_and_closed_bag(tmp_path):
         assert row.indicators == {"workload": chosen.indicator_values[0]}
         assert row.simulated
     html = (tmp_path / "report.html").read_text()
-    assert html.count("<img") == 3
+    assert html.count("<img") == 4
     assert "<script" not in html
     assert "Simulated people" in html
     assert "reassigned by hand" in html
