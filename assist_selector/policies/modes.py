@@ -76,12 +76,23 @@ class ModeModel:
         return f"which should take {1 - math.exp(-lead):.0%} less of their time"
 
     def gains(self, situation: Situation) -> list[float]:
-        """Each candidate's log productivity, against driving over a perfect link."""
-        task_type, means = situation.task_type, situation.means
-        return [
-            self._gain(task_type, name, means[name]) if name in means else 0.0
-            for name in situation.candidates
-        ]
+        """Each candidate's log productivity in their best mode, against a drive with no delay.
+
+        Were it that of a mode that is due for a try, they would be passed over, and never try it.
+        """
+        gains = dict.fromkeys(situation.candidates, 0.0)
+        for name in gains.keys() & situation.means.keys():
+            means = situation.means[name]
+            gains[name] = max(
+                self._gain(situation.task_type, name, replace(means, mode=mode))
+                for mode in means.modes or (means.mode,)
+            )
+        return list(gains.values())
+
+    def gain_in(self, lesson: Lesson) -> float:
+        """The same, in the mode that was used."""
+        means = used(lesson).means.get(lesson.operator)
+        return self._gain(lesson.situation.task_type, lesson.operator, means) if means else 0.0
 
     def learn(self, lesson: Lesson) -> None:
         offered = lesson.situation.means.get(lesson.operator)

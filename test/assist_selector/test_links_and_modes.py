@@ -189,3 +189,10 @@ def test_a_mode_that_people_always_leave_is_no_longer_offered(tmp_path):
         bench.wait(20)
         bench.score()
     assert sum(decision.mode == "path" for decision in bench.decisions[10:]) <= 2
+
+
+def test_a_person_is_not_passed_over_while_their_worse_mode_is_due_for_a_try(tmp_path):
+    operators = ["near", {"id": "far", "link_delay_s": 1.3}]
+    times_s = {("near", "drive"): 30, ("near", "path"): 8, ("far", "path"): 13}
+    bench = Bench(tmp_path, policy="adaptive", operators=operators)
+    assert serve(bench, 80, lambda *pair: times_s[pair])["near", "path"] >= 34

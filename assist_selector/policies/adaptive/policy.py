@@ -31,7 +31,7 @@ from assist_selector.policies.adaptive.slots import Slots
 from assist_selector.policies.adaptive.terms import INDICATOR_KINDS, Kind, Layout
 from assist_selector.policies.arrays import Array, grown
 from assist_selector.policies.base import Appraisal, Lesson, Situation
-from assist_selector.policies.modes import ModeModel, used
+from assist_selector.policies.modes import ModeModel
 from assist_selector.policies.names import Names, Numbers, makes_sense, score_of
 
 _SETTLED = 120  # Events, after which optimism wanes no further.
@@ -115,7 +115,7 @@ class Adaptive:
         variances = view.forecast.variance[:, candidate]
         outputs = record.add(
             score,
-            lesson.duration_s * math.exp(self._gains(used(lesson))[candidate]),
+            lesson.duration_s * math.exp(self._modes.gain_in(lesson)),
             float(view.pace[candidate]),
             float(trust.models @ variances),
             self._constants.outlier * trust.pace_noise,
@@ -146,8 +146,6 @@ class Adaptive:
 
     def _gains(self, situation: Situation) -> Array:
         """People are compared as if all drove over perfect links, and this is added back."""
-        if not situation.means:
-            return np.zeros(len(situation.candidates))
         return np.array(self._modes.gains(situation))
 
     def _knowing(self, situation: Situation) -> "Adaptive":
