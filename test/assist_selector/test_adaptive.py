@@ -210,7 +210,7 @@ def test_the_reason_says_which_kind_of_choice_it_was():
     at_speeds(policy, 30, {"a": 10, "b": 40})
     assert "better than the next person, going by their skill" in policy.explain(pair, "a")
     assert policy.explain(pair, "b").startswith("picked at random, to keep learning")
-    assert policy.explain(nobody_measured("b"), "b").startswith("the only one who could")
+    assert policy.explain(nobody_measured("b"), "b").startswith("nobody else was")
 
 
 def test_its_memory_does_not_grow():

@@ -52,11 +52,11 @@ def release(selector, rover=None):
 
 
 class Bench:
-    def __init__(self, folder, mission=None, absent=(), **settings):
+    def __init__(self, folder, mission=None, absent=(), start_s=100.0, **settings):
         self.folder = folder
         self.mission = mission or make_mission(**settings)
         self.heard = []
-        self.now_s, self.steady_s = 100.0, 5000.0
+        self.now_s, self.steady_s = start_s, 5000.0
         self.present = {o.id: True for o in self.mission.operators if o.id not in absent}
         self.presence = {}  # Further fields of an operator's heartbeat.
         self.selector = open_selector(self.mission, folder, self.heard.append)

@@ -38,7 +38,7 @@ def reason(
         return f"nobody has scored yet, so this is a try; {record}"
     expected = expectation(float(estimates[candidate]), task_type)
     if len(estimates) == 1:
-        return f"the only one who could take it; {expected}"
+        return f"nobody else was available; {expected}"
     lead = estimates[candidate] / np.delete(estimates, candidate).max() - 1
     if chances[candidate] < min(_LONG_SHOT, chances.max() / 2):
         return f"picked at random, to keep learning; {expected}"
