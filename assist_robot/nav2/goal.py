@@ -7,7 +7,7 @@ from enum import auto
 from typing import Protocol
 
 from assist_common.records import HelpRequest, Score
-from assist_common.states import Answer, Word
+from assist_common.states import Answer, Way, Word
 from assist_selector.client.asker import Asker
 
 Point = tuple[float, float]
@@ -161,6 +161,7 @@ class HelpedGoal:
             reason=why,
             goal=self._goal,
             position=self._position or (),
+            modes=(Way.DRIVE, Way.PATH),
             score_within_s=SCORE_WITHIN_S,
         )
         self._asker = self._robot.ask(request)

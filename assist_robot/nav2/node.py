@@ -13,11 +13,14 @@ from rclpy.task import Future
 
 from assist_common import topics
 from assist_common.errors import AssistError, InputError
-from assist_common.records import ControlState, HelpRequest, Outcome, Score
+from assist_common.paths import patches_of
+from assist_common.records import ControlState, HelpRequest, Outcome, Reply, Score
 from assist_common.ros.node import RosHost, RosPart
 from assist_common.settings import Range
 from assist_common.states import Mode
+from assist_robot.nav2.following import Following
 from assist_robot.nav2.goal import End, HelpedGoal, Settings
+from assist_robot.nav2.keep_out import KeepOut
 from assist_selector.client.asker import Asker
 from assist_selector.client.asks import Asks
 
@@ -44,7 +47,7 @@ class Nav2Node(RosPart):
     def __init__(self, host: RosHost) -> None:
         super().__init__(host)
         try:
-            from nav2_msgs.action import NavigateToPose
+            from nav2_msgs.action import FollowPath, NavigateToPose
         except ImportError:
             raise AssistError("nav2_help needs nav2_msgs; run it where Nav2 is sourced") from None
         self._action = NavigateToPose
@@ -61,6 +64,10 @@ class Nav2Node(RosPart):
             cancel_callback=lambda _: CancelResponse.ACCEPT,
             callback_group=ReentrantCallbackGroup(),
         )
+        self._following = Following(self, self._settings.rover, FollowPath)
+        self._keep_out = KeepOut(self.bus)
+        self._asked: set[str] = set()  # The requests of the goal in hand.
+        self.bus.subscribe(topics.RESPONSES, self._hear_response)
         self._asks = Asks(self.bus, self._tick)
         self._goal: tuple[Any, HelpedGoal, Future] | None = None
         self._attempt = 0
@@ -80,6 +87,7 @@ class Nav2Node(RosPart):
         self.bus.every(1.0, self._repeat_scores)
 
     def close(self) -> None:
+        self._following.close()
         if self._goal:
             self._goal[1].drop(End.ABORTED, "nav2_help is ending")
 
@@ -103,6 +111,7 @@ class Nav2Node(RosPart):
 
     def ask(self, request: HelpRequest) -> Asker:
         self.node.get_logger().info(f"asking for help: {request.reason}")
+        self._asked.add(request.id)
         return self._asks.open(request)
 
     def score(self, score: Score) -> None:
@@ -167,6 +176,8 @@ class Nav2Node(RosPart):
             helped.tick(self.now_s(), self._mode == Mode.AUTONOMY)
             if helped.end:
                 self._goal = None
+                self._asked.clear()
+                self._keep_out.clear()
                 ended.set_result(None)
 
     def _hear_answer(self, attempt: int, sending: Future) -> None:
@@ -213,6 +224,10 @@ class Nav2Node(RosPart):
     def _hear_control(self, state: ControlState) -> None:
         self._mode = state.mode
         self._tick()
+
+    def _hear_response(self, reply: Reply) -> None:
+        if reply.request_id in self._asked:
+            self._keep_out.add(patches_of(reply.keep_out))
 
     def _hear_outcome(self, outcome: Outcome) -> None:
         if outcome.final:

@@ -384,7 +384,8 @@ class Seat:
 
 
 def _shows(ticket: Ticket, answer: Reply) -> bool:
-    """Whether an answer that may leave the ticket's state as it is has had its effect."""
+    """Whether an answer that may leave the ticket's state as it is has had its effect, or cannot."""
     if answer.answer == Answer.PATH:
         return ticket.number >= answer.number
-    return answer.answer == Answer.SWITCH and ticket.mode == answer.mode
+    settled = answer.mode == ticket.mode or answer.mode not in ticket.modes
+    return answer.answer == Answer.SWITCH and settled

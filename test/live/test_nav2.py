@@ -1,6 +1,7 @@
 """The documented wiring and nav2_help, against Nav2's own launch file and nodes on Humble."""
 
 import json
+import math
 import os
 import sys
 import time
@@ -23,7 +24,7 @@ from std_msgs.msg import Bool
 from assist_common import topics
 from assist_common.mission.file import read_mission
 from assist_common.readers import Readers, instruments
-from assist_common.records import Presence, Reply, RoverInfo, Stop
+from assist_common.records import DrawnPath, Presence, Reply, RoverInfo, Stop
 from support import wire
 
 ROOT = Path(__file__).parents[2]
@@ -52,6 +53,12 @@ def start_nav2(rig, *launch):
     settings["controller_server"]["ros__parameters"]["FollowPath"] = {
         "plugin": "nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController",
         "transform_tolerance": 1.0,
+    }
+    costmap = settings["global_costmap"]["global_costmap"]["ros__parameters"]
+    costmap["filters"] = ["keep_out"]
+    costmap["keep_out"] = {
+        "plugin": "nav2_costmap_2d::KeepoutFilter",
+        "filter_info_topic": "/assist_keep_out/info",
     }
     tree = settings["bt_navigator"]["ros__parameters"]
     tree |= {"default_server_timeout": 2000, "wait_for_service_timeout": 10_000}
@@ -222,3 +229,39 @@ def test_replaced_goals_call_nobody_and_an_impossible_one_blames_nobody(humble):
     humble.wait_until(lambda: failing.done() and len(outcomes) == 2, "both requests to close")
     assert failing.result().status == GoalStatus.STATUS_ABORTED
     assert [(outcome.ending, outcome.lesson) for outcome in outcomes] == [("withdrawn", 0)] * 2
+
+
+def test_nav2_follows_a_drawn_path_and_then_keeps_out_of_a_patch(humble):
+    robot = Robot(humble, MISSION, "cmd_vel_base")
+    humble.start_node("nav2_help", rover="cart", stall_s=0.5)
+    boards, reports = humble.listen(topics.BOARD), humble.listen(topics.PATHS)
+    present, reply = humble.publisher(topics.PRESENCE), humble.publisher(topics.REPLIES)
+    by_nav2 = humble.listen(replace(topics.CMD_VEL, name="cmd_vel_nav"))
+    wire.every(humble.node, 0.3, lambda: present(Presence(operator="day_shift", available=True)))
+    start_nav2(humble, *STOCK)
+    client = ActionClient(humble.node, actions.NavigateToPose, "navigate_with_help")
+    robot.send(client, goal_at(5.0))
+    humble.wait_until(lambda: boards[-1].tickets and boards[-1].tickets[0].lease_id, "an offer")
+    assert robot.stays_at_rest()
+
+    def send(number, *points, backwards, **fields):
+        pose, safety = topics.ODOM.read(robot.odometry[-1]), robot.safety[-1]
+        here = pose.x_m, pose.y_m, pose.yaw_rad
+        path = DrawnPath(points=points, backwards=backwards, origin=here, odometry=here, **fields)
+        path = replace(path, token=safety.path_token, echo_s=safety.clock_s)
+        lease_id, patch = boards[-1].tickets[0].lease_id, (3.0, -0.2, 0.6)
+        sent = Reply(operator="day_shift", lease_id=lease_id, answer="path", number=number)
+        reply(replace(sent, path=path, keep_out=patch))
+        ends = (each for each in reports if each.number == number and each.state != "following")
+        return humble.wait_until(lambda: next(iter([*ends]), None), "the path's end")
+
+    by_nav2.clear()
+    end = send(1, -0.6, 0.0, 1.0, 1.0, 1.0, -0.5, backwards=(True, False, False), hand_back=True)
+    assert (end.state, end.position) == ("arrived", pytest.approx((1.0, -0.5), abs=0.15))
+    assert sum(twist.linear.x > 0.1 for twist in by_nav2) > 20
+    robot.wait(3)
+    planner = ActionClient(humble.node, actions.ComputePathToPose, "compute_path_to_pose")
+    planning = robot.send(planner, actions.ComputePathToPose.Goal(goal=goal_at(5.0).pose))
+    humble.wait_until(planning.done, "a plan")
+    places = [each.pose.position for each in planning.result().result.path.poses]
+    assert 0.6 < min(math.hypot(place.x - 3.0, place.y + 0.2) for place in places) < 1.0

@@ -23,6 +23,14 @@ export function drawing(pane, attributes) {
   return h("canvas.drawing", { key: "drawing", role: "img", "aria-label": pane.label, paint, ...attributes });
 }
 
+// A click shows at once, although its effect is a round trip away.
+export function flash({ clientX, clientY }, tripMs) {
+  const ring = document.body.appendChild(document.createElement("i"));
+  ring.style.cssText = `position: fixed; left: ${clientX - 9}px; top: ${clientY - 9}px; width: 18px; height: 18px;
+    border: 3px solid #ffd60a; border-radius: 50%; box-shadow: 0 0 0 1px ${HALO}; pointer-events: none`;
+  setTimeout(() => ring.remove(), tripMs + 200);
+}
+
 // Pixels for each of the window's units, across and upwards.
 export function scaleOf({ window, stretched, aspect }, width, height) {
   const fitted = Math.min(width / (aspect || 1), height);

@@ -167,7 +167,7 @@ class DrawPath(HelpMode):
             then = "goes on by itself" if draft.hand_back else "asks you again if it needs to"
             told = f"{length_m(draft.legs):.1f} m. At the end the robot {then}."
         if situation.has_camera and situation.picture_fault(situation.video):
-            return Remark("warn", f"Without a fresh picture it will only creep. {told}")
+            note = f"{note} Without a fresh picture it will only creep.".strip()
         return Remark("warn", f"{note} · {told}") if note else Remark("good", told)
 
     def _objection(self) -> str:

@@ -1,0 +1,54 @@
+"""The patches that operators mark, as the mask of Nav2's keep-out filter."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from assist_common.bus.base import Bus
+from assist_common.paths import Patch
+from assist_common.standard import Fields
+from assist_common.topics import Delivery, Topic
+
+CELL_M, MAX_CELLS = 0.05, 1000  # Patches that lie far apart get larger cells.
+MASK = "assist_keep_out/mask"
+
+
+def mask_fields(patches: Sequence[Patch]) -> Fields:
+    """A nav_msgs/OccupancyGrid. A cell that a patch touches is forbidden."""
+    corners = [p.centre + way * p.radius_m * (1 + 1j) for p in patches for way in (-1, 1)] or [0j]
+    low = complex(min(c.real for c in corners), min(c.imag for c in corners))
+    size = complex(max(c.real for c in corners), max(c.imag for c in corners)) - low
+    cell_m = max(CELL_M, size.real / MAX_CELLS, size.imag / MAX_CELLS)
+    width, height = (max(math.ceil(side / cell_m), 1) for side in (size.real, size.imag))
+    centres = low + cell_m * (np.arange(width) + 0.5 + 1j * (np.arange(height)[:, None] + 0.5))
+    cells = np.zeros((height, width), np.int8)
+    for patch in patches:
+        cells[np.abs(centres - patch.centre) <= patch.radius_m + cell_m / math.sqrt(2)] = 100
+    origin = {"position": {"x": low.real, "y": low.imag}}
+    info = {"resolution": cell_m, "width": width, "height": height, "origin": origin}
+    return {"header": {"frame_id": "map"}, "info": info, "data": cells.ravel().tolist()}
+
+
+def _info_fields(mask: str) -> Fields:
+    return {"type": 0, "filter_mask_topic": mask, "base": 0.0, "multiplier": 1.0}
+
+
+class KeepOut:
+    def __init__(self, bus: Bus) -> None:
+        self._patches: list[Patch] = []
+        grid, info = "nav_msgs/msg/OccupancyGrid", "nav2_msgs/msg/CostmapFilterInfo"
+        self._send = bus.publisher(Topic(MASK, grid, Delivery.STATE, fields=mask_fields))
+        topic = Topic("assist_keep_out/info", info, Delivery.STATE, fields=_info_fields)
+        bus.publisher(topic)(bus.resolve(MASK))
+        self._send([])
+
+    def add(self, patches: Sequence[Patch]) -> None:
+        if new := [patch for patch in patches if patch not in self._patches]:
+            self._patches += new
+            self._send(self._patches)
+
+    def clear(self) -> None:
+        if self._patches:
+            self._patches = []
+            self._send([])
