@@ -79,7 +79,9 @@ class RemoteConsole:
     def measure_link(self) -> None:
         """For the selector, which offers no drive that the link cannot carry."""
         if page := self.holder:
-            self.console.seat.link = Presence(round_trip_s=page.ticks.round_trip_s)
+            self.console.seat.link = Presence(
+                round_trip_s=page.ticks.round_trip_s, bits_per_s=page.stream.bits_per_s
+            )
 
     def follow_holder(self) -> None:
         page, console = self.holder, self.console

@@ -96,7 +96,7 @@ def _row(view: Overview, rover: str, site: str) -> Row:
         for stop in (each for each in safety.stops([rover]) if each.rover):
             row.need = min(row.need, Need.STOPPED if stop.cause in PRESSED else Need.ESCALATED)
             row.stops.append(stop)
-        if trouble := safety.trouble(rover):
+        if (trouble := view.trouble(rover)) not in ("", links.OFFLINE):
             row.remark(Need.TROUBLE, "!", trouble.capitalize(), "warn")
     if blind := safety.blind(rover):
         row.remark(Need.TROUBLE, "!", blind, "warn")

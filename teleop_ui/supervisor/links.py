@@ -13,8 +13,8 @@ def quality(link: Link | None) -> Remark:
     if link is None or not link.connected:
         return Remark("warn", OFFLINE)
     delay_s, rate = link.round_trip_s + link.jitter_s, link.bits_per_s or FAIR_BITS_PER_S
-    figures = f"{link.round_trip_s * 1000:.0f} ms"
-    figures += f", {link.bits_per_s / 1e6:.2g} Mbit/s" if link.bits_per_s else ""
+    figures = f"{link.round_trip_s * 1000:.0f}\N{NO-BREAK SPACE}ms"
+    figures += f", {link.bits_per_s / 1e6:.2g}\N{NO-BREAK SPACE}Mbit/s" if link.bits_per_s else ""
     if delay_s > POOR_S or rate < POOR_BITS_PER_S:
         return Remark("warn", f"poor link ({figures})")
     word = "fair" if delay_s > FAIR_S or rate < FAIR_BITS_PER_S else "good"

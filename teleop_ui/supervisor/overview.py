@@ -241,6 +241,12 @@ class Overview:
         link, heard_s = self._links.get(rover, (None, 0.0))
         return link if self._steady_s() - heard_s <= links.SILENT_S else None
 
+    def trouble(self, rover: str) -> str:
+        """Why the robot cannot be taken to be at work; empty if nothing is known against it."""
+        trouble, link = self.safety.trouble(rover), self.link(rover)
+        offline = trouble and self.robots[rover].remote and not (link and link.connected)
+        return links.OFFLINE if offline else trouble
+
     def silence_s(self, kind: type, owner: str = "") -> float:
         return self.safety.silence_s(kind, owner)
 

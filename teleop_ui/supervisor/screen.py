@@ -142,14 +142,19 @@ def _robots(
         "No robot matches." if robot else "No robot has joined yet.",
         Button("release", "Release") if supervisor else None,
     )
+    head = row(
+        "sites",
+        Menu("site", "Site", sites, "All sites") if sites[1:] else None,
+        Button("add_robot", "Add a robot…") if viewing.enrols else None,
+    )
     return card(
         "robots",
         "Robots",
-        row("sites", Menu("site", "Site", sites, "All sites")) if sites[1:] else None,
+        head if head.parts else None,
         row("controls", FILTER, stop if supervisor and chosen else None),
         _taking(view, viewing, robot) if chosen and viewing.role != "viewer" else None,
         lines,
-        _enrolment(view, robot if chosen else "") if viewing.enrols else None,
+        _revoking(robot) if chosen and viewing.enrols and view.robots[robot].remote else None,
         aside=listing.tally,
         share=3,
     )
@@ -169,11 +174,8 @@ def _taking(view: Overview, viewing: Viewing, robot: str) -> Group | None:
     return column("taking", replace(REASON, about=robot), buttons)
 
 
-def _enrolment(view: Overview, robot: str) -> Group | None:
-    if not robot:
-        return row("enrolment", Button("add_robot", "Add a robot…"))
-    revoke = Button("revoke_robot", f"Revoke {robot}…", values=(robot,))
-    return row("enrolment", revoke) if view.robots[robot].remote else None
+def _revoking(robot: str) -> Group:
+    return row("revoking", Button("revoke_robot", f"Revoke {robot}…", values=(robot,)))
 
 
 def _requests(view: Overview, text: str, supervisor: bool) -> Group:

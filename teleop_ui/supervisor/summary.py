@@ -115,7 +115,7 @@ def _mission(view: Overview, private: bool) -> Status:
 
 
 def _attention(view: Overview, calm: Status, private: bool) -> Status:
-    troubles = {rover: view.safety.trouble(rover) for rover in view.roster.rovers}
+    troubles = {rover: view.trouble(rover) for rover in view.roster.rovers}
     refused = view.refused
     errors = [problem for problem in problems(view, private=private) if problem.is_error]
     facts = [problem.text for problem in errors if problem.rover]

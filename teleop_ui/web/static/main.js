@@ -44,6 +44,7 @@ class Console {
   #teaching;
   #touched = false; // Until then, a seat that comes just after the page brings its tab forward.
   #taking = null; // The robot that the person asked to take, whose lease brings the Drive tab forward.
+  #form;
   #values = {}; // Of the fields and menus.
 
   constructor(you) {
@@ -129,8 +130,20 @@ class Console {
     requestAnimationFrame(() => {
       this.#due = false;
       render(root, this.#header(), this.#main());
+      this.#showForm();
       lookAtControls();
     });
+  }
+
+  // A form opens at the top of the tab, which may have been scrolled away.
+  #showForm() {
+    const title = this.link.view.form?.title;
+    if (title && title !== this.#form) {
+      scrollTo(0, 0);
+      document.querySelector(".form input")?.focus();
+    }
+    if (!title && this.#form) this.#values.new_name = "";
+    this.#form = title;
   }
 
   #header() {
@@ -152,7 +165,7 @@ class Console {
       !alerts.alertsAreOn() &&
         tool("bell", "Turn on sound and notifications", () => alerts.turnAlertsOn().then(() => this.#redraw()), { class: "unset" }),
       this.#tab === "drive" && view.seat?.idle && tool("?", "How it works", () => this.#teach(!this.#teaching), { "aria-pressed": this.#teaching }),
-      tool("theme", "Light or dark", switchTheme),
+      tool("theme", "Light or dark", switchTheme, { class: "theme" }),
       h("span.who", { key: "who" }, h("b", this.#you.name), h("span", this.#you.role)),
       tool("leave", "Sign out", () => signOut().catch(() => this.#say("The server cannot be reached, so you are still signed in."))),
     );
@@ -210,7 +223,7 @@ class Console {
     return h(
       "div.stops",
       { key: "stops" },
-      rover && stopButton({ text: "STOP", below: (all || !driving) && rover, key: driving && "Esc" }, () => this.#stopOne()),
+      rover && (driving || !this.link.view.seat.idle) && stopButton({ text: "STOP", below: (all || !driving) && rover, key: driving && "Esc" }, () => this.#stopOne()),
       all && stopButton({ text: "STOP ALL", key: !driving && "Esc" }, () => this.#stopAll()),
     );
   }
