@@ -186,7 +186,7 @@ class OpenPages:
             if self.logins.identify(page.cookie) != page.you:
                 self.audit.note("signed_out", page.you.name)
                 self._close(page, SIGNED_OUT)
-            elif page.ticks.silence_s(now_s) > SILENT_S:
+            elif page.ticks.silence_s(now_s) > SILENT_S + page.ticks.patience_s:
                 self._close(page, GONE)
         present = {page.you.name: page.you for page in self.all if page.you.role != "viewer"}
         for name, seat in [*self._seats.items()]:

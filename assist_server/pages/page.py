@@ -14,7 +14,7 @@ from teleop_ui.web.cameras import Cameras
 from teleop_ui.web.changes import Pictures, changes, plain
 from teleop_ui.web.intent import Intent
 from teleop_ui.web.stream import Stream
-from teleop_ui.web.ticks import Ticks
+from teleop_ui.web.ticks import JITTER, Ticks
 from teleop_ui.words import Status
 
 # These two times are beyond the link's usual round trip.
@@ -62,13 +62,13 @@ class Page:
     @property
     def ready(self) -> bool:
         now_s = self._steady_s()
-        overdue_s = self.ticks.backlog_s(now_s) - self.ticks.round_trip_s
+        overdue_s = self.ticks.backlog_s(now_s) - (1 + JITTER) * self.ticks.round_trip_s
         return now_s >= self.due_s and overdue_s < MAX_BACKLOG_S
 
     def shown_for(self, intent: Intent) -> Shown | None:
         """What an order was meant for. None if it is too late, which the person is told."""
         shown = self.ticks.shown(
-            intent.tick, self._steady_s(), ORDER_LIFE_S + self.ticks.round_trip_s
+            intent.tick, self._steady_s(), ORDER_LIFE_S + self.ticks.patience_s
         )
         self.notice = self.notice if shown else TOO_LATE
         return shown

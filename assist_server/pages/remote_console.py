@@ -10,10 +10,10 @@ from assist_server.pages.page import ORDER_LIFE_S, Page
 from teleop_ui.operator.console import OperatorConsole
 from teleop_ui.operator.controls import HELD_ACTIONS, Stick
 from teleop_ui.web.intent import Intent
+from teleop_ui.web.ticks import JITTER, MAX_ROUND_TRIP_S
 
 MOTION_LIFE_S = 0.4  # With a tick of the server's, the robot is told to stop within 0.5 s.
 MOTION_SLACK_S = 0.3  # On a slower link, beyond its usual round trip.
-MAX_DRIVING_TRIP_S = 1.5
 GRACE_S = 8.0  # For a reload. The selector then waits for a heartbeat as long as it always does.
 TOLD_S = 3.0
 UNTOLD_S = 0.2  # Between a page's messages, in which it goes on showing the last.
@@ -135,8 +135,8 @@ class RemoteConsole:
     def _life_s(self) -> float:
         trip_s = self.holder.ticks.round_trip_s if self.holder else 0.0
         if not self.console.seat.driving:
-            return ORDER_LIFE_S + trip_s
-        return max(MOTION_LIFE_S, MOTION_SLACK_S + min(trip_s, MAX_DRIVING_TRIP_S))
+            return ORDER_LIFE_S + (1 + JITTER) * trip_s
+        return max(MOTION_LIFE_S, MOTION_SLACK_S + min(trip_s, MAX_ROUND_TRIP_S))
 
     def _press(self, page: Page, intent: Intent) -> None:
         action, moves = intent.action, intent.action in (*HELD_ACTIONS, "trigger")

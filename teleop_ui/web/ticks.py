@@ -9,7 +9,9 @@ from collections import deque
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
-KEPT = 200
+KEPT = 600  # Enough for the longest round trip, with its jitter.
+MAX_ROUND_TRIP_S = 10.0
+JITTER = 0.5  # The share by which a round trip may exceed the best.
 ROUND_TRIPS = 100
 
 
@@ -55,3 +57,8 @@ class Ticks(Generic[T]):
     def round_trip_s(self) -> float:
         """The best of late, which is that of an empty link."""
         return min(self._round_trips_s, default=0.0)
+
+    @property
+    def patience_s(self) -> float:
+        """The longest that a round trip takes while the link is sound."""
+        return (1 + JITTER) * min(self._round_trips_s, default=MAX_ROUND_TRIP_S)

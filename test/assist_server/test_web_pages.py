@@ -310,7 +310,7 @@ def test_pictures_that_the_page_does_not_draw_hold_the_robot_still(rig):
 def test_a_page_that_does_not_answer_is_sent_little_and_then_closed(rig):
     tab = Tab(rig, "sam")
     tab.stalled = True
-    rig.wait(5.5)
+    rig.wait(20.5)  # Its first answer may take the longest round trip.
     tab.stalled = False
     rig.wait(0.1)
     assert tab.closed and len(tab.texts) < 15

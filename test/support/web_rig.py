@@ -217,6 +217,7 @@ class WebRig:
                 r.Stop: selector.stops.hear_stop,
                 r.Release: selector.stops.hear_release,
                 r.Instruction: self._instruct,
+                r.Event: lambda _: None,
             }[type(record)](record)
 
     def _instruct(self, order):

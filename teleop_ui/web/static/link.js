@@ -1,10 +1,12 @@
 // The socket. It keeps the server's view, and names in each intent the message last seen.
 
+// These two are beyond the link's round trip.
 const STALLED_MS = 1200;
 const DEAD_MS = 4000;
+const OPENING_MS = 35000; // Three round trips of the slowest link.
 const RETRY_MS = 500;
 const REPEAT_STOP_MS = 1000;
-const KEPT_TICKS = 200;
+const KEPT_TICKS = 600;
 const SIGNED_OUT = 4401;
 
 export class Link {
@@ -16,6 +18,7 @@ export class Link {
   #socket;
   #ticks = [];
   #heardMs = 0;
+  #openingMs = 0; // How long the socket took to open, which is at least a round trip.
   #stopCount = 0;
   #on;
 
@@ -25,6 +28,10 @@ export class Link {
     this.#open();
     setInterval(() => this.#watch(), 200);
     addEventListener("pagehide", () => this.#socket.close());
+  }
+
+  get tripMs() {
+    return (this.#socket.readyState === WebSocket.OPEN && this.view.round_trip_ms) || this.#openingMs;
   }
 
   // `atMs` is when the person acted: an event that waited in a frozen page gets an old tick.
@@ -57,7 +64,11 @@ export class Link {
     this.#socket.binaryType = "arraybuffer";
     this.#ticks = [];
     this.#heardMs = performance.now();
-    this.#socket.onopen = () => this.#on.opened();
+    this.#openingMs = OPENING_MS;
+    this.#socket.onopen = () => {
+      [this.#openingMs, this.#heardMs] = [performance.now() - this.#heardMs, performance.now()];
+      this.#on.opened();
+    };
     this.#socket.onclose = (event) => this.#lose(event);
     this.#socket.onmessage = ({ data }) =>
       typeof data === "string" ? this.#hear(JSON.parse(data)) : this.#see(data);
@@ -87,7 +98,7 @@ export class Link {
   }
 
   #watch() {
-    const silentMs = performance.now() - this.#heardMs;
+    const silentMs = performance.now() - this.#heardMs - this.tripMs;
     if (silentMs > DEAD_MS && this.#socket.onclose) this.#lose({});
     else if (silentMs > STALLED_MS && this.state === "live") this.state = "stalled";
     if (this.state !== "live" || this.stops.size) this.#on.changed();

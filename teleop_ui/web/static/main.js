@@ -182,6 +182,7 @@ class Console {
       input,
       values: this.#values,
       act: this.#tab === "drive" ? (action, _, atMs) => input.tap(action, atMs) : order,
+      tripMs: link.tripMs,
       pick: (action, x, y, atMs) => link.send({ do: "pick", action, values: [x, y] }, atMs),
       set: (name, value) => {
         this.#values[name] = value;

@@ -2,7 +2,7 @@
 
 import { screen } from "./camera.js";
 import { h } from "./dom.js";
-import { drawing, scaleOf } from "./marks.js";
+import { drawing, flash, scaleOf } from "./marks.js";
 import { bar, button, cap, copyable, icon, lines, scrolled, signed, table } from "./parts.js";
 
 // `hands` takes the input: act(action, values, atMs), pick(pane, x, y, atMs), set(name, value) for a
@@ -95,6 +95,7 @@ const PAINTERS = {
       const box = event.currentTarget.getBoundingClientRect();
       const [across, up] = scaleOf(pane, box.width, box.height);
       const x = pane.window.x_m + (event.clientX - box.left - box.width / 2) / across;
+      flash(event, hands.tripMs);
       hands.pick(name, x, pane.window.y_m - (event.clientY - box.top - box.height / 2) / up, event.timeStamp);
     };
     const ground = fill.startsWith("#") ? fill : fill && `var(--${fill})`;
