@@ -119,7 +119,6 @@ class Answer(Word):
     PATH = auto()
     CANCEL_PATH = auto()
     RETRY = auto()  # The way is clear, so autonomy may try again.
-    WITHDRAW = auto()  # A subject leaves a study.
 
 
 class Action(Word):
@@ -182,6 +181,7 @@ class Phase(Word):
     TRIAL = auto()
     QUESTIONNAIRE = auto()
     BREAK = auto()
+    INTERVAL = auto()  # The processes of the next part are about to start.
     DONE = auto()
 
 
