@@ -46,6 +46,7 @@ nav:
       - docs/replay.md
       - docs/python.md
       - docs/paper.md
+      - docs/own_model.md
       - docs/new_task.md
   - Robot integrators:
       - docs/agent.md

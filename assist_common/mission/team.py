@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Annotated, Literal
 
 from assist_common.errors import InputError
+from assist_common.mission.robot_model import ModelSettings
 from assist_common.mission.simulated import SimulatedSettings
 from assist_common.mission.sources import Source, TopicName
 from assist_common.records import AUTONOMY
@@ -51,6 +52,7 @@ class Rover:
     path_max_tilt_rad: Annotated[float, Range(0.01, 1.5)] = 0.5
     length_m: Annotated[float, Range(0.05, 50)] = 1.2  # With the width, the Mars rover's.
     width_m: Annotated[float, Range(0.05, 50)] = 0.9
+    model: ModelSettings | None = None  # Of a simulated robot; None is the Mars rover.
     on_expiry: Literal["hold", "resume"] = "hold"
     on_lost_link: Literal["rest", "continue"] = "rest"
     autonomy_topic: TopicName | None = None
@@ -71,6 +73,8 @@ class Rover:
         for key in (*named, "max_side_mps", "scan_pose"):
             if getattr(self, key) and not self.external:
                 raise InputError(f"{key}: only for your own robot; add external: true")
+        if self.model and self.external:
+            raise InputError("model: only for a simulated robot; remove it, or `external`")
         if self.autonomy_topic and self.autonomy_topic.strip("/") == self.cmd_vel.strip("/"):
             raise InputError(
                 f"autonomy_topic: {self.cmd_vel} is where the router sends its commands; "
