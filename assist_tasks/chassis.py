@@ -1,7 +1,9 @@
 """The rover's dimensions, from which its model is written."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from assist_common.mission.team import Rover
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,3 +30,16 @@ class Chassis:
 
 
 CHASSIS = Chassis()
+
+
+def chassis_of(rover: Rover) -> Chassis:
+    """With its own footprint and camera. Only the simulator needs a lab's robot's wheels."""
+    chassis = replace(CHASSIS, length_m=rover.length_m, width_m=rover.width_m)
+    if (model := rover.model) is None:
+        return chassis
+    return replace(
+        chassis,
+        camera_x_m=model.camera_x_m,
+        camera_z_m=model.camera_z_m,
+        camera_pitch_rad=model.camera_pitch_rad,
+    )

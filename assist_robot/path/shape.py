@@ -14,7 +14,7 @@ from assist_common.mission.team import Rover
 from assist_common.mounts import Mount
 from assist_common.pose import pose_from
 from assist_common.records import RobotShape
-from assist_tasks.chassis import CHASSIS
+from assist_tasks.chassis import chassis_of
 
 INFO_S = 1.0
 _BODY = Rotation.from_euler("xyz", (-math.pi / 2, 0, -math.pi / 2)).inv()  # In an optical frame.
@@ -57,8 +57,9 @@ class ShapeReader:
         self._shape = RobotShape(rover=rover.id, length_m=rover.length_m, width_m=rover.width_m)
         self._shape = replace(self._shape, camera_pose=self._pose or ())
         if not rover.external:
-            pose = CHASSIS.camera_x_m, 0.0, CHASSIS.camera_z_m, 0.0, CHASSIS.camera_pitch_rad, 0.0
-            pinhole = _pinhole(self._shape, CHASSIS.camera_pixels, CHASSIS.camera_fov_rad)
+            chassis = chassis_of(rover)
+            pose = chassis.camera_x_m, 0.0, chassis.camera_z_m, 0.0, chassis.camera_pitch_rad, 0.0
+            pinhole = _pinhole(self._shape, chassis.camera_pixels, chassis.camera_fov_rad)
             self._shape = replace(pinhole, camera_pose=pose)
         send(self._shape)
 

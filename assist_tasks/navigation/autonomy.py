@@ -30,7 +30,9 @@ class Autopilot:
         self._speed_mps = route.cruising_speed_mps(rover)
         self._back_off_s = BACK_OFF_M / self._speed_mps if subtask.attempt > 1 else 0.0
         self._known = [
-            route.rock(o.x, o.y, o.radius_m) for o in (*ground.rocks, ground.habitat) if o.mapped
+            route.rock(o.x, o.y, o.radius_m, self._rover)
+            for o in (*ground.rocks, ground.habitat)
+            if o.mapped
         ]
         soft = [patch for patch in ground.sand if rng.random() < SAND_RECALL]
         self._known += [route.Hazard(p.x, p.y, p.radius_m, SAND_PENALTY) for p in soft]
@@ -51,9 +53,11 @@ class Autopilot:
         if self._traffic.look(here) or seen or marked or self._follower is None:
             self._patches = patches
             self._visible = [r for r in self._visible if r not in seen]
-            self._known += [route.rock(r.x, r.y, r.radius_m) for r in seen]
+            self._known += [route.rock(r.x, r.y, r.radius_m, self._rover) for r in seen]
             hazards = self._known + self._traffic.hazards
-            hazards += [route.rock(p.centre.real, p.centre.imag, p.radius_m) for p in patches]
+            hazards += [
+                route.rock(p.centre.real, p.centre.imag, p.radius_m, self._rover) for p in patches
+            ]
             self.route = route.plan_route(here, self._goal, hazards)
             self._follower = route.Follower(self.route)
         pace, turn_rps = self._follower.steer(*here, pose.yaw_rad)

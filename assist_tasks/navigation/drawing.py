@@ -23,7 +23,7 @@ class RouteDrawing:
     ) -> None:
         self._goal = (ticket.request.goal[0], ticket.request.goal[1])
         self._rover, self._rng = rover, rng
-        self._sight = Sight(ground, rover.id, rng)
+        self._sight = Sight(ground, rover, rng)
         self._paths = 0
 
     def draw(self, pose: Pose, form: Form) -> DrawnPath | None:

@@ -13,6 +13,7 @@ from assist_tasks.chassis import CHASSIS
 from assist_tasks.ground import Point
 
 _CORNERS = np.exp(2j * np.pi * np.arange(8) / 8) / math.cos(math.pi / 8)
+_MARGIN_M = 0.45
 _CORRIDOR_M = 6.0
 _MOST_HAZARDS = 30
 _LEG_COST_M = 1e-6  # Ties go to fewer legs, and scipy takes a cost of 0 for no leg at all.
@@ -31,8 +32,8 @@ class Hazard:
     penalty: float
 
 
-def rock(x: float, y: float, radius_m: float, margin_m: float = 0.45) -> Hazard:
-    return Hazard(x, y, radius_m + CHASSIS.width_m / 2 + margin_m, penalty=100.0)
+def rock(x: float, y: float, radius_m: float, rover: Rover) -> Hazard:
+    return Hazard(x, y, radius_m + rover.width_m / 2 + _MARGIN_M, penalty=100.0)
 
 
 def cruising_speed_mps(rover: Rover) -> float:

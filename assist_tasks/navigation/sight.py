@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from assist_common.mission.team import Rover
 from assist_common.pose import Pose
 from assist_tasks.base import Form
 from assist_tasks.chassis import CHASSIS
@@ -22,9 +23,9 @@ _EYE_ERROR_M = 0.12
 
 
 class Sight:
-    def __init__(self, ground: Ground, rover: str, rng: np.random.Generator) -> None:
-        self.traffic = Traffic(ground, rover)
-        self._ground, self._rng = ground, rng
+    def __init__(self, ground: Ground, rover: Rover, rng: np.random.Generator) -> None:
+        self.traffic = Traffic(ground, rover.id)
+        self._ground, self._rover, self._rng = ground, rover, rng
         self._known = [route.Hazard(p.x, p.y, p.radius_m, _SAND_PENALTY) for p in ground.sand]
         self._obstacles = self._unseen = [*ground.rocks, ground.habitat]
 
@@ -39,13 +40,13 @@ class Sight:
         for obstacle in sighted:
             if obstacle.mapped or self._rng.random() > _OVERLOOKED * form.error:
                 x, y = self._rng.normal((obstacle.x, obstacle.y), _EYE_ERROR_M * form.error)
-                self._known.append(route.rock(x, y, obstacle.radius_m))
+                self._known.append(route.rock(x, y, obstacle.radius_m, self._rover))
         return bool(sighted)
 
     def is_hemmed_in(self, pose: Pose) -> bool:
         """By a rock or a rover. A rock that the rover touches is not overlooked."""
         touching = [o for o in self._obstacles if _gap_m(pose, o) < _TOUCHING_M]
-        self._known += [route.rock(o.x, o.y, o.radius_m) for o in touching]
+        self._known += [route.rock(o.x, o.y, o.radius_m, self._rover) for o in touching]
         self.traffic.look(here := (pose.x_m, pose.y_m))
         crowded = any(math.dist(here, (h.x, h.y)) < h.radius_m for h in self.traffic.hazards)
         return bool(touching) or crowded

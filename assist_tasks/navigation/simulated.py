@@ -27,7 +27,7 @@ class Driving:
         self._delay_s, self._rover, self._rng = delay_s, rover, rng
         self._cruise = route.cruising_speed_mps(rover) / rover.max_speed_mps
         self._share = delay_share(2 * delay_s, rover.operator_limits[0], rover.blind_m)
-        self._sight = Sight(ground, rover.id, rng)
+        self._sight = Sight(ground, rover, rng)
         self._follower: route.Follower | None = None
         self._sent: deque[tuple[float, Command]] = deque()
         self._command = Command()
