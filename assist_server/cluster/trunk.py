@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from assist_common.link.codec import encode
-from assist_common.link.wire import Item
+from assist_common.link.wire import MAX_ITEMS_A_MESSAGE, Item
 from assist_common.optional import require
 from assist_server.cluster.broker import MAX_PAYLOAD_BYTES, TLS_NAME, context_of
 
@@ -109,8 +109,8 @@ class Trunk:
         try:
             while client is self._client:
                 head = Item(time.monotonic(), self._sender).packed()
-                count, size = 0, 0
-                while count < len(self._waiting) and size < _BATCH_BYTES:
+                count, size, most = 0, 0, min(len(self._waiting), MAX_ITEMS_A_MESSAGE - 1)
+                while count < most and size < _BATCH_BYTES:
                     count, size = count + 1, size + len(self._waiting[count])
                 batch, self._waiting = self._waiting[:count], self._waiting[count:]
                 self._backlog -= size
