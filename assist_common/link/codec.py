@@ -15,8 +15,11 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 import numpy as np
 
+from assist_common.errors import InputError
+
 T = TypeVar("T")
 _LENGTH = struct.Struct("!I")
+_MISREAD = (ValueError, TypeError, OverflowError, RecursionError, InputError)
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=np.generic.item)
 
 
@@ -35,7 +38,7 @@ def decode(kind: type[T], data: bytes) -> T:
         end = _LENGTH.size + _LENGTH.unpack_from(data)[0]
         read: Callable[[Any, BytesIO], T] = _reader(kind)  # type: ignore[arg-type]
         return read(json.loads(data[_LENGTH.size : end].decode()), BytesIO(data[end:]))
-    except (struct.error, ValueError, TypeError, OverflowError, RecursionError) as error:
+    except (struct.error, *_MISREAD) as error:
         raise FormatError(f"not a {kind.__name__}: {error!s:.100}") from None
 
 
@@ -89,7 +92,7 @@ def _reader(kind: Any) -> Callable[[Any, BytesIO], Any]:
         return _SCALARS[kind]
     if "ndarray" in str(kind).lower():
         return lambda place, blobs: np.frombuffer(_bytes(place, blobs), "<f4")
-    raise NotImplementedError(f"a record cannot hold a {kind}")
+    return lambda value, _: _a(kind, value)  # Such as a path, which has no place on a link.
 
 
 def _a(kind: type[T], value: Any) -> T:

@@ -49,8 +49,6 @@ class Nodes:
             if mailbox.node == f"/{BASE}":
                 mailbox.catch_up()
             mailbox.ended = lambda: True
-            for closer in [*mailbox.closers]:
-                closer()
 
 
 def start_router(bus: Bus, folder: Path, rover: Rover) -> RouterNode:

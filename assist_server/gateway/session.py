@@ -15,7 +15,7 @@ from assist_common.link.crossings import DOWN, SENSES, UP, Care, Crossing
 from assist_common.link.timing import Lateness, held_up_limit_s, silence_limit_s
 from assist_common.link.wire import Beat, Echo, Item, Line, Piece, items_of
 from assist_common.mission.team import Rover
-from assist_common.records import Link, Safety, Stop
+from assist_common.records import Command, Link, Safety, Stop
 from assist_common.standard import OK
 from assist_server.gateway import vetting
 from assist_server.gateway.fleet_view import FleetView
@@ -48,6 +48,7 @@ class Session:
         self._exchange, self._view, self._robot = exchange, exchange.view, link.rover
         self._bus = bus = exchange.bus.branch()
         self._lateness = Lateness()
+        self._lease, self._commands = 0, Lateness()
         self._publishers: dict[Crossing, Callable[[Any], None]] = {}
         self._pulses: dict[Crossing, Any] = {}
         self._pulsed_s: dict[Crossing, float] = {}
@@ -55,7 +56,7 @@ class Session:
         self._on_demand: list[topics.Topic[Any]] = []
         for name, crossing in DOWN.items():
             if not crossing.shared:
-                bus.subscribe(crossing.topic.of(self._robot), partial(self.send, name))
+                bus.subscribe(crossing.topic.of(self._robot), partial(self._pass_down, name))
 
     def close(self) -> None:
         self._bus.close()
@@ -66,6 +67,16 @@ class Session:
 
     def send(self, name: str, record: object) -> None:
         self.send_packed(Item(self._bus.steady_s(), name, encode(record)).packed())
+
+    def _pass_down(self, name: str, record: object) -> None:
+        """A command may have been held up on its way here, too."""
+        if isinstance(record, Command) and record.stamp_s:
+            if record.lease_id != self._lease:
+                self._lease, self._commands = record.lease_id, Lateness()
+            steady_s = self._bus.steady_s()
+            late_s = self._commands.of(steady_s - self._bus.now_s() + record.stamp_s, steady_s)
+            record = replace(record, input_age_s=max(record.input_age_s, 0.0) + late_s)
+        self.send(name, record)
 
     def send_packed(self, item: bytes) -> None:
         if self.begun:

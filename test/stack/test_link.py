@@ -76,6 +76,18 @@ def test_a_command_ends_with_the_link_and_is_never_played_late(rig, way, stall_s
     rig.wait_until(lambda: cart.speed < 0, "driving again", 2)
 
 
+def test_a_command_that_was_held_up_before_the_gateway_is_not_played(rig):
+    driven(rig, cart := rig.running()).cancel()
+    command = Command(sender="ann", lease_id=rig.ticket("leased").lease_id, drive=-1.0)
+    rig.wait(1)
+    cart.speeds.clear()
+    rig.publisher(topics.OPERATOR_COMMAND.of("cart"))(
+        replace(command, stamp_s=rig.bus.now_s() - 0.5)
+    )
+    rig.wait(1)
+    assert not any(cart.speeds)
+
+
 def test_a_queue_that_grows_is_not_taken_for_a_longer_link(rig):
     timer = driven(rig, cart := rig.running())
     cart.bytes_per_s = 1500

@@ -5,6 +5,7 @@ The agents, the gateway, the selector and their sockets are real. The people are
 
 import math
 import random
+import sys
 import time
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -249,6 +250,9 @@ def _time_motion(victims, stops):
             sent_s = victim.commands_s[bisect_right(victim.commands_s, at_s) - 1]
             late_s.append(at_s - sent_s - max(delays_s, default=0.0))
             driven += 1
+            if late_s[-1] > 0.5:
+                near = [fault for fault in victim.faults if fault.began_s < at_s < fault.ends_s + 9]
+                print(f"{victim.name} was driven late at {at_s}, after {near}", file=sys.stderr)
     return {
         "stops": len(stops),
         "confirmed": sum(len(made.confirmed_s) for made in stops),
