@@ -26,7 +26,8 @@ _RATES = (
     rf"{_NUMBER}[ \t]*(?:hertz|samples/sec)",
 )
 _INTERVAL = rf'(?:interval=[\s,;"]*|^"?(?=.*/sample)){_NUMBER} ?([a-z]+)'
-_CHANNELS = re.compile(r"([1-9]\d*) channels?")
+# Two lines for each channel, then the columns, and then a row of their counts.
+_BIOPAC = re.compile(r"(?m)^([1-9]\d*) channels?\n((?:.*\n)+?)(.*\bCH\d.*)")
 _KEYED = re.compile(r"\W*(channel ?titles?|labels?|lead|unit ?(?:names?|s)?) ?[:=,;\t]+(.*)", re.I)
 
 
@@ -142,17 +143,15 @@ def _header_above(row: Sheet, sheets: list[LongSheet]) -> LongSheet | None:
 def keyed_header(data: list[LongSheet]) -> LongSheet | None:
     """The columns as keys above the samples name them, such as `Labels` or `2 channels`."""
     first, width = data[0], max(len(row.header) for row in data)
-    lines = [line.strip('" \t,;') for line in first.text.split("\n", first.header_line)[:-1]]
+    lines = [line.replace('"', "").strip(" \t,;") for line in first.text.split("\n", first.header_line)[:-1]]
     keyed = filter(None, map(_KEYED.match, lines))
     keys = {key[1][:4].lower(): re.split(r" *[\t,;] *", key[2].strip()) for key in keyed}
     names = ["ECG"] if "lead" in keys else keys.get("chan") or keys.get("labe", [])
-    below, unit, start = [keys.get("unit", [])], "s", first.header_line - 1
-    for at, line in enumerate(lines):  # BIOPAC's: two lines a channel, its columns, their counts.
-        if (count := _CHANNELS.fullmatch(line)) and (end := at + 1 + 2 * int(count[1])) < len(
-            lines
-        ):
-            names, cells = lines[at + 1 : end : 2], re.split(r"\W+", lines[end])
-            below, unit, start = [lines[at + 2 : end : 2], cells[-len(names) :]], cells[0], end + 2
+    below, unit, start = [keys.get("unit", [])], "s" if "chan" in keys else "", len(lines)
+    if biopac := _BIOPAC.search("\n".join(lines)):
+        described, cells = biopac[2].split("\n")[: 2 * int(biopac[1])], re.split(r"\W+", biopac[3])
+        names, unit, start = described[::2], cells[0], biopac.string.count("\n", 0, biopac.end()) + 2
+        below = [described[1::2], cells[-len(names) :]]
     if "lead" in keys and first.separator == "," and "." not in "".join(data[-1].header):
         first, width = replace(first, separator=";"), 1  # Decimal commas.
     if not names or width - len(names) not in (0, 1):
