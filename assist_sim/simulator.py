@@ -8,6 +8,7 @@ from assist_common.mission.model import Mission
 from assist_sim.ros_gz import relay_command
 from assist_sim.site import site_for
 from assist_sim.site.picture import SUN
+from assist_sim.world.build import build_of
 from assist_sim.world.motion import SENSOR_HZ, placement
 from assist_sim.world.scenery import write_scenery
 from assist_sim.world.templates import render
@@ -15,7 +16,6 @@ from assist_sim.world.templates import render
 CAMERA_HZ_PANELS = 10.0
 CAMERA_HZ_HEADLESS = 1.0
 STEP_S = 0.02
-GRAVITY_MPS2 = 3.71
 JETTY = "gz-sim-main"  # What `gz sim` starts, unless its path has a space.
 
 Gazebo = Literal["jetty", "classic", "ros_gz"]  # The last is Jetty's world, in the system's Gazebo.
@@ -58,7 +58,9 @@ def prepare_simulator(
     folder.mkdir(parents=True, exist_ok=True)
     site = site_for(mission)
     rovers = [rover.id for rover in mission.simulated_rovers]
-    poses = [placement(site, pose) for pose in site.start_poses(len(rovers))]
+    builds = [*map(build_of, mission.simulated_rovers)]
+    starts = zip(builds, site.start_poses(len(rovers)), strict=True)
+    placed = [(build, placement(site, pose, build.chassis)) for build, pose in starts]
     clock_hz = _clock_hz(speed)
     namespace = f"/{namespace.strip('/')}".rstrip("/")
     text = render(
@@ -69,14 +71,14 @@ def prepare_simulator(
         speed=speed,
         stepped=stepped,
         step_s=STEP_S,
-        gravity_mps2=GRAVITY_MPS2,
+        gravity_mps2=mission.site.gravity_mps2,
         clock_hz=clock_hz,
         camera_hz=camera_hz,
         folder=folder,
         site=site,
         sun=SUN,
         scenery=write_scenery(site, folder, seen=gui or camera_hz > 0),
-        rovers=dict(zip(rovers, poses, strict=True)),
+        rovers=dict(zip(rovers, placed, strict=True)),
     )
     world.write_text(text, encoding="utf-8")
     if gazebo == "classic":

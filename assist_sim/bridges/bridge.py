@@ -12,6 +12,7 @@ from assist_common.pulse import Sign
 from assist_common.standard import ERROR, OK, Velocity
 from assist_sim.site import Pose, site_for
 from assist_sim.site.picture import site_map
+from assist_sim.world.build import build_of
 from assist_sim.world.description import Description
 from assist_sim.world.motion import Placement, Wheels, placement
 
@@ -25,6 +26,7 @@ class Bridge(Part, ABC):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self.rovers = [rover.id for rover in self.mission.simulated_rovers]
+        self.builds = {rover.id: build_of(rover) for rover in self.mission.simulated_rovers}
         self._site = site_for(self.mission)
         self._wheels = {rover: Wheels() for rover in self.rovers}
         self._send_truth = {r: self.bus.publisher(topics.TRUTH.of(r)) for r in self.rovers}
@@ -32,7 +34,9 @@ class Bridge(Part, ABC):
         for rover in self.rovers:
             self.bus.subscribe(topics.WHEELS.of(rover), partial(self._on_wheels, rover))
             self.bus.subscribe(topics.PLACE.of(rover), partial(self._on_place, rover))
-            self.bus.publisher(topics.DESCRIPTION.of(rover))(Description(rover).urdf)
+            self.bus.publisher(topics.DESCRIPTION.of(rover))(
+                Description(rover, self.builds[rover]).urdf
+            )
         self.bus.publisher(topics.SITE_MAP)(site_map(self._site))
         self.bus.every(0.1, self._watch)
 
@@ -63,7 +67,7 @@ class Bridge(Part, ABC):
     def _on_place(self, rover: str, place: poses.Pose) -> None:
         pose = Pose(place.x_m, place.y_m, place.yaw_rad)
         if all(map(math.isfinite, pose)):
-            self.place(rover, placement(self._site, pose))
+            self.place(rover, placement(self._site, pose, self.builds[rover].chassis))
 
     def _watch(self) -> None:
         now_s = self.bus.steady_s()

@@ -16,9 +16,9 @@ from assist_common.pose import Pose, Vector, pose_from
 from assist_common.standard import Imu
 from assist_sim.bridges.bridge import Bridge
 from assist_sim.bridges.jetty_feeds import JettyFeeds
-from assist_sim.simulator import GRAVITY_MPS2, STEP_S, world_file
-from assist_sim.site import CHASSIS
-from assist_sim.world.motion import WHEEL_JOINTS, Placement, model_name
+from assist_sim.simulator import STEP_S, world_file
+from assist_sim.world.build import Build
+from assist_sim.world.motion import Placement, model_name
 
 
 class SteppedBridge(Bridge):
@@ -29,7 +29,10 @@ class SteppedBridge(Bridge):
         super().__init__(host)
         self._send_clock = self.bus.publisher(topics.CLOCK)
         self._send_imu = {r: self.bus.publisher(topics.IMU.of(r)) for r in self.rovers}
-        self._bodies = {rover: _Body(rover) for rover in self.rovers}
+        self._bodies = {
+            rover: _Body(rover, build, self.mission.site.gravity_mps2)
+            for rover, build in self.builds.items()
+        }
         self._steps = self._last_step = 0
         os.environ.pop("DISPLAY", None)  # So that it renders with EGL.
         handlers = {n: signal.getsignal(n) for n in (signal.SIGINT, signal.SIGTERM)}
@@ -54,7 +57,8 @@ class SteppedBridge(Bridge):
             self.publish_truth(rover, replace(body.truth, stamp_s=stamp_s))
 
     def drive(self, rover: str, speed_mps: float, turn_radps: float) -> None:
-        aside_mps, radius_m = turn_radps * CHASSIS.track_m / 2, CHASSIS.wheel_radius_m
+        chassis = self.builds[rover].chassis
+        aside_mps, radius_m = turn_radps * chassis.track_m / 2, chassis.wheel_radius_m
         self._bodies[rover].rates_radps = {
             "left": [(speed_mps - aside_mps) / radius_m],
             "right": [(speed_mps + aside_mps) / radius_m],
@@ -81,7 +85,9 @@ class SteppedBridge(Bridge):
 class _Body:
     """One rover among Gazebo's entities."""
 
-    def __init__(self, rover: str) -> None:
+    def __init__(self, rover: str, build: Build, gravity_mps2: float) -> None:
+        self._sides = {"left": build.left_wheels, "right": build.right_wheels}
+        self._gravity_mps2 = gravity_mps2
         self.rates_radps = {"left": [0.0], "right": [0.0]}
         self.destination: Placement | None = None
         self.truth, self.imu = Pose(), Imu(frame=f"{rover}/base_link")
@@ -101,7 +107,7 @@ class _Body:
         link, pose = self._link, self._link.world_pose(entities)
         rotation = pose.rot()
         orientation = (*_vector(rotation), rotation.w())
-        felt = link.world_linear_acceleration(entities) + Vector3d(0, 0, GRAVITY_MPS2)
+        felt = link.world_linear_acceleration(entities) + Vector3d(0, 0, self._gravity_mps2)
         speeds = link.world_linear_velocity(entities), link.world_angular_velocity(entities)
         linear, angular, force = (
             _vector(rotation.rotate_vector_reverse(v)) for v in (*speeds, felt)
@@ -114,8 +120,8 @@ class _Body:
         self._link = Link(self._model.link_by_name(entities, "base_link"))
         self._link.enable_velocity_checks(entities, True)
         self._link.enable_acceleration_checks(entities, True)
-        for name, side in WHEEL_JOINTS.items():
-            self._wheels.append((Joint(self._model.joint_by_name(entities, name)), side))
+        for side, names in self._sides.items():
+            self._wheels += [(Joint(self._model.joint_by_name(entities, n)), side) for n in names]
 
 
 def _vector(source: Any) -> Vector:

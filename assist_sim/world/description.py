@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
+from assist_sim.world.build import Build
 from assist_sim.world.templates import render
 
+_TEMPLATE = "models/rover.sdf.jinja"
 _OPTICAL_RPY = (-math.pi / 2, 0.0, -math.pi / 2)  # REP 103: x right, y down, z forward.
 
 
@@ -19,15 +21,16 @@ class Joint:
     child: str
     pose: Sequence[float]
     axis: Sequence[float] = ()
-    limit_rad: Sequence[float] = ()
+    limits: Sequence[float] = ()
+    slides: bool = False
 
 
 class Description:
     """Links are named ROVER/LINK, as their frames are."""
 
-    def __init__(self, rover: str) -> None:
+    def __init__(self, rover: str, build: Build) -> None:
         values = {"gazebo": "", "namespace": "", "pose": [0] * 6, "camera_hz": 1}
-        self._model = model = fromstring(render("models/rover.sdf.jinja", rover=rover, **values))
+        self._model = model = fromstring(render(_TEMPLATE, rover=rover, build=build, **values))
         self._rover = rover
         # No link is turned in the model, so a joint's place is a difference.
         places = {link.attrib["name"]: _pose(link) for link in model.iter("link")}
@@ -35,12 +38,10 @@ class Description:
         for joint in model.iterfind("joint"):
             parent, child = joint.findtext("parent", ""), joint.findtext("child", "")
             pose = [b - a for a, b in zip(places[parent], places[child], strict=True)]
-            axis, limit = _numbers(joint, "axis/xyz"), _numbers(joint, "axis/limit/*")
-            self.joints.append(
-                Joint(
-                    joint.attrib["name"], f"{rover}/{parent}", f"{rover}/{child}", pose, axis, limit
-                )
-            )
+            limits = _numbers(joint, "axis/limit/lower") + _numbers(joint, "axis/limit/upper")
+            ends = f"{rover}/{parent}", f"{rover}/{child}"
+            axis, slides = _numbers(joint, "axis/xyz"), joint.get("type") == "prismatic"
+            self.joints.append(Joint(joint.attrib["name"], *ends, pose, axis, limits, slides))
         mount = _numbers(model, "link/sensor[@type='camera']/pose")
         camera, optical = f"{rover}/camera_link", f"{rover}/camera_optical_frame"
         self.joints += [
@@ -53,6 +54,8 @@ class Description:
         robot = Element("robot", name=self._rover)
         for link in self._model.iter("link"):
             _add_link(robot, f"{self._rover}/{link.attrib['name']}", link)
+        for name in ("camera_link", "camera_optical_frame"):
+            SubElement(robot, "link", name=f"{self._rover}/{name}")
         for joint in self.joints:
             _add_joint(robot, joint)
         return tostring(robot, encoding="unicode")
@@ -69,22 +72,23 @@ def _add_link(robot: Element, name: str, source: Element) -> None:
         body = _placed(SubElement(link, part.tag), _pose(part))
         for shape in part.iterfind("geometry/*"):
             sizes = {size.tag: size.text or "" for size in shape}
+            if "uri" in sizes:
+                sizes["filename"] = f"file://{sizes.pop('uri')}"
             SubElement(SubElement(body, "geometry"), shape.tag, sizes)
         if rgba := part.findtext("material/diffuse"):
             SubElement(SubElement(body, "material", name=part.attrib["name"]), "color", rgba=rgba)
 
 
 def _add_joint(robot: Element, joint: Joint) -> None:
-    kind = "revolute" if joint.limit_rad else "continuous" if joint.axis else "fixed"
+    kind = "revolute" if len(joint.limits) == 2 else "continuous" if joint.axis else "fixed"
+    kind = "prismatic" if joint.slides else kind
     element = _placed(SubElement(robot, "joint", name=joint.name, type=kind), joint.pose)
     SubElement(element, "parent", link=joint.parent)
     SubElement(element, "child", link=joint.child)
     if joint.axis:
         SubElement(element, "axis", xyz=_text(joint.axis))
-    else:
-        SubElement(robot, "link", name=joint.child)
-    if joint.limit_rad:
-        lower, upper = map(str, joint.limit_rad)
+    if len(joint.limits) == 2:
+        lower, upper = map(str, joint.limits)
         SubElement(element, "limit", lower=lower, upper=upper, effort="0", velocity="0")  # Passive.
 
 

@@ -3,20 +3,16 @@
 import math
 from typing import NamedTuple
 
-from assist_common.pose import Quaternion, quaternion_of
+from assist_common.pose import Quaternion, Vector, quaternion_of
 from assist_sim.site import CHASSIS, Pose, Site
+from assist_tasks.chassis import Chassis
 
 SENSOR_HZ = 10
-WHEEL_JOINTS = {  # With the side of each.
-    f"{axle}_{side}": side for axle in ("front", "middle", "rear") for side in ("left", "right")
-}
 # Gazebo differentiates poses, which spikes on a teleport and as the heading wraps. So a speed above
 # this is dropped, and the rates of turn are the IMU's.
 JUMP_MPS = 10.0
 _DROP_M = 0.05
 _SILENCE_S = 0.5
-
-Vector = tuple[float, float, float]
 
 
 class Placement(NamedTuple):
@@ -39,9 +35,9 @@ def model_name(rover: str) -> str:
     return f"model_{rover}"
 
 
-def placement(site: Site, pose: Pose) -> Placement:
+def placement(site: Site, pose: Pose, chassis: Chassis = CHASSIS) -> Placement:
     """Where to let a rover go: inside the fence, clear of rocks, just above the ground."""
-    x, y = _free_spot(site, pose.x, pose.y)
+    x, y = _free_spot(site, pose.x, pose.y, chassis.radius_m)
     east, north = site.gradient_at(x, y)
     c, s = math.cos(pose.heading_rad), math.sin(pose.heading_rad)
     pitch = -math.atan(east * c + north * s)
@@ -49,11 +45,11 @@ def placement(site: Site, pose: Pose) -> Placement:
     return Placement(x, y, site.height_at(x, y) + _DROP_M, roll, pitch, pose.heading_rad)
 
 
-def _free_spot(site: Site, x: float, y: float) -> tuple[float, float]:
-    limit_m = site.limit_m - CHASSIS.radius_m
+def _free_spot(site: Site, x: float, y: float, radius_m: float) -> tuple[float, float]:
+    limit_m = site.limit_m - radius_m
     x, y = _clamp(x, limit_m), _clamp(y, limit_m)
     for thing in site.obstacles:
-        reach_m = thing.radius_m + CHASSIS.radius_m
+        reach_m = thing.radius_m + radius_m
         if math.hypot(x - thing.x, y - thing.y) < reach_m:
             away = math.atan2(y - thing.y, x - thing.x)
             x, y = thing.x + reach_m * math.cos(away), thing.y + reach_m * math.sin(away)

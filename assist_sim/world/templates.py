@@ -3,7 +3,6 @@
 import jinja2
 
 from assist_common.resources import resource
-from assist_sim.site import CHASSIS
 from assist_sim.world.motion import SENSOR_HZ, model_name
 
 
@@ -15,5 +14,5 @@ def render(name: str, **values: object) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    shared = {"chassis": CHASSIS, "sensor_hz": SENSOR_HZ, "model_name": model_name}
+    shared = {"zip": zip, "sensor_hz": SENSOR_HZ, "model_name": model_name}
     return templates.get_template(name).render(shared | values)

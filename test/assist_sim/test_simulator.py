@@ -15,6 +15,7 @@ from assist_common.mission.team import Rover
 from assist_sim.simulator import prepare_simulator
 from assist_sim.site import CHASSIS, Pose, site_for
 from assist_sim.site.model import coordinates
+from assist_sim.world.build import build_of
 from assist_sim.world.description import Description
 from assist_sim.world.motion import Wheels, placement, to_body
 
@@ -70,7 +71,7 @@ def test_ros_gz_relays_each_topic_of_the_world_once_into_the_namespace(tmp_path)
 
 
 def test_the_urdf_has_the_mass_wheels_and_camera_of_the_model(tmp_path):
-    robot = ElementTree.fromstring(Description("r").urdf)
+    robot = ElementTree.fromstring(Description("r", build_of(Rover(id="r"))).urdf)
     model = world_of(tmp_path, "jetty").find("world/model[@name='model_rover_1']")
     assert sum(float(m.get("value")) for m in robot.iter("mass")) == sum(
         float(m.text) for m in model.iter("mass")
