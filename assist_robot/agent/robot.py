@@ -68,6 +68,7 @@ class Robot:
     ) -> None:
         self._cameras = [cameras] if isinstance(cameras, str) else [*cameras]
         self._settings, self._drive, self._log = settings, drive, log
+        self._unused = {"scan_topic", "battery_topic", "fix_topic"}  # It may have no such sensor.
         self._entry("")  # A wrong setting must not cost the code.
         folder = Path(state).expanduser()
         self._send: dict[str, Callable[[Any], None]] = {}
@@ -154,7 +155,7 @@ class Robot:
         if named := [key for key in self._settings if key.endswith("_topic")]:
             raise InputError(f"{named[0]}: a robot without ROS has no topics; leave it out")
         cameras = [{"topic": f"camera_{n}", "name": name} for n, name in enumerate(self._cameras)]
-        own = {key: topic.of("robot").name for key, topic in _TOPICS.items()}
+        own = {key: _TOPICS[key].of("robot").name for key in _TOPICS.keys() - self._unused}
         return entry_of({**self._settings, **own, "cameras": cameras}, robot)
 
     def _check(self) -> None:
@@ -163,6 +164,9 @@ class Robot:
 
     def _publish(self, what: str, record: object) -> None:
         self._check()
+        if what in self._unused:
+            self._unused = self._unused - {what}
+            self._loop.call_soon_threadsafe(lambda: self._agent.describe(self._entry(self.id)))
         self._send[what](record)
 
     def _live(self, run: Callable[[], Any], started: "Future[None]") -> None:

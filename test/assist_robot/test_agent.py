@@ -16,7 +16,7 @@ from assist_bringup.cli import main
 from assist_common import topics
 from assist_common.bus.loop import LoopBus, Mailbox
 from assist_common.errors import InputError
-from assist_common.link import wire
+from assist_common.link import readings, wire
 from assist_common.link.wire import Item
 from assist_common.records import Command, Footage, Reply
 from assist_robot.agent import Robot
@@ -243,6 +243,8 @@ def test_mistakes_with_the_python_api_are_raised_where_they_are_made(rig):
     ):
         with pytest.raises(InputError, match=words):
             mistake()
+    batteries = rig.listen(readings.BATTERY.of("careless"))
+    assert wait_until(lambda: robot.battery(0.8) or batteries, "its battery")[0].share == 0.8
     refused = robot.ask("look", "?", choices=["only one"]).result(20)
     assert (refused.ending, refused.refusal) == ("refused", "invalid")
     audit = [json.loads(line) for line in (rig.out / "audit.jsonl").read_text().splitlines()]
