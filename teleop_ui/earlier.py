@@ -8,15 +8,15 @@ from teleop_ui.screen.parts import Group, Line, Lines, card
 from teleop_ui.sites import zone_of
 
 
-def earlier_card(earlier: Earlier, ticket: Ticket | None, roster: Roster) -> Group | None:
-    if ticket is None or not earlier.requests:
-        return None
-    if (earlier.request_id, earlier.rover) != (ticket.request.id, ticket.request.rover):
-        return None
-    zone = zone_of(roster, earlier.rover)
-    lines = tuple(line for each in earlier.requests for line in _lines(roster, each, zone))
-    aside = words.count(earlier.count, "time")
-    return card("earlier", "Asked here before", Lines(lines, ""), aside=aside, share=0)
+def earlier_card(earlier: Earlier, ticket: Ticket, roster: Roster, note: str) -> Group | None:
+    """`note` is one that came with this request, and is too long for the banner."""
+    own = (earlier.request_id, earlier.rover) == (ticket.request.id, ticket.request.rover)
+    past, zone = earlier.requests if own else (), zone_of(roster, ticket.request.rover)
+    lines = [Line("↪", note, tone="info")] if note else []
+    lines += (line for each in past for line in _lines(roster, each, zone))
+    title = "Asked here before" if past else "Note"
+    aside = words.count(earlier.count, "time") if past else ""
+    return card("earlier", title, Lines(tuple(lines), ""), aside=aside) if lines else None
 
 
 def _lines(roster: Roster, past: Precedent, zone: str) -> Iterator[Line]:

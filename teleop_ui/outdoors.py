@@ -84,8 +84,8 @@ class Plot:
         for name, point in points.items():
             trail = tuple(_rounded(offset_m(origin, each)) for each in trails[name].points)
             marks += _robot(name, point, trail)
-        told = ["North is up", *(_position(trails[name]) for name in points if len(points) == 1)]
-        high = (*pane.high, *(Chip(text, minor=True) for text in told))
+        told = [_position(trails[name]) for name in points if len(points) == 1]
+        high = (*pane.high, Chip(" · ".join(("North is up", *told)), minor=True))
         credit = (Chip(site.map_credit),) if backdrop and site.map_credit else ()
         return replace(pane, marks=(*marks, *pane.marks), high=(*high, *credit))
 

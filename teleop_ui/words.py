@@ -110,7 +110,7 @@ def site(info: SiteInfo) -> str:
 
 
 def task(request: HelpRequest) -> str:
-    return f"called by {request.opened_by}" if request.opened_by else spoken(request.task_type)
+    return f"opened by {request.opened_by}" if request.opened_by else spoken(request.task_type)
 
 
 def ending(outcome: Outcome) -> str:

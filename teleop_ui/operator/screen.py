@@ -19,6 +19,7 @@ from teleop_ui.words import Status
 
 PHASES: dict[str, str] = {Phase.BASELINE: "Resting baseline", Phase.DONE: "Finished"}
 EARLIER_PX = 270
+BANNER_NOTE = 80  # Characters.
 WAYS: dict[str, str] = {Way.DRIVE: "Drive", Way.PATH: "Draw a path"}
 HAND_ON = Button("pass_on", "Pass on", "P"), Button("on_site", "On site", "O")
 
@@ -39,8 +40,14 @@ def operator_screen(console: OperatorConsole, status: Status) -> OperatorScreen:
     else:
         stage, keys = row("stage", *console.mode.view(console.hand), share=1), _keys(console)
     side = side_tasks.cards(console.distractors)
-    if not briefing and (earlier := earlier_card(seat.earlier, seat.ticket, seat.roster)):
-        parts = (replace(earlier, share=1), *(side.parts if side else ()))
+    ticket = None if briefing else seat.ticket  # A study's subject is told nothing of other trials.
+    note = words.sentence(ticket.note) if ticket and len(ticket.note) > BANNER_NOTE else ""
+    if note and note in status.detail:
+        status = replace(status, detail=status.detail.replace(note, "It comes with a note."))
+    if ticket and (
+        earlier := earlier_card(seat.earlier, ticket, seat.roster, "" if seat.question else note)
+    ):
+        parts = (earlier, *(side.parts if side else ()))
         side = Group("side", "column", parts, width_px=side.width_px if side else EARLIER_PX)
     middle = row("middle", stage, side, share=1)
     dock = row("dock", keys, Text(_caption(console), "aside", "caption", 1), _actions(console))

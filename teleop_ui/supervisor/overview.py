@@ -278,7 +278,7 @@ class Overview:
             sender.stop("", self.now_s, owner)
             return
         press = Stop(stamp_s=self.now_s, owner=owner, origin=self._origin, cause=Cause.PRESSED)
-        press = replace(press, number=next(self._presses), reason="STOP ALL at its site")
+        press = replace(press, number=next(self._presses), reason="STOP ALL")
         stops = [replace(press, rover=rover) for rover in self.roster.rovers]
         sender.unstored = [*{series(stop): stop for stop in (*sender.unstored, *stops)}.values()]
         for stop in stops:

@@ -204,7 +204,10 @@ def choice_lines(view: Overview, text: str = "") -> Iterator[Line]:
     rover = text.strip() if text.strip() in view.roster.rovers else ""
     decisions = [each for _, each in sorted(view.decisions.items()) if rover in ("", each.rover)]
     for each in reversed(decisions[-MAX_REASONS:]):
-        title = f"{words.named(view.roster, each.operator)} for {words.spoken(each.task_type)}"
+        title = words.named(view.roster, each.operator)
+        title += (
+            "" if each.task_type == Action.TAKE_CONTROL else f" for {words.spoken(each.task_type)}"
+        )
         when = words.moment(each.stamp_s, zone_of(view.roster, each.rover))
         yield Line("", title, f"{each.rover} · {when}", "info", heading=True)
         yield Line("", words.sentence(each.why))

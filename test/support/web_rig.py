@@ -239,6 +239,7 @@ class WebRig:
         ]
         if self.selector_up:
             events, self._told = self.bench.heard[self._told :], len(self.bench.heard)
+            events = [each for each in events if not isinstance(each, r.HelpRequest)]
             news += [(each, "") for each in (self._roster.roster(), board, stops, *events)]
         for record, rover in news:
             self.hear(record, rover)
