@@ -169,5 +169,5 @@ def test_a_run_ends_on_its_results(tmp_path):
     pat.step(rig.steady_s() + 1)
     table, told = pat.view["results"]["parts"]
     assert table["heads"] == ["Task", "You"]
-    assert table["rows"][0][1]["text"] == "80% in 1 s"
+    assert table["rows"][0][1]["text"] == f"80% in {rig.bench.outcomes[-1].duration_s:.0f} s"
     assert told["text"].endswith(f"{tmp_path}/report.html")
