@@ -6,7 +6,7 @@ import os
 import threading
 import time
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
@@ -62,14 +62,18 @@ class Robot:
         server: str = "",
         code: str = "",
         ca: str | os.PathLike[str] | None = None,
-        cameras: Sequence[str] = (),
+        cameras: Sequence[str | Mapping[str, Any]] = (),
         log: Callable[[str], object] = say,
         **settings: Any,
     ) -> None:
-        self._cameras = [cameras] if isinstance(cameras, str) else [*cameras]
+        given = [cameras] if isinstance(cameras, str) else cameras
+        self._lenses = [{"name": each} if isinstance(each, str) else each for each in given]
         self._settings, self._drive, self._log = settings, drive, log
-        self._unused = {"scan_topic", "battery_topic", "fix_topic"}  # It may have no such sensor.
-        self._entry("")  # A wrong setting must not cost the code.
+        self._unused = {"battery_topic", "fix_topic"}  # It may have no such sensor.
+        if "scan_pose" not in settings:
+            self._unused.add("scan_topic")
+        checked = self._entry("")  # A wrong setting must not cost the code.
+        self._cameras = [camera.name or camera.topic for camera in checked.cameras or ()]
         folder = Path(state).expanduser()
         self._send: dict[str, Callable[[Any], None]] = {}
         self._open: dict[Future[HelpResult], Asker] = {}
@@ -154,7 +158,7 @@ class Robot:
     def _entry(self, robot: str) -> Rover:
         if named := [key for key in self._settings if key.endswith("_topic")]:
             raise InputError(f"{named[0]}: a robot without ROS has no topics; leave it out")
-        cameras = [{"topic": f"camera_{n}", "name": name} for n, name in enumerate(self._cameras)]
+        cameras = [{**lens, "topic": f"camera_{n}"} for n, lens in enumerate(self._lenses)]
         own = {key: _TOPICS[key].of("robot").name for key in _TOPICS.keys() - self._unused}
         return entry_of({**self._settings, **own, "cameras": cameras}, robot)
 

@@ -233,7 +233,7 @@ def test_video_has_a_connection_of_its_own_which_shows_the_links_width(rig):
 
 
 def test_mistakes_with_the_python_api_are_raised_where_they_are_made(rig):
-    robot = rig.robot("careless", cameras=["front"])
+    robot = rig.robot("careless", cameras=["front", {"name": "back", "fov_rad": 1.0}])
     for words, mistake in (
         ("did you mean front", lambda: robot.picture(b"", "frnot")),
         ("uint8", lambda: robot.picture([[0.5]])),
