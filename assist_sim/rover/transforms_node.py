@@ -1,5 +1,6 @@
 """Publishes /tf for the simulated rovers: map, <rover>/odom, and the links of its description."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,7 @@ from tf2_ros import StaticTransformBroadcaster, TransformBroadcaster
 
 from assist_common import topics
 from assist_common.ros.node import RosHost, RosPart
+from assist_sim.world.build import build_of
 from assist_sim.world.description import Description, Joint
 
 
@@ -20,7 +22,7 @@ class TransformsNode(RosPart):
         self._fixed = StaticTransformBroadcaster(self.node)
         fixed = []
         for rover in self.mission.simulated_rovers:
-            joints = {joint.name: joint for joint in Description(rover.id).joints}
+            joints = {joint.name: joint for joint in Description(rover.id, build_of(rover)).joints}
             # Odometry is the rover's own estimate of its place on the map, so the frames coincide.
             fixed.append(Joint("", "map", f"{rover.id}/odom", [0.0] * 6))
             fixed += [joint for joint in joints.values() if not joint.axis]
@@ -39,11 +41,17 @@ class TransformsNode(RosPart):
 
     def _turn(self, joints: dict[str, Joint], state: Any) -> None:
         links = []
-        for name, angle_rad in zip(state.name, state.position, strict=False):
+        for name, position in zip(state.name, state.position, strict=False):
             if joint := joints.get(name):
-                links.append(_link(joint, Rotation.from_rotvec(np.multiply(joint.axis, angle_rad))))
+                links.append(_moved(joint, np.multiply(joint.axis, position)))
                 links[-1].header.stamp = state.header.stamp
         self._moving.sendTransform(links)
+
+
+def _moved(joint: Joint, motion: Any) -> Any:
+    if joint.slides:
+        return _link(replace(joint, pose=(motion + joint.pose[:3]).tolist()), Rotation.identity())
+    return _link(joint, Rotation.from_rotvec(motion))
 
 
 def _link(joint: Joint, rotation: Rotation) -> Any:
