@@ -46,9 +46,7 @@ def maps_to_drive_by(situation: Situation) -> list[Pane]:
     old = "The position is old" if situation.silent(GeoFix) else ""
     site = site_of(seat.roster, info.id)
     pane = senses.plot.pane({info.id: senses.geo_trail}, site, "Outdoors", old)
-    own = (
-        [map_of(situation)] if info.scan_topic or (seat.ticket and seat.ticket.request.goal) else []
-    )
+    own = [map_of(situation)] if senses.scan or (seat.ticket and seat.ticket.request.goal) else []
     return [*own, replace(pane, name="outdoors", label="Outdoors", share=4)]
 
 

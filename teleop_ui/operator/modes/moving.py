@@ -18,8 +18,9 @@ class Moving(HelpMode):
 
     def offer(self, ticket: Ticket) -> Status:
         request, note = ticket.request, words.sentence(ticket.note)
-        title = f"{request.rover} needs your help: {words.spoken(request.task_type)}"
-        detail = f"Difficulty {request.difficulty:g}. " if request.difficulty else ""
+        title = f"{request.rover} needs your help: {words.task(request)}"
+        on_mars = self.situation.senses.info.simulated
+        detail = f"Difficulty {request.difficulty:g}. " if request.difficulty and on_mars else ""
         detail += request.reason
         detail = f"{detail} · {note}" if note else detail
         return Status("warn", "!", title, detail, ("accept", "decline"))
