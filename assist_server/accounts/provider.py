@@ -55,12 +55,14 @@ class Provider:
         settings = self.settings
         with self._asking() as client:
             token = client.fetch_access_token(callback, code=code, code_verifier=attempt.verifier)
-            claims = token["userinfo"] = client.parse_id_token(token, attempt.nonce)
+            claims = client.parse_id_token(token, attempt.nonce)
             if not claims:
                 raise SignInRefusedError("the provider sent no ID token")
             lacking = {settings.name_claim, settings.groups_claim} - claims.keys()
             if lacking and "userinfo_endpoint" in client.server_metadata:
-                claims = {**client.userinfo(token=token), **claims}
+                if (more := client.userinfo(token=token)).get("sub") != claims["sub"]:
+                    raise SignInRefusedError("the provider's user info is of somebody else")
+                claims = {**more, **claims}
         return admit_claims(claims, settings, folder)
 
     def _client(self) -> Any:
