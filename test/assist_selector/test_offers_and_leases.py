@@ -1,4 +1,4 @@
-"""Any order of requests, answers, scores, orders, silences, resets and restarts."""
+"""Any order of requests, answers, paths, scores, orders, silences, resets and restarts."""
 
 import shutil
 import tempfile
@@ -59,6 +59,32 @@ class Offers(RuleBasedStateMachine):
         if accept:
             self.bench.reply("accept", offer)
         self.bench.score(score, complete, offer)
+
+    @precondition(lambda self: self.bench.decisions)
+    @rule(
+        back=RECENT,
+        number=st.sampled_from([1, 1, 2]),
+        hand_back=st.booleans(),
+        then=st.sampled_from(["following", "following", "failed", "arrived", "cancel_path"]),
+    )
+    def path(self, back, number, hand_back, then):
+        offer = self.offer(back)
+        self.bench.send_path(offer, number, hand_back)
+        if then == "cancel_path":
+            self.bench.reply(then, offer, number=number)
+        else:
+            self.bench.follow(2, offer, then, number=number)
+
+    @rule(
+        action=st.sampled_from(["take_control", "give_back"]),
+        rover=st.sampled_from(ROVERS),
+        operator=st.sampled_from(["", "a", "b"]),
+    )
+    def control(self, action, rover, operator):
+        order = Instruction(action=action, rover=rover, operator=operator, reason="why")
+        with suppress(RefusedError):
+            self.bench.selector.hear_instruction(order)
+        self.admitted |= {t.request.id for t in self.bench.board.tickets if t.request.opened_by}
 
     @precondition(lambda self: self.bench.decisions)
     @rule(back=RECENT)
@@ -123,15 +149,18 @@ class Offers(RuleBasedStateMachine):
         return {(t.request.id, t.state, t.operator, t.lease_id) for t in tickets if t.operator}
 
     @invariant()
-    def nobody_has_two_leases_and_no_rover_two_drivers(self):
+    def nobody_attends_to_two_and_no_rover_two_drivers(self):
         active = [t for t in self.bench.board.tickets if t.operator]
-        assert len({t.operator for t in active}) == len(active)
+        attended = [t.operator for t in active if t.state in ("offered", "leased")]
+        assert len(set(attended)) == len(attended)
         assert len({t.request.rover for t in active}) == len(active)
 
     @invariant()
     def outcomes_are_sound(self):
         for outcome in self.bench.outcomes:
-            assert outcome.charged_s >= outcome.duration_s >= outcome.pickup_s >= 0
+            own_s = outcome.duration_s - outcome.free_s
+            assert outcome.charged_s >= own_s >= outcome.pickup_s - 1e-9
+            assert min(outcome.pickup_s, outcome.free_s) >= 0
             assert outcome.reward == outcome.score / outcome.charged_s
 
     def teardown(self):
