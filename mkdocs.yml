@@ -57,6 +57,7 @@ nav:
       - docs/help.md
   - Services:
       - docs/service.md
+      - docs/sites.md
       - docs/sign_in.md
       - docs/operating.md
       - docs/metrics.md
