@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from assist_common.bus.base import Bus
@@ -11,6 +12,7 @@ from assist_common.errors import InputError
 from assist_common.mission.file import write_mission
 from assist_common.mission.model import Mission
 from assist_common.mission.team import Operator, Rover
+from assist_common.video.sender import Sender
 from assist_robot.agent.connection import Connection
 from assist_robot.agent.dialler import Dialler
 from assist_robot.agent.uplink import Uplink
@@ -75,11 +77,15 @@ class Agent:
         self._graph = widen(bus.branch())
         self.uplink = Uplink(bus, self._graph, rover, log)
         self.connection = Connection(dialler, self.uplink, log)
+        self._film = partial(Sender, bus, self._graph, ready=self.uplink.video.ready)
+        self._video = self._film(rover)
         self._router = start_router(widen(nodes.bus(ROUTER)), dialler.folder, rover)
 
     def describe(self, rover: Rover) -> None:
         self._router.reload(_mission_of(rover))
         self.uplink.describe(rover)
+        self._video.close()
+        self._video = self._film(rover)
 
     async def run(self, ended: Callable[[], object]) -> None:
         """Until `ended`, which is asked often. The robot is left at rest, however it ends."""

@@ -43,6 +43,11 @@ class VideoLine:
         if self._line is None:
             self.on_wanted()
 
+    def ready(self) -> bool:
+        """Want it, and tell whether it is there."""
+        self.want()
+        return self._line is not None
+
     def connect(self, line: Line) -> None:
         self._line, self._lateness = line, Lateness()
         self._unanswered.clear()
