@@ -22,6 +22,7 @@ from assist_server.accounts.provider import client_secret
 from assist_server.accounts.users import invite
 from assist_sim.simulator import CAMERA_HZ_HEADLESS, CAMERA_HZ_PANELS, Gazebo, prepare_simulator
 from assist_sim.site import site_for
+from assist_sim.world.build import build_of
 from assist_tasks.registry import check_tasks
 
 USER = Operator(id="you", name="You", lambda_a=0.02, lambda_w=0.02)
@@ -73,6 +74,8 @@ def check_mission(mission: Mission) -> None:
             raise InputError(f"start_from: {error}") from None
     if mission.simulated_rovers:
         site_for(mission)
+    for rover in mission.simulated_rovers:
+        build_of(rover)
 
 
 def mission_warnings(mission: Mission) -> Iterator[str]:
