@@ -13,7 +13,7 @@ import numpy as np
 from support.selector_bench import Bench
 
 MODES = ("drive", "path")
-REQUESTS, STARTS = 100, 10
+REQUESTS, STARTS = 100, 5
 
 
 def chosen_drives(drives, seed):
@@ -28,6 +28,24 @@ def chosen_drives(drives, seed):
                 order = np.concatenate([rng.permutation(sites) for _ in range(rounds)])
                 chosen += _serve(order.tolist(), own, round_trip_s)
     return [drive | {"mode": "selector"} for drive in chosen]
+
+
+def with_excess(rows):
+    """Each row of the selector's gains `excess`: by what share it spends more operator seconds on
+    each success than the better fixed mode does at that round trip."""
+    costs_s = {
+        (row["mode"], row["round_trip_s"]): row["operator_s"] / max(row["success"], 1e-6)
+        for row in rows
+    }
+
+    def excess(round_trip_s):
+        better_s = min(costs_s[mode, round_trip_s] for mode in MODES)
+        return round(costs_s["selector", round_trip_s] / better_s - 1, 3)
+
+    return [
+        row | {"excess": excess(row["round_trip_s"])} if row["mode"] == "selector" else row
+        for row in rows
+    ]
 
 
 def _serve(sites, drives, round_trip_s):
