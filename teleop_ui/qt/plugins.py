@@ -53,10 +53,10 @@ def _dock(context: Any, widget: QWidget, title: str) -> None:
 
 
 def _name_window(widget: QWidget) -> None:
-    """rqt would name it after the perspective's file, or the plugin's id."""
+    """rqt would name it after the perspective's file."""
     window = widget.window()
-    if ".perspective" in window.windowTitle() or "assist_bringup" in window.windowTitle():
-        window.setWindowTitle(widget.windowTitle())
+    if ".perspective" in window.windowTitle():
+        window.setWindowTitle(f"{widget.windowTitle()} - rqt")
 
 
 class OperatorPlugin(Plugin):

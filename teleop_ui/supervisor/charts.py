@@ -77,7 +77,7 @@ def _or_zero(value: float) -> float:
 
 
 def learning_card(charts: tuple[Chart, ...]) -> Group:
-    aside = "Fixes a minute at each choice: expected (line and band) and achieved (marks)"
+    aside = "fixes a minute: line expected, marks achieved"
     plots = row("charts", *(_plot(number, each) for number, each in enumerate(charts)), share=1)
     legend = Group("legend", "grid", tuple(map(_key, charts[0].curves)))
     return card("learning", "Who is quick at what", plots, legend, aside=aside)

@@ -27,7 +27,7 @@ def fleet_map(view: Overview, listed: Sequence[str]) -> Pane:
     site = site_of(view.roster, first.id)
     caption = words.site(site) or "Map"
     if len(robots) < len(everyone := [e for e in view.roster.robots if e.site == first.site]):
-        caption += f": {len(robots)} of {len(everyone):,} robots"
+        caption += f": {len(robots)} of {len(everyone):,}"
     if not outdoors:
         return map_pane(_indoors(view, first, robots, caption))
     trails = {robot: view.geo_trails[robot] for robot in robots}

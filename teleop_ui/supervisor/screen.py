@@ -84,11 +84,11 @@ class SupervisorScreen:
             "notes",
             _events(view, supervisor),
             _choices(view, text) if supervisor else None,
-            share=8,
+            share=9,
         )
         sights = row("sights", camera, fleet_map(view, listing.robots), share=1)
-        foot = row("foot", sights, self._charts(view) if supervisor else None, share=13)
-        team = card("team", "Operators", team_table(view, private=supervisor), share=11)
+        foot = row("foot", sights, self._charts(view) if supervisor else None, share=14)
+        team = card("team", "Operators", team_table(view, private=supervisor), share=9)
         return row(
             "overview",
             column("left", robots, _requests(view, text, supervisor), share=2),
@@ -215,7 +215,7 @@ def _tiles(view: Overview, working: int) -> Group:
 
     return row(
         "tiles",
-        tile("working", "Robots at work", f"{working:,} of {len(robots):,}"),
+        tile("working", "At work", f"{working:,} of {len(robots):,}"),
         tile("waiting", "Waiting for help", str(len(waits_s)), "warn" if waits_s else "plain"),
         tile("longest", "Longest wait", words.clock(max(waits_s, default=math.inf))),
         tile("free", "Operators free", f"{len(free)} of {len(operators)}"),

@@ -26,9 +26,9 @@ from teleop_ui.qt.widgets.wires import Wires
 from teleop_ui.screen.parts import Cell, Line, Lines, Table
 
 SIGN_PX = 20
-RELEASE_PX, RELEASE_HEIGHT_PX = 108, 26
+RELEASE_PX, RELEASE_HEIGHT_PX = 122, 26
 ROW_PX, HEAD_PX = 40, 34
-NAME_PX, COLUMN_PX = 150, 70
+NAME_PX, COLUMN_PX, WIDEST_PX = 150, 70, 130
 
 
 class LinesView(Canvas[Lines]):
@@ -111,7 +111,7 @@ class TableView(Canvas[Table]):
 
     def restated(self) -> None:
         table = self.state
-        width = NAME_PX + COLUMN_PX * (len(table.heads) - 1)
+        width = NAME_PX + self._least_px() * (len(table.heads) - 1)
         self.setMinimumSize(width, HEAD_PX + ROW_PX * len(table.rows))
 
     def event(self, event: QEvent) -> bool:
@@ -128,7 +128,13 @@ class TableView(Canvas[Table]):
 
     def _column_px(self) -> float:
         share = (self.width() - NAME_PX) / max(len(self.state.heads) - 1, 1)
-        return min(max(share, COLUMN_PX), 130)
+        return max(min(share, WIDEST_PX), self._least_px())
+
+    def _least_px(self) -> int:
+        """A column is wide enough for its head."""
+        heads = (head.partition("\n")[0] for head in self.state.heads[1:])
+        widest = max((text_width(head, 11, bold=True) + 8 for head in heads), default=0)
+        return min(max(widest, COLUMN_PX), WIDEST_PX)
 
     def draw(self, brush: Brush, box: QRectF) -> None:
         table, theme, seen = self.state, brush.theme, self.visibleRegion().boundingRect()
