@@ -20,6 +20,7 @@ import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -39,6 +40,7 @@ from assist_sim.bridges.stepped import SteppedBridge
 from assist_sim.simulator import prepare_simulator
 from assist_sim.site import site_for
 from assist_tasks.registry import task_for
+from support.attempts import drive_s
 from support.memory_rig import MemoryRig
 from support.selector_bench import make_mission
 
@@ -66,6 +68,20 @@ def mission_of(site, route=0, mode="drive", round_trip_s=0.0, **rover):
     )
 
 
+def staged(site, route):
+    """A route's subtask, and the x, y and heading to start from."""
+    subtask = Subtask(id="s", task_type="navigation", difficulty=2 + route % 2, seed=route)
+    subtask = replace(subtask, status="running", attempt=1, timeout_s=AUTONOMY_S)
+    return task_for("navigation").stage(subtask, site)
+
+
+def may_fail(mission, route):
+    """By a flat model of the ground, which spares Gazebo most routes that need no help."""
+    subtask, start = staged(site := site_for(mission), route)
+    skill = task_for("navigation").autonomy(subtask, site, mission.rovers[0])
+    return drive_s(site, subtask.goal, lambda pose: skill.step(pose, None, 0.0), start) == math.inf
+
+
 class Drive:
     """One route, with fresh nodes. This stands in for the executive."""
 
@@ -73,9 +89,7 @@ class Drive:
         self._world, self._rig = world, MemoryRig(Path(tempfile.mkdtemp(dir=world.folder)))
         rig, site, task = self._rig, site_for(mission), task_for("navigation")
         rig.network, self._bus = world.network, world.bus.branch()
-        subtask = Subtask(id="s", task_type="navigation", difficulty=2 + route % 2, seed=route)
-        subtask = replace(subtask, status="running", attempt=1, timeout_s=AUTONOMY_S)
-        subtask, (x_m, y_m, yaw_rad) = task.stage(subtask, site)
+        subtask, (x_m, y_m, yaw_rad) = staged(site, route)
         self._bus.publisher(topics.PLACE.of(ROVER))(Pose(x_m=x_m, y_m=y_m, yaw_rad=yaw_rad))
         self._nodes = [rig.start_node(name, mission) for name in NODES]
         self._skill, self._mode = task.autonomy(subtask, site, mission.rovers[0]), ""
@@ -142,7 +156,7 @@ def drive_site(site, options):
     with tempfile.TemporaryDirectory() as folder, private_domain() as domain:
         os.environ.update(domain_environment(domain), GZ_IP="127.0.0.1", GZ_PARTITION=f"d{domain}")
         world = World(site, Path(folder))
-        for route in range(MOST_ROUTES):
+        for route in filter(partial(may_fail, mission_of(site)), range(MOST_ROUTES)):
             drives = []
             for mode, round_trip_s in product(options.modes, options.round_trips):
                 rover = {"blind_m": options.blind_m} if options.blind_m else {}

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from assist_common.bus.base import Bus
 from assist_common.paths import Patch
+from assist_common.records import RobotShape
 from assist_common.standard import Fields
-from assist_common.topics import Delivery, Topic
+from assist_common.topics import SHAPE, Delivery, Topic
 
 CELL_M, MAX_CELLS = 0.05, 1000  # Patches that lie far apart get larger cells.
 MASK = "assist_keep_out/mask"
@@ -35,8 +37,12 @@ def _info_fields(mask: str) -> Fields:
 
 
 class KeepOut:
-    def __init__(self, bus: Bus) -> None:
+    """Nav2 does not inflate a mask, so each patch grows by half the robot's width."""
+
+    def __init__(self, bus: Bus, rover: str) -> None:
         self._patches: list[Patch] = []
+        self._shape = RobotShape()
+        bus.subscribe(SHAPE.of(rover), partial(setattr, self, "_shape"))
         grid, info = "nav_msgs/msg/OccupancyGrid", "nav2_msgs/msg/CostmapFilterInfo"
         self._send = bus.publisher(Topic(MASK, grid, Delivery.STATE, fields=mask_fields))
         topic = Topic("assist_keep_out/info", info, Delivery.STATE, fields=_info_fields)
@@ -46,7 +52,8 @@ class KeepOut:
     def add(self, patches: Sequence[Patch]) -> None:
         if new := [patch for patch in patches if patch not in self._patches]:
             self._patches += new
-            self._send(self._patches)
+            wider_m = self._shape.width_m / 2
+            self._send([Patch(each.centre, each.radius_m + wider_m) for each in self._patches])
 
     def clear(self) -> None:
         if self._patches:

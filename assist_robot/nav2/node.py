@@ -65,7 +65,7 @@ class Nav2Node(RosPart):
             callback_group=ReentrantCallbackGroup(),
         )
         self._following = Following(self, self._settings.rover, FollowPath)
-        self._keep_out = KeepOut(self.bus)
+        self._keep_out = KeepOut(self.bus, self._settings.rover)
         self._asked: set[str] = set()  # The requests of the goal in hand.
         self.bus.subscribe(topics.RESPONSES, self._hear_response)
         self._asks = Asks(self.bus, self._tick)

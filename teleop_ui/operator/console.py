@@ -67,6 +67,7 @@ class OperatorConsole(Attendance):
             "send": ("request", self._send),
             "finish": ("request", partial(self._ask_to_end, "finish")),
             "retry": ("request", partial(self._ask_to_end, "retry")),
+            "retry_now": ("request", self._finish),
             "switch": ("request", self._switch),
             "cancel_path": ("paths", partial(self._cancel_path, -1)),
             "finish_now": ("request", self._finish),

@@ -13,6 +13,7 @@ from teleop_ui.operator.situation import Situation
 from teleop_ui.screen.pane import Mark, Pane
 
 DISC_CORNERS = 20
+TAG_PX = 20  # Above its place, so that it hides nothing there.
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def _seen(figure: Figure, lens: Lens, stance: Stance) -> Mark:
 
 def _mark(figure: Figure, points: tuple[tuple[float, float], ...]) -> Mark:
     if figure.text:
-        return Mark("tag", points, text=figure.text, size_px=11)
+        return Mark("tag", points, pixels=((0, TAG_PX),), text=figure.text, size_px=11)
     dashes = (3.0, 3.0) if figure.dashed else ()
     return Mark(
         "polygon", points, figure.line, figure.fill, 2, opacity=figure.opacity, dashes=dashes

@@ -22,6 +22,7 @@ ACTIONS = {
         Button("finish", "Finish and hand back", "F"),
         Button("lift_now", "Let it move", "Enter", "warn"),
         Button("finish_now", "Hand back", "Enter", "warn"),
+        Button("retry_now", "Let it try again", "Enter", "warn"),
         Button("cancel", "No, leave it as it is now", "N"),  # Covers the button that asked.
         Button("take_over", "Take over the seat", "T"),
     )
@@ -66,7 +67,7 @@ def _asking(console: OperatorConsole) -> Status | None:
         detail = "It tries again by itself, from where it is now."
         if console.seat.keep_out:
             detail += " It is told of the patches that you have marked."
-        return _timed(console, Status("warn", "?", title, detail, ("finish_now", "cancel")))
+        return _timed(console, Status("warn", "?", title, detail, ("retry_now", "cancel")))
     if console.asking != "finish":
         return None
     detail = "It goes on by itself from where it is now."

@@ -264,4 +264,4 @@ def test_nav2_follows_a_drawn_path_and_then_keeps_out_of_a_patch(humble):
     planning = robot.send(planner, actions.ComputePathToPose.Goal(goal=goal_at(5.0).pose))
     humble.wait_until(planning.done, "a plan")
     places = [each.pose.position for each in planning.result().result.path.poses]
-    assert 0.6 < min(math.hypot(place.x - 3.0, place.y + 0.2) for place in places) < 1.0
+    assert 1.0 < min(math.hypot(place.x - 3.0, place.y + 0.2) for place in places) < 1.4

@@ -14,9 +14,11 @@ LIMIT_S = 70.0
 TIMES_S = [step * STEP_S for step in range(round(LIMIT_S / STEP_S))]
 
 
-def drive_s(site, goal, steer):
-    """How long `steer(pose)` takes to get there from the habitat; infinite if it does not."""
+def drive_s(site, goal, steer, start=()):
+    """How long `steer(pose)` takes to get there from `start` or the habitat; else infinite."""
     ground = Ground(site)
+    if start:
+        ground.x, ground.y, ground.yaw = start
     for now_s in TIMES_S:
         if math.dist((ground.x, ground.y), goal) < 1:
             return now_s

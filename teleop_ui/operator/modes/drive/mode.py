@@ -11,6 +11,7 @@ from teleop_ui.operator import overlay, views
 from teleop_ui.operator.modes.base import Hand
 from teleop_ui.operator.modes.drive.foresight import Foresight
 from teleop_ui.operator.modes.moving import Moving
+from teleop_ui.operator.modes.path.view import sent
 from teleop_ui.operator.overlay import Figure
 from teleop_ui.operator.situation import Situation
 from teleop_ui.screen.pane import Chip
@@ -44,13 +45,13 @@ class Drive(Moving):
     def view(self, hand: Hand) -> list[Part]:
         camera = replace(views.camera(self.situation, limits=True), steerable=hand.driving)
         maps, ghost = views.maps_to_drive_by(self.situation), self._ghost(hand)
-        if not ghost:
-            return [camera, *maps]
-        speed_mps = self.situation.senses.info.speed_mps * self._delay_share
-        told = Chip(f"{self._round_trip_s:.1f} s round trip: up to {speed_mps:.2g} m/s", "info")
-        camera = replace(camera, high=(*camera.high, told))
-        maps = [overlay.on_map(each, ghost) if each.name == "map" else each for each in maps]
-        return [overlay.on_camera(camera, ghost, self.situation), *maps]
+        if ghost:
+            speed_mps = self.situation.senses.info.speed_mps * self._delay_share
+            told = Chip(f"{self._round_trip_s:.1f} s round trip: up to {speed_mps:.2g} m/s", "info")
+            camera = replace(camera, high=(*camera.high, told))
+        figures = ghost or self._running_path()
+        maps = [overlay.on_map(each, figures) if each.name == "map" else each for each in maps]
+        return [overlay.on_camera(camera, figures, self.situation) if figures else camera, *maps]
 
     def note_sent(self, command: Command) -> None:
         info, limits = self.situation.senses.info, self.situation.limits
@@ -70,6 +71,12 @@ class Drive(Moving):
     def _delay_share(self) -> float:
         speed_mps, blind_m = self.situation.senses.info.speed_mps, self.situation.limits.blind_m
         return delay_share(self._round_trip_s, speed_mps, blind_m)
+
+    def _running_path(self) -> list[Figure]:
+        """An operator who is free goes on seeing the robot that they last helped."""
+        seat = self.situation.seat
+        own = (each for each in seat.paths.tickets if each.request.rover == seat.rover)
+        return [figure for each in own for figure in sent(each.path, self.situation.shape)]
 
     def _ghost(self, hand: Hand) -> list[Figure]:
         """A browser's own leg is still to come, so what is held is taken to be held for it."""

@@ -143,7 +143,7 @@ class DrawPath(HelpMode):
 
     def offer(self, ticket: Ticket) -> Status:
         request = ticket.request
-        title = f"{request.rover} needs a path: {words.spoken(request.task_type)}"
+        title = f"{request.rover} needs a path: {words.task(request)}"
         detail = " · ".join(filter(None, (request.reason, words.sentence(ticket.note))))
         return Status("warn", "!", title, detail, ("accept", "decline"))
 

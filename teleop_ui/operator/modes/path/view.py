@@ -41,6 +41,7 @@ def drafted(draft: Draft, shape: RobotShape) -> Iterator[Figure]:
     for n, waypoint in enumerate(draft.waypoints):
         if draft.selected == Handle("waypoint", n):
             yield Figure(disc(waypoint.place, 0.6 * shape.width_m), CHOSEN, dashed=draft.lifted)
+        yield Figure(disc(waypoint.place, 0.1 * shape.width_m), "#ffffff", "#ffffff", 1.0)
         yield Figure((waypoint.place,), text=f"{n + 1}{' back' if waypoint.backwards else ''}")
 
 
@@ -52,7 +53,7 @@ def failure(report: PathReport | None, shape: RobotShape) -> list[Figure]:
         return []
     return [
         Figure(disc(place, radius_m), FORBIDDEN, dashed=True),
-        Figure((place + 1j * radius_m,), text=f"gave up: {report.code.replace('_', ' ')}"),
+        Figure((place,), text=f"gave up: {report.code.replace('_', ' ')}"),
     ]
 
 
