@@ -9,6 +9,7 @@ asked to help. All the real nodes run, in lockstep, so a seed gives the same row
 success      the share of the requests that ended with the rover in its goal's ring
 downtime_s   the mean time from the request to its end, whether it succeeded or not
 operator_s   the mean time for which the operator was tied up, as the selector charges it
+excess       in the rows of mode `selector`, which delay_selector.py explains
 """
 
 import argparse
@@ -40,6 +41,7 @@ from assist_sim.bridges.stepped import SteppedBridge
 from assist_sim.simulator import prepare_simulator
 from assist_sim.site import site_for
 from assist_tasks.registry import task_for
+from delay_selector import chosen_drives, with_excess
 from support.attempts import drive_s
 from support.memory_rig import MemoryRig
 from support.selector_bench import make_mission
@@ -237,7 +239,8 @@ def main():
     sites = range(options.seed * SITES_A_SEED, options.seed * SITES_A_SEED + options.sites)
     with ThreadPoolExecutor(options.jobs) as pool:
         by_site = pool.map(lambda site: drives_of(site, options), sites)
-        rows = rows_of([drive for drives in by_site for drive in drives])
+        drives = [drive for drives in by_site for drive in drives]
+    rows = with_excess(rows_of(drives + chosen_drives(drives, options.seed)))
     if options.plot:
         plot(rows, options.plot)
     if options.json:
@@ -246,7 +249,8 @@ def main():
     print("Simulated operators.\nmode      round trip  success  downtime  operator  drives")
     for row in rows:
         line = "{mode:8}{round_trip_s:10.1f} s{success:9.0%}{downtime_s:8.1f} s{operator_s:8.1f} s"
-        print((line + "{drives:8}").format(**row))
+        excess = "{excess:+7.0%} on the better mode" if "excess" in row else ""
+        print((line + "{drives:8}" + excess).format(**row))
 
 
 if __name__ == "__main__":
