@@ -60,7 +60,7 @@ class SeatView:
             "rover": seat.rover,
             "driving": seat.in_control,
             "elsewhere": not holder,
-            "idle": not seat.ticket and phase in (None, Phase.INSTRUCTIONS),
+            "idle": not (seat.ticket or seat.paths.tickets) and phase in (None, Phase.INSTRUCTIONS),
             "phase": phase,
         }
 
