@@ -61,7 +61,10 @@ class Console {
     });
     video.changed = () => this.#tellView();
     this.note = new Note(this.link, redraw);
-    const stop = () => (this.#tab === "drive" ? this.#stopOne() : this.#stopAll());
+    const stop = () => {
+      const helping = you.role === "operator" && !this.link.view.seat?.idle;
+      return this.#tab === "drive" || helping ? this.#stopOne() : this.#stopAll();
+    };
     this.input = new Input(this.link, this.note, { seated: () => this.#tab === "drive", stop, redraw });
     this.history = new History(redraw);
     this.failures = new Failures(redraw);
@@ -224,7 +227,7 @@ class Console {
     return h(
       "div.stops",
       { key: "stops" },
-      rover && (driving || !this.link.view.seat.idle) && stopButton({ text: "STOP", below: (all || !driving) && rover, key: driving && "Esc" }, () => this.#stopOne()),
+      rover && (driving || !this.link.view.seat.idle) && stopButton({ text: "STOP", below: (all || !driving) && rover, key: (driving || !all) && "Esc" }, () => this.#stopOne()),
       all && stopButton({ text: "STOP ALL", key: !driving && "Esc" }, () => this.#stopAll()),
     );
   }
