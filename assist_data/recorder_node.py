@@ -4,15 +4,17 @@ import array
 import struct
 import time
 from collections.abc import Iterator
+from dataclasses import asdict
 from operator import attrgetter
 from typing import Any
 
-from assist_common import topics
+from assist_common import robot_topics, topics
 from assist_common.bus.mounts import HAS_TF
 from assist_common.bus.part import Host, Part
 from assist_common.convert import stamp_fields
 from assist_common.mission.model import Mission
-from assist_common.standard import ERROR, OK, frame_of
+from assist_common.records import Footage
+from assist_common.standard import ERROR, OK, Fields, frame_of
 from assist_common.topics import Topic
 from assist_data.bag import rotation
 from assist_data.bag.channel import Channel, Message, rank_of
@@ -20,6 +22,7 @@ from assist_data.bag.names import stored_name
 from assist_data.bag.recorded import TRANSFORMS, recorded_cameras, recorded_topics
 from assist_data.bag.video import AroundRequests, to_jpeg
 from assist_data.bag.writer import BagWriter, RecordingError
+from assist_data.episode_taps import EpisodeTaps, Taken
 from assist_data.wire import wire_of
 
 POLL_S = 0.1
@@ -31,6 +34,7 @@ class Recorder(Part):
         self._wire = wire_of(host)
         self._mission_time_s = self._frame_due_s = 0.0
         self._held: AroundRequests[Message] = AroundRequests()
+        self._episodes = EpisodeTaps(self.bus, self.now_s)
         channels = self._listen(self.mission)
         self._bag = (
             rotation.RotatingBags(self.out / rotation.FOLDER, channels, self.mission.record)
@@ -53,7 +57,7 @@ class Recorder(Part):
 
     def close(self) -> None:
         time.sleep(2 * POLL_S)  # The other nodes' last words, such as the final stop.
-        self._poll()
+        self._poll(last=True)
         self._bag.close()
 
     def _listen(self, mission: Mission) -> list[Channel]:
@@ -64,6 +68,13 @@ class Recorder(Part):
             self._topics += TRANSFORMS
         cameras = dict.fromkeys(topic for _, topic in self._cameras)
         self._wire.follow(self._topics, cameras)
+        self._episodes.follow(mission)
+        self._views: dict[Topic[Any], tuple[str, ...]] = {}
+        first = dict(reversed(self._cameras))
+        for rover in mission.rovers:
+            for topic in first.get(rover.id), robot_topics.odom(rover), robot_topics.cmd_vel(rover):
+                if topic:
+                    self._views[topic] = *self._views.get(topic, ()), rover.id
         self._channels = {topic: self._channel(topic) for topic in (*self._topics, *cameras)}
         return list(dict.fromkeys(self._channels.values()))
 
@@ -71,15 +82,13 @@ class Recorder(Part):
         name, type_name = self.bus.resolve(topic.name), topic.type_name
         if self._is_packed_here(topic):  # Under the name that image_transport would give it.
             name, type_name = f"{name}/compressed", topics.COMPRESSED_CAMERA.type_name
-        first = dict(reversed(self._cameras))
-        views = tuple(rover for rover, camera in first.items() if camera == topic)
         return Channel(
             stored_name(name),
             type_name,
             self._wire.definition(type_name),
             topic.delivery,
             rank=rank_of(topic),
-            view_of=views,
+            view_of=self._views.get(topic, ()),
             gist=self._stops_in if topic is topics.STOPS else None,
         )
 
@@ -89,11 +98,12 @@ class Recorder(Part):
     def _stops_in(self, data: bytes) -> object:
         return topics.STOPS.read(self._wire.unpack(topics.STOPS.type_name, data)).stops
 
-    def _poll(self) -> None:
+    def _poll(self, *, last: bool = False) -> None:
         if not self._topics:
             return
         now_s = time.monotonic()
         messages = [*self._take_messages(now_s), *self._take_frames(now_s)]
+        messages += map(self._message_of, self._episodes.take(last=last))
         try:
             self._bag.write(sorted(messages, key=attrgetter("time_ns")))
         except RecordingError as error:
@@ -110,10 +120,17 @@ class Recorder(Part):
             if topic is topics.CLOCK:
                 sec, nanosec = struct.unpack_from("<iI", data, 4)
                 self._mission_time_s = sec + nanosec * 1e-9
-            elif topic is topics.BOARD and self._video == "requests":
-                board: Any = self._wire.unpack(topic.type_name, data)
+            elif topic is topics.BOARD:
+                board = topic.read(self._wire.unpack(topic.type_name, data))
+                self._episodes.hear(board)
                 self._held.hear({ticket.request.rover for ticket in board.tickets}, now_s)
             yield Message(self._channels[topic], time_ns, data)
+
+    def _message_of(self, taken: Taken) -> Message:
+        topic = taken.topic
+        fields = topic.fields(taken.record) if topic.fields else _fields_of(taken.record)
+        data = self._wire.pack(topic.type_name, fields)
+        return Message(self._channel(topic), round(taken.time_s * 1e9), data)
 
     def _take_frames(self, now_s: float) -> Iterator[Message]:
         settings = self.mission.record
@@ -143,3 +160,9 @@ class Recorder(Part):
                 channel.type_name, {"header": header, "format": "jpeg", "data": jpeg}
             )
         yield Message(channel, heard.time_ns, data)
+
+
+def _fields_of(footage: Footage) -> Fields:
+    fields = asdict(footage)
+    stamp = stamp_fields(fields.pop("stamp_s"))
+    return {**fields, "stamp": stamp, "data": array.array("B", footage.data)}

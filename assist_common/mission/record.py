@@ -10,6 +10,7 @@ from assist_common.settings import Range
 class RecordSettings:
     bag: bool = True
     camera: bool = True
+    episodes: bool = True
     raw_physiology: bool = False
     # None is `always` in a run, and `requests` in a service.
     video: Literal["raw", "always", "requests"] | None = None

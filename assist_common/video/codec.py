@@ -18,6 +18,7 @@ from assist_common.video.levels import LEVELS, Level
 
 HAS_H264 = find_spec("av") is not None
 KEY_EVERY_S = 10  # A link loses nothing, so these serve only to seek in a recording.
+MAX_GROUP = 600  # Pictures from one key frame to the next.
 BURST_S = 0.1  # The largest picture takes up so much of the level's band.
 MAX_PX = max(level.size_px for level in LEVELS)
 _BT_601 = 6  # FFmpeg's AVCOL_SPC_SMPTE170M, which is what its scaler makes of RGB.
@@ -44,6 +45,7 @@ class Encoder:
         self._settings: object = None
         self._x264: Any = None
         self._stream = self._number = 0
+        self._key_s = 0.0
 
     def encode(
         self, frame: Frame | Packed, stamp_s: float, level: Level, *, h264: bool, key: bool = False
@@ -61,7 +63,8 @@ class Encoder:
             )
             self._x264 = _x264(size, level) if h264 else None
         if h264:
-            data, key = self._packet(frame.picture, key)
+            data, key = self._packet(frame.picture, key or abs(stamp_s - self._key_s) > KEY_EVERY_S)
+            self._key_s = stamp_s if key else self._key_s
         else:
             data, key = to_jpeg(frame.picture, level), True
         return Footage(
@@ -126,7 +129,7 @@ def _x264(size: tuple[int, int], level: Level) -> Any:
     x264.width, x264.height = size
     x264.pix_fmt, x264.colorspace, x264.thread_count = "yuv420p", _BT_601, 1
     x264.time_base, x264.framerate = Fraction(1, level.fps), Fraction(level.fps)
-    x264.gop_size = KEY_EVERY_S * level.fps
+    x264.gop_size = MAX_GROUP
     x264.options = {
         "preset": "superfast",
         "tune": "zerolatency",

@@ -7,9 +7,9 @@ from PIL import Image
 
 from assist_common.packed import Packed
 from assist_common.records import Footage
-from assist_common.video.codec import DamagedVideoError, Decoder
+from assist_common.video.codec import MAX_GROUP, DamagedVideoError, Decoder
 
-MAX_GROUP, MAX_GROUP_BYTES = 600, 16 * 2**20
+MAX_GROUP_BYTES = 16 * 2**20
 
 
 class Group:

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from assist_common.frame import Frame
 from assist_common.packed import Packed
@@ -19,6 +20,11 @@ _LIVE, _BACKLOGS = ThreadPoolExecutor(2, "video"), ThreadPoolExecutor(1, "backlo
 class Shot:
     frame: Frame | Packed
     taken_s: float
+
+
+class Encoded(NamedTuple):
+    footage: Footage
+    came_s: float
 
 
 class Live:
@@ -62,12 +68,8 @@ class Backlog:
     def __init__(self) -> None:
         self._shots: deque[tuple[Shot, float]] = deque()
         self._encoder = Encoder()
-        self._job: Future[list[Footage]] | None = None
+        self._job: Future[list[Encoded]] | None = None
         self._bytes = 0
-
-    @property
-    def busy(self) -> bool:
-        return self._job is not None
 
     def put(self, shot: Shot, now_s: float, max_bytes: float) -> None:
         """Over `max_bytes`, the frame that leaves the shortest gap goes."""
@@ -87,11 +89,10 @@ class Backlog:
     def start(self, level: Level, *, h264: bool) -> None:
         """Begin on all that is held."""
         if self._shots and not self._job:
-            shots = [shot for shot, _ in self._shots]
-            self.forget(math.inf)
-            self._job = _BACKLOGS.submit(self._encode, shots, level, h264)
+            shots, self._shots, self._bytes = self._shots, deque(), 0
+            self._job = _BACKLOGS.submit(_encode_all, self._encoder, shots, level, h264)
 
-    def take(self, *, wait: bool = False) -> list[Footage]:
+    def take(self, *, wait: bool = False) -> list[Encoded]:
         if not (self._job and (wait or self._job.done())):
             return []
         job, self._job = self._job, None
@@ -101,9 +102,13 @@ class Backlog:
         """What is encoded from now on needs nothing that came before."""
         self._encoder = Encoder()
 
-    def _encode(self, shots: list[Shot], level: Level, h264: bool) -> list[Footage]:
-        encoder, made = self._encoder, []
-        while shots:  # One at a time, since a frame keeps its decoded picture.
-            shot = shots.pop(0)
-            made.append(encoder.encode(shot.frame, shot.taken_s, level, h264=h264))
-        return [*filter(None, made)]
+
+def _encode_all(
+    encoder: Encoder, shots: deque[tuple[Shot, float]], level: Level, h264: bool
+) -> list[Encoded]:
+    made = []
+    while shots:  # Each is let go at once, since a frame keeps its decoded picture.
+        shot, came_s = shots.popleft()
+        if footage := encoder.encode(shot.frame, shot.taken_s, level, h264=h264):
+            made.append(Encoded(footage, came_s))
+    return made

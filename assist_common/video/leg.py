@@ -20,6 +20,7 @@ SETTLE_S, MAX_SETTLE_S = 4.0, 32.0  # Before a level is tried again. It doubles 
 QUEUE_S = 0.25  # With a picture so far overdue, no more H.264 is sent.
 SPACING_S = 0.05  # Of round trip, for each further JPEG that may be on its way.
 LOST_S = 3.0
+LEAST_BYTES = 1000  # The time that a smaller picture takes says nothing of the band.
 KNOWN_S = 60.0  # For which a measured band is believed.
 
 
@@ -91,8 +92,10 @@ class Leg:
     def _fall(self, now_s: float) -> None:
         """A decoder that cannot keep up also brings the level down."""
         busy_s = [max(each.busy_s, 0.001) for each in self._passages]
-        if median(each.decoding_s for each in self._passages) < CHEAP_S < median(busy_s):
-            self._bits_per_s = 8 * sum(each.size for each in self._passages) / sum(busy_s)
+        sizes = [each.size for each in self._passages]
+        decoding_s = median(each.decoding_s for each in self._passages)
+        narrow = decoding_s < CHEAP_S < median(busy_s) and median(sizes) > LEAST_BYTES
+        self._bits_per_s = 8 * sum(sizes) / sum(busy_s) if narrow else 0.0
         retried = self.level >= self._failed_level and now_s - self._climbed_s < 2 * SETTLE_S
         again = retried and now_s - self._fell_s < 2 * MAX_SETTLE_S
         self._settle_s = min(2 * self._settle_s, MAX_SETTLE_S) if again else SETTLE_S

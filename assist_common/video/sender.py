@@ -129,7 +129,7 @@ class Sender:
         main = max(wanted, key=lambda pair: (not pair[1].recording, pair[1].level))[0]
         for number, wish in wanted:
             self._film(number, wish, now_s, main=number == main)
-        self._past += self._backlog.take()
+        self._past += [each.footage for each in self._backlog.take()]
         if self._past and not self._leg.flights:
             self._send(replace(self._past.popleft(), past=True), 0, judged=False)
         if not any(camera.live.busy for camera in self._cameras):

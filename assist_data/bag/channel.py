@@ -9,6 +9,7 @@ from assist_common import topics
 from assist_common.topics import Delivery, Topic
 
 _KEPT_STATES = (topics.RUN_INFO, topics.STOPS)
+_PICTURES = topics.CAMERA.type_name, topics.COMPRESSED_CAMERA.type_name, topics.VIDEO.type_name
 _FREQUENT_EVENTS = (topics.PRESENCE, topics.SAMPLES)
 
 
@@ -27,7 +28,7 @@ class Channel:
     definition: str
     delivery: Delivery
     rank: Rank = Rank.STREAM
-    view_of: tuple[str, ...] = ()  # The robots whose first camera this is.
+    view_of: tuple[str, ...] = ()  # The robots whose first camera, odometry or cmd_vel this is.
     # Of a state that is repeated: what must change for a message to be kept when room is short.
     gist: Callable[[bytes], object] | None = None
 
@@ -39,7 +40,7 @@ class Message(NamedTuple):
 
 
 def rank_of(topic: Topic[Any]) -> Rank:
-    if topic.type_name in (topics.CAMERA.type_name, topics.COMPRESSED_CAMERA.type_name):
+    if topic.type_name in _PICTURES:
         return Rank.VIDEO
     if topic.record is None or any(topic.record is each.record for each in _FREQUENT_EVENTS):
         return Rank.STREAM

@@ -28,7 +28,7 @@ class Shot:
     type_name: str
 
     def read(self) -> bytes:
-        with _opened(self.split) as db:
+        with opened(self.split) as db:
             query = "SELECT data FROM messages WHERE id = ?"
             return b"".join(row[0] for row in db.execute(query, (self.row,)))
 
@@ -40,8 +40,8 @@ def open_span(folder: Path, request_id: str) -> tuple[float, float] | None:
         WHERE topic_id IN (SELECT id FROM topics WHERE type = ?) AND instr(data, ?)
     """
     times_ns: list[int] = []
-    for split in reversed(_splits(folder)):
-        with _opened(split) as db:
+    for split in reversed(splits_in(folder)):
+        with opened(split) as db:
             found = db.execute(query, (topics.BOARD.type_name, _as_cdr(request_id))).fetchone()
         if found[0] is not None:
             times_ns += found
@@ -58,8 +58,8 @@ def shots_of(folder: Path, rover: str, from_s: float, until_s: float) -> Sequenc
         WHERE timestamp BETWEEN ? AND ? AND type IN (?, ?) ORDER BY timestamp
     """
     found = []
-    for split in _splits(folder):
-        with _opened(split) as db:
+    for split in splits_in(folder):
+        with opened(split) as db:
             frames = db.execute(query, (from_s * 1e9, until_s * 1e9, *_CAMERA_TYPES)).fetchall()
             own = _camera_ids(db, rover, until_s) if frames else []
         found += [Shot(split, *frame) for *frame, topic_id in frames if topic_id in own]
@@ -79,8 +79,8 @@ def picture_of(folder: Path, request_id: str, from_s: float, until_s: float) -> 
         "assist_msgs/msg/Ask",
         _as_cdr(request_id),
     )
-    for split in _splits(folder):
-        with _opened(split) as db:
+    for split in splits_in(folder):
+        with opened(split) as db:
             data = b"".join(row[0] for row in db.execute(query, given))
         for found in _PICTURE.finditer(data):
             (size,) = struct.unpack_from("=I", data, found.start() - 4)
@@ -100,12 +100,12 @@ def _camera_ids(db: sqlite3.Connection, rover: str, until_s: float) -> list[int]
     return format_1.camera_ids(db, rover, until_s)
 
 
-def _splits(folder: Path) -> list[Path]:
+def splits_in(folder: Path) -> list[Path]:
     return in_order([*folder.glob("bag/*.db3"), *folder.glob(f"{rotation.FOLDER}/*/*.db3")])
 
 
 @contextmanager
-def _opened(split: Path) -> Iterator[sqlite3.Connection]:
+def opened(split: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(f"{split.resolve().as_uri()}?mode=ro", uri=True)) as db:
             yield db

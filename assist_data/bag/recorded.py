@@ -1,5 +1,6 @@
 """Which topics a run records."""
 
+from dataclasses import replace
 from typing import Any
 
 from assist_common import robot_topics, topics
@@ -10,6 +11,8 @@ TRANSFORMS: tuple[Topic[Any], ...] = (
     Topic("/tf", "tf2_msgs/msg/TFMessage", Delivery.STREAM),
     Topic("/tf_static", "tf2_msgs/msg/TFMessage", Delivery.HISTORY),
 )
+AUTONOMY_VELOCITY = replace(topics.CMD_VEL, name="{}/autonomy_velocity")
+MAX_WAIT_S = 60.0  # Of a request's wait in the queue, so much is filmed.
 _SHARED: tuple[Topic[Any], ...] = (
     topics.RUN_INFO,
     topics.SITE_MAP,
@@ -48,9 +51,10 @@ _ROVER: tuple[Topic[Any], ...] = (
 
 
 def recorded_cameras(mission: Mission) -> list[tuple[str, Topic[Any]]]:
-    """Each with its robot."""
+    """Each with its robot. A remote robot sends its own as video."""
     rovers = mission.rovers if mission.record.bag and mission.record.camera else ()
-    return [(rover.id, camera) for rover in rovers for camera in robot_topics.cameras(rover)]
+    local = (rover for rover in rovers if not rover.remote)
+    return [(rover.id, camera) for rover in local for camera in robot_topics.cameras(rover)]
 
 
 def recorded_topics(mission: Mission) -> list[Topic[Any]]:

@@ -75,14 +75,14 @@ def _read_sqlite(path: Path, wanted: Callable[[str], bool], *, recover: bool) ->
         with closing(sqlite3.connect(uri, uri=True)) as db:
             # Accept a file that is shorter than its header says.
             db.execute("PRAGMA writable_schema = ON")
-            topics = {n: topic for n, topic in _topics(db).items() if wanted(topic.type_name)}
+            topics = {n: topic for n, topic in stored_topics(db).items() if wanted(topic.type_name)}
             yield from map(Stored, topics.values())
             yield from _messages(db, topics, path.stat().st_size // _LEAST_ROW_BYTES)
     except sqlite3.DatabaseError:
         raise DamageError from None
 
 
-def _topics(db: sqlite3.Connection) -> dict[int, StoredTopic]:
+def stored_topics(db: sqlite3.Connection) -> dict[int, StoredTopic]:
     definitions: dict[str, str] = {}
     with suppress(sqlite3.DatabaseError):  # Humble's recorder writes no such table.
         query = "SELECT topic_type, encoded_message_definition FROM message_definitions"

@@ -1,7 +1,7 @@
 """Write serialised messages into a rosbag2 sqlite3 bag.
 
 The tables are Jazzy's, which hold message definitions. Humble names the columns that it reads, so
-it ignores the additions. The table `views` is our own: it names the camera that each robot had.
+it ignores the additions. The table `views` is our own: it names the topics that each robot had.
 """
 
 import math

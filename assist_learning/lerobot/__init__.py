@@ -1,0 +1,1 @@
+"""Episodes as a LeRobot v3.0 data set, written without LeRobot."""
