@@ -70,11 +70,15 @@ def staffing_report(
 
 
 def summary_lines(fleet: Fleet, results: Sequence[Staffing]) -> list[str]:
-    cells = [_HEADER, *([show(value) for value in row] for row in _rows(results))]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     people = ["The table's people are simulated."] if fleet.recoveries.simulated else []
-    lines = ("  ".join(map(str.rjust, row, widths)) for row in cells)
+    lines = aligned(_HEADER, _rows(results))
     return [_question(fleet), _source(fleet.recoveries), *lines, *people]
+
+
+def aligned(header: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
+    cells = [header, *([show(value) for value in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.rjust, row, widths)) for row in cells]
 
 
 def _source(recoveries: Recoveries) -> str:

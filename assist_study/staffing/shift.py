@@ -15,8 +15,9 @@ from assist_common.seeds import generator
 from assist_common.states import Answer
 from assist_selector.entries import Entry
 from assist_selector.journal import Journal
+from assist_selector.ledger import Announcement
 from assist_selector.policies.base import Policy, Situation
-from assist_selector.selector import Announcement, Selector
+from assist_selector.selector import Selector
 from assist_selector.state import SelectorState
 from assist_study.staffing.recoveries import Recoveries, Task
 

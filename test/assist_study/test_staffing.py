@@ -1,5 +1,6 @@
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -122,3 +123,10 @@ def test_a_run_serves_as_the_table_and_its_limits_are_said(tmp_path, capsys):
     page = (tmp_path / "out" / "report.html").read_text()
     for text in (capsys.readouterr().out, page):
         assert "simulated" in text and "known only to about" in text and "raise --hours" in text
+
+
+def test_a_path_keeps_the_robot_down_but_not_its_operator(staff):
+    rows = [replace(row, details={"human_s": "10"}) for row in rows_of({"ann": [100] * 5})]
+    (found,) = staff(rows, "--robots 5 --operators 1 --autonomy-s 900 --policy longest_idle")
+    assert found["availability"] == pytest.approx(0.9, abs=0.005)
+    assert found["load"] == pytest.approx(5 * 10 / 1000, abs=0.003)
