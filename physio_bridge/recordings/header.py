@@ -143,14 +143,21 @@ def _header_above(row: Sheet, sheets: list[LongSheet]) -> LongSheet | None:
 def keyed_header(data: list[LongSheet]) -> LongSheet | None:
     """The columns as keys above the samples name them, such as `Labels` or `2 channels`."""
     first, width = data[0], max(len(row.header) for row in data)
-    lines = [line.replace('"', "").strip(" \t,;") for line in first.text.split("\n", first.header_line)[:-1]]
+    lines = [
+        line.replace('"', "").strip(" \t,;")
+        for line in first.text.split("\n", first.header_line)[:-1]
+    ]
     keyed = filter(None, map(_KEYED.match, lines))
     keys = {key[1][:4].lower(): re.split(r" *[\t,;] *", key[2].strip()) for key in keyed}
     names = ["ECG"] if "lead" in keys else keys.get("chan") or keys.get("labe", [])
-    below, unit, start = [keys.get("unit", [])], "s" if "chan" in keys else "", len(lines)
+    below, unit, start = [keys.get("unit", [])], "s" if "chan" in keys else "", len(lines) - 1
     if biopac := _BIOPAC.search("\n".join(lines)):
         described, cells = biopac[2].split("\n")[: 2 * int(biopac[1])], re.split(r"\W+", biopac[3])
-        names, unit, start = described[::2], cells[0], biopac.string.count("\n", 0, biopac.end()) + 2
+        names, unit, start = (
+            described[::2],
+            cells[0],
+            biopac.string.count("\n", 0, biopac.end()) + 2,
+        )
         below = [described[1::2], cells[-len(names) :]]
     if "lead" in keys and first.separator == "," and "." not in "".join(data[-1].header):
         first, width = replace(first, separator=";"), 1  # Decimal commas.

@@ -2,15 +2,19 @@ import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from assist_common import records as r
 from assist_common.errors import InputError
+from assist_common.mission.model import Mission
+from assist_common.settings import parse
 from assist_data.table import read_table, write_table
 from assist_selector.lessons import lessons_of_run
-from assist_selector.prior import lessons_from, recovery_rows
+from assist_selector.prior import lessons_from, recovery_rows, starting_lessons
 from assist_server.runs.log import read_run
+from support.samples import SAMPLES
 from support.scripted_runs import scripted_run
 
 NAMES = st.sampled_from(["Dock", "dock", " dock", "1,5", "score", "e\u0301", "\r", "'=", "NA"])
@@ -66,3 +70,17 @@ def test_an_old_table_stands_for_its_journal_or_comes_with_a_warning(tmp_path):
     table.write_text(table.read_text().replace("0.7595539133527766", "0.5"))
     assert lessons_from(table, warnings.append)[0].score == 0.5
     assert "gives up early" in warnings[0]
+
+
+def test_a_mission_names_its_own_tables_columns_as_the_refusal_says():
+    team = {"rovers": [{"id": "r", "external": True}], "operators": [{"id": "p1"}]}
+    team["start_from"] = str(SAMPLES / "psychopy_trials.csv")
+    with pytest.raises(InputError, match="no column operator") as refusal:
+        starting_lessons(parse(Mission, team))
+    team |= yaml.safe_load(str(refusal.value).partition("probably with ")[2])
+    notes = []
+    lessons = starting_lessons(parse(Mission, team), notes.append)
+    assert len(lessons) == 48 and lessons[0].situation.candidates == {"p1": {}}
+    assert "Indicators in use: none" in notes[-1]
+    named = parse(Mission, team | {"start_from_indicators": ["trial.started"]})
+    assert starting_lessons(named)[0].situation.candidates == {"p1": {"trial_started": 5}}

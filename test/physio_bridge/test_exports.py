@@ -121,8 +121,9 @@ def test_the_same_signals_below_keys_and_counts_and_above_closing_lines(read, te
 @pytest.mark.parametrize("mark", ".,")
 def test_a_watchs_keys(read, mark):
     keys = "Name,A\nHeart rate,61 bpm\nSample Rate,256 hertz\n\nLead,Lead I\nUnit,mV\n\n"
-    bpm = read(keys + rows("{ecg:.3f}").replace(".", mark)).values["heart_rate_bpm"]
-    assert bpm == pytest.approx(72, abs=0.05)
+    summary = read(keys + rows("{ecg:.3f}").replace(".", mark))
+    assert summary.values["heart_rate_bpm"] == pytest.approx(72, abs=0.05)
+    assert summary.duration_s == pytest.approx(TIMES_S[-1], abs=0.002)
 
 
 def test_more_than_a_few_lines_are_no_closing(read):
