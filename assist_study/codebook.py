@@ -1,10 +1,12 @@
 """What each column of an export means."""
 
+import json
 from collections.abc import Iterator, Sequence
 
-from assist_data.column_names import COLUMNS, SIMULATED
+from assist_data.column_names import COLUMNS, CONDITION, SIMULATED
 from assist_data.table import Row
 from assist_study.export import EventRow, Export
+from assist_study.incidents import MEANINGS
 from assist_study.protocol.forms import Questionnaire
 
 CODEBOOK_COLUMNS = ("file", "name", "role", "meaning")
@@ -21,6 +23,10 @@ _TABLE = {
     "sitting": "The number of the sitting in which the trial was finished.",
     "block": "Counts from 1. A block's trials share their rates of side tasks.",
     "rehearsals": "How often this trial was worked to a score before, in attempts set aside.",
+    "attempts": "How often this trial was offered, with the offer that counts.",
+    "incidents": "What happened during the trial, or since the one before: "
+    + "; ".join(f"{word} if {meaning}" for word, meaning in MEANINGS.items())
+    + ".",
     "ending": "recovered if the subtask was done, else incomplete.",
     "pickup_s": "Seconds from the offer to its acceptance.",
     "charged_s": "The seconds that the reward divides by: the whole time limit, if incomplete.",
@@ -40,7 +46,7 @@ _EVENTS = {
     "subject": "The subject, or the team.",
     "sitting": "The sitting's number.",
     "request": "The request that was last offered: its trial, its lap and its attempt.",
-    "clock_time": "When the event was stored, in UTC.",
+    "clock_time": "When the event was stored, in UTC. Blank for one that the journal tells.",
     "mission_s": "When it happened, in seconds on the sitting's own clock.",
     "who": "The subject whom it concerns, or the experimenter.",
     "kind": "What happened: see the kinds below.",
@@ -65,6 +71,12 @@ EVENT_KINDS = {
     "away": "The subject missed an offer, or marked themselves as away.",
     "offers_paused": "The selector's offers were paused, which pauses the study too.",
     "cleared": "One of the four above has ended; text says which.",
+    "leave": "The subject pressed Leave the study, which ends any trial in hand.",
+    "stay": "They then chose to go on.",
+    "withdrawn": "They then left, and chose to leave their data.",
+    "override": "The offer with the decision's id value was assigned by hand.",
+    "missed": "That offer was declined or not answered.",
+    "discarded": "That offer's attempt does not count. text has its trial, ending and score.",
     "message_high": "A message of high priority came. text is the message.",
     "message_low": "The same, of low priority.",
     "message_right": "It was sorted rightly, value seconds after it came.",
@@ -87,8 +99,14 @@ def codebook(rows: Sequence[Row], export: Export) -> Iterator[tuple[str, str, st
     for name in dict.fromkeys(name for row in rows for name in row.indicators):
         control = _CONTROLS.get(name) if study else None
         yield "table", name, "control" if control else "indicator", control or _MEASURED
+    meanings = _TABLE | {name: _score(form) for name, form in forms.items()}
+    for factor, levels in study.conditions.items() if study else ():
+        told = "; ".join(
+            f"{level} sets {json.dumps(keys, default=str)}" for level, keys in levels.items()
+        )
+        meanings[CONDITION + factor.lower()] = f"{told}."
     for name in dict.fromkeys([SIMULATED, *(name for row in rows for name in row.details)]):
-        yield "table", name, "detail", _score(forms[name]) if name in forms else _TABLE[name]
+        yield "table", name, "factor" if name.startswith(CONDITION) else "detail", meanings[name]
     if export.events:
         yield from (("events", name, "column", _EVENTS[name]) for name in EventRow._fields)
         yield from (("events", name, "kind", meaning) for name, meaning in EVENT_KINDS.items())

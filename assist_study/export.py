@@ -1,5 +1,6 @@
 """Gather the rows of a table from runs and bags, or from a study's sittings."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,12 +9,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from assist_common.errors import InputError
+from assist_common.records import Event
+from assist_data.column_names import CONDITION
 from assist_data.table import Row
 from assist_selector.prior import recovery_row, recovery_rows
 from assist_server.runs.log import read_run
+from assist_study import incidents
 from assist_study.protocol import folder
 from assist_study.protocol.erasure import lacks_consent
-from assist_study.protocol.events import Kind
+from assist_study.protocol.events import Kind, Logged
 from assist_study.protocol.model import Protocol, Study, Team, subtask_id
 from assist_study.protocol.schedule import owed_questions, parts_of
 
@@ -104,6 +108,8 @@ def _from_subjects(homes: Sequence[Path]) -> Export:
         protocol = protocols[home.parent]
         if protocol.trials != protocols[homes[0].parent].trials:
             raise InputError(f"{home}: has other trials than {homes[0]}; export each study alone")
+        if protocol.study.conditions != protocols[homes[0].parent].study.conditions:
+            raise InputError(f"{home}: has other conditions than {homes[0]}; export each alone")
         if home.name in twice:
             raise InputError(
                 f"{home}: another of the folders has a subject {home.name} too; rename one folder"
@@ -137,6 +143,11 @@ def _add_team(export: Export, home: Path, protocol: Protocol, team: Team) -> Non
         for each in progress.events
         if each.event.kind == Kind.OFFER
     }
+    marks, tries = incidents.incidents(progress), Counter(each.name for each in progress.offers)
+    if discarded := sum("discarded" in incidents.marks(each) for each in progress.offers):
+        export.notes.append(f"{home.name}: {discarded} attempts were set aside; see the events.")
+    if progress.leaving and progress.leaving.kind == Kind.WITHDRAWN:
+        export.notes.append(f"{home.name}: left the study, and chose to leave their data.")
     for index in range(study.trials):
         if (name := subtask_id(index)) not in progress.finished:
             export.missing.setdefault(home.name, []).append(index + 1)
@@ -152,11 +163,14 @@ def _add_team(export: Export, home: Path, protocol: Protocol, team: Team) -> Non
             "sitting": _number(progress.sittings[name]),
             "block": str(number),
             "rehearsals": str(progress.rehearsals[name]),
+            "attempts": str(tries[name]),
+            "incidents": marks.get(name, ""),
             **row.details,
             **_scores(study, progress, decision.operator, number),
         }
+        period = index * len(team.conditions) // study.trials
+        details |= {CONDITION + k.lower(): level for k, level in team.conditions[period].items()}
         if team.policies:
-            period = index * len(team.policies) // study.trials
             policy = team.policies[period]
             details |= {"team": home.name, "policy": policy, "policy_period": str(period + 1)}
         operator = decision.operator if team.policies else home.name
@@ -182,7 +196,7 @@ def _events(home: Path, study: Study, team: Team, progress: folder.Progress) -> 
         for key, question in zip(form.keys(block), form.questions, strict=True)
     }
     trial, simulated = "", "yes" if team.simulated else "no"
-    for each in progress.events:
+    for each in _with_offers(progress):
         event = each.event
         value: object = event.value
         if event.kind in (Kind.OFFER, Kind.START):
@@ -194,9 +208,26 @@ def _events(home: Path, study: Study, team: Team, progress: folder.Progress) -> 
         yield EventRow(*place, event.operator, event.kind, event.text, value, simulated)
 
 
+def _with_offers(progress: folder.Progress) -> list[Logged]:
+    """The stored events, with what the journals tell of offers that were not ordinary ones."""
+    events = list(progress.events)
+    for attempt in progress.offers:
+        decision, text = attempt.decision, incidents.described(attempt)
+        for kind in incidents.marks(attempt):
+            stamp_s = (
+                attempt.outcome if kind != "override" and attempt.outcome else decision
+            ).stamp_s
+            at = sum(when <= (attempt.sitting, stamp_s) for when in incidents.times_of(events))
+            told = Event(operator=decision.operator, kind=kind, text=text, value=decision.id)
+            events.insert(at, Logged(replace(told, stamp_s=stamp_s), math.nan, attempt.sitting))
+    return events
+
+
 def _number(sitting: Path) -> str:
     return sitting.name.rpartition("_")[2].lstrip("0")
 
 
 def _clock_time(unix_s: float) -> str:
+    if math.isnan(unix_s):
+        return ""
     return datetime.fromtimestamp(unix_s, timezone.utc).isoformat(timespec="milliseconds")

@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--outcome",
         type=str.lower,
         metavar="NAME",
-        help=f"what the answers are about: {', '.join(OUTCOMES)} (default: {OUTCOMES[0]})",
+        help=f"what the answers are about: {', '.join(OUTCOMES)}, human_s (default: {OUTCOMES[0]})",
     )
     add("--log", action="store_true", help="analyse the outcome's logarithm")
     add(

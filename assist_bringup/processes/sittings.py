@@ -56,11 +56,14 @@ def sit(
             status, last = _run(mission, home, last, speed, web)
             if not folder.is_home(home) or lacks_consent(home, protocol):
                 empty(home)
-                say(f"{who} did not consent, so all that was recorded has been erased")
+                say(f"{who} did not consent or withdrew, so all that was recorded has been erased")
                 return status or 1
             running.write_results(last, status)
             before, progress = part, _progress(home)
             part = next_part(protocol, team, progress)
+            if progress.leaving and progress.leaving.kind == Kind.WITHDRAWN:
+                say(f"{who} has left the study, and chose to leave their data")
+                return status or 1
             if part == before:
                 status = status or 1
     again = "the same command" if team.simulated else f"--subject {team.id}"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from assist_study.analysis import conditions
 from assist_study.analysis.answers import Answer, from_individuals, from_terms
 from assist_study.analysis.coding import coding_of
 from assist_study.analysis.design import MAX_LEVELS
@@ -35,7 +36,14 @@ def default_formulas(trials: Trials, outcome: str, physiology: Sequence[str]) ->
     controls = tuple(name for name in CONTROLS if levels(name) > 1)
     difficulty = "factor(difficulty)" if levels("difficulty") <= MAX_LEVELS else "difficulty"
     task = tuple(name for name in ("task_type", difficulty) if levels(column_of(name)) > 1)
-    terms = [*((name,) for name in controls), controls, task[:1], task, (PRACTICE,)]
+    terms = [
+        *((name,) for name in controls),
+        controls,
+        *conditions.terms(trials),
+        task[:1],
+        task,
+        (PRACTICE,),
+    ]
     base = tuple(dict.fromkeys(filter(None, terms)))
     ways = ("within", "between") if trials.groups.max() + 1 >= FEW_OPERATORS else ("within",)
     bodily = tuple(

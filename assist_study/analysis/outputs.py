@@ -29,6 +29,7 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "residual_sd": fit.residual_sd,
         "singular": fit.singular,
         "answers": {key: answer.text for key, answer in findings.answers.items()},
+        "conditions": asdict(analysis.conditions),
         "models": [
             {"formula": str(each.coding.formula), "rows": len(each.residuals)}
             for each in findings.fits
@@ -42,7 +43,8 @@ def summary(analysis: Analysis) -> dict[str, Any]:
 
 
 def answer_lines(analysis: Analysis) -> list[str]:
-    return [f"{key}. {QUESTIONS[key]} {a.text}" for key, a in analysis.findings.answers.items()]
+    papers = [f"{key}. {QUESTIONS[key]} {a.text}" for key, a in analysis.findings.answers.items()]
+    return papers + analysis.conditions.answer_lines()
 
 
 def summary_lines(analysis: Analysis) -> list[str]:
@@ -77,5 +79,6 @@ def summary_lines(analysis: Analysis) -> list[str]:
         ),
         "",
         *answer_lines(analysis),
+        *("".join(f"{cell:>14}" for cell in row) for row in analysis.conditions.table()),
         *analysis.notices,
     ]

@@ -19,6 +19,7 @@ import numpy as np
 from scipy import stats
 
 from assist_common.errors import InputError
+from assist_data.column_names import CONDITION
 from assist_data.delimited import to_number
 from assist_data.table import Row, Table
 from assist_study.analysis.trials import OUTCOMES
@@ -81,6 +82,9 @@ def compare_policies(table: Table) -> Comparison:
     if len(cells) > MAX_CELLS:
         raise InputError(f"{table.path}: past the limit of {MAX_CELLS} pairs of team and policy")
     details = dict.fromkeys(name for row in table.rows for name in row.details)
+    if factors := [name for name in details if name.startswith(CONDITION)]:
+        formula = f"{OUTCOMES[0]} ~ {' * '.join(factors)} + policy + task_type + practice"
+        notices.append(f"To compare the conditions, add --formula '{formula}'")
     means, differences = {}, []
     for outcome in (*OUTCOMES, *(name for name in details if name.startswith("questionnaire_"))):
         values = {key: _values(rows, outcome) for key, rows in cells.items()}

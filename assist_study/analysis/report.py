@@ -41,6 +41,8 @@ def analysis_report(analysis: Analysis) -> Page:
     )
     page.heading("Answers")
     page.bullets(answer_lines(analysis))
+    if cells := analysis.conditions.table():
+        page.table(cells[0], cells[1:], "The plain means of each condition")
     for section in (_effects, _means, _operators, _checks, _paper):
         section(page, analysis)
     return page

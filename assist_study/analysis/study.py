@@ -8,12 +8,13 @@ from assist_common.errors import InputError
 from assist_common.settings import suggest
 from assist_data.column_names import Reading
 from assist_data.table import Table
+from assist_study.analysis.conditions import Conditions, conditions_of
 from assist_study.analysis.design import PHYSIOLOGY, Design, design_of
 from assist_study.analysis.findings import Findings, cautions, default_formulas, find
 from assist_study.analysis.formula import column_of, parse_formula
 from assist_study.analysis.model import Fit, fit_model
 from assist_study.analysis.regression import Mean
-from assist_study.analysis.trials import OUTCOMES, Trials, trials_of
+from assist_study.analysis.trials import HUMAN_S, OUTCOMES, Trials, trials_of
 
 NEEDS = ("operator", "score", "duration_s")  # Without events, the rows' order is the trials'.
 
@@ -26,6 +27,10 @@ class Analysis:
     means: tuple[Mean, ...]
     paper_design: Design
     paper_fit: Fit
+
+    @property
+    def conditions(self) -> Conditions:
+        return conditions_of(self.trials, self.findings.effects)
 
     @property
     def indicators(self) -> list[str]:
@@ -69,9 +74,10 @@ def analyze(
     """The paper's model is always of productivity, and follows only `indicators`."""
     if formula is not None and (outcome or log):
         raise InputError("--formula names its own outcome; leave out --outcome and --log")
-    if outcome and outcome not in OUTCOMES:
-        raise InputError(f"--outcome: there is no {outcome!r:.60}; {suggest(outcome, OUTCOMES)}")
     design, trials = design_of(table, indicators), trials_of(table)
+    outcomes = [name for name in (*OUTCOMES, HUMAN_S) if name in trials.columns]
+    if outcome and outcome not in outcomes:
+        raise InputError(f"--outcome: there is no {outcome!r:.60}; {suggest(outcome, outcomes)}")
     if formula is None:
         outcome = outcome or OUTCOMES[0]
         physiology = PHYSIOLOGY if indicators is None else list(dict.fromkeys(indicators))

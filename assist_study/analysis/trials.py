@@ -7,12 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
+from assist_data.column_names import CONDITION
 from assist_data.delimited import to_number
 from assist_data.table import Table
 from assist_study.analysis.linear import Array
 
 CONTROLS = ("workload", "attention")
 OUTCOMES = ("productivity", "score", "duration_s")
+HUMAN_S = "human_s"  # An outcome too, in a table that has it.
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,9 @@ def trials_of(table: Table) -> Trials:
     for name in dict.fromkeys(name for row in rows for name in row.details):
         cells = [row.details.get(name, "") for row in rows]
         numbers = [to_number(cell) for cell in cells]
-        columns[name] = np.array(cells if None in numbers else numbers)
+        columns[name] = np.array(
+            cells if None in numbers or name.startswith(CONDITION) else numbers
+        )
     for name in table.indicators:
         columns[name] = np.array([row.indicators.get(name, math.nan) for row in rows], float)
     columns["task_type"] = np.array([row.task_type for row in rows])

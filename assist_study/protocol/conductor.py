@@ -3,50 +3,33 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from enum import Enum
 
 from assist_common.pose import Pose
 from assist_common.records import Briefing, Event, Plan, Reply, Sitting, Subtask
 from assist_common.states import Answer, Phase, SubtaskStatus, option_of
 from assist_study.protocol import schedule
+from assist_study.protocol.conditions import instructions_for
 from assist_study.protocol.events import Kind
 from assist_study.protocol.folder import Progress
-from assist_study.protocol.forms import AGREE, REFUSE, Question, pages_of
+from assist_study.protocol.forms import (
+    AGREE,
+    ERASE,
+    KEEP,
+    LEAVING,
+    REFUSE,
+    STAY,
+    Question,
+    pages_of,
+)
 from assist_study.protocol.hindrances import News, hindrances
 from assist_study.protocol.model import Block, Protocol, Team
+from assist_study.protocol.placing import Placing
+from assist_study.protocol.stages import CONTINUABLE, LAST, LASTS_S, Stage
 from assist_tasks.registry import task_for
 
-FAREWELL_S, INTERVAL_S, AGAIN_S = 20.0, 3.0, 5.0
-SETTLE_S = 1.0  # For the rover to come to rest after it is placed.
-PLACED_M, PLACED_RAD = 0.25, 0.1
+WATCHED_S = 6.0  # After so long with no word, the experimenter's page counts as closed.
 MAX_NOTE, SHOWN_EVENTS = 1000, 30
 _SHOWN = set(Kind) - {Kind.START, Kind.ANSWER, Kind.OFFER, Kind.VOID}
-
-
-class Stage(Enum):
-    """Each with the phase that subjects see, and their text unless `_text` has another."""
-
-    CONSENT = Phase.CONSENT, ""
-    INSTRUCTIONS = Phase.INSTRUCTIONS, ""
-    BASELINE = Phase.BASELINE, "Sit still and breathe as usual. Time left: {left}"
-    COACHING = Phase.PRACTICE, ""
-    QUESTIONNAIRE = Phase.QUESTIONNAIRE, ""
-    RESTING = Phase.BREAK, "Take a break. You can go on in {left}."
-    RESTED = Phase.BREAK, "Go on when you are ready."
-    PAUSED = Phase.BREAK, "The study is paused. Please wait."
-    AGAIN = Phase.BREAK, "That trial was interrupted, so it is done again from its start."
-    INTERVAL = Phase.BREAK, "The next part starts in a moment. Leave this page open."
-    PLACING = Phase.TRIAL, "The next request is on its way."
-    ASKING = Phase.TRIAL, "Accept the request. If you missed it, it comes again shortly."
-    THANKS = Phase.DONE, "That was the last trial. Thank you."
-    REFUSED = Phase.DONE, "Consent was not given, so nothing is kept. Thank you."
-
-    def __init__(self, phase: Phase, text: str) -> None:
-        self.phase, self.text = phase, text
-
-
-_CONTINUABLE = (Stage.INSTRUCTIONS, Stage.COACHING, Stage.RESTED, Stage.THANKS, Stage.REFUSED)
-_LAST = (Stage.INTERVAL, Stage.THANKS, Stage.REFUSED)
 
 
 class Conductor:
@@ -72,8 +55,8 @@ class Conductor:
         self._refused = False
         self._hindrances: dict[type, set[Event]] = {}
         self._now_s = self._since_s = 0.0
-        self._placed_s: float | None = None
-        self._astray_s = 0.0  # When the rover was last seen away from its start.
+        self._placing: Placing | None = None
+        self._watched_s = -math.inf
         self._progress = progress = read()
         self._log(Event(kind=Kind.START, text=part.policy))
         kinds = [event.kind for event in self._progress.latest]
@@ -86,7 +69,8 @@ class Conductor:
         self._break_due = self._over = False
         self._coached = ""
         self._step, self._attempt = schedule.next_step(part, progress) or part.steps[-1], 0
-        if open_ := [step for step in part.steps if step.name in progress.unanswered]:
+        open_ = [step for step in part.steps if step.name in progress.unanswered]
+        if open_ and not progress.leaving:
             self._step, self._attempt = open_[0], progress.attempts[open_[0].name]
             self._enter(Stage.ASKING)
         else:
@@ -95,7 +79,7 @@ class Conductor:
     def advance(self, now_s: float, pose: Pose | None) -> tuple[float, ...] | None:
         """Let time pass. Returns the x, y and heading at which to place the rover, when due."""
         if not self._now_s or now_s < self._now_s:  # The clock has just begun, or begun again.
-            self._since_s, self._placed_s = now_s, None
+            self._since_s, self._placing = now_s, None
         self._now_s = now_s
         if now_s and self._left_s <= 0:
             self._leave()
@@ -137,7 +121,7 @@ class Conductor:
         self._go_on()
 
     def hear_event(self, event: Event) -> None:
-        """From the experimenter, or from a subject's side tasks."""
+        """From the experimenter, or from a subject's console."""
         event = replace(event, text=event.text[:MAX_NOTE])
         if event.kind in (Kind.PAUSE, Kind.RESUME):
             if self._paused != (event.kind == Kind.PAUSE):
@@ -146,12 +130,25 @@ class Conductor:
                 self._reconsider()
         elif event.kind == Kind.REDO:
             self._redo(event)
+        elif event.kind == Kind.WATCHING:
+            self._watched_s = self._now_s
+        elif event.kind == Kind.END:
+            self._over |= self._stage.phase == Phase.DONE
+        elif event.kind == Kind.LEAVE:
+            if event.operator in self._members and self._stage.phase not in (
+                Phase.CONSENT,
+                Phase.DONE,
+            ):
+                self._log(replace(event, text="The subject pressed Leave the study"))
+                self._go_on()
         elif event.kind == Kind.NOTE or event.kind not in list(Kind):
             self._log(event)
 
     def hear_state(self, news: News) -> None:
         before, now = self._hindrances.get(type(news), set()), hindrances(news)
         was_held, self._hindrances[type(news)] = self._held, now
+        if any(event.kind == Kind.OFFERS_PAUSED for event in before ^ now):  # There is one pause.
+            self.hear_event(Event(kind=Kind.PAUSE if now else Kind.RESUME))
         for event in sorted(before - now, key=repr):
             self._log(replace(event, kind=Kind.CLEARED, text=f"No longer so: {event.text}"))
         for event in sorted(now - before, key=repr):
@@ -196,7 +193,7 @@ class Conductor:
         trial, status = self._step.trial, SubtaskStatus.QUEUED
         if self._stage is Stage.ASKING:
             status = SubtaskStatus.FAILED
-        elif self._stage in _LAST:
+        elif self._stage in LAST:
             status = SubtaskStatus.RECOVERED
         subtask = Subtask(
             id=self._step.name,
@@ -226,15 +223,15 @@ class Conductor:
 
     @property
     def _left_s(self) -> float:
-        lasts_s = {
-            Stage.BASELINE: 0.0 if self._part.is_practice else self._study.baseline_s,
-            Stage.RESTING: self._study.break_s,
-            Stage.AGAIN: AGAIN_S,
-            Stage.INTERVAL: INTERVAL_S,
-            Stage.THANKS: FAREWELL_S,
-            Stage.REFUSED: FAREWELL_S,
-        }.get(self._stage, math.inf)
-        return lasts_s - (self._now_s - self._since_s)
+        if self._stage is Stage.CLOSING and not self._watched:
+            return 0.0
+        baseline_s = 0.0 if self._part.is_practice else self._study.baseline_s
+        lasts_s = LASTS_S | {Stage.BASELINE: baseline_s, Stage.RESTING: self._study.break_s}
+        return lasts_s.get(self._stage, math.inf) - (self._now_s - self._since_s)
+
+    @property
+    def _watched(self) -> bool:
+        return self._now_s - self._watched_s < WATCHED_S
 
     def _log(self, event: Event) -> None:
         if self._refused:
@@ -246,7 +243,9 @@ class Conductor:
 
     def _leave(self) -> None:
         self._passed.add(self._stage)
-        if self._stage in _LAST:
+        if self._stage in (Stage.THANKS, Stage.LEFT) and self._watched:
+            self._enter(Stage.CLOSING)  # The experimenter may still have notes to add.
+        elif self._stage in LAST:
             self._over = True
         elif self._stage is Stage.RESTING:
             self._break_due = False
@@ -262,6 +261,7 @@ class Conductor:
             self._go_on()
 
     def _go_on(self) -> None:
+        """With the next attempt in the plan, the task monitor withdraws a request that is open."""
         if step := schedule.next_step(self._part, self._progress):
             self._step, self._attempt = step, self._progress.attempts[step.name] + 1
         self._enter(self._next_stage(step))
@@ -270,6 +270,8 @@ class Conductor:
         consents = self._progress.consents
         if self._refused or not all(consents.values()):
             return Stage.REFUSED
+        if leaving := self._progress.leaving:
+            return Stage.LEAVING if leaving.kind == Kind.LEAVE else Stage.LEFT
         if self._study.consent and self._members.keys() - consents.keys():
             return Stage.CONSENT
         if any(map(self._owed, self._members)):
@@ -284,17 +286,20 @@ class Conductor:
             return Stage.BASELINE
         if self._break_due:
             return Stage.RESTING
-        starts = not step.number or (step.number == 1 and self._protocol.practice)
+        before = self._part.steps[max(self._part.steps.index(step) - 1, 0)]
+        starts = not (step.number and before.number) or (
+            step.number == 1 and self._protocol.practice
+        )
         return Stage.COACHING if starts and self._coached != step.name else Stage.PLACING
 
     def _enter(self, stage: Stage) -> None:
-        self._stage, self._since_s, self._placed_s = stage, self._now_s, None
+        self._stage, self._since_s, self._placing = stage, self._now_s, None
         self._steps = {member: step + 1 for member, step in self._steps.items()}
         idle = self._members.keys() - set(self._part.asked)
         self._ready = idle if stage is Stage.COACHING else set()
 
     def _can_continue(self, member: str) -> bool:
-        return self._stage in _CONTINUABLE and member not in self._ready
+        return self._stage in CONTINUABLE and member not in self._ready
 
     def _owed(self, member: str) -> schedule.OwedQuestion | None:
         owed = schedule.owed_questions(self._protocol, self._part, member, self._progress)
@@ -304,6 +309,8 @@ class Conductor:
         if self._stage is Stage.CONSENT and member not in self._progress.consents:
             page, *more = self._pages[member]
             return Question(text=page, choices=("Read on" if more else AGREE, REFUSE))
+        if self._stage is Stage.LEAVING and (leaving := self._progress.leaving):
+            return LEAVING if (leaving.kind, leaving.operator) == (Kind.LEAVE, member) else None
         if self._stage is Stage.QUESTIONNAIRE and (owed := self._owed(member)):
             return replace(owed.question, text=f"Question {owed.place}\n\n{owed.question.text}")
         return None
@@ -312,18 +319,24 @@ class Conductor:
         self._steps[member] += 1
         if self._stage is Stage.QUESTIONNAIRE and (owed := self._owed(member)):
             self._log(Event(operator=member, kind=Kind.ANSWER, text=owed.key, value=option))
-        elif question.options[option] == REFUSE:
+        elif question.options[option] in (REFUSE, ERASE):
             self._erase()
             self._refused = True
         elif question.options[option] == AGREE:
             self._log(Event(operator=member, kind=Kind.CONSENT, text=AGREE, value=1.0))
+        elif kind := {KEEP: Kind.WITHDRAWN, STAY: Kind.STAY}.get(question.options[option]):
+            self._log(Event(operator=member, kind=kind, text=question.options[option]))
         else:
             del self._pages[member][0]
         if self._refused or not any(map(self._question, self._members)):
             self._go_on()
 
     def _redoable(self) -> dict[int, str]:
-        steps = () if self._over or self._stage is Stage.INTERVAL else self._part.steps
+        steps = (
+            ()
+            if self._over or (self._stage in LAST and self._stage is not Stage.THANKS)
+            else self._part.steps
+        )
         return {s.number: s.name for s in steps if s.number and s.name in self._progress.finished}
 
     def _redo(self, event: Event) -> None:
@@ -333,39 +346,30 @@ class Conductor:
             self._reconsider()
 
     def _place(self, pose: Pose | None) -> tuple[float, ...] | None:
-        start = self._step.trial.start
         if self._hindered(Kind.STOP, Kind.AWAY):  # The scene is not shown before it can be worked.
-            self._placed_s = None
-        elif self._placed_s is None or not _is_at(pose, start):
-            self._astray_s = self._now_s
-            if self._placed_s is None or self._now_s - self._placed_s >= SETTLE_S:
-                self._placed_s = self._now_s
-                return start
-        elif self._now_s >= max(self._since_s + self._study.gap_s, self._astray_s + SETTLE_S):
+            self._placing = None
+            return None
+        self._placing = self._placing or Placing(self._step.trial.start)
+        start = self._placing.due(self._now_s, pose)
+        if self._placing.settled(self._now_s) and self._now_s >= self._since_s + self._study.gap_s:
             self._enter(Stage.ASKING)
-        return None
+        return start
 
     def _text(self, member: str) -> str:
         stage, step = self._stage, self._step
         if question := self._question(member):
             return question.text
         answered = stage in (Stage.CONSENT, Stage.QUESTIONNAIRE) or member in self._ready
-        if answered and stage not in _LAST:
+        if answered and stage not in LAST:
             return "Please wait for the others."
         if stage is Stage.INSTRUCTIONS:
             again = f"Welcome back. You go on with trial {step.number}.\n\n"
-            return (again if step.number > 1 else "") + self._study.instructions
+            return (again if step.number > 1 else "") + instructions_for(
+                self._study, self._part.condition
+            )
         if stage is Stage.COACHING and step.number:
             return "Practice is over. From now on, every trial counts."
         if stage is Stage.COACHING:
             return f"{self._study.practice_instructions}\n\n{task_for(step.trial.task_type).advice}"
         left_s = math.ceil(min(max(self._left_s, 0), 86_400))
         return stage.text.format(left=f"{left_s // 60}:{left_s % 60:02d}")
-
-
-def _is_at(pose: Pose | None, start: tuple[float, ...]) -> bool:
-    return (
-        pose is not None
-        and math.dist((pose.x_m, pose.y_m), start[:2]) <= PLACED_M
-        and abs(math.remainder(pose.yaw_rad - start[2], math.tau)) <= PLACED_RAD
-    )

@@ -15,6 +15,7 @@ from assist_server.accounts.logins import LOGINS_FILE
 from assist_server.accounts.users import USERS_FILE
 from assist_study.protocol import folder
 from assist_study.protocol.conductor import Conductor
+from assist_study.protocol.drawing import under
 from assist_study.protocol.erasure import empty
 from assist_study.protocol.events import Kind, append_event
 from assist_study.protocol.schedule import next_part
@@ -31,6 +32,7 @@ class ConductorNode(Part):
         home = self.out.parent
         protocol = folder.read_protocol(home.parent)
         team = folder.read_team(home, protocol)
+        protocol = under(protocol, team, self.mission)
         earlier = [run for run in folder.sittings(home) if run != self.out]
         if (part := next_part(protocol, team, folder.progress_in(earlier))) is None:
             raise InputError(f"{home}: has finished the study")

@@ -15,8 +15,18 @@ from assist_common.mission.work import Goal, SubtaskSettings, Task
 from assist_common.records import Subtask
 from assist_common.seeds import generator
 from assist_selector.policies.registry import make_policy
-from assist_sim.site import site_for
-from assist_study.protocol.model import RAW_NOTICE, Block, Protocol, Study, Subject, Team, Trial
+from assist_sim.site import Site, site_for
+from assist_study.protocol.conditions import with_condition
+from assist_study.protocol.model import (
+    RAW_NOTICE,
+    Block,
+    Protocol,
+    Study,
+    StudyHelp,
+    Subject,
+    Team,
+    Trial,
+)
 from assist_tasks.registry import require_task, task_for
 
 
@@ -35,19 +45,13 @@ def draw_protocol(study: Study) -> Protocol:
             make_policy(name, {})
         except InputError as error:
             raise InputError(f"team.policies[{index}]: {error}") from None
-    site = site_for(sitting_mission(study, draw_team(study, "anybody", simulated=False)))
+    mission = sitting_mission(study, draw_team(study, "anybody", simulated=False))
+    for condition in study.crossed:
+        with_condition(mission, study, condition)
+    site = site_for(mission)
 
     def draw(name: str, difficulty: int, rng: np.random.Generator) -> Trial:
-        drawn = Subtask(task_type=name, difficulty=difficulty, seed=int(rng.integers(2**32)))
-        staged, start = task_for(name).stage(drawn, site)
-        return Trial(
-            task_type=name,
-            difficulty=difficulty,
-            seed=staged.seed,
-            start=tuple(map(float, start or site.start_poses(1)[0])),
-            goal=staged.goal,
-            tolerance_m=staged.tolerance_m,
-        )
+        return _staged(name, difficulty, int(rng.integers(2**32)), site)
 
     rng, trials = generator(study.seed, "trials"), []
     for _ in range(study.trials):
@@ -60,6 +64,34 @@ def draw_protocol(study: Study) -> Protocol:
     return Protocol(study=study, trials=tuple(trials), practice=practice, notice=notice)
 
 
+def _staged(name: str, difficulty: int, seed: int, site: Site) -> Trial:
+    drawn = Subtask(task_type=name, difficulty=difficulty, seed=seed)
+    staged, start = task_for(name).stage(drawn, site)
+    return Trial(
+        task_type=name,
+        difficulty=difficulty,
+        seed=staged.seed,
+        start=tuple(map(float, start or site.start_poses(1)[0])),
+        goal=staged.goal,
+        tolerance_m=staged.tolerance_m,
+    )
+
+
+def under(protocol: Protocol, team: Team, mission: Mission) -> Protocol:
+    """As a condition's mission has it: on another site, the same seeds give other places."""
+    protocol = replace(
+        protocol, study=replace(protocol.study, help=StudyHelp(**vars(mission.help)))
+    )
+    if not protocol.study.conditions or mission.site == sitting_mission(protocol.study, team).site:
+        return protocol
+    site = site_for(mission)
+    trials, practice = (
+        tuple(_staged(each.task_type, each.difficulty, each.seed, site) for each in drawn)
+        for drawn in (protocol.trials, protocol.practice)
+    )
+    return replace(protocol, trials=trials, practice=practice)
+
+
 def williams(count: int) -> list[list[int]]:
     """Orders in which each condition comes equally often in each place, and after each other."""
     first = [(place + 1) // 2 * (1 if place % 2 else -1) for place in range(count)]
@@ -69,9 +101,14 @@ def williams(count: int) -> list[list[int]]:
 
 def orders(study: Study) -> int:
     """So many teams or subjects complete the counterbalancing."""
-    if study.team:
-        return len(williams(len(study.team.policies)))
+    if study.team or study.conditions:
+        return len(williams(len(_treatments(study))))
     return len(williams(len(study.levels) ** 2)) if study.order == "counterbalanced" else 1
+
+
+def _treatments(study: Study) -> list[tuple[str, dict[str, str]]]:
+    """Each policy under each condition."""
+    return list(product(study.team.policies if study.team else [""], study.crossed))
 
 
 def draw_subject(study: Study, name: str, *, simulated: bool, order: int = 0) -> Subject:
@@ -93,16 +130,20 @@ def draw_subject(study: Study, name: str, *, simulated: bool, order: int = 0) ->
 
 
 def draw_team(study: Study, name: str, *, simulated: bool, order: int = 0) -> Team:
-    """Each further round has the policies in the reverse of the last one's order."""
-    if (team := study.team) is None:
-        subject = draw_subject(study, name, simulated=simulated, order=order)
-        return Team(id=name, order=order, members=(subject,))
-    row = [team.policies[index] for index in williams(len(team.policies))[order]]
-    policies = tuple(each for lap in range(team.rounds) for each in row[:: -1 if lap % 2 else 1])
-    members = tuple(
-        draw_subject(study, f"{name}_{n + 1}", simulated=simulated, order=order * team.size + n)
-        for n in range(team.size)
+    """Each further round has the periods in the reverse of the last one's order."""
+    team, treatments = study.team, _treatments(study)
+    rows = williams(len(treatments))
+    row = [treatments[index] for index in rows[order % len(rows)]]
+    laps = range(team.rounds if team else 1)
+    periods = [each for lap in laps for each in row[:: -1 if lap % 2 else 1]]
+    conditions = tuple(condition for _, condition in periods if condition)
+    names = [f"{name}_{n + 1}" for n in range(team.size)] if team else [name]
+    drawn = (
+        draw_subject(study, each, simulated=simulated, order=order * len(names) + n)
+        for n, each in enumerate(names)
     )
+    members = tuple(replace(member, conditions=conditions) for member in drawn)
+    policies = tuple(policy for policy, _ in periods if policy)
     return Team(id=name, order=order, policies=policies, members=members)
 
 

@@ -75,8 +75,10 @@ def enrol(out: Path, protocol: Protocol, name: str | None, *, simulated: bool) -
 
 
 def _differences(study: Study, stored: Study, file: Path) -> list[str]:
-    """Of `record`, only what the file states counts, since its defaults have changed."""
+    """Where a default has changed, only what the file states counts."""
     ours, theirs = unparse(study), unparse(stored)
-    stated = (yaml.safe_load(file.read_bytes()) or {}).get("record") or {}
-    ours["record"] = theirs["record"] | {key: ours["record"][key] for key in stated}
+    stated = yaml.safe_load(file.read_bytes()) or {}
+    ours["record"] = theirs["record"] | {k: ours["record"][k] for k in stated.get("record") or {}}
+    if "instructions" not in stated:
+        del ours["instructions"]
     return [key for key in ours if ours[key] != theirs[key]]

@@ -39,6 +39,11 @@ class Kind(Word):
     AWAY = auto()
     OFFERS_PAUSED = auto()
     CLEARED = auto()
+    LEAVE = auto()
+    STAY = auto()
+    WITHDRAWN = auto()
+    END = auto()
+    WATCHING = auto()  # The experimenter's page is open. It is not stored.
 
 
 @dataclass(frozen=True)

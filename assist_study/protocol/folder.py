@@ -17,7 +17,7 @@ import yaml
 
 from assist_common.durable import replace_file
 from assist_common.errors import InputError
-from assist_common.records import Decision, Event, Outcome
+from assist_common.records import SCORED_ENDINGS, Decision, Event, Outcome
 from assist_common.settings import unparse
 from assist_common.states import Method
 from assist_common.yaml_file import read_settings
@@ -34,6 +34,17 @@ ERASED = "erased"
 SITTING = "sitting"
 
 
+@dataclass(frozen=True)
+class Attempt:
+    """One offer of a trial. It has no outcome if its sitting ended first."""
+
+    name: str
+    sitting: Path
+    decision: Decision
+    outcome: Outcome | None
+    counts: bool
+
+
 @dataclass
 class Progress:
     """By subtask id. `attempts` counts the last sitting's requests, and `unanswered` has its open
@@ -42,6 +53,7 @@ class Progress:
     finished: dict[str, tuple[Decision, Outcome]] = field(default_factory=dict)
     sittings: dict[str, Path] = field(default_factory=dict)  # Where each was finished.
     rehearsals: Counter[str] = field(default_factory=Counter)  # Scores before the one that counts.
+    offers: list[Attempt] = field(default_factory=list)  # Of all sittings.
     attempts: Counter[str] = field(default_factory=Counter)
     unanswered: set[str] = field(default_factory=set)
     events: list[Logged] = field(default_factory=list)
@@ -60,6 +72,14 @@ class Progress:
     def paused(self) -> bool:
         kinds = (each.event.kind for each in reversed(self.events))
         return next((k for k in kinds if k in (Kind.PAUSE, Kind.RESUME)), None) == Kind.PAUSE
+
+    @property
+    def leaving(self) -> Event | None:
+        """A subject's wish to leave, or their withdrawal, if it stands in the last sitting."""
+        said = [
+            each for each in self.latest if each.kind in (Kind.LEAVE, Kind.STAY, Kind.WITHDRAWN)
+        ]
+        return said[-1] if said and said[-1].kind != Kind.STAY else None
 
     def consented(self, team: Team) -> bool:
         """Trials come only after consent, so they vouch for a record of it that is damaged."""
@@ -81,7 +101,8 @@ def read_team(home: Path, protocol: Protocol) -> Team:
     else:
         subject = read_settings(Subject, home / SUBJECT)
         team = Team(id=subject.id, order=subject.order, members=(subject,))
-    if any(len(member.blocks) != protocol.study.blocks for member in team.members):
+    strange = any(condition not in protocol.study.crossed for condition in team.conditions)
+    if strange or any(len(member.blocks) != protocol.study.blocks for member in team.members):
         raise InputError(f"{home}: belongs to another study; move it back there")
     return team
 
@@ -150,15 +171,18 @@ def _add_trials(progress: Progress, run: Path, void: set[str]) -> None:
     closed = {outcome.request_id for outcome in log.outcomes.values() if outcome.final}
     progress.attempts.update(request.subtask_id for request in log.requests.values())
     progress.unanswered |= {r.subtask_id for r in log.requests.values() if r.id not in closed}
-    for decision, outcome in log.recoveries():
-        request = log.requests.get(decision.request_id)
-        if request is None or (name := request.subtask_id) in progress.finished:
+    for decision, outcome in log.offers():
+        if (request := log.requests.get(decision.request_id)) is None:
             continue
-        by_hand = decision.method == Method.OVERRIDE and (run.parent / TEAM).exists()
-        if outcome.lesson and not by_hand and _mark(run, decision) not in void:
-            progress.finished[name], progress.sittings[name] = (decision, outcome), run
-        else:
-            progress.rehearsals[name] += 1
+        name, counts = request.subtask_id, False
+        if outcome and outcome.ending in SCORED_ENDINGS and name not in progress.finished:
+            by_hand = decision.method == Method.OVERRIDE and (run.parent / TEAM).exists()
+            counts = bool(outcome.lesson) and not by_hand and _mark(run, decision) not in void
+            if counts:
+                progress.finished[name], progress.sittings[name] = (decision, outcome), run
+            else:
+                progress.rehearsals[name] += 1
+        progress.offers.append(Attempt(name, run, decision, outcome, counts))
 
 
 def _mark(run: Path, decision: Decision) -> str:

@@ -14,6 +14,7 @@ Mark = Annotated[int, Range(-1000, 1000)]
 MAX_POINTS = 21
 PAGE_CHARACTERS = 1200
 AGREE, REFUSE = "I agree to take part", "I do not agree"
+ERASE, KEEP, STAY = "Leave, and erase my data", "Leave, but keep my data", "Go on with the study"
 TLX = "nasa_tlx"
 
 
@@ -44,6 +45,12 @@ class Question:
     def points(self, option: int) -> int:
         moved = option * self.step
         return self.last - moved if self.reverse else self.first + moved
+
+
+LEAVING = Question(
+    text="You are free to leave the study, and need give no reason. Your sensors are off now.",
+    choices=(STAY, KEEP, ERASE),
+)
 
 
 def _tlx(text: str, low: str = "Very low", high: str = "Very high") -> Question:

@@ -1,7 +1,8 @@
 """A study file, and what is drawn from it once and then stored."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from itertools import product
+from typing import Annotated, Any, Literal
 
 from assist_common.errors import InputError
 from assist_common.mission.model import HelpSettings
@@ -14,6 +15,8 @@ from assist_tasks.registry import PAPER_TASKS
 
 Difficulty = Annotated[int, Range(1, 3)]
 Seconds = Annotated[float, Range(0, 3600)]
+Levels = Annotated[dict[Annotated[str, Range(1, 40)], dict[str, Any]], Range(2, 12)]
+MAX_CONDITIONS = 36
 Count = Annotated[int, Range(0, 1000)]
 
 INSTRUCTIONS = (
@@ -22,7 +25,7 @@ INSTRUCTIONS = (
     "Both your score and your time count, from the moment the request appears.\n\n"
     "After the first few requests you also have two side tasks: sort the messages by priority, "
     "and keep the tank within its bounds.\n\n"
-    "You may stop at any time by closing the window."
+    "You may stop at any time with the button Leave the study."
 )
 
 PRACTICE = "The next request is for practice, and does not count. Take your time."
@@ -37,6 +40,7 @@ RAW_NOTICE = (
 @dataclass(frozen=True, kw_only=True)
 class StudyHelp(HelpSettings):
     look_ahead: bool = False  # The policy under test decides alone, whatever a mission does.
+    modes: Annotated[tuple[Literal["drive", "path"], ...], Range(1, 2)] = ("drive",)  # Likewise.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +83,7 @@ class Study:
     practice_instructions: Annotated[str, Range(1, 1000)] = PRACTICE
     questionnaires: Annotated[tuple[Questionnaire, ...], Range(0, 20)] = ()
     team: TeamSettings | None = None
+    conditions: Annotated[dict[Name, Levels], Range(0, 4)] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "task_types", tuple(name.lower() for name in self.task_types))
@@ -87,10 +92,22 @@ class Study:
             raise InputError("order: only fixed rates can be counterbalanced; give `levels`")
         if len({form.name for form in self.questionnaires}) < len(self.questionnaires):
             raise InputError("questionnaires: two have the same name; rename one")
-        if self.team:
-            self._check_periods(len(self.team.policies) * self.team.rounds)
+        if len({factor.lower() for factor in self.conditions}) < len(self.conditions):
+            raise InputError("conditions: two factors have the same name; rename one")
+        if len(self.crossed) > MAX_CONDITIONS:
+            raise InputError(f"conditions: past the limit of {MAX_CONDITIONS} in all; use fewer")
+        if self.team or self.conditions:
+            rounds = len(self.team.policies) * self.team.rounds if self.team else 1
+            self._check_periods(rounds * len(self.crossed))
+
+    @property
+    def crossed(self) -> list[dict[str, str]]:
+        """The conditions: each has one level of every factor."""
+        levels = product(*self.conditions.values())
+        return [dict(zip(self.conditions, each, strict=True)) for each in levels]
 
     def _check_periods(self, periods: int) -> None:
+        what = "conditions" if self.conditions else "policies"
         blocks, rest = divmod(self.trials, periods * self.block_size)
         if rest:
             raise InputError(
@@ -100,7 +117,7 @@ class Study:
         for index, form in enumerate(self.questionnaires):
             if blocks % form.every_blocks:
                 raise InputError(
-                    f"questionnaires[{index}].every_blocks: it would rate two policies at once; "
+                    f"questionnaires[{index}].every_blocks: it would rate two {what} at once; "
                     f"a period has {blocks} blocks, so use a divisor of that"
                 )
 
@@ -153,6 +170,7 @@ class Subject:
     seed: Seed
     blocks: tuple[Block, ...]
     order: int = 0  # Which of the counterbalanced orders.
+    conditions: tuple[dict[str, str], ...] = ()  # One for each period, if the study has any.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -168,6 +186,11 @@ class Team:
     @property
     def simulated(self) -> bool:
         return self.members[0].simulated
+
+    @property
+    def conditions(self) -> tuple[dict[str, str], ...]:
+        """One for each period, even of a study that has only one period and no conditions."""
+        return self.members[0].conditions or ({},) * max(len(self.policies), 1)
 
 
 def subtask_id(index: int) -> str:

@@ -1,9 +1,10 @@
 """What a team has to do, and what of it is left. A lone subject is a team of one."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from assist_common.mission.model import Mission
+from assist_study.protocol.conditions import with_condition
 from assist_study.protocol.folder import Progress
 from assist_study.protocol.forms import Question
 from assist_study.protocol.model import Protocol, Team, Trial, subtask_id
@@ -21,12 +22,13 @@ class Step:
 
 @dataclass(frozen=True)
 class Part:
-    """What one sitting can cover: it has one policy, and asks only these members."""
+    """What one sitting can cover: one policy and one condition. It asks only these members."""
 
     steps: tuple[Step, ...]
     asked: tuple[str, ...]
     policy: str = "random"
     is_last: bool = False
+    condition: dict[str, str] = field(default_factory=dict)
 
     @property
     def is_practice(self) -> bool:
@@ -41,28 +43,26 @@ class OwedQuestion:
 
 
 def parts_of(protocol: Protocol, team: Team) -> list[Part]:
-    """A team's members practise one after another. Then each period has its policy."""
+    """A team's members practise one after another. A lone subject does so in each period."""
     size, members = protocol.study.block_size, tuple(member.id for member in team.members)
     steps = tuple(
         Step(subtask_id(index), trial, index + 1, index // size + 1)
         for index, trial in enumerate(protocol.trials)
     )
 
-    def practice(member: str) -> tuple[Step, ...]:
-        trials = enumerate(protocol.practice, 1)
+    def practice(member: str, period: int = 0) -> tuple[Step, ...]:
+        trials = enumerate(protocol.practice, period * len(protocol.practice) + 1)
         return tuple(Step(f"practice_{member}_{number}", trial) for number, trial in trials)
 
-    if not team.policies:
-        return [Part(practice(members[0]) + steps, members, is_last=True)]
-    length = len(steps) // len(team.policies)
-    periods = [steps[start : start + length] for start in range(0, len(steps), length)]
-    return [
-        *(Part(practice(member), (member,)) for member in members if protocol.practice),
-        *(
-            Part(period, members, policy, is_last=period is periods[-1])
-            for period, policy in zip(periods, team.policies, strict=True)
-        ),
-    ]
+    parts, length = [], len(steps) // len(team.conditions)
+    if team.policies and protocol.practice:
+        parts = [Part(practice(each), (each,), condition=team.conditions[0]) for each in members]
+    for period, condition in enumerate(team.conditions):
+        own = steps[period * length : (period + 1) * length]
+        policy = team.policies[period] if team.policies else Part.policy
+        first = () if team.policies else practice(members[0], period)
+        parts.append(Part(first + own, members, policy, own[-1] is steps[-1], condition))
+    return parts
 
 
 def next_part(protocol: Protocol, team: Team, progress: Progress) -> Part | None:
@@ -77,6 +77,7 @@ def mission_for(
     protocol: Protocol, team: Team, part: Part, progress: Progress, base: Mission
 ) -> Mission:
     """A policy goes on from what it has learned of this team, and from nothing else."""
+    base = with_condition(base, protocol.study, part.condition)
     if not team.policies:
         return base
     same = [each for each in parts_of(protocol, team) if each.policy == part.policy]
@@ -91,7 +92,7 @@ def mission_for(
         policy=part.policy,
         operators=operators,
         start_from=max(
-            (progress.sittings[n] for n in names if n in progress.finished), default=None
+            (progress.sittings[n] for n in names if n in progress.finished), default=base.start_from
         ),
     )
 

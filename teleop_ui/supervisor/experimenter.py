@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from assist_common.records import Event, Indicator, Indicators, Sitting
+from assist_common.states import Availability, Phase
 from assist_common.stops.sender import SILENCE_S
 from teleop_ui import words
 from teleop_ui.screen.parts import Cell, Table
@@ -11,12 +12,19 @@ from teleop_ui.supervisor.overview import Overview
 from teleop_ui.supervisor.summary import STALE_S
 
 GOOD_QUALITY = 0.8
-ACTIONS = ("pause", "resume", "redo", "note")
+ACTIONS = ("pause", "resume", "redo", "note", "end")
+WATCHING_S = 2.0  # Between an open page's words to the conductor, which then waits for its notes.
+_WAITS: dict[str, str] = {
+    Availability.AWAY: "{} missed a request or is away, so the sitting waits for them to press V.",
+    Availability.ABSENT: "The page of {} is not open, so the sitting waits.",
+}
 _SAID = {
     "pause": "Paused",
     "resume": "Resumed",
     "redo": "{} is to be done again",
     "note": "Note: {}",
+    "stay": "The subject chose to go on",
+    "withdrawn": "The subject has left the study",
 }
 
 
@@ -29,6 +37,8 @@ class StudyView:
     share: float
     live: bool
     paused: bool
+    phase: str
+    waiting: str  # Why the sitting stands still, if it is not paused.
     redoable: tuple[int, ...]
     sensors: Table
     log: tuple[Cell, ...]
@@ -53,6 +63,8 @@ def study_view(view: Overview) -> StudyView | None:
         min(sitting.trials_done / max(sitting.trials, 1), 1.0),
         live,
         sitting.paused,
+        sitting.phase,
+        _waiting(view, sitting),
         sitting.redoable,
         Table(
             ("Subject", "Indicator", "Value", "Quality", "Baseline"),
@@ -61,6 +73,17 @@ def study_view(view: Overview) -> StudyView | None:
         ),
         tuple(map(_line, reversed(sitting.log))),
     )
+
+
+def _waiting(view: Overview, sitting: Sitting) -> str:
+    if sitting.phase in (Phase.DONE, Phase.INTERVAL):
+        return ""
+    if sitting.log and sitting.log[-1].kind == "leave":
+        return (
+            f"{sitting.log[-1].operator} has pressed Leave the study, and is choosing what to do."
+        )
+    told = (_WAITS.get(each.state, "").format(each.id) for each in view.roster.operators)
+    return " ".join(filter(None, told))
 
 
 def _sensor(view: Overview, subject: str, found: Indicator) -> tuple[Cell, ...]:

@@ -5,12 +5,14 @@ import io
 import pytest
 
 from assist_bringup.cli import main
-from assist_common.records import Event
+from assist_common.records import Event, Score
 from assist_study.export import gather
 from assist_study.protocol import folder
 from assist_study.protocol.enrolment import open_study
 from assist_study.protocol.events import append_event
+from assist_study.protocol.forms import ERASE, KEEP, STAY
 from assist_study.protocol.model import RAW_NOTICE
+from physio_bridge.consent import objection
 from support.study_rig import Sitting, short_study
 
 CONSENT = "task_types: [grasping]\nconsent: We record your heart rate.\n"
@@ -80,3 +82,40 @@ def test_erasing_asks_on_a_terminal_and_never_suggests_somebody_else(tmp_path, m
     assert "s003 was already erased" in said
     assert "s004" not in said
     assert left_of(study, "s003") == ["erased"]
+
+
+def leave(tmp_path, choice):
+    """In the middle of the third trial."""
+    study, protocol = short_study(tmp_path, CONSENT)
+    sitting = Sitting(study, protocol, "a").run(trials=2)
+    while not any(case.state == "leased" for case in sitting.selector.state.cases.values()):
+        sitting.step()
+    asked = sitting.conductor.plan("rover_1").subtasks[0]
+    sitting.conductor.hear_event(Event(operator="a", kind="leave"))
+    planned = sitting.conductor.plan("rover_1").subtasks[0]
+    assert (planned.attempt, planned.status) == (asked.attempt + 1, "queued")
+    sitting.selector.hear_score(Score(request_id="trial_3.1", rover="rover_1", withdrawn=True))
+    sitting.restart()
+    assert objection(sitting.conductor.briefing("a"), "free")
+    sitting.pick = lambda briefing: briefing.options.index(choice)
+    sitting.step()
+    return study, sitting
+
+
+def test_a_subject_who_leaves_can_have_everything_erased(tmp_path):
+    study, sitting = leave(tmp_path, ERASE)
+    assert "all has been erased" in sitting.conductor.briefing("a").text
+    assert left_of(study, "a") == ["erased"]
+
+
+def test_or_leave_their_data(tmp_path):
+    study, sitting = leave(tmp_path, KEEP)
+    assert objection(sitting.conductor.briefing("a"), "free") and len(sitting.run().starts) == 3
+    export = gather([study])
+    assert len(export.rows) == 2 and "left the study" in export.notes[-1]
+
+
+def test_or_go_on_with_that_trial_from_its_start(tmp_path):
+    study, sitting = leave(tmp_path, STAY)
+    assert list(sitting.run().starts)[2:4] == ["trial_3.1", "trial_3.2"]
+    assert gather([study]).rows[2].details["incidents"] == "leave restart discarded"

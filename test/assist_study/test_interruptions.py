@@ -63,7 +63,7 @@ def test_a_trial_with_a_stop_in_it_is_recorded_and_done_again(tmp_path, state, o
         sitting.conductor.hear_state(sitting.selector.stops.listing())
     assert list(sitting.run().starts)[:3] == ["trial_1.1", "trial_1.2", "trial_2.1"]
     assert any("is done again" in briefing.text for briefing in sitting.briefings)
-    assert kinds(study)[1:5] == ["stop", "cleared", "interrupted", "trial"]
+    assert kinds(study)[1:6] == ["stop", "cleared", "interrupted", "discarded", "trial"]
     assert [row.details["rehearsals"] for row in gather([study]).rows] == list("100000")
 
 
@@ -102,7 +102,8 @@ def test_a_teams_trial_that_was_given_by_hand_is_done_again(tmp_path):
     )
     assert list(sitting.run().starts) == ["trial_1.1", "trial_1.2", "trial_2.1"]
     assert [row.details["rehearsals"] for row in gather([study]).rows] == ["1", "0"]
-    assert "interrupted" in kinds(study)
+    assert {"interrupted", "override", "discarded"} <= set(kinds(study))
+    assert marked(study) == [("3", "override discarded"), ("1", "")]
 
 
 def test_the_export_names_those_who_left_questions_unanswered(tmp_path, capsys):
@@ -112,3 +113,63 @@ def test_the_export_names_those_who_left_questions_unanswered(tmp_path, capsys):
     assert main(["export", str(study), "--out", str(tmp_path / "t.csv"), "--complete-only"]) == 0
     assert "b is incomplete, with 5 questions unanswered; left out" in capsys.readouterr().out
     assert read_table(tmp_path / "t.csv").operators == ("a",)
+
+
+def marked(study):
+    return [(row.details["attempts"], row.details["incidents"]) for row in gather([study]).rows]
+
+
+def test_whatever_befell_a_trial_is_marked_in_its_row_and_no_other(tmp_path):
+    study, protocol = short_study(tmp_path, ARM)
+    sitting = Sitting(study, protocol, "a").run(trials=1)
+    sitting.step()
+    sitting.order("pause")
+    sitting.order("resume")
+    sitting.run(trials=3)
+    until(sitting, "leased")
+    for act in (partial(stop, rover="rover_1", owner="a"), release):
+        act(sitting.selector)
+        sitting.conductor.hear_state(sitting.selector.stops.listing())
+    while sitting.conductor.sitting().trials_done < 5:
+        sitting.step()
+    until(sitting, "leased")
+    Sitting(study, protocol, "a").run()
+    assert marked(study) == [
+        ("1", ""),
+        ("1", "pause"),
+        ("1", ""),
+        ("2", "stop discarded"),
+        ("1", ""),
+        ("2", "restart discarded"),
+    ]
+    export = gather([study])
+    assert [event.text[:34] for event in export.events if event.kind == "discarded"] == [
+        "trial_4: incomplete, score 0.50 in",
+        "trial_6: the sitting ended first",
+    ]
+    assert "a: 2 attempts were set aside" in export.notes[-1]
+
+
+def test_a_pause_of_offers_is_the_studys_own_and_holds(tmp_path):
+    study, protocol = short_study(tmp_path, ARM)
+    Sitting(study, protocol, "a").run(trials=2).conductor.hear_state(r.Board(paused=True))
+    second = Sitting(study, protocol, "a")
+    second.conductor.hear_state(r.Board())
+    assert wait(second).text.startswith("The study is paused") and not second.starts
+
+
+@pytest.mark.parametrize("ended_by", ["end", "closing the page"])
+def test_the_sitting_waits_for_an_experimenter_whose_page_is_open(tmp_path, ended_by):
+    study, protocol = short_study(tmp_path, ARM)
+    sitting = Sitting(study, protocol, "a").run(trials=5)
+    for _ in range(100):
+        sitting.order("watching")
+        assert not sitting.step()
+    assert sitting.briefings[-1].phase == "done"
+    sitting.order("note", text="They seemed tired")
+    if ended_by == "end":
+        sitting.order("end")
+    else:
+        wait(sitting, 6)
+    assert sitting.conductor.plan("rover_1").finished
+    assert kinds(study)[-1] == "note" and "watching" not in kinds(study)

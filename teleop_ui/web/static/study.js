@@ -8,7 +8,7 @@ const MAX_NOTE = 1000;
 // The note stays in its field until the log has it, so that a refusal or a change of tab loses nothing.
 const note = { text: "", sent: "", copies: 0 };
 
-export function studyCard({ title, state, share, live, paused, redoable, sensors, log }, link) {
+export function studyCard({ title, state, share, live, paused, phase, waiting, redoable, sensors, log }, link) {
   const send = (intent, atMs) => link.send({ do: "study", ...intent }, atMs);
   const copies = (said) => log.filter(({ text }) => text.includes(said.trim())).length;
   if (note.sent && copies(note.sent) > note.copies) {
@@ -36,9 +36,11 @@ export function studyCard({ title, state, share, live, paused, redoable, sensors
   return card(
     "study", `Study: ${title}`, state,
     bar(share),
+    waiting && h("p.waiting", { role: "alert" }, h("b", waiting)),
     h(
       "div.orders",
       button(pause, (atMs) => send({ action: pause.action }, atMs), { disabled: !live }),
+      phase === "done" && button({ text: "End the sitting", tone: "good" }, (atMs) => send({ action: "end" }, atMs), { disabled: !live }),
       form(
         "Redo", (trial) => ({ action: "redo", number: Number(trial) }),
         h(
