@@ -37,6 +37,8 @@ def operator_screen(console: OperatorConsole, status: Status) -> OperatorScreen:
     seat, briefing = console.seat, console.seat.briefing
     if briefing and briefing.phase != Phase.TRIAL and seat.ticket is None:
         stage, keys = row("stage", _briefing(console, briefing), share=1), None
+    elif not seat.rover:
+        stage, keys = row("stage", share=1), None
     else:
         stage, keys = row("stage", *console.mode.view(console.hand), share=1), _keys(console)
     side = side_tasks.cards(console.distractors)
