@@ -14,7 +14,7 @@ from teleop_ui.operator.video import Video
 from teleop_ui.screen.banner import banner
 from teleop_ui.screen.pane import Pane
 from teleop_ui.screen.parts import Group, Text, altered, card, within
-from teleop_ui.supervisor.experimenter import study_view
+from teleop_ui.supervisor.experimenter import WATCHING_S, study_view
 from teleop_ui.supervisor.results import results
 from teleop_ui.supervisor.screen import ACTIONS, Viewing
 from teleop_ui.supervisor.summary import headline
@@ -38,6 +38,7 @@ class Call:
 class PageViews:
     def __init__(self, outlooks: Outlooks, steady_s: Callable[[], float], *, service: bool) -> None:
         self._outlooks, self._shared, self._service = outlooks, Shared(steady_s), service
+        self._watching_s = 0.0
 
     def show(self, page: Page, seat: SeatView | None, watched: WatchedCamera) -> None:
         you, outlook = page.you, self._outlooks.of(page.you.sites)
@@ -68,6 +69,9 @@ class PageViews:
             if supervisor and not you.sites:
                 view["study"] = study_view(outlook.overview())
             videos = {camera.feed.source: watched.video} if camera and camera.feed else {}
+        if supervisor and (whole := outlook.overview()).sitting and whole.now_s >= self._watching_s:
+            self._watching_s = whole.now_s + WATCHING_S
+            whole.conduct("watching", you.name)
         if seat:
             status, console = seat.status(page), seat.remote.console
             view |= {"seat": seat.view(page, status), "call": view["call"] or _alarm(status)}

@@ -82,7 +82,9 @@ def _actions(console: OperatorConsole) -> Group:
     other, aim = "" if console.notes.open else console.other_way, console.aims.subject
     switch = Button("switch", WAYS[other], "M", aim=aim) if other in WAYS else None
     retry = Button("retry", "Way is clear", "Y", aim=aim) if hand_on and console.can_retry else None
-    return row("actions", switch, retry, *hand_on, None if seat.in_control else away)
+    sits = seat.briefing and seat.briefing.phase not in (Phase.CONSENT, Phase.DONE)
+    leave = Button("leave", "Leave the study", enabled=seat.held) if sits else None
+    return row("actions", switch, retry, *hand_on, None if seat.in_control else away, leave)
 
 
 def _caption(console: OperatorConsole) -> str:

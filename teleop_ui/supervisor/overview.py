@@ -300,6 +300,8 @@ class Overview:
             self.release([each for each in status.shown if isinstance(each, Stop)], giver)
         elif action == "dismiss":
             self._refusals.dismiss(status.shown)
+        elif self.sitting and not self.board.paused:  # A study has one pause, its conductor's.
+            self.conduct("pause" if action == Action.PAUSE else "resume", giver.name)
         else:
             self.instruct(Instruction(action=action), giver)
 

@@ -109,7 +109,7 @@ def _mission(view: Overview, private: bool) -> Status:
     limited = bool(view.fence.sites)  # A pause is of the whole fleet.
     name = words.some([*map(words.site, roster.sites)]) if limited else run.name or "Mission"
     calm = Status("plain", "▶", name or "No site", detail, () if limited else (Action.PAUSE,))
-    if board.paused:
+    if board.paused or (view.sitting and view.sitting.paused):
         calm = Status("warn", "‖", "PAUSED", detail, () if limited else (Action.UNPAUSE,))
     return _attention(view, calm, private)
 
@@ -124,7 +124,11 @@ def _attention(view: Overview, calm: Status, private: bool) -> Status:
     facts += [problem.text for problem in errors if not problem.rover]
     if not facts:
         return calm
-    title = "PAUSED, and NEEDS ATTENTION" if view.board.paused else "NEEDS ATTENTION"
+    title = (
+        "PAUSED, and NEEDS ATTENTION"
+        if Action.UNPAUSE in calm.actions or view.board.paused
+        else "NEEDS ATTENTION"
+    )
     actions = ("dismiss", *calm.actions) if refused else calm.actions
     return Status("warn", "!", title, words.some(facts, 3, " · "), actions, shown=refused)
 

@@ -38,6 +38,7 @@ class Console {
   #you;
   #tab = "";
   #route = "";
+  #phase = ""; // Of a study. It outlasts the server, which starts anew for each part.
   #notice = "";
   #noticeTimer = 0;
   #due = false;
@@ -240,8 +241,10 @@ class Console {
       const detail = "The server has not confirmed it, so the robot may be moving. This page keeps trying: leave it open.";
       return { tone: "bad", sign: "!", title: "STOP NOT DELIVERED", detail, alarm: true };
     }
+    this.#phase = view.seat?.phase ?? view.study?.phase ?? this.#phase;
+    if (this.#phase === "interval") return { tone: "plain", sign: "…", title: "The next part is starting", detail: "Leave this page open." };
     if (state === "live" || state === "connecting") return null;
-    if (view.seat?.phase === "done") return { tone: "good", sign: "✓", title: "The sitting is over", detail: "You can close this tab." };
+    if (this.#phase === "done") return { tone: "good", sign: "✓", title: "The sitting is over", detail: "You can close this tab." };
     const title = state === "stalled" ? "The connection has stalled" : "Disconnected";
     const detail = `${refusal || "No word from the server."} Nothing that you hold moves a robot, and what you see is old. Trying again…`;
     return { tone: "bad", sign: "✕", title, detail };
