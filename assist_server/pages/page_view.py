@@ -69,9 +69,8 @@ class PageViews:
             if supervisor and not you.sites:
                 view["study"] = study_view(outlook.overview())
             videos = {camera.feed.source: watched.video} if camera and camera.feed else {}
-        if supervisor and (whole := outlook.overview()).sitting and whole.now_s >= self._watching_s:
-            self._watching_s = whole.now_s + WATCHING_S
-            whole.conduct("watching", you.name)
+        if supervisor and not you.sites:
+            self._tell_watching(outlook.overview(), you.name)
         if seat:
             status, console = seat.status(page), seat.remote.console
             view |= {"seat": seat.view(page, status), "call": view["call"] or _alarm(status)}
@@ -103,6 +102,12 @@ class PageViews:
         table = results(view.outcomes.values(), page.you.name)
         summary = card("results", "Results: score and time", table, told, share=0)
         page.show({"results": summary}, Shown(), {}, outlook.pictures)
+
+    def _tell_watching(self, view: Overview, name: str) -> None:
+        """A study's conductor waits for an experimenter who is still there."""
+        if view.sitting and view.now_s >= self._watching_s:
+            self._watching_s = view.now_s + WATCHING_S
+            view.conduct("watching", name)
 
     def _headline(self, outlook: Outlook, supervisor: bool) -> Status:
         status = self._shared.get(
