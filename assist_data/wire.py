@@ -13,6 +13,7 @@ from assist_common.bus.wire import Heard, Wire
 from assist_common.standard import Fields
 from assist_common.topics import Topic
 from assist_data.bag import codec
+from assist_data.thinning import Thinning
 
 _DTYPES = {"byte": "uint8", "char": "uint8"}
 
@@ -24,6 +25,7 @@ def wire_of(host: Host) -> Wire:
 class RecordWire:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
+        self._thinning = Thinning(bus.steady_s)
         self._taps: dict[Topic[Any], Bus] = {}
         self._heard: list[tuple[Topic[Any], int, Any]] = []
         self._frames: dict[Topic[Any], tuple[int, Any]] = {}
@@ -56,7 +58,8 @@ class RecordWire:
         return _definition(type_name)
 
     def _hear(self, topic: Topic[Any], record: object) -> None:
-        self._heard.append((topic, time.time_ns(), record))
+        if self._thinning.keeps(topic, record):
+            self._heard.append((topic, time.time_ns(), record))
 
     def _see(self, camera: Topic[Any], frame: object) -> None:
         self._frames[camera] = time.time_ns(), frame

@@ -32,6 +32,7 @@ from assist_common.stops.book import StopBook
 from assist_robot.agent.connection import Backoff
 from assist_server.accounts.users import User, digest, editing_users, hash_password
 from assist_server.gateway.credentials import Entry, editing_credentials
+from assist_server.gateway.vetting import entry_at_service
 from live_bench import cpu_s, make_mission, resident_mb, rig, wait
 from support import wire as ros_wire
 from support.browser import spare_port
@@ -46,6 +47,8 @@ def item(name, record):
 class StandIn:
     def __init__(self, name):
         self.name, self.credential = name, secrets.token_urlsafe()
+        cameras = (Camera(topic="camera"),)
+        self.entry = Rover(id=name, remote=True, battery_topic="battery", cameras=cameras)
         self.book, self.connections, self.stopped_s = StopBook(), 0, 0.0
         self.safety = Safety(rover=name, nonce=secrets.token_hex(16), has_odometry=True)
 
@@ -64,10 +67,8 @@ class StandIn:
             await asyncio.sleep(backoff.wait_s(time.monotonic() - began_s))
 
     async def talk(self, socket):
-        entry = Rover(
-            id=self.name, remote=True, battery_topic="battery", cameras=(Camera(topic="camera"),)
-        )
-        await socket.send_bytes(item(wire.BEAT, Beat()) + item(wire.ENTRY, entry) + self.state())
+        first = item(wire.BEAT, Beat()) + item(wire.ENTRY, self.entry)
+        await socket.send_bytes(first + self.state())
         beating = asyncio.create_task(self.beat(socket))
         try:
             async for message in socket:
@@ -167,7 +168,7 @@ async def by_agent(ros, count, duration_s):
     ros.out.mkdir()
     with editing_credentials(ros.out) as entries:
         entries |= {robot.name: Entry(credential=digest(robot.credential)) for robot in robots}
-    enrol(ros.out, *(Rover(id=robot.name, remote=True) for robot in robots))
+    enrol(ros.out, *(entry_at_service(robot.entry, robot.name) for robot in robots))
     with editing_users(ros.out) as users:
         users["boss"] = User(role="supervisor", password=hash_password(PASSWORD))
     mission = ros.mission_file("rovers: []\noperators: [{id: ana}]\n")
@@ -181,9 +182,7 @@ async def by_agent(ros, count, duration_s):
         began_s = time.monotonic()
         tasks = [asyncio.create_task(robot.live(session)) for robot in robots]
         await until(lambda: all(robot.safety.knows_stops for robot in robots))
-        print(
-            f"{count} robots dialled at once, and were served in {time.monotonic() - began_s:.1f} s"
-        )
+        print(f"{count} robots dialled at once: served in {time.monotonic() - began_s:.1f} s")
         await asyncio.sleep(10)
         meter, connections = Meter(service), sum(robot.connections for robot in robots)
         await asyncio.sleep(duration_s)
@@ -199,9 +198,7 @@ async def by_agent(ros, count, duration_s):
             assert all(robot.safety.stops for robot in robots)
             heard_s = max(robot.stopped_s for robot in robots) - pressed_s
             shown_s = confirmed_s - pressed_s
-            print(
-                f"STOP ALL: the last robot had it in {heard_s:.2f} s, the page said so in {shown_s:.2f} s"
-            )
+            print(f"STOP ALL: {heard_s:.2f} s to the last robot, {shown_s:.2f} s to the page")
             await asyncio.sleep(2)
             ros.assist("release", "--state", ros.out)
             await until(lambda: not any(robot.safety.stops for robot in robots))

@@ -18,11 +18,12 @@ from aiohttp.http import HttpProcessingError
 
 from assist_server.accounts.access import Endpoint, network_of
 
-MAX_STRANGERS = 256
+MAX_STRANGERS, RUSH_PLACES = 256, 128
 LIFE_S = 30.0  # A robot's TLS handshake takes several round trips, each of which may be seconds.
 MAX_BYTES, MIN_READ_BYTES = 16384, 512  # A shorter read counts as that much.
 TURN_S = 0.002
 ACCEPTS_A_TURN, BACKLOG = 16, 4096
+RUSH_S = 0.1  # For so long after a stranger has signed in, newcomers wait, and push nobody out.
 MAX_FAMILIAR, FAMILIAR_PLACES = 1000, 16
 _BUFFER_BYTES = 2**18  # More than the kernel holds for a socket that has read little.
 _FORWARDED = re.compile(rb"^x-forwarded-for:(.*)", re.I | re.M)
@@ -59,6 +60,7 @@ class Door(selectors.DefaultSelector):
         self._familiar: dict[str, None] = {}
         self._turns: dict[str, int] = {}  # Each address's last.
         self._turn, self._turn_s = 0, 0.0
+        self._rush_until_s = 0.0
         self._starting: set[asyncio.Task[None]] = set()
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))  # The usual 1,024 is no fleet's.
@@ -91,8 +93,9 @@ class Door(selectors.DefaultSelector):
 
     def welcome(self, transport: asyncio.BaseTransport, address: str) -> None:
         """Somebody who has signed in uses this connection."""
-        if connection := transport.get_extra_info("socket"):
-            self._strangers.pop(connection.fileno(), None)
+        connection = transport.get_extra_info("socket")
+        if connection and self._strangers.pop(connection.fileno(), None):
+            self._turn_s, self._rush_until_s = 0.0, time.monotonic() + RUSH_S  # Its turn was free.
         self._familiar[network_of(address)] = None
         if len(self._familiar) > MAX_FAMILIAR:
             del self._familiar[next(iter(self._familiar))]
@@ -132,6 +135,8 @@ class Door(selectors.DefaultSelector):
         return fd
 
     def _accept(self) -> None:
+        if len(self._strangers) >= RUSH_PLACES and time.monotonic() < self._rush_until_s:
+            return
         self._make_room()
         for _ in range(ACCEPTS_A_TURN):
             try:

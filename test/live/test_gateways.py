@@ -27,7 +27,7 @@ NGINX = "daemon off; pid {0}/nginx.pid; events {{}} http {{ include {0}/nginx.co
 
 
 class Site:
-    def __init__(self, rig, proxy):
+    def __init__(self, rig, proxy, finally_do):
         self.rig, self.new_host = rig, subnet(rig)
         self.home, *self.far, self.front, self.nat = (self.new_host() for _ in range(5))
         self.pem = rig.folder / "assist.pem"
@@ -37,7 +37,7 @@ class Site:
         self.service = self.serve()
         rig.wait_until(lambda: "gateways join at" in self.service.output, "the service", 40)
         self.gateways = [self.start_gateway(0), self.start_gateway(1)]
-        self.start_proxy(proxy)
+        self.start_proxy(proxy, finally_do)
         self.robots = self.start_robots()
 
     def serve(self):
@@ -52,7 +52,7 @@ class Site:
         self.rig.wait_until(lambda: "taking agents at" in gateway.output, "a gateway", 30)
         return gateway
 
-    def start_proxy(self, proxy):
+    def start_proxy(self, proxy, finally_do):
         folder, name = self.rig.folder, {"haproxy": "haproxy.cfg", "nginx": "nginx.conf"}[proxy]
         text = resource("config", name).read_text().replace("10.0.0.", "10.77.0.")
         (folder / name).write_text(text.replace("/etc/assist", str(folder)))
@@ -61,7 +61,8 @@ class Site:
             "haproxy": ["-f", folder / name],
             "nginx": ["-e", "stderr", "-c", folder / "main.conf"],
         }
-        self.front.start([proxy, *commands[proxy]])
+        started = self.front.start([proxy, *commands[proxy]])
+        finally_do(started.process.terminate)  # nginx overwrites the mark by which a rig finds it.
         self.rig.wait_until(lambda: self.front.listeners(), "the proxy")
 
     def start_robots(self):
@@ -119,7 +120,7 @@ def site(ros, request):
     pytest.importorskip("nats")
     if missing := [p for p in (request.param, "nats-server", "openssl") if not shutil.which(p)]:
         pytest.skip(f"needs {', '.join(missing)}")
-    return Site(ros, request.param)
+    return Site(ros, request.param, request.addfinalizer)
 
 
 @pytest.mark.parametrize("site", ["haproxy", "nginx"], indirect=True)
