@@ -11,10 +11,9 @@ from assist_common import topics
 from assist_common.bus.part import Host, LoopPart
 from assist_common.bus.wire import Wire
 from assist_common.durable import replace_file
-from assist_common.frame import Frame
 from assist_common.mission.model import Mission
 from assist_common.packed import Packed
-from assist_common.standard import ERROR, OK, frame_of, packed_of
+from assist_common.standard import ERROR, OK
 from assist_data.output import disk_trouble
 from assist_data.wire import wire_of
 from assist_server.accounts.access import DEFAULT_ADDRESS, Endpoint
@@ -101,7 +100,8 @@ class WebNode(LoopPart):
         self.diagnose("users", ERROR if fault else OK, fault or "readable")
 
 
-def _decode(wire: Wire, type_name: str, data: bytes) -> Frame | Packed:
+def _decode(wire: Wire, type_name: str, data: bytes) -> object:
     if (image := wire.unpack(type_name, data)) is None:
         return Packed(0.0, b"")
-    return frame_of(image) if type_name == topics.CAMERA.type_name else packed_of(image)
+    kinds = topics.CAMERA, topics.COMPRESSED_CAMERA, topics.VIDEO
+    return next(kind for kind in kinds if kind.type_name == type_name).read(image)
