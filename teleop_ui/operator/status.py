@@ -149,6 +149,8 @@ def _idle(console: OperatorConsole) -> Status:
     seat = console.seat
     tone, state = console.safety.state(seat.rover)
     who = f"{seat.rover}: {state}"
+    if not seat.rover:
+        tone, who = "plain", "No robot has joined yet"
     if not seat.available:
         detail = f"{console.away_because} Nobody asks you until you are available. {who}."
         return Status("warn" if console.away_because else tone, "○", "You are away", detail.strip())
