@@ -7,7 +7,7 @@ from functools import partial
 from random import Random
 from typing import Literal
 
-from assist_common.records import Claim, Command, Reply, Samples
+from assist_common.records import Claim, Command, Event, Reply, Samples
 from assist_common.states import Answer, TicketState
 from teleop_ui.operator.aims import Aims, Subject
 from teleop_ui.operator.attendance import Attendance
@@ -74,6 +74,7 @@ class OperatorConsole(Attendance):
             "trigger": ("request", self._trigger),
             "cancel": (None, self._cancel),
             "away": (None, self._toggle_away),
+            "leave": (None, partial(seat.report, Event(kind="leave"))),  # A study.
             "take_over": ("seat", self._take_over),
             "high": (None, partial(self._classify, high=True)),
             "low": (None, partial(self._classify, high=False)),
