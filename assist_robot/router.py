@@ -8,7 +8,7 @@ from dataclasses import replace
 from assist_common.mission.model import Mission
 from assist_common.pace import delay_share, speed_share
 from assist_common.records import AUTONOMY, Board, Command, ControlState, Safety, Ticket
-from assist_common.states import LEASE_STATES, Mode, TicketState
+from assist_common.states import LEASE_STATES, Mode, TicketState, Way
 from assist_robot.camera_watch import CameraWatch
 from assist_robot.drive import Drive, ToolMotion
 from assist_robot.life_signs import LifeSigns
@@ -148,6 +148,8 @@ class Router:
         elif command.sender not in self._operators and not self.rover.remote:
             return f"command from {command.sender!r:.70}, who is not in the mission"
         elif (mode, operator, lease_id) != (Mode.OPERATOR, command.sender, command.lease_id):
+            return ""
+        elif self._lease and self._lease.mode == Way.PATH:
             return ""
         if problem := self._fault(command, now_s, steady_s):
             return f"command from {operator or AUTONOMY} {problem}"

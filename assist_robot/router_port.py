@@ -109,7 +109,7 @@ class RouterPort:
         bus, rover = self._bus, self._rover
         wiring = wiring_of(rover, BusGraph(bus), bus.resolve)
         self._miswired = [f"{rover.id}: {fault}" for fault in wiring.faults()]
-        self._paths.survey()
+        self._paths.survey(looped=bool(wiring.loop))
         self.router.looped = bool(wiring.loop)
         self._diagnose(
             "cmd_vel", self._deaf_listener(wiring.cmd_vel) or self._mixed(wiring.autonomy)

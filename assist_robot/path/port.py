@@ -36,9 +36,10 @@ class PathPort:
         self._leave()
         self._bus.close()
 
-    def survey(self) -> None:
-        """`nav2_help` listens only while Nav2 serves FollowPath."""
-        self._keeper.has_nav2 = bool(self._send_stretch and self._bus.listeners(self._to_nav2.name))
+    def survey(self, *, looped: bool) -> None:
+        """`nav2_help` listens only while Nav2 serves FollowPath. A loop would echo our own output."""
+        heard = self._send_stretch and self._bus.listeners(self._to_nav2.name)
+        self._keeper.has_nav2 = bool(heard) and not looped
 
     def publish_change(self) -> None:
         run, report = self._keeper.run, self._keeper.report

@@ -318,6 +318,11 @@ def test_nav2_has_the_forward_legs_within_the_same_limits():
     assert cart.run(25).code == "no_progress"
 
 
+def test_nobody_drives_under_a_lease_for_a_path():
+    (ticket,) = board("leased").tickets
+    assert Rig(Board(tickets=(replace(ticket, mode="path"),))).command() == []
+
+
 def leased(round_trip_s):
     rig = Rig(board("leased", round_trip_s=round_trip_s))
     rig.steady_s = rig.link._steady_s = rig.link._board_s = 100.0
