@@ -15,6 +15,7 @@ from teleop_ui.screen.banner import banner
 from teleop_ui.screen.pane import Pane
 from teleop_ui.screen.parts import Group, Text, altered, card, within
 from teleop_ui.supervisor.experimenter import WATCHING_S, study_view
+from teleop_ui.supervisor.overview import Overview
 from teleop_ui.supervisor.results import results
 from teleop_ui.supervisor.screen import ACTIONS, Viewing
 from teleop_ui.supervisor.summary import headline
