@@ -66,6 +66,7 @@ nav:
       - docs/journal.md
   - Operators:
       - docs/operator.md
+      - docs/paths.md
       - docs/supervisor.md
       - docs/browser.md
   - Reference:
