@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from assist_common.link.codec import decode, encode
-from assist_common.link.wire import Denial
+from assist_common.link.wire import Denial, Trade
 from assist_server.cluster.passage import ASK_SUBJECT
 from assist_server.cluster.trunk import Trunk
-from assist_server.gateway.registry import Admissions, News, Registry, Trade, Traded
+from assist_server.gateway.registry import Admissions, News, Registry, Traded
 
 T = TypeVar("T")
 _NO_ANSWER = "the service does not answer its gateway"

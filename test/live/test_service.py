@@ -9,6 +9,8 @@ from http.client import HTTPConnection
 from assist_common import topics
 from assist_common.records import HelpRequest, Stop
 from assist_common.states import Mode
+from assist_robot.agent import Robot
+from assist_server.gateway.credentials import add_robot
 from support.webhook_server import webhook_server
 
 MISSION = """
@@ -119,3 +121,31 @@ def test_a_service_reloads_escalates_and_outlives_the_death_of_everything(rig):
     assert not second.descendants()
     assert not any(path.stat().st_mode & 0o077 for path in [rig.out, *rig.out.glob("journal*")])
     assert "Traceback" not in rig.logs()
+
+
+def test_a_service_on_ros_takes_an_agent_too(rig):
+    service, speeds = Service(rig, ""), []
+    service.file.write_text("rovers: [{id: tug, external: true}]\noperators: [{id: ana}]\n")
+    boards, order = rig.listen(topics.BOARD), rig.publisher(topics.STOP)
+    controls = [rig.listen(topics.CONTROL.of(name)) for name in ("tug", "cart")]
+    started = service.start()
+    service.wait_for_health(200)
+    url, code = f"http://127.0.0.1:{service.port}", add_robot(rig.out, "cart").code
+
+    def all_are(mode):
+        cart.autonomy(0.3)
+        cart.odometry(1.5, 2.5, 0.0)
+        cart.battery(0.5)
+        time.sleep(0.005)
+        return all(heard and heard[-1].mode == mode for heard in controls)
+
+    with Robot(rig.folder / "cart", drive=speeds.append, server=url, code=code) as cart:
+        rig.wait_until(lambda: all_are(Mode.AUTONOMY) and speeds[-1].speed_mps, "both robots", 60)
+        rig.wait_until(lambda: order(Stop(owner="ana")) or all_are(Mode.HALTED), "the stop", 20)
+        assert speeds[-1].speed_mps == 0
+        cart.ask("docking", "blocked", request_id="r1")
+        rig.wait_until(lambda: boards[-1].tickets, "the request", 20)
+        routers = rig.bus.publishers(topics.SAFETY.of("cart").name)
+        assert [end.node for end in routers] == ["/web"]  # The service has no router for it.
+    started.process.send_signal(signal.SIGINT)
+    assert rig.wait_for_exit(started) == 0 and "Traceback" not in rig.logs()
