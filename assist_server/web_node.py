@@ -2,10 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from assist_common import topics
 from assist_common.bus.part import Host, LoopPart
@@ -44,9 +42,10 @@ class WebNode(LoopPart):
         )
         url = endpoint.url()
         super().__init__(host, (door := Door(endpoint)).loop)
-        self._door = door
-        self._gateway: Gateway | None = None
-        if self.service:
+        audit, self._gateway = audit_of(self), None
+        if self.service:  # Only a service follows the robots that are added to it.
+            registry = Registry(self.out, audit)
+            self._gateway = Gateway(self.bus, registry, door.admit, door.address_of)
             with suppress(OSError):
                 replace_file(self.out / ADDRESS_FILE, url.encode())
         overview = OverviewFeed(self.bus, played=False).overview
@@ -56,13 +55,14 @@ class WebNode(LoopPart):
             overview,
             Consoles(self.bus),
             Logins(self.out, time.time, partial(self.complain, "logins")),
-            audit_of(self),
+            audit,
             Clocks(time.monotonic, self.now_s),
         )
         history = History(self.out, partial(_decode, wire_of(host)))
         disk = partial(disk_trouble, self.out)
         health = Health(overview, self.pulse.trouble, self._pages.logins.trouble, disk)
-        serve(door, self._pages, history, metrics, health, self._admit_agents)
+        agents = self._gateway.routes() if self._gateway else []
+        serve(door, self._pages, history, metrics, health, agents)
         self.bus.every(0.5, self._report_users)
         self.reload(self.mission)
 
@@ -81,19 +81,6 @@ class WebNode(LoopPart):
         if self._gateway:
             self._gateway.close()
         self.loop.run_until_complete(asyncio.sleep(CLOSE_S))  # For the pages to be told why.
-
-    def _admit_agents(self, address_of: Callable[[Any], str]) -> list[Any]:
-        """Only a service follows the robots that are added to it."""
-
-        def welcome(request: Any) -> None:
-            if request.transport:
-                self._door.welcome(request.transport, address_of(request))
-
-        if not self.service:
-            return []
-        registry = Registry(self.out, self._pages.audit)
-        self._gateway = Gateway(self.bus, registry, welcome, address_of)
-        return self._gateway.routes()
 
     def _report_users(self) -> None:
         fault = self._pages.logins.trouble()

@@ -1,15 +1,13 @@
 """The routes. They run on the thread that feeds the seats, so nothing needs a lock."""
 
 import asyncio
-import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from aiohttp import WSMsgType, web
-from aiohttp.http import HttpProcessingError
 from prometheus_client import CollectorRegistry, generate_latest
 
 import teleop_ui.web
@@ -143,24 +141,15 @@ def _own_part(state: dict[str, Any], operator: str) -> dict[str, Any]:
     }
 
 
-def _is_our_fault(record: logging.LogRecord) -> bool:
-    """Strangers must not fill the log, and a malformed request may hold a link's key."""
-    error = record.exc_info[1] if record.exc_info else None
-    return not isinstance(error, HttpProcessingError | web.RequestPayloadError | ConnectionError)
-
-
 def serve(
     door: Door,
     pages: OpenPages,
     history: History,
     metrics: Metrics,
     health: Health,
-    more_routes: Callable[[Callable[[web.Request], str]], list[web.RouteDef]] = lambda _: [],
+    more_routes: Sequence[web.RouteDef] = (),
 ) -> web.Application:
-    """Open the door. Requests are answered while its loop runs.
-
-    `more_routes` is given the function that tells a request's address.
-    """
+    """Open the door. Requests are answered while its loop runs."""
     asyncio.set_event_loop(door.loop)
     login = LoginRoutes(door.endpoint, pages.logins, pages.audit)
     routes = _Routes(pages, login)
@@ -181,8 +170,8 @@ def serve(
 
     @web.middleware
     async def welcome(request: web.Request, handler: Handler) -> web.StreamResponse:
-        if login.identify(request) and request.transport:
-            door.welcome(request.transport, login.address(request))
+        if login.identify(request):
+            door.admit(request)
         return await handler(request)
 
     @web.middleware
@@ -205,10 +194,7 @@ def serve(
     application.add_routes([web.get("/healthz", healthz), web.get("/metrics", scrape)])
     application.add_routes([*login.routes(), *routes.all()])
     application.add_routes(past.routes())
-    application.add_routes(more_routes(login.address))
+    application.add_routes(more_routes)
     application.on_response_prepare.append(add_headers)
-    logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
-    runner = web.AppRunner(application, access_log=None, auto_decompress=False, lingering_time=0)
-    door.loop.run_until_complete(runner.setup())
-    door.open(cast(web.Server, runner.server))
+    door.serve(application)
     return application
