@@ -123,6 +123,7 @@ def test_no_message_acts_on_another_site(tmp_path, name):
     lee.say("look", action="fleet")
     rig.wait(2.5)
     keys = re.findall(r'"release": "(\w+)"', json.dumps(lee.view["fleet"]))
+    lee.leave()
     before, rig.sent = rig.stops, []
     subjects = [[], ["far_robot"], ["far_robot", "why"], ["far_2", "pat"], ["waiting far_robot"]]
     orders = "stop release reassign acknowledge take_control ask_operator give_back pause resume"
