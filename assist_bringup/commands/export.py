@@ -1,9 +1,10 @@
-"""`assist export`: the scored recoveries of runs, bags or a study, or a folder's every request."""
+"""`assist export`: the scored recoveries of runs, bags or a study, every request, or episodes."""
 
 import argparse
 from itertools import groupby, islice
 from pathlib import Path
 
+from assist_bringup.commands.export_episodes import export_episodes
 from assist_bringup.commands.offline_options import add_period_options
 from assist_bringup.commands.printing import print_result
 from assist_common.errors import InputError
@@ -25,20 +26,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("sources", nargs="+", type=Path, metavar="PATH", help="a study, a subject, a run or a bag")
     add(
         "--format",
-        choices=("table", "requests"),
+        choices=("table", "requests", "lerobot"),
         default="table",
-        help="table, the default, has each scored recovery; requests has every request",
+        help="table, the default, has each scored recovery; requests has every request; "
+        "lerobot is a data set of episodes",
     )
-    add("--out", type=Path, metavar="FILE", help="default: table.csv, or requests.csv")
+    add("--out", type=Path, help="default: table.csv, requests.csv, or a folder lerobot_001")
     add_period_options(parser)
     add("--site", metavar="ID", help="only this site's requests")
     add("--robot", metavar="ID", help="only this robot's")
     add("--task", metavar="TYPE", help="only those of this task type")
+    add("--min-score", type=float, metavar="SCORE", help="only episodes scored at least so, 0 to 1")
     add("--complete-only", action="store_true", help="leave out subjects who have not finished")
     add("--json", action="store_true", help="print the summary as JSON")
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.format == "lerobot":
+        return export_episodes(args)
+    if args.min_score is not None:
+        raise InputError("--min-score: only for episodes; add --format lerobot")
     args.out = args.out or Path(f"{args.format}.csv")
     if args.format == "requests":
         return _requests(args)

@@ -5,6 +5,7 @@ import { Filters, get } from "./filters.js";
 import { button, card, empty, icon, lines, scrolled } from "./parts.js";
 
 const LONGEST_GAP_MS = 1500;
+const LOADING = -1;
 
 export class History {
   #list = { requests: null, older: 0 };
@@ -14,7 +15,8 @@ export class History {
   #loads = 0;
   #open = null;
   #frame = 0;
-  #playing = 0;
+  #playing = 0; // A timer, or LOADING.
+  #shownMs = 0;
   #redraw;
 
   constructor(redraw) {
@@ -121,10 +123,11 @@ export class History {
       this.#frame = Number(event.target.value);
       this.#redraw();
     };
+    const next = () => this.#playing === LOADING && this.#play();
     const time = `${Math.round(frames_s[this.#frame])} s`;
     return h(
       "div.player",
-      h("img", { src: `api/history/${number}/frames/${this.#frame}`, alt: `The robot's camera at ${time}` }),
+      h("img", { src: `api/history/${number}/frames/${this.#frame}`, alt: `The robot's camera at ${time}`, onload: next, onerror: next }),
       h(
         "div.transport",
         button({ action: "play", text: this.#playing ? "‖ Pause" : "▶ Play" }, () => this.#toggle()),
@@ -139,14 +142,22 @@ export class History {
 
   #toggle() {
     if (this.#playing) this.#pause();
-    else this.#play(this.#frame + 1 < this.#open.frames_s.length ? this.#frame : 0);
+    else if (this.#open.frames_s.length > 1) this.#show((this.#frame + 1) % this.#open.frames_s.length);
     this.#redraw();
   }
 
-  #play(frame) {
-    const gapMs = 1000 * (this.#open.frames_s[frame + 1] - this.#open.frames_s[frame]);
-    this.#frame = frame;
-    this.#playing = gapMs >= 0 ? setTimeout(() => this.#play(frame + 1), Math.min(gapMs, LONGEST_GAP_MS)) : 0;
+  #show(frame) {
+    [this.#frame, this.#playing, this.#shownMs] = [frame, LOADING, performance.now()];
+    this.#redraw();
+  }
+
+  // Once a frame has come. Those that fell due meanwhile are skipped, so a slow link keeps time.
+  #play() {
+    const times_s = this.#open.frames_s;
+    const reached_s = times_s[this.#frame] + (performance.now() - this.#shownMs) / 1000;
+    const next = Math.max(times_s.findLastIndex((time_s) => time_s <= reached_s), this.#frame + 1);
+    const gapMs = Math.min(1000 * (times_s[next] - reached_s), LONGEST_GAP_MS);
+    this.#playing = next < times_s.length ? setTimeout(() => this.#show(next), gapMs) : 0;
     this.#redraw();
   }
 
