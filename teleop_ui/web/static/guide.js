@@ -28,9 +28,9 @@ const STEPS = [
   },
 ];
 
-export function guide(dismiss) {
+export function guide(dismiss, offered) {
   const row = ([name, caps, pad]) => h("div", h("dt", name), h("dd", caps, h("span.pad", pad && `pad ${pad}`)));
   const step = ({ title, text, rows }) => h("li", h("h3", title), h("p", text), h("dl", rows.map(row)));
   const done = button({ text: "Got it", tone: "info" }, dismiss);
-  return card("guide", "How it works", done, h("ol", STEPS.map(step)));
+  return card(offered ? "guide offered" : "guide", "How it works", done, h("ol", STEPS.map(step)));
 }

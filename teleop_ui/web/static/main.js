@@ -201,7 +201,8 @@ class Console {
     const { seat, fleet, form, study, headline, results } = link.view;
     const stale = link.state !== "live" && !results;
     const [driving, hands, trouble] = [this.#tab === "drive", this.#hands(), this.#trouble()];
-    const teaching = driving && this.#teaching && seat?.idle && guide(() => this.#teach(false));
+    const offered = link.view.call?.kind === "offer" && !seat.phase; // A newcomer may have come to a robot that waits.
+    const teaching = driving && this.#teaching && (seat?.idle || offered) && guide(() => this.#teach(false), offered);
     return h(
       "main",
       { class: this.#tab },
