@@ -147,9 +147,9 @@ class Router:
                 command = replace(command, stamp_s=command.stamp_s - lead_s)
         elif command.sender not in self._operators and not self.rover.remote:
             return f"command from {command.sender!r:.70}, who is not in the mission"
-        elif (mode, operator, lease_id) != (Mode.OPERATOR, command.sender, command.lease_id):
-            return ""
-        elif self._lease and self._lease.mode == Way.PATH:
+        elif (mode, operator, lease_id) != (Mode.OPERATOR, command.sender, command.lease_id) or (
+            self._lease and self._lease.mode == Way.PATH
+        ):
             return ""
         if problem := self._fault(command, now_s, steady_s):
             return f"command from {operator or AUTONOMY} {problem}"

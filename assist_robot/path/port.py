@@ -37,7 +37,7 @@ class PathPort:
         self._bus.close()
 
     def survey(self, *, looped: bool) -> None:
-        """`nav2_help` listens only while Nav2 serves FollowPath. A loop would echo our own output."""
+        """`nav2_help` listens only while Nav2 serves FollowPath. A loop echoes our output."""
         heard = self._send_stretch and self._bus.listeners(self._to_nav2.name)
         self._keeper.has_nav2 = bool(heard) and not looped
 
