@@ -39,6 +39,7 @@ class Call:
 class PageViews:
     def __init__(self, outlooks: Outlooks, steady_s: Callable[[], float], *, service: bool) -> None:
         self._outlooks, self._shared, self._service = outlooks, Shared(steady_s), service
+        self._headlines = Shared(steady_s)  # A long list must not make the banner of a stop late.
         self._watching_s = 0.0
 
     def show(self, page: Page, seat: SeatView | None, watched: WatchedCamera) -> None:
@@ -111,7 +112,7 @@ class PageViews:
             view.conduct("watching", name)
 
     def _headline(self, outlook: Outlook, supervisor: bool) -> Status:
-        status = self._shared.get(
+        status = self._headlines.get(
             (outlook, supervisor), lambda: headline(outlook.overview(), private=supervisor)
         )
         return status if supervisor else replace(status, actions=())
