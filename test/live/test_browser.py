@@ -138,7 +138,7 @@ class Warehouse:
 
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
-    if Path(sys.prefix).resolve() != locate_runtime().prefix:
+    if Path(sys.prefix).resolve() != locate_runtime().prefix.resolve():
         pytest.skip("needs the private runtime; run ./assist test")
     with chromium() as browser, private_domain() as domain, pytest.MonkeyPatch.context() as patch:
         ros_log = str(tmp_path_factory.mktemp("ros"))
