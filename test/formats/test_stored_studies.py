@@ -34,3 +34,9 @@ def test_a_stored_study_goes_on_with_the_file_that_began_it(tmp_path):
     file.write_text(SHORT + "record: {raw_physiology: false}")
     with pytest.raises(InputError, match="record: differs"):
         open_study(study, file)
+
+
+def test_a_stored_study_goes_on_in_its_order_of_conditions(tmp_path):
+    study = shutil.copytree(Path(__file__).with_name("conditions_study_v1"), tmp_path / "study")
+    Sitting(study, open_study(study, None), "scripted").run()
+    assert [row.details["condition_delay"] for row in gather([study]).rows] == ["none", "0.5"]
