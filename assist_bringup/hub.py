@@ -5,6 +5,7 @@ afresh. One that hangs cannot be, so the process ends, and the overseer starts i
 """
 
 import asyncio
+import gc
 import json
 import math
 import os
@@ -31,6 +32,7 @@ from assist_common.terminal import printable
 
 LOOK_S = 0.1
 SWITCH_S = 0.001  # How long one part's computing may keep another from running.
+GC_OBJECTS = 20_000  # At Python's 700, a large fleet's records set off pauses of the whole process.
 _PACES_S = {"web": 0.0, "bus_bridge": 0.0, "selector": 0.01}  # The others are in no hurry.
 _LISTENERS = ("mission_watch", "recorder")
 
@@ -196,6 +198,7 @@ def main(settings: Mapping[str, Any]) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: signals.append(received))
     sys.setswitchinterval(SWITCH_S)
+    gc.set_threshold(GC_OBJECTS)
     parts = {name: load_node(name) for name in settings["parts"].split(",")}
     hub, fault = Hub(parts, settings, LoopNetwork()), ""
     while not (signals or (fault := hub.step())):
