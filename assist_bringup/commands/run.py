@@ -46,6 +46,7 @@ def run(args: argparse.Namespace) -> int:
         seat=seat,
     )
     mission = plan.load_mission(args.mission, changes)
+    plan.check_runnable(mission)
     check_parts(mission, args.only)
     for warning in plan.mission_warnings(mission):
         say(warning)

@@ -40,6 +40,7 @@ def mission_actions(context: Any) -> list[Any]:
         seat=seat,
     )
     mission = plan.load_mission(given.mission, changes)
+    plan.check_runnable(mission)
     notices = [*plan.mission_warnings(mission), *check_sources(mission)]
     if given.rviz:
         check_rviz(mission)

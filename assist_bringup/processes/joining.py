@@ -23,8 +23,8 @@ def find_run(domain: int | None, *, network: bool) -> Joined:
     runs = _local_runs()
     if domain is None and not runs:
         raise InputError(
-            "you have no mission running on this machine; start one with assist run, or give "
-            "--domain N (and --network, if it is on another host)"
+            "you have no mission running on this machine with ROS; start one with assist run, or "
+            "assist serve --domain N, or give --domain N (and --network, if it is on another host)"
         )
     if domain is None and len(runs) > 1:
         choices = "; ".join(f"--domain {n} for {runs[n][FOLDER_VARIABLE]}" for n in sorted(runs))

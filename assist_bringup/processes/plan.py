@@ -78,6 +78,14 @@ def check_mission(mission: Mission) -> None:
         build_of(rover)
 
 
+def check_runnable(mission: Mission) -> None:
+    """Only a service takes agents."""
+    if remote := next((rover.id for rover in mission.rovers if rover.remote), None):
+        raise InputError(f"rovers: {remote} comes by agent, so it needs assist serve")
+    if not mission.rovers:
+        raise InputError("rovers: a run needs one; list it, or use assist serve and add it later")
+
+
 def mission_warnings(mission: Mission) -> Iterator[str]:
     """What is allowed, but is probably a mistake."""
     for key in ("rovers", "operators"):

@@ -89,7 +89,8 @@ class Service:
         self._broker = Broker(bus) if bus else None
         if self._broker:
             self._nats = self._broker.prepare(self.folder)
-            self._greeting.append(f"gateways join at {bus}, with a copy of {folder / KEY_FILE}")
+            where = bus if ":" in bus else self._broker.address
+            self._greeting.append(f"gateways join at {where}, with a copy of {folder / KEY_FILE}")
         if web:
             self._greeting.append(f"the console, /healthz and /metrics are at {web.url()}")
             if not read_users(self.folder):

@@ -1,6 +1,7 @@
 """A connection to the service's NATS server, which is made again whenever it ends."""
 
 import asyncio
+import logging
 import ssl
 import time
 import traceback
@@ -20,6 +21,11 @@ _BATCH_BYTES = MAX_PAYLOAD_BYTES // 32
 Hear = Callable[[Any], Awaitable[None]]  # It is given nats-py's message.
 
 
+def _is_no_noise(record: logging.LogRecord) -> bool:
+    """nats-py turns a plain stream into TLS, and asyncio warns of that whenever one ends."""
+    return "eof_received()" not in record.getMessage()
+
+
 class Trunk:
     """What is sent in one turn of the loop goes as one message, and is dropped while it is down."""
 
@@ -31,6 +37,7 @@ class Trunk:
         self._address, self._sender, self._subject = address, sender, subject
         self._hearers = hearers
         self._failures = OSError, asyncio.TimeoutError, self._nats.errors.Error
+        logging.getLogger("asyncio").addFilter(_is_no_noise)
         self._client: Any = None
         self._waiting: list[bytes] = []
         self._backlog = 0

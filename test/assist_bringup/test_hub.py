@@ -153,3 +153,10 @@ def test_a_service_without_ros_does_all_that_a_service_does(rig, tmp_path):
     assert ",cart,1.50,2.50," in (rig.out / "track.csv").read_text()
     audit = [json.loads(line) for line in (rig.out / "audit.jsonl").read_text().splitlines()]
     assert {"robot_joined", "stop", "release"} <= {entry["event"] for entry in audit}
+
+
+@pytest.mark.parametrize("rovers", ["[]", "[{id: cart, remote: true}]"])
+def test_a_run_is_refused_what_only_a_service_can_take(tmp_path, capsys, rovers):
+    (file := tmp_path / "fleet.yaml").write_text(MISSION.replace("[]", rovers))
+    assert main(["run", str(file), "--headless", "--out", str(tmp_path / "out")]) == 2
+    assert "assist serve" in capsys.readouterr().err and not (tmp_path / "out").exists()
