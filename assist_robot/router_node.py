@@ -63,7 +63,8 @@ class RouterNode(Part):
         wanted = {
             rover.id: rover
             for rover in mission.rovers
-            if rover.id in self._wanted or (rover.external and "*" in self._wanted)
+            if rover.id in self._wanted
+            or ("*" in self._wanted and rover.external and not rover.remote)
         }
         gone = [name for name, port in self._ports.items() if port.router.rover != wanted.get(name)]
         self._stop([self._ports[name] for name in gone])
