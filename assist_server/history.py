@@ -28,6 +28,7 @@ from teleop_ui.screen.parts import Line
 from teleop_ui.words import Tone
 
 PAGE = 50
+MAX_RANKED = 100_000
 CHUNK = 200  # Rows of CSV that are made at once.
 CATCH_UP_S = 0.05
 MAX_ENTRIES = 200_000  # Looked through, from a request's end back to its start.
@@ -104,8 +105,12 @@ class History:
                 selection = replace(selection, period=WHOLE, site_periods={})
             wanted = selection.widest
             span = Period(wanted.clip(mark.first_s), wanted.clip(max(now_s, mark.latest_s)))
-            view = failures_page.view(store.select(selection), span, reader)
-            return view | _shared(store, reader, notice)
+            rows = [*islice(store.select(selection, newest_first=True), MAX_RANKED)][::-1]
+            if len(rows) == MAX_RANKED:
+                span = Period(span.clip(rows[0].asked_s), span.until_s)
+                notice += f" Only the latest {MAX_RANKED:,} requests are ranked; a report has all."
+            view = failures_page.view(rows, span, reader)
+            return view | _shared(store, reader, notice.strip())
 
     def totals(self) -> list[Total] | None:
         """None while they are not known in full."""

@@ -51,10 +51,11 @@ def timed_ms(work: Callable[[], object], repeats: int = 5) -> float:
 
 
 def prepare(folder: Path, robots: int, requests: int, days: int) -> None:
+    if not folder.exists():
+        folder.mkdir(parents=True)
+        write_history(folder, robots, requests, END_S - days * DAY_S, END_S)
     if (folder / FILE_NAME).exists():
         return
-    folder.mkdir(parents=True, exist_ok=True)
-    write_history(folder, robots, requests, END_S - days * DAY_S, END_S)
     start_s = time.process_time()
     with closing(Ledger(folder)) as ledger:
         while not ledger.update({}, 1.0):

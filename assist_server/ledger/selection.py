@@ -2,15 +2,18 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 
 from assist_server.ledger.request import Request
 from assist_server.runs.period import WHOLE, Period
 
 LEAST_PREFIX = 3  # A shorter word is matched whole, as it would begin too many.
-_WORD = re.compile(r"\w+")
+MAX_COMPLETIONS = 30
+Completions = Callable[[str], Iterable[str]]  # The terms of the index that begin so.
+_WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,12 +39,14 @@ class Selection:
         period = self.site_periods.get(site, self.period)
         return period.since_s <= asked_s < period.until_s
 
-    def match(self) -> str:
+    def match(self, completions: Completions) -> str:
         """As a query of SQLite's FTS5; empty if it leaves nothing out."""
         names = "robot", "task", "operator", "mode", "ending"
         groups = [[_facet(name, value)] for name in names if (value := getattr(self, name))]
         groups.append([_facet("site", site) for site in self.sites])
-        groups += [[_prefix(word) for word in each if words_of(word)] for each in self.words]
+        groups += [
+            [_prefix(word, completions) for word in each if words_of(word)] for each in self.words
+        ]
         return " AND ".join(f"({' OR '.join(group)})" for group in groups if group)
 
 
@@ -60,7 +65,7 @@ def terms_of(row: Request) -> str:
     )
     names = f"{row.site} {row.robot} {row.task} {row.failure} {row.helpers} {row.opened_by}"
     told = f"{row.mode} {row.ending} {row.reason} {row.answer} {row.notes}"
-    found = words_of(f"{names} {names.replace('_', ' ')} {told} {row.ending.replace('_', ' ')}")
+    found = words_of(f"{names} {told}")
     return " ".join([*(_facet(*each) for each in facets), *found])
 
 
@@ -71,6 +76,13 @@ def _facet(name: str, value: str) -> str:
     return f"§{digest.hexdigest()}"
 
 
-def _prefix(text: str) -> str:
-    terms = (f'"{word}"' + ("*" if len(word) >= LEAST_PREFIX else "") for word in words_of(text))
-    return f"({' AND '.join(terms)})"
+def _prefix(text: str, completions: Completions) -> str:
+    """FTS5 reads all that a prefix matches before it gives a row, but a whole term as it goes."""
+    parts = []
+    for word in words_of(text):
+        longer = (
+            [*islice(completions(word), MAX_COMPLETIONS + 1)] if word[LEAST_PREFIX - 1 :] else []
+        )
+        whole = " OR ".join(f'"{term}"' for term in longer or [word])
+        parts.append(f'"{word}"*' if longer[MAX_COMPLETIONS:] else f"({whole})")
+    return f"({' AND '.join(parts)})"

@@ -12,7 +12,7 @@ from assist_server.ledger.request import Request
 from assist_server.ledger.selection import Selection, terms_of
 
 FILE_NAME = "requests.sqlite"
-VERSION = 1
+VERSION = 2
 LAST = 2**63 - 1
 _HOUR_S = 3600.0
 _SCHEMA = f"""
@@ -22,8 +22,9 @@ CREATE INDEX IF NOT EXISTS open_ids ON requests (id) WHERE closed = 0;
 CREATE INDEX IF NOT EXISTS open_leases ON requests (lease) WHERE closed = 0;
 CREATE INDEX IF NOT EXISTS without_site ON requests (robot) WHERE site = '';
 CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(
-    body, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '_'"
+    body, content='', detail=none, columnsize=0, tokenize=ascii
 );
+CREATE VIRTUAL TABLE IF NOT EXISTS uses USING fts5vocab(terms, instance);
 CREATE TABLE IF NOT EXISTS hours (hour PRIMARY KEY, first, last) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS totals (
     site, robot, task, requests, wait_s, downtime_s, human_s, first,
@@ -127,7 +128,7 @@ class Store:
         if first is None:
             return
         query = "SELECT * FROM requests WHERE number BETWEEN :first AND :last ORDER BY number"
-        if match := selection.match():
+        if match := selection.match(self._completions):
             query = """
                 SELECT requests.* FROM terms CROSS JOIN requests ON number = terms.rowid
                 WHERE terms MATCH :match AND terms.rowid BETWEEN :first AND :last
@@ -138,6 +139,14 @@ class Store:
         for row in map(Request._make, rows):
             if selection.in_period(row.site, row.asked_s):
                 yield row
+
+    def _completions(self, prefix: str) -> Iterator[str]:
+        least, query = prefix, "SELECT term FROM uses WHERE term >= ? LIMIT 1"
+        while (found := self.database.execute(query, (least,)).fetchall()) and (
+            found[0][0].startswith(prefix)
+        ):
+            yield found[0][0]
+            least = f"{found[0][0]}!"
 
     def kinds(self) -> list[tuple[str, str]]:
         """Each site with each task type that it has had."""

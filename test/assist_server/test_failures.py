@@ -7,10 +7,12 @@ import random
 import pytest
 
 from assist_bringup.cli import main
+from assist_common.sensors import Backdrop
 from assist_server.ledger.failures import MOST, rank_failures
 from assist_server.ledger.request import Request
 from assist_server.runs.period import Period
-from support.past_requests import fleet_bench
+from support.past_requests import SITES, fleet_bench
+from support.selector_bench import Bench
 
 SPAN = Period(0.0, 100.0)
 
@@ -73,3 +75,20 @@ def test_the_report_ranks_the_places_and_gives_times_in_each_sites_zone(tmp_path
     assert places == [("south", "0.5", "Navigation"), ("north", "0.1", "Navigation: <b>Stuck")]
     times = [row["Time"] for row in rows if "Why" in row]
     assert times == ["2027-01-15 17:00:00+09:00", "2027-01-15 00:00:06-08:00"]
+
+
+def test_the_page_gets_its_sites_map_from_a_robot_of_that_site(tmp_path, monkeypatch):
+    from support.web_site import serving
+
+    robots = [{"id": "r1", "site": "north", "map_topic": "map"}, {"id": "r2", "site": "south"}]
+    monkeypatch.setattr(
+        "support.web_rig.Bench", lambda *a, **k: Bench(*a, rovers=robots, sites=SITES, **k)
+    )
+    with serving(tmp_path) as site:
+        site.rig.wait(0.2)
+        site.login("vic")
+        site.door.loop.call_later(0.2, site.overview.hear, Backdrop(b"\x89PNG", 1, 2, 9, 8), "map")
+        found = site.json("/api/failures/map?site=north")["map"]
+        assert "r1" in site.overview.watched and found["width_m"] == 9
+        assert site.call("GET", f"/{found['png']}").bytes == b"\x89PNG"
+        assert site.json("/api/failures/map?site=south") == {"map": None}

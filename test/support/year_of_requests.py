@@ -82,7 +82,14 @@ def _course(number, time_s, robot, spot, rng):
         choices=("Open", "Shut") if question else (),
     )
     yield _row(
-        r.Decision, stamp_s=time_s, id=number, task_type=task, mode=mode, why="made up", **about
+        r.Decision,
+        stamp_s=time_s,
+        id=number,
+        task_type=task,
+        mode=mode,
+        why="made up",
+        candidates=[{"operator": operator, "probability": 1.0}],
+        **about,
     )
     yield _row(
         r.Reply, stamp_s=time_s + wait_s, lease_id=number, operator=operator, answer="accept"

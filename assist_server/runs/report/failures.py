@@ -6,7 +6,6 @@ from assist_data.report.figures import colour
 from assist_data.report.page import Page
 from assist_server.ledger.failures import SAME_PLACE_M, Failures, Group
 from assist_server.runs.period import Period
-from teleop_ui import words
 
 _COSTS = ("Requests", "Downtime (min)", "Human time (min)", "Share of cost (%)", "Trend")
 
@@ -36,7 +35,7 @@ def add_failures(page: Page, failures: Failures, span: Period, console: str) -> 
 def _cells(group: Group, console: str) -> list[object]:
     return [
         group.causes[0][0],
-        words.some(group.robots, 3),
+        len(group.robots),
         group.requests,
         group.downtime_s / 60,
         group.human_s / 60,

@@ -115,13 +115,14 @@ def _summary(page: Page, log: RunLog, times: Times) -> None:
     spent_s = {use: times.seconds(use) for use in Use}
     total_s = sum(spent_s.values())
     idle = (Use.STOPPED, Use.SILENT, Use.UNSERVED, Use.UNRECORDED)
-    known = total_s and (spent_s[Use.AUTONOMOUS] or not spent_s[Use.UNRECORDED])
+    unrecorded_s = spent_s[Use.UNRECORDED]
+    known = unrecorded_s < total_s / 2 and (spent_s[Use.AUTONOMOUS] or not unrecorded_s)
     page.facts(
         {
-            "Mission time": _clock(times.end_s - times.start_s),
+            "Mission time": _span(times.end_s - times.start_s),
             "Autonomous": f"{spent_s[Use.AUTONOMOUS] / total_s:.0%}" if known else None,
-            "Waiting for help": _clock(spent_s[Use.WAITING]),
-            **{use.value: _clock(spent_s[use]) for use in idle if spent_s[use] >= 1},
+            "Waiting for help": _span(spent_s[Use.WAITING]),
+            **{use.value: _span(spent_s[use]) for use in idle if spent_s[use] >= 1},
             "Recoveries scored": len(scored),
             "Completed": sum(outcome.ending == Ending.RECOVERED for outcome in scored),
             "Mean score": _mean(outcome.score for outcome in scored),
@@ -230,6 +231,10 @@ def _mean(values: Iterable[float]) -> float:
 def _when(time_s: float, zone: str) -> str:
     """A date with its zone, or the time on a simulator's clock."""
     return show_time(time_s, zone) if is_date(time_s) else _clock(time_s)
+
+
+def _span(duration_s: float) -> str:
+    return _clock(duration_s) if duration_s < 100 * 3600 else f"{duration_s / 3600:,.0f} h"
 
 
 def _clock(duration_s: float) -> str:

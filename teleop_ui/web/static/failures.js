@@ -131,7 +131,7 @@ export class Failures {
     const [xs, ys] = [own.map((place) => place.x_m), own.map((place) => -place.y_m)];
     const reach = (values) => Math.max(...values) - Math.min(...values);
     const middle = (values) => (Math.max(...values) + Math.min(...values)) / 2;
-    const height = 1.3 * Math.max(0.75 * reach(xs), reach(ys), LEAST_SPAN_M);
+    const height = 1.4 * Math.max(0.75 * reach(xs), reach(ys), LEAST_SPAN_M);
     const [width, unit] = [height / 0.75, height / 100];
     const [left, top] = [middle(xs) - width / 2, middle(ys) - height / 2];
     const scale = 10 ** Math.floor(Math.log10(width / 3));
@@ -139,7 +139,7 @@ export class Failures {
       h(
         "g.spot",
         { transform: `translate(${x_m} ${-y_m}) scale(${unit})`, class: index === this.#chosen && "chosen", onclick: () => this.#choose(index) },
-        h("circle", { r: 2.6 + 4.4 * Math.sqrt(share / (own[0].share || 1)) }),
+        h("circle", { r: 2.2 + 2.8 * Math.sqrt(share / (own[0].share || 1)) }),
         h("text", `${index + 1}`),
       );
     const picture = ground && {

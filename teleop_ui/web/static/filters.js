@@ -37,7 +37,7 @@ export class Filters {
       h("span", label),
       h(
         "select",
-        { onchange, paint: (menu) => (menu.value = value) },
+        { "aria-label": label, onchange, paint: (menu) => (menu.value = value) },
         h("option", { value: "" }, any),
         options.map(([each, text]) => h("option", { value: each }, text)),
       ),

@@ -53,13 +53,14 @@ export class History {
 
   view() {
     const refresh = button({ text: "Refresh" }, () => this.#load(), { class: "small" });
+    const download = h("a.button.small", { href: `api/history/requests.csv?${this.#filters.query()}`, download: "" }, "Download CSV");
     return [
       this.#filterBar(),
       this.#list.notice && h("p.card.lacking", { key: "notice", "data-tone": "warn", role: "status" }, this.#list.notice),
       h(
         "div.archive",
         { key: "history", class: this.#open && "opened" },
-        card("past", "Past requests", refresh, scrolled("List of past requests", this.#rows())),
+        card("past", "Past requests", [download, refresh], scrolled("List of past requests", this.#rows())),
         card("request", "Request", this.#open && h("a", { href: "#history" }, "Close"), this.#details()),
       ),
     ];
@@ -77,8 +78,7 @@ export class History {
       Object.entries(labels).map(([name, label]) => filters.menu(name, label, choices[name])),
       this.#list.dated !== false && [filters.field("since", "From", { type: "date" }), filters.field("until", "To", { type: "date" })],
       button({ action: "fold", text: given ? `Filters (${given})` : "Filters" }, fold, { class: "fold", "aria-expanded": !this.#folded }),
-      h("a.button", { key: "download", href: `api/history/requests.csv?${filters.query()}`, download: "" }, "Download CSV"),
-      filters.given.length > 0 && button({ action: "clear", text: "Clear filters" }, () => filters.set({})),
+      filters.given.length > 0 && button({ action: "clear", text: "Clear" }, () => filters.set({})),
     );
   }
 
