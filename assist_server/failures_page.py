@@ -6,7 +6,7 @@ from typing import Any
 from assist_server.ledger.failures import Group, rank_failures
 from assist_server.ledger.query import Reader
 from assist_server.ledger.request import Request
-from assist_server.runs.period import Period
+from assist_server.period import Period
 from teleop_ui import words
 
 

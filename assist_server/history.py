@@ -22,7 +22,7 @@ from assist_server.ledger.ledger import Ledger
 from assist_server.ledger.query import NotFoundError, Reader
 from assist_server.ledger.request import Request
 from assist_server.ledger.store import LAST, Store, Total
-from assist_server.runs.period import WHOLE, Period, is_date
+from assist_server.period import WHOLE, Period, is_date
 from teleop_ui import words
 from teleop_ui.screen.parts import Line
 from teleop_ui.words import Tone

@@ -15,7 +15,7 @@ from assist_data.bag.reel import Reel, reels_of
 from assist_data.bag.video import to_jpeg
 from assist_server.ledger.query import NotFoundError
 from assist_server.ledger.request import Request
-from assist_server.runs.period import is_date
+from assist_server.period import is_date
 
 MARGIN_S = 10.0
 MAX_KEPT = 16

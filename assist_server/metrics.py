@@ -98,9 +98,9 @@ class _Counters:
                 named[total.site].add(total.task)
             task = total.task if total.task in named[total.site] else OTHER
             series[total.site, total.robot, task].append(total)
-        for robot in self.roster.robots:  # Prometheus sees no rise in a series' first value.
-            for task in sorted(named[robot.site]):
-                series.setdefault((robot.site, robot.id, task), [])
+        for info in self.roster.robots:  # Prometheus sees no rise in a series' first value.
+            for task in sorted(named[info.site]):
+                series.setdefault((info.site, info.id, task), [])
         for field, (name, meaning) in _COUNTERS.items():
             family = CounterMetricFamily(name, meaning)
             for (site, robot, task), own in series.items():

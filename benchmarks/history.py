@@ -22,8 +22,8 @@ from assist_server.ledger.ledger import Ledger
 from assist_server.ledger.query import Reader
 from assist_server.ledger.store import FILE_NAME
 from assist_server.metrics import counters_text
+from assist_server.period import Period
 from assist_server.runs.log import read_run
-from assist_server.runs.period import Period
 from assist_server.runs.report.page import run_report
 from support.year_of_requests import OPERATORS, SITES, mission_of, write_history
 from teleop_ui.web.changes import Pictures, plain

@@ -5,9 +5,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from importlib.util import find_spec
 from pathlib import Path
 
 from assist_bringup.commands import options
@@ -20,6 +18,7 @@ from assist_common.findings import Finding
 from assist_common.mission.file import read_mission
 from assist_common.mission.team import Rover
 from assist_common.settings import parse
+from assist_server.alerts.destinations import send_test
 
 LISTEN_S = 3.0
 
@@ -52,30 +51,19 @@ def run(args: argparse.Namespace) -> int:
     return 0 if ready else 1
 
 
-def _alert(mission: Path | None) -> list[Finding]:
-    """The Python that would run the service sends it, since only that one need have Apprise."""
-    if mission is None:
+def _alert(path: Path | None) -> list[Finding]:
+    if path is None:
         raise InputError("--alert needs --mission FILE, such as a service's DIR/mission.yaml")
-    settings = read_mission(mission).escalation
-    if not (settings and (settings.webhook or settings.notify)):
-        raise InputError(f"{mission}: sends alerts nowhere; add escalation.webhook or .notify")
-    python, environment = Path(sys.executable), dict(os.environ)
-    if settings.notify and not (_on_humble() or find_spec("apprise")):
-        runtime = prepare_runtime(core_only=True)
-        python, environment = runtime.python, runtime.environment()
-    command: list[str | Path] = [python, "-m", "assist_server.alerts.destinations", mission]
-    return _findings_of(command, environment, "send a test alert")
-
-
-def _on_humble() -> bool:
-    return os.environ.get("ROS_DISTRO") == "humble"
+    if not (findings := [*send_test(read_mission(path))]):
+        raise InputError(f"{path}: sends alerts nowhere; add escalation.webhook or .notify")
+    return findings
 
 
 def _listen(args: argparse.Namespace) -> list[Finding]:
     """With Humble sourced, the user's own ROS listens: the runtime must not join its domain."""
     options.check_domain_options(args)
     mission = args.mission
-    if _on_humble():
+    if os.environ.get("ROS_DISTRO") == "humble":
         domain = {} if args.domain is None else {"ROS_DOMAIN_ID": str(args.domain)}
         python, environment = Path(sys.executable), os.environ | domain
     else:
@@ -86,22 +74,9 @@ def _listen(args: argparse.Namespace) -> list[Finding]:
     rover = read_mission(mission).rover(args.robot) if mission else parse(Rover, {"id": args.robot})
     if mission and not rover.external:
         raise InputError(f"--robot: {rover.id} is simulated; name one with external: true")
-    command: list[str | Path] = [
-        python,
-        "-m",
-        "assist_robot.checkup.node",
-        rover.id,
-        mission or "",
-        str(LISTEN_S),
-    ]
-    return _findings_of(command, environment, f"listen to {rover.id}")
-
-
-def _findings_of(
-    command: Sequence[str | Path], environment: Mapping[str, str], what: str
-) -> list[Finding]:
+    command = [python, "-m", "assist_robot.checkup.node", rover.id, mission or "", str(LISTEN_S)]
     heard = subprocess.run(command, env=environment, capture_output=True, text=True)
     if heard.returncode:
         cause = heard.stderr.strip().rpartition("\n")[2]
-        raise AssistError(f"could not {what}: {cause}")
+        raise AssistError(f"could not listen to {rover.id}: {cause}")
     return [Finding(**found) for found in json.loads(heard.stdout.splitlines()[-1])]

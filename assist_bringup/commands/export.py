@@ -14,7 +14,7 @@ from assist_data.table import write_csv, write_table
 from assist_server.ledger import table
 from assist_server.ledger.reading import read_requests
 from assist_server.ledger.selection import Selection
-from assist_server.runs.period import parse_period
+from assist_server.period import parse_period
 from assist_study.codebook import CODEBOOK_COLUMNS, codebook
 from assist_study.export import EventRow, gather
 

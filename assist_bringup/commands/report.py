@@ -8,9 +8,9 @@ from assist_bringup.commands.offline_options import add_period_options
 from assist_bringup.commands.printing import print_result
 from assist_data.bag.disk_budget import left_out
 from assist_data.output import result_folder
+from assist_server.period import parse_period
 from assist_server.runs.log import read_run
 from assist_server.runs.outputs import REPORT
-from assist_server.runs.period import parse_period
 from assist_server.runs.report.page import run_report
 
 

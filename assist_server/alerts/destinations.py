@@ -1,21 +1,16 @@
-"""Where a mission's alerts go. As a program, it sends each a test alert for `assist doctor`."""
+"""Where a mission's alerts go, and the test alert of `assist doctor`."""
 
-import json
-import sys
 import time
 from collections.abc import Iterator
-from dataclasses import asdict
-from pathlib import Path
 
 from assist_common.findings import Finding
 from assist_common.mission.escalation import EscalationSettings
-from assist_common.mission.file import read_mission
 from assist_common.mission.model import Mission
 from assist_server.alerts.courier import Destination
 from assist_server.alerts.events import Event, Kind
 from assist_server.alerts.notifier import Notifier
 from assist_server.alerts.webhook import Webhook
-from assist_server.runs.period import show_time
+from assist_server.period import show_time
 
 
 def destinations_of(settings: EscalationSettings) -> list[Destination]:
@@ -43,7 +38,3 @@ def send_test(mission: Mission) -> Iterator[Finding]:
                 yield Finding(name, "wrong", attempt.fault)
             else:
                 yield Finding(name, "ok", "it took the test alert; check that a person got it")
-
-
-if __name__ == "__main__":
-    print(json.dumps([*map(asdict, send_test(read_mission(Path(sys.argv[1]))))]))

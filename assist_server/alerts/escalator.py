@@ -12,7 +12,7 @@ from assist_common.records import Board, HelpRequest, Links, Outcome, Safety, St
 from assist_common.sensors import Battery
 from assist_common.states import Cause, Ending, TicketState
 from assist_server.alerts.events import INERT, Event, Kind, Memory, Wait
-from assist_server.runs.period import is_date, show_time
+from assist_server.period import is_date, show_time
 
 MAX_UNSENT = 5000
 NEWS_S = 3600.0  # The selector repeats old outcomes to a listener that is new.

@@ -12,7 +12,7 @@ from statistics import fmean
 from typing import Literal
 
 from assist_server.ledger.request import Request
-from assist_server.runs.period import Period
+from assist_server.period import Period
 from teleop_ui import words
 
 SAME_PLACE_M = 3

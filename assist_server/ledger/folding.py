@@ -12,9 +12,9 @@ from assist_selector.entries import Entry, Expired, Repair
 from assist_server.ledger import request
 from assist_server.ledger.request import Request
 from assist_server.ledger.selection import Selection
+from assist_server.ledger.stops import StopLog
 from assist_server.ledger.store import LAST, Store
-from assist_server.runs.period import WHOLE, Period
-from assist_server.runs.stops import StopLog
+from assist_server.period import WHOLE, Period
 
 MARK_EVERY = 500  # Entries.
 MOVED_AT_ONCE = 200

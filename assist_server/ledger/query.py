@@ -11,7 +11,7 @@ from assist_common.records import Roster
 from assist_common.settings import suggest
 from assist_server.ledger.request import ENDINGS, OPEN
 from assist_server.ledger.selection import Selection, words_of
-from assist_server.runs.period import Period, is_date, local_time, parse_period
+from assist_server.period import Period, is_date, local_time, parse_period
 from teleop_ui import words
 
 MAX_FILTER = 100

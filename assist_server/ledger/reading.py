@@ -17,7 +17,7 @@ from assist_server.ledger.ledger import Ledger
 from assist_server.ledger.request import Request
 from assist_server.ledger.selection import Selection
 from assist_server.ledger.store import FILE_NAME, Store
-from assist_server.runs.period import WHOLE, Period
+from assist_server.period import WHOLE, Period
 
 TURN_S = 1.0  # So that a running service gets to write too.
 

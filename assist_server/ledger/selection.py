@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import islice
 
 from assist_server.ledger.request import Request
-from assist_server.runs.period import WHOLE, Period
+from assist_server.period import WHOLE, Period
 
 LEAST_PREFIX = 3  # A shorter word is matched whole, as it would begin too many.
 MAX_COMPLETIONS = 30

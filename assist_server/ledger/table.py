@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from assist_data.delimited import as_text
 from assist_server.ledger.request import Request
-from assist_server.runs.period import is_date, local_time
+from assist_server.period import is_date, local_time
 
 COLUMNS = (
     *("request_id", "robot", "site", "date", "time", "time_zone", "asked_s", "task_type"),

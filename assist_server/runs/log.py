@@ -27,8 +27,8 @@ from assist_selector import journal
 from assist_selector.entries import Expired, Outage
 from assist_selector.salvage import bags_in, read_whole, repair_notes
 from assist_server.ledger.reading import mark_for
-from assist_server.runs.period import WHOLE, Period, show_time
-from assist_server.runs.stops import StopLog
+from assist_server.ledger.stops import StopLog
+from assist_server.period import WHOLE, Period, show_time
 
 _TOPICS: tuple[topics.Topic[Any], ...] = (
     topics.RUN_INFO,

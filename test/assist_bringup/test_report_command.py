@@ -10,8 +10,8 @@ from assist_bringup.cli import main
 from assist_common import records as r
 from assist_common.errors import InputError
 from assist_selector.entries import Outage
+from assist_server.period import Period, parse_period, show_time
 from assist_server.runs.log import RunLog, read_run
-from assist_server.runs.period import Period, parse_period, show_time
 from assist_server.runs.report.page import run_report
 from assist_server.runs.report.times import Times, Use
 from assist_study.replay.reproduce import reproduce

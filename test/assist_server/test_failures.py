@@ -10,7 +10,7 @@ from assist_bringup.cli import main
 from assist_common.sensors import Backdrop
 from assist_server.ledger.failures import MOST, rank_failures
 from assist_server.ledger.request import Request
-from assist_server.runs.period import Period
+from assist_server.period import Period
 from support.past_requests import SITES, fleet_bench
 from support.selector_bench import Bench
 

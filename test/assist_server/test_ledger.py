@@ -18,8 +18,8 @@ from assist_server.ledger.ledger import Ledger
 from assist_server.ledger.reading import read_requests
 from assist_server.ledger.selection import EVERY, Selection
 from assist_server.ledger.store import FILE_NAME, discard
+from assist_server.period import Period
 from assist_server.runs.log import read_run
-from assist_server.runs.period import Period
 from support.past_requests import START_S, fleet_bench, work
 from support.samples import sample
 from support.selector_bench import release

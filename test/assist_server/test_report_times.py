@@ -6,8 +6,8 @@ import pytest
 from assist_common import records as r
 from assist_data import activity
 from assist_data.activity import Activity, ActivityWriter, read_activity
+from assist_server.period import WHOLE, Period
 from assist_server.runs.log import RunLog
-from assist_server.runs.period import WHOLE, Period
 from assist_server.runs.report.ground import read_tracks
 from assist_server.runs.report.page import run_report
 from assist_server.runs.report.times import Times, Use

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from assist_data.report.figures import colour
 from assist_data.report.page import Page
 from assist_server.ledger.failures import SAME_PLACE_M, Failures, Group
-from assist_server.runs.period import Period
+from assist_server.period import Period
 
 _COSTS = ("Requests", "Downtime (min)", "Human time (min)", "Share of cost (%)", "Trend")
 

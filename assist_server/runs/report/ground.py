@@ -14,7 +14,7 @@ from matplotlib.image import imread
 from numpy.typing import NDArray
 
 from assist_common.states import Mode
-from assist_server.runs.period import Period
+from assist_server.period import Period
 
 MAX_PLACE_M = 1e9
 

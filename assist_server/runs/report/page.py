@@ -15,8 +15,8 @@ from assist_selector import journal
 from assist_selector.by_mode import costs_by_mode
 from assist_server.ledger.failures import Failures, Group, rank_failures
 from assist_server.ledger.reading import Sites, read_requests, read_sites
+from assist_server.period import Period, is_date, show_time
 from assist_server.runs.log import RunLog
-from assist_server.runs.period import Period, is_date, show_time
 from assist_server.runs.report import plots
 from assist_server.runs.report.failures import add_failures
 from assist_server.runs.report.ground import Track, on_map, read_site, read_tracks

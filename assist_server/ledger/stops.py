@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from assist_common.records import Instruction, Release, Stop
 from assist_common.stops.rules import SUPERVISOR, includes
-from assist_server.runs.period import Period
+from assist_server.period import Period
 
 
 @dataclass(frozen=True)
