@@ -38,7 +38,7 @@ def wait_until(condition, what="the condition", timeout_s=20):
 class AgentRig(ExitStack):
     """`bus` is the service's. Its callbacks run on a thread of their own."""
 
-    def __init__(self, folder, operators=("ann",), tls=None, **mission):
+    def __init__(self, folder, operators=("ann",), tls=None, parts=(), **mission):
         super().__init__()
         self.folder, self.out, self.port = folder, folder / "service", free_port()
         self.url = f"{'https' if tls else 'http'}://localhost:{self.port}"
@@ -52,7 +52,9 @@ class AgentRig(ExitStack):
         self.boards, self.links = deque(maxlen=1), {}
         self.bus.subscribe(topics.BOARD, self.boards.append)
         self.bus.subscribe(topics.LINKS, lambda m: self.links.update({k.rover: k for k in m.links}))
-        self._hub = Hub({name: load_node(name) for name in ("selector", "web")}, settings, network)
+        self._hub = Hub(
+            {name: load_node(name) for name in ("selector", "web", *parts)}, settings, network
+        )
         self._thread = threading.Thread(target=self.mailbox.loop.run_forever, daemon=True)
         self.bus.every(LOOK_S, self._hub.step)
         self._thread.start()
