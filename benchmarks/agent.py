@@ -1,9 +1,10 @@
 """A key press to cmd_vel through an agent, beside the link's own round trip; and an idle agent.
 
 Chromium, the service, the agent and the robot all run on this machine. The robot's link has TLS,
-and a relay that delays it. Name parts to run only those: idle, keys.
+and a relay that delays it. Name parts to run only those: idle, keys. `brief` is quicker.
 """
 
+import array
 import socket
 import subprocess
 import sys
@@ -25,7 +26,8 @@ from support.browser import LAPTOP, chromium, new_page, sign_in, spare_port
 from support.scripted_fleet import Side
 from support.slow_link import SlowLink
 
-PASSWORD, IDLE_S, KEYS_S = "correct horse", 20, 20
+PASSWORD = "correct horse"
+IDLE_S, KEYS_S = (6, 4) if "brief" in sys.argv else (12, 12)
 ONE_WAY_S = (0.0, 0.025, 0.1)
 MISSION = "{rovers: [], operators: [{id: pat}], help: {recovery_limit_s: 3000, modes: [drive]}}"
 PROBE = """window.presses = [];
@@ -39,7 +41,8 @@ class Robot(Side):
         super().__init__("base", domain, 0)
         self.twists = []
         self.node.create_subscription(Twist, "/cmd_vel", self._hear, 10)
-        picture = Image(width=160, height=120, step=160, encoding="mono8", data=b"\x80" * 19200)
+        picture = Image(width=640, height=480, step=1920, encoding="rgb8")
+        picture.data = array.array("B", b"\x80" * 1920 * 480)
         for name, message, period_s in (
             ("/odom", Odometry(), 0.02),
             ("/camera/image_raw", picture, 0.1),
@@ -151,4 +154,4 @@ def main(parts):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["idle", "keys"])
+    main({*sys.argv[1:]} - {"brief"} or {"idle", "keys"})
