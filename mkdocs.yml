@@ -60,6 +60,8 @@ nav:
       - docs/sites.md
       - docs/sign_in.md
       - docs/operating.md
+      - docs/alerts.md
+      - docs/history.md
       - docs/metrics.md
       - docs/fleet.md
       - docs/staffing.md
