@@ -15,8 +15,8 @@ from assist_data.output import result_folder
 from assist_selector.by_mode import costs_by_mode
 from assist_selector.policies.base import Policy
 from assist_selector.policies.registry import canonical_name, policy_factory
+from assist_server.period import parse_period
 from assist_server.runs.log import RunLog, read_run
-from assist_server.runs.period import parse_period
 from assist_study.replay.history import recorded_settings, run_info
 from assist_study.replay.report import estimate_lines, replay_report, reproduction_lines
 from assist_study.replay.reproduce import Reproduction, reproduce
