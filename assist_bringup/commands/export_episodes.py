@@ -12,7 +12,7 @@ from assist_data.output import result_folder
 from assist_learning.episodes import Episode, read_episodes
 from assist_learning.lerobot.data_set import score_of, write_data_set
 from assist_server.ledger.reading import read_sites
-from assist_server.runs.period import parse_period
+from assist_server.period import parse_period
 
 
 def export_episodes(args: argparse.Namespace) -> int:
