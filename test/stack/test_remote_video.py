@@ -8,7 +8,7 @@ import pytest
 from assist_common import robot_topics, topics
 from assist_common.link.codec import decode
 from assist_common.link.wire import Item, items_of
-from assist_common.records import Footage, Look
+from assist_common.records import Footage, HelpRequest, Look
 from assist_common.video import codec
 from assist_common.video.coded import Coded
 from assist_common.video.levels import BEST, INSET, LEVELS, RECORDED
@@ -16,6 +16,7 @@ from assist_common.video.receiver import Receiver
 from assist_common.video.sender import Sender
 from support.link_rig import LinkRig, Pipe, RobotBus
 from support.video_rig import encode_at_once, number_of, numbered
+from teleop_ui.feeds.panels import open_console
 from teleop_ui.operator.video import Video
 
 FPS = 15
@@ -182,3 +183,13 @@ def test_a_look_at_a_camera_that_is_not_there_does_nothing(tmp_path):
     assert rig.bits_per_s(1) == 0
     Viewer(rig, level=4_000_000)
     assert rig.bits_per_s(1) > 0
+
+
+def test_a_panel_sees_a_remote_robot(tmp_path):
+    rig = Filming(tmp_path)
+    console = open_console(rig.bus, "ann")
+    rig.bus.every(0.05, console.tick)
+    rig.cart.bus.publisher(topics.REQUESTS)(HelpRequest(id="q", rover="cart", task_type="docking"))
+    rig.wait(3)
+    assert number_of(console.video.frame.picture) >= len(rig.taken_s) - 3
+    assert console.video.age_s < 0.2
