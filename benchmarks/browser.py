@@ -44,7 +44,8 @@ strip.imageSmoothingEnabled = false;
 const draw = CanvasRenderingContext2D.prototype.drawImage;
 CanvasRenderingContext2D.prototype.drawImage = function (picture, ...rest) {{
   draw.call(this, picture, ...rest);
-  if (!(picture instanceof ImageBitmap)) return;
+  if (!this.canvas.parentNode?.matches(".screen")) return;
+  picture = this.canvas;
   strip.drawImage(picture, 0, 0, picture.width, picture.height / 20, 0, 0, {BITS}, 1);
   const pixels = strip.getImageData(0, 0, {BITS}, 1).data;
   let sent = 0;

@@ -18,6 +18,15 @@ REPEAT_S = 0.25
 LINGER_S = 5.0
 
 
+def _is_sound(footage: Footage) -> bool:
+    """Others store its numbers, and size their pictures by them."""
+    counts = footage.serial, footage.stream, footage.number
+    sized = all(
+        0 < side <= codec.MAX_PX and side % 2 == 0 for side in (footage.width, footage.height)
+    )
+    return sized and all(0 <= count < 2**32 for count in counts)
+
+
 class _Robot:
     def __init__(self, bus: Bus, rover: str, see: Callable[[Relayed], object]) -> None:
         self.bus, self._see = bus, see
@@ -37,7 +46,7 @@ class _Robot:
             self._publish(replace(mine, key=key, seen=self._seen))
 
     def _hear(self, footage: Footage) -> None:
-        if footage.camera not in self.wishes:
+        if footage.camera not in self.wishes or not _is_sound(footage):
             return
         self._seen, wishes = footage.serial, self.wishes[footage.camera]
         readable = codec.HAS_H264 or not footage.h264

@@ -32,6 +32,10 @@ class Series(Generic[T]):
         fresh = place >= 0 and time_s - self.times_s[place] <= within_s
         return self.values[place] if fresh else None
 
+    def between(self, from_s: float, until_s: float) -> "Series[T]":
+        part = slice(bisect_right(self.times_s, from_s), bisect_right(self.times_s, until_s))
+        return Series(self.times_s[part], self.values[part])
+
     def since(self, time_s: float) -> list[T]:
         return self.values[bisect_right(self.times_s, time_s) :]
 

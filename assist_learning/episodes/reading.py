@@ -61,7 +61,7 @@ class Episode:
         return max(self.asked_s - BEFORE_S, 0.0)
 
     def course(self) -> Course:
-        """All but the cameras. Nothing is decoded but what this robot sent."""
+        """All but the cameras. It decodes no video."""
         course, odometry, fixes = Course(), Series[Pose](), Series[Pose]()
         for found in self._bags.messages(_READ.__contains__, self._span_s, self.request.rover):
             time_s, kind, message = self._time_s(found), found.topic.type_name, found.message
@@ -78,7 +78,8 @@ class Episode:
             else:
                 _series_for(message, course, by_autonomy).add(time_s, message)
         course.poses = in_the_map(odometry, fixes) if self.robot.pose_topic else odometry
-        return course
+        span_s = self.start_s - SLACK_S, self.end_s
+        return Course(**{name: each.between(*span_s) for name, each in vars(course).items()})
 
     def reels(self) -> dict[int, Reel]:
         """Each recorded camera, by its place among the robot's."""

@@ -193,3 +193,16 @@ def test_a_panel_sees_a_remote_robot(tmp_path):
     rig.wait(3)
     assert number_of(console.video.frame.picture) >= len(rig.taken_s) - 3
     assert console.video.age_s < 0.2
+
+
+@pytest.mark.parametrize("field", ["serial", "stream", "number", "width", "height", "camera"])
+@pytest.mark.parametrize("value", [-1, 2**40])
+def test_footage_with_impossible_numbers_is_ignored(tmp_path, field, value):
+    rig = LinkRig(tmp_path)
+    viewer, send = Viewer(rig), rig.publisher(topics.VIDEO.of("cart"))
+    rig.wait(0.2)
+    sound = codec.Encoder().encode(numbered(1), 1.0, LEVELS[0], h264=False)
+    for footage in replace(sound, **{field: value}), sound:
+        send(footage)
+    rig.wait(0.1)
+    assert [frame.footage for _, frame in viewer.frames] == [sound]
