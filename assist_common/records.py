@@ -128,6 +128,7 @@ class Reply:
     number: int = 0
     path: DrawnPath = field(default_factory=DrawnPath)
     keep_out: tuple[float, ...] = ()
+    source: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -152,6 +153,7 @@ class Outcome:
     mode: str = ""
     site: str = ""
     free_s: float = 0.0
+    source: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -163,6 +165,18 @@ class Score:
     score: float = 0.0
     complete: bool = False
     withdrawn: bool = False
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Suggestion:
+    stamp_s: float = 0.0
+    request_id: str = ""
+    rover: str = ""
+    source: str = ""
+    why: str = ""
+    path: DrawnPath = field(default_factory=DrawnPath)
+    choice: str = ""
+    point: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -178,6 +192,7 @@ class Ticket:
     number: int = 0
     round_trip_s: float = 0.0
     path: DrawnPath = field(default_factory=DrawnPath)
+    suggestion: Suggestion = field(default_factory=Suggestion)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -250,12 +265,24 @@ class SiteInfo:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class Trust:
+    rover: str = ""
+    task_type: str = ""
+    allowed: bool = False
+    alone: int = 0
+    approved: int = 0
+    successes: int = 0
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Roster:
     stamp_s: float = 0.0
     operators: tuple[Member, ...] = ()
     rovers: tuple[str, ...] = ()
     robots: tuple[RoverInfo, ...] = ()
     sites: tuple[SiteInfo, ...] = ()
+    has_apprentice: bool = False
+    trust: tuple[Trust, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -292,6 +319,7 @@ class Instruction:
     id: str = ""
     reason: str = ""
     name: str = ""
+    task_type: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

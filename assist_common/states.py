@@ -125,6 +125,8 @@ class Action(Word):
     PAUSE = auto()
     UNPAUSE = auto()
     REASSIGN = auto()
+    ALLOW_APPRENTICE = auto()
+    FORBID_APPRENTICE = auto()
     TAKE_CONTROL = auto()
     GIVE_BACK = auto()  # Closes a request that TAKE_CONTROL opened.
     ACKNOWLEDGE = auto()  # Of an alert, whose `event` is in `request_id`. Not for the selector.
@@ -144,6 +146,7 @@ class Method(Word):
     JOINT = auto()
     WELCOME = auto()
     OVERRIDE = auto()
+    APPRENTICE = auto()
     FALLBACK = auto()  # The policy failed, so the operator was drawn evenly.
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from assist_common.errors import InputError
+from assist_common.mission.apprentice import ApprenticeSettings
 from assist_common.mission.escalation import EscalationSettings
 from assist_common.mission.record import RecordSettings
 from assist_common.mission.sign_in import SignInSettings
@@ -56,6 +57,7 @@ class Mission:
     operators: Annotated[tuple[Operator, ...], Range(1, 200)]
     removed: Annotated[tuple[Name, ...], Range(0, 1000)] = ()  # Those that a service may drop.
     goals: Annotated[tuple[Goal, ...], Range(0, 100)] = ()
+    apprentice: ApprenticeSettings | None = None
     escalation: EscalationSettings | None = None
     sign_in: SignInSettings | None = None
 

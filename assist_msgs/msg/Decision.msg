@@ -8,7 +8,7 @@ float64 difficulty
 string operator_id
 bool simulated          # the chosen operator is a simulation
 string policy
-string method           # policy, joint, welcome, override or fallback
+string method           # policy, joint, welcome, override, fallback or apprentice
 string why
 Candidate[] candidates
 uint64 lessons          # how many outcomes of this run the policy had learned from

@@ -8,3 +8,4 @@ string operator_id      # for reassign; for take_control, who takes it, or empty
 string id               # any text; the Receipt repeats it
 string reason           # for take_control
 string name             # the sender's, for people to read
+string task_type        # with rover, for allow_apprentice and forbid_apprentice

@@ -19,6 +19,7 @@ Reply reply             # the operator's last, if this ends with one
 string mode             # the one in use at the end; empty if no offer was open
 string site             # the robot's
 float64 free_s          # the part of duration_s in which the operator was free, as a path ran
+string source           # of the suggestion that the last path or the answer was; else empty
 
 string RECOVERED=recovered
 string INCOMPLETE=incomplete

@@ -16,3 +16,4 @@ string mode             # for switch, the mode to go on in
 uint64 number           # for path and cancel_path, the path's; it rises within a lease
 DrawnPath path          # for the answer path
 float64[] keep_out      # x, y and radius of each of up to 16 patches that the robot should stay out of
+string source           # of the Ticket's suggestion, if this is that, unchanged

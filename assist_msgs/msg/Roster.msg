@@ -4,3 +4,5 @@ Member[] operators
 string[] rovers
 RoverInfo[] robots      # in the order of rovers
 SiteInfo[] sites
+bool has_apprentice
+Trust[] trust

@@ -10,3 +10,4 @@ string[] modes          # those that the operator may switch to
 uint64 number           # of the lease's latest path; 0 before the first
 float64 round_trip_s    # of the operator's link and the robot's together
 DrawnPath path          # the one that is being followed, or else the last that was
+Suggestion suggestion   # help that is filled in for the operator
