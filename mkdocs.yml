@@ -58,6 +58,7 @@ nav:
   - Services:
       - docs/service.md
       - docs/sites.md
+      - docs/memory.md
       - docs/sign_in.md
       - docs/operating.md
       - docs/alerts.md

@@ -320,6 +320,7 @@ class Instruction:
     reason: str = ""
     name: str = ""
     task_type: str = ""
+    point: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -647,3 +648,21 @@ class Footage:
     width: int = 0
     height: int = 0
     data: bytes = b""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Spot:
+    id: int = 0
+    site: str = ""
+    frame: str = ""
+    kind: str = ""
+    centre: tuple[float, ...] = ()
+    radius_m: float = 0.0
+    strength: float = 0.0
+    text: str = ""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Spots:
+    stamp_s: float = 0.0
+    spots: tuple[Spot, ...] = ()

@@ -130,6 +130,16 @@ class Action(Word):
     TAKE_CONTROL = auto()
     GIVE_BACK = auto()  # Closes a request that TAKE_CONTROL opened.
     ACKNOWLEDGE = auto()  # Of an alert, whose `event` is in `request_id`. Not for the selector.
+    KEEP_OUT = auto()  # These three are for the site memory.
+    FORGET = auto()
+    FORGET_ALL = auto()
+
+
+class SpotKind(Word):
+    STUCK = auto()
+    KEEP_OUT = auto()
+    PATH = auto()
+    ANSWER = auto()
 
 
 class Cause(Word):
@@ -188,5 +198,6 @@ class Phase(Word):
     DONE = auto()
 
 
+MEMORY_ACTIONS = (Action.KEEP_OUT, Action.FORGET, Action.FORGET_ALL)
 LEASE_STATES = (TicketState.LEASED, TicketState.FOLLOWING, TicketState.RETURNED)
 QUESTION_KINDS = (HelpKind.CHOICE, HelpKind.POINT)

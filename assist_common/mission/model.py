@@ -57,6 +57,7 @@ class Mission:
     operators: Annotated[tuple[Operator, ...], Range(1, 200)]
     removed: Annotated[tuple[Name, ...], Range(0, 1000)] = ()  # Those that a service may drop.
     goals: Annotated[tuple[Goal, ...], Range(0, 100)] = ()
+    memory: bool = True  # Of where robots get stuck, and of the help that worked there.
     apprentice: ApprenticeSettings | None = None
     escalation: EscalationSettings | None = None
     sign_in: SignInSettings | None = None

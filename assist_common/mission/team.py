@@ -53,6 +53,7 @@ class Rover:
     length_m: Annotated[float, Range(0.05, 50)] = 1.2  # With the width, the Mars rover's.
     width_m: Annotated[float, Range(0.05, 50)] = 0.9
     model: ModelSettings | None = None  # Of a simulated robot; None is the Mars rover.
+    scanner: bool = False  # Gives a simulated robot a laser.
     on_expiry: Literal["hold", "resume"] = "hold"
     on_lost_link: Literal["rest", "continue"] = "rest"
     autonomy_topic: TopicName | None = None
@@ -69,9 +70,14 @@ class Rover:
     def __post_init__(self) -> None:
         if self.remote:
             object.__setattr__(self, "external", True)
+        if self.scanner and self.external:
+            raise InputError("scanner: only for a simulated robot; give yours a scan_topic")
+        if self.scanner:
+            object.__setattr__(self, "scan_topic", f"{self.id}/scan")
+            object.__setattr__(self, "scan_pose", (0.0,) * 6)
         named = [f.name for f in fields(self) if f.name.endswith("_topic") or f.name == "cameras"]
         for key in (*named, "max_side_mps", "scan_pose"):
-            if getattr(self, key) and not self.external:
+            if getattr(self, key) and not (self.external or (self.scanner and "scan" in key)):
                 raise InputError(f"{key}: only for your own robot; add external: true")
         if self.model and self.external:
             raise InputError("model: only for a simulated robot; remove it, or `external`")
