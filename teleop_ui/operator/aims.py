@@ -55,8 +55,11 @@ class Aims:
     def admits(self, subject: Subject, seen_s: float) -> bool:
         """The person is told of a press that it does not admit."""
         if not (aimed := self.shown[subject].settled(min(seen_s, self._steady_s()))):
-            self._ignored_s = self._steady_s()
+            self.ignore()
         return aimed
+
+    def ignore(self) -> None:
+        self._ignored_s = self._steady_s()
 
     def robots_to_stop(self) -> list[str]:
         """If another robot has only just come into view, either may be meant."""

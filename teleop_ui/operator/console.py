@@ -143,7 +143,9 @@ class OperatorConsole(Attendance):
             subject, act = self._actions[action]
             if action == "confirm" and self.asking == "lift":
                 subject, act = self._actions["lift_now"]
-            if subject is None or self.aims.admits(subject, seen_s):
+            if action in ("confirm", "send") and seen_s < self.mode.edited_s and not self.asking:
+                self.aims.ignore()  # The person has not yet seen what it would send.
+            elif subject is None or self.aims.admits(subject, seen_s):
                 act()
         self._follow()
 

@@ -384,7 +384,7 @@ class Seat:
 
 
 def _shows(ticket: Ticket, answer: Reply) -> bool:
-    """Whether an answer that may leave the ticket's state as it is has had its effect, or cannot."""
+    """Whether an answer that may leave the ticket's state as it is needs no repeating."""
     if answer.answer == Answer.PATH:
         return ticket.number >= answer.number
     settled = answer.mode == ticket.mode or answer.mode not in ticket.modes

@@ -108,7 +108,7 @@ class Situation:
         """Whether the robot can be told that its way is clear."""
         ticket = self.seat.ticket
         asked = ticket and not ticket.request.opened_by and ticket.mode in (Way.DRIVE, Way.PATH)
-        return bool(asked) and self.can_hand_on
+        return bool(asked) and self.seat.in_control and self.can_hand_on
 
     @property
     def video(self) -> Video:

@@ -8,6 +8,7 @@ from assist_common import topics
 from assist_common.pose import Pose
 from assist_common.records import HelpRequest, Stop
 from support.link_rig import LinkRig
+from support.selector_bench import make_mission
 from teleop_ui.feeds.panels import open_console
 
 STEP_S = 0.1
@@ -66,3 +67,12 @@ def test_a_link_that_stalls_ends_the_path_and_its_return_moves_nothing(tmp_path)
     far.rig.wait(15)
     assert (far.x_m, far.ending().code) == (stood_m, "stopped")
     assert "lost touch" in far.console.seat.ticket.note
+
+
+def test_the_services_router_does_not_speak_for_a_robot_that_has_its_own(rig):
+    mission = make_mission(["a"], ["near", {"id": "far", "remote": True}])
+    near, far = (rig.listen(topics.SAFETY.of(name)) for name in ("near", "far"))
+    rig.start_node("control_router", mission, rovers="*")
+    rig.wait(1)
+    assert near
+    assert not far

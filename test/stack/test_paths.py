@@ -183,6 +183,16 @@ def test_a_robot_that_has_moved_since_the_picture_refuses_the_path(rig):
     assert desk.base.stance == Stance(0.5j)
 
 
+def test_a_path_is_sent_only_by_somebody_who_has_seen_its_last_edit(rig):
+    desk = Desk(rig)
+    desk.ask()
+    desk.console.pick(3.0, 0.0)
+    desk.console.press("key", "confirm", seen_s=rig.bus.steady_s() - 0.1)
+    rig.wait(1)
+    assert desk.base.stance == Stance()
+    assert desk.console.aims.notice
+
+
 def test_no_path_crosses_a_patch_and_the_robot_is_told_of_it_with_try_again(rig):
     desk = Desk(rig)
     desk.ask()
@@ -191,6 +201,7 @@ def test_no_path_crosses_a_patch_and_the_robot_is_told_of_it_with_try_again(rig)
     desk.console.pick(3.0, 1.0)
     assert desk.console.mode.answer is None
     assert "crosses a patch" in desk.status.detail
+    rig.wait(0.2)
     desk.tap("retry")
     rig.wait(1)
     assert not desk.responses

@@ -1,5 +1,6 @@
 """What a mode of help provides, and what it is given."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -52,6 +53,9 @@ class HelpMode(ABC):
 
     def __init__(self, situation: Situation) -> None:
         self.situation = situation
+        self.edited_s = (
+            -math.inf
+        )  # Only a person who has seen the screen since may send the answer.
 
     @staticmethod
     @abstractmethod

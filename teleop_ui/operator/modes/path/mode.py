@@ -84,7 +84,7 @@ class DrawPath(HelpMode):
         return Reply(answer=Answer.PATH, path=path)
 
     def pick(self, x: float, y: float, pane: str) -> None:
-        draft, lens = self.draft, overlay.lens_in_view(self.situation)
+        draft, lens = self._edited(), overlay.lens_in_view(self.situation)
         if pane != "camera" and abs(x) + abs(y) < MAX_PLACE_M:
             draft.click(complex(x, y), REACH * self.situation.senses.viewport.window.half_m)
         elif lens and abs(x) <= 1 and abs(y) <= 1 and (own := lens.place((x, y))) is not None:
@@ -93,10 +93,10 @@ class DrawPath(HelpMode):
     def steer(self, hand: Hand) -> None:
         stick = hand.stick
         if self._stepper.steps(stick, self.situation.steady_s()):
-            self.draft.nudge(complex(stick.right, stick.up), stick.spin)
+            self._edited().nudge(complex(stick.right, stick.up), stick.spin)
 
     def edit(self, action: str) -> None:
-        draft = self.draft
+        draft = self._edited()
         edits: dict[str, Callable[[], None]] = {
             "trigger": draft.add_ahead,
             "reverse": draft.reverse,
@@ -154,6 +154,10 @@ class DrawPath(HelpMode):
         if ticket.state == TicketState.LEASED and not actions:
             actions = ("finish",)
         return Status(tone, "✎" if tone == "good" else "!", title, detail, actions)
+
+    def _edited(self) -> Draft:
+        self.edited_s = self.situation.steady_s()
+        return self.draft
 
     def _advice(self, ticket: Ticket) -> Remark:
         draft, situation = self.draft, self.situation
