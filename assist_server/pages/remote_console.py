@@ -147,4 +147,9 @@ class RemoteConsole:
 
     def _may_move(self, page: Page, intent: Intent) -> bool:
         shown = page.ticks.shown(intent.tick, self._steady_s(), self._life_s)
-        return self.console.attended and shown is not None and shown.turn == self.console.seat.turn
+        if shown is None or not self.console.attended:
+            return False
+        before, now = shown.turn, self.console.seat.turn
+        if before and now and not self.console.mode.moves:  # Its own first key accepts an offer.
+            return before.offer == now.offer
+        return before == now
