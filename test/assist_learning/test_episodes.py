@@ -12,6 +12,7 @@ from assist_common import topics
 from assist_common.packed import Packed
 from assist_common.pose import Pose
 from assist_common.records import Command, Reply
+from assist_data.bag import codec
 from assist_learning.episodes import Series, read_episodes
 from assist_learning.episodes.course import in_the_map
 from support.samples import sample
@@ -94,14 +95,25 @@ def test_an_episode_has_what_the_robot_sensed_and_was_told(recorded):
         assert reel.takes[index].footage.stamp_s == pytest.approx(taken_s[number], abs=0.3)
 
 
+def _decode(kind, data):
+    """By today's definitions, as the web server does."""
+    return topics.VIDEO.read(codec.unpack(data, kind, [codec.typestore()]))
+
+
+def test_a_stored_episode_still_opens(tmp_path):
+    (episode,) = read_episodes(sample("episode_v1", tmp_path))
+    (reel,) = episode.reels().values()
+    numbers = [number_of(reel.picture(index)) for index in range(len(reel.takes))]
+    assert len(numbers) == 14 and numbers == sorted(set(numbers))
+    assert episode.course().scans.at(episode.helped_s).points == (pytest.approx((0, 2), abs=1e-3),)
+
+
 def test_history_plays_a_remote_robots_video(recorded):
-    from assist_data.wire import RecordWire
     from assist_server.history_video import Videos
     from assist_server.ledger.reading import read_requests
-    from assist_server.web_node import _decode
 
     folder, _ = recorded
-    videos = Videos(folder, lambda kind, data: _decode(RecordWire(None), kind, data))
+    videos = Videos(folder, _decode)
     with read_requests(folder) as found:
         (row,) = found.requests
     times_s = videos.times_s(row)
