@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from assist_common.pose import Pose
-from assist_common.records import DrawnPath
+from assist_common.records import DrawnPath, RoverInfo, Spots
 
 MAX_WAYPOINTS = 32
 MAX_PATCHES = 16
@@ -128,3 +128,12 @@ def patches_of(keep_out: Sequence[float]) -> list[Patch]:
 
 def keep_out_of(patches: Sequence[Patch]) -> tuple[float, ...]:
     return tuple(n for each in patches for n in (*flat([each.centre]), each.radius_m))
+
+
+def frame_of(robot: RoverInfo) -> str:
+    """What a `Spot` calls the frame that the robot's places are in."""
+    return "map" if robot.pose_topic or robot.simulated else robot.id
+
+
+def patches_to_avoid(news: Spots) -> list[Patch]:
+    return [patch for each in news.spots for patch in patches_of((*each.centre, each.radius_m))]

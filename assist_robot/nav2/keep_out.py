@@ -1,23 +1,24 @@
-"""The patches that operators mark, as the mask of Nav2's keep-out filter."""
+"""The patches that operators mark, and the site memory's, as the mask of Nav2's keep-out filter."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
 
 from assist_common.bus.base import Bus
-from assist_common.paths import Patch
-from assist_common.records import RobotShape
+from assist_common.paths import Patch, patches_to_avoid
+from assist_common.records import RobotShape, Spots
 from assist_common.standard import Fields
-from assist_common.topics import SHAPE, Delivery, Topic
+from assist_common.topics import SHAPE, TO_AVOID, Delivery, Topic
 
 CELL_M, MAX_CELLS = 0.05, 1000  # Patches that lie far apart get larger cells.
+FORBIDDEN, DEAR = 100, 70  # Nav2 makes a cost of 254 of the first, and of 178 of the second.
 MASK = "assist_keep_out/mask"
 
 
-def mask_fields(patches: Sequence[Patch]) -> Fields:
-    """A nav_msgs/OccupancyGrid. A cell that a patch touches is forbidden."""
+def mask_fields(patches: Mapping[Patch, int]) -> Fields:
+    """A nav_msgs/OccupancyGrid. A cell has the highest value of the patches that touch it."""
     corners = [p.centre + way * p.radius_m * (1 + 1j) for p in patches for way in (-1, 1)] or [0j]
     low = complex(min(c.real for c in corners), min(c.imag for c in corners))
     size = complex(max(c.real for c in corners), max(c.imag for c in corners)) - low
@@ -25,8 +26,8 @@ def mask_fields(patches: Sequence[Patch]) -> Fields:
     width, height = (max(math.ceil(side / cell_m), 1) for side in (size.real, size.imag))
     centres = low + cell_m * (np.arange(width) + 0.5 + 1j * (np.arange(height)[:, None] + 0.5))
     cells = np.zeros((height, width), np.int8)
-    for patch in patches:
-        cells[np.abs(centres - patch.centre) <= patch.radius_m + cell_m / math.sqrt(2)] = 100
+    for patch, value in sorted(patches.items(), key=lambda each: each[1]):
+        cells[np.abs(centres - patch.centre) <= patch.radius_m + cell_m / math.sqrt(2)] = value
     origin = {"position": {"x": low.real, "y": low.imag}}
     info = {"resolution": cell_m, "width": width, "height": height, "origin": origin}
     return {"header": {"frame_id": "map"}, "info": info, "data": cells.ravel().tolist()}
@@ -47,15 +48,25 @@ class KeepOut:
         self._send = bus.publisher(Topic(MASK, grid, Delivery.STATE, fields=mask_fields))
         topic = Topic("assist_keep_out/info", info, Delivery.STATE, fields=_info_fields)
         bus.publisher(topic)(bus.resolve(MASK))
-        self._send([])
+        self._avoided: list[Patch] = []
+        bus.subscribe(TO_AVOID.of(rover), self._hear_spots)
+        self._publish()
 
     def add(self, patches: Sequence[Patch]) -> None:
         if new := [patch for patch in patches if patch not in self._patches]:
             self._patches += new
-            wider_m = self._shape.width_m / 2
-            self._send([Patch(each.centre, each.radius_m + wider_m) for each in self._patches])
+            self._publish()
 
     def clear(self) -> None:
         if self._patches:
             self._patches = []
-            self._send([])
+            self._publish()
+
+    def _hear_spots(self, news: Spots) -> None:
+        self._avoided = patches_to_avoid(news)
+        self._publish()
+
+    def _publish(self) -> None:
+        values = dict.fromkeys(self._avoided, DEAR) | dict.fromkeys(self._patches, FORBIDDEN)
+        wider_m = self._shape.width_m / 2
+        self._send({Patch(p.centre, p.radius_m + wider_m): value for p, value in values.items()})

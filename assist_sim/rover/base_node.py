@@ -1,10 +1,11 @@
-"""The rover's simulated hardware: the drive, the position fix and the arm."""
+"""The rover's simulated hardware: the drive, the position fix, the scanner and the arm."""
 
 import math
 from dataclasses import replace
 
 from assist_common import robot_topics, topics
 from assist_common.bus.part import Host, Part
+from assist_common.link.readings import SCAN
 from assist_common.pose import Pose
 from assist_common.records import ToolCommand
 from assist_common.seeds import generator
@@ -12,6 +13,7 @@ from assist_common.standard import Velocity
 from assist_common.subtasks import current_subtask
 from assist_sim.rover.arm import Arm
 from assist_sim.rover.drive import HEADING_ERROR_RAD, POSE_ERROR_M, WATCHDOG_S, Drive, PoseError
+from assist_sim.rover.scanner import Scanner
 from assist_sim.site import site_for
 
 TICK_S = 0.05
@@ -34,6 +36,11 @@ class BaseNode(Part):
         self._sent_s = -math.inf
         self._send_wheels = self.bus.publisher(topics.WHEELS.of(rover.id))
         self._send_odometry = self.bus.publisher(topics.ODOM.of(rover.id))
+        self._scanner: Scanner | None = None
+        if rover.scanner:
+            noise = generator(self.mission.seed, rover.id, "scan")
+            self._scanner = Scanner(self._site.obstacles, f"{rover.id}/base_link", noise)
+            self._send_scan = self.bus.publisher(SCAN.of(rover.id))
         self._send_tool = self.bus.publisher(topics.TOOL_STATE.of(rover.id))
         self.bus.subscribe(robot_topics.cmd_vel(rover), self._on_velocity)
         self.bus.subscribe(topics.TRUTH.of(rover.id), self._on_truth)
@@ -74,6 +81,8 @@ class BaseNode(Part):
                 variance_rad2=HEADING_ERROR_RAD**2 / 2,
             )
         )
+        if self._scanner:
+            self._send_scan(self._scanner.scan(pose))
         if state := self._arm.report(self.now_s()):
             self._send_tool(state)
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from assist_common import topics
 from assist_common.bus.part import Host, Part
-from assist_common.paths import Patch, patches_of
+from assist_common.paths import Patch, patches_of, patches_to_avoid
 from assist_common.pose import Pose, Vector
-from assist_common.records import AUTONOMY, Command, Outcome, Plan, Verdict
+from assist_common.records import AUTONOMY, Command, Outcome, Plan, Spots, Verdict
 from assist_common.repeater import TICK_S, Repeater
 from assist_common.standard import OK, WARN, Route
 from assist_sim.rover.bookmark import read_bookmark, write_bookmark
@@ -37,8 +37,11 @@ class ExecutiveNode(Part):
         site, rovers = fleet_site(self), self.mission.simulated_rovers
         bay = site.start_poses(len(rovers))[rovers.index(rover)]
         self._keep_out: deque[Patch] = deque(maxlen=MAX_KEPT_OUT)
+        self._avoided: list[Patch] = []
         places = stands(site, rovers.index(rover))
-        self._site = site = replace(site, places=places, keep_out=self._keep_out)
+        self._site = site = replace(
+            site, places=places, keep_out=self._keep_out, avoided=self._avoided
+        )
         self._executive = Executive(self.mission, site, rover, (bay.x, bay.y), resume)
         self._published: Plan | None = None
         self._route: Sequence[Point] = ()
@@ -53,6 +56,7 @@ class ExecutiveNode(Part):
         self.bus.subscribe(topics.VERDICT.of(rover.id), self._on_verdict)
         self.bus.subscribe(topics.ODOM.of(rover.id), self._on_odometry)
         self.bus.subscribe(topics.OUTCOMES, partial(self._on_outcome, rover.id))
+        self.bus.subscribe(topics.TO_AVOID.of(rover.id), self._on_spots)
         self.bus.every(TICK_S, self._publish)
         self._publish()
 
@@ -62,6 +66,9 @@ class ExecutiveNode(Part):
     def _on_outcome(self, rover: str, outcome: Outcome) -> None:
         patches = patches_of(outcome.reply.keep_out) if outcome.rover == rover else []
         self._keep_out.extend([patch for patch in patches if patch not in self._keep_out])
+
+    def _on_spots(self, news: Spots) -> None:
+        self._avoided[:] = patches_to_avoid(news)
 
     def _on_verdict(self, verdict: Verdict) -> None:
         self._executive.on_verdict(verdict)

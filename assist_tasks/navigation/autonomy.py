@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from assist_common.mission.team import Rover
 from assist_common.paths import Patch
@@ -16,6 +17,7 @@ HAZARD_RANGE_M = 4.0
 HAZARD_RECALL = 0.75  # The share of unmapped rocks that the hazard camera picks out.
 SAND_RECALL = 0.7  # The share of sand patches that are judged soft from orbit.
 SAND_PENALTY = 3.0
+MEMORY_PENALTY = 10.0  # Below a rock's, since it is only advice.
 BACK_OFF_M = 1.5
 
 
@@ -58,7 +60,12 @@ class Autopilot:
             hazards += [
                 route.rock(p.centre.real, p.centre.imag, p.radius_m, self._rover) for p in patches
             ]
+            hazards += [self._remembered(patch) for patch in self._ground.avoided]
             self.route = route.plan_route(here, self._goal, hazards)
             self._follower = route.Follower(self.route)
         pace, turn_rps = self._follower.steer(*here, pose.yaw_rad)
         return Command(drive=pace * cruise, turn=share(turn_rps, self._rover.max_turn_rps))
+
+    def _remembered(self, patch: Patch) -> route.Hazard:
+        hazard = route.rock(patch.centre.real, patch.centre.imag, patch.radius_m, self._rover)
+        return replace(hazard, penalty=MEMORY_PENALTY)
