@@ -45,7 +45,8 @@ class Site:
     habitat: Obstacle
     places: Mapping[str, Place]
     rovers: Mapping[str, pose.Pose] = field(default_factory=dict)  # Only in a fleet's nodes.
-    keep_out: Sequence[Patch] = ()  # Only in an executive.
+    keep_out: Sequence[Patch] = ()  # These two only in an executive.
+    avoided: Sequence[Patch] = ()
 
     @property
     def obstacles(self) -> tuple[Obstacle, ...]:
