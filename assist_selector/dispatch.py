@@ -51,7 +51,17 @@ class Dispatcher:
         self._known_means: dict[tuple[str, str], Means] = {}
 
     def obstacle(self, case: OpenRequest) -> str:
-        """Why a queued request cannot be offered now; empty if it can."""
+        """Why a queued request cannot be offered to a person now; empty if it can."""
+        if hindrance := self.hindrance(case):
+            return hindrance
+        if self._now_s < case.held_until_s and not case.suggestion.source:
+            return "the apprentice is looking at it"
+        if newcomer := self.awaited(case):
+            return f"waiting for {self._state.team[newcomer].settings.name or newcomer}"
+        return "" if self._candidates(case) else self._why_nobody(case)
+
+    def hindrance(self, case: OpenRequest) -> str:
+        """Why no candidate at all can have it now."""
         request = case.request
         if self._state.paused:
             return "the mission is paused"
@@ -68,11 +78,7 @@ class Dispatcher:
             return "nobody took it in time"
         if request.rover in self._served:
             return "the robot is being helped with another request"
-        if self._room() <= 0:
-            return "the mission has all the recoveries it asked for"
-        if newcomer := self.awaited(case):
-            return f"waiting for {self._state.team[newcomer].settings.name or newcomer}"
-        return "" if self._candidates(case) else self._why_nobody(case)
+        return "the mission has all the recoveries it asked for" if self._room() <= 0 else ""
 
     def awaited(self, case: OpenRequest) -> str:
         """A newcomer who is to have this request, but is still busy or has not come yet."""
@@ -212,7 +218,8 @@ class Dispatcher:
         free = [name for name in self._free if self._suits(name, case)]
         if free and not any(self.modes(case, name) for name in free):
             return self.bars(case, free[0])
-        return "nobody qualified is free" if not case.passed_s else "waiting to ask again"
+        asked = case.passed_s.keys() & self._state.team.keys()
+        return "waiting to ask again" if asked else "nobody qualified is free"
 
     def _is_new(self, name: str, case: OpenRequest) -> bool:
         met = self._state.team[name].met
@@ -229,6 +236,8 @@ class Dispatcher:
         request = case.request
         if (request.id, name) not in self._known_means:
             leg, modes = self._reach.between(name, request.rover), self.modes(case, name)
+            if case.suggestion.path.points and Way.PATH in modes:
+                modes = (Way.PATH,)
             means = Means(
                 "", modes if request.modes else modes[:1], leg.round_trip_s, leg.bits_per_s
             )
@@ -239,7 +248,9 @@ class Dispatcher:
     def _how(self, case: OpenRequest, name: str) -> str:
         """The end of a decision's reason, if the mode needs one."""
         means = self._means(case, name)
-        if len(means.modes) > 1:
+        if means.mode == Way.PATH and case.suggestion.path.points:
+            why = f"as the {case.suggestion.source} has suggested one"
+        elif len(means.modes) > 1:
             why = self._state.modes.explain(case.request.task_type, name, means)
         elif means.mode != wanted_modes(case.request)[0]:
             why = f"as {self.bars(case, name)}"

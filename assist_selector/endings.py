@@ -2,6 +2,7 @@
 
 import math
 
+from assist_common.mission.apprentice import APPRENTICE
 from assist_common.mission.model import HelpSettings
 from assist_common.records import SCORED_ENDINGS, HelpRequest, Outcome
 from assist_common.states import Ending
@@ -40,6 +41,8 @@ def outcome_of(
     duration_s = max((case.finished_s or now_s) - offered_s, MIN_DURATION_S)
     pickup_s = min(max((case.accepted_s or now_s) - offered_s, 0.0), duration_s)
     free_s = min(case.free_s(now_s), duration_s - pickup_s)
+    if case.operator == APPRENTICE:
+        free_s = duration_s
     operator = state.operators.get(case.operator)
     implied = ending == Ending.UNSCORED and score is not None
     score = score or 0.0
@@ -73,12 +76,13 @@ def outcome_of(
         mode=case.mode,
         site=case.request.site,
         free_s=free_s,
+        source=case.source,
     )
 
 
 def _teaches(case: OpenRequest, ending: Ending, state: SelectorState, *, implied: bool) -> bool:
     """Only what this operator did alone, and an absence only once."""
-    if case.disturbed or case.request.opened_by:
+    if case.disturbed or case.guided or case.request.opened_by:
         return False
     if ending == Ending.TIMEOUT:
         return not state.operators[case.operator].missed

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from assist_common.records import Decision, DrawnPath, HelpRequest, Reply
+from assist_common.records import Decision, DrawnPath, HelpRequest, Reply, Suggestion
 from assist_common.states import LEASE_STATES, QUESTION_KINDS, Answer, TicketState, Way
 
 
@@ -28,6 +28,11 @@ class OpenRequest:
     keep_out: tuple[float, ...] = ()
     freed_s: float | None = None  # Since when a path has left the operator free.
     earlier_free_s: float = 0.0  # For how long the lease's earlier paths did.
+    suggestion: Suggestion = field(default_factory=Suggestion)
+    held_until_s: float = 0.0  # For the apprentice's word.
+    source: str = ""  # Of the suggestion that the path or the answer in force was.
+    guided: bool = False  # A suggestion gave this lease a path, an answer or its mode.
+    setback: bool = False  # It shows that the apprentice's last path was no help.
 
     @property
     def is_question(self) -> bool:
@@ -54,6 +59,10 @@ class OpenRequest:
         """Whether its operator is kept from other requests."""
         return self.decision is not None and self.freed_s is None
 
+    def source_of(self, reply: Reply) -> str:
+        """A console's word for it counts only if the request has such a suggestion."""
+        return reply.source if reply.source == self.suggestion.source else ""
+
     def free_s(self, now_s: float) -> float:
         """How much of the lease the operator has not had to attend to."""
         if self.freed_s is None:
@@ -67,6 +76,9 @@ class OpenRequest:
     def hear(self, reply: Reply) -> None:
         """A stored reply. Whatever ends a path early is stored as `cancel_path`."""
         now_s = reply.stamp_s
+        if reply.answer in (Answer.PATH, Answer.ANSWERED, Answer.CANCEL_PATH):
+            self.source = reply.source
+        self.guided |= bool(reply.source)
         match reply.answer:
             case Answer.ACCEPT:
                 self.state, self.accepted_s = TicketState.LEASED, self.accepted_s or now_s
@@ -92,7 +104,9 @@ class OpenRequest:
         self.state, self.disturbed, self.reply = TicketState.QUEUED, False, Reply()
         self.decision = self.accepted_s = self.finished_s = self.freed_s = None
         self.mode, self.path, self.number, self.keep_out = "", DrawnPath(), 0, ()
-        self.earlier_free_s = 0.0
+        self.earlier_free_s, self.source, self.guided = 0.0, "", False
+        if self.worked_on:  # The robot may have moved.
+            self.suggestion = Suggestion()
 
     def postpone(self, duration_s: float) -> None:
         self.disturbed |= self.state in (TicketState.OFFERED, *LEASE_STATES)

@@ -1,4 +1,4 @@
-"""Instructions: pause, reassign, and take control of a robot that has not asked."""
+"""Instructions: pause, reassign, take control of a robot, and allow the apprentice to act."""
 
 import uuid
 from dataclasses import replace
@@ -34,6 +34,8 @@ class Orders:
                 self._take_control(order)
             case Action.GIVE_BACK:
                 self._give_back(order)
+            case Action.ALLOW_APPRENTICE | Action.FORBID_APPRENTICE:
+                self._trust(order)
             case _:
                 raise RefusedError(
                     f"{order.action!r:.70} is not one of {', '.join(Action)}. "
@@ -100,6 +102,23 @@ class Orders:
         if case is None or not self._ledger.ready():
             raise RefusedError(f"nobody has taken control of {order.rover!r:.70}")
         self._ledger.end(case, Ending.WITHDRAWN, None, self._stored(order, case))
+
+    def _trust(self, order: Instruction) -> None:
+        rover, name = self._state.rovers.get(order.rover), order.task_type
+        if order.sender in self._state.team:
+            problem = "only a supervisor decides that"
+        elif rover is None:
+            problem = (
+                f"there is no robot {order.rover!r:.70}; {suggest(order.rover, self._state.rovers)}"
+            )
+        elif not rover.external:
+            problem = "it needs no approval on a simulated robot"
+        elif not 0 < len(name) <= MAX_NAME:
+            problem = "name the task type"
+        else:
+            self._ledger.commit(replace(self._stored(order), rover=rover.id, task_type=name))
+            return
+        raise RefusedError(f"cannot change what the apprentice may do: {problem}")
 
     def _cannot_open(self, case: OpenRequest, operator: str) -> str:
         ledger, rover = self._ledger, case.request.rover

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from assist_common.mission.apprentice import APPRENTICE
 from assist_common.records import PathReport, Reply
 from assist_common.states import Answer, Availability, Ending, PathState, TicketState, Way
 from assist_selector.admission import MAX_REASON, admit_patches, admit_path
@@ -28,7 +29,7 @@ class Paths:
             self._ledger.check_mode(case, Way.PATH)
             path, patches = admit_path(reply), admit_patches(reply)
             sent = Reply(answer=Answer.PATH, number=reply.number, path=path, keep_out=patches)
-            self._ledger.step(case, sent)
+            self._ledger.step(case, replace(sent, source=case.source_of(reply)))
 
     def cancel(self, case: OpenRequest, reply: Reply) -> None:
         if (case.state, case.number) == (TicketState.FOLLOWING, reply.number):
@@ -45,7 +46,10 @@ class Paths:
         if report.state != PathState.ARRIVED:
             self._end(case, report.reason or "the robot gave up the path")
         elif case.path.hand_back:
-            self._ledger.respond(case, Reply(answer=Answer.FINISHED, keep_out=case.keep_out))
+            # The apprentice only frees a robot, so one that would score that at once tries again.
+            retries = case.source == APPRENTICE and not case.request.scores_later
+            answer = Answer.RETRY if retries else Answer.FINISHED
+            self._ledger.respond(case, Reply(answer=answer, keep_out=case.keep_out))
         else:
             self._end(case, "the robot is at the end of the path")
 
@@ -75,5 +79,8 @@ class Paths:
                 ledger.step(case, Reply(answer=Answer.ACCEPT))
 
     def _end(self, case: OpenRequest, why: str) -> None:
+        if case.operator == APPRENTICE:
+            self._ledger.respond(case, Reply(answer=Answer.PASSED, note=why[:MAX_REASON]))
+            return
         ended = Reply(answer=Answer.CANCEL_PATH, number=case.number)
         self._ledger.step(case, replace(ended, note=why[:MAX_REASON]))

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from assist_common.errors import InputError
+from assist_common.mission.apprentice import APPRENTICE
 from assist_common.mission.model import Mission
 from assist_common.records import SCORED_ENDINGS, Decision, Outcome
 from assist_common.terminal import printable, say
@@ -117,7 +118,7 @@ def recovery_rows(runs: Iterable[Iterable[tuple[Decision, Outcome | None]]]) -> 
     for offers in runs:
         earlier = last
         for decision, outcome in offers:
-            if outcome is None:
+            if outcome is None or decision.operator == APPRENTICE:
                 continue
             number = outcome.lesson and earlier + outcome.lesson
             last = max(last, number)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from assist_common.errors import RefusedError, RefusedRequestError
+from assist_common.mission.apprentice import APPRENTICE
 from assist_common.mission.model import Mission
 from assist_common.records import (
     HelpRequest,
@@ -33,6 +34,7 @@ from assist_selector.open_request import OpenRequest
 from assist_selector.orders import Orders
 from assist_selector.paths import Paths
 from assist_selector.state import CLOCK_RESET_S, SelectorState
+from assist_selector.suggestions import Suggestions
 
 SCORING_TIMEOUT_S = 30.0
 CLOCK_STEP_S = 0.5  # By which the wall clock must outrun the steady one, to have been set.
@@ -64,6 +66,7 @@ class Selector(Ledger):
     ) -> None:
         super().__init__(mission, state, journal, announce)
         self.paths = Paths(self)
+        self.suggestions = Suggestions(self)
         self._orders = Orders(self)
         self._on_wall_clock = not mission.simulated_rovers
         self._started = False
@@ -144,12 +147,15 @@ class Selector(Ledger):
             if same and not case.promises_score:
                 self.end(case, Ending.UNSCORED, implied_score(case, request))
         self.commit(request)
+        self.suggestions.expect(self.state.cases[request.id])
 
     def hear_reply(self, reply: Reply) -> None:
         """An offer can be answered without being accepted, which saves a long link a round trip."""
         case = self.state.leased(reply.operator, reply.lease_id)
         if case is None or case.state == TicketState.SCORING or not self.ready():
             return
+        if reply.operator == APPRENTICE:
+            raise RefusedError(f"nobody can reply as the {APPRENTICE}")
         offered = case.state == TicketState.OFFERED
         match reply.answer:
             case Answer.ACCEPT if offered:
@@ -166,7 +172,8 @@ class Selector(Ledger):
             case Answer.CANCEL_PATH:
                 self.paths.cancel(case, reply)
             case answer if answer not in _MAY_BE_LATE and option_of(answer) is None:
-                self.respond(case, admit_reply(reply, case.request))
+                kept = admit_reply(reply, case.request)
+                self.respond(case, replace(kept, source=case.source_of(reply)))
 
     def hear_score(self, score: Score) -> None:
         case = self.state.find(score.request_id)
@@ -191,6 +198,7 @@ class Selector(Ledger):
             return
         self._outages.watch_leases(self.now_s, self._hindered, self.mission.help)
         self.paths.expire()
+        self.suggestions.expire()
         for case in list(self.state.answered.values()):
             if self.now_s >= self.deadline_s(case):
                 self.end(
@@ -208,6 +216,8 @@ class Selector(Ledger):
             elif case.state == TicketState.SCORING:
                 if late:
                     self.end(case, Ending.UNSCORED)
+            elif case.operator == APPRENTICE:
+                continue
             elif operator is None or not operator.serves(rover.site or ""):
                 self.end(case, Ending.REVOKED)
             elif not case.occupies:
@@ -223,6 +233,7 @@ class Selector(Ledger):
     def dispatch(self) -> None:
         """Make every offer that can be made."""
         self.paths.bring_back()
+        self.suggestions.dispatch()
         while any(c.state == TicketState.QUEUED for c in self.state.cases.values()):
             if not (self.ready() and (offers := self.dispatcher().next_offers())):
                 return

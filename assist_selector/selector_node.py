@@ -26,7 +26,7 @@ from assist_common.records import (
     Stop,
 )
 from assist_common.standard import ERROR, OK, WARN
-from assist_common.states import Action
+from assist_common.states import MEMORY_ACTIONS, Action
 from assist_common.stops.rules import stop_id
 from assist_selector.journal import JournalDamagedError, JournalWriteError
 from assist_selector.ledger import Announcement
@@ -87,6 +87,7 @@ class SelectorNode(Part):
             self._listen(topic, self._hear_stop, then_dispatch=True)
         self._listen(topics.RELEASE, self._hear_release, then_dispatch=True)
         self._listen(topics.PRESENCE, selector.hear_presence)
+        self._listen(topics.SUGGESTIONS, selector.suggestions.hear, then_dispatch=True)
         self._listen(topics.LINKS, selector.hear_links)
         self._listen(topics.PATHS, selector.paths.hear_report)
         self._follow()
@@ -157,7 +158,7 @@ class SelectorNode(Part):
             raise
 
     def _hear_instruction(self, order: Instruction) -> None:
-        if order.action == Action.ACKNOWLEDGE:
+        if order.action in (Action.ACKNOWLEDGE, *MEMORY_ACTIONS):
             return
         receipt = Receipt(
             stamp_s=self.now_s(), id=order.id, sender=order.sender, action=order.action

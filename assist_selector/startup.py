@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from assist_common.errors import InputError
+from assist_common.mission.apprentice import APPRENTICE
 from assist_common.mission.model import Mission
 from assist_common.records import FORMAT_VERSION, Decision, RunInfo
 from assist_common.terminal import say
@@ -143,5 +144,5 @@ def _changed(state: SelectorState, info: RunInfo, service: bool) -> str:
             return f"its {key} was {was!r:.100}"
     if state.info and (was := stored_settings(state.info)) != stored_settings(info):
         return f"its policy_settings were {json.dumps(was):.100}"
-    strangers = sorted(state.operators.keys() - state.team.keys())
+    strangers = sorted(state.operators.keys() - state.team.keys() - {APPRENTICE})
     return f"it has the operator {strangers[0]}" if strangers and not service else ""

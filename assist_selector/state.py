@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from dataclasses import replace
 from functools import partial
 
+from assist_common.mission.apprentice import APPRENTICE
 from assist_common.mission.model import Mission
 from assist_common.mission.team import Operator
 from assist_common.records import (
@@ -19,6 +20,7 @@ from assist_common.records import (
 )
 from assist_common.states import (
     Action,
+    Answer,
     Ending,
     Method,
     TicketState,
@@ -33,6 +35,7 @@ from assist_selector.policies.base import Lesson, Policy
 from assist_selector.policies.modes import ModeModel
 from assist_selector.roster import OperatorState
 from assist_selector.stored_stops import enter
+from assist_selector.trust import TrustBook
 
 CLOCK_RESET_S = 1.0  # A smaller step back is an adjustment, not a reset.
 MAX_WITHDRAWALS = 3
@@ -41,12 +44,13 @@ MAX_MET = 20  # Task types, after which nobody is a newcomer.
 
 
 class SelectorState:
-    """`team` and `rovers` are the mission's. `operators` also has those who have left it."""
+    """`team` and `rovers` are the mission's. `operators` also has leavers and the apprentice."""
 
     def __init__(self, mission: Mission, policy: Policy) -> None:
         self.policy = GuardedPolicy(mission.policy, policy)
         self.modes = ModeModel()
-        self.operators: dict[str, OperatorState] = {}
+        self.trust = TrustBook()
+        self.operators = {APPRENTICE: OperatorState(Operator(id=APPRENTICE))}
         self.follow(mission)
         self.info: RunInfo | None = None
         self.cases: dict[str, OpenRequest] = {}
@@ -139,7 +143,7 @@ class SelectorState:
         for operator in self.operators.values():
             operator.forget_times()
         for case in self.cases.values():
-            case.opened_s = now_s
+            case.opened_s, case.held_until_s = now_s, 0.0
             case.passed_s.clear()
         self.asked_s.clear()
         self.withdrawn_s.clear()
@@ -167,7 +171,9 @@ class SelectorState:
         if request.id not in self.cases:
             self.asked_s[request.rover].append(request.stamp_s)
         request = replace(request, picture=b"")  # That stays in the journal.
-        self.cases[request.id] = OpenRequest(request, opened_s=request.stamp_s)
+        self.cases[request.id] = OpenRequest(
+            request, opened_s=request.stamp_s, setback=self.trust.is_setback(request)
+        )
         if not request.opened_by:
             self.difficulties[request.task_type] = request.difficulty
 
@@ -177,12 +183,25 @@ class SelectorState:
         operator = self.operators[reply.operator]
         operator.missed = False
         occupied = case.occupies
+        self._judge_apprentice(case, reply)
         case.hear(reply)
         handed_back = case.state == TicketState.SCORING and case.request.scores_later
         if handed_back:
             self.answered[case.request.id] = self.cases.pop(case.request.id)
         if occupied and (handed_back or not case.occupies):
             operator.freed(reply.stamp_s)
+
+    def _judge_apprentice(self, case: OpenRequest, reply: Reply) -> None:
+        """By a reply that is about to take effect. What a robot scores is judged at the outcome."""
+        request = case.request
+        if (reply.answer, reply.source) == (Answer.PATH, APPRENTICE):
+            self.trust.note_path(request, alone=reply.operator == APPRENTICE)
+        elif case.source == APPRENTICE and not case.disturbed:
+            unscored = reply.answer == Answer.FINISHED and not case.promises_score
+            if reply.answer in (Answer.CANCEL_PATH, Answer.PASSED, Answer.ON_SITE):
+                self.trust.note_score(request, 0.0)
+            elif reply.answer == Answer.RETRY or unscored:
+                self.trust.note_hand_back(request, reply.stamp_s)
 
     def _end(self, outcome: Outcome) -> None:
         answered = self.answered.pop(outcome.request_id, None)
@@ -198,6 +217,9 @@ class SelectorState:
             if (case.decision.method, outcome.ending) == (Method.WELCOME, Ending.REVOKED):
                 operator.met.discard(outcome.task_type)
             self._count(case.decision, outcome)
+            scored = outcome.ending in SCORED_ENDINGS and not case.disturbed
+            if scored and case.source == APPRENTICE and (case.promises_score or not answered):
+                self.trust.note_score(case.request, outcome.score)
         if outcome.ending == Ending.WITHDRAWN and case.passed_s and not case.request.opened_by:
             self.withdrawn_s[outcome.rover].append(outcome.stamp_s)
         case.requeue()
@@ -242,6 +264,8 @@ class SelectorState:
         """A journal of version 1 also ends a pause with `resume`."""
         if order.action == Action.PAUSE:
             self.paused = True
+        elif order.action in (Action.ALLOW_APPRENTICE, Action.FORBID_APPRENTICE):
+            self.trust.allow(order.rover, order.task_type, order.action == Action.ALLOW_APPRENTICE)
         elif order.action in (Action.UNPAUSE, "resume") and self.paused and not order.rover:
             self.paused = False
             self._wait_afresh(set(self.rovers), order.stamp_s)

@@ -82,6 +82,9 @@ class StopKeeper:
             serial=next(self.serials),
         )
 
+    def safety_of(self, rover: str) -> Safety:
+        return self._routers[rover][0] if rover in self._routers else Safety()
+
     def hindered(self, case: OpenRequest, jitter_s: float) -> bool:
         """Whether something other than the operator's skill holds up their offer or lease."""
         rover = case.request.rover

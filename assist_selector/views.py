@@ -31,6 +31,7 @@ def board_of(selector: Selector) -> Board:
             modes=dispatcher.modes(case, case.operator) if case.decision else (),
             number=case.number,
             path=case.path,
+            suggestion=case.suggestion,
             round_trip_s=selector.reach.between(case.operator, case.request.rover).round_trip_s
             if case.decision
             else 0.0,
@@ -99,7 +100,8 @@ class RosterView:
         """A large fleet's roster is long, so one that has not changed is repeated seldom."""
         roster, sent = self.roster(), self._sent
         fresh = abs(roster.stamp_s - sent.stamp_s) < len(roster.robots) / ROBOTS_PER_S
-        if fresh and roster.robots is sent.robots and _gist(roster) == _gist(sent):
+        same = roster.robots is sent.robots and roster.trust == sent.trust
+        if fresh and same and _gist(roster) == _gist(sent):
             return None
         self._sent = roster
         return roster
@@ -135,11 +137,15 @@ class RosterView:
         if (mission := selector.mission) is not self._mission:
             self._mission = mission
             self._fleet = Roster(
+                has_apprentice=mission.apprentice is not None,
                 rovers=tuple(selector.state.rovers),
                 robots=tuple(map(_info, mission.rovers)),
                 sites=tuple(SiteInfo(**asdict(site)) for site in mission.sites),
             )
-        return replace(self._fleet, stamp_s=selector.now_s, operators=members)
+        trust = (
+            t for t in selector.state.trust.records.values() if t.rover in selector.state.rovers
+        )
+        return replace(self._fleet, stamp_s=selector.now_s, operators=members, trust=tuple(trust))
 
     def _renew_oldest(self) -> None:
         state = self._selector.state

@@ -105,6 +105,12 @@ def _expired(log: RunLog) -> list[tuple[Decision, Outcome]]:
     return [(e.decision, e.outcome) for e in log.expired if e.outcome.lesson > log.earlier_lessons]
 
 
+def of_people(log: RunLog) -> list[Decision]:
+    """The period's choices among people. The apprentice is no policy's to choose."""
+    made = (decision for decision, _ in log.offers() if decision.id not in log.carried_over)
+    return [decision for decision in made if decision.method != Method.APPRENTICE]
+
+
 def history(log: RunLog) -> Iterator[Step]:
     try:
         before = prior_lessons(run_info(log))
@@ -121,12 +127,12 @@ def history(log: RunLog) -> Iterator[Step]:
         yield from map(Learned, before)
     if relearned:  # Whatever lessons are lacking up to there, the policy lacked them too.
         learned = max(learned, relearned.lessons)
-    offers = log.offers()
-    taught = [(decision, outcome) for decision, outcome in offers if outcome and outcome.lesson]
+    taught = [
+        (decision, outcome) for decision, outcome in log.offers() if outcome and outcome.lesson
+    ]
     taught += _expired(log)
     waiting = deque(sorted(taught, key=lambda offer: offer[1].lesson))
-    made = (decision for decision, _ in offers if decision.id not in log.carried_over)
-    for _, group in groupby(made, key=_batch_of):
+    for _, group in groupby(of_people(log), key=_batch_of):
         batch = tuple(group)
         while waiting and waiting[0][1].lesson <= batch[0].lessons:
             decision, outcome = waiting.popleft()

@@ -18,6 +18,7 @@ from assist_study.replay.history import (
     Batch,
     Learned,
     history,
+    of_people,
     past_recomputing,
     recorded_settings,
     run_info,
@@ -43,7 +44,7 @@ class Reproduction:
 def reproduce(log: RunLog) -> Reproduction:
     info = run_info(log)
     policy = GuardedPolicy(info.policy, make_policy(info.policy, recorded_settings(log)))
-    result = Reproduction(decisions=len(log.decisions) - len(log.carried_over))
+    result = Reproduction(decisions=len(of_people(log)))
     past, modes = past_recomputing(log), ModeModel()
     for step in history(log):
         if isinstance(step, Learned):
