@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
+from assist_common.mission.apprentice import APPRENTICE
 from assist_common.mission.model import Mission
 from assist_common.pace import delay_share, speed_share
 from assist_common.records import AUTONOMY, Board, Command, ControlState, Safety, Ticket
@@ -72,13 +73,13 @@ class Router:
         """Take up the mission's operators."""
         self._operators = {operator.id for operator in mission.operators}
         simulated = {operator.id for operator in mission.operators if operator.simulated}
-        self._sightless = set() if self.rover.external else simulated
+        self._sightless = {APPRENTICE} if self.rover.external else {APPRENTICE, *simulated}
 
     @property
     def needs_picture(self) -> bool:
         """Whether somebody who drives by the camera has been asked to help.
 
-        Simulated operators work a simulated rover without one.
+        Simulated operators work a simulated rover without one, and the apprentice goes by the scan.
         """
         asked = {ticket.operator for ticket in self._tickets if ticket.operator}
         return self._limits.has_camera and bool(asked - self._sightless)

@@ -1,6 +1,7 @@
 """What a mission must not be, to be run. A stored one that is only read may be."""
 
 from assist_common.errors import InputError
+from assist_common.mission.apprentice import APPRENTICE
 from assist_common.mission.model import Mission
 from assist_common.stops.rules import SUPERVISOR
 
@@ -11,6 +12,8 @@ def refuse_unsafe(mission: Mission) -> None:
             raise InputError(
                 f"operators: the id {operator.id} could lift anybody's stop; choose another"
             )
+        if operator.id.casefold() == APPRENTICE:
+            raise InputError(f"operators: the id {operator.id} is the apprentice's; choose another")
     users: dict[str, str] = {}
     for rover in mission.rovers:
         named = {"cmd_vel_topic": rover.cmd_vel, "autonomy_topic": rover.autonomy_topic}

@@ -3,6 +3,7 @@
 import uuid
 from dataclasses import replace
 
+from assist_common.mission import apprentice
 from assist_common.mission.team import Rover
 from assist_common.paths import flat, legs_of, length_m, path_fault
 from assist_common.records import DrawnPath, PathReport, Ticket
@@ -84,12 +85,26 @@ class PathKeeper:
         )
         try:
             self._admit(ticket.path, share, steady_s)
+            if ticket.operator == apprentice.APPRENTICE:
+                share = min(share, self._apprentices_share(ticket.path))
         except GaveUpError as error:
             self._end(PathState.FAILED, error.code, error.reason)
         else:
             self.run = PathRun(ticket.path, self._rover, share, steady_s, nav2=self.has_nav2)
             self._report = replace(report, length_m=self.run.length_m)
             self.token = uuid.uuid4().hex
+
+    def _apprentices_share(self, path: DrawnPath) -> float:
+        """Nobody has looked at its path, so it is short and slow, and the scan must guard it."""
+        if not self._rover.scan_topic:
+            raise GaveUpError(
+                PathFault.BLIND, "it takes no path of the apprentice's without a scan"
+            )
+        if length_m(legs_of(path)) > apprentice.MAX_PATH_M:
+            why = f"a path of the apprentice's may be {apprentice.MAX_PATH_M:g} m long"
+            raise GaveUpError(PathFault.TOO_LONG, why)
+        full_mps = self._rover.operator_limits[0]
+        return min(apprentice.MAX_SPEED_SHARE, apprentice.MAX_SPEED_MPS / full_mps)
 
     def _admit(self, path: DrawnPath, share: float, steady_s: float) -> None:
         rover = self._rover

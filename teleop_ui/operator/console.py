@@ -113,7 +113,11 @@ class OperatorConsole(Attendance):
         """It begins anew with each offer, and with each path that comes back."""
         seat, ticket = self.seat, self.seat.ticket
         kind = mode_for(seat.question, self.task, ticket.mode if ticket else "")
-        of = kind, seat.question, ticket and (ticket.lease_id, ticket.number)
+        of = (
+            kind,
+            seat.question,
+            ticket and (ticket.lease_id, ticket.number, ticket.suggestion.source),
+        )
         if self._mode_of != of:
             self._mode, self._mode_of = kind(self), of
         return self._mode

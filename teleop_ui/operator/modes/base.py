@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assist_common.mission.team import Rover
-from assist_common.records import Command, HelpRequest, Reply, Ticket
+from assist_common.records import Command, HelpRequest, Reply, Suggestion, Ticket
 from assist_tasks.base import Task, Work
 from assist_tasks.ground import Ground
 from teleop_ui.operator.controls import Stick
@@ -56,6 +56,8 @@ class HelpMode(ABC):
         self.edited_s = (
             -math.inf
         )  # Only a person who has seen the screen since may send the answer.
+        ticket = situation.seat.ticket
+        self.suggestion = ticket.suggestion if ticket and not ticket.number else Suggestion()
 
     @staticmethod
     @abstractmethod
@@ -87,12 +89,27 @@ class HelpMode(ABC):
     @property
     def begun(self) -> bool:
         """Whether the operator has begun to answer, which accepts the offer."""
-        return self.answer is not None
+        return self.answer is not None and not self.suggested
+
+    @property
+    def suggested(self) -> bool:
+        """Whether the answer is still the suggestion that was filled in."""
+        return False
+
+    @property
+    def source(self) -> str:
+        return self.suggestion.source if self.suggested else ""
+
+    @property
+    def approval(self) -> str:
+        """What to tell the operator while it is."""
+        source, why = self.suggestion.source, self.suggestion.why
+        return f"The {source} suggests this, {why}. Press Enter to approve it, or change it."
 
     @property
     def aim(self) -> object:
         """When this changes, input that was already on its way is ignored."""
-        return None
+        return self.suggestion.source
 
     def buttons(self, hand: Hand) -> list[Button]:
         """Those beside the keys that can be held."""

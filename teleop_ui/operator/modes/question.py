@@ -48,6 +48,7 @@ class Question(HelpMode):
         ticket, ready = self.situation.seat.ticket, hand.free and self.answer is not None
         text = " ".join((self.request.reason or words.spoken(self.request.task_type)).split())
         send = Button("confirm", "Send the answer", "Enter", "good", ready, aim=hand.subject)
+        hint = f"{hint} · {self.approval}" if self.suggested else hint
         return card(
             "question",
             "Question",

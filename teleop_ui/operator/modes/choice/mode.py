@@ -7,22 +7,35 @@ from teleop_ui.operator import views
 from teleop_ui.operator.controls import Stick
 from teleop_ui.operator.modes.base import Hand
 from teleop_ui.operator.modes.question import Question
+from teleop_ui.operator.situation import Situation
 from teleop_ui.screen.parts import Button, Group, Part
 
 
 class Choice(Question):
     numbered = True
-    chosen: int | None = None
+
+    def __init__(self, situation: Situation) -> None:
+        super().__init__(situation)
+        choices, filled = self.request.choices, self.suggestion.choice
+        self.chosen = choices.index(filled) if filled in choices else None
 
     @staticmethod
     def suits(question: HelpRequest | None, task: Task, way: str) -> bool:
         return question is not None
 
     @property
+    def suggested(self) -> bool:
+        return (
+            self.chosen is not None and self.request.choices[self.chosen] == self.suggestion.choice
+        )
+
+    @property
     def answer(self) -> Reply | None:
         if self.chosen is None:
             return None
-        return Reply(answer=Answer.ANSWERED, choice=self.request.choices[self.chosen])
+        return Reply(
+            answer=Answer.ANSWERED, choice=self.request.choices[self.chosen], source=self.source
+        )
 
     def choose(self, index: int) -> None:
         if 0 <= index < len(self.request.choices):

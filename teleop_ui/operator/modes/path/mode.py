@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from assist_common.paths import MAX_PLACE_M, length_m
+from assist_common.paths import MAX_PLACE_M, length_m, path_fault
 from assist_common.records import HelpRequest, Reply, Ticket
 from assist_common.states import Answer, PathState, TicketState, Way
 from assist_tasks.base import Task, Work
@@ -48,6 +48,10 @@ class DrawPath(HelpMode):
         ):
             self._draft.resume(report.path, report.done_m)
             self._draft.selected = None
+        if not path_fault(self.suggestion.path):
+            self._draft.resume(self.suggestion.path, 0.0)
+            self._draft.selected = None
+        self._filled = self._route if self.suggestion.path.points else None
 
     @staticmethod
     def suits(question: HelpRequest | None, task: Task, way: str) -> bool:
@@ -67,12 +71,21 @@ class DrawPath(HelpMode):
 
     @property
     def begun(self) -> bool:
-        return bool(self._draft.waypoints or self._draft.patches or not self._draft.empty)
+        drawn = self._draft.waypoints or not self._draft.empty
+        return bool(self._draft.patches or (drawn and not self.suggested))
+
+    @property
+    def suggested(self) -> bool:
+        return self._route == self._filled
+
+    @property
+    def _route(self) -> object:
+        return tuple(self._draft.waypoints), self._draft.heading_rad
 
     @property
     def aim(self) -> object:
         """A key that was pressed before a stop must not send a path after its release."""
-        return self.situation.limits.path_token
+        return self.situation.limits.path_token, self.suggestion.source
 
     @property
     def answer(self) -> Reply | None:
@@ -81,7 +94,7 @@ class DrawPath(HelpMode):
             return None
         age_s = max(situation.video.excess_s, 0.0) if situation.has_camera else 0.0
         path = replace(draft.path, odometry=pictured.by_odometry.numbers, picture_age_s=age_s)
-        return Reply(answer=Answer.PATH, path=path)
+        return Reply(answer=Answer.PATH, path=path, source=self.source)
 
     def pick(self, x: float, y: float, pane: str) -> None:
         draft, lens = self._edited(), overlay.lens_in_view(self.situation)
@@ -145,6 +158,8 @@ class DrawPath(HelpMode):
         request = ticket.request
         title = f"{request.rover} needs a path: {words.task(request)}"
         detail = " · ".join(filter(None, (request.reason, words.sentence(ticket.note))))
+        if self.suggested and self.answer:
+            return Status("warn", "!", title, f"{detail} · {self.approval}", ("send", "decline"))
         return Status("warn", "!", title, detail, ("accept", "decline"))
 
     def progress(self, ticket: Ticket, hand: Hand) -> Status:
@@ -170,6 +185,8 @@ class DrawPath(HelpMode):
         if not draft.empty:
             then = "goes on by itself" if draft.hand_back else "asks you again if it needs to"
             told = f"{length_m(draft.legs):.1f} m. At the end the robot {then}."
+        if self.suggested:
+            told = f"{self.approval} {told}"
         if situation.has_camera and situation.picture_fault(situation.video):
             note = f"{note} Without a fresh picture it will only creep.".strip()
         return Remark("warn", f"{note} · {told}") if note else Remark("good", told)

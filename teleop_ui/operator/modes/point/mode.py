@@ -11,6 +11,7 @@ from teleop_ui.operator import views
 from teleop_ui.operator.controls import Stick
 from teleop_ui.operator.modes.base import Hand
 from teleop_ui.operator.modes.question import Question
+from teleop_ui.operator.situation import Situation
 from teleop_ui.screen.map import flag
 from teleop_ui.screen.parts import Part
 from teleop_ui.trail import point_of
@@ -21,15 +22,26 @@ YELLOW = "#ffd60a"
 
 class PointOnMap(Question):
     repeat_s = 0.05
-    point: Point | None = None
+
+    def __init__(self, situation: Situation) -> None:
+        super().__init__(situation)
+        self.point: Point | None = point_of(self.suggestion.point)
 
     @staticmethod
     def suits(question: HelpRequest | None, task: Task, way: str) -> bool:
         return question is not None and question.kind == HelpKind.POINT
 
     @property
+    def suggested(self) -> bool:
+        return self.point == self.suggestion.point
+
+    @property
     def answer(self) -> Reply | None:
-        return Reply(answer=Answer.ANSWERED, point=self.point) if self.point else None
+        return (
+            Reply(answer=Answer.ANSWERED, point=self.point, source=self.source)
+            if self.point
+            else None
+        )
 
     def pick(self, x: float, y: float, pane: str) -> None:
         if point_of((x, y)):
