@@ -78,7 +78,7 @@ def test_a_service_reloads_escalates_and_outlives_the_death_of_everything(rig):
         request = HelpRequest(stamp_s=time.time(), id="r1", rover="cart", task_type="docking")
         rig.wait_until(lambda: boards, "the board")
         repeat(ask, request, lambda: boards[-1].tickets, "the request")
-        rig.wait_until(lambda: hook.calls and told("/escalation: cart"), "the escalation")
+        rig.wait_until(lambda: hook.calls and told("/escalation: cart waiting"), "the escalation")
         stop = Stop(owner="supervisor")
         repeat(order, stop, lambda: boards[-1].halted, "the stop")
 
