@@ -13,6 +13,7 @@ HOSTED = {
     "base": "simulator",
     "control_router": "nodes",
     "escalation": "nodes",
+    "site_memory": "nodes",
     "executive": "nodes",
     "mission_watch": "nodes",
     "physio_bridge": "nodes",

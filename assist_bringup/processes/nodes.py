@@ -23,6 +23,7 @@ NODES = {
     "selector": "assist_selector.selector_node:SelectorNode",
     "sim_bridge": "assist_sim.bridges.ros_gz_node:RosGzBridge",
     "simulated_operators": "teleop_ui.simulated.operators_node:SimulatedNode",
+    "site_memory": "assist_learning.memory.node:MemoryNode",
     "task_monitor": "task_monitor.monitor_node:MonitorNode",
     "transforms": "assist_sim.rover.transforms_node:TransformsNode",
     "web": "assist_server.web_node:WebNode",

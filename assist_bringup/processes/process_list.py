@@ -230,6 +230,8 @@ def _help(mission: Mission, web: Endpoint | None) -> Iterator[Process]:
         yield _node("help_action", "selector")
     link = {"console_url": web.link} if web else {}
     yield replace(_node("escalation", "selector"), parameters=link)
+    if mission.memory:
+        yield _node("site_memory", "selector")
     yield _node("physio_bridge", "physio")
     if any(operator.simulated for operator in mission.operators):
         yield _node("simulated_operators", "operators")
