@@ -43,6 +43,8 @@ class Fence:
                 rovers=tuple(filter(self.admits, whole.rovers)),
                 robots=robots,
                 sites=tuple(site for site in whole.sites if site.id in self.sites),
+                has_apprentice=whole.has_apprentice,
+                trust=tuple(each for each in whole.trust if self.admits(each.rover)),
             )
         return self._part
 

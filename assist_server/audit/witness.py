@@ -148,6 +148,8 @@ def _subject(order: Instruction) -> dict[str, str]:
             "reason": order.reason,
             "operator": order.operator,
         },
+        Action.ALLOW_APPRENTICE: {"rover": order.rover, "task_type": order.task_type},
+        Action.FORBID_APPRENTICE: {"rover": order.rover, "task_type": order.task_type},
         Action.GIVE_BACK: {"rover": order.rover},
         Action.ACKNOWLEDGE: {"rover": order.rover, "alert": order.request_id},
     }

@@ -25,7 +25,7 @@ from teleop_ui.screen.parts import (
     row,
 )
 from teleop_ui.sites import Fence
-from teleop_ui.supervisor import fleet, summary
+from teleop_ui.supervisor import apprentice, fleet, summary
 from teleop_ui.supervisor.charts import learning_card, learning_charts
 from teleop_ui.supervisor.fleet_map import fleet_map
 from teleop_ui.supervisor.instructions import Giver
@@ -117,6 +117,8 @@ def obey(view: Overview, action: str, values: Sequence[str], status: Status, giv
             view.instruct(Instruction(action=action, rover=robot, request_id=event), giver)
         case "take_control" | "ask_operator", [robot, reason]:
             _take_control(view, robot, reason, giver, oneself=action == "take_control")
+        case Action.ALLOW_APPRENTICE | Action.FORBID_APPRENTICE, [robot, task_type]:
+            view.instruct(Instruction(action=action, rover=robot, task_type=task_type), giver)
         case "give_back", [robot]:
             view.instruct(Instruction(action=Action.GIVE_BACK, rover=robot), giver)
         case _:
@@ -153,6 +155,7 @@ def _robots(
         head if head.parts else None,
         row("controls", FILTER, stop if supervisor and chosen else None),
         _taking(view, viewing, robot) if chosen and viewing.role != "viewer" else None,
+        apprentice.leave(view.roster, robot) if chosen and supervisor else None,
         lines,
         _revoking(robot) if chosen and viewing.enrols and view.robots[robot].remote else None,
         aside=listing.tally,

@@ -7,6 +7,7 @@ from assist_common.states import Availability
 from assist_common.stops.sender import SILENCE_S
 from teleop_ui import words
 from teleop_ui.screen.parts import Cell, Table
+from teleop_ui.supervisor import apprentice
 from teleop_ui.supervisor.overview import Overview
 from teleop_ui.supervisor.summary import STALE_S
 from teleop_ui.words import Tone
@@ -57,6 +58,8 @@ def team_table(view: Overview, *, private: bool = True) -> Table:
         )
         for operator in operators
     )
+    if view.roster.has_apprentice:
+        rows += ((*apprentice.cells(view.roster, view.board), *[Cell("")] * len(heads[2:])),)
     return Table(heads, rows, "The mission has named no operator yet.")
 
 
