@@ -86,6 +86,7 @@ _UP = (
 _DOWN = (
     Crossing(topics.OPERATOR_COMMAND, Care.LIVE),
     Crossing(topics.LOOKS, Care.TOLD),
+    Crossing(topics.TO_AVOID, Care.TOLD, programs=True),
     Crossing(topics.OUTCOMES, Care.TOLD, programs=True),
     Crossing(topics.RESPONSES, Care.TOLD, programs=True),
     Crossing(topics.REFUSALS, Care.TOLD, programs=True),

@@ -25,7 +25,7 @@ from assist_common.link.codec import FormatError, decode, encode
 from assist_common.mission.team import Rover
 from assist_common.packed import Packed
 from assist_common.pose import Pose
-from assist_common.records import HelpRequest, Score
+from assist_common.records import HelpRequest, Score, Spot
 from assist_common.sensors import Battery, GeoFix, Scan
 from assist_common.settings import suggest
 from assist_common.standard import Velocity
@@ -77,6 +77,7 @@ class Robot:
         folder = Path(state).expanduser()
         self._send: dict[str, Callable[[Any], None]] = {}
         self._open: dict[Future[HelpResult], Asker] = {}
+        self.to_avoid: tuple[Spot, ...] = ()
         self._closing = False
         self._ended: Future[None] = Future()
         started: Future[None] = Future()
@@ -198,6 +199,7 @@ class Robot:
 
     def _join(self, bus: Bus, rover: Rover) -> None:
         bus.subscribe(robot_topics.cmd_vel(rover), self._drive)
+        bus.subscribe(topics.TO_AVOID.of(rover.id), lambda n: setattr(self, "to_avoid", n.spots))
         for key in _TOPICS.keys() - {"cmd_vel_topic"}:
             self._send[key] = bus.publisher(_TOPICS[key].of("robot"))
         for name, topic in zip(self._cameras, robot_topics.cameras(rover), strict=True):
