@@ -11,6 +11,8 @@ from rclpy.task import Future
 from assist_common.mission.model import Mission
 from assist_common.records import HelpRequest
 from assist_common.ros.node import RosHost, RosPart
+from assist_common.ros.vendors import unserved_clients
+from assist_common.standard import ERROR, OK
 from assist_common.states import Answer, Ending
 from assist_msgs.action import AskForHelp
 from assist_selector.client.asker import Asker
@@ -18,6 +20,7 @@ from assist_selector.client.asks import Asks
 
 ACTION = "assist/ask_for_help"
 MAX_GOALS = 1000
+SURVEY_S = 5.0
 _HELPED = (Answer.ANSWERED, Answer.FINISHED, Ending.RECOVERED)
 
 
@@ -43,9 +46,14 @@ class ActionNode(RosPart):
             cancel_callback=lambda _: CancelResponse.ACCEPT,
             callback_group=ReentrantCallbackGroup(),
         )
+        self.bus.every(SURVEY_S, self._survey)
 
     def reload(self, mission: Mission) -> None:
         """The selector says which robots may ask."""
+
+    def _survey(self) -> None:
+        fault = unserved_clients(self.node, ACTION)
+        self.diagnose("middleware", ERROR if fault else OK, fault or "one for all clients")
 
     def _admit(self, _: Any) -> Any:
         if len(self._goals) < MAX_GOALS:
