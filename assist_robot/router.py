@@ -306,8 +306,9 @@ class Router:
             held = "it lost touch with the selector"
         if ticket and self.needs_picture:
             ages_s = self.camera.age_s(steady_s), ticket.path.picture_age_s
-            share = min(speed_share(age_s, self._limits, creep=False) for age_s in ages_s)
-        self.paths.review(ticket, held, max(share, self._limits.creep_share), steady_s)
+            fresh = all(age_s < self._limits.picture_stop_s for age_s in ages_s)
+            share = 1.0 if fresh else self._limits.creep_share
+        self.paths.review(ticket, held, share, steady_s)
         if before and self.paths.run is not before:
             self.stop()
 

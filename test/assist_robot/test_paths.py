@@ -216,7 +216,7 @@ def test_a_robot_may_forbid_paths():
 
 
 @pytest.mark.parametrize(
-    ("seen", "age_s", "speed_mps"), [(True, 0.0, 0.8), (True, 9.0, 0.1), (False, 0.0, 0.1)]
+    ("seen", "age_s", "speed_mps"), [(True, 1.9, 0.8), (True, 9.0, 0.1), (False, 0.0, 0.1)]
 )
 def test_a_path_that_was_drawn_without_a_fresh_picture_is_crept_along(seen, age_s, speed_mps):
     cart = Cart(WITH_CAMERA)

@@ -244,19 +244,19 @@ def test_nav2_follows_a_drawn_path_and_then_keeps_out_of_a_patch(humble):
     humble.wait_until(lambda: boards[-1].tickets and boards[-1].tickets[0].lease_id, "an offer")
     assert robot.stays_at_rest()
 
-    def send(number, *points, backwards, **fields):
+    def send(*points, backwards, **fields):
         pose, safety = topics.ODOM.read(robot.odometry[-1]), robot.safety[-1]
         here = pose.x_m, pose.y_m, pose.yaw_rad
         path = DrawnPath(points=points, backwards=backwards, origin=here, odometry=here, **fields)
         path = replace(path, token=safety.path_token, echo_s=safety.clock_s)
         lease_id, patch = boards[-1].tickets[0].lease_id, (3.0, -0.2, 0.6)
-        sent = Reply(operator="day_shift", lease_id=lease_id, answer="path", number=number)
+        sent = Reply(operator="day_shift", lease_id=lease_id, answer="path", number=1)
         reply(replace(sent, path=path, keep_out=patch))
-        ends = (each for each in reports if each.number == number and each.state != "following")
-        return humble.wait_until(lambda: next(iter([*ends]), None), "the path's end")
+        humble.wait_until(lambda: reports and reports[-1].state != "following", "the path's end")
+        return reports[-1]
 
     by_nav2.clear()
-    end = send(1, -0.6, 0.0, 1.0, 1.0, 1.0, -0.5, backwards=(True, False, False), hand_back=True)
+    end = send(-0.6, 0.0, 1.0, 1.0, 1.0, -0.5, backwards=(True, False, False), hand_back=True)
     assert (end.state, end.position) == ("arrived", pytest.approx((1.0, -0.5), abs=0.15))
     assert sum(twist.linear.x > 0.1 for twist in by_nav2) > 20
     robot.wait(3)

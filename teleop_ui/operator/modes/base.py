@@ -53,9 +53,7 @@ class HelpMode(ABC):
 
     def __init__(self, situation: Situation) -> None:
         self.situation = situation
-        self.edited_s = (
-            -math.inf
-        )  # Only a person who has seen the screen since may send the answer.
+        self.edited_s = -math.inf  # Only somebody who has seen the screen since may send.
         ticket = situation.seat.ticket
         self.suggestion = ticket.suggestion if ticket and not ticket.number else Suggestion()
 
