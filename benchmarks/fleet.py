@@ -194,11 +194,14 @@ async def by_agent(ros, count, duration_s):
         await asyncio.sleep(duration_s)
         meter.show("and a supervisor's Fleet page")
         for _ in range(STOPS):
+            before_s = cpu_s(meter.pids["hub"])
             pressed_s, confirmed_s = await page.stop_all()
+            used_s = cpu_s(meter.pids["hub"]) - before_s
             assert all(robot.safety.stops for robot in robots)
             heard_s = max(robot.stopped_s for robot in robots) - pressed_s
             shown_s = confirmed_s - pressed_s
-            print(f"STOP ALL: {heard_s:.2f} s to the last robot, {shown_s:.2f} s to the page")
+            times = f"{heard_s:.2f} s to the last robot, {shown_s:.2f} s to the page"
+            print(f"STOP ALL: {times}; the hub computed for {used_s:.2f} s of that")
             await asyncio.sleep(2)
             ros.assist("release", "--state", ros.out)
             await until(lambda: not any(robot.safety.stops for robot in robots))
@@ -231,7 +234,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--agents", type=int, default=1000)
     parser.add_argument("--robots", type=int, default=100, help="on ROS")
-    parser.add_argument("--seconds", type=float, default=20)
+    parser.add_argument("--seconds", type=float, default=10)
     given = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_NOFILE, resource.getrlimit(resource.RLIMIT_NOFILE)[1:] * 2)
     if given.agents:

@@ -16,7 +16,7 @@ from assist_common.link.wire import items_of
 from assist_common.mission.model import Mission
 from assist_common.records import Roster, RoverInfo
 from assist_common.standard import ERROR, OK
-from assist_common.topics import Topic
+from assist_common.topics import Delivery, Topic
 from assist_server.audit.log import audit_of
 from assist_server.cluster import passage
 from assist_server.cluster.broker import KEY_FILE
@@ -64,14 +64,15 @@ class BridgeNode(LoopPart):
         self._gateways: dict[str, _Gateway] = {}
         self._robots: dict[str, Bus] = {}
         self._on_demand: list[str] = []
+        self._states: dict[str, object] = {}  # For a gateway that joins late.
         self._roster, self._roster_due_s = Roster(), 0.0
         self._started_s = self.bus.steady_s()
-        for name, crossing in passage.DOWN.items():
+        for crossing in passage.DOWN.values():
             if crossing.topic is topics.ROSTER:
                 self.bus.subscribe(topics.ROSTER, self._hear_roster)
             elif crossing.shared:
-                self.bus.subscribe(crossing.topic, partial(self._send, name))
-        self.bus.subscribe(topics.STOP_REPEATS, partial(self._send, topics.STOP.name))
+                self._follow(self.bus, crossing.topic)
+        self._follow(self.bus, topics.STOP_REPEATS)
         self.reload(self.mission)
         self.bus.every(passage.CALL_S, self._call)
 
@@ -86,7 +87,7 @@ class BridgeNode(LoopPart):
         for robot in ids - self._robots.keys():
             bus = self._robots[robot] = self.bus.branch()
             for topic in (c.topic.of(robot) for c in passage.DOWN.values() if not c.shared):
-                bus.subscribe(topic, partial(self._send, topic.name))
+                self._follow(bus, topic)
         self._on_demand = [
             sense.topic.name.format(rover.id)
             for sense in SENSES
@@ -101,6 +102,11 @@ class BridgeNode(LoopPart):
     def _send(self, name: str, record: object) -> None:
         if self._gateways:
             self._trunk.send(name, record)
+
+    def _follow(self, bus: Bus, topic: Topic[Any]) -> None:
+        bus.subscribe(topic, partial(self._send, topic.name))
+        if topic.delivery is Delivery.STATE:
+            bus.subscribe(topic, partial(self._states.__setitem__, topic.name))
 
     def _hear_roster(self, roster: Roster) -> None:
         """A gateway needs only to know who may connect."""
@@ -134,6 +140,8 @@ class BridgeNode(LoopPart):
                 self.host.log(f"the gateway {head.name.rpartition(' ')[0]} has joined")
                 self._roster_due_s = 0.0
                 self._call()
+                for name, record in self._states.items():
+                    self._send(name, record)
             gateway.heard_s, late_s = steady_s, gateway.lateness.of(head.sent_s, steady_s)
             for item in items:
                 if not item.data:  # Its publisher has ended.
