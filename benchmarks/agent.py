@@ -148,7 +148,7 @@ def main(parts):
                 keys(page, robot, relay)
         robot.score(Score(request_id="q", rover="cart", withdrawn=True))
         if "idle" in parts:
-            time.sleep(5)
+            time.sleep(11)  # The recorder keeps the video of the next 10 s.
             idle(agent, relay, "after a request")
         robot.close()
 

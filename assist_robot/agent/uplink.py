@@ -1,6 +1,7 @@
 """The robot's end of the link: what goes up from its bus, and what comes down to it."""
 
 import math
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -64,6 +65,7 @@ class Uplink:
         self._board: Board | None = None
         self._wanted: tuple[str, ...] = ()
         self._refused = ""
+        self._told: deque[bytes] = deque(maxlen=2 * wire.MAX_RETOLD)
         self._states: dict[Crossing, Any] = {}
         self._kept: dict[object, Kept] = {}
         self._senses = Senses(bus, graph, self._send)
@@ -139,7 +141,12 @@ class Uplink:
             before, self._board = self._board, self._read(Board, item)
             if before and before.selector_id != self._board.selector_id:
                 self._send_kept()
+        elif item.name.startswith(wire.RETOLD) and item.data not in self._told:
+            told = replace(item, name=item.name.removeprefix(wire.RETOLD))
+            self._hear_item(told, late_s, timely=False)
         elif (crossing := DOWN.get(item.name)) and (timely or crossing.care is not Care.LIVE):
+            if crossing.topic.delivery is topics.Delivery.HISTORY:
+                self._told.append(item.data)
             record = self._read(crossing.kind, item)
             if isinstance(record, Command):
                 record = replace(record, input_age_s=max(record.input_age_s, 0.0) + late_s)

@@ -1,14 +1,17 @@
 """What a gateway has heard of the selector, and each robot's part of it."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from assist_common.errors import RefusedError
+from assist_common.link.crossings import DOWN
+from assist_common.link.wire import MAX_RETOLD
 from assist_common.records import Board, Stop, Stops, Ticket
 from assist_common.stops.book import StopBook
+from assist_common.topics import Delivery
 from assist_server.gateway.vetting import as_on_robot
 
 T = TypeVar("T")
@@ -23,6 +26,7 @@ class FleetView:
 
     def __init__(self) -> None:
         self.board, self.stops, self.book = Board(), Stops(), StopBook()
+        self.history: dict[str, deque[tuple[str, object]]] = {}  # Topics and records, by robot.
         self._tickets: dict[str, list[Ticket]] = {}
         self._halted: set[str] = set()
         self._held: dict[str, list[Stop]] = {}
@@ -46,6 +50,11 @@ class FleetView:
             self.book.merge(StopBook(stops.stops, stops.lifted))
         self.stops, self._held = stops, dict(held)
         return changed
+
+    def keep(self, name: str, record: Any) -> None:
+        """For a robot that was not there to hear it."""
+        if DOWN[name].topic.delivery is Delivery.HISTORY:
+            self.history.setdefault(record.rover, deque(maxlen=MAX_RETOLD)).append((name, record))
 
     def board_of(self, robot: str) -> Board:
         return replace(

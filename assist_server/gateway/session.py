@@ -140,6 +140,8 @@ class Session:
                 self.send_stop(stop)
             self.send_stops(changed=True, answered=False)
             self.send_board()
+            for name, record in self._view.history.get(robot, ()):
+                self.send(wire.RETOLD + name, record)
 
     def send_stop(self, stop: Stop) -> None:
         self.send(topics.STOP.name, vetting.as_on_robot(stop, self._robot))

@@ -173,6 +173,7 @@ class Switchboard:
                     session.send_packed(item)
 
     def _pass_down(self, name: str, record: Any) -> None:
+        self.view.keep(name, record)
         if session := self.sessions.get(record.rover):
             session.send(name, record)
 

@@ -10,7 +10,7 @@ from assist_common.link import wire
 from assist_common.link.codec import FormatError, encode
 from assist_common.link.wire import Item
 from assist_common.pose import Pose
-from assist_common.records import Command, HelpRequest, Release, Safety, Score, Stop
+from assist_common.records import Command, HelpRequest, Release, Reply, Safety, Score, Stop
 from assist_common.standard import ERROR
 from assist_selector.journal import FILE_NAME, read_journal
 from support.link_rig import LinkRig
@@ -150,6 +150,20 @@ def test_a_request_made_offline_is_sent_once(rig, picture):
     rig.wait(10)
     assert [request.picture for request in heard] == [picture]
     assert len(stored(rig, HelpRequest)) == 1
+
+
+def test_an_answer_that_was_missed_is_told_once(rig):
+    driven(rig, cart := rig.running()).cancel()
+    rig.wait(2)
+    answers, cart.stalled = cart.listen(topics.RESPONSES), "down"
+    rig.reply(Reply(operator="ann", lease_id=rig.ticket("leased").lease_id, answer="finish"))
+    rig.wait(10)
+    cart.stalled = ""
+    for _ in range(2):
+        rig.wait(2)
+        cart.cut()
+    rig.wait(2)
+    assert [reply.answer for reply in answers] == ["finished"]
 
 
 def test_a_request_that_no_selector_had_is_sent_again(rig):
