@@ -150,6 +150,9 @@ def _subject(order: Instruction) -> dict[str, str]:
         },
         Action.ALLOW_APPRENTICE: {"rover": order.rover, "task_type": order.task_type},
         Action.FORBID_APPRENTICE: {"rover": order.rover, "task_type": order.task_type},
+        Action.KEEP_OUT: {"rover": order.rover, "patch": " ".join(map(str, order.point))},
+        Action.FORGET: {"rover": order.rover, "spot": order.request_id},
+        Action.FORGET_ALL: {"rover": order.rover},
         Action.GIVE_BACK: {"rover": order.rover},
         Action.ACKNOWLEDGE: {"rover": order.rover, "alert": order.request_id},
     }

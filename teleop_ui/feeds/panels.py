@@ -192,6 +192,7 @@ class OverviewFeed:
             topics.REFUSALS,
             topics.SITTING,
             topics.LINKS,
+            topics.MEMORY,
         )
         for topic in shared:
             self._playback.subscribe(topic, view.hear)

@@ -1,6 +1,7 @@
 """The supervisor's map: of one site, and of the robots on it that most need attention."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from assist_common.pose import Pose
 from assist_common.records import RoverInfo
@@ -11,6 +12,7 @@ from teleop_ui.outdoors import Plot
 from teleop_ui.screen.map import map_pane
 from teleop_ui.screen.pane import Pane
 from teleop_ui.sites import site_of
+from teleop_ui.supervisor.memory import spot_marks, spots_of
 from teleop_ui.supervisor.overview import MAX_MAPPED, Overview
 from teleop_ui.trail import Ground, Marker, Viewport, extent, marker, point_of
 
@@ -29,7 +31,8 @@ def fleet_map(view: Overview, listed: Sequence[str]) -> Pane:
     if len(robots) < len(everyone := [e for e in view.roster.robots if e.site == first.site]):
         caption += f": {len(robots)} of {len(everyone):,}"
     if not outdoors:
-        return map_pane(_indoors(view, first, robots, caption))
+        pane = map_pane(_indoors(view, first, robots, caption))
+        return replace(pane, marks=(*spot_marks(spots_of(view, first)), *pane.marks))
     trails = {robot: view.geo_trails[robot] for robot in robots}
     old = [robot for robot in robots if view.silence_s(GeoFix, robot) > OLD_S]
     plot = view.plots.setdefault(tuple(sorted(robots)), Plot())

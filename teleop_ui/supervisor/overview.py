@@ -29,6 +29,7 @@ from assist_common.records import (
     RunInfo,
     SiteMap,
     Sitting,
+    Spots,
     Stop,
 )
 from assist_common.sensors import Backdrop, Battery, Fix, GeoFix, NoMap
@@ -98,6 +99,7 @@ class Overview:
         self.roster = Roster()
         self.robots = Robots()
         self.site: SiteMap | None = None
+        self.memory: Spots | None = None
         self.sitting: Sitting | None = None
         self.maps: dict[str, Backdrop | NoMap] = {}  # By topic.
         self.viewports: dict[tuple[str, ...], Viewport] = {}  # By the rovers on the map.
@@ -163,6 +165,8 @@ class Overview:
                 self._on_run(news)
             case SiteMap():
                 self.site = news
+            case Spots():
+                self.memory = news
             case Sitting():
                 self.sitting = news
             case Decision():

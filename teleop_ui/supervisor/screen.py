@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from assist_common.records import Instruction
-from assist_common.states import Action, Availability, TicketState
+from assist_common.states import MEMORY_ACTIONS, Action, Availability, TicketState
 from teleop_ui import words
 from teleop_ui.screen.pane import Pane
 from teleop_ui.screen.parts import (
@@ -25,7 +25,7 @@ from teleop_ui.screen.parts import (
     row,
 )
 from teleop_ui.sites import Fence
-from teleop_ui.supervisor import apprentice, fleet, summary
+from teleop_ui.supervisor import apprentice, fleet, memory, summary
 from teleop_ui.supervisor.charts import learning_card, learning_charts
 from teleop_ui.supervisor.fleet_map import fleet_map
 from teleop_ui.supervisor.instructions import Giver
@@ -88,10 +88,11 @@ class SupervisorScreen:
         )
         sights = row("sights", camera, fleet_map(view, listing.robots), share=1)
         foot = row("foot", sights, self._charts(view) if supervisor else None, share=14)
+        remembered = memory.memory_card(view, text.strip(), supervisor=supervisor)
         team = card("team", "Operators", team_table(view, private=supervisor), share=9)
         return row(
             "overview",
-            column("left", robots, _requests(view, text, supervisor), share=2),
+            column("left", robots, remembered, _requests(view, text, supervisor), share=2),
             column("right", _tiles(view, listing.working), team, notes, foot, share=5),
         )
 
@@ -121,6 +122,8 @@ def obey(view: Overview, action: str, values: Sequence[str], status: Status, giv
             view.instruct(Instruction(action=action, rover=robot, task_type=task_type), giver)
         case "give_back", [robot]:
             view.instruct(Instruction(action=Action.GIVE_BACK, rover=robot), giver)
+        case _ if action in MEMORY_ACTIONS:
+            memory.edit(view, action, values, giver)
         case _:
             view.act(action, status, giver)
 
