@@ -143,7 +143,8 @@ def _add_team(export: Export, home: Path, protocol: Protocol, team: Team) -> Non
         for each in progress.events
         if each.event.kind == Kind.OFFER
     }
-    marks, tries = incidents.incidents(progress), Counter(each.name for each in progress.offers)
+    marks = incidents.incidents(progress, {p.steps[0].name for p in parts_of(protocol, team)})
+    tries = Counter(each.name for each in progress.offers)
     if discarded := sum("discarded" in incidents.marks(each) for each in progress.offers):
         export.notes.append(f"{home.name}: {discarded} attempts were set aside; see the events.")
     if progress.leaving and progress.leaving.kind == Kind.WITHDRAWN:

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 
 from assist_common.states import Ending, Method
@@ -16,7 +17,7 @@ MEANINGS = {
     "absent": "a subject's page was closed",
     "away": "a subject was away",
     "leave": "a subject pressed Leave the study",
-    "restart": "a new sitting began, or its conductor began again",
+    "restart": "the sitting was resumed, or its conductor began again",
     "redo": "the experimenter had it done again",
     "override": "it was assigned by hand",
     "missed": "an offer was declined or not answered",
@@ -29,22 +30,26 @@ _OF_EVENTS: dict[str, str] = {
 }
 
 
-def incidents(progress: Progress) -> dict[str, str]:
-    """By subtask id. An event marks the trial that was in hand, or else the next to be finished."""
+def incidents(progress: Progress, firsts: Collection[str]) -> dict[str, str]:
+    """By subtask id. An event marks the trial that was in hand, or else the next to be finished.
+
+    `firsts` are those with which a sitting is meant to begin.
+    """
     ends = sorted(
         (progress.sittings[name], outcome.stamp_s, name)
         for name, (_, outcome) in progress.finished.items()
     )
     found: dict[str, set[str]] = defaultdict(set)
-    offered = False  # Until then, as while the subject's page opens, there is nothing to disturb.
+    begun = None  # Before a sitting's first offer, its pages are still opening.
     for logged, when in zip(progress.events, times_of(progress.events), strict=True):
         event, at = logged.event, bisect_left(ends, when)
-        offered = offered or event.kind in (Kind.OFFER, Kind.TRIAL)
-        waits = event.kind in (Kind.START, Kind.ABSENT) and not offered
+        name = ends[at][2] if at < len(ends) else ""
+        begun = logged.sitting if event.kind in (Kind.OFFER, Kind.TRIAL) else begun
+        planned = event.kind == Kind.ABSENT or (event.kind == Kind.START and name in firsts)
         if event.kind == Kind.REDO:
             found[subtask_id(int(event.value) - 1)].add("redo")
-        elif event.kind in _OF_EVENTS and at < len(ends) and not waits:
-            found[ends[at][2]].add(_OF_EVENTS[event.kind])
+        elif event.kind in _OF_EVENTS and not (planned and begun != logged.sitting):
+            found[name].add(_OF_EVENTS[event.kind])
     for attempt in progress.offers:
         found[attempt.name].update(marks(attempt))
     return {name: " ".join(filter(seen.__contains__, MEANINGS)) for name, seen in found.items()}

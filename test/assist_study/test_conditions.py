@@ -52,6 +52,7 @@ def test_each_period_has_its_keys_its_practice_and_its_columns(tmp_path):
         assert mission.operators[0].link_delay_s == delay_s
         assert [name.partition("_")[0] for name in sitting.starts] == ["practice", "trial"]
         assert any("Practice is over" in briefing.text for briefing in sitting.briefings)
+    assert not any("incidents" in row.details for row in rows)
     assert "condition_limit,factor," in (tmp_path / "t_codebook.csv").read_text()
 
 
