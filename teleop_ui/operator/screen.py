@@ -71,7 +71,7 @@ def _keys(console: OperatorConsole) -> Group:
     }
     if creep := buttons.get("creep"):
         buttons["creep"] = replace(creep, action="creep_latch", acts="press", lit=hand.creeping)
-    return row("keys", *buttons.values(), *console.mode.buttons(hand))
+    return replace(row("keys", *buttons.values(), *console.mode.buttons(hand)), wraps=True)
 
 
 def _actions(console: OperatorConsole) -> Group:

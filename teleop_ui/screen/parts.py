@@ -124,6 +124,7 @@ class Group:
     tone: Tone = "plain"
     columns: int = 3  # Of a grid.
     width_px: int = 0  # Fixed, if given.
+    wraps: bool = False  # A row that is short of room goes on below.
     roomy: bool = False  # It has wide margins.
 
 

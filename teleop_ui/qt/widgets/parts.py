@@ -18,6 +18,7 @@ from PyQt5.QtWidgets import (
 
 from teleop_ui.qt.widgets.button import ButtonView
 from teleop_ui.qt.widgets.canvas import Brush, Canvas, scrolled
+from teleop_ui.qt.widgets.flow import FlowLayout
 from teleop_ui.qt.widgets.listing import LinesView, TableView
 from teleop_ui.qt.widgets.pane import PaneView
 from teleop_ui.qt.widgets.theme import font
@@ -99,7 +100,7 @@ class GroupView(Canvas[Group]):
         self._holders: dict[tuple[type, str], QWidget] = {}  # Each view, or what scrolls it.
         self._painters = dict(PAINTERS)
         self._painters[Button] = partial(ButtonView, height=button_px)
-        self._box = LAYOUTS[part.layout](self)
+        self._box: Any = FlowLayout(self) if part.wraps else LAYOUTS[part.layout](self)
         self._box.setSpacing(3 if part.columns > 9 else 7)
         margins = (12, 30 if part.title else 8, 10, 8) if part.card else (0, 0, 0, 0)
         self._box.setContentsMargins(*((60, 30, 60, 24) if part.roomy else margins))
