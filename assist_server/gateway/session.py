@@ -46,7 +46,7 @@ class Session:
         self.heard_s = exchange.bus.steady_s()  # When something last came in time.
         self.begun = False
         self._exchange, self._view, self._robot = exchange, exchange.view, link.rover
-        self._bus = bus = exchange.bus.branch()
+        self._bus = exchange.bus.branch()
         self._lateness = Lateness()
         self._lease, self._commands = 0, Lateness()
         self._publishers: dict[Crossing, Callable[[Any], None]] = {}
@@ -54,9 +54,6 @@ class Session:
         self._pulsed_s: dict[Crossing, float] = {}
         self._pieces = bytearray()
         self._on_demand: list[topics.Topic[Any]] = []
-        for name, crossing in DOWN.items():
-            if not crossing.shared:
-                bus.subscribe(crossing.topic.of(self._robot), partial(self._pass_down, name))
 
     def close(self) -> None:
         self._bus.close()
@@ -140,6 +137,9 @@ class Session:
                 self.send_stop(stop)
             self.send_stops(changed=True, answered=False)
             self.send_board()
+            for name, crossing in DOWN.items():  # No sooner, or what is latched would be lost.
+                if not crossing.shared:
+                    bus.subscribe(crossing.topic.of(robot), partial(self._pass_down, name))
             for name, record in self._view.history.get(robot, ()):
                 self.send(wire.RETOLD + name, record)
 

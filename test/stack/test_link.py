@@ -10,7 +10,17 @@ from assist_common.link import wire
 from assist_common.link.codec import FormatError, encode
 from assist_common.link.wire import Item
 from assist_common.pose import Pose
-from assist_common.records import Command, HelpRequest, Release, Reply, Safety, Score, Stop
+from assist_common.records import (
+    Command,
+    HelpRequest,
+    Release,
+    Reply,
+    Safety,
+    Score,
+    Spot,
+    Spots,
+    Stop,
+)
 from assist_common.standard import ERROR
 from assist_selector.journal import FILE_NAME, read_journal
 from support.link_rig import LinkRig
@@ -196,6 +206,13 @@ def test_a_round_trip_of_ten_seconds_keeps_its_connection(rig):
     rig.wait(20)
     assert cart.session is session and all(cart.speeds)
     assert rig.links["cart"].round_trip_s == pytest.approx(10, abs=0.1)
+
+
+def test_what_is_latched_reaches_a_robot_that_joins_later(rig):
+    rig.publisher(topics.TO_AVOID.of("cart"))(Spots(spots=(Spot(),)))
+    (cart := rig.join()).delay_s = 0.1
+    heard = cart.listen(topics.TO_AVOID.of("cart"))
+    assert rig.wait_until(lambda: heard, timeout_s=3)[0].spots == (Spot(),)
 
 
 def test_a_robot_hears_nothing_of_another(rig):
