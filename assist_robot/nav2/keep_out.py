@@ -1,7 +1,7 @@
 """The patches that operators mark, and the site memory's, as the mask of Nav2's keep-out filter."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -38,9 +38,14 @@ def _info_fields(mask: str) -> Fields:
 
 
 class KeepOut:
-    """Nav2 does not inflate a mask, so each patch grows by half the robot's width."""
+    """Nav2 does not inflate a mask, so each patch grows by half the robot's width.
 
-    def __init__(self, bus: Bus, rover: str) -> None:
+    Its filter redraws only the cells that other layers change, so a new mask calls `redraw`.
+    """
+
+    def __init__(self, bus: Bus, rover: str, redraw: Callable[[], object]) -> None:
+        self._bus, self._redraw = bus, redraw
+        self._sent: dict[Patch, int] | None = None
         self._patches: list[Patch] = []
         self._shape = RobotShape()
         bus.subscribe(SHAPE.of(rover), partial(setattr, self, "_shape"))
@@ -69,4 +74,9 @@ class KeepOut:
     def _publish(self) -> None:
         values = dict.fromkeys(self._avoided, DEAR) | dict.fromkeys(self._patches, FORBIDDEN)
         wider_m = self._shape.width_m / 2
-        self._send({Patch(p.centre, p.radius_m + wider_m): value for p, value in values.items()})
+        mask = {Patch(p.centre, p.radius_m + wider_m): value for p, value in values.items()}
+        if mask != self._sent:
+            self._sent = mask
+            self._send(mask)
+            if self._bus.listeners(MASK):
+                self._redraw()

@@ -28,6 +28,7 @@ TICK_S = 0.1
 MAX_UNCONFIRMED = 100
 STATUS_WAIT_S = 0.3  # A result may overtake the news of the goal that replaced it.
 CANCEL_WAIT_S = 10.0  # A Nav2 that has died never answers.
+CLEAR_COSTMAP = "global_costmap/clear_entirely_global_costmap"
 _TUNABLE = {
     "stall_s": (Range(0.1, 86_400), "Ask when it has not moved for so long."),
     "stall_m": (Range(0.001, 1000), "The least that counts as moving."),
@@ -48,6 +49,7 @@ class Nav2Node(RosPart):
         super().__init__(host)
         try:
             from nav2_msgs.action import FollowPath, NavigateToPose
+            from nav2_msgs.srv import ClearEntireCostmap
         except ImportError:
             raise AssistError("nav2_help needs nav2_msgs; run it where Nav2 is sourced") from None
         self._action = NavigateToPose
@@ -65,7 +67,9 @@ class Nav2Node(RosPart):
             callback_group=ReentrantCallbackGroup(),
         )
         self._following = Following(self, self._settings.rover, FollowPath)
-        self._keep_out = KeepOut(self.bus, self._settings.rover)
+        costmap = self.node.create_client(ClearEntireCostmap, CLEAR_COSTMAP)
+        redraw = partial(costmap.call_async, ClearEntireCostmap.Request())
+        self._keep_out = KeepOut(self.bus, self._settings.rover, redraw)
         self._asked: set[str] = set()  # The requests of the goal in hand.
         self.bus.subscribe(topics.RESPONSES, self._hear_response)
         self._asks = Asks(self.bus, self._tick)
