@@ -110,6 +110,7 @@ class SelectorNode(Part):
             self.host.show(name, float(getattr(mission.help, name)))
 
     def close(self) -> None:
+        self._attempt(self._selector.stops.write)
         self._selector.journal.close()
 
     def _tune(self, name: str, value: Any) -> None:
@@ -169,7 +170,7 @@ class SelectorNode(Part):
 
     def _hear_stop(self, stop: Stop) -> None:
         with self._refusing(Receipt(id=stop_id(stop), sender=stop.owner, action="stop")):
-            self._selector.stops.hear_stop(stop)
+            self._selector.stops.hear_stop(stop, later=True)  # A site's STOP ALL is hundreds.
 
     def _hear_release(self, release: Release) -> None:
         with self._refusing(Receipt(sender=release.sender, action="release"), JournalWriteError):
@@ -231,6 +232,7 @@ class SelectorNode(Part):
     def _tick(self) -> None:
         self._gather.cancel()
         selector = self._selector
+        self._attempt(selector.stops.write)
         self._attempt(selector.expire)
         self._attempt(selector.dispatch)
         since_s = self.bus.steady_s() - self._board_s

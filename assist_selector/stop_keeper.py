@@ -53,6 +53,7 @@ class StopKeeper:
         self._commit = commit
         self._on_stop_all = on_stop_all
         self._unstored: list[Stop] = []
+        self._unsaved = False
         self._to_tell: dict[Series, Stop] = {}  # Releases that others may not know of.
         self._unnumbered: dict[Series, list[float]] = {}  # When each was first and last heard.
         self._routers: dict[str, tuple[Safety, float]] = {}
@@ -100,7 +101,8 @@ class StopKeeper:
         blind = safety.picture_age_s > safety.picture_stop_s
         return silent or blind or safety.cut_off or not safety.knows_stops
 
-    def hear_stop(self, stop: Stop) -> None:
+    def hear_stop(self, stop: Stop, *, later: bool = False) -> None:
+        """With `later`, it holds at once and is written by the next `write`, with any others."""
         if stop.rover and stop.rover not in self._state.rovers:
             hint = suggest(stop.rover, self._state.rovers)
             raise RefusedError(f"nothing was stopped: there is no robot {stop.rover!r:.70}; {hint}")
@@ -114,9 +116,10 @@ class StopKeeper:
                 f"the stop numbered {stop.number} by {stop.owner!r:.70} has been lifted. "
                 "To stop again, send a higher number, or 0"
             )
-        self._add([self._book.received(stop, self._now_s)])
+        self._add([self._book.received(stop, self._now_s)], later=later)
 
     def hear_release(self, release: Release) -> None:
+        self.write()
         if not release.stops:
             raise RefusedError("a release must name the stops that it lifts")
         for stop in release.stops:
@@ -151,6 +154,12 @@ class StopKeeper:
         """The file is for when the journal fails, and the journal for when the file does."""
         with suppress(OSError):
             write_book(self._folder / SELECTOR_FILE, self._book)
+
+    def write(self) -> None:
+        if self._unsaved:
+            self._unsaved = False
+            self.save()
+        self.store()
 
     def store(self) -> None:
         if stops := self._unstored:
@@ -193,19 +202,17 @@ class StopKeeper:
                 self._lift(sender, [stop])
             self._book.lift(stop)
 
-    def _add(self, stops: Iterable[Stop]) -> None:
-        changed = False
+    def _add(self, stops: Iterable[Stop], *, later: bool = False) -> None:
         for stop in stops:
             key = series(stop)
             repeat = key in self._book.held  # The file keeps its number, and the journal the first.
             if self._book.add(stop):
-                changed = True
+                self._unsaved = True
                 self._unstored += [] if repeat else [stop]
             elif self._book.is_lifted(stop):
                 self._to_tell[key] = self._book.lifted[key]
-        if changed:
-            self.save()
-        self.store()
+        if not later:
+            self.write()
 
     def _lift(self, sender: str, stops: list[Stop], name: str = "") -> None:
         if news := tuple(stop for stop in stops if not self._book.is_lifted(stop)):
