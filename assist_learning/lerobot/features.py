@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assist_common.link.readings import BEAMS
+from assist_common.mission.apprentice import APPRENTICE
 from assist_common.records import Command
 from assist_common.states import Mode
 from assist_data.bag.recorded import MAX_WAIT_S
@@ -42,7 +43,9 @@ def times_of(episode: Episode, course: Course, fps: int) -> NDArray[np.float64]:
 
 def is_intervention(course: Course, time_s: float) -> bool:
     control = course.control.at(time_s)
-    return control is not None and control.mode in (Mode.OPERATOR, Mode.PATH)
+    if control is None or control.operator == APPRENTICE:
+        return False
+    return control.mode in (Mode.OPERATOR, Mode.PATH)
 
 
 def row_at(episode: Episode, course: Course, time_s: float) -> Row:

@@ -1,0 +1,1 @@
+"""The apprentice at work: what it learns from, and the paths that it suggests."""

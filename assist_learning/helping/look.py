@@ -1,0 +1,75 @@
+"""The apprentice's look at one robot, from its request until there is something to say."""
+
+from dataclasses import replace
+
+from assist_common.errors import RefusedError
+from assist_common.mission.apprentice import APPRENTICE, MAX_PATH_M
+from assist_common.paths import LEAST_LEG_M, Stance, flat, stance_of, turn_rad
+from assist_common.pose import Pose
+from assist_common.rear import most_back_m
+from assist_common.records import DrawnPath, HelpRequest, RobotShape, Suggestion
+from assist_common.sensors import Fix, Scan
+from assist_learning.apprentice.policy import Apprentice
+from assist_learning.apprentice.scene import CELL, scene_of
+from assist_learning.helping.learning import radius_m
+
+REST_S, REST_M, REST_RAD = 0.4, 0.1, 0.04  # A scan counts once the robot has stood for so long.
+ROUNDING_M = 0.001
+
+
+class Look:
+    """`suggestion` is None until it has made up its mind, and has no path if it declines."""
+
+    def __init__(self, request: HelpRequest, apprentice: Apprentice, *, localised: bool) -> None:
+        self.suggestion: Suggestion | None = None
+        self._request, self._apprentice, self._localised = request, apprentice, localised
+        self._radius_m = 0.0
+        self._odometry: Stance | None = None
+        self._fix: Stance | None = None
+        self._rest: tuple[Stance, float] | None = None  # Where it has stood, and since when.
+
+    def hear(self, news: Pose | Fix | Scan | RobotShape, steady_s: float) -> None:
+        match news:
+            case RobotShape():
+                self._radius_m = radius_m(news)
+            case Fix():
+                self._fix = stance_of(news.pose)
+            case Pose():
+                self._odometry = here = stance_of(news)
+                if self._rest is None or not _is_near(self._rest[0], here):
+                    self._rest = here, steady_s
+            case Scan() if news.mount and not self.suggestion:
+                odometry, rests = self._odometry, self._rest and steady_s - self._rest[1] >= REST_S
+                here_on_map = self._fix if self._localised else odometry
+                if rests and odometry and here_on_map and self._radius_m > 0:
+                    self.suggestion = self._suggest(news, here_on_map, odometry)
+
+    def _suggest(self, scan: Scan, here: Stance, odometry: Stance) -> Suggestion:
+        request, size_m = self._request, self._radius_m
+        scene = scene_of(scan.points, here, complex(*request.goal[:2]), size_m)
+        try:
+            proposal = self._apprentice.propose(scene, MAX_PATH_M / size_m - CELL)
+        except RefusedError as error:
+            return replace(nothing_for(request), why=str(error))
+        back_m = min(proposal.back * size_m, most_back_m(scan) - ROUNDING_M)
+        backs = back_m >= LEAST_LEG_M
+        own = [*([-back_m] if backs else []), *proposal.corners[1:] * size_m]
+        places = [here.outward(place) for place in own]
+        path = DrawnPath(
+            points=flat(places),
+            backwards=tuple(backs and number == 0 for number in range(len(places))),
+            origin=here.numbers,
+            odometry=odometry.numbers,
+            hand_back=True,
+        )
+        why = f"by its scan, and {len(self._apprentice.precedents)} of people's recoveries"
+        return replace(nothing_for(request), path=path, why=why)
+
+
+def nothing_for(request: HelpRequest) -> Suggestion:
+    return Suggestion(request_id=request.id, rover=request.rover, source=APPRENTICE)
+
+
+def _is_near(one: Stance, other: Stance) -> bool:
+    turned_rad = abs(turn_rad(one.yaw_rad, other.yaw_rad))
+    return abs(one.place - other.place) <= REST_M and turned_rad <= REST_RAD
