@@ -22,7 +22,7 @@ from assist_data.output import disk_trouble
 from assist_server.alerts.courier import Courier
 from assist_server.alerts.destinations import destinations_of
 from assist_server.alerts.escalator import Escalator
-from assist_server.alerts.events import Event, Kind, Memory
+from assist_server.alerts.events import Event, Memory
 from assist_server.audit import witness
 from assist_server.audit.log import audit_of
 from assist_server.ledger.keeper import Keeper
@@ -121,11 +121,9 @@ class EscalationNode(Part):
 
     def _show(self) -> None:
         acknowledged, before = self._escalator.acknowledged, self._shown
-        self._shown = {  # On /diagnostics, a long wait goes by the robot's name alone.
-            name.removesuffix(f" {Kind.WAITING}"): (event, acknowledged.get(name, ""))
-            for name, event in self._escalator.alerts.items()
-        }
-        for name in before.keys() - self._shown.keys():
+        alerts = self._escalator.alerts
+        self._shown = {name: (event, acknowledged.get(name, "")) for name, event in alerts.items()}
+        for name in before.keys() - alerts.keys():
             self.diagnose(name, OK, "nothing to escalate")
         for name, (event, who) in self._shown.items():
             if before.get(name) != (event, who):
