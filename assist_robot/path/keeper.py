@@ -85,12 +85,14 @@ class PathKeeper:
         )
         try:
             self._admit(ticket.path, share, steady_s)
-            if ticket.operator == apprentice.APPRENTICE:
+            if not (approved := ticket.operator != apprentice.APPRENTICE):
                 share = min(share, self._apprentices_share(ticket.path))
         except GaveUpError as error:
             self._end(PathState.FAILED, error.code, error.reason)
         else:
-            self.run = PathRun(ticket.path, self._rover, share, steady_s, nav2=self.has_nav2)
+            self.run = PathRun(
+                ticket.path, self._rover, share, steady_s, nav2=self.has_nav2, approved=approved
+            )
             self._report = replace(report, length_m=self.run.length_m)
             self.token = uuid.uuid4().hex
 

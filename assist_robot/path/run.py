@@ -15,6 +15,7 @@ from assist_common.paths import (
     turn_rad,
 )
 from assist_common.pose import Pose
+from assist_common.rear import most_back_m
 from assist_common.records import DrawnPath
 from assist_common.sensors import Scan
 from assist_common.states import PathFault
@@ -53,13 +54,21 @@ class PathRun:
     """It is followed by odometry, so a jump of the robot's place on its map moves nothing."""
 
     def __init__(
-        self, path: DrawnPath, rover: Rover, share: float, steady_s: float, *, nav2: bool
+        self,
+        path: DrawnPath,
+        rover: Rover,
+        share: float,
+        steady_s: float,
+        *,
+        nav2: bool,
+        approved: bool = True,
     ) -> None:
         self.stretch = DrawnPath()  # What Nav2 is to follow now, by the odometry's frame.
         self._rover, self._share, self._nav2, self._token = rover, share, nav2, path.token
         self._drawn, self._start = stance_from(path.origin), stance_from(path.odometry)
         legs = legs_of(path)
         self.length_m = length_m(legs)
+        self._unwatched_back_m = 0.0 if approved else length_m([x for x in legs if x.backwards])
         self._follower = Follower(legs, next(iter(path.heading), None), self._drawn.place)
         self._radius_m = math.hypot(rover.length_m, rover.width_m) / 2
         self._pose: Pose | None = None
@@ -109,6 +118,12 @@ class PathRun:
         if not self._senses_are_fresh(steady_s) or here is None or pose is None:
             return Drive()
         self._check_stance(here, pose.tilt_rad)
+        if (
+            self._unwatched_back_m
+            and self._scan
+            and self._unwatched_back_m > most_back_m(self._scan)
+        ):
+            raise GaveUpError(PathFault.BLIND, "its scan does not see behind it, to reverse so far")
         self._follower.advance(here, cutting=bool(self.stretch.points))
         if self._follower.done:
             return Drive()
