@@ -62,7 +62,7 @@ class Look:
             odometry=odometry.numbers,
             hand_back=True,
         )
-        why = f"by its scan, and {len(self._apprentice.precedents)} of people's recoveries"
+        why = f"going by the scan and {len(self._apprentice.precedents)} earlier recoveries"
         return replace(nothing_for(request), path=path, why=why)
 
 
