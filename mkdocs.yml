@@ -55,6 +55,7 @@ nav:
       - docs/nav2.md
       - docs/stops.md
       - docs/help.md
+      - docs/apprentice.md
   - Services:
       - docs/service.md
       - docs/sites.md

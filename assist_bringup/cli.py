@@ -34,6 +34,7 @@ COMMANDS = {
     "power": "estimate how many subjects a study needs",
     "staff": "estimate how many operators a fleet needs",
     "replay": "reproduce a run's decisions, or estimate other policies from it",
+    "learn": "train an apprentice from people's recoveries",
     "physio": "check a physiological recording",
     "join": "fill a study's table from recordings made on a device",
     "terrain": "make a site from an elevation model",
