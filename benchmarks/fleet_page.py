@@ -55,7 +55,7 @@ def fleet(count, waiting, stopped):
 
 
 def page_s(view, sites, folder):
-    consoles = SimpleNamespace(watch=None)
+    consoles = SimpleNamespace(watch=None, look=None)
     clocks = Clocks(time.monotonic, time.time)
     pages = OpenPages(
         view, consoles, Logins(folder, time.time, print), Audit(folder, print), clocks

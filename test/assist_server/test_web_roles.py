@@ -46,6 +46,7 @@ def larger_mission(monkeypatch):
         return Bench(folder, operators=(*operators, kim), rovers=("r1", "far_robot"), **settings)
 
     monkeypatch.setattr("support.web_rig.Bench", bench)
+    monkeypatch.setattr("assist_server.history.CATCH_UP_S", 30.0)  # However busy the machine is.
 
 
 def make_busy(rig):

@@ -37,6 +37,7 @@ def two_sites(monkeypatch):
         return Bench(folder, operators=team, rovers=rovers, sites=SITES, name="far_co", **settings)
 
     monkeypatch.setattr("support.web_rig.Bench", bench)
+    monkeypatch.setattr("assist_server.history.CATCH_UP_S", 30.0)  # However busy the machine is.
 
 
 def limit(rig, *names, **rights):

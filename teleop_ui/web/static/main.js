@@ -229,7 +229,7 @@ class Console {
     return h(
       "div.stops",
       { key: "stops" },
-      rover && (driving || !this.link.view.seat.idle) && stopButton({ text: "STOP", below: (all || !driving) && rover, key: (driving || !all) && "Esc" }, () => this.#stopOne()),
+      rover && stopButton({ text: "STOP", below: (all || !driving) && rover, key: (driving || !(all || this.link.view.seat.idle)) && "Esc" }, () => this.#stopOne()),
       all && stopButton({ text: "STOP ALL", key: !driving && "Esc" }, () => this.#stopAll()),
     );
   }
