@@ -10,6 +10,7 @@ from assist_common.mission.model import Mission
 SIDE_VARIABLE = "ASSIST_LOCKSTEP"
 # The process that runs each node. The routers and the bases' watchdogs stay apart.
 HOSTED = {
+    "apprentice": "nodes",
     "base": "simulator",
     "control_router": "nodes",
     "escalation": "nodes",

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import Any
 
 NODES = {
+    "apprentice": "assist_learning.helping.apprentice_node:ApprenticeNode",
     "base": "assist_sim.rover.base_node:BaseNode",
     "bus_bridge": "assist_server.cluster.bridge_node:BridgeNode",
     "classic_bridge": "assist_sim.bridges.classic_node:ClassicBridge",

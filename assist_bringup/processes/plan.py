@@ -15,6 +15,7 @@ from assist_common.mission.team import Operator, Rover
 from assist_common.settings import parse, suggest, unparse
 from assist_common.stops.rules import SUPERVISOR
 from assist_data.output import make_private, new_folder, numbered_folder, writing_run
+from assist_learning.apprentice.policy import read_apprentice
 from assist_selector.policies.registry import make_policy
 from assist_selector.prior import starting_lessons
 from assist_server.accounts.access import Endpoint
@@ -67,6 +68,8 @@ def check_mission(mission: Mission) -> None:
     if mission.sign_in:
         client_secret(mission.sign_in)
     make_policy(mission.policy, mission.policy_settings)
+    if mission.apprentice and mission.apprentice.model:
+        read_apprentice(mission.apprentice.model)
     if mission.start_from:
         try:
             starting_lessons(mission)

@@ -232,6 +232,8 @@ def _help(mission: Mission, web: Endpoint | None) -> Iterator[Process]:
     yield replace(_node("escalation", "selector"), parameters=link)
     if mission.memory:
         yield _node("site_memory", "selector")
+    if mission.apprentice:
+        yield _node("apprentice", "selector")
     yield _node("physio_bridge", "physio")
     if any(operator.simulated for operator in mission.operators):
         yield _node("simulated_operators", "operators")
