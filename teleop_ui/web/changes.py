@@ -52,7 +52,7 @@ def plain(value: Any, pictures: Pictures) -> Any:
         return [plain(item, pictures) for item in value]
     if isinstance(value, bytes):
         return pictures.address(value)
-    if _layout(type(value)) or isinstance(value, Mapping):
+    if _layout(value.__class__) or isinstance(value, Mapping):
         return {key: plain(item, pictures) for key, item in _parts(value).items()}
     return value
 
@@ -64,16 +64,14 @@ class _Layout(NamedTuple):
 
 @cache
 def _layout(kind: Any) -> _Layout | None:
-    if not is_dataclass(kind):
-        return None
     part = {"part": kind.__name__} if kind in get_args(Part) else {}
-    return _Layout(part, tuple(field.name for field in fields(kind)))
+    return _Layout(part, tuple(each.name for each in fields(kind))) if is_dataclass(kind) else None
 
 
 def _parts(value: Any) -> Mapping[Any, Any]:
     if isinstance(value, Feed):
         return {"source": value.source}
-    if layout := _layout(type(value)):
+    if layout := _layout(value.__class__):
         return layout.kind | {name: getattr(value, name) for name in layout.fields}
     if isinstance(value, tuple | list) and value and not isinstance(value[0], tuple | float | str):
         return dict(enumerate(value))
