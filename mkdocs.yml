@@ -51,6 +51,7 @@ nav:
   - Robot integrators:
       - docs/agent.md
       - docs/link.md
+      - docs/video.md
       - docs/own_robot.md
       - docs/nav2.md
       - docs/stops.md
@@ -58,8 +59,10 @@ nav:
       - docs/apprentice.md
   - Services:
       - docs/service.md
+      - docs/gateways.md
       - docs/sites.md
       - docs/memory.md
+      - docs/episodes.md
       - docs/sign_in.md
       - docs/operating.md
       - docs/alerts.md
