@@ -62,6 +62,8 @@ def make_busy(rig):
     view.watch(["far_robot"])
     view.hear(r.RunInfo(name="far_co"))
     view.hear(r.Refusal(request_id="far_3", rover="far_robot", reason="far_refusal"))
+    spot = r.Spot(site="far_site", frame="far_robot", kind="stuck", centre=(1, 1), text="far_sand")
+    view.hear(r.Spots(spots=(spot, replace(spot, frame="map"))))
     view.hear(r.Sitting(subjects=("far_kim",)))
     view.hear(r.Links(links=(r.Link(rover="far_robot", duplicate="far_address"),)))
     view.hear(r.Indicators(indicators=(r.Indicator(name="far_sensor"),)), "far_kim")
