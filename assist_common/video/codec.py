@@ -3,7 +3,7 @@
 import io
 import secrets
 from fractions import Fraction
-from importlib.util import find_spec
+from importlib.metadata import distributions
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,13 @@ from PIL import Image
 
 from assist_common.errors import AssistError
 from assist_common.frame import Frame
-from assist_common.optional import require
+from assist_common.optional import install_command, require
 from assist_common.packed import Packed
 from assist_common.records import Footage
 from assist_common.video.levels import LEVELS, Level
 
-HAS_H264 = find_spec("av") is not None
+OLDEST_AV = 17  # Ubuntu's python3-av is far older, and lacks calls that are made here.
+HAS_H264 = any(int(av.version.split(".")[0]) >= OLDEST_AV for av in distributions(name="av"))
 KEY_EVERY_S = 10  # A link loses nothing, so these serve only to seek in a recording.
 MAX_GROUP = 600  # Pictures from one key frame to the next.
 BURST_S = 0.1  # The largest picture takes up so much of the level's band.
@@ -120,6 +121,9 @@ class Decoder:
 
 
 def _av() -> Any:
+    if not HAS_H264:
+        cure = install_command(f"av>={OLDEST_AV}")
+        raise AssistError(f"H.264 video needs av {OLDEST_AV} or later; install it with: {cure}")
     return require("av", "H.264 video")
 
 
