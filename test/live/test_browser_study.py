@@ -117,3 +117,74 @@ def test_a_refusal_is_erased_by_the_time_that_the_page_says_so(ros):
         ros.wait_for_exit(study)
     open_study(home.parent, None)
     assert [path.name for path in home.iterdir()] == ["erased"]
+
+
+TWO_PARTS = """
+trials: 2
+task_types: [grasping]
+difficulties: [1]
+block_size: 1
+baseline_s: 0
+gap_s: 1
+conditions: {delay: {none: {}, some: {operators: {link_delay_s: 0.1}}}}
+questionnaires: [{name: nasa_tlx}]
+help: {offer_timeout_s: 300, recovery_limit_s: 300}
+"""
+
+
+def test_a_subject_goes_on_to_a_second_part_and_leaves_while_the_experimenter_stays(ros):
+    (ros.folder / "study.yaml").write_text(TWO_PARTS)
+    port, errors = spare_port(), []
+    with chromium() as browser:
+        study = ros.assist("study", "study.yaml", "--out", ros.folder / "study", "--web", port)
+        links = ros.wait_until(lambda: re.search(r"(http://\S+).*(http://\S+)", study.output, re.S))
+        ros.domain = int(re.search(r"domain (\d+)", study.output)[1])
+        low = {"viewport": {"width": 1366, "height": 657}}
+        page, own = (new_page(browser.new_context(**low), errors) for _ in range(2))
+        page.goto(links[1])
+        pilot = Pilot(ros.node, ros.wait_until, Keys(page), "s001")
+        instructions = page.get_by_text("You may stop at any time")
+        leave = page.get_by_role("button", name="Leave the study")
+        expect(instructions).to_be_in_viewport(ratio=1, timeout=60_000)
+        look(page, "instructions_low")
+        expect(leave).to_be_in_viewport(ratio=1)
+        pilot.tap_until("Return", instructions.is_hidden, "the start")
+        pilot.recover()
+        page.set_viewport_size({"width": 390, "height": 760})
+        for number in range(1, 7):
+            expect(page.get_by_text(f"Question {number} of 6")).to_be_visible()
+            mark = page.get_by_role("button", name="50", exact=True)
+            ros.wait_until(lambda m=mark: m.get_attribute("aria-pressed") == "true" or m.click())
+            look(page, "scale_on_a_phone")
+            page.get_by_role("button", name="Continue").click()
+        page.set_viewport_size(low["viewport"])
+        expect(page.locator("h1")).to_have_text("The next part is starting")
+        titles = set()
+        ros.wait_until(lambda: titles.add(page.inner_text("h1")) or instructions.is_visible())
+        assert not titles & {"No seat", "Disconnected", "The connection has stalled"}
+        own.goto(links[2])
+        own.locator(".top").get_by_role("button", name="Pause").click()
+        own.get_by_role("button", name="Resume the study").click()
+        pilot.tap_until("Return", instructions.is_hidden, "the second part")
+        accept = page.get_by_role("button", name="Accept")
+        expect(accept).to_be_visible(timeout=60_000)
+        pilot.tap_until("Return", accept.is_hidden, "the lease")
+        look(page, "leave_in_a_trial")
+        leave.click()
+        keep = page.get_by_role("button", name="Leave, but keep my data")
+        ros.wait_until(lambda: keep.get_attribute("aria-pressed") == "true" or keep.click())
+        look(page, "leaving")
+        look(own, "experimenter_waits")
+        pilot.tap_until(
+            "Return", page.get_by_text("The sitting is over").first.is_visible, "the end"
+        )
+        own.get_by_label("Note", exact=True).fill("They felt sick")
+        own.get_by_role("button", name="Add note").click()
+        expect(own.get_by_text("Note: They felt sick")).to_be_visible()
+        look(own, "experimenter_closing")
+        own.get_by_role("button", name="End the sitting").click()
+        ros.wait_for_exit(study)
+    assert "has left the study" in study.output
+    export = gather([ros.folder / "study"])
+    assert [row.details["condition_delay"] for row in export.rows] == ["none"]
+    assert {"pause", "leave", "discarded", "withdrawn", "note"} <= {e.kind for e in export.events}
