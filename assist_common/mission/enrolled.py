@@ -66,10 +66,7 @@ def refuse_agents_keys(mission: Mission) -> None:
 def read_enrolled(folder: Path) -> tuple[Rover, ...]:
     path = folder / FILE_NAME
     try:
-        stored = json.loads(path.read_bytes())
-        if stored["version"] != VERSION:
-            raise InputError("is of a newer format; update assist")
-        return tuple(_rover_of(json.dumps(entry)) for entry in stored["rovers"])
+        return _rovers_in(path.read_bytes())
     except FileNotFoundError:
         return ()
     except OSError as error:
@@ -107,6 +104,14 @@ def _changing(folder: Path) -> Iterator[dict[str, Rover]]:
                 replace_file(folder / FILE_NAME, text.encode())
     except OSError as error:
         raise AssistError(f"{folder / FILE_NAME}: {error.strerror}; nothing was changed") from None
+
+
+@lru_cache(1)
+def _rovers_in(text: bytes) -> tuple[Rover, ...]:
+    stored = json.loads(text)
+    if stored["version"] != VERSION:
+        raise InputError("is of a newer format; update assist")
+    return tuple(_rover_of(json.dumps(entry)) for entry in stored["rovers"])
 
 
 @lru_cache(_REMEMBERED)

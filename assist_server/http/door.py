@@ -24,6 +24,7 @@ MAX_BYTES, MIN_READ_BYTES = 16384, 512  # A shorter read counts as that much.
 TURN_S = 0.002
 ACCEPTS_A_TURN, BACKLOG = 16, 4096
 RUSH_S = 0.1  # For so long after a stranger has signed in, newcomers wait, and push nobody out.
+EARNED_TURNS, MAX_EARNED_TURNS = 4, 32  # By signing in, so that a whole fleet can come at once.
 MAX_FAMILIAR, FAMILIAR_PLACES = 1000, 16
 _BUFFER_BYTES = 2**18  # More than the kernel holds for a socket that has read little.
 _FORWARDED = re.compile(rb"^x-forwarded-for:(.*)", re.I | re.M)
@@ -60,7 +61,7 @@ class Door(selectors.DefaultSelector):
         self._familiar: dict[str, None] = {}
         self._turns: dict[str, int] = {}  # Each address's last.
         self._turn, self._turn_s = 0, 0.0
-        self._rush_until_s = 0.0
+        self._rush_until_s, self._earned = 0.0, 0
         self._starting: set[asyncio.Task[None]] = set()
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))  # The usual 1,024 is no fleet's.
@@ -95,7 +96,8 @@ class Door(selectors.DefaultSelector):
         """Somebody who has signed in uses this connection."""
         connection = transport.get_extra_info("socket")
         if connection and self._strangers.pop(connection.fileno(), None):
-            self._turn_s, self._rush_until_s = 0.0, time.monotonic() + RUSH_S  # Its turn was free.
+            self._rush_until_s = time.monotonic() + RUSH_S
+            self._earned = min(self._earned + EARNED_TURNS, MAX_EARNED_TURNS)
         self._familiar[network_of(address)] = None
         if len(self._familiar) > MAX_FAMILIAR:
             del self._familiar[next(iter(self._familiar))]
@@ -107,6 +109,9 @@ class Door(selectors.DefaultSelector):
         ready = {key.fd for key, mask in events if mask & selectors.EVENT_READ} & rationed
         if ready and (wait_s := self._turn_s - time.monotonic()) <= 0:
             ready -= {self.listener.fileno(), self._choose(ready)}
+            while ready and self._earned:
+                self._earned -= 1
+                ready -= {self._choose(ready)}
         elif ready and len(ready) == len(events) and timeout != 0:
             time.sleep(wait_s)
         return [(key, mask) for key, mask in events if key.fd not in ready]
