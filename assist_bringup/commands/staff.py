@@ -21,7 +21,7 @@ from assist_data.sheets import table_files
 from assist_data.table import is_recorded, read_table
 from assist_selector.policies.registry import canonical_name, policy_factory
 from assist_server.ledger.reading import read_requests, read_sites
-from assist_server.runs.period import parse_period
+from assist_server.period import parse_period
 from assist_study.export import gather
 from assist_study.staffing.demand import demand_of
 from assist_study.staffing.recoveries import Recoveries

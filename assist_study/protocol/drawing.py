@@ -164,6 +164,7 @@ def sitting_mission(
         site=study.site if study.site.seed is not None else replace(study.site, seed=study.seed),
         help=study.help,
         record=study.record,
+        memory=False,  # It would change the task. A condition may turn it on.
         rovers=(Rover(id="rover_1", on_expiry="resume"),),
         operators=operators,
         goals=(Goal(tasks=(Task(subtasks=(SubtaskSettings(type=study.task_types[0]),)),)),),

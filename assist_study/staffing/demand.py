@@ -11,7 +11,7 @@ import numpy as np
 from assist_common.errors import InputError
 from assist_selector.policies.arrays import Array
 from assist_server.ledger.request import Request
-from assist_server.runs.period import is_date, local_time
+from assist_server.period import is_date, local_time
 from assist_study.staffing.recoveries import MIN_ROWS
 
 HOUR_S, WEEK_HOURS = 3600.0, 168
