@@ -49,4 +49,4 @@ def _fill(build: Build) -> None:
             "(on Debian and Ubuntu: apt install python3-venv)"
         )
     install = [python, *pip, *pip_install(_PINS, build)]
-    build.run("installing the Python libraries (once, about 150 MB)", install, env)
+    build.run("installing the Python libraries (once, about 250 MB)", install, env)
