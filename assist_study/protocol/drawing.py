@@ -165,7 +165,8 @@ def sitting_mission(
         help=study.help,
         record=study.record,
         memory=False,  # It would change the task. A condition may turn it on.
-        rovers=(Rover(id="rover_1", on_expiry="resume"),),
+        apprentice=study.apprentice,
+        rovers=(Rover(id="rover_1", on_expiry="resume", scanner=study.apprentice is not None),),
         operators=operators,
         goals=(Goal(tasks=(Task(subtasks=(SubtaskSettings(type=study.task_types[0]),)),)),),
     )

@@ -5,6 +5,7 @@ from itertools import product
 from typing import Annotated, Any, Literal
 
 from assist_common.errors import InputError
+from assist_common.mission.apprentice import ApprenticeSettings
 from assist_common.mission.model import HelpSettings
 from assist_common.mission.record import RecordSettings
 from assist_common.mission.site import SiteSettings
@@ -77,6 +78,7 @@ class Study:
     site: SiteSettings = field(default_factory=SiteSettings)
     help: StudyHelp = field(default_factory=StudyHelp)
     record: RecordSettings = field(default_factory=RecordSettings)
+    apprentice: ApprenticeSettings | None = None  # It changes the task.
     order: Literal["random", "counterbalanced"] = "random"  # Of the pairs of levels.
     consent: Annotated[str, Range(0, 30_000)] = ""
     practice_trials: Annotated[int, Range(0, 100)] = 0
