@@ -117,6 +117,10 @@ def test_a_service_without_ros_does_all_that_a_service_does(rig, tmp_path):
 
         rig.wait_until(reached, f"a speed of {speed_mps}", 40)
 
+    def is_tracked():
+        cart.odometry(1.5, 2.5, 0.0)
+        return ",cart,1.50,2.50," in (rig.out / "track.csv").read_text()
+
     with webhook_server([]) as hook:
         mission = f"{MISSION}escalation: {{after_s: 1, webhook: '{hook.address}'}}\n"
         file.write_text(mission)
@@ -146,11 +150,11 @@ def test_a_service_without_ros_does_all_that_a_service_does(rig, tmp_path):
             cart.ask("docking", "blocked", request_id="r1")
             wait_for("cart FAILED docking")
             rig.wait_until(lambda: any(e["event"] == "waiting" for e in hook.delivered), "an alert")
+            rig.wait_until(is_tracked, "the cart's place in track.csv", 40)
     service.process.send_signal(signal.SIGTERM)
     assert rig.wait_for_exit(service) == 0 and "Traceback" not in rig.logs()
     records = [each for bag in sorted(rig.out.glob("bags/*")) for each in all_records(bag)]
     assert {each.id for each in records if isinstance(each, HelpRequest)} == {"r1"}
-    assert ",cart,1.50,2.50," in (rig.out / "track.csv").read_text()
     audit = [json.loads(line) for line in (rig.out / "audit.jsonl").read_text().splitlines()]
     assert {"robot_joined", "stop", "release"} <= {entry["event"] for entry in audit}
 

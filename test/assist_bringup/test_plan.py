@@ -46,7 +46,8 @@ def test_the_parts_cover_the_list():
     processes = process_list(load_mission(None, Changes(rovers=2)), Path("out"))
     parts = ["rover", "selector", "physio", "operators", "recorder"]
     assert only(processes, parts) == processes
-    assert names(only(processes, ["selector"])) == {"selector", "escalation", "mission_watch"}
+    with_selector = {"selector", "escalation", "site_memory", "mission_watch"}
+    assert names(only(processes, ["selector"])) == with_selector
     assert all("rover_1" not in name for name in names(only(processes, ["rover_2"])))
 
 

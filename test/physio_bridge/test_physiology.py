@@ -180,7 +180,8 @@ def test_the_state_is_its_owners_alone(tmp_path):
 def test_a_subject_is_sensed_only_between_consent_and_the_end_while_present():
     briefings = {None: None} | {phase: Briefing(phase=phase) for phase in Phase}
     sensed = {phase for phase, briefing in briefings.items() if not objection(briefing, "free")}
-    assert sensed == {"instructions", "baseline", "practice", "trial", "questionnaire", "break"}
+    between = {"instructions", "baseline", "practice", "trial", "questionnaire"}
+    assert sensed == {*between, "break", "interval"}
     assert all(objection(briefing, "absent") for briefing in briefings.values())
 
 
