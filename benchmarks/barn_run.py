@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from assist_common.errors import RefusedError
+from assist_common.mission.apprentice import MAX_PATH_M, MAX_SPEED_SHARE
 from assist_common.paths import Stance, flat
 from assist_common.pose import Pose
+from assist_common.rear import most_back_m
 from assist_common.records import DrawnPath
 from assist_learning.apprentice.scene import scene_of
 from assist_learning.apprentice.training import Recovery
@@ -82,7 +84,7 @@ class Run:
     def scene(self):
         return scene_of(self.scan.points, self.here, GOAL, RADIUS_M)
 
-    def follow(self, back_m, waypoints, heading=()):
+    def follow(self, back_m, waypoints, heading=(), share=1.0):
         """By the router's own follower and guard. Whether it reached the end."""
         places = [self.here.outward(-back_m), *waypoints]
         path = DrawnPath(
@@ -92,7 +94,7 @@ class Run:
             origin=self.here.numbers,
             odometry=self.here.numbers,
         )
-        run, sent = PathRun(path, ROBOT, 1.0, self.result.time_s, nav2=False), Drive()
+        run, sent = PathRun(path, ROBOT, share, self.result.time_s, nav2=False), Drive()
         try:
             while not run.arrived:
                 x_m, y_m, yaw_rad = self.here.numbers
@@ -157,10 +159,11 @@ def scripted(run, tried):
 
 
 def apprenticed(apprentice, run, _):
-    """A path that it declines or that fails goes straight to a person."""
+    """Within the router's limits for it. If it declines or fails, a person is asked."""
     try:
-        proposal = apprentice.propose(run.scene())
+        proposal = apprentice.propose(run.scene(), MAX_PATH_M / RADIUS_M)
     except RefusedError:
         return False
     waypoints = [run.here.outward(place * RADIUS_M) for place in proposal.corners[1:]]
-    return run.follow(proposal.back * RADIUS_M, waypoints)
+    back_m = min(proposal.back * RADIUS_M, most_back_m(run.scan))
+    return run.follow(back_m, waypoints, share=MAX_SPEED_SHARE)

@@ -72,7 +72,10 @@ class World:
         They back off until there is room to turn, further after each failure, and draw 3 m of
         the roomiest short route.
         """
-        backs = np.arange(0.2 * failures, 0.81, 0.1)
+        backs = np.arange(0, 0.81, 0.1)
+        touch = [self.touches(Stance(here.outward(-each - 0.05), here.yaw_rad)) for each in backs]
+        backs = backs[: max(np.append(touch, True).argmax(), 1)]
+        backs = backs[min(2 * failures, len(backs) - 1) :]
         room = self._room(here.outward(-backs))
         roomy = (room > RADIUS_M + 0.12) | (np.diff(room, append=0) < 0)
         back_m = float(backs[roomy.argmax()])
