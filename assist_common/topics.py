@@ -74,6 +74,8 @@ BOARD = _own("assist/board", r.Board, Delivery.STATE)
 ROSTER = _own("assist/roster", r.Roster, Delivery.STATE)
 RUN_INFO = _own("assist/run", r.RunInfo, Delivery.STATE)
 PRESENCE = _own("assist/presence", r.Presence, Delivery.EVENTS)
+# The next heartbeat serves better than a lost one that is sent again seconds later.
+HEARTBEATS = replace(PRESENCE, delivery=Delivery.LOSSY)
 REPLIES = _own("assist/replies", r.Reply, Delivery.EVENTS)
 INSTRUCTIONS = _own("assist/instructions", r.Instruction, Delivery.EVENTS)
 RECEIPTS = _own("assist/receipts", r.Receipt, Delivery.EVENTS)

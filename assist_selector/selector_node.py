@@ -86,7 +86,7 @@ class SelectorNode(Part):
         for topic in (topics.STOP, topics.STOP_REPEATS):
             self._listen(topic, self._hear_stop, then_dispatch=True)
         self._listen(topics.RELEASE, self._hear_release, then_dispatch=True)
-        self._listen(topics.PRESENCE, selector.hear_presence)
+        self._listen(topics.HEARTBEATS, selector.hear_presence)
         self._listen(topics.SUGGESTIONS, selector.suggestions.hear, then_dispatch=True)
         self._listen(topics.LINKS, selector.hear_links)
         self._listen(topics.PATHS, selector.paths.hear_report)

@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
     if done.stopped_all:
         lines.append(
             "STOP ALL is in force, as the backup lacks any later stop. Check the robots, then "
-            f"press Resume, or run: assist release --state {args.state}"
+            f"press Lift STOP ALL, or run: assist release --state {args.state}"
         )
     print_result(asdict(done), lines, as_json=args.json)
     return 0

@@ -80,8 +80,8 @@ def test_a_press_reaches_only_the_button_and_the_request_that_it_was_aimed_at(si
             desk.console.seat.available = True
             desk.ask()
         desk.wait(0.1)
-        desk.until(lambda: desk.page.evaluate(BUTTONS))
-        target, seen = random.choice(desk.page.evaluate(BUTTONS)), desk.console.seat.ticket
+        buttons = desk.until(lambda: desk.page.evaluate(BUTTONS))
+        target, seen = random.choice(buttons), desk.console.seat.ticket
         place = target["x"] + random.uniform(0.1, 0.9) * target["width"], target["y"] + 15
         desk.said.clear()
         earlier = len(desk.rig.bench.heard)
@@ -94,7 +94,7 @@ def test_a_press_reaches_only_the_button_and_the_request_that_it_was_aimed_at(si
         pressed = {each["action"] for each in desk.said if each["do"] == "press"}
         assert pressed <= {target["action"].replace("send", "confirm")}
         for entry in desk.rig.bench.heard[earlier:]:
-            assert not isinstance(entry, r.Reply | r.Reply) or entry.lease_id == seen.lease_id
+            assert not isinstance(entry, r.Reply) or entry.lease_id == seen.lease_id
         assert desk.page.evaluate(STOPS) == stops
         hits += len(pressed)
     assert hits >= 2

@@ -48,8 +48,10 @@ def test_a_participant_sits_a_study_from_its_link_and_recovers_each_task(ros):
     home, port, errors = ros.folder / "study" / "s001", spare_port(), []
     with chromium() as browser:
         study = ros.assist("study", "study.yaml", "--out", home.parent, "--web", port)
-        found = ros.wait_until(lambda: re.search(r"(http://\S+).*domain (\d+)", study.output, re.S))
-        link, ros.domain = found[1], int(found[2])
+        found = ros.wait_until(
+            lambda: re.search(r"domain (\d+).*?(http://\S+)", study.output, re.S)
+        )
+        ros.domain, link = int(found[1]), found[2]
         ros.wait_until(lambda: is_healthy(port), "the server")
         page = new_page(browser.new_context(**LAPTOP), errors)
         page.goto(link)

@@ -61,8 +61,8 @@ class PageRig:
 
     def until(self, condition):
         for _ in range(600):
-            if condition():
-                return
+            if value := condition():
+                return value
             self.wait(0.05)
         raise TimeoutError(self.page.locator("main").inner_text())
 
