@@ -12,7 +12,7 @@ _NOT_PEOPLE = {
     *("rover", "rovers", "halted", "site", "task_type", "policy", "role"),
     *("ending", "kind", "action", "answer", "method", "state", "mode", "modes", "cause", "event"),
     *("code", "status", "choice", "choices", "request_id", "dropped", "indicator_names"),
-    *("failure", "subtask_id", "__msgtype__"),
+    *("failure", "subtask_id", "robot", "frame", "__msgtype__"),
 }
 
 
@@ -54,7 +54,9 @@ class Anonymiser:
     def _clean_text(self, text: str, key: str) -> str:
         if key == "prior_lessons" and text:
             return json.dumps(self.clean(json.loads(text)), separators=(",", ":"))
-        if key in _PERSON or key == "id":
+        if key in _PERSON:  # Also `ROBOT/NAME` of a robot's stop, and `NAME (supervisor)`.
+            return re.sub(rf"(?<![^/]){re.escape(self.name)}(?![^ ])", self.label, text)
+        if key == "id":
             return self.label if text == self.name else text
         return self.text(text)
 

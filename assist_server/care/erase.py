@@ -21,6 +21,7 @@ from assist_common import topics
 from assist_common.convert import from_mapping
 from assist_common.durable import replace_file
 from assist_common.errors import AssistError, InputError
+from assist_common.mission.enrolled import read_fleet
 from assist_common.mission.file import read_mission, write_mission
 from assist_common.mission.team import Operator
 from assist_common.optional import require
@@ -54,7 +55,7 @@ _DERIVED = (
     *("recoveries.csv", "report.html", "report_files", f"{repair.ASIDE}*/{journal.FILE_NAME}*"),
     f".{journal.FILE_NAME}.*",
 )
-_WORDED = ("away.json", "escalation.json")
+_WORDED = ("away.json", "escalation.json", "memory.json")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,7 +88,7 @@ def find_leaver(folder: Path, name: str) -> Leaver:
     if len(found) != 1:
         raise InputError(f"{folder}: holds nothing of anybody called {name!r:.70}; check the id")
     label = next(each for n in count(1) if (each := f"former_{n}") not in shown_as)
-    robots = [rover.id for rover in read_mission(folder / "mission.yaml").rovers]
+    robots = [rover.id for rover in read_fleet(folder / "mission.yaml").rovers]
     others = tuple(sorted({*people, *robots} - {*found}))
     return Leaver(name=found[0], label=label, shown_as=tuple(shown_as[found[0]]), others=others)
 

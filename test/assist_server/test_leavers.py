@@ -10,10 +10,16 @@ from assist_bringup.cli import main
 from assist_bringup.service.folder import Marker, write_marker
 from assist_common import records as r
 from assist_common.errors import AssistError, InputError
+from assist_common.mission.enrolled import enrol
 from assist_common.mission.file import read_mission, write_mission
+from assist_common.mission.team import Rover
+from assist_common.states import Action, Cause
+from assist_common.stops.book import new_stop
+from assist_learning.memory.entries import Entry, Stored, read_memory, write_memory
 from assist_selector import journal
 from assist_selector.entries import Relearned
 from assist_selector.stored_stops import stops_in
+from assist_server.audit.log import Audit
 from assist_server.care import erase as erasing
 from assist_server.care.anonymous import Anonymiser
 from support.samples import all_records, sample
@@ -96,6 +102,30 @@ def test_physiology_goes_and_what_was_learned_of_others_stays(folder):
     bench.restart(after_s=1000, service=True)
     assert bench.selector.state.lessons == len(before)
     assert bench.recover("next").operator == "accept_b"
+
+
+def test_a_supervisors_orders_and_a_stop_that_a_robot_reported_lose_the_name(tmp_path):
+    bench = Bench(tmp_path, mission := make_mission(["leaver", "other"]))
+    write_marker(tmp_path, Marker())
+    write_mission(mission, tmp_path / "mission.yaml")
+    order = r.Instruction(action=Action.PAUSE, sender="leaver (supervisor)", name="leaver")
+    bench.selector.hear_instruction(order)
+    bench.selector.stops.hear_stop(new_stop("r1/leaver", "r1", Cause.PRESSED, ""))
+    bench.selector.journal.close()
+    assert erase("leaver", tmp_path) == 0
+    assert holding(tmp_path, "leaver") == []
+    assert [stop.owner for stop in stops_in(tmp_path, []).held.values()] == ["r1/former_1"]
+
+
+def test_the_site_memory_loses_the_name_and_a_robot_that_was_added_keeps_its_own(folder):
+    enrol(folder, Rover(id="accept_cart", remote=True))
+    Audit(folder, print).note("robot_add", "accept", robot="accept_cart")
+    spot = Entry(frame="accept_cart", text="Tëst Person parked accept_cart here")
+    write_memory(Stored(entries=(spot,)), folder)
+    assert erase("accept", folder) == 0
+    (spot,) = read_memory(folder).entries
+    assert (spot.frame, spot.text) == ("accept_cart", "former_1 parked accept_cart here")
+    assert Audit(folder, print).last("robot_add")["robot"] == "accept_cart"
 
 
 def test_an_erasure_that_is_cut_short_is_finished_under_the_same_label(folder, monkeypatch):
