@@ -23,7 +23,7 @@ MAX_RECORD_BYTES = 2**22
 MAX_RETOLD = 8  # Outcomes and answers, which a new connection hears again under this prefix.
 RETOLD = "again "
 BEAT, ECHO, ENTRY, PIECE, RECEIPT = "beat", "echo", "entry", "piece", "receipt"
-REVOKED = "the credential has been revoked"  # As the reason of a close.
+REVOKED = "the credential has been revoked"  # The reason of a close, and how a denial begins.
 _HEAD = struct.Struct("!dBI")
 
 

@@ -28,6 +28,7 @@ class Account:
     code: str = ""  # The digest of the code that was used, so that its command can be run again.
     draft: str = ""
     draft_for: str = ""  # The digest of the code or the credential that `draft` is traded for.
+    revoked: bool = False
 
 
 def claim_folder(folder: Path) -> IO[str]:

@@ -85,6 +85,7 @@ class Connection:
             reason = await line.run(uplink.hear)
             if reason == wire.REVOKED:
                 uplink.rest()
+                dialler.note_revoked()
             self._say(f"the link is down ({printable(reason)}); dialling again")
         finally:
             self.connected = False
@@ -111,6 +112,8 @@ class Connection:
 
     async def _denied(self, error: DeniedError) -> None:
         dialler, now_s = self._dialler, time.monotonic()
+        if str(error).startswith(wire.REVOKED):
+            dialler.note_revoked()
         if error.code == Denial.CREDENTIAL and dialler.was_rotating:
             try:
                 await dialler.rotate()
@@ -124,7 +127,7 @@ class Connection:
         if not self._ever and (error.code in _FINAL or untried or now_s - self._rival_s > RIVAL_S):
             raise InputError(str(error))
         if error.code != Denial.LATER or now_s - self._started_s > TAKING_UP_S:
-            self._say(f"{error}. Trying again")
+            self._say(str(error) if dialler.account.revoked else f"{error}. Trying again")
 
     def _hear_echo(self, echo: Echo) -> None:
         idle = self._rotation is None or self._rotation.done()

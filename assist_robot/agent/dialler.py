@@ -6,7 +6,7 @@ import json
 import secrets
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -63,6 +63,12 @@ class Dialler:
     async def rotate(self) -> None:
         await self._trade(self.account.credential, code=self.account.code)
 
+    def note_revoked(self) -> None:
+        """It is never shown again, since a service that is restored from a backup would take it."""
+        self.account = replace(self.account, revoked=True, draft="", draft_for="")
+        with suppress(InputError):
+            self._store()
+
     @property
     def was_rotating(self) -> bool:
         """The service may have taken a new credential, and its answer been lost."""
@@ -70,6 +76,9 @@ class Dialler:
 
     async def dial(self, session: aiohttp.ClientSession, route: str, limit_s: float) -> Any:
         """A WebSocket. Raises `DeniedError`."""
+        if self.account.revoked:
+            why = f"{wire.REVOKED}; add {self.robot} again, for a new code"
+            raise DeniedError(Denial.CREDENTIAL, why)
         headers = {
             wire.AGENT_HEADER: self._agent,
             "Authorization": f"Bearer {self.account.credential}",
@@ -104,7 +113,8 @@ class Dialler:
                     robot = parse(Name, json.loads(await answer.read())["robot"])
                 except (ValueError, LookupError, TypeError, InputError):
                     raise self._denial(answer.status, answer.headers) from None
-        self._store(robot=robot, credential=self.account.draft, code=code, draft="", draft_for="")
+        spent = {"draft": "", "draft_for": "", "revoked": False}
+        self._store(robot=robot, credential=self.account.draft, code=code, **spent)
         self.remember()
 
     def _store(self, **changes: Any) -> None:

@@ -4,16 +4,19 @@ import asyncio
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import fields, is_dataclass
 from functools import partial
 from typing import Any, TypeVar
 
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
+import assist_msgs.msg
 import assist_robot.agent.finding as finding
-from assist_common import topics
+from assist_common import records, topics
 from assist_common.bus.base import Bus, End, Timer
 from assist_common.bus.loop import Mailbox
+from assist_common.convert import message_field
 from assist_common.errors import InputError
 from assist_common.link.crossings import DOWN, UP, Care
 from assist_common.mission.team import Rover
@@ -143,6 +146,19 @@ class _Survey:
         return self.rover != before
 
 
+def _check_messages() -> None:
+    for name, kind in vars(records).items():
+        if not is_dataclass(kind):
+            continue
+        message = getattr(assist_msgs.msg, name, None)
+        built = message.get_fields_and_field_types().keys() if message else None
+        if built != {message_field(each.name) for each in fields(kind)}:
+            raise InputError(
+                f"assist_msgs in {assist_msgs.__path__[0]} is of another release, as its {name} "
+                "differs; build it from this release with colcon, and source that workspace"
+            )
+
+
 def run_agent(
     dialler: Dialler, given: Rover | None, log: Callable[[str], object], alive: Callable[[], object]
 ) -> None:
@@ -175,5 +191,6 @@ def run_agent(
         finally:
             ros.close()
 
+    _check_messages()
     with ros_running() as signals:
         asyncio.run(run(signals))

@@ -119,7 +119,7 @@ class Gateway:
             why = "the service does not know this credential; add the robot again, for a new code"
             raise DeniedError(Denial.CREDENTIAL, why)
         if found.revoked:
-            why = f"the credential of {found.name} has been revoked; add it again, for a new code"
+            why = f"{wire.REVOKED}; add {found.name} again, for a new code"
             raise DeniedError(Denial.CREDENTIAL, why)
         return found.name
 
