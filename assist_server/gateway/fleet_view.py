@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from assist_common.errors import RefusedError
 from assist_common.link.crossings import DOWN
 from assist_common.link.wire import MAX_RETOLD
-from assist_common.records import Board, Stop, Stops, Ticket
+from assist_common.records import Board, PathReport, Stop, Stops, Ticket
 from assist_common.stops.book import StopBook
 from assist_common.topics import Delivery
 from assist_server.gateway.vetting import as_on_robot
@@ -55,6 +55,14 @@ class FleetView:
         """For a robot that was not there to hear it."""
         if DOWN[name].topic.delivery is Delivery.HISTORY:
             self.history.setdefault(record.rover, deque(maxlen=MAX_RETOLD)).append((name, record))
+
+    def is_anothers(self, report: PathReport) -> bool:
+        """Consoles and the site memory know a path by its lease or its request."""
+        return any(
+            ticket.request.id == report.request_id or ticket.lease_id == report.lease_id != 0
+            for ticket in self.board.tickets
+            if ticket.request.rover != report.rover
+        )
 
     def board_of(self, robot: str) -> Board:
         return replace(

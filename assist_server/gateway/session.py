@@ -15,7 +15,7 @@ from assist_common.link.crossings import DOWN, SENSES, UP, Care, Crossing
 from assist_common.link.timing import Lateness, held_up_limit_s, silence_limit_s
 from assist_common.link.wire import Beat, Echo, Item, Line, Piece, items_of
 from assist_common.mission.team import Rover
-from assist_common.records import Command, Link, Safety, Stop
+from assist_common.records import Command, Link, PathReport, Safety, Stop
 from assist_common.standard import OK
 from assist_server.gateway import vetting
 from assist_server.gateway.fleet_view import FleetView
@@ -170,6 +170,8 @@ class Session:
         record = vetting.vetted(decode(crossing.kind, data), self._robot, self._bus.now_s())
         if isinstance(record, Safety):
             self.safety = record
+        elif isinstance(record, PathReport) and self._view.is_anothers(record):
+            return
         if crossing.care is Care.PULSE:
             self._pulses[crossing], self._pulsed_s[crossing] = record, -math.inf
             if timely:

@@ -13,6 +13,7 @@ from assist_common.pose import Pose
 from assist_common.records import (
     Command,
     HelpRequest,
+    PathReport,
     Release,
     Reply,
     Safety,
@@ -246,6 +247,18 @@ def test_a_robot_speaks_only_for_itself(rig):
     stops = {(stop.owner, stop.rover, stop.number) for stop in rig.stops[-1].stops}
     assert ("supervisor", "cart", 1) in stops and tug.speed == 0.3
     assert {stop[:2] for stop in stops} == {("supervisor", "cart"), ("cart/supervisor", "cart")}
+
+
+def test_a_robot_cannot_report_on_anothers_path(rig):
+    cart, tug, reports = rig.running(), rig.running("tug"), rig.listen(topics.PATHS)
+    cart.bus.publisher(topics.REQUESTS)(REQUEST)
+    lease = rig.lease()
+    rig.wait(0.5)
+    for robot in (tug, cart):
+        say(robot, topics.PATHS.name, PathReport(request_id="q1"))
+        say(robot, topics.PATHS.name, PathReport(lease_id=lease, operator="ann"))
+    rig.wait(0.5)
+    assert [report.rover for report in reports] == ["cart", "cart"]
 
 
 def test_a_programs_stop_on_the_robot_holds_offline_and_is_lifted_by_its_owner(rig):
