@@ -16,7 +16,8 @@ from typing import Literal
 from assist_common.durable import open_for_owner
 from assist_common.errors import InputError
 from assist_common.link.wire import Denial, DeniedError
-from assist_common.mission.enrolled import enrol, read_enrolled, unenrol
+from assist_common.mission.enrolled import enrol, read_enrolled, read_fleet, unenrol, with_enrolled
+from assist_common.mission.safety import refuse_unsafe
 from assist_common.mission.team import Rover
 from assist_common.settings import Name, parse, suggest
 from assist_server.accounts.users import digest, read_stored, write_stored
@@ -88,7 +89,10 @@ def add_robot(folder: Path, name: str, site: str = "") -> Invitation:
         if twin := next((n for n in robots if n != name and n.lower() == name.lower()), None):
             raise InputError(f"{folder}: there is a robot {twin} already; choose another name")
         known = next((rover for rover in read_enrolled(folder) if rover.id == name), wanted)
-        enrol(folder, replace(known, site=site or known.site))
+        rover = replace(known, site=site or known.site)
+        if (mission := folder / "mission.yaml").exists():
+            refuse_unsafe(with_enrolled(read_fleet(mission), (rover,)))
+        enrol(folder, rover)
         before = robots.get(name, Entry())
         robots[name] = Entry(
             credential="" if before.revoked else before.credential,

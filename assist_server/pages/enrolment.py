@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from assist_common.errors import InputError
+from assist_common.errors import AssistError, InputError
 from assist_common.mission.enrolled import read_enrolled
 from assist_common.records import Roster
 from assist_server.audit.log import Audit
@@ -42,7 +42,7 @@ class Enrolment:
                     page.form, page.notice = None, f"{name} is revoked."
                 case _:
                     page.form = None
-        except InputError as error:
+        except AssistError as error:
             page.notice = f"{words.sentence(str(error).removeprefix(f'{self._folder}: '))}."
 
     def _add(self, page: Page, roster: Roster, name: str, site: str) -> None:

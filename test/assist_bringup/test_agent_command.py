@@ -53,6 +53,13 @@ def test_a_robots_life(robot, tmp_path):
     assert (tmp_path / "credentials.json").stat().st_mode & 0o077 == 0
 
 
+def test_a_robot_whose_velocity_would_move_another_is_not_added(robot, tmp_path):
+    other = "{id: r1, external: true, cmd_vel_topic: /cart/cmd_vel}"
+    (tmp_path / "mission.yaml").write_text(f"{{rovers: [{other}], operators: [{{id: ann}}]}}")
+    assert "would move the other" in robot("add", "cart", status=2)
+    assert not read_enrolled(tmp_path) and not credentials.read_credentials(tmp_path)
+
+
 def test_bad_input_changes_nothing(robot, tmp_path):
     robot("add", "cart")
     before = (tmp_path / "credentials.json").read_bytes()

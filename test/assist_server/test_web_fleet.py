@@ -126,6 +126,13 @@ def test_a_robot_that_may_not_be_added_is_refused_in_words(service, name, values
     assert len(tab.notices) == 1 and read_credentials(service.folder) == before
 
 
+def test_a_robot_that_cannot_be_stored_is_refused_in_words(service):
+    (service.folder / ".robots.lock").unlink()
+    (service.folder / ".robots.lock").mkdir()
+    order(service, tab := opened(service, "sam"), "add_now", "a", "cart")
+    assert "nothing was changed" in tab.notices[0]
+
+
 def test_only_a_robot_of_ones_own_sites_is_revoked_and_only_once_confirmed(service):
     sam = opened(service, "sam")
     order(service, sam, "revoke_now", "r2")
