@@ -15,10 +15,11 @@ from typing import Any, TypeVar
 
 from assist_common.bus.base import End
 from assist_common.bus.memory import KEPT, Port
-from assist_common.topics import Topic
+from assist_common.topics import Delivery, Topic
 
 T = TypeVar("T")
 SLICE_S = 0.004  # The longest that a flood of messages may keep a socket or a timer waiting.
+MAX_WAITING = 10_000  # A part that is so far behind loses streams and video, as it would on ROS.
 
 
 class Mailbox:
@@ -43,6 +44,10 @@ class Mailbox:
 
     def put(self, port: Port, record: object) -> None:
         """From any thread."""
+        if len(self._queue) >= MAX_WAITING and (
+            port.topic.depth or port.topic.delivery is Delivery.STREAM
+        ):
+            return
         self._queue.append((port, record))
         if not self._awake:
             self._awake = True

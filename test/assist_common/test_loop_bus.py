@@ -7,7 +7,7 @@ import pytest
 
 from assist_common import topics
 from assist_common.bus.loop import LoopBus, LoopNetwork, Mailbox
-from assist_common.records import Board, Decision, Stop
+from assist_common.records import Board, Decision, Footage, Stop
 
 
 class Side:
@@ -48,6 +48,19 @@ def test_a_late_listener_is_told_the_state_and_the_history_but_no_event(side):
     late.run()
     assert [[record.stamp_s for record in each] for each in heard] == [[2.0], [1.0, 2.0], []]
     assert [end.node for end in late.bus.publishers("assist/board")] == ["/early"]
+
+
+def test_a_part_that_falls_behind_loses_video_and_no_stop(side):
+    quick, slow = side("quick"), side("slow")
+    video, stops = slow.listen(topics.VIDEO.of("r1")), slow.listen(topics.STOP)
+    film = quick.bus.publisher(topics.VIDEO.of("r1"))
+    for _ in range(30_000):
+        film(Footage())
+    quick.bus.publisher(topics.STOP)(Stop())
+    slow.run(lambda: stops)
+    assert len(video) == 10_000
+    film(Footage())
+    slow.run(lambda: len(video) > 10_000)
 
 
 def test_what_has_been_closed_is_neither_heard_nor_kept(side):
