@@ -68,9 +68,11 @@ def shots_of(folder: Path, rover: str, from_s: float, until_s: float) -> Sequenc
 
 def picture_of(folder: Path, request_id: str, from_s: float, until_s: float) -> bytes:
     """The JPEG or PNG that came with the request, or nothing. It is found by how it begins."""
+    # The id follows the message's header and its stamp, which take 12 bytes.
     query = """
         SELECT data FROM messages INDEXED BY timestamp_idx WHERE timestamp BETWEEN ? AND ?
-        AND topic_id IN (SELECT id FROM topics WHERE type IN (?, ?)) AND instr(data, ?) LIMIT 1
+        AND topic_id IN (SELECT id FROM topics WHERE type IN (?, ?)) AND instr(data, ?) = 13
+        LIMIT 1
     """
     given = (
         from_s * 1e9,

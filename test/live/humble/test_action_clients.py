@@ -47,7 +47,8 @@ def seat_operator(rig, answer):
 
 
 def test_a_question_from_the_command_line_and_from_cpp(humble):
-    assert {"assist_bringup", "assist_msgs"} == set(colcon(humble, "list", "-n", base=ROOT).split())
+    packages = set(colcon(humble, "list", "-n", base=ROOT).split())
+    assert packages == {"assist_bringup", "assist_msgs", "assist_sim"}
     shutil.copytree(ROOT / "examples" / "ask_cpp", humble.folder / "src" / "ask_cpp")
     colcon(humble, "build", base="src")  # A workspace of its own, which depends on assist_msgs.
     seat_operator(humble, lambda _: Reply(answer="answered", choice="blocked"))
