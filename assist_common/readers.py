@@ -59,7 +59,7 @@ def grid(info: RoverInfo) -> Source:
     return Source(info.map_topic, kind, sensors.map_of, whole=True, latched=True)
 
 
-def laser(info: RoverInfo) -> Source:
+def laser(info: RoverInfo) -> Laser:
     mount = mount_of(info.scan_pose) if info.scan_pose else None
     return Laser(info.scan_topic, ("sensor_msgs/msg/LaserScan",), sensors.scan_of, mount=mount)
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from assist_common.convert import stamp_s
 from assist_common.mounts import Mount
 from assist_common.pose import Pose
 from assist_common.records import SiteMap
@@ -78,6 +79,7 @@ class Scan:
     ranges_m: NDArray[np.float32]
     frame: str = ""
     mount: Mount | None = field(default_factory=Mount)  # None if `frame` cannot be placed.
+    stamp_s: float = 0.0  # On the robot's own clock; 0 if it gave none.
 
     @property
     def fault(self) -> str:
@@ -106,7 +108,8 @@ class Scan:
 def scan_of(message: Any) -> Scan:
     """From a sensor_msgs/LaserScan. It is not placed yet."""
     limits = message.angle_min, message.angle_increment, message.range_min, message.range_max
-    return Scan(*limits, np.asarray(message.ranges, np.float32), message.header.frame_id, None)
+    ranges_m, header = np.asarray(message.ranges, np.float32), message.header
+    return Scan(*limits, ranges_m, header.frame_id, None, stamp_s(header.stamp))
 
 
 def battery_of(message: Any) -> Battery:

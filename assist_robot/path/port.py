@@ -6,11 +6,10 @@ from dataclasses import replace
 from assist_common import robot_topics
 from assist_common.bus.base import Bus
 from assist_common.mission.team import Rover
-from assist_common.mounts import mount_of
 from assist_common.pose import Pose
-from assist_common.readers import Laser, LaserReader
-from assist_common.records import DrawnPath, PathReport
-from assist_common.sensors import Scan, scan_of
+from assist_common.readers import LaserReader, laser
+from assist_common.records import DrawnPath, PathReport, RoverInfo
+from assist_common.sensors import Scan
 from assist_common.states import PathFault
 from assist_robot.path.keeper import PathKeeper
 from assist_robot.path.nav2_topics import FOLLOW, FOLLOW_FAULT
@@ -65,9 +64,8 @@ class PathPort:
         rover, self._listening = self._rover, True
         self._senses.subscribe(robot_topics.odom(rover), self._hear_pose)
         if rover.scan_topic:
-            mount = mount_of(rover.scan_pose) if rover.scan_pose else None
-            source = Laser(rover.scan_topic, ("sensor_msgs/msg/LaserScan",), scan_of, mount=mount)
-            self._scans = LaserReader(self._bus, source, self._hear_scan)
+            info = RoverInfo(scan_topic=rover.scan_topic, scan_pose=rover.scan_pose or ())
+            self._scans = LaserReader(self._bus, laser(info), self._hear_scan)
         if self._keeper.has_nav2:
             self._senses.subscribe(FOLLOW_FAULT.of(rover.id), self._hear_fault)
 

@@ -103,8 +103,11 @@ class PathRun:
             self._pose, self._pose_s = pose, steady_s
 
     def hear_scan(self, scan: Scan, steady_s: float) -> None:
+        """One with a stamp is fresh only if that differs from the last, for the same reason."""
         if scan.mount and not all(map(math.isnan, scan.ranges_m)):
-            self._scan, self._scan_s = scan, steady_s
+            if not scan.stamp_s or (self._scan and scan.stamp_s != self._scan.stamp_s):
+                self._scan_s = steady_s
+            self._scan = scan
 
     def hear_twist(self, twist: Drive, steady_s: float) -> None:
         """Nav2's. It counts only while Nav2 has a stretch."""

@@ -83,7 +83,9 @@ class Cart(Rig):
         if "scan" not in self.silent:
             post = self.on_map.inward(self.posts[0]) if self.posts else math.inf
             ranges_m = np.array([abs(post)], np.float32)
-            run.hear_scan(Scan(cmath.phase(post), 1.0, 0.01, 20.0, ranges_m), self.steady_s)
+            stamp_s = 5.0 if "scan's stamps" in self.silent else self.steady_s
+            scan = Scan(cmath.phase(post), 1.0, 0.01, 20.0, ranges_m, stamp_s=stamp_s)
+            run.hear_scan(scan, self.steady_s)
 
     def stop_and_release(self, held_s):
         stop = Stop(rover="r1", owner="a", origin="x", number=len(self.track) + 1)
@@ -259,7 +261,7 @@ def test_it_says_where_it_met_something_and_can_back_away():
     assert cart.run(30).state == "arrived"
 
 
-@pytest.mark.parametrize("silent", ["odometry", "scan", "stamps"])
+@pytest.mark.parametrize("silent", ["odometry", "scan", "stamps", "scan's stamps"])
 def test_it_stands_at_once_and_then_gives_up_when_a_sense_falls_silent(silent):
     cart = Cart(SCANNING)
     cart.send(cart.draw(9))
@@ -267,6 +269,13 @@ def test_it_stands_at_once_and_then_gives_up_when_a_sense_falls_silent(silent):
     cart.silent = {silent}
     assert (cart.run(0.6).state, cart.drive) == ("following", Drive())
     assert cart.run(3).code == "blind"
+
+
+def test_it_does_not_set_out_by_a_scan_that_was_frozen_already():
+    cart = Cart(SCANNING)
+    cart.silent = {"scan's stamps"}
+    cart.send(cart.draw(9))
+    assert cart.run(4).code == "blind" and not cart.has_moved
 
 
 @SEEDED
