@@ -159,6 +159,8 @@ class OpenPages:
             page.looking, page.filter = intent.action, intent.text[:MAX_FILTER]
             page.stream.h264 = intent.number == 1
             page.site = "".join(intent.texts)[:MAX_FILTER]
+        elif intent.do == "pick" and page.looking == "fleet":
+            page.picked = intent.values
         elif intent.do == "focus":
             page.focused = intent.number == 1
         elif intent.do == "stop":

@@ -50,6 +50,7 @@ class Page:
         self.stream = Stream()
         self.looking = ""  # The view on show; empty in a hidden tab.
         self.filter = self.site = ""
+        self.picked: tuple[float, ...] = ()  # On the fleet's map.
         self.form: Group | None = None  # Above its fleet, until it is closed.
         self.focused = False
         self.due_s = -math.inf

@@ -63,6 +63,7 @@ class PageViews:
             viewing = Viewing(
                 filter=page.filter,
                 site=page.site,
+                picked=page.picked,
                 role=you.role,
                 seated=bool(seat),
                 enrols=self._service and supervisor,
@@ -76,7 +77,7 @@ class PageViews:
         if seat:
             status, console = seat.status(page), seat.remote.console
             view |= {"seat": seat.view(page, status), "call": view["call"] or _alarm(status)}
-            if (ticket := console.seat.ticket) and "accept" in status.actions:
+            if (ticket := console.seat.ticket) and "decline" in status.actions:
                 offer = f"{ticket.request.id} {ticket.lease_id}"
                 view["call"] = view["call"] or Call(offer, "offer", status.title, status.detail)
             shown = replace(shown, turn=console.seat.turn, sent_s=console.steady_s())

@@ -19,7 +19,7 @@ from teleop_ui.trail import Ground, Marker, Viewport, extent, marker, point_of
 OLD_S = 6.0  # The agent of a robot that stands still speaks seldom.
 
 
-def fleet_map(view: Overview, listed: Sequence[str]) -> Pane:
+def fleet_map(view: Overview, listed: Sequence[str], *, picking: bool = False) -> Pane:
     """The first robot listed, and the next few that share its map. It asks for their places."""
     first = view.robots[listed[0] if listed else ""]
     robots = [each for each in listed if _frame(view.robots[each]) == _frame(first)][:MAX_MAPPED]
@@ -32,7 +32,8 @@ def fleet_map(view: Overview, listed: Sequence[str]) -> Pane:
         caption += f": {len(robots)} of {len(everyone):,}"
     if not outdoors:
         pane = map_pane(_indoors(view, first, robots, caption))
-        return replace(pane, marks=(*spot_marks(spots_of(view, first)), *pane.marks))
+        marks = *spot_marks(spots_of(view, first)), *pane.marks
+        return replace(pane, marks=marks, picking=picking)
     trails = {robot: view.geo_trails[robot] for robot in robots}
     old = [robot for robot in robots if view.silence_s(GeoFix, robot) > OLD_S]
     plot = view.plots.setdefault(tuple(sorted(robots)), Plot())

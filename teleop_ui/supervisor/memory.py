@@ -1,6 +1,7 @@
 """What the fleet remembers of the map that the supervisor sees, and the buttons that change it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from assist_common.paths import frame_of
 from assist_common.records import Instruction, RoverInfo, Spot
@@ -16,7 +17,7 @@ _KINDS: dict[str, tuple[str, str]] = {
     SpotKind.PATH: ("A path worked", "#5fd38d"),
     SpotKind.ANSWER: ("An answer worked", "#5fd38d"),
 }
-PATCH = Field("patch", "x, y and radius in metres", 60)
+PATCH = Field("patch", "Click the map, or type x, y and radius", 60)
 
 
 def spots_of(view: Overview, robot: RoverInfo) -> list[Spot]:
@@ -32,8 +33,13 @@ def spot_marks(spots: Sequence[Spot]) -> Iterator[Mark]:
         yield Mark("tag", at, text=str(spot.id), size_px=10)
 
 
-def memory_card(view: Overview, robot: str, *, supervisor: bool) -> Group | None:
-    """Shown once a robot has been chosen, since that also chooses the map."""
+def memory_card(
+    view: Overview, robot: str, picked: Sequence[float], *, supervisor: bool
+) -> Group | None:
+    """Shown once a robot has been chosen, since that also chooses the map.
+
+    The place that was `picked` on it only fills the patch in, so a stray click changes nothing.
+    """
     if view.memory is None or robot not in view.roster.rovers:
         return None
     lines = tuple(
@@ -45,9 +51,10 @@ def memory_card(view: Overview, robot: str, *, supervisor: bool) -> Group | None
         )
         for spot in spots_of(view, view.robots[robot])
     )
+    patch = "{:.2f}, {:.2f}, 1".format(*picked) if len(picked) == 2 else ""
     controls = row(
         "controls",
-        PATCH,
+        replace(PATCH, text=patch, about=patch),
         Button(Action.KEEP_OUT, "Keep out", values=(robot,), reads=(PATCH.name,)),
         Button(Action.FORGET_ALL, "Forget all", values=(robot,), aim=robot) if lines else None,
     )

@@ -53,6 +53,7 @@ class Viewing:
 
     filter: str = ""
     site: str = ""
+    picked: tuple[float, ...] = ()  # Their last click on the map.
     role: str = "supervisor"
     seated: bool = False  # They are one of the operators.
     enrols: bool = False  # They can add and revoke robots here.
@@ -86,9 +87,10 @@ class SupervisorScreen:
             _choices(view, text) if supervisor else None,
             share=9,
         )
-        sights = row("sights", camera, fleet_map(view, listing.robots), share=1)
+        remembered = memory.memory_card(view, text.strip(), viewing.picked, supervisor=supervisor)
+        ground = fleet_map(view, listing.robots, picking=supervisor and remembered is not None)
+        sights = row("sights", camera, ground, share=1)
         foot = row("foot", sights, self._charts(view) if supervisor else None, share=14)
-        remembered = memory.memory_card(view, text.strip(), supervisor=supervisor)
         team = card("team", "Operators", team_table(view, private=supervisor), share=9)
         return row(
             "overview",

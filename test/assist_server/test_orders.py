@@ -42,6 +42,32 @@ def test_a_reassignment_to_an_absent_operator_is_refused_on_the_page_and_in_the_
     assert logged(rig, "order", "operator") == [("sam", "refused", "reassign", "pat")]
 
 
+def test_a_click_on_the_fleets_map_fills_a_patch_in_on_the_page(rig):
+    rig.hear(r.Spots())
+    rig.sam.say("look", action="fleet", text="r1")
+    rig.sam.say("pick", action="map", values=[4.5, -2])
+    rig.wait(1)
+    shown = json.dumps(rig.sam.view["fleet"])
+    assert '"picking": true' in shown and '"text": "4.50, -2.00, 1"' in shown
+
+
+def test_a_click_on_the_panels_map_adds_a_patch_only_once_it_is_confirmed(qtbot):
+    rig = OverviewRig()
+    rig.view.hear(r.Spots())
+    qtbot.addWidget(panel := SupervisorPanel(rig.view))
+    panel.resize(1280, 720)
+    panel.show()
+    panel.body.part("filter").setText("r1")
+    settle(panel)
+    qtbot.mouseClick(panel.body.part("map"), Qt.LeftButton)
+    panel.refresh()
+    settle(panel)
+    assert not rig.orders
+    qtbot.mouseClick(panel.body.part("keep_out"), Qt.LeftButton)
+    (order,) = rig.orders  # The map is centred between the robot and its goal.
+    assert (order.action, order.point) == ("keep_out", pytest.approx((5, 3, 1), abs=0.3))
+
+
 def test_an_order_that_nobody_answers_is_not_logged_as_done(rig):
     rig.selector_up = False
     rig.sam.say("order", action="pause")

@@ -21,9 +21,11 @@ class SupervisorPanel(Panel):
         self.overview = overview
         self.stop_button = self.add_stop_all(overview.stop_all, "Esc")
         self.seat = ""  # The operator whose panel is in the same window, if any.
+        self._picked: tuple[float, ...] = ()
         self._screen, self._status = SupervisorScreen(), headline(overview)
         self._refusal_timer = QTimer(self, singleShot=True, timeout=self.notice.hide)
         self.wires.clicked.connect(self._obey)
+        self.wires.picked.connect(lambda x, y, _: setattr(self, "_picked", (x, y)))
         self.wires.written.connect(lambda _: self.refresh())
         self.wires.chosen.connect(self.refresh)
         self.wires.named.connect(lambda robot: self.body.part(FILTER.name).setText(robot))
@@ -34,7 +36,7 @@ class SupervisorPanel(Panel):
     def refresh(self) -> None:
         self._show_banner()
         text, site = (self.wires.choices.get(name, "") for name in (FILTER.name, "site"))
-        viewing = Viewing(filter=text, site=site, seated=bool(self.seat))
+        viewing = Viewing(filter=text, site=site, picked=self._picked, seated=bool(self.seat))
         self.body.display(self._screen.body(self.overview, viewing))
 
     def shut_down(self) -> None:
