@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
+from assist_common.mission.apprentice import APPRENTICE
 from assist_common.mission.model import Mission
 from assist_common.records import (
     SCORED_ENDINGS,
@@ -143,6 +144,8 @@ class Watch:
                 f"{outcome.duration_s:.1f} s, reward {outcome.reward:.4f} "
                 f"[{self._recoveries}{wanted}]"
             )
+        elif (outcome.ending, outcome.operator) == (Ending.UNSCORED, APPRENTICE):
+            text = "the robot followed the apprentice's path to its end, and tries again"
         else:
             text = _ENDINGS.get(outcome.ending, "ended").format(who=_who(outcome))
         return [_line(outcome.stamp_s, outcome.rover, text)]

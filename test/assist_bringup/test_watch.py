@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from assist_bringup.processes.watch import UNATTENDED_S, Watch
-from assist_common.records import Board, HelpRequest, Plan, Stop, Stops
+from assist_common.records import Board, HelpRequest, Outcome, Plan, Stop, Stops
 from assist_common.states import Cause
 from support.selector_bench import Bench, make_mission
 
@@ -20,6 +20,12 @@ def test_a_line_for_the_failure_the_choice_and_the_outcome_each_once(tmp_path):
     assert f"asks a (simulated), chance 100%: {bench.decisions[0].why}" in choice
     assert "RECOVERED by a (simulated): score 1.00 in 10.0 s, reward 0.1000 [1 of 1]" in result
     assert (watch.over, watch.fault) == (True, "")
+
+
+def test_a_path_of_the_apprentices_is_told_as_followed_to_its_end():
+    outcome = Outcome(id=1, rover="r1", operator="apprentice", ending="unscored")
+    (line,) = Watch(make_mission(), Path("out")).hear_outcome(outcome)
+    assert line.endswith("the robot followed the apprentice's path to its end, and tries again")
 
 
 def test_the_run_ends_with_the_last_rover_and_a_fault_is_a_failure():
