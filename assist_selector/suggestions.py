@@ -37,6 +37,8 @@ class Suggestions:
             return
         if news.source == APPRENTICE:
             case.held_until_s = 0.0
+        elif ledger.now_s < case.held_until_s and self._may_act(case):
+            return  # The apprentice's path would need nobody. The memory repeats its own.
         just_offered = case.state == TicketState.OFFERED and ledger.now_s - case.offered_s < LATE_S
         useful = news.source and (news.path.points or news.choice or news.point)
         open_to_it = case.state == TicketState.QUEUED or just_offered

@@ -14,7 +14,7 @@ from assist_common.paths import (
     turn_rad,
 )
 from assist_common.records import DrawnPath, HelpRequest, Outcome, PathReport, Spot, Suggestion
-from assist_common.states import QUESTION_KINDS, Ending, PathState, SpotKind, Way
+from assist_common.states import QUESTION_KINDS, Answer, Ending, PathFault, PathState, SpotKind, Way
 from assist_learning.memory.entries import FORGOTTEN, Entry, Stored
 
 SOURCE = "memory"
@@ -46,6 +46,9 @@ class Case:
     def is_stuck(self) -> bool:
         moves = not self.request.modes or {Way.DRIVE, Way.PATH} & {*self.request.modes}
         return bool(moves) and not (self.is_question or self.request.opened_by)
+
+    def paths_of(self, outcome: Outcome) -> list[PathReport]:
+        return [each for key, each in sorted(self.paths.items()) if key[0] == outcome.decision_id]
 
 
 class SiteMemory:
@@ -79,7 +82,8 @@ class SiteMemory:
         blank = Suggestion(request_id=request.id, rover=request.rover, source=SOURCE, why=why)
         if known.kind == SpotKind.ANSWER:
             return replace(blank, choice=known.choice, point=known.points)
-        path = DrawnPath(points=known.points, backwards=known.backwards, origin=case.here.numbers)
+        at = case.here.numbers  # The console that sends it gives the odometry's own place.
+        path = DrawnPath(points=known.points, backwards=known.backwards, origin=at, odometry=at)
         return replace(blank, path=path)
 
     def learn(self, case: Case, outcome: Outcome, now_s: float) -> None:
@@ -89,7 +93,9 @@ class SiteMemory:
             self.keep_out(case.map, patch, now_s, lasting=False)
         if case.here is None or case.request.opened_by:
             return
-        if outcome.ending in _HELPED:
+        if (known := self._help_for(case)) and _gave_up(known, case.paths_of(outcome)):
+            self._put(known.doubted(now_s))
+        elif outcome.ending in _HELPED:
             self._learn_help(case, case.here, outcome, now_s)
         if outcome.final and case.is_stuck and outcome.ending != Ending.WITHDRAWN:
             self._learn_stuck(case, case.here, now_s)
@@ -149,7 +155,7 @@ class SiteMemory:
     def _learn_help(self, case: Case, here: Stance, outcome: Outcome, now_s: float) -> None:
         """The latest help that worked takes the place of other help for the same failure."""
         known, given = self._help_for(case), _help_given(case, here, outcome)
-        worked = outcome.ending == Ending.UNSCORED or outcome.score >= WORKED
+        worked = _worked(outcome)
         same = known and given and (known.choice, known.points) == (given.choice, given.points)
         tried = same or outcome.source == SOURCE
         if known and tried:
@@ -198,8 +204,21 @@ class SiteMemory:
         self.revision += 1
 
 
+def _worked(outcome: Outcome) -> bool:
+    """The selector gives part of a score for a robot that gave none, and soon asked again."""
+    if outcome.ending != Ending.UNSCORED:
+        return outcome.score >= WORKED
+    return outcome.reply.answer != Answer.OUT_OF_TIME and not 0 < outcome.score < 1
+
+
+def _gave_up(known: Entry, reports: list[PathReport]) -> bool:
+    """Whether the robot was sent this remembered path, and failed on it. A stop is no failure."""
+    failed = (r for r in reports if r.state == PathState.FAILED and r.code != PathFault.STOPPED)
+    return any(report.path.points == known.points for report in failed)
+
+
 def _help_given(case: Case, here: Stance, outcome: Outcome) -> Entry | None:
-    """An answer, or the paths of one lease if none of them failed."""
+    """An answer, or the paths of one lease if none failed or was cancelled, and nobody drove on."""
     request, reply = case.request, outcome.reply
     entry = Entry(
         centre=flat([here.place]),
@@ -211,13 +230,13 @@ def _help_given(case: Case, here: Stance, outcome: Outcome) -> Entry | None:
     if case.is_question:
         answer = replace(entry, choices=request.choices, choice=reply.choice, points=reply.point)
         return replace(answer, kind=SpotKind.ANSWER) if reply.choice or reply.point else None
-    reports = [each for key, each in sorted(case.paths.items()) if key[0] == outcome.decision_id]
+    reports = case.paths_of(outcome)
     backwards = tuple(back for each in reports for back in each.path.backwards)
     if not 0 < len(backwards) <= MAX_WAYPOINTS or any(r.state == PathState.FAILED for r in reports):
         return None
-    if (
-        abs(complex(*reports[0].path.origin[:2]) - here.place) > case.radius_m
-    ):  # It was driven first.
+    ended = reports if reply.answer else reports[:-1]  # A robot may score a path before its end.
+    driven_first = abs(complex(*reports[0].path.origin[:2]) - here.place) > case.radius_m
+    if driven_first or outcome.mode != Way.PATH or any(r.state != PathState.ARRIVED for r in ended):
         return None
     points = tuple(number for each in reports for number in each.path.points)
     return replace(entry, kind=SpotKind.PATH, goal=request.goal, points=points, backwards=backwards)

@@ -109,7 +109,7 @@ class MemoryNode(Part):
         return Stance(complex(*said[:2])) if case.is_question else None
 
     def _hear_path(self, report: PathReport) -> None:
-        if case := self._cases.get(report.request_id):
+        if (case := self._cases.get(report.request_id)) and case.request.rover == report.rover:
             case.paths[report.lease_id, report.number] = report
 
     def _hear_outcome(self, outcome: Outcome) -> None:

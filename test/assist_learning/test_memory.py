@@ -60,7 +60,7 @@ class Fleet:
         self._poses[robot](Fix(Pose(x_m=x_m, y_m=y_m, yaw_rad=yaw_rad)))
         self.rig.wait(0.5)
 
-    def ask(self, robot="a", at=(5, 5, 0), path=None, ending=(), **asked):
+    def ask(self, robot="a", at=(5, 5, 0), path=None, ending=(), reporter="", **asked):
         """Returns what was suggested."""
         number, self.suggestions[:] = next(self.ids), []
         self.stand(robot, *at)
@@ -72,8 +72,9 @@ class Fleet:
             report = r.PathReport(
                 request_id=request.id, lease_id=number, state="arrived", path=path
             )
-            self.send(topics.PATHS, report)
+            self.send(topics.PATHS, replace(report, rover=reporter or robot))
         outcome = r.Outcome(id=number, request_id=request.id, decision_id=number, final=True)
+        outcome = replace(outcome, mode="path" if path else "")
         self.last = replace(outcome, **{"ending": "recovered", "score": 1.0, **dict(ending)})
         self.send(topics.OUTCOMES, self.last)
         self.stand(robot, -50, -50)
@@ -137,8 +138,26 @@ def test_a_path_that_worked_is_filled_in_until_it_stops_working(fleet):
     for _ in range(2):
         failing = {"ending": "incomplete", "score": 0.1, "source": "memory"}
         suggested = fleet.ask("b", (5.2, 5, 0.1), PATH, failing, goal=(9, 8))
-        assert suggested.path == replace(PATH, origin=(5.2, 5, 0.1))
+        assert suggested.path == replace(PATH, origin=(5.2, 5, 0.1), odometry=(5.2, 5, 0.1))
     assert fleet.ask(goal=(9, 8)) is None
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        {"mode": "drive"},
+        {"ending": "unscored", "score": 0.0, "reply": r.Reply(answer="out_of_time")},
+        {"ending": "unscored", "score": 0.5},  # The robot asked again from the same place.
+    ],
+)
+def test_a_path_that_did_not_free_the_robot_is_not_remembered(fleet, ending):
+    fleet.ask(path=PATH, ending=ending)
+    assert fleet.kinds == ["stuck"]
+
+
+def test_no_robot_can_report_a_path_for_another(fleet):
+    fleet.ask(path=PATH, reporter="c")
+    assert fleet.kinds == ["stuck"]
 
 
 def test_the_latest_answer_to_the_same_question_is_filled_in(fleet):

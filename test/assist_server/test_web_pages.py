@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from assist_common.frame import Frame
-from assist_common.records import Indicator, Indicators
+from assist_common.records import Indicator, Indicators, Suggestion
 from assist_server.accounts.logins import LIFE_S
 from assist_server.accounts.users import editing_users
 from assist_server.pages.open_pages import MAX_PAGES_OF_USER
@@ -354,3 +354,14 @@ def test_any_sequence_of_intents_leaves_the_server_running(rig):
         rig.wait(0.01)
     assert [tab.closed for tab in tabs] == [None] * 3
     assert all(abs(command.drive) <= 1 for _, command in rig.commands)
+
+
+def test_an_offer_with_its_answer_filled_in_calls_the_operator_too(rig):
+    tab = Tab(rig, "pat")
+    rig.wait(2.5)
+    rig.bench.ask(kind="choice", choices=("go", "wait"))
+    rig.consoles[0].seat.hear(rig.bench.selector.state.cases["q"].request)
+    filled = Suggestion(request_id="q", rover="r1", source="memory", choice="go")
+    rig.bench.selector.suggestions.hear(filled)
+    rig.wait(1)
+    assert "The memory suggests" in tab.view["call"]["detail"]

@@ -38,6 +38,8 @@ class Question(HelpMode):
             self.step(hand.stick)
 
     def offer(self, ticket: Ticket) -> Status:
+        if self.suggested:  # Enter would send it, so no button may say that it only accepts.
+            return Status("warn", "?", _title(ticket), self.approval, ("decline",))
         detail = "Answer at once, or accept to have more time."
         return Status("warn", "?", _title(ticket), detail, ("accept", "decline"))
 

@@ -50,6 +50,7 @@ class DrawPath(HelpMode):
             self._draft.selected = None
         if not path_fault(self.suggestion.path):
             self._draft.resume(self.suggestion.path, 0.0)
+            self._draft.hand_back |= goes_on
             self._draft.selected = None
         self._filled = self._route if self.suggestion.path.points else None
 
@@ -84,8 +85,12 @@ class DrawPath(HelpMode):
 
     @property
     def aim(self) -> object:
-        """A key that was pressed before a stop must not send a path after its release."""
-        return self.situation.limits.path_token, self.suggestion.source
+        """A key that was pressed before a stop must not send a path after its release.
+
+        Nor must one that was to accept the offer, before a suggestion could be shown.
+        """
+        shown = bool(self._filled and self.situation.drawn_from)
+        return self.situation.limits.path_token, self.suggestion.source, shown
 
     @property
     def answer(self) -> Reply | None:
@@ -159,7 +164,8 @@ class DrawPath(HelpMode):
         title = f"{request.rover} needs a path: {words.task(request)}"
         detail = " · ".join(filter(None, (request.reason, words.sentence(ticket.note))))
         if self.suggested and self.answer:
-            return Status("warn", "!", title, f"{detail} · {self.approval}", ("send", "decline"))
+            detail = f"{detail} · {self.approval}".removeprefix(" · ")
+            return Status("warn", "!", title, detail, ("send", "decline"))
         return Status("warn", "!", title, detail, ("accept", "decline"))
 
     def progress(self, ticket: Ticket, hand: Hand) -> Status:
