@@ -68,7 +68,9 @@ class KeepOut:
             self._publish()
 
     def _hear_spots(self, news: Spots) -> None:
-        self._avoided = patches_to_avoid(news)
+        """The mask is in the map's frame, so spots that are by odometry are left out."""
+        mapped = tuple(spot for spot in news.spots if spot.frame == "map")
+        self._avoided = patches_to_avoid(Spots(spots=mapped))
         self._publish()
 
     def _publish(self) -> None:
