@@ -109,10 +109,13 @@ def keys(page, robot, relay):
         while time.time() < end_s:
             page.keyboard.down("w")
             delays_s.append(robot.first_s(page.evaluate("presses.at(-1)") / 1000, True))
+            if delays_s[-1] > 0.3:
+                print(f"  press {len(delays_s)} took {delays_s[-1]:.1f} s")
             since_s = time.time()
             page.keyboard.up("w")
             robot.first_s(since_s, False)
-            time.sleep(np.random.uniform(0.0, 0.04))
+            # Else a command that is still on its way could be taken for the next press's.
+            time.sleep(one_way_s + np.random.uniform(0.0, 0.04))
         (p50, p99), bare = np.percentile(delays_s, [50, 99]) * 1e3, np.median(bare_s) * 1e3
         print(f"round trip {bare:5.1f} ms: key to cmd_vel p50 {p50:.1f}, p99 {p99:.1f} ms", end=" ")
         print(f"(targets {bare + 10:.0f} and {bare + 30:.0f}); n={len(delays_s)}", flush=True)

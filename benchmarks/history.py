@@ -54,16 +54,13 @@ def prepare(folder: Path, robots: int, requests: int, days: int) -> None:
     if not folder.exists():
         folder.mkdir(parents=True)
         write_history(folder, robots, requests, END_S - days * DAY_S, END_S)
-    if (folder / FILE_NAME).exists():
-        return
-    start_s = time.process_time()
+    afresh, start_s = not (folder / FILE_NAME).exists(), time.process_time()
     with closing(Ledger(folder)) as ledger:
         while not ledger.update({}, 1.0):
             pass
     cost_s, size_mb = time.process_time() - start_s, (folder / FILE_NAME).stat().st_size / 1e6
-    print(
-        f"Reading {requests} requests afresh: {cost_s:.0f} s of CPU, {size_mb:.0f} MB", flush=True
-    )
+    if afresh:
+        print(f"Reading {requests} requests: {cost_s:.0f} s of CPU, {size_mb:.0f} MB", flush=True)
 
 
 def measure(folder: Path, robots: int) -> dict[str, float]:

@@ -51,6 +51,7 @@ def test_a_click_on_the_fleets_map_fills_a_patch_in_on_the_page(rig):
     assert '"picking": true' in shown and '"text": "4.50, -2.00, 1"' in shown
 
 
+@pytest.mark.skipif(not find_spec("pytestqt"), reason="needs pytest-qt")
 def test_a_click_on_the_panels_map_adds_a_patch_only_once_it_is_confirmed(qtbot):
     rig = OverviewRig()
     rig.view.hear(r.Spots())

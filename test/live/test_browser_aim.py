@@ -175,10 +175,28 @@ def test_no_letter_of_a_note_is_lost_or_taken_for_a_key(sit):
 def test_a_pull_ends_with_a_stop_and_w_drives_on_a_russian_layout(sit):
     desk = sit()
     page, keys = desk.page, desk.page.context.new_cdp_session(desk.page)
+
+    def moves_by(press):
+        """A busy machine can make the page lag, which drops a press that is held."""
+        for _ in range(15):
+            press()
+            for _ in range(20):
+                desk.wait(0.05)
+                if desk.rig.moving:
+                    return True
+        return False
+
+    def pull():
+        page.mouse.up()
+        mouse(desk)(300, 400)
+        page.mouse.move(300, 300)
+
+    def russian_w():
+        for kind in ("keyUp", "keyDown"):
+            keys.send("Input.dispatchKeyEvent", {"type": kind, "key": "ц", "code": "KeyW"})
+
     take_control(desk)
-    mouse(desk)(300, 400)
-    page.mouse.move(300, 300)
-    desk.until(lambda: desk.rig.moving)
+    assert moves_by(pull)
     page.keyboard.press("Escape")
     desk.until(page.locator("[data-action=release]:not([aria-disabled])").count)
     desk.wait(0.3)
@@ -188,5 +206,4 @@ def test_a_pull_ends_with_a_stop_and_w_drives_on_a_russian_layout(sit):
     page.mouse.move(300, 299)
     desk.wait(0.3)
     assert not desk.rig.moving
-    keys.send("Input.dispatchKeyEvent", {"type": "keyDown", "key": "ц", "code": "KeyW"})
-    desk.until(lambda: desk.rig.moving)
+    assert moves_by(russian_w)

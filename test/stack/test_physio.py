@@ -1,5 +1,6 @@
 """The physiology bridge on its topics."""
 
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -51,6 +52,7 @@ def test_a_killed_bridge_carries_on_with_its_recording(rig):
     heard = rig.listen(topics.INDICATORS.of("p01"))
 
     def started_s():
+        time.sleep(0.002)  # A thread reads the recording, and simulated time would outrun it.
         at = latest(heard, "at_s")
         return at and not at.missing and heard[-1].stamp_s - at.age_s - at.value
 
