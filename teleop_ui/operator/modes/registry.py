@@ -2,15 +2,15 @@
 
 from assist_common.records import HelpRequest
 from assist_tasks.base import Task
-from teleop_ui.operator.modes.arm.mode import Arm
 from teleop_ui.operator.modes.base import HelpMode
 from teleop_ui.operator.modes.choice.mode import Choice
 from teleop_ui.operator.modes.drive.mode import Drive
 from teleop_ui.operator.modes.path.mode import DrawPath
+from teleop_ui.operator.modes.planar.mode import Planar
 from teleop_ui.operator.modes.point.mode import PointOnMap
 
 # The first that suits.
-MODES: tuple[type[HelpMode], ...] = (PointOnMap, Choice, DrawPath, Arm, Drive)
+MODES: tuple[type[HelpMode], ...] = (PointOnMap, Choice, DrawPath, Planar, Drive)
 
 
 def mode_for(question: HelpRequest | None, task: Task, way: str) -> type[HelpMode]:

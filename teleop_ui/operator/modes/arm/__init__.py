@@ -1,1 +1,0 @@
-"""Working the Mars rover's arm from a view of its work area."""
