@@ -23,6 +23,23 @@ class Velocity:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class Twist:
+    """An arm's velocity, along the axes of `frame`."""
+
+    stamp_s: float = 0.0
+    frame: str = ""
+    linear: Vector = (0.0, 0.0, 0.0)
+    angular: Vector = (0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Joints:
+    stamp_s: float = 0.0
+    names: tuple[str, ...] = ()
+    positions: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Imu:
     stamp_s: float = 0.0
     frame: str = ""
@@ -84,6 +101,31 @@ def twist_fields(velocity: Velocity) -> Fields:
 
 def twist_stamped_fields(velocity: Velocity) -> Fields:
     return {"header": _header(velocity.stamp_s, velocity.frame), "twist": twist_fields(velocity)}
+
+
+def arm_twist_of(message: Any) -> Twist:
+    """From a TwistStamped."""
+    header, twist = message.header, message.twist
+    linear, angular = vector_of(twist.linear), vector_of(twist.angular)
+    return Twist(
+        stamp_s=stamp_s(header.stamp), frame=header.frame_id, linear=linear, angular=angular
+    )
+
+
+def arm_twist_fields(twist: Twist) -> Fields:
+    both = {"linear": _xyz(twist.linear), "angular": _xyz(twist.angular)}
+    return {"header": _header(twist.stamp_s, twist.frame), "twist": both}
+
+
+def joints_of(message: Any) -> Joints:
+    """From a JointState."""
+    names, positions = tuple(message.name), tuple(map(float, message.position))
+    return Joints(stamp_s=stamp_s(message.header.stamp), names=names, positions=positions)
+
+
+def joints_fields(joints: Joints) -> Fields:
+    header, positions = _header(joints.stamp_s, ""), [*map(float, joints.positions)]
+    return {"header": header, "name": [*joints.names], "position": positions}
 
 
 def pose_of(odometry: Any) -> Pose:
