@@ -47,6 +47,8 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name may hold letters that the locale lacks.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Our matrices are small, so more BLAS threads only spin. It must be set before numpy loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", "1"))
     arguments = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(
         prog="assist", description="When a robot fails, ask the right person for help."

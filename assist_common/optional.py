@@ -4,7 +4,6 @@ import shlex
 import sys
 from contextlib import suppress
 from importlib import import_module
-from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from assist_common.errors import AssistError
@@ -26,6 +25,8 @@ def require(module: str, purpose: str, package: str = "") -> Any:
 
 def install_command(*packages: str) -> str:
     """A command that adds the packages to this Python, and leaves its numpy and scipy alone."""
+    from importlib.metadata import PackageNotFoundError, version  # It is slow to load.
+
     held = []
     for name in _HELD:
         with suppress(PackageNotFoundError):

@@ -12,6 +12,7 @@ T = TypeVar("T")
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 100_000
+_FAST_LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def read_settings(kind: type[T], path: Path) -> T:
@@ -21,9 +22,10 @@ def read_settings(kind: type[T], path: Path) -> T:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise InputError(f"larger than the limit of {MAX_BYTES} bytes; is it the right file?")
-        _check_size(content)
-        _check_keys(yaml.compose(content, yaml.SafeLoader))
-        return parse(kind, yaml.safe_load(content), folder=path.parent)
+        # libyaml is ten times as fast, but refuses an escaped surrogate, such as JSON writes.
+        loader = yaml.SafeLoader if rb"\ud" in content.lower() else _FAST_LOADER
+        _check_size(content, loader)
+        return parse(kind, _load(loader(content)), folder=path.parent)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; check the path") from None
     except yaml.MarkedYAMLError as error:
@@ -36,12 +38,20 @@ def read_settings(kind: type[T], path: Path) -> T:
         raise InputError(f"{path}: {error}") from None
 
 
-def _check_size(content: bytes) -> None:
+def _load(loader: Any) -> object:
+    try:
+        _check_keys(node := loader.get_single_node())
+        return None if node is None else loader.construct_document(node)
+    finally:
+        loader.dispose()
+
+
+def _check_size(content: bytes, loader: Any) -> None:
     """Refuse deep nesting, and aliases that expand without bound, before anything is built."""
     sizes: dict[str, int] = {}
     opened: list[tuple[str, int]] = []
     total = 0
-    for event in yaml.parse(content, yaml.SafeLoader):
+    for event in yaml.parse(content, loader):
         if isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor or "", total))
             sizes[event.anchor or ""] = MAX_VALUES  # An alias of itself never ends.

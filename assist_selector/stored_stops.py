@@ -16,15 +16,17 @@ from assist_common.stops.file import (
     write_book,
 )
 from assist_common.stops.rules import SUPERVISOR
-from assist_selector.journal import FILE_NAME, read_journal
 
 
 def stops_in(folder: Path, rovers: Iterable[str]) -> StopBook:
     """All that its processes and commands have stored. An old folder's are in its journal."""
     book, rovers = StopBook(), list(rovers)
-    if not (folder / SELECTOR_FILE).exists() and (folder / FILE_NAME).exists():
-        for number, entry in enumerate(read_journal(folder / FILE_NAME), start=1):
-            enter(book, entry, number, rovers)
+    if not (folder / SELECTOR_FILE).exists():
+        from assist_selector.journal import FILE_NAME, read_journal  # It would slow `assist stop`.
+
+        if (folder / FILE_NAME).exists():
+            for number, entry in enumerate(read_journal(folder / FILE_NAME), start=1):
+                enter(book, entry, number, rovers)
     for path in sorted(folder.glob("stops*.json")):
         book.merge(read_or_stop_all(path))
     return book

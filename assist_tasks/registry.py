@@ -2,6 +2,7 @@
 
 import logging
 from functools import cache
+from importlib import import_module
 from importlib.metadata import entry_points
 
 from assist_common.errors import InputError
@@ -50,6 +51,12 @@ def check_tasks(mission: Mission) -> None:
 
 def view_of(tool: ToolState) -> list[Shape]:
     return task_for(tool.task_type).view(tool)
+
+
+def load_libraries() -> None:
+    """The tasks import scipy only when they use it, which a node must not wait for mid-mission."""
+    for name in ("scipy.sparse.csgraph", "scipy.special"):
+        import_module(name)
 
 
 @cache

@@ -8,7 +8,7 @@ import time
 from gz.msgs import image_pb2, twist_pb2, world_stats_pb2
 from gz.transport import Node as GzNode
 
-from assist_bringup.processes.plan import Changes, load_mission
+from assist_bringup.processes.loading import Changes, load_mission
 from assist_common import topics
 from assist_common.ros.bus import RosBus
 from assist_sim.simulator import CAMERA_HZ_HEADLESS, prepare_simulator

@@ -7,14 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from assist_bringup.commands.printing import print_result
-from assist_bringup.processes import plan
+from assist_bringup.processes import loading
 from assist_common.errors import AssistError, InputError
 from assist_common.mission.model import Mission
 from assist_common.yaml_file import read_settings
 from assist_robot.checkup import findings as checkup
-from assist_study.protocol.drawing import draw_protocol
 from assist_study.protocol.model import Study
-from physio_bridge.sources.check import check_sources
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,6 +38,8 @@ def _is_study(path: Path) -> bool:
 
 
 def _study(path: Path) -> tuple[dict[str, int], list[str]]:
+    from assist_study.protocol.drawing import draw_protocol
+
     study = read_settings(Study, path)
     try:
         draw_protocol(study)
@@ -49,16 +49,18 @@ def _study(path: Path) -> tuple[dict[str, int], list[str]]:
 
 
 def _mission(path: Path) -> tuple[dict[str, int], list[str]]:
-    mission = plan.load_mission(path, plan.Changes())
+    mission = loading.load_mission(path, loading.Changes())
     counts = {"rovers": len(mission.rovers), "operators": len(mission.operators)}
     robots = [warning for rover in mission.rovers for warning in checkup.mission_warnings(rover)]
-    return counts, [*plan.mission_warnings(mission), *robots, *_source_warnings(path, mission)]
+    return counts, [*loading.mission_warnings(mission), *robots, *_source_warnings(path, mission)]
 
 
 def _source_warnings(path: Path, mission: Mission) -> Iterator[str]:
     """One source at a time, since this Python may lack a library that the runtime has."""
     for number, operator in enumerate(mission.operators):
         for index, source in enumerate(operator.sources):
+            from physio_bridge.sources.check import check_sources  # Few missions have any.
+
             alone = replace(mission, operators=(replace(operator, sources=(source,)),))
             try:
                 yield from check_sources(alone)

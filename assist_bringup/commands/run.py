@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from assist_bringup.commands import options
-from assist_bringup.processes import plan, running
+from assist_bringup.processes import loading, plan, running
 from assist_bringup.processes.process_list import Parameters, check_parts, once_listening, only
 from assist_bringup.runtime.display import has_display
 from assist_common.errors import InputError
@@ -38,17 +38,17 @@ def run(args: argparse.Namespace) -> int:
     web = options.web_endpoint(args)
     url = web.url() if web else ""
     seat = _seat(args)
-    changes = plan.Changes(
+    changes = loading.Changes(
         recoveries=args.recoveries,
         rovers=args.rovers,
         policy=args.policy,
         seed=args.seed,
         seat=seat,
     )
-    mission = plan.load_mission(args.mission, changes)
-    plan.check_runnable(mission)
+    mission = loading.load_mission(args.mission, changes)
+    loading.check_runnable(mission)
     check_parts(mission, args.only)
-    for warning in plan.mission_warnings(mission):
+    for warning in loading.mission_warnings(mission):
         say(warning)
     runtime = running.runtime_for(mission)
     out = plan.run_folder(args.out)
@@ -74,7 +74,7 @@ def _seat(args: argparse.Namespace) -> str | None:
     if args.web and args.operator:
         return str(args.operator)
     if not (args.headless or args.only) and (args.web or has_display()):
-        return str(args.operator or plan.USER.id)
+        return str(args.operator or loading.USER.id)
     if args.operator:
         raise InputError(
             "--operator needs --web, or a display and neither --headless nor --only; "

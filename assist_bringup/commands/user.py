@@ -9,7 +9,6 @@ from typing import Any
 
 from assist_bringup.commands.printing import print_result
 from assist_common.errors import InputError
-from assist_common.mission.file import read_mission
 from assist_common.settings import Name, parse, suggest
 from assist_common.terminal import say
 from assist_server.accounts import users as stored
@@ -88,6 +87,8 @@ def _sites(args: argparse.Namespace) -> tuple[str, ...] | None:
         raise InputError("--site and --all-sites contradict each other; give one")
     sites = tuple(parse(Name, site, "--site") for site in dict.fromkeys(args.site))
     if (path := args.state / "mission.yaml").exists():
+        from assist_common.mission.file import read_mission  # Half of this command's start.
+
         mission = read_mission(path)
         for site in sites:
             mission.check_site(site, "--site")

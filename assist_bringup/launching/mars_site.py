@@ -11,7 +11,7 @@ from assist_bringup.launching.arguments import full_namespace, read_arguments, r
 from assist_bringup.launching.dds import dds_environment
 from assist_bringup.launching.runner import LaunchRunner
 from assist_bringup.launching.rviz import check_rviz, rviz_processes
-from assist_bringup.processes import plan
+from assist_bringup.processes import loading, plan
 from assist_bringup.processes.process_list import Life, Stage, once_listening, window
 from assist_bringup.runtime.display import has_display, start_xvfb
 from assist_common.errors import AssistError
@@ -30,8 +30,8 @@ def mission_actions(context: Any) -> list[Any]:
     url = web.url() if web else ""
     windows = not (given.headless or web) and has_display()
     seated = windows or (web and (given.operator or not given.headless))
-    seat = (given.operator or plan.USER.id) if seated else None
-    changes = plan.Changes(
+    seat = (given.operator or loading.USER.id) if seated else None
+    changes = loading.Changes(
         recoveries=given.recoveries,
         rovers=given.rovers,
         policy=given.policy,
@@ -39,9 +39,9 @@ def mission_actions(context: Any) -> list[Any]:
         record=given.record,
         seat=seat,
     )
-    mission = plan.load_mission(given.mission, changes)
-    plan.check_runnable(mission)
-    notices = [*plan.mission_warnings(mission), *check_sources(mission)]
+    mission = loading.load_mission(given.mission, changes)
+    loading.check_runnable(mission)
+    notices = [*loading.mission_warnings(mission), *check_sources(mission)]
     if given.rviz:
         check_rviz(mission)
     on_screen = windows and bool(os.environ.get("DISPLAY"))

@@ -1,5 +1,6 @@
 """What `ros2 run assist_bringup` calls each node, and where it is. CMakeLists.txt reads this."""
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -34,4 +35,7 @@ NODES = {
 def load_node(name: str) -> Any:
     """Its class, a `Part`; or else the function that runs its process."""
     module, _, member = NODES[name].partition(":")
-    return getattr(import_module(module), member)
+    node = getattr(import_module(module), member)
+    if tasks := sys.modules.get("assist_tasks.registry"):
+        tasks.load_libraries()
+    return node

@@ -1,16 +1,15 @@
 """Folders in the user's cache that are either complete or made again.
 
 `./assist` imports this before any library is installed, so it uses the standard library only.
+It does so for every command, so it loads little of that.
 """
 
 import fcntl
 import hashlib
 import os
 import shutil
-import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from assist_common.errors import AssistError
@@ -35,12 +34,11 @@ def is_complete(folder: Path) -> bool:
     return (folder / _STAMP).exists()
 
 
-@dataclass(frozen=True)
 class Build:
     """The sole right to fill `folder`."""
 
-    folder: Path
-    lock: int
+    def __init__(self, folder: Path, lock: int) -> None:
+        self.folder, self.lock = folder, lock
 
     @property
     def downloads(self) -> Path:
@@ -54,6 +52,8 @@ class Build:
 
         The step inherits the lock, so one that outlives us still keeps a second set-up out.
         """
+        import subprocess
+
         say(what)
         log_path = self.folder.with_suffix(".log")
         with (

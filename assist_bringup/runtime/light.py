@@ -2,11 +2,10 @@
 
 import os
 import sys
-import venv
 from importlib.util import find_spec
 from pathlib import Path
 
-from assist_bringup.runtime.cache import PINS, Build, complete, named_after
+from assist_bringup.runtime.cache import PINS, Build, cache_folder, complete, named_after
 from assist_common.errors import AssistError
 
 _PINS = PINS / "light.txt"
@@ -29,12 +28,24 @@ def without_user_packages() -> dict[str, str]:
     return {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "PYTHONHOME")}
 
 
+def bytecode_in_cache() -> dict[str, str]:
+    """The variables that keep compiled modules in our cache, where the user wants none in sources.
+
+    The libraries are installed uncompiled, so with no bytecode each start would take seconds more.
+    """
+    if not (os.environ.get("PYTHONDONTWRITEBYTECODE") and os.access(cache_folder(), os.W_OK)):
+        return {}
+    return {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(cache_folder() / "bytecode")}
+
+
 def pip_install(pins: Path, build: Build) -> list[str | Path]:
     """pip's arguments. They also mend an installation that was interrupted."""
     return ["install", *_PIP_OPTIONS, "--cache-dir", build.downloads / "pip", "-r", pins]
 
 
 def _fill(build: Build) -> None:
+    import venv  # Every command starts here, and only the first needs it.
+
     venv.create(build.folder, symlinks=True)
     python = build.folder / "bin" / "python"
     env = without_user_packages()

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from assist_bringup.processes import plan
+from assist_bringup.processes import loading
 from assist_bringup.processes.process_list import (
     Process,
     check_parts,
@@ -73,7 +73,7 @@ class Service:
             raise InputError(f"{source}: the service rewrites this file; keep yours elsewhere")
         if bus and only and "selector" not in only:
             raise InputError("bus: belongs on the host that runs the selector")
-        self.mission = self._read(plan.check_mission)
+        self.mission = self._read(loading.check_mission)
         self.on_ros = on_ros or needs_ros(self.mission)
         robots = (*self.mission.rovers, *read_enrolled(self.folder))
         if not (web or only) and (not self.on_ros or any(robot.remote for robot in robots)):
@@ -142,7 +142,7 @@ class Service:
             enrolled = [r for r in read_enrolled(self.folder) if r.id not in mission.removed]
             with_enrolled(mission, tuple(enrolled))
             check_parts(mission, self._only)
-            notices = [*plan.mission_warnings(mission), *self._check_sources(mission)]
+            notices = [*loading.mission_warnings(mission), *self._check_sources(mission)]
         for notice in notices:
             self._tell(notice)
         return mission

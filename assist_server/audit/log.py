@@ -6,10 +6,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from assist_common.bus.part import Part
 from assist_common.durable import open_for_owner
+
+if TYPE_CHECKING:  # `assist user` has no bus, and should not wait for one to load.
+    from assist_common.bus.part import Part
 
 AUDIT_FILE = "audit.jsonl"
 VERSION = 1
@@ -18,7 +20,7 @@ OLD_FILES = 9
 MAX_TEXT = 500
 
 
-def audit_of(part: Part) -> "Audit":
+def audit_of(part: "Part") -> "Audit":
     def lose(problem: str) -> None:
         part.host.log(problem)
         part.complain("audit", problem.partition(";")[0])

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import TYPE_CHECKING
 
 from assist_common.errors import InputError
 from assist_common.mission.team import Rover
-from assist_sim.own_model.fitting import Body, fit, joint_name
 from assist_tasks.chassis import Chassis, chassis_of
+
+if TYPE_CHECKING:
+    from assist_sim.own_model.fitting import Body
 
 MAX_RADIUS_M = 0.95  # A site leaves room for this between any two obstacles.
 _AXLES = ("front", "middle", "rear")
@@ -21,7 +24,7 @@ class Build:
     right_wheels: tuple[str, ...]
     moving_joints: tuple[str, ...]
     mass_kg: float
-    own: Body | None = None
+    own: "Body | None" = None
 
     def wheel_torque_nm(self, gravity_mps2: float) -> float:
         wheels = len(self.left_wheels) + len(self.right_wheels)
@@ -49,6 +52,8 @@ def _build(rover: Rover) -> Build:
         return Build(chassis, left, right, (*pivots, *left, *right), _MARS_KG)
     if len(rover.model.left_wheels) != len(rover.model.right_wheels):
         raise InputError("model: left_wheels and right_wheels must be as many; pair them")
+    from assist_sim.own_model.fitting import fit, joint_name  # With scipy, which is slow to load.
+
     own = fit(rover.model)
     return Build(
         replace(chassis, track_m=own.track_m, wheel_radius_m=own.wheel_radius_m),

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse.csgraph import dijkstra
 
 from assist_common.mission.team import Rover
 from assist_tasks.chassis import CHASSIS
@@ -54,6 +53,8 @@ def plan_route(start: Point, goal: Point, hazards: Sequence[Hazard]) -> list[Poi
     near = [hazards[i] for gap_m, i in gaps[:_MOST_HAZARDS] if gap_m < _CORRIDOR_M]
     corners = [complex(h.x, h.y) + h.radius_m * _CORNERS for h in near]
     points = np.concatenate([[complex(*start), complex(*goal)], *corners])
+    from scipy.sparse.csgraph import dijkstra  # See `load_libraries`.
+
     _, before = dijkstra(_leg_costs(points, near), indices=0, return_predecessors=True)
     chain = [1]
     while chain[-1] != 0:

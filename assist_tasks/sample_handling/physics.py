@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import chndtr
 
 FUNNEL_RADIUS_M = 0.06
 DRIFT_S = 0.04
@@ -57,5 +56,7 @@ def release(x: float, y: float, wind_mps: NDArray[np.float64]) -> Plume:
 
 def captured(plume: Plume) -> float:
     """The plume's share inside the funnel: a noncentral chi-square with two degrees of freedom."""
+    from scipy.special import chndtr  # See `load_libraries`.
+
     miss = math.hypot(plume.x, plume.y) / plume.sigma_m
     return float(chndtr((FUNNEL_RADIUS_M / plume.sigma_m) ** 2, 2, miss**2))

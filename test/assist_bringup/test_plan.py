@@ -6,9 +6,10 @@ import pytest
 
 from assist_bringup.cli import main
 from assist_bringup.launching.arguments import ARGUMENTS, Arguments, read_arguments
+from assist_bringup.processes.loading import USER, Changes, load_mission
 from assist_bringup.processes.lockstep import can_step
 from assist_bringup.processes.nodes import NODES
-from assist_bringup.processes.plan import USER, Changes, load_mission, prepare_run
+from assist_bringup.processes.plan import prepare_run
 from assist_bringup.processes.process_list import only, process_list
 from assist_common.errors import InputError
 from assist_common.mission.file import default_mission_path

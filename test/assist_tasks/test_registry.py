@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assist_bringup.processes.plan import check_mission
+from assist_bringup.processes.loading import check_mission
 from assist_bringup.runtime.environment import PACKAGES, own_code
 from assist_common.errors import InputError
 from assist_common.mission.file import read_mission

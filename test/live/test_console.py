@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from assist_bringup.processes import plan
+from assist_bringup.processes import loading, plan
 from assist_bringup.processes.route import node_command
 from assist_common import topics
 from assist_common.records import HelpRequest, Plan, Subtask
@@ -26,9 +26,9 @@ def keys(display):
 
 def start_without_executive(ros, display):
     """The whole stack, but the test says which subtasks have failed."""
-    mission = plan.load_mission(None, plan.Changes(seat="you", record=False))
+    mission = loading.load_mission(None, loading.Changes(seat="you", record=False))
     patient = replace(mission.help, offer_timeout_s=300.0, recovery_limit_s=300.0)
-    mission = replace(mission, operators=(plan.USER,), help=patient)
+    mission = replace(mission, operators=(loading.USER,), help=patient)
     console = {"operator": "you", "supervisor": True}
     gazebo = {"GZ_PARTITION": uuid.uuid4().hex, "GZ_IP": "127.0.0.1"}
     for process in plan.prepare_run(mission, plan.run_folder(ros.out), console=console):
