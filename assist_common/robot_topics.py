@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from assist_common import topics
+from assist_common.mission.camera import Camera
 from assist_common.mission.team import Rover
 from assist_common.topics import Topic
 
@@ -19,10 +20,16 @@ def odom(rover: Rover) -> Topic[Any]:
 
 
 def cameras(rover: Rover) -> list[Topic[Any]]:
-    """The first is the one to drive by."""
-    if rover.cameras is None:
-        return [topics.CAMERA.of(rover.id)]
+    """The first is the one to drive by. An arm's comes last."""
     return [
         replace(topics.COMPRESSED_CAMERA if each.is_compressed else topics.CAMERA, name=each.topic)
-        for each in rover.cameras
+        for each in listed_cameras(rover)
     ]
+
+
+def listed_cameras(rover: Rover) -> list[Camera]:
+    usual = Camera(topic=topics.CAMERA.of(rover.id).name, name="camera")
+    listed = [usual] if rover.cameras is None else list(rover.cameras)
+    if arm := rover.arm:
+        return [*(each for each in listed if each.topic != arm.camera.topic), arm.camera]
+    return listed

@@ -58,6 +58,17 @@ class Way(Word):
     POINT = auto()
 
 
+class Grip(Word):
+    OPEN = auto()
+    CLOSE = auto()
+
+
+class JogFrame(Word):
+    BASE = auto()
+    TOOL = auto()
+    CAMERA = auto()
+
+
 class PathState(Word):
     FOLLOWING = auto()
     ARRIVED = auto()

@@ -54,14 +54,14 @@ def board_of(selector: Selector) -> Board:
 
 def _info(rover: Rover) -> RoverInfo:
     cameras = robot_topics.cameras(rover)
-    names = [camera.name or camera.topic for camera in rover.cameras or ()]
+    names = [camera.name or camera.topic for camera in robot_topics.listed_cameras(rover)]
     speed_mps, side_mps, turn_rps = rover.operator_limits
     return RoverInfo(
         id=rover.id,
         simulated=not rover.external,
         odom_topic=robot_topics.odom(rover).name,
         camera_topics=tuple(camera.name for camera in cameras),
-        camera_names=tuple(names or ["camera"] * len(cameras)),
+        camera_names=tuple(names),
         camera_types=tuple(camera.type_name for camera in cameras),
         scan_topic=rover.scan_topic or "",
         scan_pose=rover.scan_pose or (),
@@ -71,6 +71,8 @@ def _info(rover: Rover) -> RoverInfo:
         fix_topic=rover.fix_topic or "",
         site=rover.site or "",
         remote=rover.remote,
+        has_arm=rover.arm is not None,
+        wrist_camera=len(cameras) - 1 if rover.arm else 0,
         speed_mps=speed_mps,
         side_mps=side_mps,
         turn_rps=turn_rps,

@@ -12,6 +12,7 @@ from assist_common.pose import Pose
 from assist_common.records import Command, DrawnPath, Mobility, Subtask, Ticket, ToolState
 from assist_common.seeds import generator
 from assist_tasks.ground import Ground, Point
+from assist_tasks.props import Body, Prop
 from assist_tasks.shapes import Shape
 
 
@@ -100,6 +101,7 @@ class Task(Protocol):
         "right": "Turn right",
     }
     uses_arm: bool = False  # The operator's input moves the tool, not the wheels.
+    bodies: tuple[Body, ...] = ()  # All that `props` may use. With any, it takes the real arm.
     has_goal: bool = False  # It goes to a place, which a mission may name with `to`.
     recoverable: bool = False  # An operator can do it, so a study may set it.
     timeout_s: float = 30.0
@@ -120,6 +122,10 @@ class Task(Protocol):
     def stage(self, subtask: Subtask, ground: Ground) -> tuple[Subtask, Sequence[float]]:
         """The subtask of a study, and the x, y and heading to start from, if they matter."""
         return subtask, ()
+
+    def props(self, subtask: Subtask) -> tuple[Prop, ...]:
+        """What the simulator lays out for this attempt, each body at most once."""
+        return ()
 
     def autonomy(self, subtask: Subtask, ground: Ground, rover: Rover) -> Skill | None:
         return None

@@ -1,11 +1,13 @@
 """Task types by name, with those that other packages add."""
 
 import logging
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
 
 from assist_common.errors import InputError
+from assist_common.mission.arm import mars_arm
 from assist_common.mission.model import Mission
 from assist_common.mission.work import listed_subtasks
 from assist_common.records import ToolState
@@ -47,6 +49,19 @@ def check_tasks(mission: Mission) -> None:
     for where, subtask in listed_subtasks(mission.goals).items():
         if not require_task(subtask.type, f"{where}.type").has_goal and subtask.to is not None:
             raise InputError(f"{where}.to: {subtask.type} goes to no place; remove this key")
+
+
+def with_arms(mission: Mission) -> Mission:
+    """The simulated rovers carry an arm only if a task needs it, since it slows the simulator."""
+    subtasks = listed_subtasks(mission.goals).items()
+    needs = next((where for where, each in subtasks if task_for(each.type).bodies), None)
+    rovers = []
+    for rover in mission.rovers:
+        if needs and rover.model:
+            raise InputError(f"{needs}: it takes the Mars rover's arm, and {rover.id} has a model")
+        arm = mars_arm(rover.id) if needs else None
+        rovers.append(rover if rover.external or arm == rover.arm else replace(rover, arm=arm))
+    return replace(mission, rovers=tuple(rovers))
 
 
 def view_of(tool: ToolState) -> list[Shape]:

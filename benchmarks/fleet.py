@@ -22,8 +22,9 @@ from assist_common import topics
 from assist_common.link import readings, wire
 from assist_common.link.codec import decode, encode
 from assist_common.link.wire import Beat, Item, items_of
+from assist_common.mission.camera import Camera
 from assist_common.mission.enrolled import enrol
-from assist_common.mission.team import Camera, Rover
+from assist_common.mission.team import Rover
 from assist_common.pose import Pose
 from assist_common.records import ControlState, Safety, Stop, Stops
 from assist_common.sensors import Battery

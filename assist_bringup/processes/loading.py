@@ -14,7 +14,7 @@ from assist_common.settings import parse, suggest, unparse
 from assist_selector.policies.registry import make_policy
 from assist_sim.site import site_for
 from assist_sim.world.build import build_of
-from assist_tasks.registry import check_tasks
+from assist_tasks.registry import check_tasks, with_arms
 
 USER = Operator(id="you", name="You", lambda_a=0.02, lambda_w=0.02)
 MAX_ROVERS = 200
@@ -43,9 +43,9 @@ def load_mission(path: Path | None, changes: Changes) -> Mission:
         make_policy(mission.policy, mission.policy_settings)
     try:
         check_mission(mission)
+        return with_arms(mission)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return mission
 
 
 def check_mission(mission: Mission) -> None:

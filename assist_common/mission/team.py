@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields
 from typing import Annotated, Literal
 
 from assist_common.errors import InputError
+from assist_common.mission.arm import Arm
+from assist_common.mission.camera import Camera
 from assist_common.mission.robot_model import ModelSettings
 from assist_common.mission.simulated import SimulatedSettings
 from assist_common.mission.sources import Source, TopicName
@@ -13,19 +15,6 @@ from assist_common.settings import Name, Range, Text
 
 Limit = Annotated[float, Range(0.01, 100)] | None
 Rate = Annotated[float, Range(0, 1)]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Camera:
-    topic: TopicName
-    name: Text = ""
-    compressed: bool | None = None  # None: whether the topic's name ends in /compressed.
-    pose: Annotated[tuple[float, ...], Range(6, 6)] | None = None  # None takes it from tf.
-    fov_rad: Annotated[float, Range(0.05, 3)] | None = None  # None takes it from camera_info.
-
-    @property
-    def is_compressed(self) -> bool:
-        return self.topic.endswith("/compressed") if self.compressed is None else self.compressed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +55,7 @@ class Rover:
     battery_topic: TopicName | None = None
     fix_topic: TopicName | None = None
     cameras: Annotated[tuple[Camera, ...], Range(0, 8)] | None = None
+    arm: Arm | None = None  # A simulated rover gets its own if the mission's tasks need it.
 
     def __post_init__(self) -> None:
         if self.remote:

@@ -16,3 +16,9 @@ float64 side            # -1 to 1; positive is to the left, for a robot that can
 # The last Safety.clock_s that the sender heard, plus the time since; 0 if none. By it the router
 # measures the command's round trip, and no two clocks need agree.
 float64 echo_s
+# For a robot with an arm, in the mode `arm`. The three tool_ fields are for the planar tasks.
+float64[] jog           # x, y, z, roll, pitch, yaw: -1 to 1, as shares of the arm's limits; may be empty
+string frame            # whose axes `jog` means: base, tool or camera; empty means base
+string grip             # open or close; empty leaves the gripper as it is
+float64[] target        # x, y, z in the arm's base frame: move the tool there, as one step
+string token            # a step repeats ArmState.token

@@ -18,3 +18,5 @@ float64[] scan_pose     # x, y, z, roll, pitch, yaw of the laser on the base; em
 string site             # the id of its site; empty in a mission that has none
 bool remote             # it comes by agent
 string fix_topic        # NavSatFix
+bool has_arm
+uint32 wrist_camera     # of a robot with an arm: its place among the cameras

@@ -1,4 +1,4 @@
-# The planar work area of grasping and sample handling, as sensed. Lengths are in metres.
+# The work area of a task of the arm. Lengths are in metres.
 builtin_interfaces/Time stamp
 string subtask_id
 uint32 attempt
@@ -20,3 +20,9 @@ float64 wind_age_s
 float64 drift_s         # the plume drifts by the wind times this
 float64[] plume         # after release: centre x, y and standard deviation
 float64 captured        # after release: the share of the sample weighed in the funnel
+# With the rover's real arm, in the frame of base_link. Props stay as they lie when a lease begins.
+float64[] tool_pose     # x, y, z and a quaternion x, y, z, w, between the fingertips, by the joints
+float64 commanded_mps   # how fast the tool is told to move
+float64 finger_gap_m
+bool gripping           # the fingers are told to close
+float64[] props         # where each of the task's props truly is, as seven numbers; empty until laid out

@@ -11,8 +11,9 @@ from assist_common import robot_topics, topics
 from assist_common.bus.base import Bus
 from assist_common.errors import InputError
 from assist_common.link.crossings import SENSES
+from assist_common.mission.camera import Camera
 from assist_common.mission.sources import TopicName
-from assist_common.mission.team import Camera, Rover
+from assist_common.mission.team import Rover
 from assist_common.records import RoverInfo
 from assist_common.settings import parse, unparse
 from assist_common.yaml_file import read_settings

@@ -3,8 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from assist_common.errors import InputError
+from assist_common.mission.camera import Camera
 from assist_common.mission.enrolled import enrol, read_enrolled, read_fleet, unenrol
-from assist_common.mission.team import Camera, Rover
+from assist_common.mission.team import Rover
 from support.samples import FORMATS
 
 MISSION = """

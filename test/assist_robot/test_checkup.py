@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from assist_common.mission.team import Camera, Rover
+from assist_common.mission.camera import Camera
+from assist_common.mission.team import Rover
 from assist_robot.checkup.findings import LATCHED, Endpoint, Seen, examine, mission_warnings
 
 TWIST, STAMPED = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"

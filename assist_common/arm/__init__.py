@@ -1,0 +1,1 @@
+"""An arm of any make: its chain of joints."""

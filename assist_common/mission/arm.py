@@ -1,0 +1,64 @@
+"""A robot's `arm`."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from assist_common.errors import InputError
+from assist_common.mission.camera import Camera
+from assist_common.mission.sources import TopicName
+from assist_common.settings import Range, Text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gripper:
+    action: TopicName | None = None  # A gripper controller's.
+    topic: TopicName | None = None  # A position controller's, which takes a Float64MultiArray.
+    joint: Text = ""  # In the joint states.
+    open: Annotated[float, Range(-100, 100)]
+    closed: Annotated[float, Range(-100, 100)] = 0.0
+    max_effort: Annotated[float, Range(0, 10_000)] = 0.0
+
+    def __post_init__(self) -> None:
+        if (self.action is None) == (self.topic is None):
+            raise InputError("action: give either the gripper's action or its topic")
+        if self.open == self.closed:
+            raise InputError("open: the same as closed; give the joint's two positions")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Arm:
+    twist_topic: TopicName = "/servo_node/delta_twist_cmds"
+    joint_states_topic: TopicName = "/joint_states"
+    description_topic: TopicName = "/robot_description"
+    base_frame: Text
+    tool_frame: Text
+    box_m: Annotated[tuple[float, ...], Range(6, 6)]  # The least x, y, z, then the greatest.
+    camera: Camera
+    camera_frame: Text = ""  # Its optical frame; empty takes the picture's.
+    gripper: Gripper | None = None
+    speed_mps: Annotated[float, Range(0.001, 1)] = 0.1
+    turn_rps: Annotated[float, Range(0.01, 3)] = 0.5
+    # What Servo makes of a command of 1. Both are 1 if it takes speed units.
+    linear_scale: Annotated[float, Range(0.001, 100)] = 1.0
+    rotational_scale: Annotated[float, Range(0.001, 100)] = 1.0
+
+    def __post_init__(self) -> None:
+        if not all(low < high for low, high in zip(self.box_m, self.box_m[3:], strict=False)):
+            raise InputError("box_m: give the least x, y and z, and then the greatest")
+
+
+def mars_arm(rover: str) -> Arm:
+    """That of a simulated rover whose mission needs one."""
+    return Arm(
+        twist_topic=f"{rover}/arm/delta_twist_cmds",
+        joint_states_topic=f"{rover}/joint_states",
+        description_topic=f"{rover}/robot_description",
+        base_frame="base_link",
+        tool_frame="tool",
+        box_m=(0.2, -0.45, -0.1, 1.2, 0.45, 0.8),
+        camera=Camera(topic=f"{rover}/wrist_camera/image_raw", name="Wrist"),
+        camera_frame="wrist_camera_optical",
+        gripper=Gripper(topic=f"{rover}/gripper/commands", joint="finger_left", open=0.045),
+        speed_mps=0.2,
+        turn_rps=0.8,
+    )
