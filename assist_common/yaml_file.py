@@ -12,6 +12,7 @@ T = TypeVar("T")
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 100_000
+_TOO_MUCH = f"past the limit of {MAX_DEPTH} levels or {MAX_VALUES} values; simplify the file"
 _FAST_LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -30,6 +31,8 @@ def read_settings(kind: type[T], path: Path) -> T:
         raise InputError(f"{path}: {error.strerror}; check the path") from None
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        if "nesting depth" in (error.problem or ""):  # libyaml reads ahead, and meets its own.
+            raise InputError(f"{path}: {_TOO_MUCH}") from None
         cure = "check the quotes and the indentation, and use no tabs or non-breaking spaces"
         raise InputError(f"{path}: {line}{error.problem}; {cure}") from None
     except yaml.YAMLError:
@@ -60,9 +63,7 @@ def _check_size(content: bytes, loader: Any) -> None:
             sizes[anchor] = total - start
         total += sizes.get(event.anchor or "", 1) if isinstance(event, yaml.AliasEvent) else 1
         if len(opened) > MAX_DEPTH or total > MAX_VALUES:
-            raise InputError(
-                f"past the limit of {MAX_DEPTH} levels or {MAX_VALUES} values; simplify the file"
-            )
+            raise InputError(_TOO_MUCH)
 
 
 def _check_keys(node: Any) -> None:
