@@ -1,6 +1,7 @@
 """A robot's place and motion."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 Vector = tuple[float, float, float]
@@ -76,4 +77,14 @@ def pose_from(
         roll_rps=angular[0],
         pitch_rps=angular[1],
         turn_rps=angular[2],
+    )
+
+
+def axes_of(orientation: Sequence[float]) -> tuple[Vector, Vector, Vector]:
+    """Where the x, y and z of a frame with this quaternion point."""
+    x, y, z, w = orientation
+    return (
+        (1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y)),
+        (2 * (x * y - w * z), 1 - 2 * (x * x + z * z), 2 * (y * z + w * x)),
+        (2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y)),
     )

@@ -17,6 +17,7 @@ from assist_tasks.drilling import Drilling
 from assist_tasks.grasping.task import Grasping
 from assist_tasks.navigation.task import Navigation
 from assist_tasks.sample_handling.task import SampleHandling
+from assist_tasks.sample_pickup.task import SamplePickup
 from assist_tasks.shapes import Shape
 
 PAPER_TASKS: dict[str, Task] = {
@@ -87,4 +88,4 @@ def _tasks() -> dict[str, Task | str]:
             task = f"cannot load {entry.value} ({error!r}); mend or reinstall its package"
             logging.getLogger(__name__).warning("task type %s: %s", entry.name, task)
         tasks[entry.name.lower()] = task
-    return {**tasks, **PAPER_TASKS, "drilling": Drilling()}
+    return {**tasks, **PAPER_TASKS, "drilling": Drilling(), "sample_pickup": SamplePickup()}

@@ -14,7 +14,7 @@ from assist_common import topics
 from assist_common.bus.part import Host, Part
 from assist_common.paths import Patch, patches_of, patches_to_avoid
 from assist_common.pose import Pose, Vector
-from assist_common.records import AUTONOMY, Command, Outcome, Plan, Spots, Verdict
+from assist_common.records import AUTONOMY, ArmState, Command, Outcome, Plan, Spots, Verdict
 from assist_common.repeater import TICK_S, Repeater
 from assist_common.standard import OK, WARN, Route
 from assist_sim.rover.bookmark import read_bookmark, write_bookmark
@@ -47,6 +47,7 @@ class ExecutiveNode(Part):
         self._route: Sequence[Point] = ()
         self._pose_s = -math.inf
         self._sequence = time.monotonic_ns() // 1000  # Keeps rising across a restart.
+        self._arm = ArmState()
         self._repeater = Repeater(self._command)
         self._send_plan = self.bus.publisher(topics.PLAN.of(rover.id))
         self._send_route = self.bus.publisher(topics.ROUTE.of(rover.id))
@@ -57,6 +58,8 @@ class ExecutiveNode(Part):
         self.bus.subscribe(topics.ODOM.of(rover.id), self._on_odometry)
         self.bus.subscribe(topics.OUTCOMES, partial(self._on_outcome, rover.id))
         self.bus.subscribe(topics.TO_AVOID.of(rover.id), self._on_spots)
+        if rover.arm:
+            self.bus.subscribe(topics.ARM_STATE.of(rover.id), partial(setattr, self, "_arm"))
         self.bus.every(TICK_S, self._publish)
         self._publish()
 
@@ -101,6 +104,8 @@ class ExecutiveNode(Part):
 
     def _command(self, command: Command) -> None:
         self._sequence += 1
+        if command.grip:
+            command = replace(command, token=self._arm.token)
         self._send_command(
             replace(command, stamp_s=self.now_s(), sender=AUTONOMY, sequence=self._sequence)
         )
