@@ -23,7 +23,6 @@ from sensor_msgs.msg import CompressedImage, Image
 
 from assist_common import topics
 from assist_common.records import HelpRequest
-from assist_common.ros.messages import to_stamp
 from assist_server.accounts.users import User, editing_users, hash_password
 from live_bench import cpu_s, make_mission, resident_mb, rig
 from support import wire
@@ -75,7 +74,7 @@ def camera(raw):
         else:
             Picture.fromarray(scene).save(file := io.BytesIO(), "JPEG")
             image = CompressedImage(format="jpeg", data=array.array("B", file.getvalue()))
-        image.header.stamp = to_stamp(now_s)
+        image.header.stamp = wire.stamp(now_s)
         send(image)
 
     wire.every(node, 1 / RATE_HZ, shoot)

@@ -1,30 +1,46 @@
-"""Request to offer, and operator command to cmd_vel, each beside a bare rclpy relay."""
+"""Request to offer, and operator command to cmd_vel, each beside a bare rclpy relay.
 
+A second relay writes each request to the disk first, as the selector must. `brief` is quicker.
+"""
+
+import os
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
 import rclpy
 from geometry_msgs.msg import Twist
 
 from assist_common import topics
-from assist_common.records import Command, HelpRequest
+from assist_common.records import Command
 from assist_common.ros.messages import message_type
 from assist_selector.admission import MAX_REQUESTS, REQUESTS_WINDOW_S
 from live_bench import Crowd, make_mission, rig, wait
 from support import wire
 
 MISSION = make_mission(operators=list("abcdef"), policy="adaptive")
-REQUESTS, COMMANDS = 500, 1500
+REQUESTS, COMMANDS = (200, 500) if "brief" in sys.argv else (500, 1500)
+RELAYED = {
+    "request": topics.REQUESTS,
+    "durable": topics.REQUESTS,
+    "command": topics.OPERATOR_COMMAND,
+}
 
 
 def relay():
     rclpy.init()
     node = rclpy.create_node("relay")
-    for topic in (topics.REQUESTS, topics.OPERATOR_COMMAND):
-        kind, name = message_type(topic.type_name), topic.record.__name__
-        answer = node.create_publisher(Twist, f"bare/{name}/out", 10).publish
-        node.create_subscription(kind, f"bare/{name}", lambda _, send=answer: send(Twist()), 10)
+    file = os.open("relayed", os.O_WRONLY | os.O_CREAT | os.O_DSYNC)
+    for name, topic in RELAYED.items():
+        send = node.create_publisher(Twist, f"bare/{name}/out", 10).publish
+
+        def answer(_, send=send, durable=name == "durable"):
+            if durable:
+                os.pwrite(file, os.urandom(512), 0)
+            send(Twist())
+
+        node.create_subscription(message_type(topic.type_name), f"bare/{name}", answer, 10)
     rclpy.spin(node)
 
 
@@ -47,10 +63,9 @@ class Probe:
             self._sent_s = None
 
 
-def bare_probe(ros, record):
-    name, kind = f"bare/{record.__name__}", f"assist_msgs/msg/{record.__name__}"
-    answer = topics.Topic(f"{name}/out", topics.CMD_VEL.type_name, topics.Delivery.STREAM)
-    return Probe(ros, topics.Topic(name, kind, topics.Delivery.EVENTS, record), answer)
+def bare_probe(ros, name):
+    question = replace(RELAYED[name], name=f"bare/{name}", delivery=topics.Delivery.EVENTS)
+    return Probe(ros, question, replace(topics.CMD_VEL, name=f"bare/{name}/out"))
 
 
 def report(name, delays_s, target=""):
@@ -63,7 +78,7 @@ def main():
         ros.start([sys.executable, __file__, "relay"])
         ros.start_run("--headless", mission=MISSION)
         crowd = Crowd(ros.bus, MISSION)
-        bare_request, bare_command = bare_probe(ros, HelpRequest), bare_probe(ros, Command)
+        bare_request, durable, bare_command = (bare_probe(ros, name) for name in RELAYED)
         command_topic, cmd_vel = topics.OPERATOR_COMMAND.of("r1"), topics.CMD_VEL.of("r1")
         routed = Probe(ros, command_topic, cmd_vel, lambda twist: twist.linear.x)
         ros.wait_until(lambda: crowd.ready)
@@ -71,8 +86,9 @@ def main():
         for _ in range(REQUESTS):
             request = crowd.ask()
             ros.wait_until(lambda: not crowd.open)
-            wait(ros, REQUESTS_WINDOW_S / MAX_REQUESTS)  # Faster, and a robot is refused.
-            bare_request.time(request)
+            for probe in (durable, bare_request):
+                wait(ros, REQUESTS_WINDOW_S / MAX_REQUESTS / 2)  # Faster, and a robot is refused.
+                probe.time(request)
         crowd.scoring = False
         request = crowd.ask()
         ros.wait_until(lambda: crowd.lease and crowd.lease.request.id == request.id)
@@ -83,8 +99,10 @@ def main():
             for probe in (routed, bare_command):
                 probe.time(command)
                 wait(ros, 0.005)
-    report("request to offer", crowd.offer_delays_s, "target: p99 under 20 ms")
+    times = np.median(crowd.offer_delays_s) / np.median(bare_request.delays_s)
+    report("request to offer", crowd.offer_delays_s, f"{times:.1f} times the bare relay (target 3)")
     report("  bare relay", bare_request.delays_s)
+    report("  relay that writes first", durable.delays_s)
     report("command to cmd_vel", routed.delays_s, "target: p99 under 5 ms")
     report("  bare relay", bare_command.delays_s)
 

@@ -11,15 +11,13 @@ from abc import ABC, abstractmethod
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from rclpy.executors import Executor
-
 from assist_bringup.processes.lockstep import HOSTED, SIDE_VARIABLE
 from assist_bringup.processes.nodes import load_node
 from assist_bringup.processes.process_list import Parameters, Stage, process_list
 from assist_common import topics
 from assist_common.bus.memory import MemoryBus
 from assist_common.bus.part import Host, Part
-from assist_common.ros.batches import run_ready
+from assist_common.ros.executor import Executor
 from assist_common.ros.mirror import Letter, MirroredNetwork
 from assist_common.ros.node import RosHost, RosPart, run_node
 from assist_data.output import writing_run
@@ -54,7 +52,7 @@ class _Side(RosPart, ABC):
         due = time.monotonic() - self._listened_s > _LISTEN_S
         if due:
             self._listened_s = time.monotonic()
-            run_ready(executor, _LISTEN_S)
+            executor.run_ready(_LISTEN_S)
         if letters is not None:
             self._network.flush()
             self._network.post(letters)

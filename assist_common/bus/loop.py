@@ -9,12 +9,12 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from assist_common.bus.base import End
-from assist_common.bus.memory import KEPT, Port
+from assist_common.bus.local import KEPT, LocalBus, Port
 from assist_common.topics import Delivery, Topic
 
 T = TypeVar("T")
@@ -148,10 +148,9 @@ class LoopNetwork:
         with self._lock:
             return [port.end for port in self._lines.get(name, _Line()).readers]
 
-    def published_by(self, node: str) -> dict[str, list[str]]:
+    def all_writers(self) -> list[Port]:
         with self._lock:
-            ports = [port for line in self._lines.values() for port in line.writers]
-        return {port.topic.name: [port.topic.type_name] for port in ports if port.node == node}
+            return [port for line in self._lines.values() for port in line.writers]
 
 
 class _Timer:
@@ -181,10 +180,11 @@ class _Timer:
             self._mailbox.call(self._call)
 
 
-class LoopBus:
+class LoopBus(LocalBus):
     """Use it from its mailbox's thread."""
 
     def __init__(self, network: LoopNetwork, mailbox: Mailbox) -> None:
+        super().__init__(network, mailbox.node)
         self._network, self._mailbox = network, mailbox
         self._closers: list[Callable[[], object]] = []
 
@@ -195,13 +195,12 @@ class LoopBus:
         return time.monotonic()
 
     def publisher(self, topic: Topic[T]) -> Callable[[T], None]:
-        self._network.add_writer(port := Port(self._mailbox.node, self._resolved(topic)))
+        self._network.add_writer(port := self._port(topic))
         self._on_close(partial(self._network.remove, port))
         return partial(self._network.send, port)
 
     def subscribe(self, topic: Topic[T], hear: Callable[[T], object], every_s: float = 0) -> None:
-        port = Port(self._mailbox.node, self._resolved(topic), hear, every_s)
-        self._network.add_reader(port, self._mailbox)
+        self._network.add_reader(port := self._port(topic, hear, every_s), self._mailbox)
         self._on_close(partial(self._network.remove, port))
 
     def every(self, period_s: float, call: Callable[[], object]) -> _Timer:
@@ -217,21 +216,6 @@ class LoopBus:
         while self._closers:
             del self._mailbox.closers[closer := self._closers.pop()]
             closer()
-
-    def resolve(self, name: str) -> str:
-        return f"/{name.removeprefix('/')}"
-
-    def publishers(self, name: str) -> list[End]:
-        return self._network.publishers(self.resolve(name))
-
-    def listeners(self, name: str) -> list[End]:
-        return self._network.listeners(self.resolve(name))
-
-    def published_by(self, node: str) -> dict[str, list[str]]:
-        return self._network.published_by(node)
-
-    def _resolved(self, topic: Topic[Any]) -> Topic[Any]:
-        return replace(topic, name=self.resolve(topic.name))
 
     def _on_close(self, closer: Callable[[], object]) -> None:
         self._closers.append(closer)

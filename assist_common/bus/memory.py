@@ -6,37 +6,17 @@ What happens on it does not depend on the machine's speed, so lockstep and tests
 import math
 from collections import defaultdict, deque
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from assist_common.bus.base import End
-from assist_common.topics import Delivery, Topic
+from assist_common.bus.local import KEPT, LocalBus, Port
+from assist_common.topics import Topic
 
 T = TypeVar("T")
-KEPT = {Delivery.STATE: 1, Delivery.HISTORY: 1000}  # For those who subscribe later.
-
-
-@dataclass(eq=False, slots=True)
-class Port:
-    """A publisher or a subscription. Its topic has its full name."""
-
-    node: str
-    topic: Topic[Any]
-    hear: Callable[[Any], object] | None = None  # None once closed, and for a publisher.
-    every_s: float = 0.0
-    due_s: float = 0.0
-    kept: list[Any] = field(default_factory=list)
-
-    def keep(self, record: object) -> None:
-        if most := KEPT.get(self.topic.delivery):
-            self.kept.append(record)
-            del self.kept[:-most]
-
-    @property
-    def end(self) -> End:
-        how = self.topic.delivery
-        return End(self.node, self.topic.type_name, how is not Delivery.LOSSY, how in KEPT)
+_due = attrgetter("due_ns")
 
 
 @dataclass(eq=False)
@@ -95,6 +75,9 @@ class Network:
     def listeners(self, name: str) -> list[End]:
         return [port.end for port in self.readers[name]]
 
+    def all_writers(self) -> list[Port]:
+        return [port for ports in self.writers.values() for port in ports]
+
     def _deliver(self) -> None:
         now_s = self.now_ns * 1e-9
         while self.queue:
@@ -105,9 +88,10 @@ class Network:
                     port.hear(record)
 
 
-class MemoryBus:
+class MemoryBus(LocalBus):
     def __init__(self, network: Network, node: str) -> None:
-        self._network, self._node = network, node
+        super().__init__(network, node)
+        self._network = network
         self._closers: list[Callable[[], object]] = []
 
     def now_s(self) -> float:
@@ -116,14 +100,12 @@ class MemoryBus:
     steady_s = now_s
 
     def publisher(self, topic: Topic[T]) -> Callable[[T], None]:
-        port = Port(self.resolve(self._node), replace(topic, name=self.resolve(topic.name)))
-        self._network.add_writer(port)
+        self._network.add_writer(port := self._port(topic))
         self._closers.append(partial(self._network.writers[port.topic.name].remove, port))
         return partial(self._network.send, port)
 
     def subscribe(self, topic: Topic[T], hear: Callable[[T], object], every_s: float = 0) -> None:
-        topic = replace(topic, name=self.resolve(topic.name))
-        self._network.add_reader(port := Port(self.resolve(self._node), topic, hear, every_s))
+        self._network.add_reader(port := self._port(topic, hear, every_s))
         self._closers.append(partial(self._unsubscribe, port))
 
     def every(self, period_s: float, call: Callable[[], object]) -> _Timer:
@@ -140,23 +122,6 @@ class MemoryBus:
         while self._closers:
             self._closers.pop()()
 
-    def resolve(self, name: str) -> str:
-        return f"/{name.removeprefix('/')}"
-
-    def publishers(self, name: str) -> list[End]:
-        return self._network.publishers(self.resolve(name))
-
-    def listeners(self, name: str) -> list[End]:
-        return self._network.listeners(self.resolve(name))
-
-    def published_by(self, node: str) -> dict[str, list[str]]:
-        ports = (port for ports in self._network.writers.values() for port in ports)
-        return {port.topic.name: [port.topic.type_name] for port in ports if port.node == node}
-
     def _unsubscribe(self, port: Port) -> None:
         port.hear = None
         self._network.readers[port.topic.name].remove(port)
-
-
-def _due(timer: _Timer) -> float:
-    return timer.due_ns

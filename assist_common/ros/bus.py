@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import is_dataclass
 from functools import partial
 from typing import Any, TypeVar
 
@@ -11,7 +12,8 @@ from rclpy.node import Node, NodeNameNonExistentError
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from assist_common.bus.base import End, Timer
-from assist_common.ros.messages import message_for, message_type
+from assist_common.ros.cdr import serialize
+from assist_common.ros.messages import message_type
 from assist_common.topics import Delivery, Topic
 
 try:
@@ -35,6 +37,19 @@ def qos_of(topic: Topic[Any], *, reading: bool) -> QoSProfile:
     )
 
 
+def subscription(
+    node: Node, topic: Topic[Any], qos: QoSProfile, hear: Callable[[Any], object], group: Any
+) -> Any:
+    return node.create_subscription(
+        message_type(topic.type_name),
+        topic.name,
+        hear,
+        qos,
+        callback_group=group,
+        event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+    )
+
+
 class Unserved(ReentrantCallbackGroup):
     """Keeps subscriptions from the executor, which costs many times more a message than a poll."""
 
@@ -42,7 +57,7 @@ class Unserved(ReentrantCallbackGroup):
         return False
 
 
-class _Sampler(ReentrantCallbackGroup):
+class Sampler(ReentrantCallbackGroup):
     """Each of its subscriptions gives one message, and then no wake-up until the period ends."""
 
     def __init__(self, bus: "RosBus", period_s: float) -> None:
@@ -70,7 +85,7 @@ class RosBus:
     Polling them takes a third of a node's time, and the other end warns of a mismatch anyway.
     """
 
-    def __init__(self, node: Node, samplers: dict[float, _Sampler] | None = None) -> None:
+    def __init__(self, node: Node, samplers: dict[float, Sampler] | None = None) -> None:
         self.node = node
         self._samplers = {} if samplers is None else samplers
         self._closers: list[Callable[[], object]] = []
@@ -83,7 +98,9 @@ class RosBus:
 
     def publisher(self, topic: Topic[T]) -> Callable[[T], None]:
         publish = self.message_publisher(topic)
-        return lambda record: publish(message_for(topic, record))
+        return lambda record: publish(
+            serialize(topic, record) if topic.fields or is_dataclass(record) else record
+        )
 
     def message_publisher(self, topic: Topic[Any]) -> Callable[[Any], None]:
         """It takes ROS messages, or their bytes."""
@@ -99,23 +116,16 @@ class RosBus:
 
     def subscribe(self, topic: Topic[T], hear: Callable[[T], object], every_s: float = 0) -> None:
         if every_s and every_s not in self._samplers:
-            self._samplers[every_s] = _Sampler(self.branch(), every_s)
+            self._samplers[every_s] = Sampler(self.branch(), every_s)
         self.subscription(
             topic, lambda message: hear(topic.read(message)), self._samplers.get(every_s)
         )
 
     def subscription(self, topic: Topic[Any], hear: Callable[[Any], object], group: Any) -> Any:
         """rclpy's own, whose `hear` gets ROS messages."""
-        subscription = self.node.create_subscription(
-            message_type(topic.type_name),
-            topic.name,
-            hear,
-            qos_of(topic, reading=True),
-            callback_group=group,
-            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
-        )
-        self._closers.append(partial(self.node.destroy_subscription, subscription))
-        return subscription
+        made = subscription(self.node, topic, qos_of(topic, reading=True), hear, group)
+        self._closers.append(partial(self.node.destroy_subscription, made))
+        return made
 
     def every(self, period_s: float, call: Callable[[], object]) -> Timer:
         clock = Clock(clock_type=ClockType.STEADY_TIME)

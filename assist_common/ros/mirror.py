@@ -1,5 +1,6 @@
 """A network in memory that ROS can see, and that hears what other programs publish there."""
 
+import time
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -7,13 +8,15 @@ from typing import Any, NamedTuple
 from rclpy.serialization import deserialize_message
 
 from assist_common.bus.base import End
-from assist_common.bus.memory import KEPT, Network, Port
+from assist_common.bus.local import KEPT, Port
+from assist_common.bus.memory import Network
 from assist_common.ros.bus import RosBus, Unserved
 from assist_common.ros.cdr import serialize
-from assist_common.ros.messages import message_for, message_type
+from assist_common.ros.messages import message_type
 from assist_common.topics import Topic
 
 _REMEMBERED = 5000  # Of each topic's messages, to know them when ROS brings them back.
+_SURVEY_S = 0.25  # On the machine's clock: how long what ROS has told of its graph is kept.
 
 
 class Letter(NamedTuple):
@@ -35,6 +38,8 @@ class MirroredNetwork(Network):
         self._taps: dict[Topic[Any], Any] = {}
         self._posted: dict[str, bytes] = {}
         self._own: dict[str, OrderedDict[int, None]] = defaultdict(OrderedDict)
+        self._found: dict[object, list[End]] = {}
+        self._surveyed_s = 0.0
 
     def add_writer(self, port: Port) -> None:
         super().add_writer(port)
@@ -51,14 +56,14 @@ class MirroredNetwork(Network):
     def send(self, writer: Port, record: object) -> None:
         super().send(writer, record)
         topic = writer.topic
-        self.outbox.append(letter := Letter(topic.name, serialize(message_for(topic, record))))
+        self.outbox.append(letter := Letter(topic.name, serialize(topic, record)))
         self._remember(letter)
 
     def publishers(self, name: str) -> list[End]:
-        return super().publishers(name) + self._foreign(self._ros.publishers(name))
+        return super().publishers(name) + self._foreign(self._ros.publishers, name)
 
     def listeners(self, name: str) -> list[End]:
-        return super().listeners(name) + self._foreign(self._ros.listeners(name))
+        return super().listeners(name) + self._foreign(self._ros.listeners, name)
 
     def flush(self) -> None:
         """Publish the outbox on ROS. The other network must have it first, to know it for ours."""
@@ -95,5 +100,9 @@ class MirroredNetwork(Network):
         if len(own) > _REMEMBERED:
             own.popitem(last=False)
 
-    def _foreign(self, ends: list[End]) -> list[End]:
-        return [end for end in ends if end.node not in self._own_nodes]
+    def _foreign(self, find: Callable[[str], list[End]], name: str) -> list[End]:
+        if (now_s := time.monotonic()) - self._surveyed_s > _SURVEY_S:
+            self._surveyed_s, self._found = now_s, {}
+        if (find, name) not in self._found:
+            self._found[find, name] = [e for e in find(name) if e.node not in self._own_nodes]
+        return self._found[find, name]

@@ -1,6 +1,7 @@
 """A part of the stack as a ROS node, with parameters and a quiet exit."""
 
 import asyncio
+import gc
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -16,7 +17,6 @@ from rcl_interfaces.msg import (
     SetParametersResult,
 )
 from rclpy.exceptions import ParameterException
-from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
@@ -24,8 +24,8 @@ from rclpy.signals import SignalHandlerOptions
 from assist_common.bus.part import Host, LoopPart, Number, Part
 from assist_common.errors import AssistError, InputError
 from assist_common.pulse import Sign
-from assist_common.ros.batches import run_ready
 from assist_common.ros.bus import RosBus
+from assist_common.ros.executor import Executor
 from assist_common.ros.wire import RosWire
 from assist_common.settings import Range
 
@@ -92,11 +92,12 @@ class RosPart(Part):
 
 
 def _spin(executor: Executor) -> None:
-    executor.spin_once(timeout_sec=0.2)
+    executor.run_next(0.2)
 
 
 def _take_turns(part: LoopPart, executor: Executor) -> None:
-    done = run_ready(executor, ROS_TURN_S)
+    done = executor.run_ready(ROS_TURN_S)
+    part.loop.run_until_complete(asyncio.sleep(0))  # So that a key waits for only one of the two.
     turn_s = part.turn()
     part.loop.run_until_complete(asyncio.sleep(turn_s if done else 0.001))
 
@@ -128,8 +129,8 @@ def run_node(name: str, make: Callable[[RosHost], Part]) -> int:
         with ros_running() as signals:
             part = make(RosHost(node := Node(name)))
             step = _step_of(part)
-            executor = SingleThreadedExecutor()
-            executor.add_node(node)
+            gc.freeze()  # A full collection of what was imported would hold a command up.
+            executor = Executor(node)
             try:
                 while not signals and part.exit_status is None:
                     part.pulse.beat()

@@ -12,9 +12,10 @@ from rclpy.serialization import deserialize_message
 
 from assist_common.bus.wire import Heard
 from assist_common.ros import cdr
-from assist_common.ros.bus import RosBus, Unserved, qos_of
+from assist_common.ros.bus import RosBus, Unserved, qos_of, subscription
 from assist_common.ros.definitions import message_definition
-from assist_common.ros.messages import filled, message_type
+from assist_common.ros.executor import WaitSet
+from assist_common.ros.messages import message_type
 from assist_common.standard import Fields
 from assist_common.topics import Delivery, Topic
 
@@ -24,15 +25,16 @@ DEPTH = 1000
 
 class RosWire:
     def __init__(self, node: Node) -> None:
-        self._node, self._matching, self._group = node, RosBus(node), Unserved()
+        self._node, self._matching, self._unserved = node, RosBus(node), Unserved()
         self._taps: dict[Topic[Any], Any] = {}
         self._topics: Collection[Topic[Any]] = ()
+        self._waiting: WaitSet | None = None
         self._since_ns = self._polled_ns = time.time_ns()
 
     def follow(self, topics: Collection[Topic[Any]], cameras: Collection[Topic[Any]]) -> None:
         # Following /clock would wake the executor on every tick. It is one of the topics instead.
         self._node.set_parameters([Parameter("use_sim_time", value=False)])
-        self._topics = topics
+        self._topics, self._waiting = topics, None
         wanted = dict.fromkeys(topics, DEPTH) | dict.fromkeys(cameras, 1)
         for topic in self._taps.keys() - wanted.keys():
             self._node.destroy_subscription(self._taps.pop(topic))
@@ -44,8 +46,12 @@ class RosWire:
 
     def take(self) -> Iterator[Heard]:
         self._since_ns, self._polled_ns = self._polled_ns, time.time_ns()
-        for topic in self._topics:
-            yield from self._take(topic, DEPTH)
+        if not self._waiting:
+            self._topic_of = {self._taps[topic]: topic for topic in self._topics}
+            self._waiting = WaitSet(self._node, self._topic_of)
+        self._waiting.wait(0.0)
+        for tap in self._waiting.ready("subscription"):
+            yield from self._take(self._topic_of[tap], DEPTH)
 
     def latest(self, camera: Topic[Any]) -> Heard | None:
         return next(self._take(camera, 1), None)
@@ -57,7 +63,7 @@ class RosWire:
             return None
 
     def pack(self, type_name: str, fields: Fields) -> bytes:
-        return cdr.serialize(filled(message_type(type_name)(), fields))
+        return cdr.pack(type_name, fields)
 
     def definition(self, type_name: str) -> str:
         return _definition(type_name)
@@ -68,10 +74,7 @@ class RosWire:
             durability=qos_of(topic, reading=True).durability,
             reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
         )
-        kind = message_type(topic.type_name)
-        self._taps[topic] = self._node.create_subscription(
-            kind, topic.name, lambda _: None, qos, callback_group=self._group, raw=True
-        )
+        self._taps[topic] = subscription(self._node, topic, qos, lambda _: None, self._unserved)
 
     def _match(self, cameras: Collection[Topic[Any]]) -> None:
         """A best-effort reader loses most large frames, and a reliable one needs such a writer."""

@@ -1,6 +1,7 @@
 """The agent on a robot's ROS graph. ROS has a thread of its own, so no picture holds up a stop."""
 
 import asyncio
+import gc
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -187,6 +188,7 @@ def run_agent(
                 rover = survey.rover
                 nodes.bus("survey").every(SURVEY_S, partial(look_again, survey))
             agent = Agent(nodes, dialler, tell(rover), log, partial(_GraphBus, ros))
+            gc.freeze()  # A full collection of what was imported would hold a command up.
             await agent.run(ended)
         finally:
             ros.close()

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from assist_common.bus.base import End
+from assist_common.bus.local import Port
 from assist_common.bus.loop import LoopBus, LoopNetwork, Mailbox
-from assist_common.bus.memory import Port
 from assist_common.link.codec import decode
 from assist_common.link.timing import HELD_UP_S, Lateness
 from assist_common.link.wire import items_of

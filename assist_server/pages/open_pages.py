@@ -34,6 +34,7 @@ MAX_PAGES, MAX_PAGES_OF_USER = 200, 8
 BUSY_S = 0.03  # Between turns, for an operator with a request.
 IDLE_S, IDLE_S_PER_PAGE = 0.06, 0.005
 SLICE_S = 0.004  # The longest that other pages' turns may keep a key press waiting.
+FILM_TURNS = 4  # While somebody has a request, the other pages' video takes turns.
 REVIEW_S = 0.25
 SILENT_S = 5.0
 _QUIET = ("echo", "drawn", "pad", "drag")  # These do not bring a page's turn forward.
@@ -72,6 +73,7 @@ class OpenPages:
         self._wanting: set[Page] = set()  # They get their seat once the roster has it.
         self._leaving: list[OperatorConsole] = []
         self._reviewed_s = -math.inf
+        self._turn = 0
 
     @property
     def busy(self) -> bool:
@@ -118,17 +120,16 @@ class OpenPages:
             self._reviewed_s = now_s
             self._review(now_s)
         idle_s = max(IDLE_S, IDLE_S_PER_PAGE * len(self.all))
-        for remote in (seat.remote for seat in self._seats.values()):
-            busy = remote.console.seat.ticket is not None
-            if remote.tick(BUSY_S if busy else idle_s) and remote.holder:
-                remote.holder.due_s = -math.inf if busy else min(remote.holder.due_s, now_s)
+        driven = self._tick_consoles(now_s, idle_s)
         for page in sorted((each for each in self.all if each.ready), key=lambda p: p.due_s):
             seat = self._seat(page)  # Its holder's turns come with the console's, as above.
             page.due_s = now_s + idle_s * (2 if seat and seat.remote.holder is page else 1)
             self._views.show(page, seat, self.all[page])
             if self._clocks.steady_s() - now_s > SLICE_S:
                 break
-        for page in self.all:
+        self._turn = (self._turn + 1) % FILM_TURNS
+        others = [page for page in self.all if page not in driven]
+        for page in (*driven, *(others[self._turn :: FILM_TURNS] if self.busy else others)):
             page.film(self._cameras)
 
     def close(self) -> None:
@@ -138,6 +139,21 @@ class OpenPages:
         for console in (*self._leaving, *(seat.remote.console for seat in self._seats.values())):
             self._consoles.close(console)
         self._seats, self._leaving = {}, []
+
+    def _tick_consoles(self, now_s: float, idle_s: float) -> list[Page]:
+        """Returns the pages of the operators who have a request."""
+        remotes = [seat.remote for seat in self._seats.values()]
+        busy = [remote for remote in remotes if remote.console.seat.ticket]
+        for remote in busy:
+            if remote.tick(BUSY_S) and remote.holder:
+                remote.holder.due_s = -math.inf
+        idle = (remote for remote in remotes if remote.due_s <= now_s and remote not in busy)
+        for remote in sorted(idle, key=lambda remote: remote.due_s):
+            if remote.tick(idle_s) and remote.holder:
+                remote.holder.due_s = min(remote.holder.due_s, now_s)
+            if self._clocks.steady_s() - now_s > SLICE_S / 2:
+                break
+        return [remote.holder for remote in busy if remote.holder]
 
     def _seat(self, page: Page) -> SeatView | None:
         seat = self._seats.get(page.you.name) if page.you.role != "viewer" else None

@@ -33,7 +33,7 @@ class RemoteConsole:
         self._note = partial(audit.note, user=console.seat.operator)
         self._left_s = self._steady_s()
         self._excused = False  # Marked away by us, for want of a page.
-        self._due_s = -math.inf
+        self.due_s = -math.inf
         self._on_show = False
         console.attend(False)
 
@@ -62,15 +62,15 @@ class RemoteConsole:
         if page is self.holder:
             self.holder, self._left_s = None, self._steady_s()
             self.console.attend(False)
-            self._due_s = -math.inf
+            self.due_s = -math.inf
 
     def tick(self, period_s: float) -> bool:
         """Call as often as you can. Returns whether the console had its turn."""
         now_s, seat = self._steady_s(), self.console.seat
         self.follow_holder()
-        if now_s < self._due_s:
+        if now_s < self.due_s:
             return False
-        self._due_s = now_s + period_s
+        self.due_s = now_s + period_s
         if self.holder is None and seat.available and not seat.ticket:
             seat.available, self._excused = False, True
         self.console.tick()

@@ -99,8 +99,8 @@ def test_a_poses_angles_agree_with_scipy(roll, pitch, yaw):
 )
 def test_a_standard_message_carries_its_record(topic, record):
     serialization = pytest.importorskip("rclpy.serialization", reason="needs ROS")
-    from assist_common.ros.messages import message_for
+    from assist_common.ros.cdr import serialize
+    from assist_common.ros.messages import message_type
 
-    message = message_for(topic, record)
-    data = serialization.serialize_message(message)
-    assert topic.read(serialization.deserialize_message(data, type(message))) == record
+    data, kind = serialize(topic, record), message_type(topic.type_name)
+    assert topic.read(serialization.deserialize_message(data, kind)) == record

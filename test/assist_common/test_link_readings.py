@@ -18,12 +18,12 @@ def crossed(reading):
 
 def on_ros(topic, reading):
     pytest.importorskip("rclpy", reason="needs ROS")
-    from rclpy.serialization import deserialize_message, serialize_message
+    from rclpy.serialization import deserialize_message
 
-    from assist_common.ros.messages import message_for
+    from assist_common.ros.cdr import serialize
+    from assist_common.ros.messages import message_type
 
-    message = message_for(topic, crossed(reading))
-    return deserialize_message(serialize_message(message), type(message))
+    return deserialize_message(serialize(topic, crossed(reading)), message_type(topic.type_name))
 
 
 def test_a_scan_is_placed_on_the_robot():

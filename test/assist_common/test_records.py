@@ -61,11 +61,12 @@ def test_a_record_survives_a_mapping(kind):
 def test_records_survive_real_serialisation():
     serialization = pytest.importorskip("rclpy.serialization", reason="needs ROS")
     from assist_common.convert import from_message
-    from assist_common.ros.messages import to_message
+    from assist_common.ros.cdr import serialize
+    from assist_common.ros.messages import message_type
+    from assist_common.topics import Delivery, Topic
 
     for kind in KINDS:
-        message = to_message(example(kind))
-        received = serialization.deserialize_message(
-            serialization.serialize_message(message), type(message)
-        )
+        topic = Topic("any", f"assist_msgs/msg/{kind.__name__}", Delivery.EVENTS, record=kind)
+        data = serialize(topic, example(kind))
+        received = serialization.deserialize_message(data, message_type(topic.type_name))
         assert from_message(kind, received) == example(kind)

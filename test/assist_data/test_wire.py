@@ -33,14 +33,13 @@ SAMPLES = [
 def test_the_bytes_are_those_of_ros(topic, record):
     pytest.importorskip("rclpy")
     from assist_common.ros.cdr import serialize
-    from assist_common.ros.messages import message_for
 
     wire = RecordWire(bus := MemoryBus(network := Network(), "recorder"))
     wire.follow([topic := topic.of("cart")], [])
     bus.publisher(topic)(record)
     network.run_until(1)
     [heard] = wire.take()
-    theirs = serialize(message_for(topic, record))
+    theirs = serialize(topic, record)
     assert heard.data.ljust(len(theirs), b"\0") == theirs  # ROS pads to four bytes.
     assert wire.unpack(topic.type_name, heard.data) is not None
 

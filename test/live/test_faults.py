@@ -11,7 +11,6 @@ from rosgraph_msgs.msg import Clock
 
 from assist_common import topics
 from assist_common.records import Command
-from assist_common.ros.messages import to_stamp
 from support import fault_campaign, wire
 from support.crowd import Crowd
 from support.kill_campaign import VICTIMS, Campaign
@@ -73,7 +72,7 @@ def test_kills_hangs_and_partitions_lose_no_outcome_and_break_no_stop(ros):
 def test_a_clock_reset_drops_the_lease(ros):
     stack = Driving(ros, use_sim_time=True)
     clock, time_s = ros.node.create_publisher(Clock, "/clock", 1), [500.0]
-    wire.every(ros.node, 0.05, lambda: clock.publish(Clock(clock=to_stamp(time_s[0]))))
+    wire.every(ros.node, 0.05, lambda: clock.publish(Clock(clock=wire.stamp(time_s[0]))))
     stack.drive()
     time_s[0] = 2.0
     stack.wait_for_speed(0)
