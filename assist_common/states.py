@@ -95,7 +95,6 @@ class RefusalCode(Word):
     UNKNOWN_ROBOT = auto()
     INVALID = auto()
     TOO_MANY = auto()
-    ID_IN_USE = auto()
 
 
 class Mode(Word):

@@ -16,6 +16,7 @@ from assist_common.mission.model import Mission
 from assist_common.mission.team import Rover
 from assist_common.packed import Packed
 from assist_common.records import Board, Footage, Look, RoverInfo
+from assist_common.request_key import RequestKey, key_of
 from assist_common.sensors import Fix, Scan
 from assist_common.standard import Velocity, velocity_of
 from assist_common.states import TicketState
@@ -120,7 +121,7 @@ class EpisodeTaps:
         self._remote = Receiver(bus, self._relay)
         self._rovers: dict[str, Rover] = {}
         self._robots: dict[str, _Robot] = {}
-        self._queued_s: dict[str, float] = {}  # By request: since when.
+        self._queued_s: dict[RequestKey, float] = {}  # Since when.
         self._asked_s: dict[str, float] = {}  # By robot: when it last had a request.
 
     def follow(self, mission: Mission) -> None:
@@ -139,13 +140,13 @@ class EpisodeTaps:
     def hear(self, board: Board) -> None:
         """A robot is filmed for only the start of a long wait, which may last all night."""
         now_s, before = time.time(), self._queued_s
-        queued = (t.request.id for t in board.tickets if t.state == TicketState.QUEUED)
+        queued = (key_of(t.request) for t in board.tickets if t.state == TicketState.QUEUED)
         self._queued_s = {request: before.get(request, now_s) for request in queued}
         self._asked_s |= {
             ticket.request.rover: now_s
             for ticket in board.tickets
             if ticket.state != TicketState.SCORING
-            and now_s - self._queued_s.get(ticket.request.id, now_s) < MAX_WAIT_S
+            and now_s - self._queued_s.get(key_of(ticket.request), now_s) < MAX_WAIT_S
         }
 
     def take(self, *, last: bool = False) -> Iterator[Taken]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from assist_common.mission.model import Mission
 from assist_common.records import Candidate, Decision
+from assist_common.request_key import RequestKey, key_of
 from assist_common.states import Availability, Method, TicketState, Way
 from assist_selector.choice import Bid, Choice, choose, servable
 from assist_selector.foresight import Wish, plan, time_left_s, times_of
@@ -47,8 +48,8 @@ class Dispatcher:
         ]
         people = [name for name, operator in state.team.items() if not operator.simulated]
         self._newcomers = people if len(people) < len(state.team) else []
-        self._known_candidates: dict[str, list[str]] = {}
-        self._known_means: dict[tuple[str, str], Means] = {}
+        self._known_candidates: dict[RequestKey, list[str]] = {}
+        self._known_means: dict[tuple[RequestKey, str], Means] = {}
 
     def obstacle(self, case: OpenRequest) -> str:
         """Why a queued request cannot be offered to a person now; empty if it can."""
@@ -203,12 +204,12 @@ class Dispatcher:
 
     def _candidates(self, case: OpenRequest) -> list[str]:
         """Those not yet asked; failing that, those who let it go a while ago."""
-        if case.request.id not in self._known_candidates:
+        if case.key not in self._known_candidates:
             names = [name for name in self._free if self._can(name, case)]
-            self._known_candidates[case.request.id] = [
+            self._known_candidates[case.key] = [
                 name for name in names if name not in case.passed_s
             ] or [name for name in names if self._now_s - case.passed_s[name] >= ASK_AGAIN_S]
-        return self._known_candidates[case.request.id]
+        return self._known_candidates[case.key]
 
     def _why_nobody(self, case: OpenRequest) -> str:
         request = case.request
@@ -234,7 +235,7 @@ class Dispatcher:
     def _means(self, case: OpenRequest, name: str) -> Means:
         """A request that names no modes is served by a path only where it cannot be by a drive."""
         request = case.request
-        if (request.id, name) not in self._known_means:
+        if (key_of(request), name) not in self._known_means:
             leg, modes = self._reach.between(name, request.rover), self.modes(case, name)
             if case.suggestion.path.points and Way.PATH in modes:
                 modes = (Way.PATH,)
@@ -242,8 +243,8 @@ class Dispatcher:
                 "", modes if request.modes else modes[:1], leg.round_trip_s, leg.bits_per_s
             )
             chosen = self._state.modes.choose(request.task_type, name, means)
-            self._known_means[request.id, name] = chosen
-        return self._known_means[request.id, name]
+            self._known_means[key_of(request), name] = chosen
+        return self._known_means[key_of(request), name]
 
     def _how(self, case: OpenRequest, name: str) -> str:
         """The end of a decision's reason, if the mode needs one."""

@@ -17,6 +17,7 @@ from assist_common.records import (
     RunInfo,
     Stop,
 )
+from assist_common.request_key import RequestKey
 from assist_data.bag.upgrades import RETIRED, upgraded
 
 
@@ -27,6 +28,10 @@ class Outage:
     stamp_s: float = 0.0
     duration_s: float = 0.0
     request_id: str = ""
+    rover: str = ""  # Empty before version 4, when no two robots had the same request id.
+
+    def holds_up(self, key: RequestKey) -> bool:
+        return self.request_id in ("", key.id) and self.rover in ("", key.rover)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -40,8 +45,14 @@ class Repair:
     absent_decisions: int = 0  # How many of the ids so far have no entry.
     absent_outcomes: int = 0
     dropped: tuple[str, ...] = ()  # Requests whose end may be lost. A waiting robot asks again.
+    rovers: tuple[str, ...] = ()  # The robot of each of those. Empty before version 4.
     paused: bool = False
     report: str = ""
+
+    def drops(self, key: RequestKey) -> bool:
+        if not self.rovers:
+            return key.id in self.dropped
+        return key in zip(self.rovers, self.dropped, strict=True)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

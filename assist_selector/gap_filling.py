@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from assist_common.records import Decision, HelpRequest, Outcome, Reply, RunInfo
+from assist_common.request_key import RequestKey, key_of
 from assist_common.states import Answer, Ending
 from assist_selector.admission import normalised
 from assist_selector.entries import Entry, Repair, ids_of
@@ -17,7 +18,7 @@ class Recorded:
     """What bags hold. Requests and acceptances are as they were sent, so some were refused."""
 
     info: RunInfo | None = None
-    requests: dict[str, HelpRequest] = field(default_factory=dict)
+    requests: dict[RequestKey, HelpRequest] = field(default_factory=dict)
     decisions: dict[int, Decision] = field(default_factory=dict)
     accepted: set[int] = field(default_factory=set)  # This and the next are by lease.
     responses: dict[int, Reply] = field(default_factory=dict)
@@ -28,9 +29,9 @@ class Recorded:
             case RunInfo():
                 self.info = record
             case HelpRequest():
-                self.requests.setdefault(record.id, replace(record, picture=b""))
+                self.requests.setdefault(key_of(record), replace(record, picture=b""))
             case Decision():
-                if self.decisions.get(record.id, record).request_id != record.request_id:
+                if key_of(self.decisions.get(record.id, record)) != key_of(record):
                     # An earlier release began its ids again after it had lost a journal.
                     self.decisions, self.responses, self.outcomes = {}, {}, {}
                 self.decisions.setdefault(record.id, record)
@@ -62,8 +63,8 @@ class GapFiller:
         self.entries: list[Entry] = []
         self.recovered: Counter[type] = Counter()
         self._bags = bags
-        self._open: dict[str, _Open] = {}
-        self._closed: set[str] = set()
+        self._open: dict[RequestKey, _Open] = {}
+        self._closed: set[RequestKey] = set()
         decisions = bags.decisions.keys() - ids_of(good.values(), Decision)
         outcomes = bags.outcomes.keys() - ids_of(good.values(), Outcome)
         self._decisions = deque(bags.decisions[number] for number in sorted(decisions))
@@ -82,8 +83,8 @@ class GapFiller:
         for request in self._open.values():
             request.doubtful = True
 
-    def doubtful(self) -> tuple[str, ...]:
-        return tuple(name for name, request in self._open.items() if request.doubtful)
+    def doubtful(self) -> tuple[RequestKey, ...]:
+        return tuple(key for key, request in self._open.items() if request.doubtful)
 
     def _catch_up(self, entry: Entry) -> None:
         """Recover whatever must have come before this entry."""
@@ -102,7 +103,7 @@ class GapFiller:
 
     def _last_outcome_before(self, decision: Decision) -> int:
         """Among those still to recover. The clock may have been set back, so ids count too."""
-        earlier = self._open.get(decision.request_id, _Open()).offer
+        earlier = self._open.get(key_of(decision), _Open()).offer
         last = 0
         for outcome in self._outcomes:
             if outcome.decision_id >= decision.id or outcome.lesson > decision.lessons:
@@ -125,17 +126,17 @@ class GapFiller:
             self._recover_outcomes(up_to=self._last_outcome_before(entry))
         elif isinstance(entry, Outcome):
             self._recover_decisions(up_to=entry.decision_id)
-        if isinstance(entry, Decision | Outcome) and entry.request_id in self._closed:
+        if isinstance(entry, Decision | Outcome) and key_of(entry) in self._closed:
             return
         self.recovered[type(entry)] += 1
         self._add(entry)
-        if isinstance(entry, Decision | Outcome) and entry.request_id in self._open:
-            self._open[entry.request_id].doubtful = True
+        if isinstance(entry, Decision | Outcome) and key_of(entry) in self._open:
+            self._open[key_of(entry)].doubtful = True
 
     def _add(self, entry: Entry) -> None:
         match entry:
             case HelpRequest():
-                self._open[entry.id] = _Open()
+                self._open[key_of(entry)] = _Open()
             case Decision():
                 request = self._request_of(entry)
                 request.offer, request.accepted, request.responded = entry, False, False
@@ -144,27 +145,27 @@ class GapFiller:
                     if request.offer and request.offer.id == entry.lease_id:
                         request.accepted = True
             case Reply():
-                request = self._open.get(entry.request_id, _Open())
+                request = self._open.get(key_of(entry), _Open())
                 if not (request.offer and request.offer.id == entry.lease_id):
                     return  # Its offer is lost.
                 request.responded = True
             case Outcome():
                 entry = self._end(entry)
             case Repair():
-                self._open = {n: each for n, each in self._open.items() if n not in entry.dropped}
+                self._open = {key: each for key, each in self._open.items() if not entry.drops(key)}
         self.entries.append(entry)
 
     def _request_of(self, entry: Decision | Outcome) -> _Open:
         """One that no bag holds is made up of what its offer or outcome says of it."""
-        name = entry.request_id
-        bare = HelpRequest(id=name, rover=entry.rover, task_type=entry.task_type)
-        request = self._bags.requests.get(name, bare)
+        key = key_of(entry)
+        bare = HelpRequest(id=key.id, rover=entry.rover, task_type=entry.task_type)
+        request = self._bags.requests.get(key, bare)
         timely = 0 <= entry.stamp_s - request.stamp_s < _LONGEST_WAIT_S and request is not bare
         stamp_s = request.stamp_s if timely else entry.stamp_s
         request = normalised(request, stamp_s)
-        if name not in self._open:
+        if key not in self._open:
             self._recover(request)
-        return self._open[name]
+        return self._open[key]
 
     def _end(self, outcome: Outcome) -> Outcome:
         request, lease = self._request_of(outcome), outcome.decision_id
@@ -179,6 +180,6 @@ class GapFiller:
                 self._recover(self._bags.responses[lease])
         request.offer = None
         if outcome.final:
-            self._closed.add(outcome.request_id)
-            del self._open[outcome.request_id]
+            self._closed.add(key_of(outcome))
+            del self._open[key_of(outcome)]
         return outcome

@@ -17,19 +17,18 @@ from typing import Any, NamedTuple, TypeVar
 
 from assist_common.errors import AssistError, InputError
 from assist_common.records import HelpRequest, Outcome, RunInfo
+from assist_common.request_key import RequestKey, key_of
 from assist_data.output import disk_trouble
 from assist_selector.entries import Entry, Relearned, Repair, checksum, decode, encode, verify
 from assist_selector.lessons import WALL_CLOCK_FROM_S, sensed_s
 
 FILE_NAME = "journal.sqlite"
-VERSION = 3
+VERSION = 4
 _RARE = "kind IN ('Repair', 'Relearned')"
-_SCHEMA = f"""
-BEGIN;
+_TO_3 = f"""
 CREATE TABLE IF NOT EXISTS entries (
     number INTEGER PRIMARY KEY, kind TEXT NOT NULL, closes TEXT, body TEXT NOT NULL, crc INTEGER
 );
-CREATE UNIQUE INDEX IF NOT EXISTS closed_requests ON entries (closes) WHERE closes IS NOT NULL;
 DROP INDEX IF EXISTS responses;
 CREATE INDEX IF NOT EXISTS rare ON entries (kind) WHERE {_RARE};
 CREATE TABLE IF NOT EXISTS pictures (request_id TEXT PRIMARY KEY, picture BLOB NOT NULL);
@@ -44,8 +43,20 @@ INSERT OR IGNORE INTO readings
         WHERE instr(body, '"indicator_names":["') OR (number = 1 AND instr(body, 'candidates'))
     );
 UPDATE readings SET sensed_s = (SELECT min(sensed_s) FROM readings) WHERE number = 1;
-PRAGMA user_version = {VERSION};
-COMMIT;
+"""
+_TO_4 = """
+DROP INDEX IF EXISTS closed_requests;
+CREATE INDEX closed_requests ON entries (closes) WHERE closes IS NOT NULL;
+ALTER TABLE pictures RENAME TO old_pictures;
+CREATE TABLE pictures (
+    request_id TEXT NOT NULL, picture BLOB NOT NULL, rover TEXT, PRIMARY KEY (request_id, rover)
+);
+INSERT INTO pictures SELECT request_id, picture, (
+    SELECT json_extract(body, '$.rover') FROM entries
+    WHERE iif(kind = 'HelpRequest' AND json_valid(body), json_extract(body, '$.id'), 0) = request_id
+    ORDER BY number DESC
+) FROM old_pictures;
+DROP TABLE old_pictures;
 """
 _ROW = "SELECT number, CAST(kind AS BLOB), CAST(body AS BLOB), crc FROM entries"
 _CHUNK = 50  # A reader holds up the emptying of the WAL, so it reads so many entries at a time.
@@ -115,7 +126,7 @@ def read_remains(path: Path, expected: int) -> Remains:
         for number, entry in found.items():
             if isinstance(entry, HelpRequest):
                 with suppress(sqlite3.Error, TypeError):
-                    found[number] = replace(entry, picture=_picture(database, entry.id))
+                    found[number] = replace(entry, picture=_picture(database, key_of(entry)))
     return Remains(found, has_end=last_error < last)
 
 
@@ -177,10 +188,13 @@ class Journal:
             self._database.execute("PRAGMA secure_delete = ON")
             self._database.execute("PRAGMA journal_mode = WAL")
             self._database.execute(f"PRAGMA synchronous = {'FULL' if synced else 'OFF'}")
-            if 0 < version < VERSION:  # Its unused space may hold copies of indicator values.
+            if 0 < version < 3:  # Its unused space may hold copies of indicator values.
                 self._database.execute("VACUUM")
             if version < VERSION:
-                self._database.executescript(_SCHEMA.format(undated_s=undated_s))
+                steps = (_TO_3.format(undated_s=undated_s) if version < 3 else "") + _TO_4
+                self._database.executescript(
+                    f"BEGIN; {steps} PRAGMA user_version = {VERSION}; COMMIT;"
+                )
 
     def append(self, *entries: Entry, undated_s: float = 0.0) -> None:
         """Store all of the entries or none. `undated_s` is as for `oldest_reading_s`, else now."""
@@ -194,10 +208,11 @@ class Journal:
                 ).lastrowid
                 self._date(number, entry, undated_s)
                 if isinstance(entry, HelpRequest) and entry.picture:
-                    row = entry.id, entry.picture
-                    self._database.execute("REPLACE INTO pictures VALUES (?, ?)", row)
-                elif closes:
-                    self._database.execute("DELETE FROM pictures WHERE request_id = ?", (closes,))
+                    row = entry.id, entry.picture, entry.rover
+                    self._database.execute("REPLACE INTO pictures VALUES (?, ?, ?)", row)
+                elif isinstance(entry, Outcome) and entry.final:
+                    query = "DELETE FROM pictures WHERE rover = ? AND request_id = ?"
+                    self._database.execute(query, key_of(entry))
 
     def sensed_before(self, time_s: float, most: int) -> dict[int, Entry]:
         """By number, entries that hold an indicator value from before this Unix time."""
@@ -249,12 +264,14 @@ class Journal:
             found = (decode(*row) for _, *row in self._database.execute(query))
             return next((entry for entry in found if isinstance(entry, Relearned)), None)
 
-    def picture(self, request_id: str) -> bytes:
+    def picture(self, key: RequestKey) -> bytes:
         with _reading(self.path):
-            return _picture(self._database, request_id)
+            return _picture(self._database, key)
 
-    def closing_outcome(self, request_id: str) -> Entry | None:
-        return next(iter(self._select("WHERE closes = ?", request_id)), None)
+    def closing_outcome(self, key: RequestKey) -> Entry | None:
+        """The search for the robot's name spares decoding other robots' outcomes."""
+        found = self._select("WHERE closes = ? AND instr(body, ?)", key.id, json.dumps(key.rover))
+        return next((e for e in found if isinstance(e, Outcome) and key_of(e) == key), None)
 
     def latest(self, count: int) -> list[Entry]:
         return self._select("ORDER BY number DESC LIMIT ?", count)[::-1]
@@ -309,11 +326,9 @@ class Journal:
             row = number, time_s or undated_s or time.time()
             self._database.execute("INSERT INTO readings VALUES (?, ?)", row)
 
-    def _select(self, clause: str, value: object) -> list[Entry]:
+    def _select(self, clause: str, *values: object) -> list[Entry]:
         with _reading(self.path):
-            return [
-                decode(*row) for _, *row in self._database.execute(f"{_ROW} {clause}", (value,))
-            ]
+            return [decode(*row) for _, *row in self._database.execute(f"{_ROW} {clause}", values)]
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -343,9 +358,10 @@ def _rows(
             yield kind, body, crc
 
 
-def _picture(database: sqlite3.Connection, request_id: str) -> bytes:
-    query = "SELECT picture FROM pictures WHERE request_id = ?"
-    return b"".join(row[0] for row in database.execute(query, (request_id,)))
+def _picture(database: sqlite3.Connection, key: RequestKey) -> bytes:
+    """Before version 4, a row named no robot."""
+    rows = database.execute("SELECT * FROM pictures WHERE request_id = ?", (key.id,))
+    return b"".join(picture for _, picture, *rover in rows if rover in ([], [key.rover]))
 
 
 def _oldest_reading_s(database: sqlite3.Connection) -> float:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from assist_common.records import Decision, DrawnPath, HelpRequest, Reply, Suggestion
+from assist_common.request_key import RequestKey, key_of
 from assist_common.states import LEASE_STATES, QUESTION_KINDS, Answer, TicketState, Way
 
 
@@ -45,6 +46,10 @@ class OpenRequest:
     @property
     def out_of_time(self) -> bool:
         return self.reply.answer == Answer.OUT_OF_TIME
+
+    @property
+    def key(self) -> RequestKey:
+        return key_of(self.request)
 
     @property
     def operator(self) -> str:

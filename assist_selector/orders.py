@@ -53,7 +53,13 @@ class Orders:
         self._pause = Instruction()
 
     def _reassign(self, order: Instruction) -> None:
-        ledger, case = self._ledger, self._state.cases.get(order.request_id)
+        ledger, cases = self._ledger, self._state.cases
+        meant = [
+            key for key in cases if key.id == order.request_id and order.rover in ("", key.rover)
+        ]
+        if len(meant) > 1:
+            raise RefusedError(f"several robots ask as {order.request_id!r:.70}; name one in rover")
+        case = cases[meant[0]] if meant else None
         if case is None or case.state == TicketState.SCORING or not ledger.ready():
             raise RefusedError(f"cannot reassign {order.request_id!r:.70}: it has ended")
         if case.operator == order.operator and order.operator in self._state.team:

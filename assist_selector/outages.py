@@ -60,5 +60,8 @@ class Outages:
                 lost_s = min(lost_s + min(step_s, since_s), limits.recovery_limit_s)
             if lost_s - stored_s >= STEP_S:
                 outage_s, stored_s = lost_s - stored_s, lost_s
-                self._commit(Outage(stamp_s=now_s, duration_s=outage_s, request_id=case.request.id))
+                rover, name = case.key
+                self._commit(
+                    Outage(stamp_s=now_s, duration_s=outage_s, request_id=name, rover=rover)
+                )
             self._hindered_s[case.lease_id] = lost_s, stored_s

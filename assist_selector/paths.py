@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from assist_common.mission.apprentice import APPRENTICE
 from assist_common.records import PathReport, Reply
+from assist_common.request_key import key_of
 from assist_common.states import Answer, Availability, Ending, PathState, TicketState, Way
 from assist_selector.admission import MAX_REASON, admit_patches, admit_path
 from assist_selector.entries import Outage
@@ -36,9 +37,9 @@ class Paths:
             self._end(case, "the path was cancelled")
 
     def hear_report(self, report: PathReport) -> None:
-        case = self._state.cases.get(report.request_id)
-        about = TicketState.FOLLOWING, report.rover, report.lease_id, report.number
-        if case is None or about != (case.state, case.request.rover, case.lease_id, case.number):
+        case = self._state.cases.get(key_of(report))
+        about = TicketState.FOLLOWING, report.lease_id, report.number
+        if case is None or about != (case.state, case.lease_id, case.number):
             return
         self._heard_s[case.lease_id, case.number] = self._ledger.steady_s
         if report.state == PathState.FOLLOWING or not self._ledger.ready():
@@ -62,7 +63,8 @@ class Paths:
             heard_s = self._heard_s[key] = before.get(key, ledger.steady_s)
             slack_s = ledger.reach.robot(case.request.rover).slack_s
             if ledger.steady_s - heard_s > REPORT_SILENT_S + 2 * slack_s:
-                ledger.commit(Outage(stamp_s=ledger.now_s, request_id=case.request.id))
+                rover, name = case.key
+                ledger.commit(Outage(stamp_s=ledger.now_s, request_id=name, rover=rover))
                 self._end(case, "the robot has sent no word of the path")
 
     def bring_back(self) -> None:

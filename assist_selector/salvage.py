@@ -138,7 +138,8 @@ def salvage(path: Path, fault: str) -> Salvage:
         lessons=max(progress.lessons, max(lessons, default=0)),
         absent_decisions=decisions.absent + skipped,
         absent_outcomes=outcomes.absent + skipped,
-        dropped=filler.doubtful(),
+        dropped=tuple(key.id for key in filler.doubtful()),
+        rovers=tuple(key.rover for key in filler.doubtful()),
         paused=progress.paused,
         report=" ".join(sentences),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from assist_common.errors import RefusedError, RefusedRequestError
+from assist_common.errors import RefusedError
 from assist_common.mission.apprentice import APPRENTICE
 from assist_common.mission.model import Mission
 from assist_common.records import (
@@ -17,11 +17,11 @@ from assist_common.records import (
     Safety,
     Score,
 )
+from assist_common.request_key import key_of
 from assist_common.states import (
     Answer,
     Cause,
     Ending,
-    RefusalCode,
     TicketState,
     option_of,
 )
@@ -119,7 +119,9 @@ class Selector(Ledger):
     def reload(self, mission: Mission) -> None:
         """What a rover or operator that has left was doing is ended by `expire`."""
         self.mission, self._on_wall_clock = mission, not mission.simulated_rovers
+        homes = {(rover.id, rover.site) for rover in self.state.rovers.values()}
         self.state.follow(mission)
+        self.stops.hold_sites({r.id for r in mission.rovers if (r.id, r.site) not in homes})
         self.revision += 1
 
     def hear_presence(self, presence: Presence) -> None:
@@ -147,7 +149,7 @@ class Selector(Ledger):
             if same and not case.promises_score:
                 self.end(case, Ending.UNSCORED, implied_score(case, request))
         self.commit(request)
-        self.suggestions.expect(self.state.cases[request.id])
+        self.suggestions.expect(self.state.cases[key_of(request)])
 
     def hear_reply(self, reply: Reply) -> None:
         """An offer can be answered without being accepted, which saves a long link a round trip."""
@@ -176,11 +178,11 @@ class Selector(Ledger):
                 self.respond(case, replace(kept, source=case.source_of(reply)))
 
     def hear_score(self, score: Score) -> None:
-        case = self.state.find(score.request_id)
+        case = self.state.find(key_of(score))
+        if case is None and score.rover not in self.state.rovers:
+            raise RefusedError(f"score from {score.rover!r:.70}, which is not in the mission")
         if case is None or case.request.opened_by or not self.ready():
             return
-        if score.rover != case.request.rover:
-            raise RefusedError(f"{score.rover!r:.70} scored a request of {case.request.rover}")
         if score.withdrawn:
             self.end(case, Ending.WITHDRAWN)
         elif not 0 <= score.score <= 1:
@@ -281,13 +283,10 @@ class Selector(Ledger):
         """A robot that repeats a request that has left the board is told again how it went."""
         if not self.ready():
             return False
-        case = self.state.find(request.id)
-        earlier = case.request if case else self.journal.closing_outcome(request.id)
+        case = self.state.find(key_of(request))
+        earlier = case.request if case else self.journal.closing_outcome(key_of(request))
         if not isinstance(earlier, HelpRequest | Outcome):
             return True
-        if earlier.rover != request.rover:
-            why = f"two robots use the request id {request.id!r}"
-            raise RefusedRequestError(RefusalCode.ID_IN_USE, why)
         told = [earlier.reply, earlier] if isinstance(earlier, Outcome) else [case and case.reply]
         for entry in told:
             if is_announced(entry):

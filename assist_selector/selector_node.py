@@ -226,7 +226,7 @@ class SelectorNode(Part):
             send = self._send_question.get(case.operator)
             if send and case.is_question and self._shown.get(case.operator) != case.lease_id:
                 self._shown[case.operator] = case.lease_id
-                picture = self._selector.journal.picture(case.request.id)
+                picture = self._selector.journal.picture(case.key)
                 send(replace(case.request, picture=picture))
 
     def _tick(self) -> None:

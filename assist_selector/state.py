@@ -18,6 +18,7 @@ from assist_common.records import (
     RunInfo,
     Stop,
 )
+from assist_common.request_key import RequestKey, key_of
 from assist_common.states import (
     Action,
     Answer,
@@ -27,6 +28,7 @@ from assist_common.states import (
 )
 from assist_common.stops.book import StopBook
 from assist_common.stops.rules import holds
+from assist_common.stops.sites import scope_of
 from assist_selector.entries import Entry, Expired, Outage, Repair
 from assist_selector.guard import GuardedPolicy
 from assist_selector.lessons import lesson_of, prior_lessons
@@ -53,8 +55,8 @@ class SelectorState:
         self.operators = {APPRENTICE: OperatorState(Operator(id=APPRENTICE))}
         self.follow(mission)
         self.info: RunInfo | None = None
-        self.cases: dict[str, OpenRequest] = {}
-        self.answered: dict[str, OpenRequest] = {}  # Off the board, until they are scored.
+        self.cases: dict[RequestKey, OpenRequest] = {}
+        self.answered: dict[RequestKey, OpenRequest] = {}  # Off the board, until scored.
         self.difficulties: dict[str, float] = {}  # The latest of each task type in use.
         self.taught: dict[str, set[str]] = defaultdict(set)  # By rover: the task types learned.
         self._ever_taught: set[str] = set()
@@ -71,6 +73,7 @@ class SelectorState:
 
     def follow(self, mission: Mission) -> None:
         self.rovers = {rover.id: rover for rover in mission.rovers}
+        self.site_scopes = {scope_of(site.id) for site in mission.sites}
         self.team = {each.id: self._operator(each.id) for each in mission.operators}
         for each in mission.operators:
             self.team[each.id].settings = each
@@ -93,8 +96,8 @@ class SelectorState:
     def open(self) -> list[OpenRequest]:
         return [*self.cases.values(), *self.answered.values()]
 
-    def find(self, request_id: str) -> OpenRequest | None:
-        return self.cases.get(request_id) or self.answered.get(request_id)
+    def find(self, key: RequestKey) -> OpenRequest | None:
+        return self.cases.get(key) or self.answered.get(key)
 
     def apply(self, entry: Entry) -> None:
         self.entries += 1
@@ -125,7 +128,7 @@ class SelectorState:
                 self._stop(entry)
             case Outage():
                 for case in self.open:
-                    if entry.request_id in ("", case.request.id):
+                    if entry.holds_up(case.key):
                         case.postpone(entry.duration_s)
             case Instruction():
                 self._obey(entry)
@@ -159,7 +162,7 @@ class SelectorState:
         return self.operators[name]
 
     def _offer(self, decision: Decision) -> None:
-        self.cases[decision.request_id].offer(decision)
+        self.cases[key_of(decision)].offer(decision)
         self.decisions = decision.id
         operator = self._operator(decision.operator)
         operator.asked(decision.stamp_s)
@@ -168,10 +171,10 @@ class SelectorState:
 
     def _open(self, request: HelpRequest) -> None:
         """A journal of version 2 has some requests twice, the second time in full."""
-        if request.id not in self.cases:
+        if key_of(request) not in self.cases:
             self.asked_s[request.rover].append(request.stamp_s)
         request = replace(request, picture=b"")  # That stays in the journal.
-        self.cases[request.id] = OpenRequest(
+        self.cases[key_of(request)] = OpenRequest(
             request, opened_s=request.stamp_s, setback=self.trust.is_setback(request)
         )
         if not request.opened_by:
@@ -187,7 +190,7 @@ class SelectorState:
         case.hear(reply)
         handed_back = case.state == TicketState.SCORING and case.request.scores_later
         if handed_back:
-            self.answered[case.request.id] = self.cases.pop(case.request.id)
+            self.answered[case.key] = self.cases.pop(case.key)
         if occupied and (handed_back or not case.occupies):
             operator.freed(reply.stamp_s)
 
@@ -204,8 +207,8 @@ class SelectorState:
                 self.trust.note_hand_back(request, reply.stamp_s)
 
     def _end(self, outcome: Outcome) -> None:
-        answered = self.answered.pop(outcome.request_id, None)
-        case = answered or self.cases[outcome.request_id]
+        answered = self.answered.pop(key_of(outcome), None)
+        case = answered or self.cases[key_of(outcome)]
         self.outcomes = outcome.id
         if case.decision:
             operator = self.operators[case.operator]
@@ -224,7 +227,7 @@ class SelectorState:
             self.withdrawn_s[outcome.rover].append(outcome.stamp_s)
         case.requeue()
         if outcome.final and not answered:
-            del self.cases[outcome.request_id]
+            del self.cases[key_of(outcome)]
         task_type = outcome.task_type
         if task_type not in self._ever_taught and all(
             each.request.task_type != task_type for each in self.open
@@ -273,9 +276,9 @@ class SelectorState:
     def _repair(self, repair: Repair) -> None:
         self.decisions, self.outcomes = repair.decisions, repair.outcomes
         self.lessons, self.paused = repair.lessons, self.paused or repair.paused
-        for request_id in repair.dropped:
-            self.cases.pop(request_id, None)
-            self.answered.pop(request_id, None)
+        for key in [case.key for case in self.open if repair.drops(case.key)]:
+            self.cases.pop(key, None)
+            self.answered.pop(key, None)
 
     def _wait_afresh(self, rovers: set[str], now_s: float) -> None:
         """Time spent held does not run a request out."""

@@ -3,7 +3,7 @@
 import itertools
 import math
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +23,7 @@ from assist_common.stops.file import (
 )
 from assist_common.stops.rules import SUPERVISOR, Series, may_lift, series
 from assist_selector.open_request import OpenRequest
+from assist_selector.site_stops import parts_due, parts_held
 from assist_selector.state import SelectorState
 
 SETTLE_S = 1.5  # After an outage, time to hear of stops that were made during it.
@@ -103,8 +104,9 @@ class StopKeeper:
 
     def hear_stop(self, stop: Stop, *, later: bool = False) -> None:
         """With `later`, it holds at once and is written by the next `write`, with any others."""
-        if stop.rover and stop.rover not in self._state.rovers:
-            hint = suggest(stop.rover, self._state.rovers)
+        rovers, sites = self._state.rovers, self._state.site_scopes
+        if stop.rover and stop.rover not in rovers and stop.rover not in sites:
+            hint = suggest(stop.rover, [*rovers, *sorted(sites)])
             raise RefusedError(f"nothing was stopped: there is no robot {stop.rover!r:.70}; {hint}")
         key = series(stop)
         if not stop.number:
@@ -139,11 +141,17 @@ class StopKeeper:
             self.answer_due |= self._answers(safety)
             self._add(safety.stops)
 
+    def hold_sites(self, arrived: Container[str] = ()) -> None:
+        """Stop whichever robots have come to a stopped site. The next `write` stores that."""
+        self._add_parts(self._book.held.values(), arrived)
+
     def read_files(self) -> None:
         """Take up what the journal lacks: once from our own file, and then from the inbox."""
         if not self._has_read:
             self._take(read_or_stop_all(self._folder / SELECTOR_FILE), "")
+            self.hold_sites()
             self.save()
+            self.store()
             self._has_read = True
         with suppress(OSError):  # It is locked, or the disk is full: try again at the next call.
             if self._steady_s >= self._inbox_due_s:
@@ -209,12 +217,20 @@ class StopKeeper:
             if self._book.add(stop):
                 self._unsaved = True
                 self._unstored += [] if repeat else [stop]
+                self._add_parts([stop])
             elif self._book.is_lifted(stop):
                 self._to_tell[key] = self._book.lifted[key]
         if not later:
             self.write()
 
+    def _add_parts(self, stops: Iterable[Stop], arrived: Container[str] = ()) -> None:
+        for part in parts_due(stops, self._state.rovers.values(), self._book, arrived):
+            with suppress(RefusedError):  # The book is full, and holds that robot anyway.
+                self._add([part], later=True)
+
     def _lift(self, sender: str, stops: list[Stop], name: str = "") -> None:
+        parts = parts_held(stops, self._state.rovers.values(), self._book)
+        stops = [*dict.fromkeys([*stops, *parts])]
         if news := tuple(stop for stop in stops if not self._book.is_lifted(stop)):
             self._commit(
                 Release(

@@ -16,6 +16,7 @@ from assist_common.stops.file import (
     write_book,
 )
 from assist_common.stops.rules import SUPERVISOR
+from assist_common.stops.sites import scope_of
 
 
 def stops_in(folder: Path, rovers: Iterable[str]) -> StopBook:
@@ -45,7 +46,8 @@ def carry_over(mission: Mission, folder: Path) -> None:
     real = {rover.id for rover in mission.rovers if rover.external}
     if real and (start := mission.start_from):
         held = stops_in(start if start.is_dir() else start.parent, real).held.values()
-        leave_in_inbox(folder, StopBook(stop for stop in held if stop.rover in {"", *real}))
+        scopes = {"", *real, *(scope_of(site.id) for site in mission.sites)}
+        leave_in_inbox(folder, StopBook(stop for stop in held if stop.rover in scopes))
 
 
 def enter(book: StopBook, entry: object, number: int, rovers: Iterable[str]) -> None:

@@ -7,6 +7,7 @@ from assist_common.errors import RefusedError
 from assist_common.mission.apprentice import APPRENTICE
 from assist_common.paths import path_fault
 from assist_common.records import Candidate, Decision, DrawnPath, Reply, Suggestion
+from assist_common.request_key import key_of
 from assist_common.seeds import generator
 from assist_common.states import Answer, Ending, Method, TicketState, Way
 from assist_selector.admission import MAX_NAME, MAX_REASON, admit_reply
@@ -32,8 +33,8 @@ class Suggestions:
             case.held_until_s = self._ledger.now_s + WAIT_S + 2 * slack_s
 
     def hear(self, news: Suggestion) -> None:
-        ledger, case = self._ledger, self._state.cases.get(news.request_id)
-        if case is None or case.request.rover != news.rover:
+        ledger, case = self._ledger, self._state.cases.get(key_of(news))
+        if case is None:
             return
         if news.source == APPRENTICE:
             case.held_until_s = 0.0

@@ -11,6 +11,7 @@ from typing import Any
 
 from assist_common.errors import AssistError
 from assist_common.records import Decision, HelpRequest, Outcome, Reply, Roster
+from assist_common.request_key import key_of
 from assist_common.states import QUESTION_KINDS, Answer, Ending
 from assist_selector import journal
 from assist_selector.progress import read_progress
@@ -156,9 +157,9 @@ class History:
         found: list[Step] = []
         leases = set()
         for entry in [*journal.read_back(self._ledger.journal, row.closed, most)][::-1]:
-            if isinstance(entry, HelpRequest) and entry.id == row.id:
+            if isinstance(entry, HelpRequest) and key_of(entry) == row.key:
                 found = [entry]
-            elif isinstance(entry, Decision | Outcome) and entry.request_id == row.id:
+            elif isinstance(entry, Decision | Outcome) and key_of(entry) == row.key:
                 found.append(entry)
                 leases |= {entry.id} if isinstance(entry, Decision) else set()
             elif isinstance(entry, Reply) and entry.lease_id in leases:

@@ -8,6 +8,7 @@ from assist_common import topics
 from assist_common.frame import Frame
 from assist_common.packed import Packed
 from assist_common.records import Footage
+from assist_common.request_key import RequestKey
 from assist_common.video import codec
 from assist_common.video.levels import BEST, LEVELS
 from assist_data.bag import footage
@@ -25,7 +26,7 @@ Decode = Callable[[str, bytes], Any]  # Reads a stored picture's message, given 
 class Videos:
     def __init__(self, folder: Path, decode: Decode) -> None:
         self._folder, self._decode = folder, decode
-        self._shots: dict[str, Sequence[footage.Shot] | Reel] = {}
+        self._shots: dict[RequestKey, Sequence[footage.Shot] | Reel] = {}
 
     def times_s(self, row: Request) -> list[float]:
         """Of each frame, from the time of asking."""
@@ -34,13 +35,13 @@ class Videos:
         where = self._folder, row.robot, span[0] - MARGIN_S, span[1] + MARGIN_S
         reel = reels_of(*where, self._footage).get(0)
         shots = [take.shot for take in reel.takes] if reel else footage.shots_of(*where)
-        self._shots = dict([*self._shots.items()][1 - MAX_KEPT :]) | {row.id: reel or shots}
+        self._shots = dict([*self._shots.items()][1 - MAX_KEPT :]) | {row.key: reel or shots}
         return [shot.time_s - span[0] for shot in shots]
 
     def frame(self, row: Request, index: int) -> bytes:
-        if row.id not in self._shots:
+        if row.key not in self._shots:
             self.times_s(row)
-        shots = self._shots.get(row.id, ())
+        shots = self._shots.get(row.key, ())
         if index >= len(shots.takes if isinstance(shots, Reel) else shots):
             raise NotFoundError("There is no such frame.")
         if isinstance(shots, Reel):
@@ -54,7 +55,7 @@ class Videos:
         """A question's. The journal keeps it only while the request is open."""
         if not (span := self._span(row)):
             return None
-        data = footage.picture_of(self._folder, row.id, span[0] - MARGIN_S, span[1])
+        data = footage.picture_of(self._folder, row.key, span[0] - MARGIN_S, span[1])
         return None if Packed(0.0, data).fault else data
 
     def _footage(self, data: bytes) -> Footage | None:
@@ -65,4 +66,4 @@ class Videos:
         """The Unix times of the request. Bags are in that time, whatever the mission's."""
         if is_date(row.asked_s):
             return row.asked_s, row.ended_s or row.asked_s
-        return footage.open_span(self._folder, row.id)
+        return footage.open_span(self._folder, row.key)

@@ -9,6 +9,7 @@ from assist_common.states import Cause, Mode
 from assist_common.stops.book import MAX_REASON
 from assist_common.stops.rules import SUPERVISOR, includes
 from assist_common.stops.sender import SILENCE_S, StopSender
+from assist_common.stops.sites import site_in
 from assist_data.activity import Activity
 from teleop_ui import words
 from teleop_ui.sites import zone_of
@@ -99,7 +100,8 @@ class SafetyView:
         owner = words.named(self._roster, stop.owner) or "an unnamed program"
         zone = zone_of(self._roster, stop.rover)
         when = f" at {words.moment(stop.stamp_s, zone)}" if stop.stamp_s > 0 else ""
-        what = stop.rover or "all robots"
+        site = site_in(stop.rover)
+        what = f"all robots of {site}" if site else stop.rover or "all robots"
         pressed = f"{'The supervisor' if stop.owner == SUPERVISOR else owner} stopped {what}{when}"
         causes: dict[str, str] = {
             Cause.ON_SITE: f"{what} needs someone on site, said {owner}{when}",

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from assist_common.records import Board, Member, Roster, SiteInfo
+from assist_common.stops.sites import site_in
 
 T = TypeVar("T")
 
@@ -21,8 +22,8 @@ class Fence:
         self._whole = self._part = Roster()
 
     def admits(self, robot: str) -> bool:
-        """By the last roster that it was given."""
-        return not self.sites or robot in self._robots
+        """By the last roster that it was given. A site's stop has its scope for a robot."""
+        return not self.sites or robot in self._robots or site_in(robot) in self.sites
 
     def narrow(self, news: T) -> T | Roster | Board:
         """Other news names its robot or its operator, and is looked up by these two."""

@@ -10,7 +10,9 @@ from assist_selector.stored_stops import stops_in
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_shared_arguments(parser, "the robot to release; without it, only STOP ALL is lifted")
+    add_shared_arguments(
+        parser, "the robot to release, or site:ID; without it, only STOP ALL is lifted"
+    )
     add = parser.add_argument
     add("--owner", metavar="NAME", help="where there are several stops, lift this owner's")
     add("--every", action="store_true", help="where there are several stops, lift them all")

@@ -20,11 +20,8 @@ def run(args: argparse.Namespace) -> int:
     lines = [
         f"Restored {args.state} as it was at {done.made}.",
         "Users and robots that were removed since then are back, and so is anybody erased since.",
+        "STOP ALL is in force, as the backup lacks any later stop. Check the robots, then "
+        f"press Lift STOP ALL, or run: assist release --state {args.state}",
     ]
-    if done.stopped_all:
-        lines.append(
-            "STOP ALL is in force, as the backup lacks any later stop. Check the robots, then "
-            f"press Lift STOP ALL, or run: assist release --state {args.state}"
-        )
     print_result(asdict(done), lines, as_json=args.json)
     return 0

@@ -9,7 +9,7 @@ from assist_common.stops.rules import SUPERVISOR
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_shared_arguments(parser, "the robot to stop; without it, all of them")
+    add_shared_arguments(parser, "the robot to stop, or site:ID; without it, all of them")
     parser.add_argument("--reason", default="", metavar="TEXT", help="shown with the stop")
 
 

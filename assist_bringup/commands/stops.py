@@ -13,6 +13,7 @@ from assist_common.settings import suggest
 from assist_common.states import Cause
 from assist_common.stops.book import StopBook
 from assist_common.stops.file import INBOX_FILE, is_empty
+from assist_common.stops.sites import scope_of
 from assist_common.terminal import printable, say
 from assist_selector.stored_stops import leave_in_inbox, stops_in
 
@@ -32,9 +33,11 @@ def robots_of(args: argparse.Namespace) -> list[str]:
     """Also checks the robot's name, which becomes empty where none is given."""
     if not (args.state / "mission.yaml").is_file():
         raise InputError(f"{args.state}: has no mission.yaml; give a service's folder, or a run's")
-    robots = [rover.id for rover in read_fleet(args.state / "mission.yaml").rovers]
-    if args.robot is not None and args.robot not in robots:
-        hint = suggest(args.robot, robots)
+    fleet = read_fleet(args.state / "mission.yaml")
+    robots = [rover.id for rover in fleet.rovers]
+    scopes = [*robots, *(scope_of(site.id) for site in fleet.sites)]
+    if args.robot is not None and args.robot not in scopes:
+        hint = suggest(args.robot, scopes)
         raise InputError(f"{args.state}: there is no robot {args.robot!r:.70}; {hint}")
     args.robot = args.robot or ""
     return robots

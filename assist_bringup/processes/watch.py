@@ -19,6 +19,7 @@ from assist_common.records import (
     Stops,
     Ticket,
 )
+from assist_common.request_key import RequestKey, key_of
 from assist_common.states import QUESTION_KINDS, Cause, Ending, SubtaskStatus
 from assist_common.stops.rules import holds
 from assist_common.terminal import printable
@@ -51,7 +52,7 @@ class Watch:
         self._decisions = self._outcomes = self._recoveries = 0
         self._counted = 0  # By the selector, which also saw those that an earlier watch told of.
         self._told: dict[str, str] = {}  # Each robot's latest request that was announced.
-        self._notes: dict[str, str] = {}
+        self._notes: dict[RequestKey, str] = {}
         self._plans: dict[str, Plan] = {}
         self._stops: tuple[Stop, ...] = ()
         self._scored: deque[Outcome] = deque(maxlen=MAX_SCORED)
@@ -120,7 +121,7 @@ class Watch:
             for ticket in waiting
             if self._is_news(ticket)
         ]
-        self._notes = {ticket.request.id: ticket.note for ticket in waiting}
+        self._notes = {key_of(ticket.request): ticket.note for ticket in waiting}
         return lines
 
     def hear_decision(self, decision: Decision) -> list[str]:
@@ -169,7 +170,7 @@ class Watch:
         return [_line(plan.stamp_s, plan.rover, text) for text in texts]
 
     def _is_news(self, ticket: Ticket) -> bool:
-        return self._notes.get(ticket.request.id) != ticket.note
+        return self._notes.get(key_of(ticket.request)) != ticket.note
 
     def _enough(self) -> bool:
         return 0 < self.mission.recoveries <= max(self._recoveries, self._counted)

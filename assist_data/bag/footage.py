@@ -10,6 +10,7 @@ from pathlib import Path
 
 from assist_common import topics
 from assist_common.errors import AssistError
+from assist_common.request_key import RequestKey
 from assist_data.bag import format_1, rotation
 from assist_data.bag.metadata import in_order
 
@@ -33,16 +34,19 @@ class Shot:
             return b"".join(row[0] for row in db.execute(query, (self.row,)))
 
 
-def open_span(folder: Path, request_id: str) -> tuple[float, float] | None:
+def open_span(folder: Path, key: RequestKey) -> tuple[float, float] | None:
     """The Unix times between which the request was on the board, found by reading every board."""
     query = """
         SELECT min(timestamp), max(timestamp) FROM messages
         WHERE topic_id IN (SELECT id FROM topics WHERE type = ?) AND instr(data, ?)
+        AND names_request(data)
     """
+    names_request = _pattern_of(key).search
     times_ns: list[int] = []
     for split in reversed(splits_in(folder)):
         with opened(split) as db:
-            found = db.execute(query, (topics.BOARD.type_name, _as_cdr(request_id))).fetchone()
+            db.create_function("names_request", 1, lambda data: bool(names_request(data)))
+            found = db.execute(query, (topics.BOARD.type_name, _as_cdr(key.id))).fetchone()
         if found[0] is not None:
             times_ns += found
         elif times_ns:
@@ -66,20 +70,22 @@ def shots_of(folder: Path, rover: str, from_s: float, until_s: float) -> Sequenc
     return found[:: len(found) // (MAX_FRAMES + 1) + 1]
 
 
-def picture_of(folder: Path, request_id: str, from_s: float, until_s: float) -> bytes:
+def picture_of(folder: Path, key: RequestKey, from_s: float, until_s: float) -> bytes:
     """The JPEG or PNG that came with the request, or nothing. It is found by how it begins."""
     # The id follows the message's header and its stamp, which take 12 bytes.
     query = """
         SELECT data FROM messages INDEXED BY timestamp_idx WHERE timestamp BETWEEN ? AND ?
         AND topic_id IN (SELECT id FROM topics WHERE type IN (?, ?)) AND instr(data, ?) = 13
-        LIMIT 1
+        AND instr(substr(data, ?), ?) LIMIT 1
     """
     given = (
         from_s * 1e9,
         until_s * 1e9,
         topics.REQUESTS.type_name,
         "assist_msgs/msg/Ask",
-        _as_cdr(request_id),
+        _as_cdr(key.id),
+        13 + len(_as_cdr(key.id)),
+        _as_cdr(key.rover),
     )
     for split in splits_in(folder):
         with opened(split) as db:
@@ -89,6 +95,12 @@ def picture_of(folder: Path, request_id: str, from_s: float, until_s: float) -> 
             if 0 < size <= len(data) - found.start():
                 return data[found.start() :][:size]
     return b""
+
+
+def _pattern_of(key: RequestKey) -> re.Pattern[bytes]:
+    """In a stored request, the robot follows the id and any padding."""
+    rover, name = (re.escape(_as_cdr(text)) for text in key)
+    return re.compile(name + b".{0,3}" + rover, re.DOTALL)
 
 
 def _as_cdr(text: str) -> bytes:

@@ -25,6 +25,7 @@ from assist_common.records import (
     ToolCommand,
     ToolState,
 )
+from assist_common.request_key import RequestKey, key_of
 from assist_common.sensors import fix_of, scan_of
 from assist_common.standard import pose_of, velocity_of
 from assist_data.bag import codec
@@ -107,17 +108,17 @@ def read_episodes(folder: Path) -> list[Episode]:
     """Those whose request and end are both still in the bags, in the order in which they ended."""
     bags = Bags(folder)
     kinds = topics.REQUESTS, topics.DECISIONS, topics.OUTCOMES
-    asks: dict[str, Found] = {}
-    offers: dict[str, dict[int, Found]] = {}
-    ends: dict[str, Found] = {}
+    asks: dict[RequestKey, Found] = {}
+    offers: dict[RequestKey, dict[int, Found]] = {}
+    ends: dict[RequestKey, Found] = {}
     for found in bags.messages({kind.type_name for kind in kinds}.__contains__):
         record = found.message  # A recorder that starts again repeats some; the first counts.
         if isinstance(record, HelpRequest):
-            asks.setdefault(record.id, found._replace(message=replace(record, picture=b"")))
+            asks.setdefault(key_of(record), found._replace(message=replace(record, picture=b"")))
         elif isinstance(record, Decision):
-            offers.setdefault(record.request_id, {}).setdefault(record.id, found)
+            offers.setdefault(key_of(record), {}).setdefault(record.id, found)
         elif record.final:
-            ends.setdefault(record.request_id, found)
+            ends.setdefault(key_of(record), found)
     episodes = (_episode(bags, asks.get(k), offers.get(k, {}), end) for k, end in ends.items())
     return [*filter(None, episodes)]
 
@@ -125,7 +126,7 @@ def read_episodes(folder: Path) -> list[Episode]:
 def _episode(bags: Bags, ask: Found | None, offers: dict[int, Found], end: Found) -> Episode | None:
     outcome: Outcome = end.message
     first = ask or next(iter(offers.values()), end)  # Taking control begins with an offer.
-    request, asked_s = _as_listed(bags, outcome.request_id, first.time_s)
+    request, asked_s = _as_listed(bags, key_of(outcome), first.time_s)
     if not (request := request or (ask and ask.message)):
         return None
     asked_s = asked_s or first.message.stamp_s
@@ -143,11 +144,11 @@ def _episode(bags: Bags, ask: Found | None, offers: dict[int, Found], end: Found
     return Episode(request, outcome, robot, asked_s, offers_s, helped_s, end_s, bags, span_s)
 
 
-def _as_listed(bags: Bags, request_id: str, time_s: float) -> tuple[HelpRequest | None, float]:
+def _as_listed(bags: Bags, key: RequestKey, time_s: float) -> tuple[HelpRequest | None, float]:
     """As the selector took it, with the time at which it did."""
     for found in bags.messages(topics.BOARD.type_name.__eq__, (time_s - 0.5, time_s + SLACK_S)):
         for ticket in found.message.tickets:
-            if ticket.request.id == request_id:
+            if key_of(ticket.request) == key:
                 return ticket.request, ticket.request.stamp_s
     return None, 0.0
 

@@ -12,6 +12,7 @@ from assist_common.errors import InputError
 from assist_common.mission.apprentice import ApprenticeSettings
 from assist_common.mission.model import Mission
 from assist_common.records import Board, HelpRequest, Outcome, Roster, RoverInfo, Suggestion
+from assist_common.request_key import RequestKey, key_of
 from assist_common.standard import ERROR, OK
 from assist_common.states import TicketState, Way
 from assist_learning.apprentice.policy import Apprentice
@@ -30,7 +31,7 @@ class ApprenticeNode(Part):
         self._apprentice: Apprentice | None = None
         self._load("it has learned nothing yet, so every request goes to a person")
         self._robots: dict[str, RoverInfo] = {}
-        self._looks: dict[str, Look] = {}
+        self._looks: dict[RequestKey, Look] = {}
         self._readers = readers.Readers(self.bus, self._hear)
         self._send = self.bus.publisher(topics.SUGGESTIONS)
         self._counted, self._due_s = 0, 0.0  # Recoveries since it last learned.
@@ -64,26 +65,27 @@ class ApprenticeNode(Part):
         queued = (t.request for t in board.tickets if t.state == TicketState.QUEUED)
         requests = [each for each in queued if each.rover in self._robots and each.goal[1:]]
         before, self._looks = self._looks, {}
-        wanted: list[tuple[Any, str]] = []
+        wanted: list[tuple[Any, RequestKey]] = []
         looking = 0
         for request in requests:
-            look = before.get(request.id) or (self._begin(request) if looking < MAX_LOOKS else None)
+            key = key_of(request)
+            look = before.get(key) or (self._begin(request) if looking < MAX_LOOKS else None)
             if look:
-                self._looks[request.id] = look
+                self._looks[key] = look
             if look is None or look.suggestion:
                 self._tell(look.suggestion if look and look.suggestion else nothing_for(request))
                 continue
             robot, looking = self._robots[request.rover], looking + 1
             senses = readers.odometry(robot), readers.fixes(robot), readers.laser(robot)
-            wanted += [(each, request.id) for each in (*senses, topics.SHAPE.of(robot.id))]
+            wanted += [(each, key) for each in (*senses, topics.SHAPE.of(robot.id))]
         self._readers.follow(wanted)
 
     def _begin(self, request: HelpRequest) -> Look | None:
         localised = bool(self._robots[request.rover].pose_topic)
         return Look(request, self._apprentice, localised=localised) if self._apprentice else None
 
-    def _hear(self, news: Any, request_id: str) -> None:
-        if (look := self._looks.get(request_id)) and look.suggestion is None:
+    def _hear(self, news: Any, key: RequestKey) -> None:
+        if (look := self._looks.get(key)) and look.suggestion is None:
             look.hear(news, self.bus.steady_s())
             if look.suggestion:
                 self._tell(look.suggestion)

@@ -21,6 +21,7 @@ from assist_common.records import (
     Spot,
     Spots,
 )
+from assist_common.request_key import RequestKey, key_of
 from assist_common.sensors import Fix
 from assist_common.standard import ERROR, OK
 from assist_common.states import MEMORY_ACTIONS, Action, TicketState
@@ -45,7 +46,7 @@ class MemoryNode(Part):
         self._memory = SiteMemory(stored)
         self._robots: dict[str, RoverInfo] = {}
         self._stances: dict[str, Stance] = {}
-        self._cases: dict[str, Case] = {}
+        self._cases: dict[RequestKey, Case] = {}
         self._asking: set[str] = set()  # The robots that have a request on the board.
         self._crossing: dict[str, set[int]] = {}
         self._told: dict[str, tuple[Callable[[Spots], None], tuple[Spot, ...]]] = {}
@@ -90,12 +91,12 @@ class MemoryNode(Part):
     def _hear_board(self, board: Board) -> None:
         self._asking = {ticket.request.rover for ticket in board.tickets}
         for ticket in (each for each in board.tickets if each.request.rover in self._robots):
-            request = ticket.request
-            if request.id not in self._cases:
+            request, key = ticket.request, key_of(ticket.request)
+            if key not in self._cases:
                 radius_m = self._radii_m.get(request.rover, CHASSIS.radius_m)
-                self._cases[request.id] = Case(request, self._map(request.rover), radius_m)
+                self._cases[key] = Case(request, self._map(request.rover), radius_m)
                 self._cases = dict([*self._cases.items()][-MAX_CASES:])
-            case = self._cases[request.id]
+            case = self._cases[key]
             if ticket.state in (TicketState.QUEUED, TicketState.OFFERED):
                 case.here = case.here or self._stance(case)
                 if not ticket.suggestion.source and (known := self._memory.suggest(case)):
@@ -109,11 +110,11 @@ class MemoryNode(Part):
         return Stance(complex(*said[:2])) if case.is_question else None
 
     def _hear_path(self, report: PathReport) -> None:
-        if (case := self._cases.get(report.request_id)) and case.request.rover == report.rover:
+        if case := self._cases.get(key_of(report)):
             case.paths[report.lease_id, report.number] = report
 
     def _hear_outcome(self, outcome: Outcome) -> None:
-        case = self._cases.get(outcome.request_id)
+        case = self._cases.get(key_of(outcome))
         if case and outcome.id > self._memory.last_outcome:
             try:
                 self._memory.learn(case, outcome, self.now_s())

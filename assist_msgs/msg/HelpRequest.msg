@@ -1,7 +1,7 @@
 # A robot needs help, or has a question. Send it again, unchanged, whenever it is not on the Board
 # and neither its Reply, its final Outcome nor a Refusal has come.
 builtin_interfaces/Time stamp
-string id               # unique within the run
+string id               # unique among this robot's requests
 string rover
 string task_type
 float64 difficulty      # higher is harder; the Mars tasks use 1, 2 and 3

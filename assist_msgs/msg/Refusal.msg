@@ -8,4 +8,3 @@ string code             # one of the constants below
 string UNKNOWN_ROBOT=unknown_robot
 string INVALID=invalid
 string TOO_MANY=too_many
-string ID_IN_USE=id_in_use

@@ -15,6 +15,7 @@ from assist_common import topics
 from assist_common.errors import AssistError, InputError
 from assist_common.paths import patches_of
 from assist_common.records import ControlState, HelpRequest, Outcome, Reply, Score
+from assist_common.request_key import RequestKey, key_of
 from assist_common.ros.node import RosHost, RosPart
 from assist_common.settings import Range
 from assist_common.states import Mode
@@ -70,7 +71,7 @@ class Nav2Node(RosPart):
         costmap = self.node.create_client(ClearEntireCostmap, CLEAR_COSTMAP)
         redraw = partial(costmap.call_async, ClearEntireCostmap.Request())
         self._keep_out = KeepOut(self.bus, self._settings.rover, redraw)
-        self._asked: set[str] = set()  # The requests of the goal in hand.
+        self._asked: set[RequestKey] = set()  # The requests of the goal in hand.
         self.bus.subscribe(topics.RESPONSES, self._hear_response)
         self._asks = Asks(self.bus, self._tick)
         self._goal: tuple[Any, HelpedGoal, Future] | None = None
@@ -84,7 +85,7 @@ class Nav2Node(RosPart):
             GoalStatusArray, status, self._hear_status, qos_profile_action_status_default
         )
         self._mode = ""
-        self._unconfirmed: dict[str, Score] = {}
+        self._unconfirmed: dict[RequestKey, Score] = {}
         self.bus.subscribe(topics.CONTROL.of(self._settings.rover), self._hear_control)
         self.bus.subscribe(topics.OUTCOMES, self._hear_outcome)
         self.bus.every(TICK_S, self._tick)
@@ -115,11 +116,11 @@ class Nav2Node(RosPart):
 
     def ask(self, request: HelpRequest) -> Asker:
         self.node.get_logger().info(f"asking for help: {request.reason}")
-        self._asked.add(request.id)
+        self._asked.add(key_of(request))
         return self._asks.open(request)
 
     def score(self, score: Score) -> None:
-        self._unconfirmed[score.request_id] = score
+        self._unconfirmed[key_of(score)] = score
         if len(self._unconfirmed) > MAX_UNCONFIRMED:
             del self._unconfirmed[next(iter(self._unconfirmed))]
         self._asks.send_score(score)
@@ -230,12 +231,12 @@ class Nav2Node(RosPart):
         self._tick()
 
     def _hear_response(self, reply: Reply) -> None:
-        if reply.request_id in self._asked:
+        if key_of(reply) in self._asked:
             self._keep_out.add(patches_of(reply.keep_out))
 
     def _hear_outcome(self, outcome: Outcome) -> None:
         if outcome.final:
-            self._unconfirmed.pop(outcome.request_id, None)
+            self._unconfirmed.pop(key_of(outcome), None)
 
     def _repeat_scores(self) -> None:
         for score in self._unconfirmed.values():

@@ -7,19 +7,22 @@ import shutil
 import time
 import zipfile
 import zlib
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tqdm import tqdm
 
 from assist_common.errors import InputError
-from assist_common.mission.file import read_mission
+from assist_common.records import Instruction, Stop
 from assist_common.settings import parse
-from assist_common.states import Cause
+from assist_common.states import Action, Cause
 from assist_common.stops.book import StopBook, new_stop
 from assist_common.stops.rules import SUPERVISOR
 from assist_data.bag.metadata import close_bag
 from assist_data.output import make_private, result_folder
+from assist_selector.journal import FILE_NAME as JOURNAL
+from assist_selector.journal import Journal, read_journal
 from assist_selector.salvage import bags_in
 from assist_selector.stored_stops import leave_in_inbox
 from assist_server.care.backup import CONTENTS, Contents
@@ -31,7 +34,6 @@ _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError
 class Restored:
     made: str  # When the backup was.
     files: int
-    stopped_all: bool
 
 
 def restore(backup: Path, folder: Path) -> Restored:
@@ -51,14 +53,15 @@ def restore(backup: Path, folder: Path) -> Restored:
                 "nothing was restored, so try another"
             ) from None
         made = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(contents.made_s))
-        stopped_all = _hold_robots(result.draft, made)
+        _hold_robots(result.draft, made)
+        _forbid_apprentice(result.draft / JOURNAL)
         make_private(result.draft)
         if os.geteuid() == 0:  # As under sudo, into a folder that systemd made for the service.
             owner = folder.stat()
             for path in result.draft.rglob("*"):
                 os.chown(path, owner.st_uid, owner.st_gid)
     make_private(folder)
-    return Restored(made, len(contents.written_s), stopped_all)
+    return Restored(made, len(contents.written_s))
 
 
 def _unpack(backup: Path, folder: Path) -> Contents:
@@ -81,11 +84,25 @@ def _unpack(backup: Path, folder: Path) -> Contents:
     return contents
 
 
-def _hold_robots(folder: Path, made: str) -> bool:
-    """A later stop is lost with the old folder, unless the robot's own agent holds it."""
-    rovers = read_mission(folder / "mission.yaml").rovers
-    if not any(rover.external and not rover.remote for rover in rovers):
-        return False
+def _hold_robots(folder: Path, made: str) -> None:
+    """A later stop is lost with the old folder. Even an agent has it only if it was online."""
     reason = f"restored from a backup of {made}, which lacks any later stop. Check each robot"
     leave_in_inbox(folder, StopBook([new_stop(SUPERVISOR, "", Cause.PRESSED, reason)]))
-    return True
+
+
+def _forbid_apprentice(path: Path) -> None:
+    """Its leave to move a robot without approval may have been taken back since."""
+    allowed: set[tuple[str, str]] = set()
+    latest_s = 0.0
+    for entry in read_journal(path) if path.exists() else ():
+        latest_s = latest_s if isinstance(entry, Stop) else entry.stamp_s
+        if isinstance(entry, Instruction) and entry.action == Action.ALLOW_APPRENTICE:
+            allowed.add((entry.rover, entry.task_type))
+        elif isinstance(entry, Instruction) and entry.action == Action.FORBID_APPRENTICE:
+            allowed.discard((entry.rover, entry.task_type))
+    if allowed:
+        order = Instruction(stamp_s=latest_s, sender=SUPERVISOR, action=Action.FORBID_APPRENTICE)
+        with closing(Journal(path)) as journal:
+            journal.append(
+                *(replace(order, rover=r, task_type=task) for r, task in sorted(allowed))
+            )

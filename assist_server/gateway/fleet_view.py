@@ -57,9 +57,9 @@ class FleetView:
             self.history.setdefault(record.rover, deque(maxlen=MAX_RETOLD)).append((name, record))
 
     def is_anothers(self, report: PathReport) -> bool:
-        """Consoles and the site memory know a path by its lease or its request."""
+        """Consoles and the site memory know a path by its lease."""
         return any(
-            ticket.request.id == report.request_id or ticket.lease_id == report.lease_id != 0
+            ticket.lease_id == report.lease_id != 0
             for ticket in self.board.tickets
             if ticket.request.rover != report.rover
         )

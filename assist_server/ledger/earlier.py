@@ -15,7 +15,7 @@ LOOKED_THROUGH = 1000  # Of the robot's latest requests.
 
 def earlier_of(store: Store, offer: Decision) -> Earlier:
     found: list[Request] = []
-    for now in store.where("closed = 0 AND id = ?", offer.request_id):
+    for now in store.where("closed = 0 AND id = ? AND +robot = ?", offer.request_id, offer.rover):
         own = store.select(Selection(robot=now.robot), before=now.number, newest_first=True)
         found = [row for row in islice(own, LOOKED_THROUGH) if row.closed and _alike(row, now)]
     return Earlier(

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 
 from assist_common.convert import from_mapping
 from assist_common.records import Decision, HelpRequest, Instruction, Outcome, Release, Reply, Stop
+from assist_common.request_key import RequestKey, key_of
 from assist_common.states import Cause
 from assist_selector.entries import Entry, Expired, Repair
 from assist_server.ledger import request
@@ -91,7 +92,7 @@ class _Batch:
         self._stops.held = [*mark.stops]
         self._rows: dict[int, Request] = {}  # Those that have changed.
         self._stored: dict[int, Request] = {}
-        self._numbers: dict[tuple[str, object], int] = {}
+        self._numbers: dict[RequestKey | int, int] = {}  # By request, and by lease.
 
     def add(self, number: int, entry: Entry) -> None:
         self._last = number, entry
@@ -100,12 +101,12 @@ class _Batch:
             self._latest_s = max(self._latest_s, entry.stamp_s)
         match entry:
             case HelpRequest():  # A journal of version 2 has some twice, the second time in full.
-                known = self._open("id", entry.id)
+                known = self._open(key_of(entry))
                 self._keep(request.opened(known.number if known else number, entry))
             case Decision():
                 self._keep(request.offered(self._about(number, entry), entry))
             case Reply():
-                if entry.lease_id and (row := self._open("lease", entry.lease_id)):
+                if entry.lease_id and (row := self._open(entry.lease_id)):
                     self._keep(request.replied(row, entry))
             case Outcome():
                 self._lessons = entry.lesson or self._lessons
@@ -118,8 +119,11 @@ class _Batch:
             case Expired():
                 self._lessons = entry.outcome.lesson or self._lessons
             case Repair():
-                for row in filter(None, [self._open("id", each) for each in entry.dropped]):
-                    self._keep(row._replace(closed=number, ending=request.DROPPED))
+                self._put_rows()
+                for row in self._store.where("closed = 0"):
+                    if entry.drops(row.key):
+                        self._stored[row.number] = row
+                        self._keep(row._replace(closed=number, ending=request.DROPPED))
 
     def store(self) -> None:
         if self._last is None:
@@ -150,21 +154,22 @@ class _Batch:
 
     def _keep(self, row: Request) -> None:
         self._rows[row.number] = row
-        self._numbers["id", row.id] = self._numbers["lease", row.lease] = row.number
+        self._numbers[row.key] = self._numbers[row.lease] = row.number
 
-    def _open(self, key: str, value: object) -> Request | None:
-        """The open request with this id, or this lease."""
-        if (key, value) not in self._numbers:
-            for row in self._store.where(f"closed = 0 AND {key} = ? LIMIT 1", value):
+    def _open(self, key: RequestKey | int) -> Request | None:
+        """The open request with this key, or this lease."""
+        if key not in self._numbers:
+            which = ("lease = ?", key) if isinstance(key, int) else ("+robot = ? AND id = ?", *key)
+            for row in self._store.where(f"closed = 0 AND {which[0]} LIMIT 1", *which[1:]):
                 self._stored[row.number] = row
                 self._keep(self._rows.get(row.number, row))
-        found = self._rows.get(self._numbers.get((key, value), 0))
-        return found if found and not found.closed and getattr(found, key) == value else None
+        found = self._rows.get(self._numbers.get(key, 0))
+        return found if found and not found.closed and key in (found.key, found.lease) else None
 
     def _about(self, number: int, entry: Decision | Outcome) -> Request:
         """A repaired journal may lack the request itself."""
         lacking = number, entry.request_id, entry.rover, entry.task_type, entry.stamp_s
-        return self._open("id", entry.request_id) or Request(*lacking)
+        return self._open(key_of(entry)) or Request(*lacking)
 
     def _add_hold(self, stop: Stop, lifted_s: float) -> None:
         """A robot that a request's end left stopped was down until it was released."""

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from assist_common.records import SCORED_ENDINGS, Decision, HelpRequest, Outcome, Reply
+from assist_common.request_key import RequestKey
 from assist_common.states import Answer, Ending, HelpKind
 from teleop_ui import words
 
@@ -49,6 +50,10 @@ class Request(NamedTuple):
     scores_later: bool = False
     lease: int = 0
     reply: str = ""  # The operator's latest in that lease.
+
+    @property
+    def key(self) -> RequestKey:
+        return RequestKey(self.robot, self.id)
 
     @property
     def done(self) -> str:

@@ -29,7 +29,7 @@ class SupervisorActions:
             view.stop(intent.text, _giver(page))
         else:
             return False
-        return bool(view.roster.rovers or not page.you.sites)
+        return True
 
     def obey(self, page: Page, intent: Intent, *, seated: bool) -> None:
         """A button applies to what the page showed when it went down."""

@@ -20,6 +20,7 @@ from assist_common.records import (
     RunInfo,
     Stop,
 )
+from assist_common.request_key import RequestKey, key_of
 from assist_common.states import Answer
 from assist_data.bag.metadata import METADATA
 from assist_data.bag.reader import BagReader, splits_of
@@ -57,7 +58,7 @@ class RunLog:
 
     source: Path
     info: RunInfo | None = None
-    requests: dict[str, HelpRequest] = field(default_factory=dict)
+    requests: dict[RequestKey, HelpRequest] = field(default_factory=dict)
     decisions: dict[int, Decision] = field(default_factory=dict)
     outcomes: dict[int, Outcome] = field(default_factory=dict)
     accepted_s: dict[int, float] = field(default_factory=dict)
@@ -79,7 +80,7 @@ class RunLog:
         for entry in self._within_period(entries):
             if isinstance(entry, Decision):
                 first = self.decisions.setdefault(entry.id, entry)
-                if (first.request_id, first.operator) != (entry.request_id, entry.operator):
+                if (key_of(first), first.operator) != (key_of(entry), entry.operator):
                     raise InputError(
                         f"{self.source}: holds two runs, each with a decision {entry.id}; "
                         "record each run into a bag of its own"
@@ -87,7 +88,7 @@ class RunLog:
             elif isinstance(entry, Outcome):
                 self.outcomes.setdefault(entry.id, entry)
             elif isinstance(entry, HelpRequest):
-                self.requests.setdefault(entry.id, replace(entry, picture=b""))
+                self.requests.setdefault(key_of(entry), replace(entry, picture=b""))
             elif isinstance(entry, Reply) and entry.answer == Answer.ACCEPT:
                 self.accepted_s.setdefault(entry.lease_id, entry.stamp_s)
             elif isinstance(entry, RunInfo):
@@ -119,7 +120,7 @@ class RunLog:
             self.carried_over.discard(entry.decision_id)
             self.accepted_s.pop(entry.decision_id, None)
             if entry.final:
-                self.requests.pop(entry.request_id, None)
+                self.requests.pop(key_of(entry), None)
 
     def offers(self) -> list[Offer]:
         """Every decision in order, with its outcome if it has one."""

@@ -18,6 +18,7 @@ import yaml
 from assist_common.durable import replace_file
 from assist_common.errors import InputError
 from assist_common.records import SCORED_ENDINGS, Decision, Event, Outcome
+from assist_common.request_key import key_of
 from assist_common.settings import unparse
 from assist_common.states import Method
 from assist_common.yaml_file import read_settings
@@ -168,11 +169,11 @@ def _add_trials(progress: Progress, run: Path, void: set[str]) -> None:
         return
     progress.notes += log.notes
     progress.incomplete |= log.incomplete
-    closed = {outcome.request_id for outcome in log.outcomes.values() if outcome.final}
+    closed = {key_of(outcome) for outcome in log.outcomes.values() if outcome.final}
     progress.attempts.update(request.subtask_id for request in log.requests.values())
-    progress.unanswered |= {r.subtask_id for r in log.requests.values() if r.id not in closed}
+    progress.unanswered |= {r.subtask_id for r in log.requests.values() if key_of(r) not in closed}
     for decision, outcome in log.offers():
-        if (request := log.requests.get(decision.request_id)) is None:
+        if (request := log.requests.get(key_of(decision))) is None:
             continue
         name, counts = request.subtask_id, False
         if outcome and outcome.ending in SCORED_ENDINGS and name not in progress.finished:

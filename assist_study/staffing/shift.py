@@ -11,6 +11,7 @@ from pathlib import Path
 from assist_common.errors import InputError, RefusedError
 from assist_common.mission.model import Mission
 from assist_common.records import Decision, HelpRequest, Presence, Reply, Score
+from assist_common.request_key import RequestKey
 from assist_common.seeds import generator
 from assist_common.states import Answer
 from assist_selector.entries import Entry
@@ -43,7 +44,7 @@ class _NoJournal(Journal):
     def append(self, *entries: Entry, undated_s: float = 0.0) -> None:
         pass
 
-    def closing_outcome(self, request_id: str) -> None:
+    def closing_outcome(self, key: RequestKey) -> None:
         pass
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from assist_common.records import HelpRequest, Outcome, Reply
+from assist_common.request_key import key_of
 from assist_common.states import Answer, Cause, TicketState
 from assist_common.stops.book import new_stop
 from teleop_ui.operator.seat import News
@@ -34,7 +35,7 @@ class Notes:
     def too_late(self) -> bool:
         """Whether the open note's request is no longer the operator's."""
         note, ticket = self.open, self._situation.seat.ticket
-        if note and ticket and ticket.request.id == note.request_id:
+        if note and ticket and key_of(ticket.request) == key_of(note):
             return ticket.state == TicketState.SCORING
         return note is not None
 
@@ -71,7 +72,7 @@ class Notes:
 
     def _hear(self, news: News, rover: str) -> None:
         sent = self._sent
-        if sent and isinstance(news, Outcome) and news.request_id == sent.request_id:
+        if sent and isinstance(news, Outcome) and key_of(news) == key_of(sent):
             self._sent = None
             if news.ending != sent.kind:
                 self.put_aside()

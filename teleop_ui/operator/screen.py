@@ -141,7 +141,9 @@ def _draft(console: OperatorConsole) -> Group | None:
         ended = f"The request has ended, and {note.rover} was stopped. What must be done there?"
     controls = row(
         "controls",
-        Field("note", title, MAX_NOTE, note.text, about=f"{note.kind} {note.request_id}"),
+        Field(
+            "note", title, MAX_NOTE, note.text, about=f"{note.kind} {note.rover} {note.request_id}"
+        ),
         Button("confirm", send, "Enter", "good") if send else None,
         Button("cancel", "Cancel" if send else "Close"),
     )

@@ -33,6 +33,7 @@ from assist_common.records import (
     Ticket,
     ToolState,
 )
+from assist_common.request_key import key_of
 from assist_common.sensors import Backdrop, Battery, Fix, GeoFix, NoMap, Scan
 from assist_common.states import Answer, TicketState, Way, option
 from teleop_ui.operator.delay import DelayLine
@@ -121,8 +122,8 @@ class Seat:
     @property
     def question(self) -> HelpRequest | None:
         """What the operator's request asks, unless it asks them to drive."""
-        wanted = self.ticket and (self.ticket.request.id, self.ticket.request.stamp_s)
-        return next((q for q in self._questions if (q.id, q.stamp_s) == wanted), None)
+        wanted = self.ticket and (key_of(self.ticket.request), self.ticket.request.stamp_s)
+        return next((q for q in self._questions if (key_of(q), q.stamp_s) == wanted), None)
 
     @property
     def options(self) -> tuple[str, ...]:

@@ -32,10 +32,12 @@ from assist_common.records import (
     Spots,
     Stop,
 )
+from assist_common.request_key import RequestKey, key_of
 from assist_common.sensors import Backdrop, Battery, Fix, GeoFix, NoMap
 from assist_common.states import Action, Cause
 from assist_common.stops.rules import SUPERVISOR, series
 from assist_common.stops.sender import SILENCE_S
+from assist_common.stops.sites import part_for, scope_of
 from teleop_ui.outdoors import GeoTrail, Plot
 from teleop_ui.robots import Robots
 from teleop_ui.safety import SafetyView
@@ -54,7 +56,6 @@ MAX_MAPPED, MAX_MAPS = 8, 200
 WATCH_S = 5.0
 AS_SUPERVISOR = " (supervisor)"  # After a name, which may also be an operator's.
 ANYONE = Giver()
-_SITE_STOP = "sites-"  # Begins the origin of each stop in a STOP ALL of some sites.
 _Event = TypeVar("_Event", Decision, Outcome)
 _Told = TypeVar("_Told", Decision, Outcome, Reply)
 _Key = TypeVar("_Key")
@@ -123,7 +124,7 @@ class Overview:
         self._watched_s: dict[str, float] = {}
         self._problems: dict[str, tuple[Problem, float]] = {}
         self._links: dict[str, tuple[Link, float]] = {}
-        self._origin, self._presses = _SITE_STOP + uuid.uuid4().hex, count(1)
+        self._origin, self._presses = uuid.uuid4().hex, count(1)
 
     def within(self, fence: Fence) -> "Overview":
         """What is known now of some sites. Its orders reach no further. It hears nothing more.
@@ -135,13 +136,13 @@ class Overview:
             return self
         part, roster = copy(self), fence.roster(self.roster)
         part.fence, part.robots, part.sitting = fence, Robots(roster.robots), None
-        moved = {e.request_id for e in self.outcomes.values() if e.site not in ("", *fence.sites)}
+        moved = {key_of(e) for e in self.outcomes.values() if e.site not in ("", *fence.sites)}
 
         def own(events: dict[_Key, _Told]) -> dict[_Key, _Told]:
             return {
                 key: each
                 for key, each in events.items()
-                if fence.admits(each.rover) and each.request_id not in moved
+                if fence.admits(each.rover) and key_of(each) not in moved
             }
 
         part.decisions, part.outcomes = own(self.decisions), own(self.outcomes)
@@ -275,15 +276,24 @@ class Overview:
         """A stop of all robots is not of any one site."""
         return self.can_release and self.fence.admits(stop.rover)
 
+    @property
+    def site_stops(self) -> list[Stop]:
+        scopes = (scope_of(site.id) for site in self.roster.sites)
+        return [stop for stop in self.safety.sender.in_force(scopes) if stop.rover]
+
     def stop_all(self, owner: str = SUPERVISOR) -> None:
-        """Some sites are stopped robot by robot, apart from any stop that one has of its own."""
+        """A site's robots are also told one by one, as the selector may be down."""
         sender = self.safety.sender
         if not self.fence.sites:
             sender.stop("", self.now_s, owner)
             return
-        press = Stop(stamp_s=self.now_s, owner=owner, origin=self._origin, cause=Cause.PRESSED)
+        press = Stop(stamp_s=self.now_s, owner=owner, cause=Cause.PRESSED)
         press = replace(press, number=next(self._presses), reason="STOP ALL")
-        stops = [replace(press, rover=rover) for rover in self.roster.rovers]
+        stops = []
+        for site in self.fence.sites:
+            whole = replace(press, rover=scope_of(site), origin=f"{self._origin} {site}")
+            stops += [part_for(each.id, whole) for each in self.roster.robots if each.site == site]
+            stops.append(whole)
         sender.unstored = [*{series(stop): stop for stop in (*sender.unstored, *stops)}.values()]
         for stop in stops:
             self._send(stop)
@@ -309,10 +319,9 @@ class Overview:
         else:
             self.instruct(Instruction(action=action), giver)
 
-    def reassign(self, request_id: str, operator: str, giver: Giver = ANYONE) -> None:
-        asking = (t.request.rover for t in self.board.tickets if t.request.id == request_id)
-        order = Instruction(action=Action.REASSIGN, request_id=request_id, operator=operator)
-        self.instruct(replace(order, rover=next(asking, "")), giver)
+    def reassign(self, key: RequestKey, operator: str, giver: Giver = ANYONE) -> None:
+        order = Instruction(action=Action.REASSIGN, request_id=key.id, operator=operator)
+        self.instruct(replace(order, rover=key.rover), giver)
 
     def conduct(self, kind: str, who: str, text: str = "", trial: int = 0) -> None:
         """An experimenter's order to a study's conductor."""
@@ -376,10 +385,6 @@ class Overview:
         self._refusals = Refusals()
         self._recoveries = 0
         self.revision += 1
-
-
-def is_site_stop(stop: Stop) -> bool:
-    return stop.origin.startswith(_SITE_STOP)
 
 
 def _by_record(operators: tuple[Member, ...], scored: list[Outcome]) -> tuple[Member, ...]:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from assist_common.records import Instruction
+from assist_common.request_key import RequestKey
 from assist_common.states import MEMORY_ACTIONS, Action, Availability, TicketState
 from teleop_ui import words
 from teleop_ui.screen.pane import Pane
@@ -114,7 +115,8 @@ def obey(view: Overview, action: str, values: Sequence[str], status: Status, giv
         case "release", [key]:
             fleet.release(view, key, giver)
         case "reassign", [request, operator]:
-            view.reassign(request, operator, giver)
+            robot, _, name = request.partition(" ")
+            view.reassign(RequestKey(robot, name), operator, giver)
         case "acknowledge", [key]:
             event, _, robot = key.partition(" ")
             view.instruct(Instruction(action=action, rover=robot, request_id=event), giver)
@@ -188,7 +190,9 @@ def _revoking(robot: str) -> Group:
 
 def _requests(view: Overview, text: str, supervisor: bool) -> Group:
     lines = Lines(tuple(summary.request_lines(view, text)), "No request is open.")
-    requests = tuple(Option(*each) for each in summary.reassignable(view).items())
+    requests = tuple(
+        Option(" ".join(key), label) for key, label in summary.reassignable(view).items()
+    )
     operators = tuple(Option(each.id, f"to {words.label(each)}") for each in view.roster.operators)
     controls = row(
         "controls",

@@ -14,11 +14,13 @@ from assist_common.records import (
     Stop,
     Ticket,
 )
+from assist_common.request_key import RequestKey, key_of
 from assist_common.states import LEASE_STATES, Action, Answer, Ending, TicketState
+from assist_common.stops.sites import is_part, site_in
 from teleop_ui import words
 from teleop_ui.screen.parts import Line
 from teleop_ui.sites import zone_of
-from teleop_ui.supervisor.overview import Overview, Problem, is_site_stop
+from teleop_ui.supervisor.overview import Overview, Problem
 from teleop_ui.words import Status
 
 STALE_S = 15.0
@@ -33,9 +35,18 @@ ALERTS_SHOWN_ANYWAY = ("held", "on_site", "silent", "low_battery", "journal_dama
 def headline(view: Overview, *, private: bool = True) -> Status:
     """`private` is for a supervisor, who may read about people's sensors."""
     rovers, mission = view.roster.rovers, _mission(view, private)
-    status = view.safety.stop_status(rovers, 2)
+    status = view.safety.stop_status(rovers, 2) or _stopped_sites(view)
     status = view.safety.alarmed(rovers, _stopped(view, status, mission) if status else mission)
     return _recorded(view, status) if view.recorded else status
+
+
+def _stopped_sites(view: Overview) -> Status | None:
+    """Sites whose STOP ALL holds no robot just now."""
+    if not (stops := view.site_stops):
+        return None
+    sites = words.some([*dict.fromkeys(site_in(stop.rover) for stop in stops)])
+    detail = f"{view.safety.describe(stops[0])}. It holds any robot that comes there."
+    return Status("warn", "■", f"STOP ALL holds no robot of {sites} now", detail)
 
 
 def _recorded(view: Overview, status: Status) -> Status:
@@ -60,7 +71,7 @@ def _stopped(view: Overview, status: Status, mission: Status) -> Status:
         status = replace(
             status, detail=status.detail + news, actions=mission.actions, shown=mission.shown
         )
-        return _stopped_by_site(view, status, [*filter(is_site_stop, stops)])
+        return _stopped_by_site(view, status, [*filter(is_part, stops), *view.site_stops])
     if not view.can_release:
         return replace(status, detail=f"{status.detail} Nothing can be lifted for now.")
     if not view.may_release(of_all[0]):
@@ -77,7 +88,8 @@ def _stopped_by_site(view: Overview, status: Status, stops: list[Stop]) -> Statu
     if not (stops and view.can_release):
         return status
     own = tuple(stop for stop in stops if stop.owner == stops[0].owner)
-    lifted = f"the {words.count(len(own), 'robot')} that {own[0].owner} stopped"
+    robots = {stop.rover for stop in own if is_part(stop)}
+    lifted = f"the {words.count(len(robots), 'robot')} that {own[0].owner} stopped"
     return replace(
         status,
         detail=f"Lifting STOP ALL releases {lifted}, and no other stop. {status.detail}",
@@ -138,18 +150,21 @@ def refusal_text(view: Overview, news: Refusal) -> str:
     return f"{news.rover or 'A robot'}'s request was refused at {when}: {news.reason}"
 
 
-def reassignable(view: Overview) -> dict[str, str]:
-    """The requests that can be reassigned, as ids with their labels."""
+def reassignable(view: Overview) -> dict[RequestKey, str]:
+    """The requests that can be reassigned, with their labels."""
     tickets = view.board.tickets if view.connected and not view.recorded else ()
     titles = _titles(tickets)
-    return {t.request.id: titles[t.request.id] for t in tickets if t.state != TicketState.SCORING}
+    keys = (key_of(t.request) for t in tickets if t.state != TicketState.SCORING)
+    return {key: titles[key] for key in keys}
 
 
-def _titles(tickets: Sequence[Ticket]) -> dict[str, str]:
+def _titles(tickets: Sequence[Ticket]) -> dict[RequestKey, str]:
     """A robot's requests for the same task differ by their ids."""
-    titles = {t.request.id: f"{t.request.rover}: {words.task(t.request)}" for t in tickets}
+    titles = {key_of(t.request): f"{t.request.rover}: {words.task(t.request)}" for t in tickets}
     alike = Counter(titles.values())
-    return {key: f"{title} ({key})" if alike[title] > 1 else title for key, title in titles.items()}
+    return {
+        key: f"{title} ({key.id})" if alike[title] > 1 else title for key, title in titles.items()
+    }
 
 
 def filter_of(view: Overview, text: str) -> Callable[..., bool]:
@@ -163,7 +178,7 @@ def filter_of(view: Overview, text: str) -> Callable[..., bool]:
 def request_lines(view: Overview, text: str = "") -> Iterator[Line]:
     """Those that nobody has taken come first, and of those the oldest."""
     notes = {
-        each.request_id: f"Passed on by {words.named(view.roster, each.operator)}: {each.note}"
+        key_of(each): f"Passed on by {words.named(view.roster, each.operator)}: {each.note}"
         for each in view.responses.values()
         if each.answer == Answer.PASSED
     }
@@ -171,7 +186,7 @@ def request_lines(view: Overview, text: str = "") -> Iterator[Line]:
     matches, titles = filter_of(view, text), _titles(view.board.tickets)
     for ticket in sorted(view.board.tickets, key=lambda t: (t.state in taken, t.request.stamp_s)):
         request, state = ticket.request, _state(view, ticket)
-        title, note = titles[request.id], notes.get(request.id, "").removesuffix(": ")
+        title, note = titles[key_of(request)], notes.get(key_of(request), "").removesuffix(": ")
         if not matches(request.rover, title, request.reason, state, note):
             hidden.append(request.rover)
         elif (listed := listed + 1) <= MAX_REQUESTS:
@@ -229,7 +244,7 @@ def event_lines(view: Overview, *, private: bool = True) -> Iterator[Line]:
     events: list[Outcome | Reply] = [view.outcomes[n] for n in sorted(view.outcomes)[-MAX_LINES:]]
     for offer, response in view.responses.items():
         decision = view.decisions.get(response.lease_id)
-        ours = decision and decision.request_id == response.request_id  # Not of an earlier run.
+        ours = decision and key_of(decision) == key_of(response)  # Not of an earlier run.
         if ours and response.answer == Answer.ANSWERED and offer not in ended:
             events.append(response)
     for event in sorted(events, key=lambda event: event.stamp_s)[: -MAX_LINES - 1 : -1]:

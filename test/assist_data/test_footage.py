@@ -3,6 +3,7 @@ import sqlite3
 from contextlib import closing
 
 from assist_common import topics
+from assist_common.request_key import RequestKey
 from assist_data.bag import footage
 from assist_data.bag.channel import Channel, Message
 from assist_data.bag.writer import BagWriter
@@ -45,6 +46,9 @@ def test_a_bag_of_format_1_tells_its_cameras_too(tmp_path):
 
 def test_a_questions_picture_is_found(tmp_path):
     service = sample("v3_service", tmp_path / "service")
-    picture = footage.picture_of(service, "q1", 0, 2e9)
+    picture = footage.picture_of(service, RequestKey("cart", "q1"), 0, 2e9)
     assert picture.startswith(b"\xff\xd8") and picture.endswith(b"\xff\xd9")
-    assert footage.picture_of(service, "q", 0, 2e9) == b""
+    for other in (RequestKey("cart", "q"), RequestKey("tug", "q1")):
+        assert footage.picture_of(service, other, 0, 2e9) == b""
+        assert footage.open_span(service, other) is None
+    assert footage.open_span(service, RequestKey("cart", "q1"))

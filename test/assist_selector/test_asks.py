@@ -6,6 +6,7 @@ import pytest
 
 from assist_common.errors import RefusedError
 from assist_common.records import HelpRequest, Reply
+from assist_common.request_key import RequestKey
 from assist_selector.views import RosterView
 from support.selector_bench import Bench, asking, make_mission, release
 
@@ -38,7 +39,7 @@ def responses(bench):
 def test_an_answer_frees_both_at_once_and_is_learned_when_its_score_comes(bench):
     ask(bench, **PATH)
     bench.restart()
-    assert bench.selector.journal.picture("q") == JPEG
+    assert bench.selector.journal.picture(RequestKey("r1", "q")) == JPEG
     for _ in range(8):
         bench.wait(0.5)
     bench.reply("decline")
@@ -54,7 +55,7 @@ def test_an_answer_frees_both_at_once_and_is_learned_when_its_score_comes(bench)
     bench.score(0.5, offer=offer)
     outcome = bench.outcomes[-1]
     assert (outcome.request_id, outcome.lesson, outcome.reward) == ("q", 2, 0.5 / 5)
-    assert bench.selector.journal.picture("q") == b""
+    assert bench.selector.journal.picture(RequestKey("r1", "q")) == b""
 
 
 @pytest.mark.parametrize("score_within_s", [0, 600])

@@ -33,7 +33,7 @@ def test_a_changed_digit_is_noticed_where_it_is_read(run):
 
 def test_another_kind_of_file_and_a_newer_format_are_refused(tmp_path):
     path = tmp_path / FILE_NAME
-    sqlite3.connect(path).execute("PRAGMA user_version = 4").connection.close()
+    sqlite3.connect(path).execute("PRAGMA user_version = 99").connection.close()
     with pytest.raises(InputError, match="newer"):
         list(read_journal(path))
     path.write_text("not a database, " * 20)

@@ -191,7 +191,9 @@ def test_the_last_releases_service_is_recovered_from_its_own_bags(tmp_path):
     whole = read_run(folder)
     (folder / FILE_NAME).unlink()
     found = read_run(folder)
-    assert found.requests.keys() == whole.requests.keys() - {"r5"}  # It was never offered.
+    assert found.requests.keys() == whole.requests.keys() - {
+        ("cart", "r5")
+    }  # It was never offered.
     assert found.accepted_s.keys() == whole.accepted_s.keys()
     for before, after in zip(whole.outcomes.values(), found.outcomes.values(), strict=True):
         assert replace(after, stamp_s=before.stamp_s) == before

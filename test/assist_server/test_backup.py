@@ -10,7 +10,7 @@ import pytest
 from assist_bringup.cli import main
 from assist_bringup.service.folder import Marker, write_marker
 from assist_common.mission.file import write_mission
-from assist_common.records import Link, Links
+from assist_common.records import Instruction, Link, Links
 from assist_selector import journal
 from assist_selector.progress import Progress, write_progress
 from assist_selector.salvage import fault_of
@@ -92,7 +92,7 @@ def test_each_backup_of_a_busy_service_is_one_moment_of_it(tmp_path):
         restored = entries(tmp_path / str(n))
         assert restored == entries(folder)[: len(restored)]
         state = Bench(tmp_path / str(n), mission).selector.state
-        assert state.lessons > 0 and state.halted == {"r2"}
+        assert state.lessons > 0 and {s.rover for s in state.stops.held.values()} == {"", "r2"}
 
 
 def test_a_damaged_backup_restores_nothing_or_all_that_was_backed_up(backup, tmp_path, capsys):
@@ -139,3 +139,17 @@ def test_a_damaged_journal_is_not_backed_up_in_silence(old, tmp_path, capsys):
     assert assist("backup", "--state", old, "--out", tmp_path / "a.zip") == 2
     assert "is damaged" in capsys.readouterr().err
     assert [each.name for each in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_restore_assumes_that_an_offline_robot_was_stopped_and_its_apprentice_forbidden(tmp_path):
+    mission = make_mission(rovers=[{"id": "r1", "remote": True}], apprentice={})
+    bench = service(tmp_path / "old", mission)
+    allow = Instruction(action="allow_apprentice", rover="r1", task_type="navigation")
+    bench.selector.hear_instruction(allow)
+    assert bench.selector.state.trust.record("r1", "navigation").allowed
+    assert assist("backup", "--state", bench.folder, "--out", tmp_path / "a.zip") == 0
+    stop(bench.selector, "r1")
+    assert assist("restore", tmp_path / "a.zip", "--state", tmp_path / "new") == 0
+    restored = Bench(tmp_path / "new", mission)
+    assert restored.board.halted == ("r1",)
+    assert not restored.selector.state.trust.record("r1", "navigation").allowed

@@ -146,7 +146,7 @@ def test_a_ledger_that_is_stale_or_damaged_is_not_believed(tmp_path, harm):
 def test_an_earlier_release_has_its_whole_history(tmp_path, name):
     folder = sample(name, tmp_path / name)
     log, rows = read_run(folder), rows_of(folder)
-    assert [row.id for row in rows] == [*log.requests]
+    assert [row.key for row in rows] == [*log.requests]
     scored = {outcome.request_id: outcome for _, outcome in log.recoveries()}
     assert {row.id: row.score for row in rows if row.score is not None} == {
         key: outcome.score for key, outcome in scored.items()

@@ -36,7 +36,7 @@ def logged(rig, *keys):
 def test_a_reassignment_to_an_absent_operator_is_refused_on_the_page_and_in_the_log(rig):
     rig.bench.ask()
     rig.wait(0.5)
-    rig.sam.say("order", action="reassign", texts=["q", "pat"])
+    rig.sam.say("order", action="reassign", texts=["r1 q", "pat"])
     rig.wait(0.5)
     assert rig.sam.notices == ["Refused. Cannot reassign to 'pat': absent."]
     assert logged(rig, "order", "operator") == [("sam", "refused", "reassign", "pat")]

@@ -219,7 +219,7 @@ def test_only_a_supervisor_gives_orders_and_only_the_holder_drives(rig, name):
     tab.say("stop", action="fleet")
     tab.say("stop", action="seat", text="r1")
     tab.say("order", action="pause")
-    tab.say("order", action="reassign", texts=["q", "pat"])
+    tab.say("order", action="reassign", texts=["r1 q", "pat"])
     tab.press("up")
     tab.press("take_over")
     rig.wait(0.5)
@@ -250,12 +250,12 @@ def test_a_supervisor_pauses_and_reassigns_but_not_by_an_order_that_came_late(ri
     rig.wait(0.3)
     old = tab.tick
     rig.wait(2.0)
-    tab.say("order", action="reassign", texts=["q", "pat"], tick=old)
+    tab.say("order", action="reassign", texts=["r1 q", "pat"], tick=old)
     tab.say("order", action="pause")
     rig.wait(0.5)
     assert (tab.notices, rig.bench.board.paused, rig.bench.outcomes) == ([TOO_LATE], True, [])
     tab.say("order", action="unpause")
-    tab.say("order", action="reassign", texts=["q", "pat"])
+    tab.say("order", action="reassign", texts=["r1 q", "pat"])
     rig.wait(0.5)
     assert [event for name, event in rig.audited() if name == "sam"] == [
         "refused",
@@ -360,7 +360,7 @@ def test_an_offer_with_its_answer_filled_in_calls_the_operator_too(rig):
     tab = Tab(rig, "pat")
     rig.wait(2.5)
     rig.bench.ask(kind="choice", choices=("go", "wait"))
-    rig.consoles[0].seat.hear(rig.bench.selector.state.cases["q"].request)
+    rig.consoles[0].seat.hear(rig.bench.selector.state.cases["r1", "q"].request)
     filled = Suggestion(request_id="q", rover="r1", source="memory", choice="go")
     rig.bench.selector.suggestions.hear(filled)
     rig.wait(1)

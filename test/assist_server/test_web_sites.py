@@ -15,7 +15,7 @@ from assist_common.pose import Pose
 from assist_common.sensors import Backdrop, Battery
 from assist_server.accounts.users import editing_users
 from support.panel_rig import frame
-from support.selector_bench import Bench, stop
+from support.selector_bench import Bench, release, stop
 from support.web_rig import Tab, WebRig
 from support.web_site import serving
 from teleop_ui.web.intent import Intent
@@ -151,12 +151,27 @@ def test_stop_all_stops_their_sites_and_lifting_it_spares_every_other_stop(tmp_p
     for _ in range(2):
         sam.say("stop", action="fleet", number=7)
     rig.wait(0.8)
-    assert sorted(each.rover for each in rig.stops) == ["r1", "r2", "r2"]
+    assert sorted(each.rover for each in rig.stops) == ["r1", "r2", "r2", "site:north"]
     assert 7 in sam.stopped
     assert "releases the 2 robots that sam stopped" in sam.view["headline"]["detail"]
     sam.say("order", action="resume")
     rig.wait(0.5)
     assert [each.rover for each in rig.stops] == ["r2"]
+
+
+def test_a_site_stays_stopped_and_in_view_when_its_robots_are_released_one_by_one(tmp_path):
+    limit(rig := WebRig(tmp_path), "sam")
+    sam = Tab(rig, "sam")
+    rig.wait(0.5)
+    sam.say("stop", action="fleet")
+    rig.wait(0.5)
+    for rover in ("r1", "r2"):
+        release(rig.bench.selector, rover)
+    rig.wait(0.8)
+    assert sam.view["headline"]["title"] == "STOP ALL holds no robot of north now"
+    sam.say("order", action="resume")
+    rig.wait(0.5)
+    assert not rig.stops
 
 
 def test_a_seat_follows_a_change_of_its_users_sites(tmp_path):

@@ -144,7 +144,7 @@ def test_a_supervisor_reassigns_stops_and_releases_one_robot(sit):
     desk.click("Reassign")
     desk.wait(0.2)
     orders = [(each["action"], each["texts"]) for each in desk.said if each["do"] == "order"]
-    assert orders == [("reassign", ["q1", "pat"])]
+    assert orders == [("reassign", ["r1 q1", "pat"])]
     page.get_by_role("searchbox").fill("r1")
     desk.until((button := page.locator(".robots [data-key=stop]:not([aria-disabled])")).count)
     button.click()

@@ -2,6 +2,7 @@
 
 import json
 
+from assist_common.request_key import RequestKey
 from assist_server.audit.log import AUDIT_FILE
 from support.selector_bench import make_mission
 from teleop_ui.feeds.panels import OverviewFeed, open_console
@@ -21,7 +22,7 @@ def test_what_is_done_in_the_panels_is_logged(rig):
     rig.wait(2)
     view.act("resume", headline(view), Giver())
     rig.wait(2)
-    view.reassign("nothing", "pat", Giver())
+    view.reassign(RequestKey("", "nothing"), "pat", Giver())
     rig.wait(2)
     console.press("escape", "stop")
     rig.wait(2)

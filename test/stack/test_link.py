@@ -255,10 +255,11 @@ def test_a_robot_cannot_report_on_anothers_path(rig):
     lease = rig.lease()
     rig.wait(0.5)
     for robot in (tug, cart):
-        say(robot, topics.PATHS.name, PathReport(request_id="q1"))
+        say(robot, topics.PATHS.name, PathReport(request_id="q1", rover="cart"))
         say(robot, topics.PATHS.name, PathReport(lease_id=lease, operator="ann"))
     rig.wait(0.5)
-    assert [report.rover for report in reports] == ["cart", "cart"]
+    told = sorted((report.rover, report.lease_id) for report in reports)
+    assert told == [("cart", 0), ("cart", lease), ("tug", 0)]  # The last is of tug's own q1.
 
 
 def test_a_programs_stop_on_the_robot_holds_offline_and_is_lifted_by_its_owner(rig):

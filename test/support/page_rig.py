@@ -79,7 +79,7 @@ class PageRig:
         selector = self.rig.bench.selector
         selector.hear_request(asking(request, kind=kind, choices=choices))
         if kind != "drive":
-            self.console.seat.hear(selector.state.cases[request.id].request)
+            self.console.seat.hear(selector.state.cases[request.rover, request.id].request)
 
     def withdraw(self):
         for ticket in self.rig.bench.board.tickets:

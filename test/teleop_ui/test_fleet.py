@@ -131,7 +131,9 @@ def test_one_robot_can_be_stopped(rig):
 
 def test_notes_and_answers_are_shown(rig):
     rig.wait_for_help("cart_1")
-    passed = r.Reply(request_id="cart_1", operator="pat", answer="passed", note="it slips")
+    passed = r.Reply(
+        request_id="cart_1", rover="cart_1", operator="pat", answer="passed", note="it slips"
+    )
     rig.view.hear(passed)
     assert [*summary.request_lines(rig.view)][-1].text == "Passed on by pat: it slips"
     offer = {"request_id": "q", "rover": "cart_2", "operator": "pat", "stamp_s": 299.0}

@@ -108,7 +108,7 @@ def test_a_question_is_answered_through_the_selector_over_a_link_of_a_minute(tmp
     rig, selector = ConsoleRig(link_delay_s=60.0), bench.selector
     request = r.HelpRequest(id="q", rover="r1", task_type="path")
     selector.hear_request(asking(request, kind="choice", choices=("clear", "blocked")))
-    rig.seat.hear(selector.state.cases["q"].request)
+    rig.seat.hear(selector.state.cases["r1", "q"].request)
     for _ in range(280):
         bench.wait(0.5)
         rig.board = board_of(selector)

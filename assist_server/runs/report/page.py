@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 from assist_common.records import SCORED_ENDINGS
+from assist_common.request_key import key_of
 from assist_common.states import Ending
 from assist_common.stops.rules import SUPERVISOR
 from assist_data import activity
@@ -201,7 +202,7 @@ def _choices(page: Page, log: RunLog, times: Times, sites: Sites) -> None:
     rows = []
     for offer in times.offers[-MAX_CHOICES:]:
         decision, outcome = offer.decision, offer.outcome
-        request = log.requests.get(decision.request_id)
+        request = log.requests.get(key_of(decision))
         scored = outcome if outcome and outcome.ending in SCORED_ENDINGS else None
         chances = [c.probability for c in decision.candidates if c.operator == decision.operator]
         rows.append(

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assist_common.records import Decision, Outcome
+from assist_common.request_key import key_of
 from assist_common.stops.rules import holds
 from assist_data.activity import Activity, Spell
 from assist_server.runs.log import RunLog
@@ -98,10 +99,10 @@ class Times:
         return Offer(decision, outcome, *map(self._clip, times_s))
 
     def _open_requests(self, log: RunLog) -> dict[str, list[Span]]:
-        closed = {o.request_id: o.stamp_s for o in log.outcomes.values() if o.final}
+        closed = {key_of(o): o.stamp_s for o in log.outcomes.values() if o.final}
         spans = defaultdict(list)
         for request in log.requests.values():
-            end_s = closed.get(request.id, self.end_s)
+            end_s = closed.get(key_of(request), self.end_s)
             spans[request.rover].append((self._clip(min(request.stamp_s, end_s)), end_s))
         return {rover: sorted(own) for rover, own in spans.items()}
 
