@@ -3,6 +3,7 @@
 from assist_common.records import Safety
 
 PROMPT_S = 0.3
+STALE_INPUT_S = 0.24  # With the router's tick, the stop goes out within 0.3 s.
 
 
 def speed_share(picture_age_s: float, limits: Safety, *, creep: bool) -> float:

@@ -37,6 +37,7 @@ class Joints:
     stamp_s: float = 0.0
     names: tuple[str, ...] = ()
     positions: tuple[float, ...] = ()
+    velocities: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -119,13 +120,21 @@ def arm_twist_fields(twist: Twist) -> Fields:
 
 def joints_of(message: Any) -> Joints:
     """From a JointState."""
-    names, positions = tuple(message.name), tuple(map(float, message.position))
-    return Joints(stamp_s=stamp_s(message.header.stamp), names=names, positions=positions)
+    return Joints(
+        stamp_s=stamp_s(message.header.stamp),
+        names=tuple(message.name),
+        positions=tuple(map(float, message.position)),
+        velocities=tuple(map(float, message.velocity)),
+    )
 
 
 def joints_fields(joints: Joints) -> Fields:
-    header, positions = _header(joints.stamp_s, ""), [*map(float, joints.positions)]
-    return {"header": header, "name": [*joints.names], "position": positions}
+    return {
+        "header": _header(joints.stamp_s, ""),
+        "name": [*joints.names],
+        "position": [*map(float, joints.positions)],
+        "velocity": [*map(float, joints.velocities)],
+    }
 
 
 def pose_of(odometry: Any) -> Pose:

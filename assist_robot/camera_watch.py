@@ -7,6 +7,7 @@ import numpy as np
 from assist_common.frame import Frame
 from assist_common.packed import Packed
 
+PICTURE_S = 0.1  # One picture is heard in so long, as more would be a flood.
 OTHER_CLOCK_S = 300.0  # A stamp this far from the robot's time is not on its clock.
 DECODE_S = 0.4  # Decoding every picture would hold commands up.
 BLACK = 4  # Of 255.

@@ -5,31 +5,38 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
+from assist_common.errors import RefusedError
 from assist_common.mission.apprentice import APPRENTICE
 from assist_common.mission.model import Mission
-from assist_common.pace import delay_share, speed_share
+from assist_common.pace import STALE_INPUT_S, delay_share, speed_share
 from assist_common.records import AUTONOMY, Board, Command, ControlState, Safety, Ticket
+from assist_common.standard import Twist
 from assist_common.states import LEASE_STATES, Mode, TicketState, Way
+from assist_robot.arm.guard import ArmGuard, Outlet, Terms, flaw_of
 from assist_robot.camera_watch import CameraWatch
 from assist_robot.drive import Drive, ToolMotion
 from assist_robot.life_signs import LifeSigns
 from assist_robot.path.keeper import PathKeeper
 from assist_robot.selector_link import SelectorLink
 
-STALE_S = 0.24  # With the node's tick, the stop goes out within 0.3 s.
 LATE_S = 2.0  # Beyond the usual round trip of the sender's link.
 STEER_S = 0.045  # Between the commands that follow a path.
 ROUND_TRIPS = 20  # The longest of so many commands sets the speed limit.
 SEQUENCE_RESTART_S = 1.0
 CLOCK_RESET_S = 1.0
 _FIRST_STEP_S = 0.05  # The time that a command from rest may accelerate for.
+_NO_ARM = {
+    Mode.HALTED: "The robot is stopped",
+    Mode.PAUSED: "The mission is paused",
+    Mode.WAITING: "Nobody has control",
+}
 
 
 class Router:
     """Passes the lease holder's commands or follows their path, else autonomy's. Never repeats one.
 
     Every change of control, and stale input, sends an explicit zero to both outputs. Call `tick`
-    often, and after each change of `link`.
+    often, and after each change of `link`. A robot with an arm needs an `outlet` for it.
     """
 
     def __init__(
@@ -38,6 +45,7 @@ class Router:
         rover: str,
         link: SelectorLink,
         send: Callable[[Drive | ToolMotion], None],
+        outlet: Outlet | None = None,
     ) -> None:
         self.rover = settings = mission.rover(rover)
         self.life = LifeSigns()
@@ -54,12 +62,16 @@ class Router:
             blind_m=settings.blind_m,
             path_max_m=settings.path_max_m,
         )
+        self.arm: ArmGuard | None = None
+        if settings.arm and outlet:
+            self.arm = ArmGuard(settings.arm, self._limits, outlet, checks_speed=settings.external)
         self._link = link
         self._send = send
         self._board: Board | None = None
         self._tickets: list[Ticket] = []
         self._void_lease = 0
-        self._now_s = 0.0
+        self._now_s = self._steady_s = 0.0
+        self._arm_leased = False
         self._authority = (Mode.WAITING, "", 0)
         self._sequence, self._sequence_s = 0, -math.inf
         self._passed_s = -math.inf
@@ -77,12 +89,22 @@ class Router:
 
     @property
     def needs_picture(self) -> bool:
-        """Whether somebody who drives by the camera has been asked to help.
+        """Whether somebody who drives by the camera has been asked to help."""
+        return self._limits.has_camera and self._by_sight
 
-        Simulated operators work a simulated rover without one, and the apprentice goes by the scan.
-        """
-        asked = {ticket.operator for ticket in self._tickets if ticket.operator}
-        return self._limits.has_camera and bool(asked - self._sightless)
+    @property
+    def wants_arm(self) -> bool:
+        """Whether somebody has been asked to help with the arm."""
+        return self.arm is not None and any(t.operator and t.mode == Way.ARM for t in self._tickets)
+
+    @property
+    def needs_wrist_picture(self) -> bool:
+        return self.wants_arm and self._by_sight
+
+    @property
+    def _by_sight(self) -> bool:
+        """Simulated operators work a simulated rover unseen, and the apprentice goes by the scan."""
+        return any(t.operator and t.operator not in self._sightless for t in self._tickets)
 
     @property
     def held_still(self) -> bool:
@@ -92,6 +114,11 @@ class Router:
     def robot_time_s(self, now_s: float) -> float:
         return self.life.robot_time_s(now_s) if self.rover.external else now_s
 
+    def arm_time_s(self, now_s: float, steady_s: float) -> float:
+        """An arm may have a computer and a clock of its own, and its robot no odometry."""
+        by_joints = self.arm and self.rover.external and self.arm.body.robot_time_s(steady_s)
+        return by_joints or self.robot_time_s(now_s)
+
     @property
     def moving(self) -> bool:
         return self._drive != Drive()
@@ -99,29 +126,37 @@ class Router:
     @property
     def active(self) -> bool:
         """Whether a command is in force, which must be ended on time, or a path runs."""
-        return self._expires_s < math.inf or self.paths.run is not None
+        arm_active = self.arm is not None and self.arm.active
+        return self._expires_s < math.inf or self.paths.run is not None or arm_active
 
     def state(self) -> ControlState:
         mode, operator, lease_id = self._authority
+        stale = self._stale or (self.arm is not None and self.arm.stale)
         return ControlState(
-            rover=self.rover.id, mode=mode, operator=operator, lease_id=lease_id, stale=self._stale
+            rover=self.rover.id, mode=mode, operator=operator, lease_id=lease_id, stale=stale
         )
 
     def safety(self, steady_s: float) -> Safety:
         name, link = self.rover.id, self._link
         moves = self.life.moves_under_stop(steady_s)
+        alarms = [f"{name} is MOVING under a stop, by its odometry"] if moves else []
+        camera = self.camera if self.needs_picture else None
+        if self.arm:
+            alarms += [f"the arm of {name} {alarm}" for alarm in self.arm.alarms(steady_s)]
+            camera = self.arm.wrist.watch if self.needs_wrist_picture else camera
         return replace(
             self._limits,
             nonce=link.nonce,
             selector_id=link.selector_id,
             knows_stops=link.knows_stops,
             stops=tuple(link.book.holding(name)),
-            alarms=(f"{name} is MOVING under a stop, by its odometry",) if moves else (),
+            alarms=tuple(alarms),
             silent_s=self.life.silent_s(steady_s),
             has_odometry=self.life.has_odometry,
             cut_off=link.cut_off,
-            picture_age_s=self.camera.age_s(steady_s) if self.needs_picture else 0.0,
-            picture_fault=self.camera.fault if self.needs_picture else "",
+            has_camera=self._limits.has_camera or self.wants_arm,
+            picture_age_s=camera.age_s(steady_s) if camera else 0.0,
+            picture_fault=camera.fault if camera else "",
             clock_s=steady_s,
             round_trip_s=self._round_trip_s,
             path_token=self.paths.token,
@@ -162,7 +197,23 @@ class Router:
         self._sequence, self._sequence_s = command.sequence, steady_s
         if command.echo_s and not from_autonomy:
             self._round_trips_s.append(steady_s - command.echo_s)
+        if self.arm and (self._arm_leased or (from_autonomy and not self.arm.arm.autonomy_topic)):
+            self.arm.hear(command, self._late_s(command, now_s, steady_s), steady_s)
         self._pass(command, steady_s)
+        return ""
+
+    def hear_arm_twist(self, twist: Twist, *, now_s: float, steady_s: float) -> str:
+        """Autonomy's, in m/s and rad/s. Returns what is wrong with it, if anything."""
+        self.tick(now_s, steady_s)
+        if not self.arm or self._authority[0] != Mode.AUTONOMY or self.arm.held(steady_s):
+            return ""
+        age_s = self.arm_time_s(now_s, steady_s) - twist.stamp_s if twist.stamp_s else 0.0
+        try:
+            self.arm.hear(Command(jog=self.arm.shares_of(twist), input_age_s=age_s), 0.0, steady_s)
+        except RefusedError as error:
+            return f"autonomy's twist for the arm {error}"
+        if self.arm.driven and self.moving:
+            self._rest()
         return ""
 
     def hear_twist(self, wanted: Drive, stamp_s: float, *, now_s: float, steady_s: float) -> str:
@@ -187,6 +238,7 @@ class Router:
 
     def tick(self, now_s: float, steady_s: float) -> None:
         self._link.tick(steady_s)
+        self._steady_s = steady_s
         if now_s < self._now_s - CLOCK_RESET_S:
             self._void_lease = self._authority[2] or self._void_lease
             self.stop()
@@ -194,11 +246,28 @@ class Router:
         self._review(steady_s)
         if steady_s >= self._expires_s:
             self._stale = True
-            self.stop()
+            self._rest()
         if self.paths.run and steady_s - self._passed_s >= STEER_S:
             self._steer(steady_s)
+        if self.arm:
+            self.arm.review(self._arm_terms(), steady_s)
 
     def stop(self) -> None:
+        if self.arm:
+            self.arm.stop(self._arm_terms().barred or "Control changed", self._steady_s)
+        self._rest()
+
+    def _arm_terms(self) -> Terms:
+        mode = self._authority[0]
+        allowed = mode == Mode.AUTONOMY or (mode == Mode.OPERATOR and self._arm_leased)
+        return Terms(
+            barred="" if allowed else _NO_ARM.get(mode, "The base is being driven"),
+            halted=mode == Mode.HALTED,
+            by_sight=self.needs_wrist_picture,
+            round_trip_s=self._round_trip_s,
+        )
+
+    def _rest(self) -> None:
         self._expires_s = math.inf
         self._drive, self._tool = Drive(), ToolMotion()
         self._send(self._drive)
@@ -214,19 +283,24 @@ class Router:
         numbers = (*axes, command.side, command.input_age_s, command.echo_s)
         if not all(map(math.isfinite, numbers)) or math.isnan(command.picture_age_s):
             return "holds a number that is not finite"
+        if (late_s := self._late_s(command, now_s, steady_s)) > LATE_S:
+            return f"came {late_s:.1f} s late; check the network and the clocks"
+        return flaw_of(command)
+
+    def _late_s(self, command: Command, now_s: float, steady_s: float) -> float:
         by_stamp_s = now_s - command.stamp_s if command.stamp_s else 0.0
         age_s = steady_s - command.echo_s if command.echo_s else by_stamp_s
-        if (late_s := age_s - (self._lease.round_trip_s if self._lease else 0.0)) > LATE_S:
-            return f"came {late_s:.1f} s late; check the network and the clocks"
-        return ""
+        return age_s - (self._lease.round_trip_s if self._lease else 0.0)
 
     def _pass(self, command: Command, steady_s: float) -> None:
-        self._stale = command.input_age_s >= STALE_S
+        self._stale = command.input_age_s >= STALE_INPUT_S
         if self._stale:
-            self.stop()
+            self._rest()
             return
         share, tool_share = self._shares(command, steady_s)
         share *= delay_share(self._round_trip_s, self.rover.operator_limits[0], self.rover.blind_m)
+        if self._arm_leased or (self.arm and self.arm.driven):
+            share = 0.0
         axes = command.drive, command.turn, command.side
         ahead, turn, side = (_clamp(axis) * share for axis in axes)
         drive = self._limited(ahead, turn, side, steady_s)
@@ -251,7 +325,7 @@ class Router:
             self._send(tool)
         self._drive, self._tool, self._passed_s = drive, tool, steady_s
         moving = (drive, tool) != (Drive(), ToolMotion())
-        self._expires_s = steady_s + STALE_S - age_s if moving else math.inf
+        self._expires_s = steady_s + STALE_INPUT_S - age_s if moving else math.inf
 
     def _shares(self, command: Command, steady_s: float) -> tuple[float, float]:
         """Of full speed, for the base and the tool. A Mars rover's tool has a view of its own."""
@@ -272,7 +346,7 @@ class Router:
 
     def _ramped(self, wanted: Drive, steady_s: float) -> Drive:
         rover, last = self.rover, self._drive
-        step_s = min(steady_s - self._passed_s, STALE_S if self.moving else _FIRST_STEP_S)
+        step_s = min(steady_s - self._passed_s, STALE_INPUT_S if self.moving else _FIRST_STEP_S)
         linear, angular = rover.operator_acceleration_mps2, rover.operator_turn_acceleration_rps2
         return Drive(
             _ramp(last.speed_mps, wanted.speed_mps, linear, step_s),
@@ -289,8 +363,9 @@ class Router:
         self._review_path(steady_s)
         authority = self._rightful()
         self.life.note_halt(authority[0] == Mode.HALTED, self._now_s)
-        if authority != self._authority:
-            self._authority = authority
+        arm_leased = self._lease is not None and self._lease.mode == Way.ARM
+        if (authority, arm_leased) != (self._authority, self._arm_leased):
+            self._authority, self._arm_leased = authority, arm_leased
             self._sequence, self._stale = 0, False
             self._round_trips_s.clear()
             self.stop()

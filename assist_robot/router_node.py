@@ -140,7 +140,7 @@ class RouterNode(Part):
     def _tick(self) -> None:
         self._obey()
         for port in self._ports.values():
-            port.watch_camera()
+            port.watch()
         for _ in range(min(SURVEYS_A_TICK, len(self._unsurveyed))):
             self._unsurveyed.popleft().survey()
 

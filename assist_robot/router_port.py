@@ -14,15 +14,18 @@ from assist_common.packed import Packed
 from assist_common.pose import Pose
 from assist_common.records import Command, ControlState, PathReport, ToolCommand
 from assist_common.standard import ERROR, OK, Velocity
+from assist_robot.arm.controllers import Controllers
+from assist_robot.arm.port import ArmPort
 from assist_robot.bus_graph import TWISTS, BusGraph
+from assist_robot.camera_watch import PICTURE_S
 from assist_robot.drive import Drive, ToolMotion
 from assist_robot.path.port import PathPort
 from assist_robot.path.shape import ShapeReader
 from assist_robot.router import Router
 from assist_robot.selector_link import SelectorLink
-from assist_robot.wiring import wiring_of
+from assist_robot.wiring import arm_wiring_of, wiring_of
 
-ODOMETRY_S, PICTURE_S = 0.5, 0.1  # It samples these, which would otherwise be a flood.
+ODOMETRY_S = 0.5  # It is sampled, as it would otherwise be a flood.
 CLOCK_S = 0.02
 _CLOCK = replace(topics.CLOCK, read=lambda message: convert.stamp_s(message.clock))
 
@@ -39,16 +42,19 @@ class RouterPort:
         timer: Timer,
         report: Callable[[PathReport], None],
     ) -> None:
-        self.router = Router(mission, name, link, self._send)
+        self._bus = bus = node.bus.branch()
+        self._rover = rover = mission.rover(name)
+        controllers = rover.arm and Controllers(
+            bus, node.host.services, rover.arm, self._arm_time_s, simulated=not rover.external
+        )
+        self.router = Router(mission, name, link, self._send, controllers)
         self._node, self._timer = node, timer
-        self._rover = rover = self.router.rover
         self._state = ControlState()
         self._camera: Reader | None = None
         self._follows_clock = False
         self._parts: set[str] = set()
         self._miswired: list[str] = []
         self._cmd_vel = robot_topics.cmd_vel(rover)
-        self._bus = bus = node.bus.branch()
         autonomy = Source(rover.autonomy_topic or "", TWISTS, topics.CMD_VEL.read)
         self._autonomy = Reader(bus, autonomy, self._twist)
         publisher, subscribe = self._bus.publisher, self._bus.subscribe
@@ -61,10 +67,15 @@ class RouterPort:
         subscribe(topics.OPERATOR_COMMAND.of(name), partial(self._command, False))
         subscribe(topics.AUTONOMY_COMMAND.of(name), partial(self._command, True))
         subscribe(robot_topics.odom(rover), self._odometry, ODOMETRY_S)
+        self._arm: ArmPort | None = None
+        if controllers and self.router.arm:
+            self._arm = ArmPort(bus, self.router, self.router.arm, controllers, self._passed)
         self.router.stop()
 
     def close(self) -> None:
         self._paths.close()
+        if self._arm:
+            self._arm.close()
         self._bus.close()
         self._autonomy.close()
         self._leave_camera()
@@ -75,10 +86,14 @@ class RouterPort:
         if self.router.state() != self._state:
             self._publish_state()
         self._paths.publish_change()
+        if self._arm:
+            self._arm.publish_change()
         self._keep_time()
 
-    def watch_camera(self) -> None:
-        """Only while it is needed: a camera is costly to hear."""
+    def watch(self) -> None:
+        """Only what is needed: a camera is costly to hear."""
+        if self._arm:
+            self._arm.tick()
         if not self.router.needs_picture:
             self._leave_camera()
         elif self._camera is None:
@@ -108,7 +123,11 @@ class RouterPort:
         """Learn from the graph what no message tells."""
         bus, rover = self._bus, self._rover
         wiring = wiring_of(rover, BusGraph(bus), bus.resolve)
-        self._miswired = [f"{rover.id}: {fault}" for fault in wiring.faults()]
+        faults = wiring.faults()
+        if self._arm and rover.arm:
+            of_arm = arm_wiring_of(rover.arm, BusGraph(bus), bus.resolve)
+            faults, self._arm.looped = faults + of_arm.faults(), bool(of_arm.loop)
+        self._miswired = [f"{rover.id}: {fault}" for fault in faults]
         self._paths.survey(looped=bool(wiring.loop))
         self.router.looped = bool(wiring.loop)
         self._diagnose(
@@ -186,6 +205,9 @@ class RouterPort:
 
     def _odometry(self, pose: Pose) -> None:
         self.router.life.hear_pose(pose, self._bus.now_s(), self._bus.steady_s())
+
+    def _arm_time_s(self) -> float:
+        return self.router.arm_time_s(self._bus.now_s(), self._bus.steady_s())
 
     def _publish_state(self) -> None:
         self._state = self.router.state()

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Protocol
 
 from assist_common import robot_topics
+from assist_common.mission.arm import Arm
 from assist_common.mission.team import Rover
 
 _ROUTER = "control_router"
@@ -65,7 +66,7 @@ class Wiring:
         return self._routes(self.autonomy) if self.autonomy else {}
 
     def _listeners(self, topic: str) -> list[str]:
-        return [n for n in self.graph.listeners(topic) if not _is(n, _ROUTER, *_OBSERVERS)]
+        return [n for n in self.graph.listeners(topic) if not is_ours(n)]
 
     def _outputs(self, node: str) -> list[str]:
         return [] if node in self.graph.publishers(self.odom) else self.graph.velocities(node)
@@ -115,6 +116,21 @@ def wiring_of(rover: Rover, graph: Graph, full_name: Callable[[str], str]) -> Wi
         autonomy=full_name(rover.autonomy_topic) if rover.autonomy_topic else "",
         odom=full_name(robot_topics.odom(rover).name),
     )
+
+
+def arm_wiring_of(arm: Arm, graph: Graph, full_name: Callable[[str], str]) -> Wiring:
+    """An arm's twists end at whoever publishes its joint states, if not before."""
+    return Wiring(
+        graph=graph,
+        cmd_vel=full_name(arm.twist_topic),
+        autonomy=full_name(arm.autonomy_topic) if arm.autonomy_topic else "",
+        odom=full_name(arm.joint_states_topic),
+    )
+
+
+def is_ours(node: str) -> bool:
+    """Whether it is a router, or only looks on."""
+    return _is(node, _ROUTER, *_OBSERVERS)
 
 
 def _is(node: str, *kinds: str) -> bool:

@@ -1,1 +1,1 @@
-"""An arm of any make: its chain of joints."""
+"""An arm of any make: its chain of joints, and its topics."""

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from assist_common.bus.base import Bus
 from assist_common.bus.pulse import NodePulse
+from assist_common.bus.services import Services
 from assist_common.bus.wire import Wire
 from assist_common.errors import AssistError
 from assist_common.mission.enrolled import fleet_version, read_fleet
@@ -27,6 +28,7 @@ class Host:
     """Gives a part its name, bus and settings. On ROS, the settings are the node's parameters."""
 
     wire: Wire | None = None  # Only ROS has one of its own.
+    services: Services | None = None  # Likewise.
 
     def __init__(self, name: str, bus: Bus, settings: Mapping[str, Any]) -> None:
         self.name, self.bus = bus.resolve(name), bus

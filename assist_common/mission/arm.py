@@ -30,21 +30,28 @@ class Arm:
     twist_topic: TopicName = "/servo_node/delta_twist_cmds"
     joint_states_topic: TopicName = "/joint_states"
     description_topic: TopicName = "/robot_description"
+    autonomy_topic: TopicName | None = None  # Where the robot's own programs send Servo's twists.
     base_frame: Text
     tool_frame: Text
+    tip_frame: Text = ""  # The link about which Servo turns; empty is the tool's.
     box_m: Annotated[tuple[float, ...], Range(6, 6)]  # The least x, y, z, then the greatest.
     camera: Camera
-    camera_frame: Text = ""  # Its optical frame; empty takes the picture's.
+    camera_frame: Text = ""  # Its optical frame; empty takes that of its camera_info.
     gripper: Gripper | None = None
     speed_mps: Annotated[float, Range(0.001, 1)] = 0.1
     turn_rps: Annotated[float, Range(0.01, 3)] = 0.5
-    # What Servo makes of a command of 1. Both are 1 if it takes speed units.
-    linear_scale: Annotated[float, Range(0.001, 100)] = 1.0
-    rotational_scale: Annotated[float, Range(0.001, 100)] = 1.0
+    lag_s: Annotated[float, Range(0.05, 2)] = 0.25  # By which the tool follows a twist, at most.
+    blind_m: Annotated[float, Range(0.001, 1)] = 0.05  # Jogged in one round trip, at most.
+    step_max_m: Annotated[float, Range(0, 2)] = 0.3
 
     def __post_init__(self) -> None:
         if not all(low < high for low, high in zip(self.box_m, self.box_m[3:], strict=False)):
             raise InputError("box_m: give the least x, y and z, and then the greatest")
+        if (self.autonomy_topic or "").strip("/") == self.twist_topic.strip("/"):
+            raise InputError(
+                f"autonomy_topic: {self.twist_topic} is where the router sends its twists; "
+                "remap your programs to another, such as /arm_twist"
+            )
 
 
 def mars_arm(rover: str) -> Arm:

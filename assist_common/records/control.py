@@ -105,3 +105,9 @@ class ArmState:
     held: str = ""
     token: str = ""
     target: tuple[float, ...] = ()
+    distortion: tuple[float, ...] = ()
+    speed_share: float = 0.0
+    step_max_m: float = 0.0
+    holding: bool = False
+    step: str = ""
+    note: str = ""

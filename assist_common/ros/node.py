@@ -26,6 +26,7 @@ from assist_common.errors import AssistError, InputError
 from assist_common.pulse import Sign
 from assist_common.ros.bus import RosBus
 from assist_common.ros.executor import Executor
+from assist_common.ros.services import RosServices
 from assist_common.ros.wire import RosWire
 from assist_common.settings import Range
 
@@ -37,7 +38,7 @@ class RosHost(Host):
     def __init__(self, node: Node) -> None:
         self.node = node
         self.name, self.bus = node.get_fully_qualified_name(), RosBus(node)
-        self.wire = RosWire(node)
+        self.wire, self.services = RosWire(node), RosServices(node)
 
     def setting(self, name: str, default: T, description: str) -> T:
         descriptor = ParameterDescriptor(description=description, read_only=True)

@@ -16,5 +16,11 @@ string grip             # what the gripper was last told: open or close; empty i
 float64 opening         # as measured: from 0, closed, to 1, open; -1 if unknown
 string[] warnings       # for people to read: a joint's limit, a singularity, a wall of the box
 string held             # why the arm cannot be moved now; empty if it can
-string token            # a step must repeat this; every stop, restart and step changes it
+string token            # a grip or a step must repeat this; each changes it, as do a stop and a restart
 float64[] target        # x, y, z of the step that is under way; empty if none
+float64[] distortion    # of the lens, as in RobotShape
+float64 speed_share     # of a jog's speed, that the link's round trip allows
+float64 step_max_m
+bool holding            # the fingers were told to close, and have come to rest on something
+string step             # how the holder's last step stands: following, arrived or failed; or empty
+string note             # why the last grip or step was refused, or ended early

@@ -21,4 +21,4 @@ float64[] jog           # x, y, z, roll, pitch, yaw: -1 to 1, as shares of the a
 string frame            # whose axes `jog` means: base, tool or camera; empty means base
 string grip             # open or close; empty leaves the gripper as it is
 float64[] target        # x, y, z in the arm's base frame: move the tool there, as one step
-string token            # a step repeats ArmState.token
+string token            # a grip or a step counts only with ArmState.token, and only once

@@ -1,49 +1,19 @@
 """Finds out what a console needs to draw a robot's footprint on its first camera."""
 
-import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 from scipy.spatial.transform import Rotation
 
-from assist_common import robot_topics, topics
+from assist_common import robot_topics
 from assist_common.bus.base import Bus
 from assist_common.bus.mounts import MountReader
 from assist_common.mission.team import Rover
 from assist_common.mounts import Mount
 from assist_common.pose import pose_from
 from assist_common.records import RobotShape
+from assist_robot.camera_info import INFO_S, OPTICAL, CameraInfo, info_topic, pinhole_lens
 from assist_tasks.chassis import chassis_of
-
-INFO_S = 1.0
-_BODY = Rotation.from_euler("xyz", (-math.pi / 2, 0, -math.pi / 2)).inv()  # In an optical frame.
-_POLYNOMIAL = ("", "plumb_bob", "rational_polynomial")
-
-
-@dataclass(frozen=True)
-class CameraInfo:
-    """As in `RobotShape`. It has no lens if the camera is uncalibrated, or a fisheye."""
-
-    frame: str
-    pixels: tuple[int, ...]
-    lens: tuple[float, ...] = ()
-    distortion: tuple[float, ...] = ()
-
-
-def camera_info_of(message: Any) -> CameraInfo:
-    """From a sensor_msgs/CameraInfo."""
-    info = CameraInfo(message.header.frame_id, (message.width, message.height))
-    lens, distortion = (float(message.k[n]) for n in (0, 4, 2, 5)), tuple(map(float, message.d))
-    if message.distortion_model not in _POLYNOMIAL or any(distortion[5:]) or not message.k[0] > 0:
-        return info
-    return replace(info, lens=tuple(lens), distortion=distortion[:5])
-
-
-def info_topic(camera: str) -> str:
-    """Beside the picture, as image_transport has it."""
-    folder, slash, _ = camera.removesuffix("/compressed").rpartition("/")
-    return f"{folder}{slash}camera_info"
 
 
 class ShapeReader:
@@ -67,9 +37,8 @@ class ShapeReader:
         """While a person is asked to help."""
         if self._rover.external and not (self._fov_rad and self._pose):
             camera = robot_topics.cameras(self._rover)[0].name
-            topic = replace(topics.CAMERA_INFO, name=info_topic(camera), read=camera_info_of)
             self._mounts = None if self._pose else MountReader(self._bus, camera)
-            self._bus.subscribe(topic, self._hear_info, INFO_S)
+            self._bus.subscribe(info_topic(camera), self._hear_info, INFO_S)
 
     def close(self) -> None:
         self._bus.close()
@@ -96,14 +65,11 @@ class ShapeReader:
 
 
 def _pinhole(shape: RobotShape, pixels: tuple[int, int], fov_rad: float) -> RobotShape:
-    """In ROS, the first pixel's centre is at 0."""
-    width, height = pixels
-    focal = width / 2 / math.tan(fov_rad / 2)
-    return replace(shape, pixels=pixels, lens=(focal, focal, (width - 1) / 2, (height - 1) / 2))
+    return replace(shape, pixels=pixels, lens=pinhole_lens(pixels, fov_rad))
 
 
 def _body_pose(optical: Mount) -> tuple[float, ...]:
-    x, y, z, w = (Rotation.from_quat(optical.orientation) * _BODY).as_quat().tolist()
+    x, y, z, w = (Rotation.from_quat(optical.orientation) * OPTICAL.inv()).as_quat().tolist()
     pose = pose_from(
         0.0, (optical.origin.real, optical.origin.imag, optical.height_m), (x, y, z, w)
     )

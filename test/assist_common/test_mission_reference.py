@@ -17,6 +17,7 @@ TABLES = {  # Each section's page and heading. The others are described in prose
     ("mission.md", "`rovers`"): ["Rover", "Camera"],
     ("mission.md", "`operators`"): ["Operator"],
     ("mission.md", "`help`"): ["HelpSettings"],
+    ("arm.md", "The arm's keys"): ["Arm", "Gripper"],
     ("study.md", "The study file"): ["Study", "Question"],
     ("outputs.md", "The bag"): ["RecordSettings"],
     ("tasks.md", "Goals in the mission file"): ["SubtaskSettings"],

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from assist_common.records import Command
 from assist_common.repeater import TICK_S, Repeater
-from assist_robot.router import STALE_S
+from assist_common.pace import STALE_INPUT_S
 from assist_sim.rover.drive import HEADING_ERROR_RAD, POSE_ERROR_M, WATCHDOG_S, Drive, PoseError
 from assist_sim.site import CHASSIS
 
@@ -62,5 +62,5 @@ def test_a_held_command_never_goes_stale_and_ends_with_one_stop():
     repeater = Repeater(lambda command: sent.append((now_s, command)))
     for now_s in np.arange(0, 3, TICK_S):
         repeater.hold(Command(drive=1) if now_s < 2 else None, now_s)
-    assert np.diff([time_s for time_s, _ in sent]).max() < STALE_S / 2
+    assert np.diff([time_s for time_s, _ in sent]).max() < STALE_INPUT_S / 2
     assert [command.drive for _, command in sent] == [1] * (len(sent) - 1) + [0]

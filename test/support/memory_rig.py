@@ -25,12 +25,17 @@ class MemoryRig:
         self.bus = MemoryBus(self.network, "test")
         self.publisher = self.bus.publisher
 
-    def start_node(self, name, mission, **settings):
+    def start_node(self, name, mission, services=None, **settings):
         """Returns the part. `part.bus.close()` kills it."""
         self.out.mkdir(exist_ok=True)
         write_mission(mission, file := self.out / "mission.yaml")
         settings = {"mission": str(file), "out": str(self.out), **settings}
-        return load_node(name)(Host(name, _Branching(self.network, name), settings))
+        host = Host(name, self.node_bus(name), settings)
+        host.services = services
+        return load_node(name)(host)
+
+    def node_bus(self, name):
+        return _Branching(self.network, name)
 
     def listen(self, topic):
         heard = []

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from assist_common.mounts import mount_of
 from assist_common.paths import MAX_PATCHES, path_fault
 from assist_common.records import RobotShape
+from assist_robot.camera_info import camera_info_of, info_topic
 from assist_robot.path import shape
 from teleop_ui.operator.lens import lens_of
 from teleop_ui.operator.modes.path import view
@@ -58,15 +59,15 @@ def test_a_camera_that_cannot_be_placed_has_no_lens(pose):
 def test_camera_info_and_an_optical_frame_give_the_shape():
     k = [400, 0, 320, 0, 410, 240, 0, 0, 1]
     fields = {"header": SimpleNamespace(frame_id="f"), "width": 640, "height": 480, "k": k}
-    info = shape.camera_info_of(
+    info = camera_info_of(
         SimpleNamespace(**fields, d=[0.1] * 5, distortion_model="plumb_bob")
     )
     assert info.lens == (400, 410, 320, 240)
     fisheye = SimpleNamespace(**fields, d=[0.1] * 4, distortion_model="equidistant")
-    assert shape.camera_info_of(fisheye).lens == ()
+    assert camera_info_of(fisheye).lens == ()
     optical = mount_of([0.1, 0, 0.5, -math.pi / 2 - 0.3, 0, -math.pi / 2])
     assert shape._body_pose(optical) == pytest.approx((0.1, 0, 0.5, 0, 0.3, 0))
-    assert shape.info_topic("/front/image_raw/compressed") == "/front/camera_info"
+    assert info_topic("/front/image_raw/compressed").name == "/front/camera_info"
 
 
 KEYS = ["add_ahead", "reverse", "set_heading", "add_patch", "select_next", "remove", "clear"]

@@ -1,0 +1,1 @@
+"""A robot's arm, as its control router guards and moves it."""
