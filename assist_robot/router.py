@@ -103,7 +103,7 @@ class Router:
 
     @property
     def _by_sight(self) -> bool:
-        """Simulated operators work a simulated rover unseen, and the apprentice goes by the scan."""
+        """Simulated operators need no picture on Mars, and the apprentice goes by the scan."""
         return any(t.operator and t.operator not in self._sightless for t in self._tickets)
 
     @property
@@ -198,6 +198,7 @@ class Router:
         if command.echo_s and not from_autonomy:
             self._round_trips_s.append(steady_s - command.echo_s)
         if self.arm and (self._arm_leased or (from_autonomy and not self.arm.arm.autonomy_topic)):
+            self.arm.terms = self._arm_terms()
             self.arm.hear(command, self._late_s(command, now_s, steady_s), steady_s)
         self._pass(command, steady_s)
         return ""

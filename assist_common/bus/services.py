@@ -15,5 +15,7 @@ class Services(Protocol):
     def fault(self, name: str, type_name: str) -> str:
         """Why it cannot be called now; empty if it can. Ask early: finding it takes a moment."""
 
-    def call(self, name: str, type_name: str, fields: Fields, hear: Callable[[Any], object]) -> None:
+    def call(
+        self, name: str, type_name: str, fields: Fields, hear: Callable[[Any], object]
+    ) -> None:
         """Of one with no `fault`. `hear` gets the response, unless another call comes first."""

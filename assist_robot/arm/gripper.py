@@ -11,7 +11,10 @@ from assist_common.standard import Fields
 from assist_common.states import Grip
 from assist_robot.wiring import is_ours
 
-SINGLE, PARALLEL = "control_msgs/action/GripperCommand", "control_msgs/action/ParallelGripperCommand"
+SINGLE, PARALLEL = (
+    "control_msgs/action/GripperCommand",
+    "control_msgs/action/ParallelGripperCommand",
+)
 
 
 class GripperLink:

@@ -123,8 +123,9 @@ class ArmGuard:
     def hear(self, command: Command, late_s: float, steady_s: float) -> None:
         """The holder's, which has no `flaw_of` and is newer than all before it."""
         arm, age_s = self.arm, max(command.input_age_s, 0.0)
-        self._command, self._input_s = command, max(self._input_s, steady_s - age_s)
-        self.stale = age_s >= STALE_INPUT_S
+        self._command, self.stale = command, age_s >= STALE_INPUT_S
+        if age_s < SILENT_S:
+            self._input_s = max(self._input_s, steady_s - age_s)
         shares = np.clip(command.jog, -1, 1) if command.jog and not self.stale else np.zeros(6)
         if shares.any() and not self._jog.any():
             self.note = ""
@@ -153,7 +154,9 @@ class ArmGuard:
         """Call it often. It sends a twist when one is due."""
         self.terms, stance = terms, self.body.stance if terms.halted else None
         self.stillness.note(stance.positions if stance else (), steady_s, halted=terms.halted)
-        if -math.inf < self._input_s + SILENT_S <= steady_s:  # What was held up meanwhile must not count.
+        if (
+            -math.inf < self._input_s + SILENT_S <= steady_s
+        ):  # What was held up meanwhile must not count.
             self.token, self._input_s = uuid.uuid4().hex, -math.inf
         if steady_s - self._sent_s >= TWIST_S:
             self._tick(steady_s)

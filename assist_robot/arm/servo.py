@@ -164,7 +164,9 @@ class Servo:
 
     def _hear_units(self, response: Any) -> None:
         if len(response.values) != len(PARAMETERS):
-            self._unknown = f"{self.node} has no parameter {PARAMETERS[0]}, so its units are unknown"
+            self._unknown = (
+                f"{self.node} has no parameter {PARAMETERS[0]}, so its units are unknown"
+            )
             return
         kind, speed, turn, timeout, status = response.values
         units = Units(speed.double_value, turn.double_value, 1.0)

@@ -24,7 +24,9 @@ class Step:
         if beyond_m(target, arm) > 0:
             raise RefusedError("the target is outside the tool's box")
         if (length_m := math.dist(start, target)) > arm.step_max_m:
-            raise RefusedError(f"it is {length_m:.2f} m long, and the limit is {arm.step_max_m:g} m")
+            raise RefusedError(
+                f"it is {length_m:.2f} m long, and the limit is {arm.step_max_m:g} m"
+            )
         self.target = nearest_in_box(target, arm)
         self._arm, self._start = arm, start
         self._least_m, self._gained_s = math.inf, steady_s

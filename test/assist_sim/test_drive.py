@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from assist_common.pace import STALE_INPUT_S
 from assist_common.records import Command
 from assist_common.repeater import TICK_S, Repeater
-from assist_common.pace import STALE_INPUT_S
 from assist_sim.rover.drive import HEADING_ERROR_RAD, POSE_ERROR_M, WATCHDOG_S, Drive, PoseError
 from assist_sim.site import CHASSIS
 

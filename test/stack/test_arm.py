@@ -44,7 +44,7 @@ def test_a_turn_is_about_the_tool_though_the_controller_turns_about_the_flange(s
 def test_the_state_tells_where_the_tool_and_the_camera_are(stack):
     state = stack.state
     assert state.tool_pose[:3] == pytest.approx(stack.arm.place, abs=1e-4)
-    assert state.camera_pose[:3] == pytest.approx(stack.arm.place + (-0.05, 0, 0.1), abs=1e-4)
+    assert state.camera_pose[:3] == pytest.approx(stack.arm.place - (0.05, 0, -0.1), abs=1e-4)
     assert state.mount == (0.1, 0, 0.2, 0, 0, 0, 1)
     assert (state.held, state.warnings, state.opening, state.pixels) == ("", (), 1.0, (2, 2))
 
@@ -266,7 +266,9 @@ def test_autonomys_commands_pass_the_same_guard_and_keep_the_base_still(rig):
     send = rig.publisher(topics.AUTONOMY_COMMAND.of("r1"))
     rig.wait(1)
     send(Command(grip="close", token=stack.state.token))
-    timer = rig.bus.every(0.1, lambda: send(Command(drive=1.0, jog=(0.0, 0.0, -1.0, 0.0, 0.0, 0.0))))
+    timer = rig.bus.every(
+        0.1, lambda: send(Command(drive=1.0, jog=(0.0, 0.0, -1.0, 0.0, 0.0, 0.0)))
+    )
     rig.wait(6)
     assert 0.1 < stack.arm.place[2] < 0.105 and stack.arm.grips == [CLOSED]
     assert not any(v.speed_mps for v in stack.speeds)
@@ -309,7 +311,9 @@ def test_another_publisher_of_the_arms_twists_raises_the_alarm(stack):
     assert "/joystick also publishes /servo_node/delta" in stack.safeties[-1].alarms[0]
 
 
-@pytest.mark.parametrize(("joint", "at", "why"), [(5, 2.9, "spin is near"), (4, 0.05, "singularity")])
+@pytest.mark.parametrize(
+    ("joint", "at", "why"), [(5, 2.9, "spin is near"), (4, 0.05, "singularity")]
+)
 def test_warnings(rig, joint, at, why):
     stack = ArmStack(rig, {"box_m": [-2, -2, -2, 2, 2, 2]}).lease()
     stack.arm.angles[joint] = at

@@ -86,7 +86,9 @@ class LaggingArm:
         if len(self._wanted) * TICK_S > self.delay_s:
             self._velocity += (self._wanted.popleft() - self._velocity) * TICK_S / self.lag_s
         if np.abs(self._velocity).max() > 1e-7:
-            self.angles += np.linalg.solve(self._flange.jacobian(self.angles), self._velocity) * TICK_S
+            self.angles += (
+                np.linalg.solve(self._flange.jacobian(self.angles), self._velocity) * TICK_S
+            )
             self.places.append(self.place)
         if self.grips:
             self.finger += np.clip(max(self.grips[-1], self.object_m) - self.finger, -0.002, 0.002)
@@ -126,7 +128,9 @@ class Hand:
         return self.rig.wait_until(found, f"a ticket that is {state}")
 
     def accept(self):
-        self.reply(Reply(operator=self.name, lease_id=self.ticket("offered").lease_id, answer="accept"))
+        self.reply(
+            Reply(operator=self.name, lease_id=self.ticket("offered").lease_id, answer="accept")
+        )
         self.lease_id = self.ticket("leased").lease_id
 
     def order(self, **fields):

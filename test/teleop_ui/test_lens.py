@@ -59,9 +59,7 @@ def test_a_camera_that_cannot_be_placed_has_no_lens(pose):
 def test_camera_info_and_an_optical_frame_give_the_shape():
     k = [400, 0, 320, 0, 410, 240, 0, 0, 1]
     fields = {"header": SimpleNamespace(frame_id="f"), "width": 640, "height": 480, "k": k}
-    info = camera_info_of(
-        SimpleNamespace(**fields, d=[0.1] * 5, distortion_model="plumb_bob")
-    )
+    info = camera_info_of(SimpleNamespace(**fields, d=[0.1] * 5, distortion_model="plumb_bob"))
     assert info.lens == (400, 410, 320, 240)
     fisheye = SimpleNamespace(**fields, d=[0.1] * 4, distortion_model="equidistant")
     assert camera_info_of(fisheye).lens == ()
