@@ -54,6 +54,7 @@ nav:
       - docs/video.md
       - docs/own_robot.md
       - docs/nav2.md
+      - docs/arm.md
       - docs/stops.md
       - docs/help.md
       - docs/apprentice.md

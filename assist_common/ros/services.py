@@ -7,7 +7,6 @@ from typing import Any
 
 from rclpy.node import Node, NodeNameNonExistentError
 
-from assist_common.ros.messages import filled
 from assist_common.standard import Fields
 
 Hear = Callable[[Any], object]
@@ -41,9 +40,18 @@ class RosServices:
         client = self._clients[name, type_name]
         if (earlier := self._pending.get(client)) is not None and not earlier.done():
             client.remove_pending_request(earlier)
-        future = client.call_async(filled(client.srv_type.Request(), fields))
+        future = client.call_async(_filled(client.srv_type.Request(), fields))
         future.add_done_callback(lambda done: self._deliver(hear, done.result()))
         self._pending[client] = future
+
+
+def _filled(message: Any, fields: Fields) -> Any:
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            _filled(getattr(message, name), value)
+        else:
+            setattr(message, name, value)
+    return message
 
 
 @cache
