@@ -17,6 +17,7 @@ from assist_common.errors import InputError
 MAX_BYTES = 200_000_000
 MAX_TITLE_LINES = 100
 MAX_CELL_LINES = 20
+MAX_CELLS = 1_000_000  # In one line.
 SEPARATORS = ",;\t|"
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 
@@ -178,7 +179,16 @@ def _lines(text: str) -> Iterator[str]:
 def _records(
     path: Path, lines: Iterable[str], separator: str, skip: int
 ) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    def checked() -> Iterator[str]:
+        for number, text in enumerate(lines, skip + 1):
+            if len(text) > MAX_CELLS and text.count(separator) > MAX_CELLS:
+                raise InputError(
+                    f"{path}: line {number}: over the limit of {MAX_CELLS:,} cells; "
+                    "give a table with one line for each row"
+                )
+            yield text
+
+    reader = csv.reader(checked(), delimiter=separator, skipinitialspace=True)
     line = skip
     try:
         for cells in reader:

@@ -12,7 +12,8 @@ from assist_common.resources import resource
 from assist_common.terminal import say
 
 _LIVE = "pytest test/live --durations=10"
-_CHECKS = ("ruff check", "ruff format --check", "mypy", "lint-imports", "pytest --ignore test/live")
+_LOGIC = "pytest --ignore test/live --durations=10"
+_CHECKS = ("ruff check", "ruff format --check", "mypy", "lint-imports", _LOGIC)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
     environment = prepare_runtime().environment()
     if args.tests:
         return 1 if subprocess.run(["pytest", *args.tests], env=environment).returncode else 0
-    with ThreadPoolExecutor(1) as beside:  # The live tests mostly wait, so the rest run meanwhile.
+    with ThreadPoolExecutor(1) as beside:
         checks = beside.submit(list, _run_checks(environment))
         say(f"{_LIVE}; the other checks run beside it, and print afterwards")
         live = subprocess.run(_LIVE.split(), env=environment, cwd=resource())

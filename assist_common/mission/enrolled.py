@@ -8,16 +8,16 @@ import json
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from assist_common.durable import open_for_owner, replace_file
 from assist_common.errors import AssistError, InputError
-from assist_common.mission.file import read_mission
+from assist_common.mission.file import given_keys, read_mission
 from assist_common.mission.model import Mission
 from assist_common.mission.team import Rover
-from assist_common.settings import parse, unparse
+from assist_common.settings import parse
 
 FILE_NAME = "robots.json"
 VERSION = 1
@@ -55,7 +55,7 @@ def with_enrolled(mission: Mission, enrolled: tuple[Rover, ...]) -> Mission:
 def refuse_agents_keys(mission: Mission) -> None:
     """An agent describes its own robot, so the same keys in the mission would count for nothing."""
     for number, rover in enumerate(mission.rovers):
-        keys = _given(rover).keys() - {"id", "remote", "external", *_SERVICES_OWN}
+        keys = given_keys(rover).keys() - {"id", "remote", "external", *_SERVICES_OWN}
         if rover.remote and keys:
             raise InputError(
                 f"rovers[{number}].{min(keys)}: a robot that comes by agent has its own settings; "
@@ -121,12 +121,7 @@ def _rover_of(entry: str) -> Rover:
 
 @lru_cache(_REMEMBERED)
 def _entry_of(rover: Rover) -> str:
-    return json.dumps(_given(rover))
-
-
-def _given(rover: Rover) -> dict[str, object]:
-    values = ((field, getattr(rover, field.name)) for field in fields(rover))
-    return {field.name: unparse(value) for field, value in values if value != field.default}
+    return json.dumps(given_keys(rover))
 
 
 @lru_cache(1)

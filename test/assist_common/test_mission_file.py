@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from assist_common.errors import InputError
 from assist_common.mission.file import default_mission_path, read_mission, write_mission
-from assist_common.mission.model import Mission
+from assist_common.mission.model import MAX_ROBOTS, Mission
 from assist_common.settings import parse, unparse
 
 BASE = "rovers: [{id: r, external: true}]\noperators: [{id: a}]\n"
@@ -98,3 +98,10 @@ def test_any_value_anywhere_is_either_taken_whole_or_refused(data, junk):
     else:
         again = parse(Mission, yaml.safe_load(yaml.safe_dump(unparse(mission), sort_keys=False)))
         assert repr(again) == repr(mission)
+
+
+def test_the_largest_fleet_of_agents_is_read_back(tmp_path):
+    rovers = [{"id": f"cart_{number}", "remote": True} for number in range(MAX_ROBOTS)]
+    team = {"rovers": rovers, "operators": [{"id": "ana"}]}
+    write_mission(mission := parse(Mission, team), tmp_path / "mission.yaml")
+    assert read_mission(tmp_path / "mission.yaml") == mission

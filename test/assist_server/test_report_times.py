@@ -8,6 +8,7 @@ from assist_data import activity
 from assist_data.activity import Activity, ActivityWriter, read_activity
 from assist_server.period import WHOLE, Period
 from assist_server.runs.log import RunLog
+from assist_server.runs.report import ground
 from assist_server.runs.report.ground import read_tracks
 from assist_server.runs.report.page import run_report
 from assist_server.runs.report.times import Times, Use
@@ -23,7 +24,7 @@ def watch(folder, from_s, until_s, activities):
 def spent(folder, entries=(), rover="r", period=WHOLE):
     log = RunLog(folder, r.RunInfo(), period=period)
     log.add(entries)
-    times = Times(log, read_tracks(folder, period), read_activity(folder))
+    times = Times(log, read_tracks(folder, period), read_activity(folder, period.since_s))
     return {use.name: seconds for use in Use if (seconds := times.seconds(use, rover))}
 
 
@@ -111,3 +112,25 @@ def test_a_position_that_cannot_be_drawn_costs_only_its_mark(tmp_path, far):
     )
     (tmp_path / "track.csv").write_text(f"time_s,rover,x_m,y_m,mode\n0,r,{far},0,\n1,r,0,0,\n")
     assert run_report(log, tmp_path).html().count("<img") == 2
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_period_is_the_same_whether_or_not_what_came_before_is_read(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr(activity, "_RESTATE_ROWS", 5)
+    monkeypatch.setattr(activity, "_RESTATE_TIMES", 1)
+    rng, doing = random.Random(seed), (Activity.AUTONOMY,) * 5 + (Activity.PAUSED,)
+    for from_s in (0, 130, 200):  # It is down for a while, and then its clock goes back.
+        watch(tmp_path, from_s, from_s + 100, lambda _: {n: rng.choice(doing) for n in "rs"})
+    whole = read_activity(tmp_path)
+    for since_s in range(5, 300, 10):
+        log = RunLog(tmp_path, r.RunInfo(), period=Period(since_s))
+        assert Times(log, {}, read_activity(tmp_path, since_s)).uses == Times(log, {}, whole).uses
+    assert len(read_activity(tmp_path, 290)["r"]) < len(whole["r"]) / 4
+
+
+def test_a_track_has_every_row_of_its_period(tmp_path, monkeypatch):
+    monkeypatch.setattr(ground, "_STRIDE_BYTES", 100)
+    rows = "".join(f"{second},r,1,2,autonomy\n" for second in range(100))
+    (tmp_path / "track.csv").write_text(f"time_s,rover,x_m,y_m,mode\n{rows}")
+    for since_s in range(100):
+        assert [*read_tracks(tmp_path, Period(since_s))["r"].time_s] == [*range(since_s, 100)]

@@ -5,8 +5,10 @@ import random
 import sqlite3
 from contextlib import closing
 
+from assist_bringup.processes import track
 from assist_common import records as r
 from assist_common.mission.file import write_mission
+from assist_data import activity
 from assist_selector.entries import checksum
 from assist_selector.journal import FILE_NAME, Journal
 from assist_selector.progress import Progress, write_progress
@@ -48,6 +50,35 @@ def write_history(folder, robots, requests, start_s, end_s):
                 query, _course(number, time_s, rng.choice(mission.rovers), spot, rng)
             )
     write_progress(folder, Progress(entries=1 + 5 * requests))
+
+
+def write_watch(folder, robots, requests, start_s, end_s):
+    """activity.csv and track.csv, with three changes and ten places for each request.
+
+    Like a service, it keeps only the latest that fit.
+    """
+    rng, turns = random.Random(1), ("waiting", "operator", "autonomy")
+    times_s = (start_s + (end_s - start_s) * n / requests for n in range(1, requests + 1))
+    asks = [(time_s, f"cart_{rng.randrange(robots)}") for time_s in times_s]
+    gap_s = (end_s - start_s) / requests / 10
+
+    most = activity.MAX_BYTES // 120
+    files = {activity.OLDER_NAME: asks[-2 * most : -most], activity.FILE_NAME: asks[-most:]}
+    for name, part in files.items():
+        rows = ["time_s,rover,activity,version=1\n"]
+        for number, (time_s, robot) in enumerate(part):
+            if not number % max(1000, 3 * robots):
+                rows += [f"{time_s:.2f},,\n"]
+                rows += (f"{time_s:.2f},cart_{n},autonomy\n" for n in range(robots))
+            rows += (f"{time_s + n * gap_s:.2f},{robot},{turn}\n" for n, turn in enumerate(turns))
+        if part:
+            (folder / name).write_text("".join([*rows, f"{time_s + 3 * gap_s:.2f},,\n"]))
+    places = (
+        f"{time_s + n * gap_s:.2f},{robot},{rng.uniform(2, 58):.2f},{2 + n:.2f},autonomy\n"
+        for time_s, robot in asks[-track.MAX_BYTES // 450 :]
+        for n in range(10)
+    )
+    (folder / track.FILE_NAME).write_text("time_s,rover,x_m,y_m,mode\n" + "".join(places))
 
 
 def _row(record, /, **fields):

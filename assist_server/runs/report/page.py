@@ -29,7 +29,7 @@ MAX_MAPS = 8
 
 def run_report(log: RunLog, folder: Path) -> Page:
     tracks = read_tracks(folder, log.period)
-    watched = activity.read_activity(folder)
+    watched = activity.read_activity(folder, log.period.since_s)
     times = Times(log, tracks, watched)
     beside = {"track.csv": tracks, activity.FILE_NAME: watched}
     sites = read_sites(folder)
