@@ -1,6 +1,6 @@
 """History, Failures, metrics and a day's report, on a year of made-up requests and on a day.
 
-It times the server's work on each answer, with its JSON, and not the network's.
+It takes the CPU time of the server's work on each answer, with its JSON, and not the network's.
 """
 
 import argparse
@@ -25,7 +25,7 @@ from assist_server.metrics import counters_text
 from assist_server.period import Period
 from assist_server.runs.log import read_run
 from assist_server.runs.report.page import run_report
-from support.year_of_requests import OPERATORS, SITES, mission_of, write_history
+from support.year_of_requests import OPERATORS, SITES, mission_of, write_history, write_watch
 from teleop_ui.web.changes import Pictures, plain
 
 DAY_S, END_S = 86_400.0, 1_800_000_000.0
@@ -44,9 +44,9 @@ QUERIES = {
 def timed_ms(work: Callable[[], object], repeats: int = 5) -> float:
     times_ms = []
     for _ in range(repeats):
-        start_s = time.perf_counter()
+        start_s = time.process_time()
         json.dumps(plain(work(), Pictures()))
-        times_ms.append(1000 * (time.perf_counter() - start_s))
+        times_ms.append(1000 * (time.process_time() - start_s))
     return median(times_ms)
 
 
@@ -54,6 +54,7 @@ def prepare(folder: Path, robots: int, requests: int, days: int) -> None:
     if not folder.exists():
         folder.mkdir(parents=True)
         write_history(folder, robots, requests, END_S - days * DAY_S, END_S)
+        write_watch(folder, robots, requests, END_S - days * DAY_S, END_S)
     afresh, start_s = not (folder / FILE_NAME).exists(), time.process_time()
     with closing(Ledger(folder)) as ledger:
         while not ledger.update({}, 1.0):
@@ -105,9 +106,9 @@ def main() -> None:
         prepare(day, args.robots, args.requests // 365, 1)
         prepare(year, args.robots, args.requests, 365)
         young, old = measure(day, args.robots), measure(year, args.robots)
-    print(f"{'Median, in ms':45}{'a day old':>12}{'a year old':>12}")
+    print(f"{'CPU time, median, in ms':45}{'a day old':>12}{'a year old':>12}")
     for name, time_ms in young.items():
-        print(f"{name:45}{time_ms:12.0f}{old[name]:12.0f}")
+        print(f"{name:45}{time_ms:12.1f}{old[name]:12.1f}")
 
 
 if __name__ == "__main__":
