@@ -11,6 +11,7 @@ from itertools import count, groupby
 from pathlib import Path
 
 from assist_common.errors import InputError
+from assist_common.progress import shown
 from assist_data.cells import UNITS_S, VERDICTS, written_s
 from assist_data.column_names import COLUMNS, DURATION, SIMULATED, Reading, describes_row
 from assist_data.columns import TRUTHS, Columns, read_columns
@@ -137,7 +138,7 @@ def read_table(path: Path, reading: Reading | None = None) -> Table:
     for sheet in sheets:
         columns = read_columns(sheet, reading, one_of_several=several)
         person = sheet.path.stem if several else UNNAMED
-        rows += _rows(sheet, columns, reading, person, numbers)
+        rows += shown(_rows(sheet, columns, reading, person, numbers), "reading", "rows")
         indicators |= columns.indicators
         notices += columns.notices
     notices += _check_rows(rows)

@@ -88,7 +88,10 @@ def main() -> int:
                 for name, cost in survey(inputs, wanted):
                     if cost:
                         costs.setdefault(name, []).append(cost)
-                        print(f"{scale:2} times: {name}, {cost.time_s:.3f} s", file=sys.stderr)
+                        print(
+                            f"{scale:2} times: {name}, {cost.time_s:.3f} s {cost.fault}",
+                            file=sys.stderr,
+                        )
                     else:
                         lacking.add(name)
     print("CPU time for commands and functions; for pages and routes, the time to the answer.")

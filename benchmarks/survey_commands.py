@@ -47,7 +47,7 @@ CASES = {
     "export": Case("export @run --out out.csv"),
     "export --format lerobot": Case("export @episodes --format lerobot --out out"),
     "export --format requests": Case("export +service --format requests --out out.csv"),
-    "join": Case("join @study p01=@skin --out out"),
+    "join": Case("join @study p01=@skin --offset-s 0 --out out"),
     "learn": Case("learn @episodes --out out"),
     "physio": Case("physio @ecg --out out"),
     "physio (refusing a line of commas)": Case("physio @commas", 2),

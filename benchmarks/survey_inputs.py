@@ -117,7 +117,7 @@ def ecg(scale: int) -> None:
 
 def skin(scale: int) -> None:
     """It covers `study`."""
-    levels = 2 + np.random.default_rng(1).normal(0, 0.002, 4 * 60 * 152 * scale).cumsum() % 1
+    levels = 2 + np.random.default_rng(1).normal(0, 0.002, 4 * 60 * 102 * scale).cumsum() % 1
     rows = (f"{BEGAN_S + n / 4},{level:.4f}\n" for n, level in enumerate(levels))
     Path("skin.csv").write_text("time_s,gsr_us\n" + "".join(rows))
 
@@ -132,10 +132,10 @@ def dem(scale: int) -> None:
 
 def study(scale: int) -> None:
     """One subject, with a trial a minute."""
-    Path("plan.yaml").write_text(f"trials: {150 * scale}\n")
+    Path("plan.yaml").write_text(f"trials: {100 * scale}\n")
     enrol(Path("study"), open_study(Path("study"), Path("plan.yaml")), "p01", simulated=False)
     (folder := Path("study", "p01", "sitting_001")).mkdir()
-    trials = [_recovery(n, BEGAN_S + 60.0 * n, "p01") for n in range(1, 150 * scale + 1)]
+    trials = [_recovery(n, BEGAN_S + 60.0 * n, "p01") for n in range(1, 100 * scale + 1)]
     with closing(Journal(folder / FILE_NAME, synced=False)) as journal:
         journal.append(*(record for trial in trials for _, record in trial))
     _record(folder / "bag", [each for trial in trials for each in trial])
@@ -145,7 +145,7 @@ def episodes(scale: int) -> None:
     """Each time, a person backs the robot off and takes it round what is ahead."""
     heard = [(topics.SHAPE.of("cart"), r.RobotShape(rover="cart", length_m=0.8, width_m=0.6))]
     corners = np.array([10 + 5j, 10 + 4j, 7.5 + 6j, 8 + 10j])
-    for number in range(1, 20 * scale + 1):
+    for number in range(1, 40 * scale + 1):
         start_s = BEGAN_S + 60.0 * number
         heard += _recovery(number, start_s, "ana")
         ranges_m = np.full(90, 1.5 + number % 20 / 50, np.float32)

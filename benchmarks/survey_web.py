@@ -40,7 +40,7 @@ ROUTES = {  # The path that is asked for, and the status that it must give.
     "GET /api/failures/map": ("/api/failures/map?site=reno", 200),
     "GET /enter/{key}": ("/enter/expired", 303),
     "POST /api/login": ("/api/login", 200),
-    "POST /api/logout": ("/api/logout", 204),
+    "POST /api/logout": ("/api/logout", 200),
 }
 PAGES = {  # What its view holds once it is whole, and what it then fetches.
     "drive": ('"seat"', ()),

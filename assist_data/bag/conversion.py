@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from assist_common.errors import InputError
+from assist_common.progress import shown
 from assist_common.records import FORMAT_VERSION, RunInfo
 from assist_common.topics import Delivery
 from assist_data.bag import codec, upgrades
@@ -44,7 +45,7 @@ def convert_bag(source: Path, folder: Path) -> Converted:
 
 
 def _converted(reader: BagReader) -> Iterator[Message]:
-    for message in reader.messages(lambda _: True):
+    for message in shown(reader.messages(lambda _: True), "copying", "messages"):
         topic = message.topic
         if message.data is None:
             continue

@@ -16,6 +16,7 @@ from xml.etree import ElementTree
 import jinja2
 
 from assist_common.errors import AssistError, InputError
+from assist_common.progress import step
 from assist_common.resources import resource
 from assist_data.report.figures import styled_figure, svg_of
 from assist_data.table import write_csv
@@ -107,7 +108,7 @@ class Page:
 
         `grid` goes to `Figure.subplots`. Pass users' text through `figures.plain`.
         """
-        with styled_figure(height_in) as figure:
+        with step(f"drawing figure {len(self._figures) + 1}"), styled_figure(height_in) as figure:
             yield list(figure.subplots(rows, columns, squeeze=False, **grid).flat)
             name = f"figure_{len(self._figures) + 1}.svg"
             self._figures[name] = svg_of(figure)

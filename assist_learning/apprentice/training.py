@@ -11,9 +11,9 @@ from functools import cached_property
 
 import numpy as np
 from scipy.spatial import cKDTree
-from tqdm import tqdm
 
 from assist_common.errors import RefusedError
+from assist_common.progress import shown
 from assist_learning.apprentice.policy import MAX_PRECEDENTS, Apprentice, Precedent
 from assist_learning.apprentice.scene import (
     CELL,
@@ -114,7 +114,7 @@ def _weights(recoveries: Sequence[Recovery], rng: np.random.Generator) -> Number
     """The mean over the second half of the steps."""
     weights, squares, seen = np.zeros(len(FEATURES)), np.full(len(FEATURES), 1e-3), []
     order = rng.integers(len(recoveries), size=min(STEPS, 20 * len(recoveries)))
-    for number in tqdm(order, unit="step", disable=None, leave=False):
+    for number in shown(order, "training", "steps"):
         slope = _slope(recoveries[number], weights)
         squares += slope**2
         seen.append(weights := np.maximum(weights - RATE * slope / np.sqrt(squares), 0))

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
 from assist_common import topics
 from assist_common.errors import InputError
 from assist_common.mission.apprentice import APPRENTICE
 from assist_common.paths import stance_of
+from assist_common.progress import shown
 from assist_common.records import RobotShape
 from assist_common.states import Way
 from assist_learning.apprentice.policy import LEAST_GAIN, Apprentice
@@ -73,7 +73,7 @@ def _recoveries(folder: Path, least_score: float) -> Iterator[Recovery | str]:
     """For each episode, its recovery or why it gives none."""
     shapes = Bags(folder).messages(topics.SHAPE.type_name.__eq__)
     radii_m = {found.message.rover: radius_m(found.message) for found in shapes}
-    for episode in tqdm(read_episodes(folder), unit="episode", disable=None, leave=False):
+    for episode in shown(read_episodes(folder), "reading", "episodes"):
         size_m = radii_m.get(episode.request.rover, 0.0)
         yield _unfit(episode, least_score) or _recovery(episode, size_m)
 

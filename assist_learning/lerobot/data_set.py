@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assist_common.optional import require
+from assist_common.progress import shown
 from assist_common.records import SCORED_ENDINGS
 from assist_learning.episodes import Episode
 from assist_learning.lerobot.features import NAMES, is_intervention, row_at, times_of
@@ -55,7 +56,7 @@ def write_data_set(episodes: Sequence[Episode], folder: Path) -> Written:
     whole: dict[str, list[dict[str, Any]]] = defaultdict(list)
     samples: dict[str, list[NDArray[Any]]] = defaultdict(list)
     frames = interventions = without_video = 0
-    for number, episode in enumerate(episodes):
+    for number, episode in enumerate(shown(episodes, "writing", "episodes")):
         place = dict(zip(("chunk_index", "file_index"), divmod(number, CHUNK), strict=True))
         columns, pixels = _sample(episode, layout, folder, place)
         length = len(columns["intervention"])
@@ -95,7 +96,7 @@ def _layout_of(episodes: Sequence[Episode]) -> _Layout:
     sizes: dict[int, tuple[int, int]] = {}
     gaps_s: list[float] = []
     present = {"observation.state", "action"}
-    for episode in episodes:
+    for episode in shown(episodes, "surveying", "episodes"):
         for camera, reel in episode.reels().items():
             footage = [take.footage for take in reel.takes]
             found = ((each.width, each.height) for each in footage)

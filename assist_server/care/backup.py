@@ -14,9 +14,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Literal
 
-from tqdm import tqdm
-
 from assist_common.errors import AssistError, InputError
+from assist_common.progress import shown
 from assist_common.settings import unparse
 from assist_common.stops.file import read_or_stop_all, write_book
 from assist_data.bag.rotation import FOLDER as BAGS
@@ -54,7 +53,7 @@ def back_up(folder: Path, out: Path, *, bags: bool) -> Contents:
         with tempfile.TemporaryDirectory(prefix=".backup", dir=out.parent) as work:
             (draft := Path(work, "draft")).touch(0o600)
             with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                for path in tqdm(_files(folder, bags), unit="file", disable=None, leave=False):
+                for path in shown(_files(folder, bags), "copying", "files"):
                     _add(archive, path, path.relative_to(folder).as_posix(), Path(work), contents)
                 archive.writestr(CONTENTS, json.dumps(unparse(contents)))
             with draft.open("rb") as file:

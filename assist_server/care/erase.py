@@ -8,16 +8,14 @@ import json
 import re
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from tqdm import tqdm
-
-from assist_common import topics
+from assist_common import progress, topics
 from assist_common.convert import from_mapping
 from assist_common.durable import replace_file
 from assist_common.errors import AssistError, InputError
@@ -31,7 +29,7 @@ from assist_common.stops.file import read_or_stop_all, write_book
 from assist_common.stops.rules import SUPERVISOR
 from assist_data.bag.reader import BagReader
 from assist_selector import journal, repair, snapshot
-from assist_selector.entries import Relearned
+from assist_selector.entries import Entry, Relearned
 from assist_selector.lessons import prior_lessons, stored_revision
 from assist_selector.salvage import bags_in, fault_of
 from assist_server.accounts.users import editing_users, read_stored, read_users, write_stored
@@ -102,7 +100,7 @@ def erase(folder: Path, leaver: Leaver) -> None:
         with editing_users(folder) as users:
             users.pop(leaver.name, None)
         _from_journal(folder / journal.FILE_NAME, person)
-        for bag in tqdm(bags_in(folder), unit="bag", disable=None, leave=False):
+        for bag in progress.shown(bags_in(folder), "erasing", "bags"):
             erase_from_bag(bag, person)
         _from_state(folder, person)
         _from_logs(folder, person)
@@ -121,7 +119,7 @@ def _people(folder: Path) -> Iterator[tuple[str, str]]:
     for path in folder.glob(f"{AUDIT_FILE}*"):
         yield from ((name, "") for name in re.findall(r'"user": "(\w+)"', _text(path)))
     if (folder / journal.FILE_NAME).exists():
-        for entry in journal.read_journal(folder / journal.FILE_NAME):
+        for entry in _entries(folder / journal.FILE_NAME):
             if isinstance(entry, RunInfo):
                 lessons = prior_lessons(entry)
                 yield from ((name, "") for each in lessons for name in each.situation.candidates)
@@ -138,10 +136,10 @@ def _from_journal(path: Path, person: Anonymiser) -> None:
     if not (path.exists() and (info := journal.read_info(path))):
         return
     decisions = lessons = 0
-    for entry in journal.read_journal(path):
+    for entry in _entries(path):
         decisions = entry.id if isinstance(entry, Decision) else decisions
         lessons = max(lessons, entry.lesson) if isinstance(entry, Outcome) else lessons
-    with closing(journal.Journal(path)) as stored:
+    with closing(journal.Journal(path)) as stored, progress.step("erasing from the journal"):
         last = stored.last_relearned()
         relearned = Relearned(
             stamp_s=entry.stamp_s,
@@ -152,6 +150,10 @@ def _from_journal(path: Path, person: Anonymiser) -> None:
         )
         stored.append(relearned)
         stored.edit(person.may_be_in, person.clean)
+
+
+def _entries(path: Path) -> Iterable[Entry]:
+    return progress.shown(journal.read_journal(path), "reading the journal", "entries")
 
 
 def _from_state(folder: Path, person: Anonymiser) -> None:

@@ -11,9 +11,8 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tqdm import tqdm
-
 from assist_common.errors import InputError
+from assist_common.progress import shown
 from assist_common.records import Instruction, Stop
 from assist_common.settings import parse
 from assist_common.states import Action, Cause
@@ -73,7 +72,7 @@ def _unpack(backup: Path, folder: Path) -> Contents:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         written_s = {
             Path(archive.extract(member, folder)): contents.written_s[member.filename]
-            for member in tqdm(members, unit="file", disable=None, leave=False)
+            for member in shown(members, "restoring", "files")
         }
     for bag in bags_in(folder):  # One was still being written.
         close_bag(bag)

@@ -9,6 +9,7 @@ from pathlib import Path
 from assist_common.errors import AssistError, InputError
 from assist_common.mission.enrolled import read_fleet
 from assist_common.mission.model import Mission
+from assist_common.progress import shown
 from assist_selector import journal
 from assist_selector.progress import read_progress
 from assist_selector.salvage import bags_in, fault_of, read_whole, repair_notes
@@ -84,7 +85,7 @@ def read_requests(folder: Path, period: Period = WHOLE) -> Iterator[Found]:
     whole = read_whole(path)
     with closing(Store(None)) as store:
         store.database.execute("BEGIN")
-        fold(store, enumerate(whole.entries, 1), lambda: True)
+        fold(store, enumerate(shown(whole.entries, "indexing", "entries"), 1), lambda: True)
         give_sites(store, sites.homes, lambda: True)
         yield Found(store.select(wanted), store, sites, whole.notes, whole.incomplete)
 
@@ -107,7 +108,7 @@ def _catches_up(ledger: Ledger, homes: Mapping[str, str]) -> bool:
     ):
         return False
     try:
-        while not ledger.update(homes, TURN_S):
+        for _ in shown(iter(lambda: ledger.update(homes, TURN_S), True), "indexing", "turns"):
             pass
         with ledger.opened() as store:
             return ledger.journal.exists() and last_mark(store).number >= max(progress.entries, 1)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from assist_common import topics
 from assist_common.errors import InputError
+from assist_common.progress import shown
 from assist_common.records import (
     SCORED_ENDINGS,
     Decision,
@@ -77,7 +78,7 @@ class RunLog:
 
     def add(self, entries: Iterable[object]) -> None:
         """A repeat of an id is the same record again, unless it belongs to another run."""
-        for entry in self._within_period(entries):
+        for entry in self._within_period(shown(entries, "reading", "entries")):
             if isinstance(entry, Decision):
                 first = self.decisions.setdefault(entry.id, entry)
                 if (key_of(first), first.operator) != (key_of(entry), entry.operator):

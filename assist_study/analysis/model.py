@@ -10,6 +10,7 @@ from scipy.special import chdtrc
 
 from assist_common.errors import AssistError, InputError
 from assist_common.optional import require
+from assist_common.progress import step
 from assist_study.analysis.design import Design
 from assist_study.analysis.linear import (
     Array,
@@ -93,7 +94,7 @@ def _variance_ratio(
     """The operators' variance over the residual one, and the log-likelihood gained by having it."""
     mixed = require("statsmodels.regression.mixed_linear_model", "assist analyze", "statsmodels")
     model = mixed.MixedLM(response, basis * math.sqrt(len(basis)), groups)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), step(f"fitting by {'REML' if reml else 'likelihood'}"):
         warnings.simplefilter("ignore")  # The boundary and convergence are judged below.
         try:
             # Gradient methods stall near a variance of zero.

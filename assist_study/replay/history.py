@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby, takewhile
@@ -10,6 +10,7 @@ from typing import Any
 
 from assist_common import topics
 from assist_common.errors import InputError
+from assist_common.progress import shown
 from assist_common.records import Decision, Outcome, RunInfo
 from assist_common.states import Method
 from assist_selector.choice import Bid, Choice, choose
@@ -111,7 +112,11 @@ def of_people(log: RunLog) -> list[Decision]:
     return [decision for decision in made if decision.method != Method.APPRENTICE]
 
 
-def history(log: RunLog) -> Iterator[Step]:
+def history(log: RunLog) -> Iterable[Step]:
+    return shown(_steps(log), "replaying", "steps")
+
+
+def _steps(log: RunLog) -> Iterator[Step]:
     try:
         before = prior_lessons(run_info(log))
     except (ValueError, TypeError, KeyError):

@@ -15,6 +15,7 @@ from itertools import islice
 import numpy as np
 from scipy import linalg, sparse
 
+from assist_common.progress import shown
 from assist_common.states import Way
 from assist_selector.policies.adaptive.constants import MAX_INDICATORS
 from assist_selector.policies.arrays import Array
@@ -56,8 +57,9 @@ def draw_worlds(lessons: Sequence[Lesson], count: int, rng: np.random.Generator)
     parts = _design(lessons, sizes)
     kernels = np.array([(part[asked] @ part[asked].T).toarray() for part in parts])
     drawn, noises = [], []
-    for variances in islice(_variances(kernels, surplus, rng), _WARM_UP, _WARM_UP + count):
-        root, squares, _ = _fit(kernels, variances, surplus)
+    draws = islice(_variances(kernels, surplus, rng), _WARM_UP, _WARM_UP + count)
+    for variances in shown(draws, "drawing", "worlds", count):
+        root, squares, _ = _fit(_covariance(kernels, variances), surplus)
         noises.append(noise := np.sqrt(squares / rng.chisquare(len(lessons) + 1)))
         weighted = list(zip(variances, parts, strict=True))
         # A draw from the prior, moved by what it would have got wrong, is one from the posterior.
@@ -73,19 +75,25 @@ def _variances(kernels: Array, surplus: Array, rng: np.random.Generator) -> Iter
     medians = np.array([*_PARTS.values()])[: len(kernels)]
     scores, fit = np.zeros(len(kernels)), -np.inf
     while True:
+        covariance = _covariance(kernels, medians * np.exp(_DOUBT * scores))
         for part in [*range(len(scores))] * 2:
             tried = scores.copy()
             tried[part] = rng.normal(_STAY * scores[part], np.sqrt(1 - _STAY**2))
-            found = _fit(kernels, medians * np.exp(_DOUBT * tried), surplus)[2]
+            change = medians[part] * (np.exp(_DOUBT * tried[part]) - np.exp(_DOUBT * scores[part]))
+            found = _fit(changed := covariance + change * kernels[part], surplus)[2]
             if found + rng.exponential() > fit:
-                scores, fit = tried, found
+                scores, fit, covariance = tried, found, changed
         yield medians * np.exp(_DOUBT * scores)
 
 
-def _fit(kernels: Array, variances: Array, surplus: Array) -> tuple[Array, float, float]:
+def _covariance(kernels: Array, variances: Array) -> Array:
+    return np.tensordot(variances, kernels, 1) + np.eye(kernels.shape[1])
+
+
+def _fit(covariance: Array, surplus: Array) -> tuple[Array, float, float]:
     """The Cholesky factor, the summed squared error, and the log likelihood for any noise."""
-    root = linalg.cho_factor(np.tensordot(variances, kernels, 1) + np.eye(len(surplus)))
-    squares = _FIRST_NOISE + surplus @ linalg.cho_solve(root, surplus)
+    root = linalg.cho_factor(covariance, check_finite=False)
+    squares = _FIRST_NOISE + surplus @ linalg.cho_solve(root, surplus, check_finite=False)
     return root, squares, -np.log(np.diag(root[0])).sum() - (len(surplus) + 1) / 2 * np.log(squares)
 
 

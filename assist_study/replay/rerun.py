@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import stdtrit
 
+from assist_common.progress import shown
 from assist_common.seeds import generator
 from assist_selector.lessons import lesson_of
 from assist_selector.policies.base import Lesson, Policy
@@ -55,7 +56,8 @@ class Rerun:
         if not self._steps:
             return Modelled(Estimate(), Estimate())
         count = len(self._lessons)
-        totals, luck = np.transpose([self._run(make(), world) for world in range(WORLDS)])
+        worlds = shown(range(WORLDS), "running a policy", "worlds")
+        totals, luck = np.transpose([self._run(make(), world) for world in worlds])
         spread = math.sqrt(totals.var(ddof=1) * (1 + 1 / WORLDS) + luck.mean()) / count
         reach, gain = (
             float(stdtrit(WORLDS - 1, (1 + CONFIDENCE) / 2)) * spread,
