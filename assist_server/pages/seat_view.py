@@ -9,7 +9,6 @@ from assist_common.records import Roster
 from assist_common.states import Phase
 from assist_server.pages.page import Page
 from assist_server.pages.remote_console import RemoteConsole
-from teleop_ui.operator.keys import BINDINGS
 from teleop_ui.operator.screen import operator_screen
 from teleop_ui.operator.status import lobby_status, status_of
 from teleop_ui.screen.banner import banner
@@ -55,7 +54,7 @@ class SeatView:
             "body": body if holder else altered(body, _inert),
             "draft": screen.draft if holder else None,
             "notice": screen.notice,
-            "keys": BINDINGS,
+            "keys": self.remote.console.bindings,
             "console": self._id,
             "rover": seat.rover,
             "driving": seat.in_control,

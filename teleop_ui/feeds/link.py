@@ -8,6 +8,7 @@ from assist_common.bus.base import Bus
 from assist_common.bus.reader import Reader
 from assist_common.readers import odometry
 from assist_common.records import (
+    ArmState,
     Board,
     Command,
     Event,
@@ -44,7 +45,7 @@ class _Latest:
     def tell(self, seat: Seat, rover: str = "") -> None:
         kept = sorted(self._heard.values(), key=lambda heard: not isinstance(heard[0], Roster))
         for news, heard_s in kept:  # The roster first, as it states the link's delay.
-            lasting = isinstance(news, Roster | RobotShape | Plan | ToolState)
+            lasting = isinstance(news, Roster | RobotShape | Plan | ToolState | ArmState)
             if lasting or self._bus.steady_s() - heard_s < FRESH_S:
                 seat.hear(news, rover)
 
@@ -60,6 +61,7 @@ class _Rover:
         self._odometry = Reader(bus, odometry(info), self._tell)
         self.send = connections.publisher(topics.OPERATOR_COMMAND.of(info.id))
         connections.subscribe(topics.TOOL_STATE.of(info.id), self._tell)
+        connections.subscribe(topics.ARM_STATE.of(info.id), self._tell)
         connections.subscribe(topics.CONTROL.of(info.id), self._tell)
         connections.subscribe(topics.MOBILITY.of(info.id), self._tell)
         connections.subscribe(topics.PLAN.of(info.id), self._tell)

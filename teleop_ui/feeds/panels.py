@@ -151,7 +151,7 @@ def open_console(bus: Bus, operator: str) -> OperatorConsole:
     def look() -> None:
         senses = console.senses
         for camera in range(len(senses.info.camera_topics))[: None if console.seat.ticket else 1]:
-            level = BEST if camera == senses.enlarged else INSET
+            level = BEST if camera in console.mode.cameras else INSET
             consoles.look(senses.info.id, Look(camera=camera, level=level))
 
     bus.every(TICK_S, look)

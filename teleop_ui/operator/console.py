@@ -1,7 +1,7 @@
 """What an operator's keys, clicks and gamepad do. Qt and the page only paint, and call this."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from random import Random
@@ -9,21 +9,25 @@ from typing import Literal
 
 from assist_common.records import Claim, Command, Event, Reply, Samples
 from assist_common.states import Answer, TicketState
+from teleop_ui.aim import SETTLE_S
 from teleop_ui.operator.aims import Aims, Subject
 from teleop_ui.operator.attendance import Attendance
-from teleop_ui.operator.controls import HELD_ACTIONS, Controls
+from teleop_ui.operator.controls import HELD_ACTIONS, MOVES, Controls
 from teleop_ui.operator.distractors import PUMP_FLOWS, Distractors
-from teleop_ui.operator.modes.base import EDITS, Hand, HelpMode
+from teleop_ui.operator.keys import BINDINGS
+from teleop_ui.operator.modes.base import Hand, HelpMode
 from teleop_ui.operator.modes.path.tiles import MAX_TILES, shown_tickets
-from teleop_ui.operator.modes.registry import mode_for
+from teleop_ui.operator.modes.registry import EDITS, mode_for
 from teleop_ui.operator.notes import Notes
 from teleop_ui.operator.sampling import SideTaskSampler
 from teleop_ui.operator.seat import Seat
 
 MAX_CHOICES, MAX_CAMERAS, MAX_OPTIONS = 9, 8, 21
 LAST_S = 5.0  # With so little time left, an open note keeps its request from running out.
+QUERY_S = 8.0  # A query about an edit lapses, so that a later Enter cannot answer it.
 _NEXT_OPTION = {"left": -1, "up": -1, "right": 1, "down": 1}
 _NOTES = {"pass_on": Answer.PASSED, "on_site": Answer.ON_SITE}
+_SENDING = ("confirm", "send", "step", "edit_now")
 _BESIDE_A_NOTE = ("stop", "confirm", "cancel", "accept", "decline", "take_over")
 
 
@@ -48,7 +52,8 @@ class OperatorConsole(Attendance):
         self.controls = Controls()
         self.notes = Notes(self)
         self.distractors = Distractors(rng)
-        self.asking: Literal["", "finish", "retry", "lift"] = ""  # What waits to be confirmed.
+        self.asking = ""  # What waits to be confirmed: finish, retry, lift or an edit.
+        self._asked_s = -math.inf
         self.attended = True
         self._sampler = SideTaskSampler(self, self.distractors, send_samples)
         self.aims = Aims(self)
@@ -68,6 +73,7 @@ class OperatorConsole(Attendance):
             "finish": ("request", partial(self._ask_to_end, "finish")),
             "retry": ("request", partial(self._ask_to_end, "retry")),
             "retry_now": ("request", self._finish),
+            "edit_now": ("request", self._edit_now),
             "switch": ("request", self._switch),
             "cancel_path": ("paths", partial(self._cancel_path, -1)),
             "finish_now": ("request", self._finish),
@@ -82,6 +88,8 @@ class OperatorConsole(Attendance):
             "zoom_in": (None, lambda: self.senses.viewport.zoom(-1)),
             "zoom_out": (None, lambda: self.senses.viewport.zoom(1)),
             "creep_latch": (None, partial(self.controls.latch, "creep")),
+            "twist_latch": (None, partial(self.controls.latch, "twist")),
+            "fine_latch": (None, self._toggle_slow),
             **{edit: ("request", partial(self._edit, edit)) for edit in EDITS},
         }
         numbered: tuple[tuple[str, int, Subject | None, Callable[[int], None]], ...] = (
@@ -120,7 +128,12 @@ class OperatorConsole(Attendance):
         )
         if self._mode_of != of:
             self._mode, self._mode_of = kind(self), of
+            self.controls.six_axes, self.controls.slow = kind.six_axes, False
         return self._mode
+
+    @property
+    def bindings(self) -> Mapping[str, str]:
+        return {**BINDINGS, **self.mode.bindings}
 
     @property
     def hand(self) -> Hand:
@@ -132,6 +145,8 @@ class OperatorConsole(Attendance):
             free=self.seat.can_respond and not self.notes.open,
             driving=self.driving,
             subject=self.aims.subject,
+            slow=self.controls.slow or "fine" in self.controls.held,
+            twisted="twist" in self.controls.held,
         )
 
     def press(self, source: Hashable, action: str, seen_s: float = math.inf) -> None:
@@ -147,7 +162,7 @@ class OperatorConsole(Attendance):
             subject, act = self._actions[action]
             if action == "confirm" and self.asking == "lift":
                 subject, act = self._actions["lift_now"]
-            if action in ("confirm", "send") and seen_s < self.mode.edited_s and not self.asking:
+            if action in _SENDING and self._unseen(seen_s):
                 self.aims.ignore()  # The person has not yet seen what it would send.
             elif subject is None or self.aims.admits(subject, seen_s):
                 act()
@@ -178,7 +193,10 @@ class OperatorConsole(Attendance):
         elif self.attended and "y" in pressed:
             self.press("pad", "cancel" if dialogue else "decline" if self.offered else "finish")
         elif self.attended and "a" in pressed:
-            self.press("pad", "trigger" if self.driving and not dialogue else "confirm")
+            working = self.driving and not (dialogue or self.mode.ready_edit)
+            self.press("pad", "trigger" if working else "confirm")
+        elif self.attended and (own := pressed & self.mode.pad.keys()):
+            self.press("pad", self.mode.pad[min(own)])
         else:
             self._follow()
 
@@ -186,6 +204,7 @@ class OperatorConsole(Attendance):
         """Whether the panel has the keyboard. Releases go unseen without it, so all is let go."""
         self.attended = attended
         self.controls.clear()
+        self._drop_query()
         self._follow()
 
     def reveal(self) -> None:
@@ -197,6 +216,8 @@ class OperatorConsole(Attendance):
         for video in self.senses.videos:
             video.expected_s = self.seat.delay_s + self.seat.link.round_trip_s / 2
             video.advance(self.mission_s(), self.steady_s())
+        if self.steady_s() - self._asked_s > QUERY_S + self.seat.link.round_trip_s:
+            self._drop_query()
         self.claim.tick()
         self._follow_claim()
         self._keep_time_for_note()
@@ -221,6 +242,11 @@ class OperatorConsole(Attendance):
             self.asking = ""
             self.controls.clear()
 
+    def _unseen(self, seen_s: float) -> bool:
+        if self.asking in EDITS:
+            return min(seen_s, self.steady_s()) < self._asked_s + SETTLE_S
+        return seen_s < self.mode.edited_s and not self.asking
+
     def _hold(self, source: Hashable, action: str, seen_s: float) -> None:
         """Driving needs no wait, since a lease begins only once the person has accepted it."""
         answering = action in _NEXT_OPTION and (self.seat.options or not self.mode.moves)
@@ -229,7 +255,7 @@ class OperatorConsole(Attendance):
         if self.seat.options and action in _NEXT_OPTION:
             self.seat.choose_beside(_NEXT_OPTION[action])
             return
-        if action in _NEXT_OPTION or action == "pull":
+        if action in MOVES:
             self.asking = ""
         self.controls.press(source, action)
 
@@ -244,14 +270,15 @@ class OperatorConsole(Attendance):
             self._steer_answer()
         else:
             in_hand = self.driving and self.attended and not self.disabled
-            self.seat.command(command := self._command() if in_hand else Command())
+            self.seat.command(command := self._command() if in_hand else self.mode.rest)
             self.mode.note_sent(command)
 
     def _command(self) -> Command:
         """At full scale. The router slows the robot for the picture's age."""
-        hand, age_s = self.hand, max(self.oldest_video.excess_s, 0.0)
+        hand, age_s = self.hand, max(self.mode.oldest_video.excess_s, 0.0)
+        self.mode.steer(hand)
         command = replace(self.mode.command(hand), picture_age_s=age_s, creep=hand.creeping)
-        return replace(command, input_age_s=hand.stick.age_s)
+        return replace(command, input_age_s=max(command.input_age_s, hand.stick.age_s))
 
     def _steer_answer(self) -> None:
         """Whoever has begun to answer has taken the request, so its offer does not run out."""
@@ -268,8 +295,12 @@ class OperatorConsole(Attendance):
             self.notes.send()
             if self.notes.open is None:
                 self.reveal()
+        elif self.asking in EDITS:
+            self._edit_now()
         elif self.asking:
             self._finish()
+        elif self.mode.ready_edit:
+            self._edit(self.mode.ready_edit)
         elif self.mode.answer:
             self._send()
         elif self.seat.ticket:
@@ -287,8 +318,27 @@ class OperatorConsole(Attendance):
         self._edit("trigger")
 
     def _edit(self, action: str) -> None:
-        if self.seat.can_respond and not self.asking:
-            self.mode.edit(action)
+        mode = self.mode
+        if not self.seat.can_respond or self.asking or action not in (*mode.edits, "trigger"):
+            return
+        if mode.moves and (self.disabled or not self.driving):
+            return
+        if mode.query(action):
+            self.asking, self._asked_s = action, self.steady_s()
+        else:
+            mode.edit(action)
+
+    def _edit_now(self) -> None:
+        if self.asking in EDITS:
+            self.mode.edit(self.asking)
+            self.asking = ""
+
+    def _drop_query(self) -> None:
+        if self.asking in EDITS:
+            self.asking = ""
+
+    def _toggle_slow(self) -> None:
+        self.controls.slow = self.mode.six_axes and not self.controls.slow
 
     def _switch(self) -> None:
         if other := self.other_way:

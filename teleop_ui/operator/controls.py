@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 FINE_SHARE = 0.25
 TRIGGER_HOLD_S = 0.3  # A tap is repeated for this long, as commands travel best effort.
 PAD_DEADZONE = 0.15
 PAD_LOST_S = 0.5
-PAD_BUTTONS = ("a", "b", "x", "y")  # The first four of sensor_msgs/Joy, on a standard pad.
-PAD_CREEP = (4, 9)  # LB: in a browser and from joy_node, and from game_controller_node.
-HELD_ACTIONS = frozenset(
-    {"up", "down", "left", "right", "spin_left", "spin_right", "fine", "twist", "creep", "pull"}
+# Their places in sensor_msgs/Joy, from game_controller_node and from the page.
+PAD_BUTTONS = {0: "a", 1: "b", 2: "x", 3: "y", 10: "rb", 11: "up", 13: "left", 14: "right"}
+PAD_CREEP = (4, 9)  # LB: from joy_node, and from those two.
+PAD_AXES = (4, 6)  # How many those two have. joy_node's third is a trigger, which rests at 1.
+MOVES = frozenset(
+    {"up", "down", "left", "right", "spin_left", "spin_right", "raise", "lower", "pull"}
 )
+HELD_ACTIONS = MOVES | {"fine", "twist", "creep"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +27,9 @@ class Stick:
     spin: float = 0.0
     trigger: bool = False
     age_s: float = 0.0
+    lift: float = 0.0  # Out of the screen. This and the tilts are only for six axes.
+    tilt_right: float = 0.0
+    tilt_up: float = 0.0
 
 
 class Controls:
@@ -33,10 +39,12 @@ class Controls:
     """
 
     def __init__(self) -> None:
+        self.six_axes = False
+        self.slow = False  # As if "fine" were held. It outlasts `clear`, so that nothing speeds up.
         self._held: dict[Hashable, str] = {}
         self._drag = (0.0, 0.0)
         self._trigger_until_s = -math.inf
-        self._pad = Stick()
+        self._pad = (0.0, 0.0, 0.0, 0.0)  # Each stick's push to the left, and upwards.
         self._pad_heard_s = -math.inf
         self._pad_centred = False
         self._pad_buttons: frozenset[str] = frozenset()
@@ -79,33 +87,38 @@ class Controls:
 
     def on_pad(self, axes: Sequence[float], buttons: Sequence[int], now_s: float) -> frozenset[str]:
         """Take a Joy message, where left and up are positive. Returns the buttons newly pressed."""
-        left, up = (_past_deadzone(axis) for axis in (*axes, 0.0, 0.0)[:2])
-        down = frozenset(name for name, on in zip(PAD_BUTTONS, buttons, strict=False) if on)
+        used = axes[: 4 if self.six_axes and len(axes) in PAD_AXES else 2]
+        left, up, spin, lift = map(_past_deadzone, (*used, 0.0, 0.0, 0.0, 0.0)[:4])
+        down = frozenset(name for n, name in PAD_BUTTONS.items() if any(buttons[n : n + 1]))
         if not self.pad_connected(now_s):  # What is held as a pad appears was not meant for us.
             self._pad_centred, self._pad_buttons = False, down | self._pad_buttons
         pressed, self._pad_buttons = down - self._pad_buttons, down
-        self._pad_centred = self._pad_centred or left == up == 0.0
-        self._pad = Stick(spin=left) if "x" in down else Stick(right=-left, up=up)
+        self._pad = left, up, spin, lift
+        self._pad_centred = self._pad_centred or not any(self._pad)
         self._pad_creep = any(buttons[n] for n in PAD_CREEP if n < len(buttons))
         self._pad_heard_s = now_s
         return pressed
 
     def stick(self, now_s: float) -> Stick:
         held = self.held
-        trigger = now_s < self._trigger_until_s
+        stick = Stick(trigger=now_s < self._trigger_until_s)
         right, up = _axis(held, "right", "left"), _axis(held, "up", "down")
-        spin = _axis(held, "spin_left", "spin_right")
+        spin, lift = _axis(held, "spin_left", "spin_right"), _axis(held, "raise", "lower")
+        twisted, fine = "twist" in held, self.slow or "fine" in held
         if "pull" in held and not (right or up):
             right, up = self._drag
-        if "twist" in held and right:
+        pushed = self._pad_centred and self.pad_connected(now_s) and any(self._pad)
+        if pushed and not (right or up or spin or lift):
+            left, up, spin, lift = self._pad
+            right, stick = 0.0 - left, replace(stick, age_s=now_s - self._pad_heard_s)
+            twisted, fine = twisted or "x" in self._pad_buttons, fine or "rb" in self._pad_buttons
+            up = 0.0 if twisted and not self.six_axes else up
+        right, up, spin, lift = (a * (FINE_SHARE if fine else 1.0) for a in (right, up, spin, lift))
+        if twisted and self.six_axes:
+            return replace(stick, spin=spin, lift=lift, tilt_right=right, tilt_up=up)
+        if twisted and right:
             right, spin = 0.0, -right
-        if right or up or spin:
-            share = FINE_SHARE if "fine" in held else 1.0
-            return Stick(right * share, up * share, spin * share, trigger)
-        if self._pad_centred and self.pad_connected(now_s) and self._pad != Stick():
-            pad = self._pad
-            return Stick(pad.right, pad.up, pad.spin, trigger, now_s - self._pad_heard_s)
-        return Stick(trigger=trigger)
+        return replace(stick, right=right, up=up, spin=spin, lift=lift)
 
 
 def _axis(held: frozenset[str], more: str, less: str) -> float:

@@ -51,6 +51,8 @@ CAPS = {  # Of the keys that can also be held on screen, in their order there.
     "right": "→",
     "spin_left": "Q",
     "spin_right": "E",
+    "raise": "I",
+    "lower": "K",
     "fine": "Shift",
     "creep": "C",
     "trigger": "Space",

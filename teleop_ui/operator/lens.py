@@ -32,10 +32,14 @@ class Lens:
     def aspect(self) -> float:
         return self.shape.pixels[0] / self.shape.pixels[1]
 
+    def ray(self, spot: Point) -> Ray:
+        """In the base's frame, as far as one metre ahead of the lens."""
+        flat = self._flat(spot)
+        return self.turn @ (flat.real, flat.imag, 1.0)
+
     def place(self, spot: Point) -> complex | None:
         """None at the horizon and above it."""
-        flat = self._flat(spot)
-        ray = self.turn @ (flat.real, flat.imag, 1.0)
+        ray = self.ray(spot)
         if not ray[2] < 0:
             return None
         x_m, y_m, _ = self.origin - ray * self.origin[2] / ray[2]
@@ -46,8 +50,12 @@ class Lens:
         return next(iter(self.outline([place])), None)
 
     def outline(self, places: Sequence[complex]) -> tuple[Point, ...]:
-        """The part of a convex polygon that is in view."""
-        rays = [self.turn.T @ ((place.real, place.imag, 0.0) - self.origin) for place in places]
+        """The part of a convex polygon on the ground that is in view."""
+        return self.seen([np.array([place.real, place.imag, 0.0]) for place in places])
+
+    def seen(self, points: Sequence[NDArray[np.float64]]) -> tuple[Point, ...]:
+        """The part in view of a point, a line or a convex polygon, anywhere in space."""
+        rays = [self.turn.T @ (point - self.origin) for point in points]
         rays = _clipped(rays, (0.0, 0.0, 1.0), NEAR_M)
         left, right = self._flat((-1, 0)).real, self._flat((1, 0)).real
         top, bottom = self._flat((0, 1)).imag, self._flat((0, -1)).imag
@@ -90,15 +98,20 @@ class Lens:
 @lru_cache(maxsize=64)
 def lens_of(shape: RobotShape) -> Lens | None:
     """None unless the robot has said how its camera sees, and that it is above the ground."""
-    numbers = (*shape.lens, *shape.distortion, *shape.camera_pose)
-    whole = (len(shape.pixels), len(shape.lens), len(shape.camera_pose)) == (2, 4, 6)
-    if not (whole and all(abs(number) < 1e6 for number in numbers)):
-        return None
-    if min(*shape.pixels, *shape.lens[:2]) < 1 or shape.camera_pose[2] <= 0:
+    pose = shape.camera_pose
+    if not (len(pose) == 6 and all(abs(number) < 1e6 for number in pose) and pose[2] > 0):
         return None
     optical = Rotation.from_euler("xyz", (-math.pi / 2, 0, -math.pi / 2))
     turn = Rotation.from_euler("xyz", shape.camera_pose[3:]) * optical
-    return Lens(shape, turn.as_matrix(), np.array(shape.camera_pose[:3]))
+    return lens_at(shape, np.column_stack([turn.as_matrix(), pose[:3]]))
+
+
+def lens_at(shape: RobotShape, pose: NDArray[np.float64]) -> Lens | None:
+    """`pose` is the optical frame's, as a matrix. None unless the shape says how the lens sees."""
+    whole = (len(shape.pixels), len(shape.lens)) == (2, 4)
+    if not (whole and all(abs(number) < 1e6 for number in (*shape.lens, *shape.distortion))):
+        return None
+    return Lens(shape, pose[:3, :3], pose[:3, 3]) if min(*shape.pixels, *shape.lens[:2]) >= 1 else None
 
 
 def _clipped(rays: list[Ray], normal: Sequence[float], least: float) -> list[Ray]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from assist_common.pose import Pose
-from assist_common.records import ControlState, Mobility, Plan, RobotShape, Safety, ToolState
+from assist_common.records import ArmState, ControlState, Mobility, Plan, RobotShape, Safety, ToolState
 from teleop_ui.operator.echo import Echo
 
 _FIELDS = {
@@ -13,6 +13,7 @@ _FIELDS = {
     Mobility: "mobility",
     Plan: "plan",
     RobotShape: "shape",
+    ArmState: "arm",
 }
 
 
@@ -24,6 +25,7 @@ class RoverView:
     mobility: Mobility | None = None
     plan: Plan | None = None
     shape: RobotShape | None = None
+    arm: ArmState | None = None
     path_token: str = ""
     echo: Echo = field(default_factory=Echo)
 

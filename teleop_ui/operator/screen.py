@@ -20,7 +20,7 @@ from teleop_ui.words import Status
 PHASES: dict[str, str] = {Phase.BASELINE: "Resting baseline", Phase.DONE: "Finished"}
 EARLIER_PX = 270
 BANNER_NOTE = 80  # Characters.
-WAYS: dict[str, str] = {Way.DRIVE: "Drive", Way.PATH: "Draw a path"}
+WAYS: dict[str, str] = {Way.DRIVE: "Drive", Way.PATH: "Draw a path", Way.ARM: "Use the arm"}
 HAND_ON = Button("pass_on", "Pass on", "P"), Button("on_site", "On site", "O")
 
 
@@ -63,7 +63,8 @@ def operator_screen(console: OperatorConsole, status: Status) -> OperatorScreen:
 
 def _keys(console: OperatorConsole) -> Group:
     """A click latches Creep, as a mouse cannot hold two things."""
-    legend, hand, held = console.mode.keys, console.hand, console.controls.held
+    hand, held = console.hand, console.controls.held
+    legend = console.mode.keys(hand)
     buttons = {
         action: Button(action, legend[action], cap, "plain", hand.driving, action in held, "hold")
         for action, cap in CAPS.items()

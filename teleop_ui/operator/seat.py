@@ -9,6 +9,7 @@ from typing import NamedTuple
 from assist_common.paths import keep_out_of
 from assist_common.pose import Pose
 from assist_common.records import (
+    ArmState,
     Board,
     Briefing,
     Command,
@@ -54,7 +55,8 @@ _FOR_ONE_STATE = (
 Outgoing = Presence | Reply | Command | Stop | Release | Event
 Telemetry = Pose | ToolState | ControlState | Mobility | Plan | Fix | GeoFix | Scan | Battery
 Undelayed = Roster | Briefing | HelpRequest | Earlier | Backdrop | NoMap
-News = Board | Outcome | Reply | Stops | Safety | PathReport | RobotShape | Telemetry | Undelayed
+FromRouter = Safety | PathReport | RobotShape | ArmState
+News = Board | Outcome | Reply | Stops | FromRouter | Telemetry | Undelayed
 
 
 class Offer(NamedTuple):

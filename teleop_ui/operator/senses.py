@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from assist_common.paths import Stance, stance_of, turn_rad
 from assist_common.pose import Pose
-from assist_common.records import RoverInfo
+from assist_common.records import ArmState, RoverInfo
 from assist_common.sensors import Backdrop, Battery, Fix, GeoFix, NoMap, Scan
 from teleop_ui.operator.video import Video
 from teleop_ui.outdoors import GeoTrail, Plot
 from teleop_ui.trail import Trail, Viewport
 
 MOVED_M, TURNED_RAD = 0.01, 0.005
-KEPT = 1000
+KEPT, KEPT_POSTURES = 1000, 50
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Senses:
         self.scan: Scan | None = None
         self.battery: Battery | None = None
         self.map: Backdrop | NoMap | None = None
+        self._postures: deque[ArmState] = deque(maxlen=KEPT_POSTURES)
         self._track: deque[Whereabouts] = deque(maxlen=KEPT)
 
     @property
@@ -53,6 +54,11 @@ class Senses:
         before = (each for each in reversed(self._track) if each.stamp_s <= video.frame.stamp_s)
         return next(before, self._track[0])
 
+    def arm_at(self, mission_s: float) -> ArmState | None:
+        """The state that is nearest to that time."""
+        latest_first = reversed(self._postures)
+        return min(latest_first, key=lambda state: abs(state.stamp_s - mission_s), default=None)
+
     def hear(self, news: object) -> None:
         match news:
             case Pose():
@@ -64,6 +70,8 @@ class Senses:
                 self._keep_track()
             case GeoFix():
                 self.geo_trail.add(news)
+            case ArmState():
+                self._postures.append(news)
             case Scan():
                 self.scan = news
             case Battery():

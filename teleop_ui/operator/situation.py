@@ -98,10 +98,12 @@ class Situation:
 
     @property
     def other_way(self) -> str:
-        """The mode that the operator may switch to, if any."""
-        ticket = self.seat.ticket
-        ways = ticket.modes if ticket and self.seat.can_respond else ()
-        return next((way for way in ways if ticket and way != ticket.mode), "")
+        """The next mode that the operator may switch to, if any."""
+        if (ticket := self.seat.ticket) is None or not self.seat.can_respond:
+            return ""
+        ways = ticket.modes
+        after = ways.index(ticket.mode) + 1 if ticket.mode in ways else 0
+        return next((way for way in (*ways[after:], *ways) if way != ticket.mode), "")
 
     @property
     def can_retry(self) -> bool:
@@ -116,10 +118,9 @@ class Situation:
         return self.senses.videos[0]
 
     @property
-    def oldest_video(self) -> Video:
-        """Of the first camera and the enlarged one."""
-        enlarged = self.senses.videos[self.senses.enlarged]
-        return max(self.video, enlarged, key=lambda video: video.excess_s)
+    def round_trip_s(self) -> float:
+        """As the selector or the router has measured it."""
+        return max(self.seat.round_trip_s, self.limits.round_trip_s)
 
     @property
     def has_camera(self) -> bool:

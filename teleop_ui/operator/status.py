@@ -23,6 +23,9 @@ ACTIONS = {
         Button("lift_now", "Let it move", "Enter", "warn"),
         Button("finish_now", "Hand back", "Enter", "warn"),
         Button("retry_now", "Let it try again", "Enter", "warn"),
+        Button("edit_now", "Open the gripper", "Enter", "warn"),
+        Button("step", "Send the step", "Enter", "good"),
+        Button("remove", "Cancel", "Backspace"),
         Button("cancel", "No, leave it as it is now", "N"),  # Covers the button that asked.
         Button("take_over", "Take over the seat", "T"),
     )
@@ -69,7 +72,8 @@ def _asking(console: OperatorConsole) -> Status | None:
             detail += " It is told of the patches that you have marked."
         return _timed(console, Status("warn", "?", title, detail, ("retry_now", "cancel")))
     if console.asking != "finish":
-        return None
+        query = console.mode.query(console.asking)
+        return query and _timed(console, query)
     detail = "It goes on by itself from where it is now."
     if console.senses.info.simulated:
         detail = "Its task is not done, and is scored as it stands."

@@ -20,7 +20,7 @@ BATTERY_SILENCE_S = 60.0
 
 def camera(situation: Situation, *, limits: bool = False) -> Pane:
     """The large view. Only an operator with a request is sent the other cameras."""
-    senses, large = situation.senses, _camera(situation, situation.senses.enlarged)
+    senses, large = situation.senses, one_camera(situation, situation.senses.enlarged)
     others = range(len(senses.videos)) if situation.seat.ticket else ()
     told = [Chip(_limits(senses.info), minor=True)] if limits and not senses.info.simulated else []
     return replace(
@@ -29,7 +29,7 @@ def camera(situation: Situation, *, limits: bool = False) -> Pane:
         share=6,
         high=(*large.high, *told),
         low=_readings(situation),
-        insets=tuple(_camera(situation, n) for n in others if n != senses.enlarged),
+        insets=tuple(one_camera(situation, n) for n in others if n != senses.enlarged),
     )
 
 
@@ -72,7 +72,7 @@ def _readings(situation: Situation) -> tuple[Chip, ...]:
     return *(Chip(text, "warn") for text in warnings), *map(Chip, readings)
 
 
-def _camera(situation: Situation, number: int) -> Pane:
+def one_camera(situation: Situation, number: int) -> Pane:
     info, video = situation.senses.info, situation.senses.videos[number]
     if not info.camera_topics:
         return Pane("camera", info.id, high=(Chip(info.id),), fault="This robot has no camera")

@@ -14,10 +14,9 @@ from assist_tasks.ground import Ground
 from teleop_ui.operator.controls import Stick
 from teleop_ui.operator.seat import Seat
 from teleop_ui.operator.situation import Situation
+from teleop_ui.operator.video import Video
 from teleop_ui.screen.parts import Button, Part
 from teleop_ui.words import Status
-
-EDITS = ("reverse", "heading", "keep_out", "select", "remove", "clear", "then", "smaller", "larger")
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,8 @@ class Hand:
     free: bool  # The request is theirs to act on, and they are writing no note.
     driving: bool
     subject: str  # The `aim` of a button that answers.
+    slow: bool = False  # These two are held, or switched on by their buttons.
+    twisted: bool = False
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,11 @@ class HelpMode(ABC):
     moves = False  # Its input moves the robot. Otherwise it makes an answer.
     numbered = False  # The number keys are its own, and not the tank's.
     works_on_offer = False  # A simulated operator begins without waiting for the lease.
+    six_axes = False
+    rest = Command()  # What the robot is told while the operator's input does not count.
+    edits: tuple[str, ...] = ()  # Its own actions.
+    bindings: Mapping[str, str] = {}  # Keys that mean something else in it.
+    pad: Mapping[str, str] = {}  # What the gamepad's further buttons do.
 
     def __init__(self, situation: Situation) -> None:
         self.situation = situation
@@ -74,15 +80,30 @@ class HelpMode(ABC):
     def progress(self, ticket: Ticket, hand: Hand) -> Status:
         """The banner from then on."""
 
-    @property
-    def keys(self) -> Mapping[str, str]:
+    def keys(self, hand: Hand) -> Mapping[str, str]:
         """The words for each action that can be held."""
         return {}
+
+    @property
+    def cameras(self) -> tuple[int, ...]:
+        """Those that it shows large."""
+        return (self.situation.senses.enlarged,)
+
+    @property
+    def oldest_video(self) -> Video:
+        """Of those, and the first."""
+        videos = (self.situation.senses.videos[camera] for camera in (0, *self.cameras))
+        return max(videos, key=lambda video: video.excess_s)
 
     @property
     def answer(self) -> Reply | None:
         """What Enter would send."""
         return None
+
+    @property
+    def ready_edit(self) -> str:
+        """The edit that Enter makes, if any."""
+        return ""
 
     @property
     def begun(self) -> bool:
@@ -114,8 +135,12 @@ class HelpMode(ABC):
         return []
 
     def edit(self, action: str) -> None:
-        """One of `EDITS`, or the trigger."""
+        """One of `edits`, or the trigger."""
         return
+
+    def query(self, action: str) -> Status | None:
+        """What the operator must confirm before this edit is made."""
+        return None
 
     def command(self, hand: Hand) -> Command:
         """What the robot is to do, in a mode that `moves`."""
@@ -126,7 +151,7 @@ class HelpMode(ABC):
         return
 
     def steer(self, hand: Hand) -> None:
-        """Follow the arrows or the stick, in a mode that does not."""
+        """Follow the arrows or the stick, with what is not the robot."""
         return
 
     def choose(self, index: int) -> None:

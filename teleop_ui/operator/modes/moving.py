@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 
+from assist_common.pace import speed_share
 from assist_common.records import Ticket
 from assist_tasks.base import Work
 from teleop_ui import words
@@ -15,6 +16,30 @@ class Moving(HelpMode):
     @abstractmethod
     def hindrance(self, hand: Hand) -> Remark | None:
         """Why the robot is slowed or held still for want of a live view."""
+
+    def picture_hindrance(self, hand: Hand) -> Remark | None:
+        """The older picture counts, of the operator's and the router's."""
+        limits, video = self.situation.limits, self.oldest_video
+        age_s = max(video.excess_s, limits.picture_age_s)
+        if not limits.has_camera or age_s <= limits.picture_slow_s:
+            return None
+        if video.excess_s > limits.picture_slow_s:
+            seen = self.situation.picture_fault(video) or f"The picture is {video.age_s:.1f} s old"
+        else:
+            seen = limits.picture_fault or "The robot's router gets no fresh picture"
+        if hand.creeping and limits.creep_share:
+            return Remark("warn", f"{seen}: CREEPING.")
+        if share := speed_share(age_s, limits, creep=hand.creeping):
+            return Remark("warn", f"{seen}: the robot is SLOWED to {share:.0%}.")
+        cure = "Use Creep to move slowly without it." if limits.creep_share else "It may not creep."
+        return Remark("bad", f"{seen}: the robot is HELD STILL. {cure}")
+
+    def guidance(self, ticket: Ticket) -> Remark:
+        """What the banner says while nothing is in the way."""
+        request = ticket.request
+        advice = f"Put this right, then finish: {request.reason or request.task_type}"
+        parts = self.situation.task.advice or advice, words.sentence(ticket.note)
+        return Remark("good", " · ".join(filter(None, parts)))
 
     def offer(self, ticket: Ticket) -> Status:
         request, note = ticket.request, words.sentence(ticket.note)
@@ -52,6 +77,4 @@ class Moving(HelpMode):
             return hindrance
         if control.stale:
             return Remark("warn", "The robot is holding still until fresh input reaches it.")
-        advice = f"Put this right, then finish: {request.reason or request.task_type}"
-        parts = situation.task.advice or advice, words.sentence(ticket.note)
-        return Remark("good", " · ".join(filter(None, parts)))
+        return self.guidance(ticket)

@@ -13,7 +13,7 @@ class Stepper:
         self._step_s: float | None = None
 
     def steps(self, stick: Stick, now_s: float) -> bool:
-        if not (stick.right or stick.up or stick.spin):
+        if not (stick.right or stick.up or stick.spin or stick.lift):
             self._step_s = None
         elif self._step_s is None or now_s >= self._step_s:
             self._step_s = now_s + (FIRST_REPEAT_S if self._step_s is None else self._repeat_s)

@@ -7,7 +7,6 @@ from PyQt5.QtGui import QFocusEvent, QKeyEvent
 from PyQt5.QtWidgets import QApplication
 
 from teleop_ui.operator.console import OperatorConsole
-from teleop_ui.operator.keys import BINDINGS
 from teleop_ui.operator.screen import operator_screen
 from teleop_ui.operator.status import status_of
 from teleop_ui.qt.widgets.pane import PaneView
@@ -21,6 +20,8 @@ KEY_NAMES: dict[int, str] = {
     Qt.Key_Down: "arrowdown",
     Qt.Key_Left: "arrowleft",
     Qt.Key_Right: "arrowright",
+    Qt.Key_PageUp: "pageup",
+    Qt.Key_PageDown: "pagedown",
     Qt.Key_Shift: "shift",
     Qt.Key_Control: "control",
     Qt.Key_Return: "enter",
@@ -79,7 +80,7 @@ class OperatorPanel(Panel):
         self.console.close()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if (action := _action(event)) is None:
+        if (action := self.console.bindings.get(_name(event))) is None:
             super().keyPressEvent(event)
         elif not event.isAutoRepeat():
             self.console.press(_key(event), action)
@@ -132,11 +133,11 @@ class OperatorPanel(Panel):
         self._paint()
 
 
-def _action(event: QKeyEvent) -> str | None:
+def _name(event: QKeyEvent) -> str:
     """On a layout without Latin letters, a letter key counts by its place."""
     if event.text().isalpha() and not event.text().isascii():
-        return BINDINGS.get(LETTER_AT.get(event.nativeScanCode(), ""))
-    return BINDINGS.get(KEY_NAMES.get(event.key(), ""))
+        return LETTER_AT.get(event.nativeScanCode(), "")
+    return KEY_NAMES.get(event.key(), "")
 
 
 def _key(event: QKeyEvent) -> tuple[int, int]:

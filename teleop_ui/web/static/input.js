@@ -8,6 +8,8 @@ const SLACK_PX = 6;
 const DRAG_MS = 30;
 const PAD_MS = 40;
 const PAD_STOP = 1;
+// The standard mapping's buttons, in the order of ROS's game_controller_node. Back would read as joy_node's LB.
+const PAD_ORDER = [0, 1, 2, 3, null, null, null, null, null, 4, 5, 12, 13, 14, 15];
 
 export class Input {
   pull = null; // Where a drag began and is, for the page to draw.
@@ -145,12 +147,12 @@ export class Input {
   #readPad() {
     const pad = [...(navigator.getGamepads?.() ?? [])].find((each) => each?.mapping === "standard");
     if (!pad) return;
-    const buttons = pad.buttons.slice(0, 5).map((button) => Number(button.pressed));
+    const buttons = PAD_ORDER.map((place) => Number(pad.buttons[place]?.pressed ?? 0));
     if (buttons[PAD_STOP] && !this.#padStopped) this.#stop();
     this.#padStopped = Boolean(buttons[PAD_STOP]);
     buttons[PAD_STOP] = 0;
     if (this.#link.state !== "live" || !this.#seated()) return;
-    this.#link.send({ do: "pad", values: [-pad.axes[0], -pad.axes[1]], buttons });
+    this.#link.send({ do: "pad", values: pad.axes.slice(0, 4).map((axis) => -axis), buttons });
   }
 }
 

@@ -30,8 +30,7 @@ class Drive(Moving):
     def suits(question: HelpRequest | None, task: Task, way: str) -> bool:
         return True
 
-    @property
-    def keys(self) -> Mapping[str, str]:
+    def keys(self, hand: Hand) -> Mapping[str, str]:
         sideways = self.situation.senses.info.side_mps
         sides = {"spin_left": "Left", "spin_right": "Right"} if sideways else {}
         creep = {"creep": "Creep"} if self.situation.has_camera else {}
@@ -47,7 +46,8 @@ class Drive(Moving):
         maps, ghost = views.maps_to_drive_by(self.situation), self._ghost(hand)
         if ghost:
             speed_mps = self.situation.senses.info.speed_mps * self._delay_share
-            told = Chip(f"{self._round_trip_s:.1f} s round trip: up to {speed_mps:.2g} m/s", "info")
+            trip_s = self.situation.round_trip_s
+            told = Chip(f"{trip_s:.1f} s round trip: up to {speed_mps:.2g} m/s", "info")
             camera = replace(camera, high=(*camera.high, told))
         figures = ghost or self._running_path()
         maps = [overlay.on_map(each, figures) if each.name == "map" else each for each in maps]
@@ -64,13 +64,9 @@ class Drive(Moving):
         self._foresight.note(share * velocity_mps, share * turn_rps, self.situation.steady_s())
 
     @property
-    def _round_trip_s(self) -> float:
-        return max(self.situation.seat.round_trip_s, self.situation.limits.round_trip_s)
-
-    @property
     def _delay_share(self) -> float:
         speed_mps, blind_m = self.situation.senses.info.speed_mps, self.situation.limits.blind_m
-        return delay_share(self._round_trip_s, speed_mps, blind_m)
+        return delay_share(self.situation.round_trip_s, speed_mps, blind_m)
 
     def _running_path(self) -> list[Figure]:
         """An operator who is free goes on seeing the robot that they last helped."""
@@ -81,10 +77,10 @@ class Drive(Moving):
     def _ghost(self, hand: Hand) -> list[Figure]:
         """A browser's own leg is still to come, so what is held is taken to be held for it."""
         situation, pose = self.situation, self.situation.senses.trail.pose
-        if pose is None or not hand.driving or self._round_trip_s <= PROMPT_S:
+        if pose is None or not hand.driving or self.situation.round_trip_s <= PROMPT_S:
             return []
         until_s = situation.steady_s() + situation.seat.link.round_trip_s
-        since_s = min(until_s - self._round_trip_s, situation.steady_s())
+        since_s = min(until_s - self.situation.round_trip_s, situation.steady_s())
         stance = self._foresight.stance(stance_of(pose), since_s, until_s)
         return [
             Figure(overlay.footprint(stance, situation.shape), GHOST, dashed=True),
@@ -92,18 +88,4 @@ class Drive(Moving):
         ]
 
     def hindrance(self, hand: Hand) -> Remark | None:
-        """The older picture counts, of the operator's and the router's."""
-        limits, video = self.situation.limits, self.situation.oldest_video
-        age_s = max(video.excess_s, limits.picture_age_s)
-        if not limits.has_camera or age_s <= limits.picture_slow_s:
-            return None
-        if video.excess_s > limits.picture_slow_s:
-            seen = self.situation.picture_fault(video) or f"The picture is {video.age_s:.1f} s old"
-        else:
-            seen = limits.picture_fault or "The robot's router gets no fresh picture"
-        if hand.creeping and limits.creep_share:
-            return Remark("warn", f"{seen}: CREEPING.")
-        if share := speed_share(age_s, limits, creep=hand.creeping):
-            return Remark("warn", f"{seen}: the robot is SLOWED to {share:.0%}.")
-        cure = "Use Creep to move slowly without it." if limits.creep_share else "It may not creep."
-        return Remark("bad", f"{seen}: the robot is HELD STILL. {cure}")
+        return self.picture_hindrance(hand)

@@ -32,6 +32,10 @@ _LIFTED = {
 
 class DrawPath(HelpMode):
     works_on_offer = True
+    edits = (
+        *("reverse", "heading", "keep_out", "select", "remove", "clear", "then"),
+        *("smaller", "larger"),
+    )
 
     def __init__(self, situation: Situation) -> None:
         super().__init__(situation)

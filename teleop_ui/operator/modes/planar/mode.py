@@ -16,10 +16,9 @@ from teleop_ui.words import Remark
 class Planar(Moving):
     @staticmethod
     def suits(question: HelpRequest | None, task: Task, way: str) -> bool:
-        return task.uses_arm
+        return task.uses_arm and not task.bodies
 
-    @property
-    def keys(self) -> Mapping[str, str]:
+    def keys(self, hand: Hand) -> Mapping[str, str]:
         return {**self.situation.task.keys, "fine": "Slow"}
 
     def command(self, hand: Hand) -> Command:

@@ -1,0 +1,1 @@
+"""Working a robot's arm and gripper by its wrist camera."""

@@ -1,0 +1,118 @@
+"""The two cameras, and what is drawn on them to give a flat picture depth."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from assist_common.arm.kinematics import Array
+from assist_common.records import ArmState, RobotShape
+from assist_common.states import Grip, JogFrame
+from teleop_ui.operator import views
+from teleop_ui.operator.lens import Lens
+from teleop_ui.operator.modes.arm.posture import Posture, posture_of, sound
+from teleop_ui.operator.situation import Situation
+from teleop_ui.screen.pane import Chip, Mark, Pane
+
+TOOL, TARGET, STEP, BOX = "#5ff2a0", "#ffd60a", "#35c2ff", "#ffffff"
+RING_M, RING_CORNERS = 0.05, 24
+TICK_M, MAX_TICKS = 0.1, 20
+MAX_WARNINGS = 3
+_BOTTOM = 0, 2, 6, 4  # Of the box's corners, in order round it.
+
+
+def cameras(situation: Situation) -> tuple[int, ...]:
+    """The wrist's, then the robot's first if that is another."""
+    wrist = min(situation.senses.info.wrist_camera, len(situation.senses.videos) - 1)
+    return (wrist, 0) if wrist else (0,)
+
+
+def sight(situation: Situation, pane: str) -> tuple[Posture, Lens] | None:
+    """The arm as it was when that pane's picture was taken, and the lens that took it."""
+    shown = cameras(situation)
+    video = situation.senses.videos[shown[0] if pane == "wrist" else 0]
+    if situation.picture_fault(video) or situation.silent(ArmState):
+        return None
+    state = situation.senses.arm_at(video.taken_s)
+    return _sight(state, situation.seat.view.shape, pane) if state else None
+
+
+def panes(situation: Situation, target: tuple[float, ...], *, picking: bool) -> list[Pane]:
+    state, shown = situation.seat.view.arm, []
+    for name, number in zip(("wrist", "camera"), cameras(situation), strict=False):
+        pane = replace(views.one_camera(situation, number), name=name, share=1)
+        if seen := sight(situation, name):
+            marks = _marks(*seen, target, state.target if state else ())
+            pane = replace(pane, aspect=seen[1].aspect, marks=marks, picking=picking)
+        shown.append(pane)
+    if state and not situation.silent(ArmState):
+        warnings = (Chip(text, "warn") for text in state.warnings[:MAX_WARNINGS])
+        shown[0] = replace(shown[0], low=(*warnings, *_readings(state)))
+    return shown
+
+
+def _readings(state: ArmState) -> Iterator[Chip]:
+    if posture := posture_of(state):
+        yield Chip(f"height {round(100 * posture.height_m(posture.place))} cm")
+        lean_deg = math.degrees(math.acos(np.clip(-posture.pointing @ posture.upwards, -1, 1)))
+        if lean_deg >= 3:
+            yield Chip(f"{lean_deg:.0f}° from straight down")
+    if state.holding:
+        yield Chip("gripper holds something", "good")
+    elif 0 <= state.opening <= 1:
+        empty = state.grip == Grip.CLOSE and state.opening < 0.05
+        yield Chip("gripper shut" if empty else f"gripper {round(state.opening * 20) * 5}% open")
+
+
+@lru_cache(maxsize=64)
+def _sight(state: ArmState, shape: RobotShape | None, pane: str) -> tuple[Posture, Lens] | None:
+    posture = posture_of(state)
+    lens = posture and (posture.wrist_lens if pane == "wrist" else posture.body_lens(shape))
+    return (posture, lens) if posture and lens else None
+
+
+@lru_cache(maxsize=64)
+def _marks(
+    posture: Posture, lens: Lens, target: tuple[float, ...], step: tuple[float, ...]
+) -> tuple[Mark, ...]:
+    marks = [*_box(posture, lens), *_approach(posture, lens, posture.place, TOOL)]
+    for place, colour, text in ((step, STEP, "going here"), (target, TARGET, "target")):
+        if sound(place, 3):
+            marks += _approach(posture, lens, np.array(place), colour)
+            way = lens.seen([posture.place, np.array(place)])
+            marks.append(Mark("line", way, colour, width_px=2, halo=True))
+            at = lens.seen([np.array(place)])
+            marks.append(Mark("tag", at, pixels=((0, 24),), text=text, size_px=11))
+    return tuple(mark for mark in marks if mark.points)
+
+
+def _approach(posture: Posture, lens: Lens, place: Array, colour: str) -> Iterator[Mark]:
+    """A small circle at the tool, and the way from it to a ring where the fingers would land."""
+    yield Mark("circle", lens.seen([place]), colour, width_px=2, radius_px=6, halo=True)
+    landing = posture.landing(place)
+    end = place + 3 * TICK_M * posture.pointing if landing is None else landing
+    yield Mark("line", lens.seen([place, end]), colour, dashes=(3, 4), halo=True)
+    count = min(int(float(np.linalg.norm(end - place)) / TICK_M), MAX_TICKS)
+    ticks = (lens.seen([place + n * TICK_M * posture.pointing]) for n in range(1, count + 1))
+    yield Mark("dots", tuple(spot for tick in ticks for spot in tick), colour, width_px=5)
+    if landing is None:
+        return
+    right, up, _ = (posture.turn(JogFrame.TOOL) @ posture.axes(JogFrame.TOOL)).T
+    turns = np.linspace(0, math.tau, RING_CORNERS, endpoint=False)
+    ring = (landing + RING_M * (math.cos(turn) * right + math.sin(turn) * up) for turn in turns)
+    ring = (_dropped(posture, point, posture.pointing) for point in ring)
+    yield Mark("polygon", lens.seen([*ring]), colour, width_px=2, halo=True)
+
+
+def _box(posture: Posture, lens: Lens) -> Iterator[Mark]:
+    """Its outline on the floor."""
+    corners = [_dropped(posture, posture.corners[n], posture.upwards) for n in _BOTTOM]
+    for edge in zip(corners, [*corners[1:], corners[0]], strict=True):
+        yield Mark("line", lens.seen(edge), BOX, width_px=1.5, dashes=(6, 5))
+
+
+def _dropped(posture: Posture, point: Array, way: Array) -> Array:
+    """Slid along `way` until it is on the floor."""
+    return np.array(point - way * posture.height_m(point) / float(way @ posture.upwards))
