@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import zip_longest
 
 from assist_common.records import Command
 
@@ -32,4 +33,8 @@ class Repeater:
 
 def _differ(a: Command, b: Command) -> bool:
     axes = ("drive", "turn", "tool_x", "tool_y", "tool_turn", "trigger")
-    return any(abs(getattr(a, axis) - getattr(b, axis)) > _NOTICEABLE for axis in axes)
+    orders = ("frame", "grip", "target", "token")
+    pairs = [(getattr(a, axis), getattr(b, axis)) for axis in axes]
+    pairs += zip_longest(a.jog, b.jog, fillvalue=0.0)
+    moved = any(abs(one - other) > _NOTICEABLE for one, other in pairs)
+    return moved or any(getattr(a, name) != getattr(b, name) for name in orders)

@@ -82,7 +82,12 @@ class Page:
         return self._allowance >= 0
 
     def show(
-        self, view: Mapping[str, Any], shown: Shown, videos: Mapping[str, Video], pictures: Pictures
+        self,
+        view: Mapping[str, Any],
+        shown: Shown,
+        videos: Mapping[str, Video],
+        pictures: Pictures,
+        large: int = 1,
     ) -> None:
         now_s = self._steady_s()
         message = {
@@ -93,7 +98,7 @@ class Page:
         }
         self._view, self.notice, self.stopped = view, "", []
         self.socket.send(json.dumps({k: v for k, v in message.items() if v}, separators=(",", ":")))
-        self.stream.follow(videos, self.ticks.round_trip_s)
+        self.stream.follow(videos, self.ticks.round_trip_s, large)
 
     def film(self, cameras: Cameras) -> None:
         """Pictures do not wait for the page's turn."""

@@ -90,7 +90,8 @@ class PageViews:
             "round_trip_ms": round(page.ticks.round_trip_s * 100) * 10,
             "cameras": [*videos],
         }
-        page.show(view, shown, videos, outlook.pictures)
+        large = len(seat.remote.console.mode.cameras) if seat else 1
+        page.show(view, shown, videos, outlook.pictures, large)
         if watching or (seat and seat.remote.holder is page):
             for name, video in videos.items():
                 video.lag_s = page.stream.lag_s(name, video)
@@ -143,7 +144,7 @@ def _alarm(status: Status) -> Call | None:
 
 
 def _videos(body: Group, senses: Senses) -> dict[str, Video]:
-    """Those on show, the large one first."""
+    """Those on show, the large ones first."""
     videos = {senses.source(number): video for number, video in enumerate(senses.videos)}
     large = [part for part in within(body) if isinstance(part, Pane)]
     panes = [*large, *(inset for pane in large for inset in pane.insets)]

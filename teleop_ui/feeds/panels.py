@@ -44,7 +44,7 @@ class Consoles:
         self._remote = Receiver(bus, self._relay)
         self._audience: dict[Source, list[Callable[[Any], object]]] = {}
         self._latched: dict[Source, Any] = {}
-        self._served: dict[Senses, bool] = {}
+        self._served: dict[Senses, tuple[int, ...]] = {}
         self._robots = self._link.robots
         bus.subscribe(topics.SITE_MAP, self._on_site)
         bus.every(TICK_S, self._follow)
@@ -100,8 +100,8 @@ class Consoles:
         for console in self._consoles:
             console.site = site
 
-    def _viewing(self) -> dict[Senses, bool]:
-        return {c.senses: c.seat.ticket is not None for c in self._consoles if c.senses.info.id}
+    def _viewing(self) -> dict[Senses, tuple[int, ...]]:
+        return {c.senses: c.cameras for c in self._consoles if c.senses.info.id}
 
     def _follow(self) -> None:
         if (self._served, self._robots) != (self._viewing(), self._link.robots):
@@ -114,7 +114,7 @@ class Consoles:
             senses, info = console.senses, console.senses.info
             if senses not in self._served:
                 continue
-            for number in range(len(info.camera_topics))[: None if self._served[senses] else 1]:
+            for number in self._served[senses]:
                 audience[readers.camera(info, number)].append(
                     partial(_see, console, senses, number)
                 )
@@ -149,10 +149,9 @@ def open_console(bus: Bus, operator: str) -> OperatorConsole:
     console = consoles.open(operator)
 
     def look() -> None:
-        senses = console.senses
-        for camera in range(len(senses.info.camera_topics))[: None if console.seat.ticket else 1]:
+        for camera in console.cameras:
             level = BEST if camera in console.mode.cameras else INSET
-            consoles.look(senses.info.id, Look(camera=camera, level=level))
+            consoles.look(console.senses.info.id, Look(camera=camera, level=level))
 
     bus.every(TICK_S, look)
     return console

@@ -132,6 +132,12 @@ class OperatorConsole(Attendance):
         return self._mode
 
     @property
+    def cameras(self) -> tuple[int, ...]:
+        """Those to read. Without a request it is only the first."""
+        wanted = {*self.senses.on_body, *self.mode.cameras} if self.seat.ticket else {0}
+        return tuple(sorted(wanted)) if self.senses.info.camera_topics else ()
+
+    @property
     def bindings(self) -> Mapping[str, str]:
         return {**BINDINGS, **self.mode.bindings}
 

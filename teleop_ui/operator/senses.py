@@ -30,6 +30,8 @@ class Senses:
     def __init__(self, info: RoverInfo) -> None:
         self.info = info
         self.videos = [Video() for _ in info.camera_topics] or [Video()]
+        # A wrist camera comes last, and is read only while the arm is in use.
+        self.on_body = range(info.wrist_camera or len(self.videos))[: len(self.videos)]
         self.enlarged = 0  # Which camera has the large view.
         self.trail = Trail(by_fixes=bool(info.pose_topic))
         self.viewport = Viewport()
@@ -84,7 +86,7 @@ class Senses:
         return f"{self.info.id} {camera}"
 
     def enlarge(self, camera: int) -> None:
-        self.enlarged = camera % len(self.videos)
+        self.enlarged = camera % len(self.on_body)
 
     def _keep_track(self) -> None:
         odometry, pose, last = self.odometry, self.trail.pose, self.latest

@@ -21,7 +21,7 @@ BATTERY_SILENCE_S = 60.0
 def camera(situation: Situation, *, limits: bool = False) -> Pane:
     """The large view. Only an operator with a request is sent the other cameras."""
     senses, large = situation.senses, one_camera(situation, situation.senses.enlarged)
-    others = range(len(senses.videos)) if situation.seat.ticket else ()
+    others = senses.on_body if situation.seat.ticket else ()
     told = [Chip(_limits(senses.info), minor=True)] if limits and not senses.info.simulated else []
     return replace(
         large,

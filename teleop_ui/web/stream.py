@@ -43,12 +43,13 @@ class Stream:
         self.leg = Leg(BEST)
         self._id = uuid.uuid4().hex
         self._videos: Mapping[str, Video] = {}
+        self._large = 1
         self._screens: dict[str, _Screen] = {}
         self._awaited: dict[int, tuple[_Screen, float]] = {}
 
-    def follow(self, videos: Mapping[str, Video], round_trip_s: float) -> None:
-        """Those that the page has just been told to show, the large one first."""
-        self._videos, self.leg.round_trip_s = videos, round_trip_s
+    def follow(self, videos: Mapping[str, Video], round_trip_s: float, large: int = 1) -> None:
+        """Those that the page has just been told to show. All after the first `large` are insets."""
+        self._videos, self.leg.round_trip_s, self._large = videos, round_trip_s, large
         self._screens = {name: each for name, each in self._screens.items() if name in videos}
 
     def messages(self, cameras: Cameras, now_s: float) -> Iterator[bytes]:
@@ -58,7 +59,8 @@ class Stream:
         best = leg.level if h264 else min(leg.level, BEST_REMOTE)
         jpeg_room = leg.has_room(now_s, h264=False)
         for slot, (name, video) in enumerate(self._videos.items()):
-            level = min(max(best - 3, 0), INSET) if slot else best
+            inset = slot >= self._large
+            level = min(max(best - 3, 0), INSET) if inset else max(best - slot, 0)
             screen = self._screens.get(name)
             key = screen is not None and screen.needs_key
             shot = cameras.shot(name, video, Look(viewer=self._id, level=level, h264=h264, key=key))
@@ -70,7 +72,7 @@ class Stream:
             if h264 and isinstance(shot.frame, Coded):
                 pictures = self._h264(screen, shot.frame, now_s)
             else:
-                gap_s = max(leg.jpeg_gap_s, INSET_GAP_S if slot else 0.0)
+                gap_s = max(leg.jpeg_gap_s, INSET_GAP_S if inset else 0.0)
                 due = jpeg_room and now_s - screen.sent_s >= gap_s
                 pictures = _jpeg(screen, shot.frame, level) if due else []
             yield from self._send(slot, screen, shot, pictures, now_s)

@@ -17,6 +17,11 @@ const STEPS = [
     rows: [["Move", keys("↑", "←", "↓", "→"), "stick"], ["Grip, release", keys("Space"), "A"]],
   },
   {
+    title: "With an arm",
+    text: "Put the green ring round the thing, approach, and grip. Or click it, and send that step.",
+    rows: [["Back off, approach", keys("I", "K"), "stick 2"], ["Open", keys("G", "Enter"), "↑, A"]],
+  },
+  {
     title: "Stop at any time",
     text: "A stop holds until you release it. Leaving this tab lets go of every key.",
     rows: [["Stop", keys("Esc"), "B"], ["Release the stop", keys("R"), ""]],

@@ -114,10 +114,9 @@ class Arm(Moving):
 
     def note_sent(self, command: Command) -> None:
         """Nothing that was ordered or aimed before an interruption goes out after it."""
-        if command.token == "" and self._order:
+        if command.input_age_s == UNHELD.input_age_s:
             self._order = None
-        if command == UNHELD:
-            self.edited_s = self.situation.steady_s()
+            self.edited_s = self.situation.steady_s() if self.target else -math.inf
 
     def pick(self, x: float, y: float, pane: str) -> None:
         seen, posture = view.sight(self.situation, pane), self._posture
@@ -146,7 +145,7 @@ class Arm(Moving):
         elif action == "by_steps":
             self._by_steps, self.target = not self._placing, ()
         elif action == "remove":
-            if not self.target:
+            if self._stepping and not self.target:
                 self._cancel_until_s = self.situation.steady_s() + CANCEL_S
             self.target = ()
         elif action != "step":
