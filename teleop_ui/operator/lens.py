@@ -111,7 +111,9 @@ def lens_at(shape: RobotShape, pose: NDArray[np.float64]) -> Lens | None:
     whole = (len(shape.pixels), len(shape.lens)) == (2, 4)
     if not (whole and all(abs(number) < 1e6 for number in (*shape.lens, *shape.distortion))):
         return None
-    return Lens(shape, pose[:3, :3], pose[:3, 3]) if min(*shape.pixels, *shape.lens[:2]) >= 1 else None
+    return (
+        Lens(shape, pose[:3, :3], pose[:3, 3]) if min(*shape.pixels, *shape.lens[:2]) >= 1 else None
+    )
 
 
 def _clipped(rays: list[Ray], normal: Sequence[float], least: float) -> list[Ray]:

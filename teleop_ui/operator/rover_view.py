@@ -3,7 +3,15 @@
 from dataclasses import dataclass, field
 
 from assist_common.pose import Pose
-from assist_common.records import ArmState, ControlState, Mobility, Plan, RobotShape, Safety, ToolState
+from assist_common.records import (
+    ArmState,
+    ControlState,
+    Mobility,
+    Plan,
+    RobotShape,
+    Safety,
+    ToolState,
+)
 from teleop_ui.operator.echo import Echo
 
 _FIELDS = {

@@ -48,7 +48,7 @@ class Stream:
         self._awaited: dict[int, tuple[_Screen, float]] = {}
 
     def follow(self, videos: Mapping[str, Video], round_trip_s: float, large: int = 1) -> None:
-        """Those that the page has just been told to show. All after the first `large` are insets."""
+        """Those that the page has just been told to show: `large` ones, then insets."""
         self._videos, self.leg.round_trip_s, self._large = videos, round_trip_s, large
         self._screens = {name: each for name, each in self._screens.items() if name in videos}
 

@@ -39,5 +39,7 @@ def in_words(posture: Posture, target: Array) -> str:
     move = target - posture.place
     move = move if posture.mount is None else posture.mount[:3, :3] @ move
     lengths_cm = (round(100 * float(length_m), 1) for length_m in move)
-    parts = [f"{abs(cm):g} cm {way[cm < 0]}" for cm, way in zip(lengths_cm, _WAYS, strict=True) if cm]
+    parts = [
+        f"{abs(cm):g} cm {way[cm < 0]}" for cm, way in zip(lengths_cm, _WAYS, strict=True) if cm
+    ]
     return ", ".join(parts) or "where the tool is"

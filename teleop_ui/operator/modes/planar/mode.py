@@ -6,9 +6,9 @@ from dataclasses import replace
 from assist_common.records import Command, HelpRequest, ToolState
 from assist_tasks.base import Task
 from teleop_ui.operator import views
-from teleop_ui.operator.modes.planar.view import work_area
 from teleop_ui.operator.modes.base import Hand
 from teleop_ui.operator.modes.moving import Moving
+from teleop_ui.operator.modes.planar.view import work_area
 from teleop_ui.screen.parts import Part
 from teleop_ui.words import Remark
 
