@@ -1,4 +1,4 @@
-"""The mode `arm`: which way the keys go, where a click lands, and what can never open the gripper."""
+"""The mode `arm`: which way the keys go, where a click lands, and what opens the gripper."""
 
 import math
 from dataclasses import replace
