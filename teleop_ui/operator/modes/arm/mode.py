@@ -9,13 +9,14 @@ import numpy as np
 from assist_common.arm.kinematics import Array
 from assist_common.records import ArmState, Command, HelpRequest, Ticket
 from assist_common.states import Grip, JogFrame, Way
-from assist_tasks.base import Task
+from assist_tasks.base import Task, Work
 from teleop_ui import words
 from teleop_ui.operator.controls import Stick
 from teleop_ui.operator.modes.arm import target, view
 from teleop_ui.operator.modes.arm.order import Order
 from teleop_ui.operator.modes.arm.posture import Posture, posture_of, sound
-from teleop_ui.operator.modes.base import Hand
+from teleop_ui.operator.modes.arm.simulated import SimulatedOrders
+from teleop_ui.operator.modes.base import Hand, Job
 from teleop_ui.operator.modes.moving import Moving
 from teleop_ui.operator.modes.stepper import Stepper
 from teleop_ui.operator.situation import Situation
@@ -58,6 +59,11 @@ class Arm(Moving):
     @staticmethod
     def suits(question: HelpRequest | None, task: Task, way: str) -> bool:
         return way == Way.ARM
+
+    @staticmethod
+    def simulated(job: Job) -> Work | None:
+        hands = Moving.simulated(job)
+        return SimulatedOrders(job.seat, hands) if hands else None
 
     @property
     def cameras(self) -> tuple[int, ...]:
