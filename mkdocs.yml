@@ -75,6 +75,7 @@ nav:
   - Operators:
       - docs/operator.md
       - docs/paths.md
+      - docs/grasping.md
       - docs/supervisor.md
       - docs/browser.md
   - Reference:

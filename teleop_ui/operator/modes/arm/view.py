@@ -83,7 +83,8 @@ def _marks(
             marks += _approach(posture, lens, np.array(place), colour)
             way = lens.seen([posture.place, np.array(place)])
             marks.append(Mark("line", way, colour, width_px=2, halo=True))
-            at = lens.seen([np.array(place)])
+            landing = posture.landing(np.array(place))
+            at = (landing is not None and lens.seen([landing])) or lens.seen([np.array(place)])
             marks.append(Mark("tag", at, pixels=((0, 24),), text=text, size_px=11))
     return tuple(mark for mark in marks if mark.points)
 
