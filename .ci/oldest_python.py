@@ -5,7 +5,8 @@ from pathlib import Path
 
 import rattler
 
-from assist_bringup.runtime.cache import Build, complete, named_after
+from assist_bringup.runtime.cache import Build, complete
+from assist_common.cache import named_after
 
 PINS = Path(__file__).with_name("oldest.txt")
 

@@ -17,8 +17,9 @@ from assist_selector.journal import FILE_NAME, Journal, JournalDamagedError, rea
 from assist_selector.ledger import Announcement, is_announced
 from assist_selector.lessons import encode_lessons, sensed_s, stored_revision, stored_settings
 from assist_selector.physiology import due_s, without_readings
+from assist_selector.policies import compiled
 from assist_selector.policies.base import Lesson
-from assist_selector.policies.registry import make_policy, revision_of
+from assist_selector.policies.registry import is_compiled, make_policy, revision_of
 from assist_selector.prior import carried_over
 from assist_selector.progress import read_progress
 from assist_selector.salvage import fault_of
@@ -66,6 +67,8 @@ def open_selector(
             raise
         return selector
 
+    if is_compiled(mission.policy):
+        compiled.load_in_background()
     path = folder / FILE_NAME
     try:
         selector = opened()

@@ -10,7 +10,6 @@ to judge the policy on. Every variant meets the same teams and the same luck.
 import argparse
 import math
 import sys
-from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 
@@ -74,16 +73,16 @@ def search(sets, names, workers):
         step = POWER_STEP if name.endswith("_power") else STEP
         for factor in (step, 1 / step):
             while (value := getattr(best, name) * factor) < 1 or name != "echo_calm":
-                found = geometric_mean(regrets(replace(best, **{name: value}), sets, workers))
+                found = geometric_mean(regrets(best._replace(**{name: value}), sets, workers))
                 print(f"{name} {value:.3g}: {found / least:.3f}", flush=True)
                 if found > least * (1 - LEAST_GAIN):
                     break
-                best, least = replace(best, **{name: value}), found
+                best, least = best._replace(**{name: value}), found
     print(best)
 
 
 def main():
-    names = [field.name for field in fields(Constants)]
+    names = list(Constants._fields)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=["search", "ablate"])
     parser.add_argument("tables", nargs="*", type=Path)

@@ -5,8 +5,6 @@ It does so for every command, so it loads little of that.
 """
 
 import fcntl
-import hashlib
-import os
 import shutil
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -17,17 +15,6 @@ from assist_common.terminal import say
 
 PINS = Path(__file__).with_name("pins")
 _STAMP = ".complete"
-
-
-def cache_folder() -> Path:
-    shared = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("ASSIST_CACHE") or shared / "assist").resolve()
-
-
-def named_after(kind: str, *contents: str) -> Path:
-    """A folder whose name changes with `contents`, so that versions never share one."""
-    digest = hashlib.sha256("\0".join(contents).encode()).hexdigest()
-    return cache_folder() / f"{kind}-{digest[:12]}"
 
 
 def is_complete(folder: Path) -> bool:

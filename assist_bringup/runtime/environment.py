@@ -6,7 +6,8 @@ from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
 
-from assist_bringup.runtime.cache import PINS, named_after
+from assist_bringup.runtime.cache import PINS
+from assist_common.cache import named_after
 from assist_common.resources import resource
 
 SITE_PACKAGES = Path("lib/python3.11/site-packages")

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from importlib.util import find_spec
 
-from assist_bringup.runtime.cache import cache_folder, is_complete
+from assist_bringup.runtime.cache import is_complete
 from assist_bringup.runtime.display import has_display
 from assist_bringup.runtime.environment import Runtime, locate_runtime
 from assist_bringup.runtime.prepare import NEEDED_GB, platform_problem
+from assist_common.cache import cache_folder
 from assist_common.errors import AssistError
 from assist_common.findings import Finding
 from assist_common.optional import install_command
@@ -19,7 +20,7 @@ from assist_sim.classic import classic_environment
 from assist_sim.simulator import JETTY
 
 _LIBRARIES = {
-    **{name: name for name in ("numpy", "scipy", "matplotlib", "jinja2", "tqdm")},
+    **{name: name for name in ("numpy", "scipy", "numba", "matplotlib", "jinja2", "tqdm")},
     **{name: name for name in ("statsmodels", "rosbags", "mcap", "lz4", "zstandard", "rasterio")},
     "PIL": "pillow",
     "yaml": "pyyaml",

@@ -5,7 +5,8 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from assist_bringup.runtime.cache import PINS, Build, cache_folder, complete, named_after
+from assist_bringup.runtime.cache import PINS, Build, complete
+from assist_common.cache import cache_folder, named_after
 from assist_common.errors import AssistError
 
 _PINS = PINS / "light.txt"
@@ -43,6 +44,16 @@ def pip_install(pins: Path, build: Build) -> list[str | Path]:
     return ["install", *_PIP_OPTIONS, "--cache-dir", build.downloads / "pip", "-r", pins]
 
 
+def compile_policy(python: Path, build: Build, env: dict[str, str]) -> None:
+    """So that no command has to. Our code comes last, as another Python's may lie beside it."""
+    program = (
+        "import sys; sys.path.append(sys.argv[1]); "
+        "from assist_selector.policies.compiled import load; load()"
+    )
+    command: list[str | Path] = [python, "-c", program, Path(__file__).resolve().parents[2]]
+    build.run("compiling the default policy", command, env)
+
+
 def _fill(build: Build) -> None:
     import venv  # Every command starts here, and only the first needs it.
 
@@ -60,4 +71,5 @@ def _fill(build: Build) -> None:
             "(on Debian and Ubuntu: apt install python3-venv)"
         )
     install = [python, *pip, *pip_install(_PINS, build)]
-    build.run("installing the Python libraries (once, about 250 MB)", install, env)
+    build.run("installing the Python libraries (once, about 300 MB)", install, env)
+    compile_policy(python, build, env)

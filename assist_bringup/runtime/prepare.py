@@ -9,7 +9,7 @@ from pathlib import Path
 
 from assist_bringup.runtime.cache import PINS, Build, complete
 from assist_bringup.runtime.environment import Runtime, locate_runtime, own_code
-from assist_bringup.runtime.light import pip_install
+from assist_bringup.runtime.light import compile_policy, pip_install
 from assist_common.errors import AssistError
 from assist_common.resources import resource
 from assist_common.terminal import say
@@ -57,6 +57,7 @@ def _install_core(runtime: Runtime, build: Build) -> None:
     for path in (build.folder / "share").glob("*/cmake/*.cmake"):
         if _WHEEL_BUILD_PREFIX in (text := path.read_bytes()):
             path.write_bytes(text.replace(_WHEEL_BUILD_PREFIX, bytes(build.folder)))
+    compile_policy(runtime.python, build, runtime.environment())
 
 
 def _install_rest(runtime: Runtime, build: Build) -> None:

@@ -118,8 +118,8 @@ class ArrayPolicy(ABC, Generic[L]):
         self._learner.resize(len(names.operators), len(names.tasks), list(names.indicators))
 
     def _round(self, situation: Situation) -> Round:
-        task, difficulty, seats, rows = self._names.numbers(situation)
-        indicators = np.array([rows], float)
+        task, difficulty, seats, readings = self._names.numbers(situation)
+        indicators = np.array(readings, float).reshape(1, len(seats), -1)
         indicators[~(np.abs(indicators) < MAX_MAGNITUDE)] = math.nan
         return Round(task, difficulty, np.array(seats), indicators)
 

@@ -80,6 +80,8 @@ class ModeModel:
 
         Were it that of a mode that is due for a try, they would be passed over, and never try it.
         """
+        if not situation.means:
+            return [0.0] * len(situation.candidates)
         gains = dict.fromkeys(situation.candidates, 0.0)
         for name in gains.keys() & situation.means.keys():
             means = situation.means[name]

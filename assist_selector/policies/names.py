@@ -13,7 +13,7 @@ class Numbers(NamedTuple):
     task: int
     difficulty: float
     seats: list[int]  # Each candidate's.
-    readings: list[list[float]]  # By candidate and indicator; NaN for none.
+    readings: list[float]  # Each candidate's indicators in turn; NaN for none.
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Names:
             self.tasks[situation.task_type],
             situation.difficulty if abs(situation.difficulty) < MAX_MAGNITUDE else missing,
             [self.operators[operator] for operator in candidates],
-            [[values.get(name, missing) for name in names] for values in candidates.values()],
+            [values.get(name, missing) for values in candidates.values() for name in names],
         )
 
 

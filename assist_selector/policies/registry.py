@@ -49,6 +49,11 @@ def revision_of(name: str) -> int:
     return REVISION if canonical_name(name) == "adaptive" else 1
 
 
+def is_compiled(name: str) -> bool:
+    """Whether it has steps of `policies.compiled`."""
+    return canonical_name(name) == "adaptive"
+
+
 def without_revision(name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     """A run of `adaptive` stores its revision among its settings, but nobody can choose one."""
     stored_only = {"revision"} if canonical_name(name) == "adaptive" else set()

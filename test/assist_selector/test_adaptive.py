@@ -6,6 +6,7 @@ import pytest
 
 from assist_data.table import write_table
 from assist_selector.policies.adaptive.constants import Constants
+from assist_selector.policies.adaptive.evidence import MERIT, PACE, VARIANCE
 from assist_selector.policies.adaptive.policy import Adaptive
 from assist_selector.policies.adaptive.regression import Regression
 from assist_selector.policies.adaptive.terms import FORM, Kind, Layout, priors
@@ -279,7 +280,9 @@ def test_the_regression_is_a_dense_kalman_filter_also_as_it_grows():
     rng, constants = np.random.default_rng(0), Constants()
     regression, layout = Regression(constants), Layout(2, 1)
     size, own = len(layout.shared), len(layout.personal)
-    variances = [priors(terms, constants)[3] for terms in (layout.shared, *[layout.personal] * 2)]
+    variances = [
+        priors(terms, constants)[:, 3] for terms in (layout.shared, *[layout.personal] * 2)
+    ]
     covariance = np.diag(prior := np.concatenate(variances))
     mean, keep = np.zeros((size + 2 * own, 2)), np.ones(size + 2 * own)
     mean[[layout.shared.index((Kind.ECHO, output)) for output in (0, 1)], [0, 1]] = 1
@@ -294,9 +297,9 @@ def test_the_regression_is_a_dense_kalman_filter_also_as_it_grows():
         row[[layout.shared.index(term) for term in terms.shared]] = shared
         row[[size + seat * own + layout.personal.index(term) for term in terms.personal]] = personal
         forecast = regression.forecast(np.array([seat]), shared, personal)
-        assert forecast.mean[3, 0] == pytest.approx(row @ mean)
-        assert forecast.variance[3, 0] == pytest.approx(row @ covariance @ row)
-        regression.update(seat, 0, forecast, outputs)
+        assert forecast[0, [PACE, MERIT], 3] == pytest.approx(row @ mean)
+        assert forecast[0, VARIANCE, 3] == pytest.approx(row @ covariance @ row)
+        regression.update(seat, shared[0], personal[0], forecast[0], *outputs)
         regression.drift()
         gain = covariance @ row / (row @ covariance @ row + 1)
         mean = keep[:, None] * (mean + np.outer(gain, outputs - row @ mean))

@@ -2,6 +2,7 @@ import math
 import pickle
 import re
 import time
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from scipy import optimize, special
 
 from assist_common.errors import InputError
+from assist_selector.policies import compiled
 from assist_selector.policies.base import Lesson, Situation
 from assist_selector.policies.hybrid import HybridRegression
 from assist_selector.policies.kl_ucb import upper_bound
@@ -191,3 +193,24 @@ def test_adaptive_always_has_a_finite_estimate_and_a_reason(events):
         for operator in situation.candidates:
             assert not re.search(r"\b(nan|inf)\b", policy.explain(situation, operator))
         policy.learn(Lesson(situation, operator, score, duration_s))
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=15)
+@given(st.lists(st.tuples(situations, anything, anything), max_size=12))
+def test_adaptive_gives_the_same_bits_before_its_machine_code_is_loaded(events):
+    """As Python, a step would also show an index that is out of bounds."""
+
+    def appraisals():
+        policy, found = make_policy("adaptive"), []
+        for situation, score, duration_s in events:
+            found.append(policy.appraise(situation))
+            for operator in list(situation.candidates)[-1:]:
+                policy.learn(Lesson(situation, operator, score, duration_s))
+        return found
+
+    compiled.load()
+    assert compiled._loader.code
+    with mock.patch.object(compiled._loader, "code", {}):
+        as_python = appraisals()
+    assert as_python == appraisals()

@@ -1,6 +1,6 @@
 """The numbers that were tuned. `benchmarks/policies_tuning.py` searches and ablates them."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 MAX_INDICATORS = 32  # Later ones are not used.
 MAX_LEVELS = 100  # The rarest task types share the last level.
@@ -8,8 +8,7 @@ MAX_SPECIALITIES = 24  # Rarer task types have none.
 DEMANDS = ("attention", "workload")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Constants:
+class Constants(NamedTuple):
     # Typical prior variances of a weight, in units of the noise's.
     talent: float = 0.19  # People differ by about half of what one person varies.
     speciality: float = 0.09

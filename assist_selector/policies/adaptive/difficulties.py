@@ -5,31 +5,29 @@ other difficulty acts on a slope of its own task type, so an absurd one harms no
 """
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _ALIKE_STEPS = 4.5  # Not a whole number, so that rounding decides nothing.
 _MAX_STEPS = 1000.0  # A difficulty that is farther away says nothing.
 
 
-@dataclass(frozen=True, slots=True)
-class Steps:
+class Steps(NamedTuple):
     """What the shared slope, and the task type's own, are multiplied by."""
 
     shared: float = 0.0
     own: float = 0.0
 
 
-@dataclass(frozen=True, slots=True)
-class _Scale:
+class _Scale(NamedTuple):
     """It never moves once two difficulties have differed."""
 
     first: float = math.nan
     step: float = 0.0  # From the first to the next that differed.
 
     def including(self, value: float) -> "_Scale":
-        if math.isnan(self.first):
-            return _Scale(value)
-        return _Scale(self.first, self.step or value - self.first)
+        if self.step:
+            return self
+        return _Scale(value) if math.isnan(self.first) else _Scale(self.first, value - self.first)
 
     def steps(self, value: float) -> float:
         return (value - self.first) / self.step if self.step else 0.0
@@ -39,23 +37,26 @@ class _Scale:
         return abs(self.steps(other.first)) <= _ALIKE_STEPS and not too_coarse
 
 
+_UNSET = _Scale()
+
+
 class Difficulties:
     def __init__(self) -> None:
-        self._shared = _Scale()
+        self._shared = _UNSET
         self._by_task: dict[int, _Scale] = {}
 
     def keep(self, task: int, value: float) -> None:
         if not math.isnan(value):
             self._shared = self._shared.including(value)
-            self._by_task[task] = self._by_task.get(task, _Scale()).including(value)
+            self._by_task[task] = self._by_task.get(task, _UNSET).including(value)
 
     def steps(self, task: int, value: float) -> Steps:
         if math.isnan(value):
             return Steps()
         shared = self._shared.including(value)
-        own = self._by_task.get(task, _Scale()).including(value)
+        own = self._by_task.get(task, _UNSET).including(value)
         alike = shared.suits(own)
         steps = shared.steps(value) if alike else own.steps(value)
         if alike and abs(steps) <= _ALIKE_STEPS:
-            return Steps(shared=steps)
+            return Steps(steps)
         return Steps(own=steps) if abs(steps) <= _MAX_STEPS else Steps()

@@ -1,69 +1,51 @@
-"""Indicators without their units, and what they echo of people's results.
+"""Indicators without their units.
 
 Each person's readings are smoothed three ways: the latest, a recent mean, and the long mean.
-Every score is linear in those, by one matrix, which is renewed at each review.
-
-An indicator is an echo if its next reading follows the result of whoever was asked, as a log of
-people's own recent work does. It then shows everybody's results, asked or not, and a forecast of
-its next reading is a forecast of theirs.
+Every score is linear in those, by a scale that is renewed at each review. A *reading* of a
+situation is (candidate, indicator, column): those three with its values taken in, and their count.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from assist_selector.policies.adaptive.constants import Constants
+from assist_selector.policies.adaptive.scale import (
+    PRODUCTS_SHAPE,
+    READINGS,
+    STEPS,
+    WITH_MERIT,
+    WITH_PACE,
+    Scale,
+    scale_of,
+)
 from assist_selector.policies.arrays import Array, grown
+from assist_selector.policies.compiled import Floats1, Floats2, Floats3, Floats4, Ints, helper, step
 from assist_selector.policies.names import MAX_MAGNITUDE
 
 MEMORY = 1000  # Events, after which means and spreads start to follow the newer readings.
 MAX_SCORE = 3.5
-_USUAL_COUNT, _SHARING_POWER = 4, 0.25  # Of more indicators than so many, less is expected of each.
-_BORROWED = 2.0  # Readings' worth of trust that one person varies as much as the team.
-_FIRST_FORECAST, _FORECAST_TRUST = (
-    0.3,
-    3.0,
-)  # The weight of each smoothing, and its readings' worth.
-_ECHO_SHARPNESS = 100.0  # Zellner's g: an echo is expected to explain nearly all.
-_ECHO_POWER = 3  # On its share explained, so that a mere correlation is left to the regression.
-# What stands in for a missing reading, in each smoothing: the last one, fading to the long mean.
-_CARRY = np.array([[0.8, 0, 0.2], [0.8, 0, 0.2], [0, 0, 1]])
-_ROUNDING, _TINY = 1e-12, 1e-300
-# The columns whose products are summed, in groups that are 0 where they do not apply:
-# 1, reading | 1, the three smoothings before it, reading | 1, reading, pace | 1, reading, merit
-_COLUMNS = 13
-_STEP, _PAIRS = slice(2, 7), slice(7, 13)
+_LATEST, _RECENT, _LONG, _COUNT = range(4)
+_CARRY = 0.8  # What stands in for a missing reading is the last one, fading to the long mean.
 
 
-@dataclass(slots=True)
-class Reading:
-    """Of one situation. `known` and `count` are (candidate, 1, indicator)."""
+class Result(NamedTuple):
+    """The last lesson's."""
 
-    seats: Array
-    known: Array
-    count: Array
-    before: Array  # (candidate, smoothing, indicator)
-    after: Array
-    asked: tuple[int, float, float, bool] | None  # The last result: candidate, outputs, any score.
-
-
-@dataclass(frozen=True, slots=True)
-class Scale:
-    products: Array  # (indicator, column, column)
-    centre: Array
-    matrix: Array  # To the own scores, the team scores, the two echoes, and the blended scores.
-    echoed: float  # The share of the results' variance that echoes explain.
-    sources: tuple[int, int] = (0, 0)  # The likeliest echo of each output.
+    seat: int = -1
+    pace: float = 0.0
+    merit: float = 0.0
+    scored: bool = False
 
 
 class IndicatorScores:
     def __init__(self, constants: Constants) -> None:
         self._constants = constants
-        self._spans = np.array([1, constants.recent_readings, MEMORY])[:, None]
         self._origin = np.zeros(0)
-        self._count, self._smooth = np.zeros((0, 1, 0)), np.zeros((0, 3, 0))
-        self._unreviewed: list[Reading] = []
-        self.scale = Scale(np.zeros((0, _COLUMNS, _COLUMNS)), np.zeros(0), np.zeros((0, 2)), 0.0)
+        self._smooth = np.zeros((0, 0, 4))
+        self._products = self._fresh = np.zeros((0, *PRODUCTS_SHAPE))  # Reviewed, and since.
+        self._unreviewed = 0
+        self._scale: Scale | None = None
 
     def resize(self, operators: int, values: Array) -> None:
         """`values` is (candidate, indicator). A first reading is the origin, to spare rounding.
@@ -71,108 +53,117 @@ class IndicatorScores:
         No array is changed in place.
         """
         old, count = len(self._origin), values.shape[1]
-        if count > old and self._unreviewed:
-            self.scale, self._unreviewed = self._reviewed(self._unreviewed), []
-        firsts = [next((x for x in column if abs(x) < MAX_MAGNITUDE), 0.0) for column in values.T]
-        self._origin = np.array([*self._origin, *firsts[old:]])
-        self._count = grown(self._count, (operators, 1, count))
-        self._smooth = grown(self._smooth, (operators, 3, count))
-        if count > old:
-            self.scale = self._scale(grown(self.scale.products, (count, _COLUMNS, _COLUMNS)))
+        self._smooth = grown(self._smooth, (operators, count, 4))
+        if count > old or self._scale is None:
+            columns = values[:, old:].T.tolist()
+            firsts = [next((x for x in each if abs(x) < MAX_MAGNITUDE), 0.0) for each in columns]
+            self._origin = np.append(self._origin, firsts)
+            products = grown(self._merged(self._fresh, self._unreviewed), (count, *PRODUCTS_SHAPE))
+            self._settle(products, scale_of(products, self._constants.echo_odds))
 
-    def read(
-        self, seats: Array, values: Array, asked: tuple[int, float, float, bool] | None
-    ) -> Reading:
-        values = (values - self._origin)[:, None]
-        known, before = np.abs(values) < MAX_MAGNITUDE, self._smooth[seats]
-        count = self._count[seats] + known
-        step = np.where(known, values, _CARRY @ before) - before
-        after = before + step / np.minimum(np.maximum(count, 1), self._spans)
-        return Reading(seats, known, count, before.copy(), after, asked)
+    def read(self, seats: Array, values: Array) -> Array:
+        """`values` has each candidate's in turn, and may have more indicators than are used."""
+        return _read(self._smooth, seats, values, self._origin, self._constants.recent_readings)
 
-    def review(self, reading: Reading) -> Scale:
-        """The scale with this reading counted. Nothing changes until `keep`."""
-        return self._reviewed([*self._unreviewed, reading]) if self._origin.size else self.scale
+    def scale(self, seats: Array, reading: Array, last: Result, review: bool) -> Scale:
+        """A review counts this reading in. Nothing changes until `keep`."""
+        if self._scale and not review:
+            return self._scale
+        _keep(self._smooth.copy(), fresh := self._fresh.copy(), seats, reading, *last)
+        return scale_of(self._merged(fresh, self._unreviewed + 1), self._constants.echo_odds)
 
-    def keep(self, reading: Reading, scale: Scale) -> None:
-        self._count[reading.seats], self._smooth[reading.seats] = reading.count, reading.after
-        if scale is not self.scale:
-            self.scale, self._unreviewed = scale, []
-        elif self._origin.size:
-            self._unreviewed.append(reading)
+    def keep(self, seats: Array, reading: Array, last: Result, scale: Scale) -> None:
+        _keep(self._smooth, self._fresh, seats, reading, *last)
+        self._unreviewed += 1
+        if scale is not self._scale:
+            self._settle(self._merged(self._fresh, self._unreviewed), scale)
 
-    @staticmethod
-    def scores(reading: Reading, scale: Scale) -> Array:
-        """(candidate, column of the matrix). What was never read, or never varied, is 0."""
-        offsets = np.where(reading.count > 0, reading.after - scale.centre, 0)
-        scores = offsets.reshape(len(offsets), -1) @ scale.matrix
-        return np.minimum(np.maximum(scores, -MAX_SCORE), MAX_SCORE)
+    def known(self, seat: int, reading: Array) -> Array:
+        """Which of one candidate's indicators had a value."""
+        return reading[:, _COUNT] > self._smooth[seat, :, _COUNT]
 
-    def _reviewed(self, readings: list[Reading]) -> Scale:
-        known, count, before, after = (
-            np.concatenate([getattr(reading, name) for reading in readings])
-            for name in ("known", "count", "before", "after")
-        )
-        columns = np.ones((len(known), _COLUMNS, known.shape[2]))
-        columns[:, [1, 6, 8, 11]] = after[:, :1]
-        columns[:, 3:6] = before
-        columns[:, _STEP] = np.where(count > 1, columns[:, _STEP], 0)
-        pairs, start = np.zeros((len(known), 6)), 0
-        for reading in readings:
-            if reading.asked:
-                candidate, pace, merit, scored = reading.asked
-                pairs[start + candidate] = scored, scored, scored * pace, 1, 1, merit
-            start += len(reading.known)
-        columns[:, _PAIRS] *= pairs[..., None]
-        columns = (columns * known).T
-        kept = (1 - 1 / MEMORY) ** len(readings) * self.scale.products
-        return self._scale(kept + columns @ columns.swapaxes(1, 2))
+    def _merged(self, fresh: Array, events: int) -> Array:
+        return (1 - 1 / MEMORY) ** events * self._products + fresh
 
-    def _scale(self, products: Array) -> Scale:
-        count = len(products)
-        readings = np.maximum(products[:, 0, 0], _TINY)
-        centre = products[:, 0, 1] / readings
-        variance = products[:, 1, 1] / readings - centre**2
-        varying = variance > _ROUNDING * centre**2 + _TINY
-        variance = np.where(varying, variance, 1.0)
-        shift = np.eye(5)[1:] - centre[:, None, None] * np.eye(5)[0]
-        steps = shift @ products[:, _STEP, _STEP] @ shift.swapaxes(1, 2) / variance[:, None, None]
-        strayed = np.maximum(steps[:, 3, 3] - 2 * steps[:, 2, 3] + steps[:, 2, 2], 0)
-        within = (strayed + _BORROWED) / (products[:, 2, 2] + _BORROWED)
-        forecast = np.linalg.solve(
-            steps[:, :3, :3] + _FORECAST_TRUST * np.eye(3),
-            steps[:, :3, 3:] + _FORECAST_TRUST * _FIRST_FORECAST,
-        )
-        slopes, echoed, sources = self._echoes(products[:, _PAIRS, _PAIRS], variance, varying)
+    def _settle(self, products: Array, scale: Scale) -> None:
+        self._products, self._scale = products, scale
+        self._fresh, self._unreviewed = np.zeros(products.shape), 0
 
-        sharing = (_USUAL_COUNT / max(int(varying.sum()), 1)) ** _SHARING_POWER
-        team = np.diag(np.where(varying, sharing, 0) / np.sqrt(variance))
-        own = team / np.sqrt(within)
-        matrix = np.zeros((3, count, 3 * count + 2))
-        matrix[0, :, :count], matrix[2, :, :count] = own, -own
-        matrix[0, :, count : 2 * count] = team
-        matrix[..., 2 * count : -count] = forecast.swapaxes(0, 1) * slopes
-        matrix[..., -count:] = (matrix[..., :count] + matrix[..., count : 2 * count]) / 2
-        return Scale(products, centre, matrix.reshape(3 * count, -1), echoed, sources)
 
-    def _echoes(
-        self, products: Array, variance: Array, varying: Array
-    ) -> tuple[Array, float, tuple[int, int]]:
-        """(indicator, output): each output's slope on the next reading, times its chance."""
-        sums = np.stack([products[:, :3, :3], products[:, 3:, 3:]], axis=1)
-        pairs = np.maximum(sums[..., 0, 0], 1)
-        moments = sums[..., 1:, 1:] - sums[..., 1:, :1] * sums[..., :1, 1:] / pairs[..., None, None]
-        xx, xy, yy = moments[..., 0, 0], moments[..., 0, 1], moments[..., 1, 1]
-        usable = (pairs > 2.5) & varying[:, None] & (xx > 1e-9 * variance[:, None]) & (yy > 1e-9)
-        slopes = np.where(usable, xy, 0) / np.where(usable, xx, 1)
-        explained = np.clip(slopes * xy / np.where(usable, yy, 1), 0, 1)
-        logs = (pairs - 2) * np.log1p(_ECHO_SHARPNESS)
-        logs -= (pairs - 1) * np.log1p(_ECHO_SHARPNESS * (1 - explained))
-        logs = logs / 2 + _ECHO_POWER * np.log(explained + _TINY)
-        top = np.maximum(logs.max(axis=0), 0)
-        odds = self._constants.echo_odds / len(sums) * np.exp(logs - top)
-        chances = odds / (np.exp(-top) + odds.sum(axis=0) + _TINY)
-        spread = np.where(usable, yy / pairs, 0).max(axis=0)
-        echoed = (chances * explained).sum(axis=0) @ spread / (spread.sum() + _TINY)
-        pace, merit = chances.argmax(axis=0).tolist()
-        return chances * slopes, float(echoed), (pace, merit)
+@step
+def _read(smooth: Floats3, seats: Ints, values: Floats1, origin: Floats1, span: float) -> Floats3:
+    reading = np.zeros((len(seats), len(origin), 4))
+    for c in range(len(seats)):
+        for i in range(len(origin)):
+            before, after = smooth[seats[c], i], reading[c, i]
+            value = values[c * (len(values) // len(seats)) + i] - origin[i]
+            after[_COUNT], after[_LONG] = before[_COUNT], before[_LONG]
+            if abs(value) < MAX_MAGNITUDE:
+                after[_COUNT] += 1
+                after[_LONG] += (value - before[_LONG]) / min(after[_COUNT], MEMORY)
+            else:
+                value = _CARRY * before[_LATEST] + (1 - _CARRY) * before[_LONG]
+            count = max(after[_COUNT], 1.0)
+            after[_LATEST] = value
+            after[_RECENT] = before[_RECENT] + (value - before[_RECENT]) / min(count, span)
+    return reading
+
+
+@step
+def _keep(
+    smooth: Floats3,
+    products: Floats4,
+    seats: Ints,
+    reading: Floats3,
+    asked: int,
+    pace: float,
+    merit: float,
+    scored: bool,
+) -> None:
+    for c in range(len(seats)):
+        for i in range(len(products)):
+            before, after, sums = smooth[seats[c], i], reading[c, i], products[i]
+            if after[_COUNT] > before[_COUNT]:
+                value = after[_LATEST]
+                _add_products(sums[READINGS], (1.0, value))
+                if before[_COUNT]:
+                    columns = 1.0, before[_LATEST], before[_RECENT], before[_LONG], value
+                    _add_products(sums[STEPS], columns)
+                if seats[c] == asked:
+                    _add_products(sums[WITH_MERIT], (1.0, value, merit))
+                    if scored:
+                        _add_products(sums[WITH_PACE], (1.0, value, pace))
+            for column in range(4):
+                before[column] = after[column]
+
+
+@helper
+def _add_products(sums: Floats2, columns: tuple[float, ...]) -> None:
+    for a in range(len(columns)):
+        for b in range(len(columns)):
+            sums[a, b] += columns[a] * columns[b]
+
+
+@step
+def scores_of(reading: Floats3, scale: Scale) -> Floats2:
+    """For each candidate: the own scores, the team scores, the two echoes, the blended scores.
+
+    What was never read, or never varied, is 0.
+    """
+    count = reading.shape[1]
+    scores = np.zeros((len(reading), 3 * count + 2))
+    for c in range(len(reading)):
+        for i in range(count):
+            if not reading[c, i, _COUNT]:
+                continue
+            latest, foretold = reading[c, i, _LATEST], 0.0
+            own = scores[c, i] = scale.own[i] * (latest - reading[c, i, _LONG])
+            team = scores[c, count + i] = scale.team[i] * (latest - scale.centre[i])
+            scores[c, 2 * count + 2 + i] = (own + team) / 2
+            for column in range(3):
+                foretold += scale.forecast[i, column] * (reading[c, i, column] - scale.centre[i])
+            for output in range(2):
+                scores[c, 2 * count + output] += scale.slopes[output, i] * foretold
+        for column in range(scores.shape[1]):
+            scores[c, column] = min(max(scores[c, column], -MAX_SCORE), MAX_SCORE)
+    return scores

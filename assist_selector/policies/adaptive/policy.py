@@ -1,16 +1,10 @@
-"""Estimates from the weighted models, and chances from the estimates.
-
-    index = pace + gain of the mode and links + log(1 + merit + optimism + hunch)
-
-Optimism is about what is unknown of the person. What is unknown of everybody alike
-earns none: it cannot change who is best.
-"""
+"""The policy: it gives names their places, and takes a situation through the compiled steps."""
 
 import copy
 import math
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -22,21 +16,28 @@ from assist_selector.policies.adaptive.constants import (
     Constants,
 )
 from assist_selector.policies.adaptive.difficulties import Difficulties
-from assist_selector.policies.adaptive.evidence import MODELS, Evidence
-from assist_selector.policies.adaptive.indicators import IndicatorScores, Reading, Scale
-from assist_selector.policies.adaptive.outcomes import GUESS, Record, unit_of
-from assist_selector.policies.adaptive.reason import Standing, reason
-from assist_selector.policies.adaptive.regression import Forecast, Regression
+from assist_selector.policies.adaptive.evidence import Evidence, Trust
+from assist_selector.policies.adaptive.indicators import IndicatorScores, Result, scores_of
+from assist_selector.policies.adaptive.outcomes import Record, unit_of
+from assist_selector.policies.adaptive.reason import reason
+from assist_selector.policies.adaptive.regression import Regression
+from assist_selector.policies.adaptive.scale import Scale
 from assist_selector.policies.adaptive.slots import Slots
+from assist_selector.policies.adaptive.standing import (
+    ASKED,
+    DOUBT,
+    EXPECTED_PACE,
+    Standing,
+    count_turn,
+    outlook_of,
+    standing_of,
+)
 from assist_selector.policies.adaptive.terms import INDICATOR_KINDS, Kind, Layout
 from assist_selector.policies.arrays import Array, grown
 from assist_selector.policies.base import Appraisal, Lesson, Situation
 from assist_selector.policies.modes import ModeModel
 from assist_selector.policies.names import Names, Numbers, makes_sense, score_of
 
-_SETTLED = 120  # Events, after which optimism wanes no further.
-_LEAST_SHARE = 0.02
-_MAX_PACE = 30.0
 _REVIEW_SHARE, _REVIEW_AT_MOST = 4, 25  # A review follows each quarter more lessons, or so many.
 _REWEIGH_EVERY = 5  # Lessons. Any longer, and it is slow to follow someone who changes.
 _CAUSES = {
@@ -48,35 +49,39 @@ _CAUSES = {
 
 @dataclass(slots=True)
 class _View:
-    """All that follows from a situation. The last two have a value for each candidate."""
+    """All that follows from a situation."""
 
     numbers: Numbers
-    reading: Reading
+    seats: Array
+    reading: Array
     scale: Scale
     shared: Array
     personal: Array
-    forecast: Forecast
-    pace: Array
-    share: Array  # 1 + merit
+    forecast: Array
+    outlook: Array
 
 
 class Adaptive:
     def __init__(self, exploration: float, constants: Constants | None = None) -> None:
         self._exploration = exploration
-        self._constants = constants = constants or Constants()
+        self._constants = constants = Constants(*map(float, constants or Constants()))
         self._names = Names()
         self._indicators, self._regression = IndicatorScores(constants), Regression(constants)
         self._levels, self._specialities = Slots(MAX_LEVELS - 1), Slots(MAX_SPECIALITIES)
         self._evidence = Evidence()
-        self._trust = self._evidence.trust()
         self._difficulties = Difficulties()
         self._modes = ModeModel()
         self._records: list[Record] = []
         self._demands = np.zeros(0)  # 1 for each indicator that is a side task's demand.
-        self._events = self._asked = np.zeros(0, int)  # How often each was a candidate, and asked.
+        self._turns = np.zeros((2, 0))
         self._lessons = self._review_at = 0
-        self._last = (-1, 0.0, 0.0, False)  # The last result: seat, outputs, and whether it scored.
+        self._last = Result()
         self._latest: _View | None = None
+
+    @cached_property
+    def _trust(self) -> Trust:
+        """Not in `__init__`, so that checking a mission loads no machine code."""
+        return self._evidence.trust()
 
     def __getstate__(self) -> dict[str, object]:
         """Readings that were only appraised are not stored."""
@@ -87,8 +92,8 @@ class Adaptive:
             return Appraisal((), (), ())
         policy = self._knowing(situation)
         standing = policy._standing(policy._view(situation), self._gains(situation))
-        values = standing.estimates, standing.uncertainties, standing.chances
-        return Appraisal(*(tuple(each.tolist()) for each in values))
+        estimates, uncertainties, chances, _ = standing
+        return Appraisal(tuple(estimates), tuple(uncertainties), tuple(chances))
 
     def explain(self, situation: Situation, operator: str) -> str:
         policy = self._knowing(situation)
@@ -98,7 +103,7 @@ class Adaptive:
             policy._standing(view, gains),
             candidate,
             situation.task_type,
-            int(policy._asked[policy._names.operators[operator]]),
+            int(policy._turns[ASKED, policy._names.operators[operator]]),
             any(record.total for record in policy._records),
             partial(policy._causes, view, gains, candidate),
         )
@@ -112,16 +117,17 @@ class Adaptive:
         task, difficulty, seats, _ = view.numbers
         seat, score = self._names.operators[lesson.operator], score_of(lesson)
         candidate, record = seats.index(seat), self._records[task]
-        variances = view.forecast.variance[:, candidate]
-        outputs = record.add(
+        pace, merit = record.add(
             score,
             lesson.duration_s * math.exp(self._modes.gain_in(lesson)),
-            float(view.pace[candidate]),
-            float(trust.models @ variances),
+            view.outlook.item(EXPECTED_PACE, candidate),
+            view.outlook.item(DOUBT, candidate),
             self._constants.outlier * trust.pace_noise,
         )
         self._modes.learn(lesson)
-        errors = self._regression.update(seat, candidate, view.forecast, np.array(outputs))
+        shared, personal = view.shared[candidate], view.personal[candidate]
+        forecast = view.forecast[candidate]
+        self._regression.update(seat, shared, personal, forecast, pace, merit)
         self._regression.drift()
         if (slot := self._levels.take_over(task, self._records)) is not None:
             self._regression.reset_shared(Kind.LEVEL, slot)
@@ -129,12 +135,11 @@ class Adaptive:
             self._regression.reset_shared(Kind.OWN_DIFFICULTY, slot)
             self._regression.reset_speciality(slot)
         if record.attempts > 1:
-            self._evidence.add(errors, 1 + variances)
-        self._indicators.keep(view.reading, view.scale)
+            self._evidence.add(forecast, pace, merit)
+        self._indicators.keep(view.seats, view.reading, self._last, view.scale)
         self._difficulties.keep(task, difficulty)
-        self._last = (seat, *outputs, bool(score))
-        self._events[view.reading.seats] += 1
-        self._asked[seat] += 1
+        self._last = Result(seat, pace, merit, bool(score))
+        count_turn(self._turns, view.seats, seat)
         if self._lessons >= self._review_at:
             self._review_at += min(max(self._lessons // _REVIEW_SHARE, 1), _REVIEW_AT_MOST)
         self._lessons += 1
@@ -146,7 +151,7 @@ class Adaptive:
 
     def _gains(self, situation: Situation) -> Array:
         """People are compared as if all drove over perfect links, and this is added back."""
-        return np.array(self._modes.gains(situation))
+        return np.array(self._modes.gains(situation), float)
 
     def _knowing(self, situation: Situation) -> "Adaptive":
         """New names go into a copy, so that looking changes nothing."""
@@ -164,14 +169,14 @@ class Adaptive:
         """It changes nothing in place, so a shallow copy may call it."""
         names = self._names = self._names.including(situation)
         operators, read = len(names.operators), list(names.indicators)[:MAX_INDICATORS]
-        self._indicators.resize(
-            operators, np.array(names.numbers(situation).readings)[:, :MAX_INDICATORS]
-        )
+        values = np.array(names.numbers(situation).readings, float)
+        rows = values.reshape(len(situation.candidates), -1)
+        self._indicators.resize(operators, rows[:, :MAX_INDICATORS])
         self._regression.resize(operators, Layout(len(names.tasks), len(read)))
         if len(names.tasks) > len(self._records):
             self._records = [*self._records, Record()]
         self._demands = np.array([name in DEMANDS for name in read], float)
-        self._events, self._asked = (grown(x, (operators,)) for x in (self._events, self._asked))
+        self._turns = grown(self._turns, (2, operators))
         self._latest = None
 
     def _view(self, situation: Situation) -> _View:
@@ -182,68 +187,35 @@ class Adaptive:
         return self._latest
 
     def _look(self, numbers: Numbers) -> _View:
-        task, difficulty, seats, rows = numbers
-        everybody = seats == list(range(len(self._events)))
-        places = slice(len(seats)) if everybody else np.array(seats)  # A slice copies nothing.
-        seat, pace, merit, scored = self._last
-        asked = (seats.index(seat), pace, merit, scored) if seat in seats else None
-        reading = self._indicators.read(places, np.array(rows, float)[:, :MAX_INDICATORS], asked)
-        due = self._lessons >= self._review_at
-        scale = self._indicators.review(reading) if due else self._indicators.scale
-        shared, personal = self._regression.layout.features(
+        task, regression, seats = numbers.task, self._regression, np.array(numbers.seats)
+        reading = self._indicators.read(seats, np.array(numbers.readings, float))
+        scale = self._indicators.scale(seats, reading, self._last, self._lessons >= self._review_at)
+        shared, personal = regression.layout.features(
             self._levels.of(task),
             self._specialities.of(task),
-            self._difficulties.steps(task, difficulty),
-            self._indicators.scores(reading, scale),
+            self._difficulties.steps(task, numbers.difficulty),
+            scores_of(reading, scale),
+            math.sqrt(1 - self._constants.echo_calm * scale.echoed),
         )
-        personal *= math.sqrt(1 - self._constants.echo_calm * scale.echoed)
-        forecast = self._regression.forecast(places, shared, personal)
-        paces, total = (forecast.mean.swapaxes(0, 1).reshape(-1, 2 * MODELS) @ self._trust.blend).T
-        share = total - paces + (1 - self._records[task].inflation)
-        paces = np.minimum(np.maximum(paces, -_MAX_PACE), _MAX_PACE)
-        return _View(numbers, reading, scale, shared, personal, forecast, paces, share)
+        forecast = regression.forecast(seats, shared, personal)
+        inflation = self._records[task].inflation
+        outlook = outlook_of(forecast, self._trust, inflation, regression.strength)
+        return _View(numbers, seats, reading, scale, shared, personal, forecast, outlook)
 
     def _standing(self, view: _View, gains: Array) -> Standing:
-        pace = view.pace + gains
-        trust, forecast, count = self._trust, view.forecast, len(view.pace)
-        noise, noises, models = trust.noise, trust.noises, trust.models
-        if unit := unit_of(self._records, view.numbers.task):
-            units = unit * np.exp(pace)
-            totals = forecast.mean[..., 0] + forecast.mean[..., 1]
-            disagreement = models @ (totals - models @ totals) ** 2
-            variance = noises @ forecast.variance + disagreement + self._regression.strength
-            estimates = units * np.maximum(view.share, _LEAST_SHARE)
-            uncertainties = units * np.sqrt(np.abs(variance))
-        else:
-            estimates = uncertainties = np.full(count, GUESS)
-        optimism = self._optimism(np.abs(noises @ forecast.personal_variance), view.reading, noise)
-        hoped = view.share + optimism + self._team_scores(view) @ self._hunches()
-        index = pace + np.log(np.maximum(hoped, _LEAST_SHARE)) + np.minimum(hoped, 0)
-        odds = np.exp((index - index.max()) / (self._constants.softness * noise))
-        chances = odds * ((1 - self._exploration) / odds.sum()) + self._exploration / count
-        return Standing(estimates, uncertainties, chances, optimism)
-
-    def _optimism(self, unknown: Array, reading: Reading, noise: float) -> Array:
-        """It wanes over a person's first events and in a crowd, and mounts while they are passed
-        over without ever having been asked."""
-        constants, events = self._constants, self._events[reading.seats]
-        power, crowd = constants.optimism_power, len(events) ** -constants.crowd_power
-        waning = (
-            1 + np.minimum(events, _SETTLED) / constants.waning_events
-        ) ** -constants.waning_power
-        passed_over = np.where(self._asked[reading.seats] == 0, events, 0)
-        mounting = 1 + passed_over / constants.patience_events
-        return (
-            constants.optimism
-            * crowd
-            * noise ** (1 - 2 * power)
-            * unknown**power
-            * waning
-            * mounting
+        rows = standing_of(
+            view.outlook,
+            gains,
+            view.shared,
+            self._hunches(),
+            view.seats,
+            self._turns,
+            unit_of(self._records, view.numbers.task),
+            self._trust.noise,
+            self._exploration,
+            self._constants,
         )
-
-    def _team_scores(self, view: _View) -> Array:
-        return view.shared[:, len(self._demands) : 2 * len(self._demands)]
+        return Standing(*rows.tolist())
 
     def _hunches(self) -> Array:
         """Side tasks are expected to cost something, until results have had their say."""
@@ -256,8 +228,9 @@ class Adaptive:
             return ((values[candidate] - values.mean(axis=0)) * count / (count - 1)).tolist()
 
         layout, names = self._regression.layout, list(self._names.indicators)
-        shared, personal = self._regression.weights(view.reading.seats, self._trust)
-        team, known = self._team_scores(view), view.reading.known[candidate, 0]
+        shared, personal = self._regression.weights(view.seats, self._trust)
+        team = view.shared[:, layout.indicators : 2 * layout.indicators]
+        known = self._indicators.known(view.seats[candidate], view.reading[candidate])
         levels = edge(team + view.shared[:, : layout.indicators])
         readings = [
             f"{'higher' if level > 0 else 'lower'} {name}" if there else f"the others' {name}"
@@ -270,7 +243,7 @@ class Adaptive:
             if kind in (*INDICATOR_KINDS, Kind.SENSITIVITY):
                 gains[readings[number]] += gain
             elif kind == Kind.ECHO and readings:
-                gains[f"their recent {names[view.scale.sources[number]]}"] += gain
+                gains[f"their recent {names[view.scale.echoes[number].argmax()]}"] += gain
             elif kind in _CAUSES:
                 gains[_CAUSES[kind]] += gain
         return gains

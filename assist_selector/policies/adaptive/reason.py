@@ -1,26 +1,13 @@
 """Why this candidate, in plain words."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 
-import numpy as np
-
-from assist_selector.policies.arrays import Array
+from assist_selector.policies.adaptive.standing import Standing
 from assist_selector.policies.words import expectation
 
 _WORTH_SAYING = 0.01
 _MOST_CAUSES = 3
 _LONG_SHOT = 0.05
-
-
-@dataclass(frozen=True, slots=True)
-class Standing:
-    """One value for each candidate."""
-
-    estimates: Array
-    uncertainties: Array
-    chances: Array
-    optimism: Array
 
 
 def reason(
@@ -36,13 +23,13 @@ def reason(
     record = {0: "not yet asked", 1: "asked once"}.get(asked, f"asked {asked} times")
     if not any_scored:
         return f"nobody has scored yet, so this is a try; {record}"
-    expected = expectation(float(estimates[candidate]), task_type)
+    expected = expectation(estimates[candidate], task_type)
     if len(estimates) == 1:
         return f"nobody else was available; {expected}"
-    lead = estimates[candidate] / np.delete(estimates, candidate).max() - 1
-    if chances[candidate] < min(_LONG_SHOT, chances.max() / 2):
+    lead = estimates[candidate] / max(estimates[:candidate] + estimates[candidate + 1 :]) - 1
+    if chances[candidate] < min(_LONG_SHOT, max(chances) / 2):
         return f"picked at random, to keep learning; {expected}"
-    if lead <= -_WORTH_SAYING and optimism[candidate] > optimism[estimates.argmax()]:
+    if lead <= -_WORTH_SAYING and optimism[candidate] > optimism[estimates.index(max(estimates))]:
         return f"worth a try, as less is known of them ({record}); {expected}"
     place = "about as good as the best"
     if lead >= _WORTH_SAYING:

@@ -1,31 +1,39 @@
-"""The regression of `policies.hybrid` for one team, in as few array operations as it allows.
+"""The regression of `policies.hybrid` for one team, for all the models side by side.
 
-Each of the models fits pace and merit with the same covariance. `_shared` is (model, term, column),
-with the columns of the covariance and then the two means. `_personal` is (operator, term, model,
-column), with the columns of the slope on the shared weights, the two offsets, and the spread.
+Each of the models fits pace and merit with the same covariance. `_shared` is (row, term, model).
+Its row d is the covariance of each term with the one d places later, since going by diagonals makes
+for long, unbroken loops; its last two rows are the means. `_personal` is (operator, term, column,
+model), with the columns of the slope on the shared weights, the two offsets, and the spread.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from assist_selector.policies.adaptive.constants import Constants
-from assist_selector.policies.adaptive.evidence import MODELS, Trust
+from assist_selector.policies.adaptive.evidence import (
+    MERIT,
+    MODELS,
+    PACE,
+    PERSONAL_VARIANCE,
+    VARIANCE,
+    Trust,
+)
 from assist_selector.policies.adaptive.terms import FORM, INDICATOR_KINDS, Kind, Layout, priors
 from assist_selector.policies.arrays import Array
+from assist_selector.policies.compiled import (
+    Floats1,
+    Floats2,
+    Floats3,
+    Floats4,
+    Ints,
+    helper,
+    lanes,
+    step,
+)
 
 _FIRST_RELEVANCE = 0.5
 _MAX_RELEVANCE = 1e6
-
-
-@dataclass(slots=True)
-class Forecast:
-    mean: Array  # (model, candidate, output)
-    personal_variance: Array  # (model, candidate): what would remain if the shared were known.
-    variance: Array
-    rows: Array  # (candidate, model, column of `_personal`)
-    gains: Array  # (model, candidate, column of `_shared`)
 
 
 class Regression:
@@ -35,12 +43,12 @@ class Regression:
         self.layout = Layout(0, 0)
         self._priors = self._variances = priors(self.layout.shared, constants)
         size = len(self.layout.shared)
-        self._shared = np.zeros((MODELS, size, size + 2))
-        self._shared[:, range(size), range(size)] = self._priors
-        for output in range(2):
-            self._shared[:, self.layout.shared.index((Kind.ECHO, output)), size + output] = 1
-        self._personal = np.zeros((0, 2, MODELS, size + 2 + 2))
-        self._fresh = priors(self.layout.personal, constants)[:, FORM] * (1 - self._keep**2)
+        self._shared = np.zeros((size + 2, size, MODELS))
+        self._shared[0] = self._priors
+        for output in (PACE, MERIT):
+            self._shared[size + output, self.layout.shared.index((Kind.ECHO, output))] = 1
+        self._personal = np.zeros((0, 2, size + 2 + 2, MODELS))
+        self._fresh = priors(self.layout.personal, constants)[FORM] * (1 - self._keep**2)
         self.strength = 0.0  # The indicators' summed squared weights.
 
     def resize(self, operators: int, layout: Layout) -> None:
@@ -48,100 +56,243 @@ class Regression:
         if operators == len(self._personal) and layout.shared == self.layout.shared:
             return
         size, own = len(layout.shared), len(layout.personal)
-        kept = [layout.shared.index(term) for term in self.layout.shared]
-        kept_own = [layout.personal.index(term) for term in self.layout.personal]
-        columns = [*kept, size, size + 1]
+        kept = np.array([layout.shared.index(term) for term in self.layout.shared])
+        kept_own = np.array([layout.personal.index(term) for term in self.layout.personal])
         self._priors = priors(layout.shared, self._constants)
-        variances, shared = self._priors.copy(), np.zeros((MODELS, size, size + 2))
-        variances[:, kept] = self._variances
-        shared[:, range(size), range(size)] = variances
-        shared[np.ix_(range(MODELS), kept, columns)] = self._shared
-        personal = np.zeros((operators, own, MODELS, size + 2 + own))
-        for term, variance in enumerate(priors(layout.personal, self._constants).T):
-            personal[:, term, :, size + 2 + term] = variance
-        columns += [size + 2 + term for term in kept_own]
-        known = range(len(self._personal))
-        personal[np.ix_(known, kept_own, range(MODELS), columns)] = self._personal
+        variances, shared = self._priors.copy(), np.zeros((size + 2, size, MODELS))
+        variances[kept], shared[size:, kept] = self._variances, self._shared[-2:]
+        shared[0] = variances
+        first, second = np.nonzero(kept[:, None] <= kept)
+        shared[kept[second] - kept[first], kept[first]] = self._shared[second - first, first]
+        personal, terms = np.zeros((operators, own, size + 2 + own, MODELS)), np.arange(own)
+        personal[:, terms, size + 2 + terms] = priors(layout.personal, self._constants)
+        columns = np.concatenate([kept, (size, size + 1), size + 2 + kept_own])
+        personal[: len(self._personal), kept_own[:, None], columns] = self._personal
         self.layout, self._variances = layout, variances
         self._shared, self._personal = shared, personal
 
-    def forecast(self, seats: Array, shared: Array, personal: Array) -> Forecast:
-        (count, size), own = shared.shape, personal.shape[1]
-        blocks = self._personal[seats].reshape(count, own, -1)
-        rows = (personal[:, None] @ blocks).reshape(count, MODELS, -1)
-        rows[..., :size] += shared[:, None]
-        by_model = rows.swapaxes(0, 1)
-        loading = by_model[..., :size]
-        gains = loading @ self._shared
-        personal_variance = (rows[..., size + 2 :] @ personal[..., None])[..., 0].T
-        variance = personal_variance + np.einsum("mci,mci->mc", loading, gains[..., :size])
-        mean = gains[..., size:] + by_model[..., size : size + 2]
-        return Forecast(mean, personal_variance, variance, rows, gains)
+    def forecast(self, seats: Array, shared: Array, personal: Array) -> Array:
+        """(candidate, row, model), from features that are (candidate, term)."""
+        return _forecast(self._shared, self._personal, seats, shared, personal)
 
-    def update(self, seat: int, candidate: int, forecast: Forecast, outputs: Array) -> Array:
-        """Uses the forecast up. Returns each model's errors, (model, output)."""
-        size = self._shared.shape[1]
-        row, gain = forecast.rows[candidate], forecast.gains[:, candidate]
-        row[:, size : size + 2] -= outputs
-        step = row[:, size + 2 :].T / (1 + forecast.personal_variance[:, candidate])
-        self._personal[seat] -= step[..., None] * row
-        gain[:, size:] = excess = forecast.mean[:, candidate] - outputs
-        step = gain[:, :size] / (1 + forecast.variance[:, candidate, None])
-        self._shared -= np.einsum("mi,mj->mij", step, gain)
-        return -excess
+    def update(
+        self, seat: int, shared: Array, personal: Array, forecast: Array, pace: float, merit: float
+    ) -> None:
+        """With one candidate's features, forecast and outputs."""
+        _update(self._shared, self._personal, seat, shared, personal, forecast, pace, merit)
 
     def drift(self) -> None:
         """One event passes: form fades, and gains what keeps its variance steady."""
-        column = self._personal[..., self._shared.shape[2] + FORM]
-        self._personal[:, FORM] *= self._keep
-        column *= self._keep
-        column[:, FORM] += self._fresh
+        _drift(self._personal, self._keep, self._fresh)
 
     def reset_shared(self, kind: Kind, slot: int) -> None:
         """Back to its prior, for another task type. Nobody's expected weights change."""
-        term, size = self.layout.shared.index((kind, slot)), self._shared.shape[1]
-        slopes = self._personal[..., term]
-        self._personal[..., size : size + 2] += slopes[..., None] * self._shared[:, term, size:]
-        slopes[:] = self._shared[:, term] = self._shared[:, :, term] = 0
-        self._shared[:, term, term] = self._priors[:, term]
+        term, size = self.layout.shared.index((kind, slot)), len(self.layout.shared)
+        slopes = self._personal[:, :, term : term + 1]
+        self._personal[:, :, size : size + 2] += slopes * self._shared[size:, term]
+        earlier = np.arange(term)
+        slopes[:] = self._shared[:, term] = self._shared[term - earlier, earlier] = 0
+        self._shared[0, term] = self._priors[term]
 
     def reset_speciality(self, slot: int) -> None:
         """Back to its prior, for another task type."""
         term = self.layout.personal.index((Kind.SPECIALITY, slot))
-        column = self._personal[..., self._shared.shape[2] + term]
+        column = self._personal[:, :, len(self.layout.shared) + 2 + term]
         column[:] = self._personal[:, term] = 0
-        column[:, term] = priors(self.layout.personal, self._constants)[:, term]
+        column[:, term] = priors(self.layout.personal, self._constants)[term]
 
     def review(self, trust: Trust) -> None:
         """Each indicator's priors widen or narrow to what the results show (MacKay's update)."""
-        count, size = self.layout.indicators, self._shared.shape[1]
-        if not count:
-            return
-        starts = [self.layout.shared.index((kind, 0)) for kind in INDICATOR_KINDS]
-        places = np.add.outer(starts, range(count))
-        weights, old = self._shared[:, places, size:], self._variances[:, places]
-        self.strength = float((np.einsum("mo,mkio->ki", trust.total, weights) ** 2).sum())
-        seen = (weights @ trust.probes.T) ** 2 @ trust.main / self._priors[:, places]
-        measured = np.maximum(1 - self._shared[:, places, places] / old, 0)
-        firmness, pooling = self._constants.relevance_firmness, self._constants.relevance_pooling
-        pooled = (firmness * _FIRST_RELEVANCE + seen.sum(1)) / (firmness + measured.sum(1))
-        relevance = (pooling * pooled[:, None] + seen) / (pooling + measured)
-        new = np.minimum(relevance, _MAX_RELEVANCE) * self._priors[:, places]
-        self._variances[:, places] = new = np.where(measured > 1e-12, new, old)
-
-        places = places.ravel()  # As if they had begun with these priors:
-        rows = self._shared[:, places]
-        scaled = (1 / new - 1 / old).reshape(MODELS, -1, 1) * rows
-        solved = np.linalg.solve(np.eye(len(places)) + scaled[..., places], scaled)
-        self._shared -= rows[..., :size].swapaxes(1, 2) @ solved
-        covariance = self._shared[..., :size]
-        covariance[:] = (covariance + covariance.swapaxes(1, 2)) / 2
+        if count := self.layout.indicators:
+            starts = np.array([self.layout.shared.index((kind, 0)) for kind in INDICATOR_KINDS])
+            self.strength = _review(
+                self._shared, self._variances, self._priors, starts, count, trust, self._constants
+            )
 
     def weights(self, seats: Array, trust: Trust) -> tuple[Array, Array]:
         """On pace plus merit: the shared, (term), and the personal, (candidate, term)."""
-        size, total = self._shared.shape[1], trust.total
-        means = np.einsum("mio,mo->mi", self._shared[..., size:], total)
-        factors = np.concatenate([means, total], axis=1)
-        return means.sum(axis=0), np.einsum(
-            "ctmi,mi->ct", self._personal[seats, ..., : size + 2], factors
-        )
+        size = len(self.layout.shared)
+        means = (self._shared[size:] * trust.total[:, None]).sum(axis=0)
+        factors = np.concatenate([means, trust.total])
+        return means.sum(axis=1), np.tensordot(self._personal[seats, :, : size + 2], factors)
+
+
+@helper
+def _fill_row(row: Floats2, own: Floats3, shared: Floats1, personal: Floats1) -> None:
+    """The features times one operator's part of `_personal`, plus the shared features.
+
+    Its first columns are the loading: how the forecast depends on the shared weights.
+    """
+    flat, blocks = row.reshape(row.size), own.reshape((len(own), row.size))
+    for k in lanes(row.size):
+        flat[k] = 0.0
+    for term in range(len(personal)):
+        feature = personal[term]
+        if feature:
+            for k in lanes(row.size):
+                flat[k] += feature * blocks[term, k]
+    for term in range(len(shared)):
+        feature = shared[term]
+        for m in lanes(row.shape[1]):
+            row[term, m] += feature
+
+
+@helper
+def _subtract_products(table: Floats3, gain: Floats2, factor: Floats1) -> None:
+    """A Kalman filter's step on `_shared`: less `factor` times the outer product of `gain`."""
+    _, size, models = table.shape
+    scaled = np.zeros((size, models))
+    for i in range(size):
+        for m in lanes(models):
+            scaled[i, m] = gain[i, m] * factor[m]
+        for row in range(size, size + 2):
+            for m in lanes(models):
+                table[row, i, m] -= scaled[i, m] * gain[row, m]
+    diagonals = table.reshape((size + 2, size * models))
+    first, gains = scaled.reshape(scaled.size), gain.reshape(gain.size)
+    for d in range(size):
+        second = gains[d * models :]
+        for k in lanes((size - d) * models):
+            diagonals[d, k] -= first[k] * second[k]
+
+
+@step
+def _forecast(
+    table: Floats3, people: Floats4, seats: Ints, shared: Floats2, personal: Floats2
+) -> Floats3:
+    _, size, models = table.shape
+    forecast, diagonals = np.zeros((len(seats), 4, models)), table.reshape((size + 2, -1))
+    row, halves = np.zeros((people.shape[2], models)), np.zeros((size, models))
+    loading, half = row.reshape(row.size), halves.reshape(halves.size)
+    for c in range(len(seats)):
+        _fill_row(row, people[seats[c]], shared[c], personal[c])
+        for k in lanes(size * models):  # The covariance's upper half, times the loading.
+            half[k] = 0.5 * diagonals[0, k] * loading[k]
+        for d in range(1, size):
+            later = loading[d * models :]
+            for k in lanes((size - d) * models):
+                half[k] += diagonals[d, k] * later[k]
+        for i in range(size):
+            for m in lanes(models):
+                forecast[c, VARIANCE, m] += 2 * row[i, m] * halves[i, m]
+        for output in range(2):
+            for i in range(size):
+                for m in lanes(models):
+                    forecast[c, output, m] += row[i, m] * table[size + output, i, m]
+        for term in range(personal.shape[1]):
+            feature = personal[c, term]
+            for m in lanes(models):
+                forecast[c, PERSONAL_VARIANCE, m] += feature * row[size + 2 + term, m]
+        for m in lanes(models):
+            forecast[c, PACE, m] += row[size + PACE, m]
+            forecast[c, MERIT, m] += row[size + MERIT, m]
+            forecast[c, VARIANCE, m] += forecast[c, PERSONAL_VARIANCE, m]
+    return forecast
+
+
+@step
+def _update(
+    table: Floats3,
+    people: Floats4,
+    seat: int,
+    shared: Floats1,
+    personal: Floats1,
+    forecast: Floats2,
+    pace: float,
+    merit: float,
+) -> None:
+    _, size, models = table.shape
+    own, factor = people[seat], np.zeros(models)
+    row, gain = np.zeros((own.shape[1], models)), np.zeros((size + 2, models))
+    _fill_row(row, own, shared, personal)
+    for m in lanes(models):
+        row[size + PACE, m] -= pace
+        row[size + MERIT, m] -= merit
+        gain[size + PACE, m] = forecast[PACE, m] - pace
+        gain[size + MERIT, m] = forecast[MERIT, m] - merit
+    for term in range(len(own)):
+        for m in lanes(models):
+            factor[m] = row[size + 2 + term, m] / (1 + forecast[PERSONAL_VARIANCE, m])
+        for column in range(len(row)):
+            for m in lanes(models):
+                own[term, column, m] -= factor[m] * row[column, m]
+    diagonals = table.reshape((size + 2, -1))
+    loading, gains = row.reshape(row.size), gain.reshape(gain.size)
+    for d in range(size):  # The covariance times the loading.
+        later, later_gains = loading[d * models :], gains[d * models :]
+        for k in lanes((size - d) * models):
+            gains[k] += diagonals[d, k] * later[k]
+        if d:
+            for k in lanes((size - d) * models):
+                later_gains[k] += diagonals[d, k] * loading[k]
+    for m in lanes(models):
+        factor[m] = 1 / (1 + forecast[VARIANCE, m])
+    _subtract_products(table, gain, factor)
+
+
+@step
+def _drift(people: Floats4, keep: float, fresh: Floats1) -> None:
+    operators, terms, columns, models = people.shape
+    spread = columns - terms + FORM
+    for seat in range(operators):
+        form = people[seat, FORM].reshape(columns * models)
+        for k in lanes(len(form)):
+            form[k] *= keep
+        for term in range(terms):
+            for m in lanes(models):
+                people[seat, term, spread, m] *= keep
+        for m in lanes(models):
+            people[seat, FORM, spread, m] += fresh[m]
+
+
+@step
+def _review(
+    table: Floats3,
+    variances: Floats2,
+    first_variances: Floats2,
+    starts: Ints,
+    indicators: int,
+    trust: Trust,
+    constants: Constants,
+) -> float:
+    """Returns the strength. `starts` has the first term of each kind that indicators have."""
+    _, size, models = table.shape
+    firmness, pooling = constants.relevance_firmness, constants.relevance_pooling
+    seen, measured = np.zeros((size, models)), np.zeros((size, models))
+    all_seen, all_measured = np.zeros((indicators, models)), np.zeros((indicators, models))
+    strength = 0.0
+    for start in starts:
+        for i in range(indicators):
+            term, weight = start + i, 0.0
+            for m in range(models):
+                pace, merit = table[size + PACE, term, m], table[size + MERIT, term, m]
+                weight += trust.total[PACE, m] * pace + trust.total[MERIT, m] * merit
+                for d in range(len(trust.main)):
+                    along = pace * trust.probes[d, PACE] + merit * trust.probes[d, MERIT]
+                    seen[term, m] += along * along * trust.main[d]
+                seen[term, m] /= first_variances[term, m]
+                measured[term, m] = max(1 - table[0, term, m] / variances[term, m], 0.0)
+                all_seen[i, m] += seen[term, m]
+                all_measured[i, m] += measured[term, m]
+            strength += weight * weight
+
+    # As if they had begun with the new priors: a change of precision is an observation of 0.
+    gain, factor = np.zeros((size + 2, models)), np.zeros(models)
+    for start in starts:
+        for i in range(indicators):
+            term = start + i
+            for m in range(models):
+                pooled = firmness * _FIRST_RELEVANCE + all_seen[i, m]
+                pooled /= firmness + all_measured[i, m]
+                relevance = (pooling * pooled + seen[term, m]) / (pooling + measured[term, m])
+                old = variances[term, m]
+                if measured[term, m] > 1e-12:
+                    variances[term, m] = min(relevance, _MAX_RELEVANCE) * first_variances[term, m]
+                precision = 1 / variances[term, m] - 1 / old
+                factor[m] = precision / (1 + precision * table[0, term, m])
+            for j in range(size + 2):
+                row, first = (abs(j - term), min(j, term)) if j < size else (j, term)
+                for m in lanes(models):
+                    gain[j, m] = table[row, first, m]
+            _subtract_products(table, gain, factor)
+    return strength

@@ -1,22 +1,24 @@
 """What may explain a result, and sixteen guesses at how much each kind of thing matters."""
 
-from enum import Enum, auto
+from enum import IntEnum, auto
+from functools import lru_cache
 
 import numpy as np
-from scipy.linalg import hadamard
 
 from assist_selector.policies.adaptive.constants import MAX_LEVELS, MAX_SPECIALITIES, Constants
 from assist_selector.policies.adaptive.difficulties import Steps
 from assist_selector.policies.adaptive.evidence import MODELS, QUIET
 from assist_selector.policies.arrays import Array
+from assist_selector.policies.compiled import Floats2, step
 
-_SIGNS = hadamard(MODELS).T.astype(float)  # Orthogonal patterns of high and low.
+# Orthogonal patterns of high and low: Hadamard's matrix.
+_SIGNS = np.array([[(-1.0) ** (i & j).bit_count() for i in range(MODELS)] for j in range(MODELS)])
 _QUIET_SHARE = 0.03
 _VAGUE_LEVEL, _VAGUE_DIFFICULTY = 25.0, 1.5
 _ECHO_VARIANCE = 0.05  # About a weight of 1, which results can still overturn.
 
 
-class Kind(Enum):
+class Kind(IntEnum):
     # The same for everybody:
     OWN_SCORE = auto()  # An indicator against the person's own mean.
     TEAM_SCORE = auto()  # An indicator against the team's.
@@ -57,28 +59,63 @@ class Layout:
         )
 
     def features(
-        self, level: int | None, speciality: int | None, difficulty: Steps, scores: Array
+        self, level: int | None, speciality: int | None, steps: Steps, scores: Array, calm: float
     ) -> tuple[Array, Array]:
-        """Shared and personal, (candidate, term), from a task's slots and the indicator scores."""
-        count, width = scores.shape
-        blend = scores[:, width - self.indicators :]
-        shared = np.zeros((count, len(self.shared)))
-        shared[:, :width] = scores
-        shared[:, width - self.indicators : width] *= blend
-        shared[:, width] = difficulty.shared
-        shared[:, width + 1 + self._specialities + (MAX_LEVELS - 1 if level is None else level)] = 1
-        personal = np.zeros((count, len(self.personal)))
-        personal[:, :2] = 1
-        if speciality is not None:
-            shared[:, width + 1 + speciality] = difficulty.own
-            personal[:, 2 + speciality] = 1
-        personal[:, 2 + self._specialities :] = blend
-        return shared, personal
+        """Shared and personal, (candidate, term), from a task's slots and the indicator scores.
+
+        The personal ones are multiplied by `calm`.
+        """
+        return _features(
+            scores,
+            len(self.shared),
+            len(self.personal),
+            MAX_LEVELS - 1 if level is None else level,
+            -1 if speciality is None else speciality,
+            *steps,
+            calm,
+        )
+
+
+@step
+def _features(
+    scores: Floats2,
+    size: int,
+    own: int,
+    level: int,
+    speciality: int,
+    difficulty: float,
+    own_difficulty: float,
+    calm: float,
+) -> tuple[Floats2, Floats2]:
+    count, width = scores.shape
+    indicators = (width - 2) // 3
+    specialities = own - 2 - indicators
+    shared, personal = np.zeros((count, size)), np.zeros((count, own))
+    for c in range(count):
+        for column in range(width):
+            shared[c, column] = scores[c, column]
+        for i in range(indicators):
+            blend = scores[c, width - indicators + i]
+            shared[c, width - indicators + i] = blend * blend
+            personal[c, 2 + specialities + i] = calm * blend
+        shared[c, width] = difficulty
+        shared[c, width + 1 + specialities + level] = 1
+        personal[c, 0] = personal[c, FORM] = calm
+        if speciality >= 0:
+            shared[c, width + 1 + speciality] = own_difficulty
+            personal[c, 2 + speciality] = calm
+    return shared, personal
 
 
 def priors(terms: list[Term], constants: Constants) -> Array:
-    """(model, term): variances. Each kind is high or low by its own patterns, and all people's
-    kinds share one pattern, as do all indicators'."""
+    """(term, model): variances."""
+    return _by_kind(constants)[[kind - 1 for kind, _ in terms]]
+
+
+@lru_cache(maxsize=8)
+def _by_kind(constants: Constants) -> Array:
+    """Each kind is high or low by its own patterns, and all people's kinds share one pattern, as
+    do all indicators'."""
 
     def guesses(typical: float, log_steps: dict[int, float]) -> Array:
         logs = sum(step * _SIGNS[pattern] for pattern, step in log_steps.items())
@@ -98,7 +135,7 @@ def priors(terms: list[Term], constants: Constants) -> Array:
         Kind.SPECIALITY: guesses(constants.speciality, {2: 1.7, 13: 0.85} | people),
         Kind.SENSITIVITY: guesses(constants.sensitivity, {8: 1.0, 7: 0.5} | people),
     }
-    return np.stack([by_kind[kind] for kind, _ in terms], axis=1)
+    return np.array([by_kind[kind] for kind in Kind])
 
 
 def _terms(**counts: int) -> list[Term]:
