@@ -174,10 +174,14 @@ def has_mark(path: Path, mark: Mark) -> bool:
 
 
 class Journal:
-    """Appends survive a killed process and, if `synced`, a power cut."""
+    """Appends survive a killed process and, if `synced`, a power cut.
+
+    Waiting for the disk is the slow part, so an append that nobody is told of yet may leave that
+    `for_later`: to the next append, or else to `settle`.
+    """
 
     def __init__(self, path: Path, *, synced: bool = True) -> None:
-        self.path = path
+        self.path, self._synced, self._unsettled = path, synced, False
         undated_s = path.stat().st_mtime if path.exists() else 0.0
         with _reading(path):
             self._database = sqlite3.connect(path, timeout=1.0)
@@ -196,9 +200,9 @@ class Journal:
                     f"BEGIN; {steps} PRAGMA user_version = {VERSION}; COMMIT;"
                 )
 
-    def append(self, *entries: Entry, undated_s: float = 0.0) -> None:
+    def append(self, *entries: Entry, undated_s: float = 0.0, for_later: bool = False) -> None:
         """Store all of the entries or none. `undated_s` is as for `oldest_reading_s`, else now."""
-        with self._writing(), self._database:
+        with self._writing(), self._waiting(not for_later), self._database:
             for entry in entries:
                 body = encode(entry)
                 closes = entry.request_id if isinstance(entry, Outcome) and entry.final else None
@@ -213,6 +217,15 @@ class Journal:
                 elif isinstance(entry, Outcome) and entry.final:
                     query = "DELETE FROM pictures WHERE rover = ? AND request_id = ?"
                     self._database.execute(query, key_of(entry))
+        if entries:
+            self._unsettled = for_later and self._synced
+
+    def settle(self) -> None:
+        """Wait until the disk has every entry. A commit waits for the whole WAL before it."""
+        if self._unsettled:
+            with self._writing():
+                self._database.execute(f"PRAGMA user_version = {VERSION}")
+            self._unsettled = False
 
     def sensed_before(self, time_s: float, most: int) -> dict[int, Entry]:
         """By number, entries that hold an indicator value from before this Unix time."""
@@ -287,7 +300,8 @@ class Journal:
             return float(self._database.execute("SELECT now_s FROM pulse").fetchone()[0])
 
     def pulse(self, now_s: float) -> None:
-        with self._writing(), self._database:
+        """The next `checkpoint` takes it to the disk."""
+        with self._writing(), self._waiting(False), self._database:
             self._database.execute("UPDATE pulse SET now_s = ?", (now_s,))
 
     def checkpoint(self) -> None:
@@ -329,6 +343,17 @@ class Journal:
     def _select(self, clause: str, *values: object) -> list[Entry]:
         with _reading(self.path):
             return [decode(*row) for _, *row in self._database.execute(f"{_ROW} {clause}", values)]
+
+    @contextmanager
+    def _waiting(self, for_disk: bool) -> Iterator[None]:
+        if for_disk or not self._synced:
+            yield
+            return
+        self._database.execute("PRAGMA synchronous = NORMAL")
+        try:
+            yield
+        finally:
+            self._database.execute("PRAGMA synchronous = FULL")
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

@@ -61,15 +61,22 @@ class Ledger:
         return Dispatcher(self.mission, self.state, self.reach, self.now_s, self.steady_s)
 
     def commit(self, *entries: Entry) -> None:
+        """What a robot asked shares its wait for the disk with the offer, or else with `settle`."""
         self.revision += 1
+        unspoken = all(isinstance(e, HelpRequest) and not is_announced(e) for e in entries)
         with self._writing():
-            self.journal.append(*entries)
+            self.journal.append(*entries, for_later=unspoken)
         for entry in entries:
             if is_announced(entry):
                 self._announce(entry)
             self.state.apply(entry)
         if any(isinstance(entry, Stop | Release) for entry in entries):
             self.stops.save()
+
+    def settle(self) -> None:
+        """Call this before the state is shown to anybody."""
+        with self._writing():
+            self.journal.settle()
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

@@ -41,7 +41,7 @@ from assist_selector.views import RosterView, board_of
 
 TICK_S = 0.05
 BOARD_S = 0.4
-GATHER_S = 0.003  # Requests that arrive within this time are assigned together.
+GATHER_S = 1e-6  # The bus first gives what is waiting, so those requests are assigned together.
 _TUNABLE = {
     "offer_timeout_s": "How long an operator has to answer an offer.",
     "recovery_limit_s": "How long a lease may last.",
@@ -235,6 +235,7 @@ class SelectorNode(Part):
         self._attempt(selector.stops.write)
         self._attempt(selector.expire)
         self._attempt(selector.dispatch)
+        self._attempt(selector.settle)
         since_s = self.bus.steady_s() - self._board_s
         changed = self._board_revision != selector.revision or selector.stops.answer_due
         if since_s >= BOARD_S or (changed and since_s >= TICK_S / 2):
@@ -247,6 +248,7 @@ class SelectorNode(Part):
 
     def _each_second(self) -> None:
         selector = self._selector
+        self._attempt(selector.settle)
         self._attempt(self._thaw if selector.frozen else selector.pulse)
         if roster := self._roster.news():
             self._send_roster(roster)

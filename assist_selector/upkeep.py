@@ -15,6 +15,7 @@ from assist_selector.retention import expire, expiry_s
 from assist_selector.selector import Selector
 
 CHECK_S = 3600.0
+CHECKPOINT_S = 0.5
 STEP_S = 0.004
 EARLY_SHARE = 1 / 30  # Of the period. What would be due so soon goes too, so erasing is rare.
 
@@ -42,6 +43,7 @@ class Upkeep:
         self._snapshot_entries = 0
         self._erasing: Iterator[None] | None = None
         self._expired_s = 0.0
+        self._checkpointed = -1, 0.0  # The entries, and the machine's time.
         self._found: JournalDamagedError | None = None
         self._checked_s = selector.steady_s - CHECK_S
         self.checker = threading.Thread()
@@ -58,7 +60,7 @@ class Upkeep:
         if selector.frozen:
             return
         try:
-            selector.journal.checkpoint()
+            self._checkpoint()
             self._mark()
             if self._service and not self._erasing:
                 self._erase_if_due()
@@ -107,6 +109,13 @@ class Upkeep:
         before, self._file = self._file, self._path.stat()
         if self._file.st_ino != before.st_ino or self._file.st_size < before.st_size:
             raise JournalDamagedError(self._path, "it was replaced or cut short")
+
+    def _checkpoint(self) -> None:
+        """In lockstep dozens of seconds pass in one, and most bring no entry."""
+        (entries, at_s), now_s = self._checkpointed, time.monotonic()
+        if entries != self._selector.state.entries or now_s - at_s > CHECKPOINT_S:
+            self._selector.journal.checkpoint()
+            self._checkpointed = self._selector.state.entries, now_s
 
     def _mark(self) -> None:
         state = self._selector.state

@@ -19,7 +19,7 @@ from assist_selector.admission import MAX_REQUESTS, REQUESTS_WINDOW_S
 from live_bench import Crowd, make_mission, rig, wait
 from support import wire
 
-MISSION = make_mission(operators=list("abcdef"), policy="adaptive")
+MISSION = make_mission(list("abcdef"), [{"id": "r1", "cameras": []}], policy="adaptive")
 REQUESTS, COMMANDS = (200, 500) if "brief" in sys.argv else (500, 1500)
 RELAYED = {
     "request": topics.REQUESTS,

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from assist_common.frame import Frame
 from assist_common.packed import Packed
 from assist_common.records import Footage
-from assist_common.video.codec import Encoder
+from assist_common.video.codec import Encoder, to_jpeg
 from assist_common.video.levels import Level
 
 KEY_GAP_S = 0.5  # The least between two key frames that are asked for.
 _LIVE, _BACKLOGS = ThreadPoolExecutor(2, "video"), ThreadPoolExecutor(1, "backlog")
+_STILLS = ThreadPoolExecutor(1, "stills")  # Only one thread may decode a camera's H.264.
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,10 @@ class Shot:
 class Encoded(NamedTuple):
     footage: Footage
     came_s: float
+
+
+def start_jpeg(frame: Frame | Packed, level: Level) -> Future[bytes]:
+    return _STILLS.submit(lambda: to_jpeg(frame.picture, level))
 
 
 class Live:

@@ -4,6 +4,7 @@ import math
 import struct
 import uuid
 from collections.abc import Iterator, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -12,7 +13,7 @@ from assist_common.packed import Packed
 from assist_common.records import Look
 from assist_common.video import codec
 from assist_common.video.coded import Coded
-from assist_common.video.filming import Shot
+from assist_common.video.filming import Shot, start_jpeg
 from assist_common.video.leg import Leg
 from assist_common.video.levels import BEST, BEST_REMOTE, INSET, LEVELS
 from teleop_ui.operator.video import Video
@@ -21,7 +22,7 @@ from teleop_ui.web.cameras import Cameras
 INSET_GAP_S = 0.25
 # The most H.264 pictures that are sent or decoded to catch up, instead of waiting for a key frame.
 CATCH_UP, CATCH_UP_IF_SLOW = 15, 2
-_JPEGS: WeakKeyDictionary[Frame | Packed, dict[int, bytes]] = WeakKeyDictionary()
+_JPEGS: WeakKeyDictionary[Frame | Packed, dict[int, Future[bytes]]] = WeakKeyDictionary()
 
 
 @dataclass
@@ -34,6 +35,7 @@ class _Screen:
     keyed: int = 0  # The number of the last key frame that it was sent.
     slow: bool = False  # A picture has had to wait for the link.
     needs_key: bool = False
+    coming: tuple[Shot, Future[bytes]] | None = None  # A JPEG that is being made.
 
 
 class Stream:
@@ -70,12 +72,16 @@ class Stream:
             if shot.frame is screen.sent:
                 continue
             if h264 and isinstance(shot.frame, Coded):
-                pictures = self._h264(screen, shot.frame, now_s)
-            else:
-                gap_s = max(leg.jpeg_gap_s, INSET_GAP_S if inset else 0.0)
-                due = jpeg_room and now_s - screen.sent_s >= gap_s
-                pictures = _jpeg(screen, shot.frame, level) if due else []
-            yield from self._send(slot, screen, shot, pictures, now_s)
+                screen.coming, pictures = None, self._h264(screen, shot.frame, now_s)
+                yield from self._send(slot, screen, shot, pictures, now_s)
+                continue
+            gap_s = max(leg.jpeg_gap_s, INSET_GAP_S if inset else 0.0)
+            if not screen.coming and jpeg_room and now_s - screen.sent_s >= gap_s:
+                _start_jpeg(screen, shot, level)
+            if screen.coming and screen.coming[1].done():
+                (shot, jpeg), screen.coming = screen.coming, None
+                pictures = [] if shot.frame.fault else [jpeg.result()]
+                yield from self._send(slot, screen, shot, pictures, now_s)
 
     def drawn(self, number: int, decoding_s: float, now_s: float, *, lost: bool = False) -> None:
         """`decoding_s` bears only on the pictures' size. A `lost` one could not be decoded."""
@@ -121,14 +127,13 @@ class Stream:
             yield struct.pack(">BI", slot, number) + picture
 
 
-def _jpeg(screen: _Screen, frame: Frame | Packed, level: int) -> list[bytes]:
-    """Made once, for all pages at that level."""
-    made = _JPEGS.setdefault(frame, {})
+def _start_jpeg(screen: _Screen, shot: Shot, level: int) -> None:
+    """It is made once, for all pages at that level."""
+    made = _JPEGS.setdefault(frame := shot.frame, {})
     screen.needs_key = (
         not made and isinstance(frame, Coded) and frame.group.work(frame.place) > CATCH_UP
     )
-    if screen.needs_key:
-        return []
-    if level not in made:
-        made[level] = codec.to_jpeg(frame.picture, LEVELS[level])
-    return [] if frame.fault else [made[level]]
+    if not (screen.needs_key or frame.fault):
+        if level not in made:
+            made[level] = start_jpeg(frame, LEVELS[level])
+        screen.coming = shot, made[level]

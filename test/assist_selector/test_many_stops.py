@@ -9,7 +9,7 @@ def test_stops_that_come_together_hold_at_once_and_are_written_together(tmp_path
     bench, writes = Bench(tmp_path, rovers=names), []
     journal, stops = bench.selector.journal, bench.selector.stops
     append = journal.append
-    monkeypatch.setattr(journal, "append", lambda *entries: writes.append(append(*entries)))
+    monkeypatch.setattr(journal, "append", lambda *e, **how: writes.append(append(*e, **how)))
     for name in names:
         stops.hear_stop(Stop(owner="sam", rover=name, origin="site", number=1), later=True)
     assert (len(bench.selector.state.stops.held), len(writes)) == (50, 0)

@@ -12,11 +12,13 @@ from assist_server.accounts.users import editing_users
 from assist_server.pages.open_pages import MAX_PAGES_OF_USER
 from assist_server.pages.page import MAX_BURST, REFUSED, SIGNED_OUT, TOO_LATE
 from assist_server.pages.remote_console import GRACE_S
+from support.video_rig import encode_at_once
 from support.web_rig import Tab, WebRig
 
 
 @pytest.fixture
-def rig(tmp_path):
+def rig(tmp_path, monkeypatch):
+    encode_at_once(monkeypatch)
     return WebRig(tmp_path)
 
 

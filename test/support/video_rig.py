@@ -18,7 +18,7 @@ class _AtOnce:
 
 def encode_at_once(monkeypatch):
     """So that the result does not depend on how fast the test's clock runs."""
-    for pool in ("_LIVE", "_BACKLOGS"):
+    for pool in ("_LIVE", "_STILLS", "_BACKLOGS"):
         monkeypatch.setattr(filming, pool, _AtOnce())
 
 
