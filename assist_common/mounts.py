@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
+
+if TYPE_CHECKING:  # It is a third of a node's start, and most nodes place no sensor.
+    from scipy.spatial.transform import Rotation
 
 BASE_FRAMES = ("base_link", "base_footprint")  # REP 105 and REP 120.
 MAX_FRAMES = 10_000
@@ -26,6 +28,8 @@ class Mount:
 
 def mount_of(pose: Sequence[float]) -> Mount:
     """From x, y, z, roll, pitch and yaw, as in a URDF."""
+    from scipy.spatial.transform import Rotation
+
     return _from_above(np.array(pose[:3]), Rotation.from_euler("xyz", pose[3:]))
 
 
@@ -55,6 +59,8 @@ class Frames:
 
     def mount(self, frame: str) -> Mount | None:
         """On the topmost base frame above it. None if there is none."""
+        from scipy.spatial.transform import Rotation
+
         frame, shift, turn = frame.lstrip("/"), np.zeros(3), Rotation.identity()
         found, passed = None, set()
         while frame not in passed:
@@ -67,7 +73,7 @@ class Frames:
         return found
 
 
-def _from_above(shift: NDArray[np.float64], turn: Rotation) -> Mount:
+def _from_above(shift: NDArray[np.float64], turn: "Rotation") -> Mount:
     x_axis, y_axis, _ = turn.apply(np.eye(3))
     from_above = complex(*shift[:2]), complex(*x_axis[:2]), complex(*y_axis[:2])
     return Mount(*from_above, float(shift[2]), tuple(turn.as_quat().tolist()))
