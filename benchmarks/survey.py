@@ -20,6 +20,7 @@ from survey_python import FUNCTIONS
 HERE = Path(__file__).resolve().parent
 SCALES = (1, 10)
 MOST_GROWTH = 12.0
+NOISE_S = 0.05
 MOST_SILENCE_S = 2.0
 Found = Iterator[tuple[str, Cost | None]]  # Each name, with None if there is no case for it.
 Wanted = Callable[[str], object]
@@ -57,7 +58,9 @@ def _ask(script: str, *arguments: object) -> Found:
 def row(name: str, usual: Cost, large: Cost) -> str:
     growth = large.time_s / usual.time_s
     remarks = [usual.fault or large.fault]
-    remarks += ["grows faster than its input"] if growth > MOST_GROWTH else []
+    remarks += (
+        ["grows faster than its input"] if growth > MOST_GROWTH and large.time_s > NOISE_S else []
+    )
     remarks += [f"silent for {large.silent_s:.0f} s"] if large.silent_s > MOST_SILENCE_S else []
     return (
         f"{name:44.44}{usual.time_s:8.3f}{large.time_s:9.3f}{growth:8.1f}"
@@ -94,8 +97,7 @@ def main() -> int:
                         )
                     else:
                         lacking.add(name)
-    print("CPU time for commands and functions; for pages and routes, the time to the answer.")
-    print(f"A bare interpreter takes {bare_cost().time_s:.3f} s.")
+    print(f"CPU time and peak memory. A bare interpreter takes {bare_cost().time_s:.3f} s.")
     print(f"{'':44}{'usual, s':>8}{'x10, s':>9}{'growth':>8}{'MB':>8}{'x10, MB':>8}")
     for name, both in sorted(costs.items(), key=lambda item: -item[1][-1].time_s):
         print(row(name, *both))

@@ -153,10 +153,11 @@ class Service:
 
     def cost(self) -> Cost:
         """So far."""
-        family = [self.process, *self.process.children(recursive=True)]
-        statuses = "".join(Path(f"/proc/{each.pid}/status").read_text() for each in family)
+        pids = [each.pid for each in (self.process, *self.process.children(recursive=True))]
+        statuses = "".join(Path(f"/proc/{pid}/status").read_text() for pid in pids)
         peak_kb = max(map(int, re.findall(r"VmHWM:\s*(\d+)", statuses)))
-        return Cost(sum(sum(each.cpu_times()[:2]) for each in family), peak_kb / 1024)
+        clocks = (~pid << 3 | 2 for pid in pids)  # As clock_getcpuclockid(3) gives them.
+        return Cost(sum(map(time.clock_gettime, clocks)), peak_kb / 1024)
 
     def is_healthy(self) -> bool:
         with suppress(OSError):

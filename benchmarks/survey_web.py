@@ -1,7 +1,7 @@
 """The survey's pages and routes, on a real `assist serve`. Run as `survey_web.py SERVICE`.
 
-A page's time runs from opening its socket until the server has sent all that it shows. No browser
-paints it, and no robot is connected. The memory is the service's peak so far.
+The time is the service's CPU time until the answer; for a page, until it has sent all that the page
+shows. No browser paints it, and the fleet is offline. The memory is the service's peak so far.
 """
 
 import asyncio
@@ -19,13 +19,16 @@ from unittest import mock
 
 import aiohttp
 
+from assist_robot.agent import Robot
 from assist_server.accounts.access import TOKEN_FILE
+from assist_server.gateway.credentials import add_robot
 from assist_server.http.door import Door
 from assist_server.http.server import STATIC
-from support.agent_rig import AgentRig
+from support.agent_rig import AgentRig, wait_until
 from survey_commands import PASSWORD, Cost, Service, serving
 
 TRIES = 3
+REST_S = 1.0  # Before a page, so that it gets no screen that was made for the last.
 ROUTES = {  # The path that is asked for, and the status that it must give.
     "GET /": ("/", 200),
     "GET /static/{name}": ("/static/main.js", 200),
@@ -42,9 +45,10 @@ ROUTES = {  # The path that is asked for, and the status that it must give.
     "POST /api/login": ("/api/login", 200),
     "POST /api/logout": ("/api/logout", 200),
 }
-PAGES = {  # What its view holds once it is whole, and what it then fetches.
+JOINING = ("POST /api/link/enrol", "GET /api/link")  # What a new agent calls.
+PAGES = {  # A pattern that its view meets once it is whole, and what it then fetches.
     "drive": ('"seat"', ()),
-    "fleet": ("cart_", ()),
+    "fleet": (r'"fleet"(:|\],)\{', ()),
     "history": ("history", ("/api/history",)),
     "failures": ("failures", ("/api/failures", "/api/failures/map?site=reno")),
 }
@@ -77,25 +81,39 @@ async def open_page(session: aiohttp.ClientSession, name: str) -> None:
     sign, paths = PAGES[name]
     async with session.ws_connect("/api/socket") as socket:
         await socket.send_json({"do": "look", "action": name})
-        while sign not in (text := await socket.receive_str(timeout=30)):
+        while not re.search(sign, text := await socket.receive_str(timeout=30)):
             await socket.send_json({"do": "echo", "tick": json.loads(text)["tick"]})
         for path in paths:
             await call(session, "GET", path)
 
 
-async def report(service: Service, name: str, work: Callable[[], Awaitable[None]]) -> None:
+async def join(service: Service, folder: Path) -> None:
+    name = f"new_{time.time_ns()}"
+    given = {
+        "server": f"http://127.0.0.1:{service.port}",
+        "code": add_robot(folder, name, "reno").code,
+    }
+    with Robot(folder.with_name(name), drive=lambda _: None, **given) as robot:
+        wait_until(lambda: robot.connected, "the robot")
+
+
+async def report(
+    service: Service, name: str, work: Callable[[], Awaitable[None]], rest_s: float = 0.0
+) -> None:
     times_s, fault = [], ""
     for _ in range(TRIES):
-        start_s = time.perf_counter()
+        await asyncio.sleep(rest_s)
+        start_s = service.cost().time_s
         try:
             await work()
         except aiohttp.ClientError as error:
             fault = f"FAILED: {error}"
-        times_s.append(time.perf_counter() - start_s)
+        times_s.append(service.cost().time_s - start_s)
     print(json.dumps([name, Cost(median(times_s), service.cost().peak_mb, fault=fault)]))
 
 
-async def survey(service: Service, token: str) -> None:
+async def survey(service: Service, folder: Path) -> None:
+    token = (folder / TOKEN_FILE).read_text().strip()
     async with aiohttp.ClientSession(
         f"http://127.0.0.1:{service.port}",
         cookie_jar=aiohttp.CookieJar(unsafe=True),
@@ -103,17 +121,18 @@ async def survey(service: Service, token: str) -> None:
     ) as session:
         await call(session, "POST", "/api/login")
         for name in PAGES:
-            await report(service, f"the page {name}", partial(open_page, session, name))
+            await report(service, f"the page {name}", partial(open_page, session, name), REST_S)
         for name, (path, status) in ROUTES.items():
             await report(service, name, partial(call, session, name.split()[0], path, status))
+        await report(service, ", ".join(JOINING), partial(join, service, folder))
 
 
 def main(source: Path) -> None:
     with TemporaryDirectory() as scratch:
         folder = shutil.copytree(source, Path(scratch, "copy"))
         with serving(folder) as service:
-            asyncio.run(survey(service, (folder / TOKEN_FILE).read_text().strip()))
-        lacking = served_routes(Path(scratch)) - {*ROUTES, "GET /api/socket"}
+            asyncio.run(survey(service, folder))
+        lacking = served_routes(Path(scratch)) - {*ROUTES, *JOINING, "GET /api/socket"}
     for name in (*lacking, *(f"the page {n}" for n in console_pages() if n not in PAGES)):
         print(json.dumps([name, None]))
 

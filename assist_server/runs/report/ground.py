@@ -50,13 +50,13 @@ def read_tracks(folder: Path, period: Period) -> dict[str, Track]:
         _skip_to(file, period.since_s)
         for line in file:
             try:
-                time, rover, x, y, mode = line.replace(b"\0", b"").rstrip().split(b",")
+                time, name, x, y, mode = line.replace(b"\0", b"").rstrip().split(b",")
                 time_s, x_m, y_m = float(time), float(x), float(y)
             except ValueError:  # The header, or a line that a kill cut short.
                 continue
             if period.since_s <= time_s < period.until_s and on_map((x_m, y_m)):
-                values[name := rover.decode(errors="replace")].extend((time_s, x_m, y_m))
-                modes[name].append(_MODES.get(mode, ""))
+                values[rover := name.decode(errors="replace")].extend((time_s, x_m, y_m))
+                modes[rover].append(_MODES.get(mode, ""))
     tracks = {}
     for rover, flat in values.items():
         time_s, x_m, y_m = np.array(flat).reshape(-1, 3).T
