@@ -23,13 +23,15 @@ class Laser(Source):
 class LaserReader:
     """Gives each scan its place on the robot."""
 
-    def __init__(self, bus: Bus, laser: Laser, receive: Callable[[Any], object]) -> None:
+    def __init__(
+        self, bus: Bus, laser: Laser, receive: Callable[[Any], object], every_s: float = 0
+    ) -> None:
         self._mounts = mounts = MountReader(bus, laser.name)
 
         def place(scan: sensors.Scan) -> None:
             receive(replace(scan, mount=laser.mount or mounts.mount(scan.frame)))
 
-        self._scans = Reader(bus, laser, place)
+        self._scans = Reader(bus, laser, place, every_s)
 
     def close(self) -> None:
         self._scans.close()
@@ -99,7 +101,7 @@ class Readers:
         self, what: Source | topics.Topic[Any], receive: Callable[[Any], object]
     ) -> Reader | LaserReader | Bus:
         if isinstance(what, Laser):
-            return LaserReader(self._bus, what, receive)
+            return LaserReader(self._bus, what, receive, self._every_s)
         if isinstance(what, Source):
             return Reader(self._bus, what, receive, self._every_s)
         (branch := self._bus.branch()).subscribe(what, receive)

@@ -27,6 +27,12 @@ def cameras(rover: Rover) -> list[Topic[Any]]:
     ]
 
 
+def main_cameras(rover: Rover) -> set[int]:
+    """The numbers of those that it is driven by: the first, and an arm's."""
+    numbers = range(len(listed_cameras(rover)))
+    return {*numbers[:1], *(numbers[-1:] if rover.arm else ())}
+
+
 def listed_cameras(rover: Rover) -> list[Camera]:
     usual = Camera(topic=topics.CAMERA.of(rover.id).name, name="camera")
     listed = [usual] if rover.cameras is None else list(rover.cameras)

@@ -115,6 +115,7 @@ VERDICT = _own("{}/verdict", r.Verdict, Delivery.STATE)
 MOBILITY = _own("{}/mobility", r.Mobility, Delivery.LOSSY)
 LOOKS = _own("{}/looks", r.Look, Delivery.EVENTS)
 VIDEO = replace(_own("{}/video", r.Footage, Delivery.EVENTS), depth=60)
+TRACE = _own("{}/trace", r.Trace, Delivery.EVENTS)
 
 CMD_VEL = Topic(
     "{}/cmd_vel", "geometry_msgs/msg/Twist", Delivery.STREAM, s.velocity_of, s.twist_fields
@@ -122,6 +123,7 @@ CMD_VEL = Topic(
 CMD_VEL_STAMPED = replace(
     CMD_VEL, type_name="geometry_msgs/msg/TwistStamped", fields=s.twist_stamped_fields
 )
+AUTONOMY_VELOCITY = replace(CMD_VEL, name="{}/autonomy_velocity")  # In an agent, and in bags.
 ODOM = Topic("{}/odom", "nav_msgs/msg/Odometry", Delivery.STREAM, s.pose_of, s.odometry_fields)
 IMU = Topic("{}/imu", "sensor_msgs/msg/Imu", Delivery.STREAM, s.imu_of, s.imu_fields)
 CAMERA: Topic[Any] = Topic(

@@ -12,10 +12,12 @@ from assist_common.bus.base import Bus
 from assist_common.bus.reader import Source, camera_source
 from assist_common.frame import Frame
 from assist_common.link.readings import POSE, SCAN, compact
+from assist_common.link.trace import notes_in
 from assist_common.mission.model import Mission
 from assist_common.mission.team import Rover
+from assist_common.mounts import Mount
 from assist_common.packed import Packed
-from assist_common.records import Board, Footage, Look, RoverInfo
+from assist_common.records import Board, Footage, Look, RoverInfo, Trace
 from assist_common.request_key import RequestKey, key_of
 from assist_common.sensors import Fix, Scan
 from assist_common.standard import Velocity, velocity_of
@@ -27,7 +29,7 @@ from assist_common.video.filming import Backlog, Shot
 from assist_common.video.lateness import Lateness
 from assist_common.video.levels import INSET, LEVELS, RECORDED
 from assist_common.video.receiver import Receiver
-from assist_data.bag.recorded import AUTONOMY_VELOCITY, MAX_WAIT_S
+from assist_data.bag.recorded import MAX_WAIT_S
 
 SLACK_S = 1.0  # From a failure until its request is on the board, and between two boards.
 HELD_BYTES = 256 * 2**20  # Of frames, for all cameras together.
@@ -39,7 +41,7 @@ _TOPICS: dict[type, Topic[Any]] = {
     Footage: topics.VIDEO,
     Scan: SCAN,
     Fix: replace(POSE, delivery=Delivery.STREAM),
-    Velocity: AUTONOMY_VELOCITY,
+    Velocity: topics.AUTONOMY_VELOCITY,
 }
 
 
@@ -58,12 +60,15 @@ class _Robot:
         self._local = [] if rover.remote else [camera_source(each) for each in self.cameras]
         self._backlogs = [Backlog() for _ in self._local]
         self._lateness = [Lateness() for _ in self._local]
-        self._readings: deque[tuple[float, Any]] = deque()
+        self._readings: deque[Taken] = deque()
         self._fix: Fix | None = None  # The last before the readings. A localiser may seldom speak.
         self._bus, self._max_bytes, self._gap_s = bus, 0.0, math.nan
         self._frames = readers.Readers(bus, self._see)
         self._sensors = readers.Readers(bus, lambda news, _: self.hear(news, time.time()))
         self._sensors.follow((source, None) for source in _sensors_of(rover))
+        self._traces = bus.branch()
+        if rover.remote:
+            self._traces.subscribe(topics.TRACE.of(rover.id), self._hear_trace)
 
     def read_cameras(self, gap_s: float, max_bytes: float) -> None:
         self._max_bytes = max_bytes
@@ -73,14 +78,14 @@ class _Robot:
             self._frames.follow((source, n) for n, source in enumerate(self._local))
 
     def hear(self, news: object, time_s: float) -> None:
-        self._readings.append((time_s, news))
+        self._readings.append(self._taken(time_s, news))
 
     def forget(self, before_s: float) -> None:
         for backlog in self._backlogs:
             backlog.forget(before_s)
             backlog.restart()
-        while self._readings and self._readings[0][0] < before_s:
-            news = self._readings.popleft()[1]
+        while self._readings and self._readings[0].time_s < before_s:
+            news = self._readings.popleft().record
             self._fix = news if isinstance(news, Fix) else self._fix
 
     def release(self, since_s: float) -> Iterator[Taken]:
@@ -89,9 +94,11 @@ class _Robot:
         if self._fix:
             yield self._taken(since_s, self._fix)
         readings, self._readings, self._fix = self._readings, deque(), None
-        for time_s, news in readings:
-            if not (isinstance(news, Scan) and news.fault):
-                yield self._taken(time_s, compact(news) if isinstance(news, Scan) else news)
+        for taken in readings:
+            if not isinstance(taken.record, Scan):
+                yield taken
+            elif not taken.record.fault:
+                yield taken._replace(record=compact(taken.record))
 
     def encoded(self, *, wait: bool = False) -> Iterator[Taken]:
         for number, backlog in enumerate(self._backlogs):
@@ -102,6 +109,23 @@ class _Robot:
     def close(self) -> None:
         self._frames.follow(())
         self._sensors.follow(())
+        self._traces.close()
+
+    def unix_s(self, stamp_s: float) -> float:
+        """Of what has come over the link."""
+        return time.time() - min(max(self._now_s() - stamp_s, 0.0), MAX_WAIT_S)
+
+    def _hear_trace(self, trace: Trace) -> None:
+        sent_s = self.unix_s(trace.stamp_s)
+        for age_s, reading, by_autonomy in notes_in(trace):
+            if isinstance(reading, Scan):
+                self.hear(replace(reading, mount=Mount()), sent_s - age_s)
+            elif by_autonomy:
+                self.hear(reading, sent_s - age_s)
+            else:
+                self._readings.append(
+                    Taken(robot_topics.cmd_vel(self.rover), sent_s - age_s, reading)
+                )
 
     def _see(self, frame: Frame | Packed, camera: int) -> None:
         now_s = self._now_s()
@@ -175,13 +199,13 @@ class EpisodeTaps:
         least_s = 0.0 if codec.HAS_H264 else JPEG_GAP_S
         robot.read_cameras(max(gap_s, least_s), HELD_BYTES / self._cameras)
         for camera in range(len(robot.cameras)) if robot.rover.remote else ():
-            look = Look(camera=camera, level=INSET if camera else RECORDED, recording=True)
+            level = RECORDED if camera in robot_topics.main_cameras(robot.rover) else INSET
+            look = Look(camera=camera, level=level, recording=True)
             self._remote.look(robot.rover.id, look)
 
     def _relay(self, rover: str, frame: Relayed) -> None:
         if robot := self._robots.get(rover):
-            age_s = min(max(self._now_s() - frame.stamp_s, 0.0), MAX_WAIT_S)
-            robot.hear(frame.footage, time.time() - age_s)
+            robot.hear(frame.footage, robot.unix_s(frame.stamp_s))
 
 
 def _sensors_of(rover: Rover) -> list[Source]:

@@ -59,6 +59,7 @@ class RouterPort:
         self._autonomy = Reader(bus, autonomy, self._twist)
         publisher, subscribe = self._bus.publisher, self._bus.subscribe
         self._send_drive = publisher(self._cmd_vel)
+        self._send_wish = publisher(topics.AUTONOMY_VELOCITY.of(name)) if rover.remote else None
         self._send_tool = publisher(topics.TOOL_COMMAND.of(name))
         self._send_state = publisher(topics.CONTROL.of(name))
         self._send_safety = publisher(topics.SAFETY.of(name))
@@ -181,6 +182,8 @@ class RouterPort:
             steady_s=self._bus.steady_s(),
         )
         self._passed(problem)
+        if self._send_wish:  # For the recording: a second listener would look like a second router.
+            self._send_wish(velocity)
 
     def _passed(self, problem: str) -> None:
         if problem:

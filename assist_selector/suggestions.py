@@ -84,7 +84,8 @@ class Suggestions:
         if not (ledger.mission.apprentice and rover and rover.scan_topic and request.goal[1:]):
             return False
         allowed = ledger.reach.modes(request, APPRENTICE, ledger.mission.help)
-        return Way.PATH in allowed and not case.setback and APPRENTICE not in case.passed_s
+        fresh = not case.setback and APPRENTICE not in case.passed_s
+        return Way.PATH in allowed and fresh and not request.is_for_arm
 
     def _may_act(self, case: OpenRequest) -> bool:
         request, rover = case.request, self._state.rovers.get(case.request.rover)

@@ -80,6 +80,7 @@ _UP = (
     Crossing(topics.SCORES, Care.KEPT, programs=True),
     Crossing(topics.RELEASE, Care.LIVE, programs=True),
     Crossing(topics.CMD_VEL, Care.LIVE, record=Velocity),
+    Crossing(topics.TRACE, Care.TOLD, large=True),
     Crossing(topics.VIDEO, Care.VIDEO),
     *(Crossing(s.topic, Care.TOLD, large=s.on_demand, record=s.record) for s in SENSES),
 )

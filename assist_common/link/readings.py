@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from assist_common.mounts import BASE_FRAMES
@@ -37,7 +38,11 @@ def _from_the_base(scan: Scan) -> Scan:
     ranges, step_rad = np.full(BEAMS, math.inf, np.float32), math.tau / BEAMS
     hits = np.array([complex(*point) for point in scan.points], complex)
     np.minimum.at(ranges, np.round(np.angle(hits) / step_rad).astype(int) % BEAMS, abs(hits))
-    return Scan(0.0, step_rad, 0.0, 1e4, ranges, BASE_FRAMES[0] if scan.mount else scan.frame, None)
+    return all_round(ranges, BASE_FRAMES[0] if scan.mount else scan.frame)
+
+
+def all_round(ranges_m: NDArray[np.float32], frame: str = BASE_FRAMES[0]) -> Scan:
+    return Scan(0.0, math.tau / BEAMS, 0.0, 1e4, ranges_m, frame, None)
 
 
 def _fix_fields(fix: Fix) -> Fields:

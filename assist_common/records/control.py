@@ -111,3 +111,4 @@ class ArmState:
     holding: bool = False
     step: str = ""
     note: str = ""
+    velocity: tuple[float, ...] = ()

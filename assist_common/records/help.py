@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from assist_common.records.paths import DrawnPath
+from assist_common.states import Way
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -26,6 +27,11 @@ class HelpRequest:
     modes: tuple[str, ...] = ()
     site: str = ""
     opened_by: str = ""
+
+    @property
+    def is_for_arm(self) -> bool:
+        """Then it is the arm that failed, even if the operator may also move the base."""
+        return Way.ARM in self.modes
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -48,3 +48,12 @@ class Footage:
     width: int = 0
     height: int = 0
     data: bytes = b""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Trace:
+    stamp_s: float = 0.0
+    velocities: tuple[float, ...] = ()
+    autonomy_velocities: tuple[float, ...] = ()
+    scan_ages_s: tuple[float, ...] = ()
+    scans: bytes = b""

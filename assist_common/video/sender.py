@@ -32,14 +32,16 @@ class _Camera:
         self.wish: Look | None = None
         self.reader: Reader | None = None
         self.every_s: float | None = None  # That of the reader.
-        self.came_s = -math.inf
+        self.came_s = self.held_s = -math.inf
+        self.backlog = Backlog()
 
 
 class Sender:
     """Times within it are on the steady clock, so a step of the robot's own ages nothing.
 
-    It holds the first camera's last seconds, and sends them when a request is recorded. The
-    cameras are on `graph`. `ready` asks for the link's video connection, and says if it is up.
+    It holds the last seconds of the first camera and an arm's, and sends them when a request is
+    recorded. The cameras are on `graph`. `ready` asks for the link's video connection, and says
+    if it is up.
     """
 
     def __init__(self, bus: Bus, graph: Bus, rover: Rover, ready: Callable[[], bool]) -> None:
@@ -49,7 +51,7 @@ class Sender:
         self._sources = [camera_source(topic) for topic in robot_topics.cameras(rover)]
         self._cameras = [_Camera() for _ in self._sources]
         self._leg = Leg(BEST_REMOTE)
-        self._backlog, self._held_s = Backlog(), -math.inf
+        self._main = robot_topics.main_cameras(rover)
         self._past: deque[Footage] = deque()
         self._publish = bus.publisher(topics.VIDEO.of(rover.id))
         bus.subscribe(topics.LOOKS.of(rover.id), self._hear)
@@ -75,10 +77,11 @@ class Sender:
         if look.seen in self._leg.flights:
             for serial in [each for each in self._leg.flights if each <= look.seen]:
                 self._leg.answered(serial, now_s)
-        if look.recording and look.camera == 0 and not wishes.recorded:
-            self._backlog.restart()
-            self._backlog.forget(now_s - PAST_S)
-            self._backlog.start(LEVELS[RECORDED], h264=look.h264 and codec.HAS_H264)
+        if look.recording and look.camera in self._main and not wishes.recorded:
+            backlog = self._cameras[look.camera].backlog
+            backlog.restart()
+            backlog.forget(now_s - PAST_S)
+            backlog.start(LEVELS[RECORDED], h264=look.h264 and codec.HAS_H264)
         wishes.hear(replace(look, level=max(look.level, 0)), now_s)
         self._review()
 
@@ -86,7 +89,7 @@ class Sender:
         now_s = self._bus.steady_s()
         for number, camera in enumerate(self._cameras):
             camera.wish = camera.wishes.merged(now_s)
-            idle_s = PAST_GAP_S if number == 0 else None
+            idle_s = PAST_GAP_S if number in self._main else None
             self._read(number, 0.0 if camera.wish else idle_s)
         if not any(camera.wish for camera in self._cameras):
             self._reviewing.cancel()
@@ -111,10 +114,11 @@ class Sender:
         if (late_s := camera.lateness.of(frame, self._bus.now_s())) is None:
             return
         camera.came_s = now_s
-        if number == 0 and not camera.wishes.recorded and now_s - self._held_s > PAST_GAP_S / 2:
-            self._held_s = now_s  # A copy, which will not keep the decoded picture.
-            self._backlog.put(Shot(replace(frame), now_s - late_s), now_s, PAST_BYTES)
-            self._backlog.forget(now_s - PAST_S)
+        due = now_s - camera.held_s > PAST_GAP_S / 2
+        if due and number in self._main and not camera.wishes.recorded:
+            camera.held_s = now_s  # A copy, which will not keep the decoded picture.
+            camera.backlog.put(Shot(replace(frame), now_s - late_s), now_s, PAST_BYTES)
+            camera.backlog.forget(now_s - PAST_S)
         if camera.wish:
             camera.live.put(Shot(frame, now_s - late_s), now_s)
             self._work()
@@ -129,9 +133,12 @@ class Sender:
         main = max(wanted, key=lambda pair: (not pair[1].recording, pair[1].level))[0]
         for number, wish in wanted:
             self._film(number, wish, now_s, main=number == main)
-        self._past += [each.footage for each in self._backlog.take()]
+        for number in self._main:
+            taken = self._cameras[number].backlog.take()
+            self._past += [replace(each.footage, camera=number, past=True) for each in taken]
         if self._past and not self._leg.flights:
-            self._send(replace(self._past.popleft(), past=True), 0, judged=False)
+            footage = self._past.popleft()
+            self._send(footage, footage.camera, judged=False)
         if not any(camera.live.busy for camera in self._cameras):
             self._polling.cancel()
         elif self._polling.is_canceled():

@@ -1,6 +1,5 @@
 """Which topics a run records."""
 
-from dataclasses import replace
 from typing import Any
 
 from assist_common import robot_topics, topics
@@ -11,7 +10,6 @@ TRANSFORMS: tuple[Topic[Any], ...] = (
     Topic("/tf", "tf2_msgs/msg/TFMessage", Delivery.STREAM),
     Topic("/tf_static", "tf2_msgs/msg/TFMessage", Delivery.HISTORY),
 )
-AUTONOMY_VELOCITY = replace(topics.CMD_VEL, name="{}/autonomy_velocity")
 MAX_WAIT_S = 60.0  # Of a request's wait in the queue, so much is filmed.
 _SHARED: tuple[Topic[Any], ...] = (
     topics.RUN_INFO,
@@ -65,6 +63,7 @@ def recorded_topics(mission: Mission) -> list[Topic[Any]]:
     for rover in mission.rovers:
         chosen += [topic.of(rover.id) for topic in _ROVER]
         chosen += [robot_topics.odom(rover), robot_topics.cmd_vel(rover)]
+        chosen += [topics.ARM_STATE.of(rover.id)] if rover.arm else []
     personal: list[Topic[Any]] = [topics.INDICATORS, topics.BRIEFING]
     if mission.record.raw_physiology:
         personal.append(topics.SAMPLES)

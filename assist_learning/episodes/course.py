@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
 from assist_common.pose import Pose
-from assist_common.records import Command, ControlState, ToolCommand, ToolState
+from assist_common.records import ArmState, Command, ControlState, ToolCommand, ToolState
 from assist_common.sensors import Scan
 from assist_common.standard import Velocity
 
@@ -51,6 +51,7 @@ class Course:
     autonomy_velocities: Series[Velocity] = field(default_factory=Series)  # Of `autonomy_topic`.
     tool_commands: Series[ToolCommand] = field(default_factory=Series)
     tool_states: Series[ToolState] = field(default_factory=Series)
+    arm_states: Series[ArmState] = field(default_factory=Series)
 
 
 def in_the_map(odometry: Series[Pose], fixes: Series[Pose]) -> Series[Pose]:

@@ -15,6 +15,7 @@ from assist_common.link.readings import POSE, SCAN
 from assist_common.mounts import Mount
 from assist_common.pose import Pose
 from assist_common.records import (
+    ArmState,
     Command,
     ControlState,
     Decision,
@@ -38,7 +39,7 @@ SLACK_S = 2.0  # Read beyond both ends, so that the first moment has its latest 
 _TWISTS = topics.CMD_VEL.type_name, topics.CMD_VEL_STAMPED.type_name
 _READ = {
     *_TWISTS,
-    *(each.type_name for each in (topics.ODOM, POSE, SCAN, topics.CONTROL)),
+    *(each.type_name for each in (topics.ODOM, POSE, SCAN, topics.CONTROL, topics.ARM_STATE)),
     *(each.type_name for each in (topics.OPERATOR_COMMAND, topics.TOOL_COMMAND, topics.TOOL_STATE)),
 }
 
@@ -80,6 +81,9 @@ class Episode:
                 _series_for(message, course, by_autonomy).add(time_s, message)
         course.poses = in_the_map(odometry, fixes) if self.robot.pose_topic else odometry
         span_s = self.start_s - SLACK_S, self.end_s
+        arm = course.arm_states
+        if self.robot.remote and arm.values and arm.times_s[0] >= self.asked_s:
+            arm.add(self.start_s, arm.values[0])  # An agent is silent of an arm that is still.
         return Course(**{name: each.between(*span_s) for name, each in vars(course).items()})
 
     def reels(self) -> dict[int, Reel]:
@@ -157,6 +161,7 @@ def _series_for(record: object, course: Course, by_autonomy: bool) -> Series[Any
     commands = course.autonomy_commands if by_autonomy else course.operator_commands
     series: dict[type, Series[Any]] = {
         Command: commands,
+        ArmState: course.arm_states,
         ControlState: course.control,
         ToolCommand: course.tool_commands,
         ToolState: course.tool_states,

@@ -16,7 +16,7 @@ from assist_data.bag.stored import Stored, StoredTopic
 ALWAYS = 0.0, 9e9  # Unix times.
 ROSTER_S = 120.0  # A bag has had a roster by then.
 _OWN = (
-    *("odom", "pose", "scan", "control", "cmd_vel", "tool/command", "tool/state"),
+    *("odom", "pose", "scan", "control", "cmd_vel", "tool/command", "tool/state", "arm/state"),
     *("operator_command", "operator_motion", "autonomy_command", "autonomy_velocity"),
 )
 

@@ -63,7 +63,8 @@ class ApprenticeNode(Part):
 
     def _hear_board(self, board: Board) -> None:
         queued = (t.request for t in board.tickets if t.state == TicketState.QUEUED)
-        requests = [each for each in queued if each.rover in self._robots and each.goal[1:]]
+        drives = (each for each in queued if each.goal[1:] and not each.is_for_arm)
+        requests = [each for each in drives if each.rover in self._robots]
         before, self._looks = self._looks, {}
         wanted: list[tuple[Any, RequestKey]] = []
         looking = 0

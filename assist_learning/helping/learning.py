@@ -82,6 +82,8 @@ def _unfit(episode: Episode, least_score: float) -> str:
     outcome = episode.outcome
     if APPRENTICE in (outcome.operator, outcome.source):
         return "were the apprentice's own"
+    if episode.request.is_for_arm:
+        return "were an arm's"
     if episode.helped_s is None or outcome.mode not in (Way.DRIVE, Way.PATH):
         return "had no drive or path"
     if len(episode.request.goal) < 2:

@@ -13,8 +13,16 @@ from numpy.typing import NDArray
 from assist_common.optional import require
 from assist_common.progress import shown
 from assist_common.records import SCORED_ENDINGS
-from assist_learning.episodes import Episode
-from assist_learning.lerobot.features import NAMES, is_intervention, row_at, times_of
+from assist_data.bag.reel import Reel
+from assist_learning.episodes import Course, Episode
+from assist_learning.lerobot.features import (
+    JOINTS,
+    NAMES,
+    is_intervention,
+    joints_of,
+    row_at,
+    times_of,
+)
 from assist_learning.lerobot.video import write_video
 
 CHUNK = 1000
@@ -39,12 +47,12 @@ class Written:
 @dataclass(frozen=True)
 class _Layout:
     fps: int
-    sizes: dict[int, tuple[int, int]]  # Of each camera.
-    vectors: list[str]  # Those that any episode has.
+    sizes: dict[str, tuple[int, int]]  # Of each camera, by its feature.
+    vectors: dict[str, Sequence[str]]  # Those that any episode has, with their columns.
 
     @property
     def known(self) -> list[str]:
-        return [*self.vectors, *map(_video_key, self.sizes)]
+        return [*self.vectors, *self.sizes]
 
 
 def write_data_set(episodes: Sequence[Episode], folder: Path) -> Written:
@@ -58,7 +66,8 @@ def write_data_set(episodes: Sequence[Episode], folder: Path) -> Written:
     frames = interventions = without_video = 0
     for number, episode in enumerate(shown(episodes, "writing", "episodes")):
         place = dict(zip(("chunk_index", "file_index"), divmod(number, CHUNK), strict=True))
-        columns, pixels = _sample(episode, layout, folder, place)
+        course = episode.course()
+        columns, pixels = _sample(episode, course, layout, folder, place)
         length = len(columns["intervention"])
         columns |= {
             "timestamp": (np.arange(length) / layout.fps).astype(np.float32),
@@ -69,6 +78,7 @@ def write_data_set(episodes: Sequence[Episode], folder: Path) -> Written:
         }
         _write_table(folder / DATA_PATH.format(**place), _arrow_columns(columns))
         entry = _entry(episode, layout, place, number, range(frames, frames + length))
+        entry["joint_names"] = " ".join(joints_of(course))
         for key, values in (columns | pixels).items():
             whole[key].append(stats := _stats(values, length))
             samples[key].append(values[:: len(values) * len(episodes) // MAX_SAMPLED + 1])
@@ -93,40 +103,53 @@ def write_data_set(episodes: Sequence[Episode], folder: Path) -> Written:
 
 def _layout_of(episodes: Sequence[Episode]) -> _Layout:
     """The first camera's usual rate, and each camera's largest size."""
-    sizes: dict[int, tuple[int, int]] = {}
+    joints: dict[str, None] = {}
+    sizes: dict[str, tuple[int, int]] = {}
     gaps_s: list[float] = []
     present = {"observation.state", "action"}
     for episode in shown(episodes, "surveying", "episodes"):
-        for camera, reel in episode.reels().items():
+        course = episode.course()
+        joints |= dict.fromkeys(joints_of(course))
+        for place, (camera, reel) in enumerate(_reels_of(episode, course).items()):
             footage = [take.footage for take in reel.takes]
             found = ((each.width, each.height) for each in footage)
             sizes[camera] = max(sizes.get(camera, (2, 2)), *found)
-            gaps_s += [*np.diff([each.stamp_s for each in footage])] if camera == 0 else []
-        course = episode.course()
+            gaps_s += [*np.diff([each.stamp_s for each in footage])] if place == 0 else []
         for time_s in times_of(episode, course, 2):
-            present |= {key for key, row in row_at(episode, course, time_s).items() if row}
+            present |= {
+                key for key, row in row_at(episode, course, time_s, [*joints]).items() if row
+            }
     fps = round(1 / max(float(np.median(gaps_s)), 0.001)) if gaps_s else 0
-    vectors = [key for key in NAMES if key in present]
+    vectors = {key: names or [*joints] for key, names in NAMES.items() if key in present}
     return _Layout(min(max(fps, FPS[0]), FPS[1]), dict(sorted(sizes.items())), vectors)
 
 
+def _reels_of(episode: Episode, course: Course) -> dict[str, Reel]:
+    """By feature. An arm's camera has the same name, however many others its robot has."""
+    wrist = len(episode.robot.camera_topics) - 1 if course.arm_states.values else None
+    return {
+        f"observation.images.{'wrist' if number == wrist else f'camera_{number}'}": reel
+        for number, reel in sorted(episode.reels().items())
+    }
+
+
 def _sample(
-    episode: Episode, layout: _Layout, folder: Path, place: dict[str, int]
+    episode: Episode, course: Course, layout: _Layout, folder: Path, place: dict[str, int]
 ) -> tuple[Columns, Columns]:
     """Its columns, and some pixels of each of its videos, which this writes."""
-    course, reels = episode.course(), episode.reels()
+    reels, joints = _reels_of(episode, course), layout.vectors.get(JOINTS, ())
     times_s = times_of(episode, course, layout.fps)
-    rows = [row_at(episode, course, time_s) for time_s in times_s]
+    rows = [row_at(episode, course, time_s, joints) for time_s in times_s]
     columns: Columns = {
-        key: np.array([row[key] or [0] * len(NAMES[key]) for row in rows], np.float32)
-        for key in layout.vectors
+        key: np.array([row[key] or [0] * len(names) for row in rows], np.float32)
+        for key, names in layout.vectors.items()
     }
     known, pixels = [np.array([bool(row[key]) for row in rows]) for key in layout.vectors], {}
     for camera, size in layout.sizes.items():
-        path = folder / VIDEO_PATH.format(video_key=_video_key(camera), **place)
+        path = folder / VIDEO_PATH.format(video_key=camera, **place)
         filmed = write_video(path, reels.get(camera), times_s, size, layout.fps)
         known.append(filmed.known)
-        pixels[_video_key(camera)] = filmed.pixels
+        pixels[camera] = filmed.pixels
     done = np.arange(len(rows)) == len(rows) - 1
     return columns | {
         "known": np.column_stack(known),
@@ -167,13 +190,13 @@ def _entry(
         "simulated_operator": outcome.simulated,
     }
     span = {**place, "from_timestamp": 0.0, "to_timestamp": len(rows) / layout.fps}
-    for key in map(_video_key, layout.sizes):
+    for key in layout.sizes:
         entry |= {f"videos/{key}/{name}": value for name, value in span.items()}
     return entry
 
 
 def _info(layout: _Layout, columns: Columns, episodes: int, frames: int, tasks: int) -> object:
-    names = {**NAMES, "known": layout.known}
+    names = {**layout.vectors, "known": layout.known}
     features: dict[str, object] = {
         key: {"dtype": str(v.dtype), "shape": v.shape[1:] or [1], "names": names.get(key)}
         for key, v in columns.items()
@@ -181,7 +204,7 @@ def _info(layout: _Layout, columns: Columns, episodes: int, frames: int, tasks: 
     for camera, (width, height) in layout.sizes.items():
         about = {"height": height, "width": width, "codec": "h264", "pix_fmt": "yuv420p"}
         about |= {"fps": layout.fps, "channels": 3, "is_depth_map": False}
-        features[_video_key(camera)] = {
+        features[camera] = {
             "dtype": "video",
             "shape": [height, width, 3],
             "names": ["height", "width", "channels"],
@@ -202,10 +225,6 @@ def _info(layout: _Layout, columns: Columns, episodes: int, frames: int, tasks: 
         "video_path": VIDEO_PATH if layout.sizes else None,
         "features": features,
     }
-
-
-def _video_key(camera: int) -> str:
-    return f"observation.images.camera_{camera}"
 
 
 def _stats(values: NDArray[Any], count: int) -> dict[str, Any]:

@@ -44,8 +44,7 @@ class Case:
 
     @property
     def is_stuck(self) -> bool:
-        moves = not self.request.modes or {Way.DRIVE, Way.PATH} & {*self.request.modes}
-        return bool(moves) and not (self.is_question or self.request.opened_by)
+        return not (self.is_question or self.request.is_for_arm or self.request.opened_by)
 
     def paths_of(self, outcome: Outcome) -> list[PathReport]:
         return [each for key, each in sorted(self.paths.items()) if key[0] == outcome.decision_id]
@@ -91,7 +90,7 @@ class SiteMemory:
         self.last_outcome, self.revision = outcome.id, self.revision + 1
         for patch in patches_of(outcome.reply.keep_out):
             self.keep_out(case.map, patch, now_s, lasting=False)
-        if case.here is None or case.request.opened_by:
+        if case.here is None or not (case.is_question or case.is_stuck):
             return
         if (known := self._help_for(case)) and _gave_up(known, case.paths_of(outcome)):
             self._put(known.doubted(now_s))

@@ -24,3 +24,4 @@ float64 step_max_m
 bool holding            # the fingers were told to close, and have come to rest on something
 string step             # how the holder's last step stands: following, arrived or failed; or empty
 string note             # why the last grip or step was refused, or ended early
+float64[] velocity      # what the tool was last told, whoever has control: x, y, z in m/s, and about them in rad/s

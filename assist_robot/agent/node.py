@@ -50,7 +50,8 @@ class _Ros(threading.Thread):
             topics.STOPS,
             *(each.topic for each in DOWN.values()),
         ]
-        self.unpublished = {topic.of(robot).name for topic in (*video, *down, topics.LINKS)}
+        inner = *video, *down, topics.LINKS, topics.AUTONOMY_VELOCITY
+        self.unpublished = {topic.of(robot).name for topic in inner}
         self.unheard = self.unpublished | {topic.of(robot).name for topic in told}
 
     def run(self) -> None:

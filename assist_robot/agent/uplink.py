@@ -37,13 +37,14 @@ from assist_common.standard import OK, Diagnostics
 from assist_common.states import RefusalCode
 from assist_robot.agent.outbox import MAX_KEPT, Kept, Pieces
 from assist_robot.agent.senses import Senses
+from assist_robot.agent.tracer import Tracer
 from assist_robot.agent.video_line import VideoLine
 
 TICK_S = 0.25  # It beats at each tick while the robot has a request.
 IDLE_BEAT_S = 0.9
 MAX_STOPS = 30
 _STATES = (Care.PULSE, Care.STATE)
-_NOT_PUBLISHED = {topics.CMD_VEL.name, *(sense.topic.name for sense in SENSES)}
+_NOT_PUBLISHED = {topics.CMD_VEL.name, topics.TRACE.name, *(sense.topic.name for sense in SENSES)}
 
 
 class Uplink:
@@ -69,6 +70,7 @@ class Uplink:
         self._states: dict[Crossing, Any] = {}
         self._kept: dict[object, Kept] = {}
         self._senses = Senses(bus, graph, self._send)
+        self._tracer = Tracer(bus, graph, partial(self._send, UP[topics.TRACE.name]))
         self._publish: dict[str, Callable[[Any], None]] = {
             name: (graph if each.programs else bus).publisher(each.topic.of(rover.id))
             for name, each in DOWN.items()
@@ -188,6 +190,7 @@ class Uplink:
     def _follow(self) -> None:
         busy = self.busy and self._begun
         self._senses.follow(self._rover, busy=busy, wanted=self._wanted)
+        self._tracer.follow(self._rover, busy=busy, wanted=topics.TRACE.name in self._wanted)
         if busy and self._rover.cameras != ():
             self.video.want()
 

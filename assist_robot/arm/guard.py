@@ -82,6 +82,7 @@ class ArmGuard:
         self.step: Step | None = None
         self.grip = self.step_state = self.note = self.tripped = ""
         self.stale = False
+        self.velocity: Array = np.zeros(6)  # What the tool was last told, along the base's axes.
         self.arm, self._limits, self._outlet = arm, limits, outlet
         self._checks_speed = checks_speed
         self._command = Command()
@@ -253,6 +254,7 @@ class ArmGuard:
         return np.zeros(3) if stance is None or tip is None else stance.place - tip[:3, 3]
 
     def _send(self, velocity: Array, steady_s: float) -> None:
+        self.velocity = velocity
         if velocity.any():
             self._moved_s, self._owes_zeros = steady_s, True
         if self._owes_zeros:

@@ -45,7 +45,7 @@ class ArmPort:
         self._camera: Reader | None = None
         self._reporter = Reporter(rover.id, self._arm, guard)
         self._send_state = self._bus.publisher(topics.ARM_STATE.of(rover.id))
-        self._gist = "", "", ""
+        self._gist = "", "", "", False
         self._told_s = self._joints_s = -math.inf
         self._bus.subscribe(arm_topics.description(self._arm), guard.body.hear_urdf)
         if name := self._arm.autonomy_topic:
@@ -80,12 +80,12 @@ class ArmPort:
         guard = self._guard
         leased = self._router.state().mode == Mode.OPERATOR and not guard.terms.barred
         self._controllers.servo.want(started=leased)
-        if self._gist != (guard.token, guard.step_state, guard.note):
+        if self._gist != (guard.token, guard.step_state, guard.note, guard.driven):
             self._tell()
 
     def _tell(self) -> None:
         guard, self._told_s = self._guard, self._bus.steady_s()
-        self._gist = guard.token, guard.step_state, guard.note
+        self._gist = guard.token, guard.step_state, guard.note, guard.driven
         state = self._reporter.state(self._controllers.warnings, self._told_s)
         self._send_state(replace(state, stamp_s=self._bus.now_s()))
 

@@ -55,6 +55,7 @@ class Reporter:
             target=_rounded(guard.step.target.tolist()) if guard.step else (),
             step=guard.step_state,
             note=guard.note,
+            velocity=_rounded(guard.velocity.tolist()),
         )
 
     def _measured_opening(self) -> float:

@@ -94,6 +94,7 @@ class BridgeNode(LoopPart):
             for rover in remote
             if sense.on_demand and getattr(rover, sense.key)
         ]
+        self._on_demand += [topics.TRACE.name.format(rover.id) for rover in remote]
 
     def close(self) -> None:
         self._trunk.send(passage.CALL, Call())

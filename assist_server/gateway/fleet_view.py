@@ -56,6 +56,9 @@ class FleetView:
         if DOWN[name].topic.delivery is Delivery.HISTORY:
             self.history.setdefault(record.rover, deque(maxlen=MAX_RETOLD)).append((name, record))
 
+    def is_asking(self, robot: str) -> bool:
+        return robot in self._tickets
+
     def is_anothers(self, report: PathReport) -> bool:
         """Consoles and the site memory know a path by its lease."""
         return any(

@@ -49,7 +49,10 @@ class Session:
         self._bus = exchange.bus.branch()
         self._lateness = Lateness()
         self._lease, self._commands = 0, Lateness()
-        self._publishers: dict[Crossing, Callable[[Any], None]] = {}
+        self._publishers: dict[Crossing, Callable[[Any], None]] = {
+            # A new publisher's first message can be lost, and this one's first matters most.
+            UP[topics.TRACE.name]: self._bus.publisher(topics.TRACE.of(self._robot))
+        }
         self._pulses: dict[Crossing, Any] = {}
         self._pulsed_s: dict[Crossing, float] = {}
         self._pieces = bytearray()
@@ -123,11 +126,14 @@ class Session:
             jitter_s=vetting.measure(beat.jitter_s, MAX_ROUND_TRIP_S),
             bits_per_s=vetting.measure(beat.bits_per_s, 1e10),
         )
+        offered = (
+            [*self._on_demand, topics.TRACE] if self._view.is_asking(robot) else self._on_demand
+        )
         echo = Echo(
             beat_s=item.sent_s,
             now_s=bus.now_s(),
             serial=self._view.board.serial,
-            wanted=tuple(t.name for t in self._on_demand if bus.listeners(t.of(robot).name)),
+            wanted=tuple(t.name for t in offered if bus.listeners(t.of(robot).name)),
             rotate=self._exchange.is_rotating(robot),
         )
         begun, self.begun = self.begun, True

@@ -27,7 +27,10 @@ class Cart:
     """It goes along x at 1 m a picture, with a wall 2 m to its left."""
 
     def __init__(self, rig):
-        self.robot, self.taken_s = rig.robot("cart", cameras=["front"], picture_stop_s=20), []
+        self.robot, self.taken_s = (
+            rig.robot("cart", cameras=["front"], picture_stop_s=20, scan_pose=[0] * 6),
+            [],
+        )
 
     def step(self):
         time.sleep(STEP_S)
@@ -35,6 +38,7 @@ class Cart:
         self.taken_s.append(time.time())
         self.robot.picture(np.asarray(numbered(number).picture))
         self.robot.odometry(number, 0.0, 0.0)
+        self.robot.autonomy(0.25, -0.1)
         self.robot.scan([2.0], math.pi / 2, 0.1)
 
     def until(self, condition):
@@ -88,6 +92,12 @@ def test_an_episode_has_what_the_robot_sensed_and_was_told(recorded):
     assert {each.drive for each in course.operator_commands.values} == {0.5}
     assert max(each.speed_mps for each in course.velocities.values) == 0.4
     assert course.poses.times_s[-1] <= episode.end_s
+    before_s = episode.asked_s - 1.5
+    assert course.scans.at(before_s, 0.7).points == (pytest.approx((0, 2), abs=1e-3),)
+    for time_s in (before_s, helped_s + 1):
+        wish = course.autonomy_velocities.at(time_s, 0.5)
+        assert (wish.speed_mps, wish.turn_rps) == (0.25, -0.1)
+    assert course.velocities.at(before_s, 0.5).speed_mps == 0.25
     (reel,) = episode.reels().values()
     assert reel.takes[0].footage.stamp_s < episode.asked_s - 2
     for index in (*range(len(reel.takes)), 20, 3):

@@ -73,7 +73,9 @@ class Fleet:
                 request_id=request.id, lease_id=number, state="arrived", path=path
             )
             self.send(topics.PATHS, replace(report, rover=reporter or robot))
-        outcome = r.Outcome(id=number, request_id=request.id, decision_id=number, final=True)
+        outcome = r.Outcome(
+            id=number, request_id=request.id, rover=robot, decision_id=number, final=True
+        )
         outcome = replace(outcome, mode="path" if path else "")
         self.last = replace(outcome, **{"ending": "recovered", "score": 1.0, **dict(ending)})
         self.send(topics.OUTCOMES, self.last)
@@ -219,3 +221,12 @@ def test_the_scanner_measures_to_a_rocks_face():
     ranges = scanner.scan(Pose(x_m=1, y_m=1, yaw_rad=math.pi)).ranges_m
     assert ranges[270] == pytest.approx(3.5, abs=0.08)
     assert np.isfinite(ranges).sum() == 15  # Within asin(0.5 / 4) of that beam.
+
+
+@pytest.mark.parametrize("modes", [("arm",), ("arm", "drive", "path")])
+def test_a_failure_of_the_arm_neither_teaches_nor_recalls(tmp_path, modes):
+    fleet = Fleet(tmp_path)
+    fleet.ask(path=PATH, modes=modes)
+    assert not fleet.shown[-1].spots
+    fleet.ask(path=PATH)
+    assert fleet.ask() and not fleet.ask(modes=modes)

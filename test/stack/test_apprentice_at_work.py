@@ -9,6 +9,7 @@ from assist_common.paths import Stance
 from assist_common.records import DrawnPath, Stop, Suggestion
 from assist_server.runs.log import read_run
 from assist_study.replay.reproduce import reproduce
+from support.arm_rig import ARM
 from support.yard import BOLD, Yard
 from teleop_ui.operator.status import status_of
 from teleop_ui.supervisor import apprentice as on_screen
@@ -160,3 +161,11 @@ def test_a_path_that_is_suggested_just_after_the_offer_changes_its_mode(rig, aft
     rig.wait(0.1)
     yard.tap("confirm")  # It was meant to accept the drive.
     assert yard.person_is_asked().mode == mode and not yard.seat.paths.tickets
+
+
+def test_it_leaves_a_request_for_the_arm_alone_even_if_a_path_would_be_allowed(rig):
+    yard, suggestions = Yard(rig, allowed=True, arm=ARM), rig.listen(topics.SUGGESTIONS)
+    yard.ask(modes=("path", "arm"))
+    yard.person_is_asked(within_s=0.3)
+    rig.wait(3)
+    assert not suggestions and yard.stance == Stance()

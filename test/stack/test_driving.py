@@ -11,7 +11,16 @@ from assist_bringup.cli import main
 from assist_bringup.commands import stops as stop_commands
 from assist_common import topics
 from assist_common.frame import Frame
-from assist_common.records import Command, Instruction, Outcome, Release, Reply, Score, Stop
+from assist_common.records import (
+    Command,
+    HelpRequest,
+    Instruction,
+    Outcome,
+    Release,
+    Reply,
+    Score,
+    Stop,
+)
 from assist_common.standard import Velocity
 from assist_selector.client.bus_client import BusClient
 from assist_selector.journal import FILE_NAME, read_journal
@@ -196,7 +205,10 @@ def test_a_full_disk_halts_the_robot_until_there_is_room(rig, small_disk):
     rig.wait(0.5)
     assert stack.rests(10)
     (small_disk / "filler").unlink()
-    rig.wait_until(lambda: not (crowd.board.frozen or crowd.open), "the outcome")
+    rig.wait_until(lambda: not crowd.board.frozen, "the journal")
+    for rover, (name, _) in crowd.open.items():  # A robot repeats one that could not be stored.
+        crowd.send_request(HelpRequest(id=name, rover=rover, task_type="grasping"))
+    rig.wait_until(lambda: not crowd.open, "the outcome")
     stack.wait_for_speed(0.4)
     stored = [each for each in read_journal(small_disk / FILE_NAME) if isinstance(each, Outcome)]
     assert stored == list(crowd.outcomes.values())

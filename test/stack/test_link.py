@@ -8,6 +8,7 @@ import pytest
 from assist_common import topics
 from assist_common.link import wire
 from assist_common.link.codec import FormatError, encode
+from assist_common.link.trace import notes_in
 from assist_common.link.wire import Item
 from assist_common.pose import Pose
 from assist_common.records import (
@@ -346,3 +347,14 @@ def test_no_message_can_end_the_gateway(rig):
     assert 1000 < refused < 3000
     with pytest.raises(FormatError, match="over"):
         cart.session.hear(Item(0, topics.SCORES.name, bytes(wire.MAX_ITEM_BYTES + 1)).packed())
+
+
+def test_a_robots_last_seconds_go_up_only_to_a_recorder_during_a_request(rig):
+    cart, traces = rig.running(), rig.listen(topics.TRACE.of("cart"))
+    rig.wait(20)
+    assert topics.TRACE.name not in {item.name for item in cart.carried["up"]}
+    cart.bus.publisher(topics.REQUESTS)(REQUEST)
+    rig.wait(3)
+    ages_s = [note.age_s for note in notes_in(traces[0]) if note.by_autonomy]
+    assert max(ages_s) > 12 and len(ages_s) > 100
+    assert max(note.age_s for note in notes_in(traces[-1])) < 0.5

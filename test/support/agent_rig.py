@@ -70,10 +70,10 @@ class AgentRig(ExitStack):
         self.bus.subscribe(topic, heard.append)
         return heard
 
-    def robot(self, name, *, server="", **settings):
+    def robot(self, name, *, server="", kind=Robot, **settings):
         """Add a robot, and join it. Its `speeds` are when each velocity came, and its speed."""
         speeds = []
-        robot = Robot(
+        robot = kind(
             self.folder / name,
             drive=lambda velocity: speeds.append((time.monotonic(), velocity.speed_mps)),
             server=server or self.url,

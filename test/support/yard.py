@@ -24,12 +24,12 @@ BOLD = Apprentice(
 class Yard:
     """The robot stands before a post, with its goal beyond."""
 
-    def __init__(self, rig, apprentice=BOLD, *, allowed=False, others=()):
+    def __init__(self, rig, apprentice=BOLD, *, allowed=False, others=(), **entry):
         self.rig, self.stance, self.velocity, self.fastest_mps = rig, Stance(), Velocity(), 0.0
         self.posts, self.stuck, self.beams = [1.5 + 0j], False, slice(None)
         if apprentice:
             write_apprentice(apprentice, rig.folder)
-        rover = {"id": "r", "cameras": [], "scan_topic": "r/scan", "scan_pose": [0] * 6}
+        rover = {"id": "r", "cameras": [], "scan_topic": "r/scan", "scan_pose": [0] * 6, **entry}
         settings = {"model": str(rig.folder)} if apprentice else {}
         mission = make_mission(["a"], [*others, rover], apprentice=settings)
         self.outcomes, self.decisions = rig.listen(topics.OUTCOMES), rig.listen(topics.DECISIONS)
