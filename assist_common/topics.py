@@ -163,6 +163,7 @@ DIAGNOSTICS = Topic(
 # Between the rover's base and the simulator.
 WHEELS = replace(CMD_VEL, name="{}/sim/wheels")
 TRUTH = replace(ODOM, name="{}/sim/truth")
+WORK_AREA = replace(TOOL_STATE, name="{}/sim/work_area", delivery=Delivery.STREAM)
 GAZEBO_WHEELS = replace(WHEELS, name="{}/sim/gazebo/wheels")
 GAZEBO_TRUTH = replace(TRUTH, name="{}/sim/gazebo/truth")
 PLACE = Topic("{}/sim/place", "geometry_msgs/msg/Pose", Delivery.EVENTS, s.place_of, s.place_fields)

@@ -6,11 +6,11 @@ from typing import Literal
 
 from assist_common.mission.model import Mission
 from assist_sim.ros_gz import relay_command
-from assist_sim.site import site_for
+from assist_sim.site import CHASSIS, site_for
 from assist_sim.site.picture import SUN
 from assist_sim.world.build import build_of
 from assist_sim.world.motion import SENSOR_HZ, placement
-from assist_sim.world.scenery import write_scenery
+from assist_sim.world.scenery import write_scenery, write_slab
 from assist_sim.world.templates import render
 
 CAMERA_HZ_PANELS = 10.0
@@ -74,6 +74,7 @@ def prepare_simulator(
         gravity_mps2=mission.site.gravity_mps2,
         clock_hz=clock_hz,
         camera_hz=camera_hz,
+        pixels=CHASSIS.camera_pixels,
         folder=folder,
         site=site,
         sun=SUN,
@@ -81,11 +82,15 @@ def prepare_simulator(
         rovers=dict(zip(rovers, placed, strict=True)),
     )
     world.write_text(text, encoding="utf-8")
+    arms = [rover.id for rover in mission.simulated_rovers if rover.arm]
+    if arms and (gui or camera_hz):
+        write_slab(site, folder)
     if gazebo == "classic":
-        return _classic(world, gui, clock_hz)
+        return _classic(world, gui, clock_hz, namespace if arms else None)
     if gazebo == "jetty":
         return _gz((JETTY,), world, gui)
-    return replace(_gz(("gz", "sim"), world, gui), relay=relay_command(folder, rovers, namespace))
+    relay = relay_command(folder, rovers, arms, namespace)
+    return replace(_gz(("gz", "sim"), world, gui), relay=relay)
 
 
 def _clock_hz(speed: float) -> float:
@@ -102,12 +107,18 @@ def _gz(program: tuple[str, ...], world: Path, gui: bool) -> Simulator:
     )
 
 
-def _classic(world: Path, gui: bool, clock_hz: float) -> Simulator:
+def _classic(world: Path, gui: bool, clock_hz: float, factory: str | None) -> Simulator:
+    """`factory` is the namespace for the services that lay props out, if any are to be."""
+    loading, naming = [], []
+    if factory is not None:
+        loading = ["-s", "libgazebo_ros_factory.so"]
+        for service in ("spawn_entity", "delete_entity"):
+            naming += ["--remap", f"{service}:={factory}/sim/{service}"]
     return Simulator(
         world=world,
         server=(
-            *("gzserver", str(world), "--verbose", "-s", "libgazebo_ros_init.so"),
-            *("--ros-args", "--param", f"publish_rate:={clock_hz:.1f}", "--"),
+            *("gzserver", str(world), "--verbose", "-s", "libgazebo_ros_init.so", *loading),
+            *("--ros-args", "--param", f"publish_rate:={clock_hz:.1f}", *naming, "--"),
         ),
         viewer=("gzclient",) if gui else None,
         environment={"GAZEBO_MODEL_DATABASE_URI": ""},

@@ -1,7 +1,7 @@
 """The bridge between Gazebo Jetty and ROS."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -12,6 +12,7 @@ from gz.msgs import (
     imu_pb2,
     odometry_pb2,
     pose_pb2,
+    pose_v_pb2,
     twist_pb2,
     world_stats_pb2,
 )
@@ -22,10 +23,14 @@ from assist_common.bus.part import Host
 from assist_common.pose import Vector, pose_from
 from assist_common.records import ControlState
 from assist_common.standard import Imu, quaternion_of, vector_of
+from assist_sim.arm.layout import links_on_map
+from assist_sim.bridges import jetty_models
 from assist_sim.bridges.bridge import Bridge
-from assist_sim.bridges.jetty_feeds import JettyFeeds, sensor_tick
+from assist_sim.bridges.jetty_feeds import CameraFeed, JointsFeed, sensor_tick
 from assist_sim.simulator import CAMERA_HZ_PANELS
-from assist_sim.world.motion import JUMP_MPS, Placement, model_name
+from assist_sim.world.arm_design import MOTORS
+from assist_sim.world.cameras import mast_camera, wrist_camera
+from assist_sim.world.motion import JUMP_MPS, Placement, model_name, props_name
 
 _SPARE_CAMERA_HZ = 2.0
 
@@ -40,8 +45,18 @@ class GzBridge(Bridge):
         self._cameras_hz: dict[str, float] = {}
         statistics = world_stats_pb2.WorldStatistics  # Sent by the stepping loop, paused or not.
         self._gz.subscribe(statistics, "/world/mars/stats", self.hear_simulator)
+        self._motors = {
+            (rover, motor.name): self._gz.advertise(f"/{rover}/{motor.name}", double_pb2.Double)
+            for rover in self.arms
+            for motor in MOTORS
+        }
+        for rover, arm in self.arms.items():
+            CameraFeed(self.bus, self._gz, wrist_camera(rover), arm.is_at_work)
+            source = f"/model/{props_name(rover)}/pose"
+            self._gz.subscribe(pose_v_pb2.Pose_V, source, partial(self._on_props, rover))
         for rover in self.rovers:
-            sensors, camera = _Sensors(self, rover), JettyFeeds(self.bus, self._gz, rover)
+            sensors, camera = _Sensors(self, rover), CameraFeed(self.bus, self._gz, mast_camera(rover))
+            JointsFeed(self.bus, self._gz, rover, self.builds[rover].joints_hz, self.arms.get(rover))
             if self._people and len(self.rovers) > 1:
                 self.bus.subscribe(topics.CONTROL.of(rover), partial(self._ration, camera))
             on_truth: Callable[[Any], None] = sensors.on_truth
@@ -63,12 +78,26 @@ class GzBridge(Bridge):
         # Waiting for the answer would stall every other topic. sim/truth shows the result.
         self._gz.request("/world/mars/set_pose", pose, pose_pb2.Pose, boolean_pb2.Boolean, 1)
 
+    def hold(self, rover: str, targets: Mapping[str, float]) -> None:
+        for name, target in targets.items():
+            self._motors[rover, name].publish(double_pb2.Double(data=target))
+
+    def add_model(self, sdf: str) -> None:
+        jetty_models.add_model(self._gz, sdf)
+
+    def clear(self, rover: str) -> None:
+        jetty_models.remove_model(self._gz, props_name(rover))
+
     def close(self) -> None:
         super().close()
         for topic in self._gz.subscribed_topics():
             self._gz.unsubscribe(topic)
 
-    def _ration(self, camera: JettyFeeds, control: ControlState) -> None:
+    def _on_props(self, rover: str, poses: Any) -> None:
+        named = {p.name: (*vector_of(p.position), *quaternion_of(p.orientation)) for p in poses.pose}
+        self.arms[rover].stage.see(links_on_map(named))
+
+    def _ration(self, camera: CameraFeed, control: ControlState) -> None:
         """Rendering is most of Gazebo's work, so in a fleet only a person gets every frame."""
         rate_hz = CAMERA_HZ_PANELS if control.operator in self._people else _SPARE_CAMERA_HZ
         if camera.has_frames and self._cameras_hz.get(control.rover) != rate_hz:

@@ -2,14 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from assist_common import topics
 from assist_common.bus.part import Host
 from assist_common.pose import Pose
-from assist_common.standard import Velocity
+from assist_common.standard import Velocity, joints_of
 from assist_sim.bridges.bridge import Bridge
 from assist_sim.bridges.demand import compressed, on_demand
+from assist_sim.world.cameras import CameraTopics, mast_camera, wrist_camera
 
 
 class RelayedBridge(Bridge):
@@ -18,7 +20,10 @@ class RelayedBridge(Bridge):
         self._drives = {r: self.bus.publisher(topics.GAZEBO_WHEELS.of(r)) for r in self.rovers}
         for rover in self.rovers:
             self.bus.subscribe(topics.GAZEBO_TRUTH.of(rover), partial(self.on_truth, rover))
-            self._offer_jpeg(rover)
+            self._offer_jpeg(mast_camera(rover))
+        for rover, arm in self.arms.items():
+            self._offer_jpeg(wrist_camera(rover))
+            self.bus.subscribe(replace(topics.JOINT_STATES.of(rover), read=joints_of), arm.on_joints)
 
     @abstractmethod
     def on_truth(self, rover: str, truth: Pose) -> None: ...
@@ -26,13 +31,13 @@ class RelayedBridge(Bridge):
     def drive(self, rover: str, speed_mps: float, turn_radps: float) -> None:
         self._drives[rover](Velocity(speed_mps=speed_mps, turn_rps=turn_radps))
 
-    def _offer_jpeg(self, rover: str) -> None:
+    def _offer_jpeg(self, camera: CameraTopics) -> None:
         """Unless another does: Classic's camera uses image_transport's plugin, if it is there."""
-        bus, name = self.bus.branch(), topics.JPEG.of(rover).name
-        send = self.bus.publisher(topics.JPEG.of(rover).raw)
+        bus, name = self.bus.branch(), camera.jpeg.name
+        send = self.bus.publisher(camera.jpeg.raw)
 
         def start() -> Callable[[], object]:
-            bus.subscribe(topics.CAMERA.of(rover).raw, lambda image: send(compressed(image)))
+            bus.subscribe(camera.image.raw, lambda image: send(compressed(image)))
             return bus.close
 
         on_demand(

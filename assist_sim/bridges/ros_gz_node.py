@@ -2,15 +2,19 @@
 
 import math
 import subprocess
+from collections.abc import Mapping
+from typing import Any
 from dataclasses import replace
 from functools import partial
 
 from assist_common import topics
 from assist_common.bus.part import Host
 from assist_common.pose import Pose
-from assist_common.standard import Imu
+from assist_common.standard import Imu, quaternion_of, vector_of
+from assist_sim.arm.layout import links_on_map
+from assist_sim.world.arm_design import MOTORS
 from assist_sim.bridges.relayed import RelayedBridge
-from assist_sim.ros_gz import GAZEBO_CLOCK, place_command
+from assist_sim.ros_gz import GAZEBO_CLOCK, GAZEBO_PROPS, add_command, clear_command, motor_topic, place_command
 from assist_sim.world.motion import JUMP_MPS, SENSOR_HZ, Placement
 
 
@@ -23,10 +27,31 @@ class RosGzBridge(RelayedBridge):
         for rover in self.rovers:
             self.bus.subscribe(topics.IMU.of(rover), partial(self._imus.__setitem__, rover))
         self.bus.subscribe(GAZEBO_CLOCK, self.hear_simulator, 0.2)  # It comes even while paused.
+        self._motors = {
+            (rover, motor.name): self.bus.publisher(motor_topic(rover, motor.name))
+            for rover in self.arms
+            for motor in MOTORS
+        }
+        for rover in self.arms:
+            self.bus.subscribe(GAZEBO_PROPS.of(rover), partial(self._on_props, rover))
 
     def place(self, rover: str, where: Placement) -> None:
-        """It is not waited for: sim/truth shows the result."""
-        subprocess.Popen(place_command(rover, where), stdout=subprocess.DEVNULL)
+        _start(place_command(rover, where))
+
+    def hold(self, rover: str, targets: Mapping[str, float]) -> None:
+        for name, target in targets.items():
+            self._motors[rover, name](target)
+
+    def add_model(self, sdf: str) -> None:
+        _start(add_command(sdf))
+
+    def clear(self, rover: str) -> None:
+        _start(clear_command(rover))
+
+    def _on_props(self, rover: str, message: Any) -> None:
+        poses = {each.child_frame_id: each.transform for each in message.transforms}
+        named = {n: (*vector_of(p.translation), *quaternion_of(p.rotation)) for n, p in poses.items()}
+        self.arms[rover].stage.see(links_on_map(named))
 
     def on_truth(self, rover: str, truth: Pose) -> None:
         if rover == self.rovers[0]:
@@ -39,3 +64,8 @@ class RosGzBridge(RelayedBridge):
             truth = replace(truth, speed_mps=0.0, side_mps=0.0, climb_mps=0.0)
         roll, pitch, turn = self._imus[rover].turning_rps
         self.publish_truth(rover, replace(truth, roll_rps=roll, pitch_rps=pitch, turn_rps=turn))
+
+
+def _start(command: list[str]) -> None:
+    """It is not waited for: the poses show the result."""
+    subprocess.Popen(command, stdout=subprocess.DEVNULL)

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,12 +14,18 @@ from assist_common import topics
 from assist_common.bus.base import Bus
 from assist_common.bus.part import Host
 from assist_common.pose import Pose, Vector, pose_from
-from assist_common.standard import Imu
+from assist_common.standard import Imu, Joints
+from assist_common.arm import topics as arm_topics
+from assist_sim.bridges import jetty_models
 from assist_sim.bridges.bridge import Bridge
-from assist_sim.bridges.jetty_feeds import JettyFeeds
+from assist_sim.bridges.jetty_feeds import CameraFeed, JointsFeed
 from assist_sim.simulator import STEP_S, world_file
+from assist_sim.world.arm_design import MOTORS
 from assist_sim.world.build import Build
-from assist_sim.world.motion import Placement, model_name
+from assist_sim.world.cameras import mast_camera, wrist_camera
+from assist_sim.world.motion import SENSOR_HZ, Placement, model_name, props_name
+
+_TICK_STEPS = round(1 / SENSOR_HZ / STEP_S)
 
 
 class SteppedBridge(Bridge):
@@ -33,6 +40,12 @@ class SteppedBridge(Bridge):
             rover: _Body(rover, build, self.mission.site.gravity_mps2)
             for rover, build in self.builds.items()
         }
+        self._motors = {rover: _Motors(rover, self.builds[rover]) for rover in self.arms}
+        self._send_joints = {
+            rover.id: self.bus.publisher(arm_topics.joints(rover.arm))
+            for rover in self.mission.simulated_rovers
+            if rover.arm
+        }
         self._steps = self._last_step = 0
         os.environ.pop("DISPLAY", None)  # So that it renders with EGL.
         handlers = {n: signal.getsignal(n) for n in (signal.SIGINT, signal.SIGTERM)}
@@ -43,7 +56,11 @@ class SteppedBridge(Bridge):
         self._fixture.finalize()
         self._gz = GzNode()
         for rover in self.rovers:
-            JettyFeeds(ros, self._gz, rover)
+            CameraFeed(ros, self._gz, mast_camera(rover))
+            if arm := self.arms.get(rover):
+                CameraFeed(ros, self._gz, wrist_camera(rover), arm.is_at_work)
+            else:
+                JointsFeed(ros, self._gz, rover, self.builds[rover].joints_hz, None)
 
     def advance(self, until_ns: int) -> None:
         """Run the physics up to this mission time, and publish what the rovers then sense."""
@@ -55,6 +72,9 @@ class SteppedBridge(Bridge):
         for rover, body in self._bodies.items():
             self._send_imu[rover](replace(body.imu, stamp_s=stamp_s))
             self.publish_truth(rover, replace(body.truth, stamp_s=stamp_s))
+        for rover, motors in self._motors.items():
+            self._send_joints[rover](joints := replace(motors.joints, stamp_s=stamp_s))
+            self.arms[rover].on_joints(joints)
 
     def drive(self, rover: str, speed_mps: float, turn_radps: float) -> None:
         chassis = self.builds[rover].chassis
@@ -66,6 +86,15 @@ class SteppedBridge(Bridge):
 
     def place(self, rover: str, where: Placement) -> None:
         self._bodies[rover].destination = where
+
+    def hold(self, rover: str, targets: Mapping[str, float]) -> None:
+        self._motors[rover].targets.update(targets)
+
+    def add_model(self, sdf: str) -> None:
+        jetty_models.add_model(self._gz, sdf)
+
+    def clear(self, rover: str) -> None:
+        jetty_models.remove_model(self._gz, props_name(rover))
 
     def close(self) -> None:
         for topic in self._gz.subscribed_topics():
@@ -80,6 +109,12 @@ class SteppedBridge(Bridge):
             body.command(entities)
             if self._steps == self._last_step:
                 body.sense(entities)
+        for rover, motors in self._motors.items():
+            motors.pull(entities, (self._steps - 1) % _TICK_STEPS)
+            if self._steps == self._last_step:
+                motors.sense(entities)
+                if (stage := self.arms[rover].stage).looking:
+                    stage.see(_links_of(entities, props_name(rover)))
 
 
 class _Body:
@@ -116,12 +151,59 @@ class _Body:
         self.imu = replace(self.imu, orientation=orientation, turning_rps=angular, force_mps2=force)
 
     def _find(self, entities: Any) -> None:
-        self._model = Model(World(world_entity(entities)).model_by_name(entities, self._name))
+        self._model = _model(entities, self._name)
         self._link = Link(self._model.link_by_name(entities, "base_link"))
         self._link.enable_velocity_checks(entities, True)
         self._link.enable_acceleration_checks(entities, True)
         for side, names in self._sides.items():
             self._wheels += [(Joint(self._model.joint_by_name(entities, n)), side) for n in names]
+
+
+class _Motors:
+    """An arm's, which pull as JointPositionController does when Gazebo runs free."""
+
+    def __init__(self, rover: str, build: Build) -> None:
+        self.targets = {motor.name: motor.start for motor in MOTORS}
+        self.joints = Joints(names=build.moving_joints)
+        self._eased = dict(self.targets)
+        self._name = model_name(rover)
+        self._joints: dict[str, Any] = {}
+
+    def pull(self, entities: Any, step: int) -> None:
+        """The targets change once a tick, so each `step` of it goes a part of the way."""
+        if not self._joints:
+            model = _model(entities, self._name)
+            self._joints = {n: Joint(model.joint_by_name(entities, n)) for n in self.joints.names}
+            for joint in self._joints.values():
+                joint.enable_position_check(entities, True)
+                joint.enable_velocity_check(entities, True)
+        for motor in MOTORS:
+            name, joint = motor.name, self._joints[motor.name]
+            self._eased[name] += (self.targets[name] - self._eased[name]) / (_TICK_STEPS - step)
+            force = motor.stiffness * (self._eased[name] - _first(joint.position(entities)))
+            joint.set_force(entities, [force])
+
+    def sense(self, entities: Any) -> None:
+        positions = tuple(_first(joint.position(entities)) for joint in self._joints.values())
+        velocities = tuple(_first(joint.velocity(entities)) for joint in self._joints.values())
+        self.joints = replace(self.joints, positions=positions, velocities=velocities)
+
+
+def _first(axes: list[float] | None) -> float:
+    """A joint has none until a step after it is first asked."""
+    return axes[0] if axes else 0.0
+
+
+def _model(entities: Any, name: str) -> Any:
+    return Model(World(world_entity(entities)).model_by_name(entities, name))
+
+
+def _links_of(entities: Any, model: str) -> dict[str, tuple[float, ...]]:
+    """Their poses on the map; none if there is no such model."""
+    found = _model(entities, model)
+    links = map(Link, found.links(entities) if found.valid(entities) else ())
+    poses = {link.name(entities): link.world_pose(entities) for link in links}
+    return {n: (*_vector(p.pos()), *_vector(p.rot()), p.rot().w()) for n, p in poses.items()}
 
 
 def _vector(source: Any) -> Vector:

@@ -1,8 +1,9 @@
-"""The simulated arm: which scene is laid out, and whose commands move it."""
+"""The work area: the planar scene that is laid out and whose commands move it, or the real one."""
 
 from dataclasses import replace
 
 from assist_common.records import ControlState, Subtask, ToolCommand, ToolState
+from assist_common.subtasks import concerns
 from assist_tasks.arm.scene import Scene
 from assist_tasks.arm.task import ArmTask
 from assist_tasks.registry import task_for
@@ -45,11 +46,20 @@ class Arm:
         if self._scene is not None:
             self._scene.advance(self._command, 0.0)
 
+    def pass_on(self, state: ToolState) -> ToolState | None:
+        """The simulator's word of the real arm, with its lease, if it is about this attempt."""
+        if self._subtask is None or not concerns(state, self._subtask):
+            return None
+        self._reported = replace(state, lease_id=self._scene_lease)
+        return self._reported
+
     def report(self, now_s: float) -> ToolState | None:
         """The state, if it is news: it changed, or its wind observation has aged."""
         self._advance(now_s)
         state = ToolState() if self._scene is None else self._scene.state()
         before = self._reported
+        if before and before.tool_pose and self._subtask and concerns(before, self._subtask):
+            return None
         if before is not None:
             same = replace(state, stamp_s=before.stamp_s, wind_age_s=before.wind_age_s) == before
             at_rest = state.done or not state.task_type

@@ -7,7 +7,7 @@ from assist_common import robot_topics, topics
 from assist_common.bus.part import Host, Part
 from assist_common.link.readings import SCAN
 from assist_common.pose import Pose
-from assist_common.records import ToolCommand
+from assist_common.records import ToolCommand, ToolState
 from assist_common.seeds import generator
 from assist_common.standard import Velocity
 from assist_common.subtasks import current_subtask
@@ -45,6 +45,8 @@ class BaseNode(Part):
         self.bus.subscribe(robot_topics.cmd_vel(rover), self._on_velocity)
         self.bus.subscribe(topics.TRUTH.of(rover.id), self._on_truth)
         self.bus.subscribe(topics.TOOL_COMMAND.of(rover.id), self._on_tool_command)
+        if rover.arm:
+            self.bus.subscribe(topics.WORK_AREA.of(rover.id), self._on_work_area)
         self.bus.subscribe(topics.CONTROL.of(rover.id), self._arm.on_control)
         self.bus.subscribe(
             topics.PLAN.of(rover.id), lambda plan: self._arm.on_subtask(current_subtask(plan))
@@ -62,6 +64,10 @@ class BaseNode(Part):
     def _on_tool_command(self, command: ToolCommand) -> None:
         self._tool_heard_s = self.bus.steady_s()
         self._arm.on_command(command, self.now_s())
+
+    def _on_work_area(self, state: ToolState) -> None:
+        if news := self._arm.pass_on(state):
+            self._send_tool(news)
 
     def _on_truth(self, pose: Pose) -> None:
         if not math.isfinite(pose.x_m + pose.y_m + pose.yaw_rad):

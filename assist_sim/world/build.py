@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from assist_common.errors import InputError
 from assist_common.mission.team import Rover
+from assist_sim.world.arm_design import MOTORS
+from assist_sim.world.motion import SENSOR_HZ
 from assist_tasks.chassis import Chassis, chassis_of
 
 if TYPE_CHECKING:
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
 MAX_RADIUS_M = 0.95  # A site leaves room for this between any two obstacles.
 _AXLES = ("front", "middle", "rear")
 _MARS_KG = 57.0
+_ARM_JOINTS_HZ = 25
 _PULL = 2 / 3  # Of its weight: enough for the steepest ground. With more, it rears up at a rock.
 
 
@@ -25,6 +28,11 @@ class Build:
     moving_joints: tuple[str, ...]
     mass_kg: float
     own: "Body | None" = None
+    has_arm: bool = False
+
+    @property
+    def joints_hz(self) -> int:
+        return _ARM_JOINTS_HZ if self.has_arm else SENSOR_HZ
 
     def wheel_torque_nm(self, gravity_mps2: float) -> float:
         wheels = len(self.left_wheels) + len(self.right_wheels)
@@ -49,7 +57,9 @@ def _build(rover: Rover) -> Build:
     if rover.model is None:
         left, right = (tuple(f"{axle}_{side}" for axle in _AXLES) for side in ("left", "right"))
         pivots = ("left_pivot", "right_pivot", "rear_pivot")
-        return Build(chassis, left, right, (*pivots, *left, *right), _MARS_KG)
+        arm = [motor.name for motor in MOTORS if rover.arm]
+        joints = (*pivots, *left, *right, *arm)
+        return Build(chassis, left, right, joints, _MARS_KG, has_arm=bool(arm))
     if len(rover.model.left_wheels) != len(rover.model.right_wheels):
         raise InputError("model: left_wheels and right_wheels must be as many; pair them")
     from assist_sim.own_model.fitting import fit, joint_name  # With scipy, which is slow to load.

@@ -9,6 +9,7 @@ from assist_sim.world.build import Build
 from assist_sim.world.templates import render
 
 _TEMPLATE = "models/rover.sdf.jinja"
+_MOST = ("effort", "velocity")
 _OPTICAL_RPY = (-math.pi / 2, 0.0, -math.pi / 2)  # REP 103: x right, y down, z forward.
 
 
@@ -23,6 +24,7 @@ class Joint:
     axis: Sequence[float] = ()
     limits: Sequence[float] = ()
     slides: bool = False
+    most: Sequence[float] = (0.0, 0.0)  # Its effort and its speed; 0 for a passive one.
 
 
 class Description:
@@ -30,6 +32,7 @@ class Description:
 
     def __init__(self, rover: str, build: Build) -> None:
         values = {"gazebo": "", "namespace": "", "pose": [0] * 6, "camera_hz": 1}
+        values["pixels"] = build.chassis.camera_pixels
         self._model = model = fromstring(render(_TEMPLATE, rover=rover, build=build, **values))
         self._rover = rover
         # No link is turned in the model, so a joint's place is a difference.
@@ -41,21 +44,29 @@ class Description:
             limits = _numbers(joint, "axis/limit/lower") + _numbers(joint, "axis/limit/upper")
             ends = f"{rover}/{parent}", f"{rover}/{child}"
             axis, slides = _numbers(joint, "axis/xyz"), joint.get("type") == "prismatic"
-            self.joints.append(Joint(joint.attrib["name"], *ends, pose, axis, limits, slides))
-        mount = _numbers(model, "link/sensor[@type='camera']/pose")
-        camera, optical = f"{rover}/camera_link", f"{rover}/camera_optical_frame"
-        self.joints += [
-            Joint("camera_mount", f"{rover}/base_link", camera, mount),
-            Joint("camera_optics", camera, optical, (0.0, 0.0, 0.0, *_OPTICAL_RPY)),
-        ]
+            most = [(_numbers(joint, f"axis/limit/{key}") or [0.0])[0] for key in _MOST]
+            self.joints.append(Joint(joint.attrib["name"], *ends, pose, axis, limits, slides, most))
+        self._frames: list[str] = []  # Links with no body.
+        for frame in model.iterfind("frame"):
+            name = frame.attrib["name"]
+            self._fix(f"{name}_mount", frame.attrib["attached_to"], name, _pose(frame))
+        for link in model.iter("link"):
+            for camera in link.iterfind("sensor[@type='camera']"):
+                name, optics = camera.attrib["name"], (0.0, 0.0, 0.0, *_OPTICAL_RPY)
+                self._fix(f"{name}_mount", link.attrib["name"], f"{name}_link", _pose(camera))
+                self._fix(f"{name}_optics", f"{name}_link", f"{name}_optical_frame", optics)
+
+    def _fix(self, name: str, parent: str, child: str, pose: Sequence[float]) -> None:
+        self._frames.append(frame := f"{self._rover}/{child}")
+        self.joints.append(Joint(name, f"{self._rover}/{parent}", frame, pose))
 
     @property
     def urdf(self) -> str:
         robot = Element("robot", name=self._rover)
         for link in self._model.iter("link"):
             _add_link(robot, f"{self._rover}/{link.attrib['name']}", link)
-        for name in ("camera_link", "camera_optical_frame"):
-            SubElement(robot, "link", name=f"{self._rover}/{name}")
+        for name in self._frames:
+            SubElement(robot, "link", name=name)
         for joint in self.joints:
             _add_joint(robot, joint)
         return tostring(robot, encoding="unicode")
@@ -89,7 +100,8 @@ def _add_joint(robot: Element, joint: Joint) -> None:
         SubElement(element, "axis", xyz=_text(joint.axis))
     if len(joint.limits) == 2:
         lower, upper = map(str, joint.limits)
-        SubElement(element, "limit", lower=lower, upper=upper, effort="0", velocity="0")  # Passive.
+        most = dict(zip(_MOST, map(str, joint.most), strict=True))
+        SubElement(element, "limit", most, lower=lower, upper=upper)
 
 
 def _placed(element: Element, pose: Sequence[float]) -> Element:

@@ -35,6 +35,11 @@ def model_name(rover: str) -> str:
     return f"model_{rover}"
 
 
+def props_name(rover: str) -> str:
+    """That of the model which holds what is laid out for its arm."""
+    return f"props_{rover}"
+
+
 def placement(site: Site, pose: Pose, chassis: Chassis = CHASSIS) -> Placement:
     """Where to let a rover go: inside the fence, clear of rocks, just above the ground."""
     x, y = _free_spot(site, pose.x, pose.y, chassis.radius_m)

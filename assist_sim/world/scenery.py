@@ -10,6 +10,7 @@ from assist_sim.world import textures
 from assist_sim.world.mesh import GLOWING, LIT, Mesh, join, sheet, write_obj
 from assist_tasks.ground import Obstacle
 
+SLAB_M = (0.6, 0.8, 0.4)  # The bedrock that props lie on.
 _HORIZON_M = 400.0
 
 
@@ -34,6 +35,19 @@ def write_scenery(site: Site, folder: Path, *, seen: bool) -> dict[str, bool]:
     for name, (mesh, texture, material) in parts.items():
         write_obj(folder / f"{name}.obj", mesh, texture, material)
     return {name: material == GLOWING for name, (_, _, material) in parts.items()}
+
+
+def write_slab(site: Site, folder: Path) -> None:
+    """slab.obj, whose flat top is at its origin and has a ragged edge outside `SLAB_M`."""
+    rng = np.random.default_rng([site.seed, 3])
+    angle = np.linspace(math.pi, -math.pi, 25)
+    outline = np.array([np.cos(angle), np.sin(angle)])
+    ragged = rng.uniform(1.0, 1.12, len(angle) - 1)
+    outline *= np.append(ragged, ragged[0]) / (outline**8).sum(axis=0) ** (1 / 8)
+    out, z = np.array([(0, 1, 1.05, 1.2), (0, 0, -0.02, -SLAB_M[2])])[..., None]
+    x, y = out * outline[0] * SLAB_M[0] / 2, out * outline[1] * SLAB_M[1] / 2
+    mesh = sheet(x, y, z, 0.5 + x / 1.1, 0.5 + y / 1.1)
+    write_obj(folder / "slab.obj", mesh, textures.bedrock(rng), LIT)
 
 
 def ground(site: Site) -> Mesh:

@@ -90,6 +90,15 @@ def stone(rng: np.random.Generator) -> Image.Image:
     return to_image(_mix(np.array([104.0, 82.0, 72.0]), SOIL, dust) * grain[..., None])
 
 
+def bedrock(rng: np.random.Generator) -> Image.Image:
+    """Pale mudstone with grit on it, at about a millimetre to a pixel."""
+    pixels = 1024
+    layers = enlarge(relief.noise(rng, 256, 2, 30), pixels)
+    stone = to_image(_mix(np.array([184.0, 146.0, 112.0]), SOIL, 0.4 + 0.2 * layers))
+    grit = Image.fromarray(np.tile(np.asarray(_gravel(rng, 512)), (pixels // 512,) * 2))
+    return ImageChops.overlay(stone, grit.convert("RGB"))
+
+
 def fittings() -> Image.Image:
     """The habitat's wall in the left half; in the right, a marker's pole under its flag."""
     image = Image.new("RGB", (512, 256), (236, 230, 220))

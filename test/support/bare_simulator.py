@@ -126,14 +126,15 @@ def bare_simulator(mission, folder, *, speed, camera_hz):
         "GZ_PARTITION": f"test_{port}",
         "GAZEBO_MASTER_URI": f"http://127.0.0.1:{port}",
     }
-    bridge = (sys.executable, "-m", "assist_bringup.node", BRIDGES[gazebo], "--ros-args", "-p")
+    bridge = (sys.executable, "-m", "assist_bringup.node", BRIDGES[gazebo], "--ros-args")
+    settings = ("-p", f"mission:={folder / 'mission.yaml'}", "-p", f"out:={folder}")
     with ExitStack() as stack:
         if gazebo == "classic":  # It draws its cameras on an X display.
             screen, display = start_xvfb(os.environ)
             stack.callback(_end, screen)
             environment |= {**classic_environment(), "DISPLAY": display}
         processes = []
-        for command in (simulator.server, (*bridge, f"mission:={folder / 'mission.yaml'}")):
+        for command in (simulator.server, (*bridge, *settings)):
             processes.append(subprocess.Popen(command, env=environment, start_new_session=True))
             stack.callback(_end, processes[-1])
         context = rclpy.Context()
