@@ -13,9 +13,9 @@ from assist_common.pose import Pose
 from assist_sim.site import Site
 from assist_sim.world.scenery import SLAB_M
 from assist_sim.world.templates import render
-from assist_tasks.mars_arm import PATCH_X_M
 from assist_tasks.props import Prop
 
+_SLAB_X_M = 1.06  # From just before the wheels, so that it catches what the arm drops.
 _PROUD_M = 0.02  # Above the highest ground under it, to cover the pebbles that are drawn there.
 
 
@@ -39,7 +39,7 @@ def layout_model(
         props=props,
         pose=(pose.x_m, pose.y_m, pose.z_m, pose.roll_rad, pose.pitch_rad, pose.yaw_rad),
         slab_m=SLAB_M,
-        slab_x_m=sum(PATCH_X_M) / 2,
+        slab_x_m=_SLAB_X_M,
         top_m=slab_top_m(pose, site),
         mesh=slab if slab.exists() else None,
     )
@@ -62,7 +62,7 @@ def frame_of(pose: Pose) -> Array:
 def slab_top_m(pose: Pose, site: Site) -> float:
     """It lies parallel to the rover's deck, this far above `base_link`."""
     shares = np.linspace(-0.5, 0.5, 7)
-    x, y = np.meshgrid(sum(PATCH_X_M) / 2 + SLAB_M[0] * shares, SLAB_M[1] * shares)
+    x, y = np.meshgrid(_SLAB_X_M + SLAB_M[0] * shares, SLAB_M[1] * shares)
     frame = frame_of(pose)
     east, north, up, _ = frame @ np.array([x.ravel(), y.ravel(), np.zeros(x.size), np.ones(x.size)])
     return float((site.heights_at(east, north) - up).max() * frame[2, 2]) + _PROUD_M

@@ -8,7 +8,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from gazebo_msgs.srv import DeleteEntity, GetEntityState, SetEntityState, SetJointProperties, SpawnEntity
+from gazebo_msgs.srv import (
+    DeleteEntity,
+    GetEntityState,
+    SetEntityState,
+    SetJointProperties,
+    SpawnEntity,
+)
 from std_msgs.msg import Empty
 
 from assist_common.pose import Pose
@@ -16,9 +22,9 @@ from assist_common.ros.node import RosHost
 from assist_common.standard import quaternion_of, vector_of
 from assist_common.topics import Delivery, Topic
 from assist_sim.bridges.demand import is_read, on_demand
+from assist_sim.bridges.relayed import RelayedBridge
 from assist_sim.simulator import CAMERA_HZ_PANELS
 from assist_sim.world.cameras import wrist_camera
-from assist_sim.bridges.relayed import RelayedBridge
 from assist_sim.world.motion import Placement, model_name, props_name, to_body
 
 _ASK_S = 0.4
@@ -37,7 +43,9 @@ class ClassicBridge(RelayedBridge):
         self._posed = False
         self.bus.every(_ASK_S, self._ask_if_silent)
         if self.arms:
-            self._set_joint = host.node.create_client(SetJointProperties, "sim/set_joint_properties")
+            self._set_joint = host.node.create_client(
+                SetJointProperties, "sim/set_joint_properties"
+            )
             self._spawn = host.node.create_client(SpawnEntity, "sim/spawn_entity")
             self._delete = host.node.create_client(DeleteEntity, "sim/delete_entity")
             stages = [arm.stage for arm in self.arms.values()]

@@ -55,8 +55,13 @@ class GzBridge(Bridge):
             source = f"/model/{props_name(rover)}/pose"
             self._gz.subscribe(pose_v_pb2.Pose_V, source, partial(self._on_props, rover))
         for rover in self.rovers:
-            sensors, camera = _Sensors(self, rover), CameraFeed(self.bus, self._gz, mast_camera(rover))
-            JointsFeed(self.bus, self._gz, rover, self.builds[rover].joints_hz, self.arms.get(rover))
+            sensors, camera = (
+                _Sensors(self, rover),
+                CameraFeed(self.bus, self._gz, mast_camera(rover)),
+            )
+            JointsFeed(
+                self.bus, self._gz, rover, self.builds[rover].joints_hz, self.arms.get(rover)
+            )
             if self._people and len(self.rovers) > 1:
                 self.bus.subscribe(topics.CONTROL.of(rover), partial(self._ration, camera))
             on_truth: Callable[[Any], None] = sensors.on_truth
@@ -94,7 +99,9 @@ class GzBridge(Bridge):
             self._gz.unsubscribe(topic)
 
     def _on_props(self, rover: str, poses: Any) -> None:
-        named = {p.name: (*vector_of(p.position), *quaternion_of(p.orientation)) for p in poses.pose}
+        named = {
+            p.name: (*vector_of(p.position), *quaternion_of(p.orientation)) for p in poses.pose
+        }
         self.arms[rover].stage.see(links_on_map(named))
 
     def _ration(self, camera: CameraFeed, control: ControlState) -> None:

@@ -23,7 +23,9 @@ class RelayedBridge(Bridge):
             self._offer_jpeg(mast_camera(rover))
         for rover, arm in self.arms.items():
             self._offer_jpeg(wrist_camera(rover))
-            self.bus.subscribe(replace(topics.JOINT_STATES.of(rover), read=joints_of), arm.on_joints)
+            self.bus.subscribe(
+                replace(topics.JOINT_STATES.of(rover), read=joints_of), arm.on_joints
+            )
 
     @abstractmethod
     def on_truth(self, rover: str, truth: Pose) -> None: ...

@@ -3,18 +3,25 @@
 import math
 import subprocess
 from collections.abc import Mapping
-from typing import Any
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from assist_common import topics
 from assist_common.bus.part import Host
 from assist_common.pose import Pose
 from assist_common.standard import Imu, quaternion_of, vector_of
 from assist_sim.arm.layout import links_on_map
-from assist_sim.world.arm_design import MOTORS
 from assist_sim.bridges.relayed import RelayedBridge
-from assist_sim.ros_gz import GAZEBO_CLOCK, GAZEBO_PROPS, add_command, clear_command, motor_topic, place_command
+from assist_sim.ros_gz import (
+    GAZEBO_CLOCK,
+    GAZEBO_PROPS,
+    add_command,
+    clear_command,
+    motor_topic,
+    place_command,
+)
+from assist_sim.world.arm_design import MOTORS
 from assist_sim.world.motion import JUMP_MPS, SENSOR_HZ, Placement
 
 
@@ -50,7 +57,9 @@ class RosGzBridge(RelayedBridge):
 
     def _on_props(self, rover: str, message: Any) -> None:
         poses = {each.child_frame_id: each.transform for each in message.transforms}
-        named = {n: (*vector_of(p.translation), *quaternion_of(p.rotation)) for n, p in poses.items()}
+        named = {
+            n: (*vector_of(p.translation), *quaternion_of(p.rotation)) for n, p in poses.items()
+        }
         self.arms[rover].stage.see(links_on_map(named))
 
     def on_truth(self, rover: str, truth: Pose) -> None:

@@ -11,11 +11,11 @@ from gz.sim import Joint, Link, Model, TestFixture, World, world_entity
 from gz.transport import Node as GzNode
 
 from assist_common import topics
+from assist_common.arm import topics as arm_topics
 from assist_common.bus.base import Bus
 from assist_common.bus.part import Host
 from assist_common.pose import Pose, Vector, pose_from
 from assist_common.standard import Imu, Joints
-from assist_common.arm import topics as arm_topics
 from assist_sim.bridges import jetty_models
 from assist_sim.bridges.bridge import Bridge
 from assist_sim.bridges.jetty_feeds import CameraFeed, JointsFeed

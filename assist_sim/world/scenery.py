@@ -10,7 +10,7 @@ from assist_sim.world import textures
 from assist_sim.world.mesh import GLOWING, LIT, Mesh, join, sheet, write_obj
 from assist_tasks.ground import Obstacle
 
-SLAB_M = (0.6, 0.8, 0.4)  # The bedrock that props lie on.
+SLAB_M = (0.86, 1.0, 0.4)  # The bedrock that props lie on.
 _HORIZON_M = 400.0
 
 
@@ -46,7 +46,7 @@ def write_slab(site: Site, folder: Path) -> None:
     outline *= np.append(ragged, ragged[0]) / (outline**8).sum(axis=0) ** (1 / 8)
     out, z = np.array([(0, 1, 1.05, 1.2), (0, 0, -0.02, -SLAB_M[2])])[..., None]
     x, y = out * outline[0] * SLAB_M[0] / 2, out * outline[1] * SLAB_M[1] / 2
-    mesh = sheet(x, y, z, 0.5 + x / 1.1, 0.5 + y / 1.1)
+    mesh = sheet(x, y, z, 0.5 + x / 1.4, 0.5 + y / 1.4)
     write_obj(folder / "slab.obj", mesh, textures.bedrock(rng), LIT)
 
 

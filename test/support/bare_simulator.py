@@ -39,8 +39,9 @@ class Driver:
 
         self.site, self.processes = site_for(mission), processes
         self.rovers = [rover.id for rover in mission.simulated_rovers]
+        self.bus = wire.RosBus(node)
         self.last, self.counts = {}, {}
-        self._wire, self._node, self._executor, self._send = wire, node, executor, {}
+        self._wire, self._executor, self._send = wire, executor, {}
         clock = topics.Topic("/clock", "rosgraph_msgs/msg/Clock", topics.Delivery.LOSSY)
         heard = [t.of(r) for r in self.rovers for t in (topics.TRUTH, topics.IMU, topics.CAMERA)]
         for topic in (clock, topics.SITE_MAP, *heard):
@@ -68,7 +69,7 @@ class Driver:
 
     def once(self, topic):
         """The next message of a topic that nobody was reading."""
-        heard, bus = [], self._wire.RosBus(self._node)
+        heard, bus = [], self.bus.branch()
         bus.subscribe(topic.raw, heard.append)
         self.wait(lambda: heard)
         bus.close()
