@@ -39,11 +39,12 @@ def admit(request: HelpRequest, state: SelectorState, now_s: float) -> HelpReque
     if request.rover not in state.rovers:
         why = f"request from {request.rover!r:.70}, which is not in the mission"
         raise RefusedRequestError(RefusalCode.UNKNOWN_ROBOT, why)
-    if problem := _flaw(request):
+    rover = state.rovers[request.rover]  # An agent checks for its own, and may be ahead of us.
+    if problem := _flaw(request) or ("" if rover.remote else rover.lack_for(request.modes)):
         raise RefusedRequestError(RefusalCode.INVALID, f"request from {request.rover}: {problem}")
     if problem := _excess(request, state):
         raise RefusedRequestError(RefusalCode.TOO_MANY, f"request from {request.rover}: {problem}")
-    return replace(request, site=state.rovers[request.rover].site or "")
+    return replace(request, site=rover.site or "")
 
 
 def _flaw(request: HelpRequest) -> str:

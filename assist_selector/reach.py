@@ -54,17 +54,22 @@ class Reach:
 
     def modes(self, request: HelpRequest, operator: str, limits: HelpSettings) -> tuple[str, ...]:
         leg = self.between(operator, request.rover)
-        wanted = wanted_modes(request)
+        wanted, rover = wanted_modes(request), self._state.rovers.get(request.rover)
+        if request.opened_by and rover and rover.arm:
+            wanted = (*wanted, Way.ARM)
         return tuple(mode for mode in wanted if not self.bar(mode, request.rover, leg, limits))
 
     def bar(self, mode: str, rover: str, leg: Leg, limits: HelpSettings) -> str:
-        """Why the mode cannot be used; empty if it can. A Mars rover's arm suits any link."""
+        """Why the mode cannot be used; empty if it can. An arm's steps suit any link."""
         if mode in (Way.DRIVE, Way.PATH) and mode not in limits.modes:
             return f"the mission does not allow the mode {mode}"
         if mode == Way.PATH and rover in self._without_odometry:
             return "the robot has no odometry to follow a path by"
         settings = self._state.rovers.get(rover)
-        if settings and (mode == Way.DRIVE or (mode == Way.ARM and settings.external)):
+        arm = settings.arm if settings else None
+        if mode == Way.ARM and settings and settings.external and not arm:
+            return "the robot has no arm"
+        if settings and (mode == Way.DRIVE or (mode == Way.ARM and arm and not arm.step_max_m)):
             if leg.round_trip_s > limits.drive_round_trip_s:
                 return f"a round trip of {leg.round_trip_s:.1f} s is too long for driving"
             if 0 < leg.bits_per_s < limits.drive_bits_per_s and settings.cameras != ():

@@ -75,6 +75,7 @@ _UP = (
     Crossing(topics.CONTROL, Care.PULSE),
     Crossing(topics.DIAGNOSTICS, Care.PULSE, record=Diagnostics),
     Crossing(topics.SHAPE, Care.STATE),
+    Crossing(topics.ARM_STATE, Care.STATE),
     Crossing(topics.PATHS, Care.TOLD),
     Crossing(topics.REQUESTS, Care.KEPT, programs=True, large=True),
     Crossing(topics.SCORES, Care.KEPT, programs=True),

@@ -12,6 +12,7 @@ from assist_common.mission.simulated import SimulatedSettings
 from assist_common.mission.sources import Source, TopicName
 from assist_common.records import AUTONOMY
 from assist_common.settings import Name, Range, Text
+from assist_common.states import Way
 
 Limit = Annotated[float, Range(0.01, 100)] | None
 Rate = Annotated[float, Range(0, 1)]
@@ -81,6 +82,12 @@ class Rover:
                 f"picture_stop_s: {self.picture_stop_s:g} is below picture_slow_s, "
                 f"{self.picture_slow_s:g}; raise it"
             )
+
+    def lack_for(self, modes: tuple[str, ...]) -> str:
+        """Why it cannot be helped in all these modes; empty if it can. Mars has planar tools."""
+        if Way.ARM in modes and self.external and not self.arm:
+            return f"it asks for the mode {Way.ARM}, but its entry has no `arm`; see docs/arm.md"
+        return ""
 
     @property
     def cmd_vel(self) -> str:

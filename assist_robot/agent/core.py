@@ -8,6 +8,7 @@ from pathlib import Path
 from assist_common.bus.base import Bus
 from assist_common.bus.loop import LoopBus, LoopNetwork, Mailbox
 from assist_common.bus.part import Host
+from assist_common.bus.services import Services
 from assist_common.errors import InputError
 from assist_common.mission.file import write_mission
 from assist_common.mission.model import Mission
@@ -53,17 +54,21 @@ class Nodes:
             mailbox.ended = lambda: True
 
 
-def start_router(bus: Bus, folder: Path, rover: Rover) -> RouterNode:
+def start_router(
+    bus: Bus, folder: Path, rover: Rover, services: Services | None = None
+) -> RouterNode:
     try:
         write_mission(_mission_of(rover), path := folder / ROUTER_FILE)
     except OSError as error:
         raise InputError(f"{folder}: {error.strerror}; check the folder and its disk") from None
     settings = {"mission": str(path), "out": str(folder), "rover": rover.id}
-    return RouterNode(Host(ROUTER, bus, settings))
+    host = Host(ROUTER, bus, settings)
+    host.services = services
+    return RouterNode(host)
 
 
 class Agent:
-    """`widen` gives a bus that also reaches the robot's programs."""
+    """`widen` gives a bus that also reaches the robot's programs, whose `services` these are."""
 
     def __init__(
         self,
@@ -72,6 +77,7 @@ class Agent:
         rover: Rover,
         log: Callable[[str], object],
         widen: Callable[[Bus], Bus] = lambda bus: bus,
+        services: Services | None = None,
     ) -> None:
         self._nodes, bus = nodes, nodes.bus("agent")
         self._graph = widen(bus.branch())
@@ -79,7 +85,7 @@ class Agent:
         self.connection = Connection(dialler, self.uplink, log)
         self._film = partial(Sender, bus, self._graph, ready=self.uplink.video.ready)
         self._video = self._film(rover)
-        self._router = start_router(widen(nodes.bus(ROUTER)), dialler.folder, rover)
+        self._router = start_router(widen(nodes.bus(ROUTER)), dialler.folder, rover, services)
 
     def describe(self, rover: Rover) -> None:
         self._router.reload(_mission_of(rover))

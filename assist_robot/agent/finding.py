@@ -113,6 +113,11 @@ def account_of(rover: Rover, bus: Bus) -> Iterator[str]:
         yield f"camera: {state(camera.topic)}"
     if not rover.cameras:
         yield "camera: none, so it is driven by its map and odometry"
+    if arm := rover.arm:
+        heard = "" if bus.listeners(arm.twist_topic) else ", to which nothing listens yet"
+        yield f"arm: {arm.twist_topic} (at most {arm.speed_mps:g} m/s){heard}"
+        yield f"joints: {state(arm.joint_states_topic)}"
+        yield f"wrist camera: {state(arm.camera.topic)}"
     for sense in SENSES:
         if sense.key != "odom_topic" and (name := getattr(rover, sense.key)):
             yield f"{sense.key.removesuffix('_topic')}: {state(name)}"

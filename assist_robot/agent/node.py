@@ -23,6 +23,7 @@ from assist_common.link.crossings import DOWN, UP, Care
 from assist_common.mission.team import Rover
 from assist_common.ros.bus import RosBus
 from assist_common.ros.node import RosHost, ros_running
+from assist_common.ros.services import RosServices
 from assist_common.topics import Topic
 from assist_robot.action_node import ActionNode
 from assist_robot.agent.account import store
@@ -40,6 +41,8 @@ class _Ros(threading.Thread):
         self.mailbox, self.leaving = mailbox, False
         self.node = Node(ROUTER, start_parameter_services=False)
         self.bus, self.executor = RosBus(self.node), SingleThreadedExecutor()
+        post = partial(mailbox.loop.call_soon_threadsafe, mailbox.call)
+        self.services = RosServices(self.node, post)
         action = ActionNode(RosHost(Node("help_action", start_parameter_services=False)))
         for node in (self.node, action.node):
             self.executor.add_node(node)
@@ -188,7 +191,7 @@ def run_agent(
                 (survey := _Survey(ros, dialler)).look()
                 rover = survey.rover
                 nodes.bus("survey").every(SURVEY_S, partial(look_again, survey))
-            agent = Agent(nodes, dialler, tell(rover), log, partial(_GraphBus, ros))
+            agent = Agent(nodes, dialler, tell(rover), log, partial(_GraphBus, ros), ros.services)
             gc.freeze()  # A full collection of what was imported would hold a command up.
             await agent.run(ended)
         finally:

@@ -159,6 +159,8 @@ class Robot:
     def _entry(self, robot: str) -> Rover:
         if named := [key for key in self._settings if key.endswith("_topic")]:
             raise InputError(f"{named[0]}: a robot without ROS has no topics; leave it out")
+        if "arm" in self._settings:
+            raise InputError("arm: needs ROS's topics; run `assist agent` on the robot")
         cameras = [{**lens, "topic": f"camera_{n}"} for n, lens in enumerate(self._lenses)]
         own = {key: _TOPICS[key].of("robot").name for key in _TOPICS.keys() - self._unused}
         return entry_of({**self._settings, **own, "cameras": cameras}, robot)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from assist_common import topics
+from assist_common import robot_topics, topics
 from assist_common.bus.base import Bus
 from assist_common.link import wire
 from assist_common.link.codec import decode, encode
@@ -191,7 +191,7 @@ class Uplink:
         busy = self.busy and self._begun
         self._senses.follow(self._rover, busy=busy, wanted=self._wanted)
         self._tracer.follow(self._rover, busy=busy, wanted=topics.TRACE.name in self._wanted)
-        if busy and self._rover.cameras != ():
+        if busy and robot_topics.cameras(self._rover):
             self.video.want()
 
     def _beat(self) -> None:
@@ -225,6 +225,8 @@ class Uplink:
             self._refuse(record, RefusalCode.UNKNOWN_ROBOT, why)
         elif crossing.care is not Care.KEPT:
             self._send(crossing, record)
+        elif isinstance(record, HelpRequest) and (lack := self._rover.lack_for(record.modes)):
+            self._refuse(record, RefusalCode.INVALID, lack)
         elif (key := _gist(record)) in self._kept:
             return
         elif len(self._kept) >= MAX_KEPT:

@@ -33,7 +33,7 @@ class GripperLink:
             ends = (end for end in self._bus.listeners(topic.name) if not is_ours(end.node))
             heard = any(end.type_name == topic.type_name for end in ends)
             return "" if heard else f"nothing listens for a Float64MultiArray on {topic.name}"
-        if not self._services or not (kind := self._kind()):
+        if not self._services or not (kind := self.kind):
             return f"nothing serves {self._gripper.action} as a gripper's action"
         return self._services.fault(f"{self._action}/send_goal", kind)
 
@@ -43,13 +43,16 @@ class GripperLink:
         self.rejected = False
         if self._publish:
             self._publish((position,))
-        elif self._services and (kind := self._kind()):
+        elif self._services and (kind := self.kind):
             goal = {"command": self._command(kind, position)}
             fields = {"goal_id": {"uuid": [*uuid.uuid4().bytes]}, "goal": goal}
             self._services.call(f"{self._action}/send_goal", kind, fields, self._hear_answer)
 
-    def _kind(self) -> str:
-        """Only the action's server publishes its feedback."""
+    @property
+    def kind(self) -> str:
+        """The action's type, by its feedback, which only its server publishes."""
+        if not self._action:
+            return ""
         ends = self._bus.publishers(f"{self._action}/feedback")
         kinds = {end.type_name.removesuffix("_FeedbackMessage") for end in ends}
         return next((kind for kind in (SINGLE, PARALLEL) if kind in kinds), "")

@@ -13,6 +13,7 @@ LATCHED = "transient local durability"
 _OURS = ("control_router", "recorder", "rosbag2_recorder", "checkup")
 _TWISTS = (topics.CMD_VEL.type_name, topics.CMD_VEL_STAMPED.type_name)
 _IMAGES = (topics.CAMERA.type_name, topics.COMPRESSED_CAMERA.type_name)
+_JOINTS = topics.JOINT_STATES.type_name
 _POSES = ("geometry_msgs/msg/PoseStamped", "geometry_msgs/msg/PoseWithCovarianceStamped")
 
 
@@ -57,8 +58,13 @@ def needs_of(rover: Rover) -> list[Need]:
     needs = [
         Need("autonomy_topic", autonomy, kinds, "only operators can move it", flows=False),
         Need("odom_topic", odom.name, (odom.type_name,), unwatched),
-        *(Need("cameras", c.name, (c.type_name,), blind) for c in robot_topics.cameras(rover)),
     ]
+    wrist = rover.arm.camera.topic if rover.arm else ""
+    for camera in robot_topics.cameras(rover):
+        without = "" if camera.name == wrist else blind
+        needs.append(Need("cameras", camera.name, (camera.type_name,), without))
+    if arm := rover.arm:
+        needs.append(Need("joint_states_topic", arm.joint_states_topic, (_JOINTS,)))
     for key, types, flows in (
         ("scan_topic", ("sensor_msgs/msg/LaserScan",), True),
         ("map_topic", ("nav_msgs/msg/OccupancyGrid",), False),
@@ -110,7 +116,9 @@ def _drive(rover: Rover, graph: Mapping[str, Seen]) -> Iterator[Finding]:
     topic = absolute(ours.name)
     ends = _theirs(graph.get(topic, Seen()).ends)
     listeners = [end for end in ends if not end.publishes]
-    if not listeners:
+    if not listeners and rover.arm and not rover.cmd_vel_topic:
+        yield Finding(name, "note", f"nothing listens to {topic}, so only the arm can be moved")
+    elif not listeners:
         found = _elsewhere(graph, topic, _TWISTS, "cmd_vel_topic", publishes=False)
         yield Finding(name, "missing", f"nothing listens to {topic}{found}")
     for end in listeners:

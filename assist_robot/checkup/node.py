@@ -21,7 +21,9 @@ from assist_common.mission.team import Rover
 from assist_common.ros.bus import RosBus
 from assist_common.ros.messages import message_type
 from assist_common.ros.node import ros_running
+from assist_common.ros.services import RosServices
 from assist_robot.bus_graph import BusGraph
+from assist_robot.checkup.arm import ArmCheck
 from assist_robot.checkup.findings import LATCHED, Endpoint, Seen, absolute, examine, needs_of
 from assist_robot.wiring import wiring_of
 
@@ -102,10 +104,12 @@ def main(rover_id: str, mission: str, listen_s: str) -> int:
     rover = read_mission(Path(mission)).rover(rover_id) if mission else Rover(id=rover_id)
     with ros_running() as stops:
         node = Node("checkup", enable_rosout=False, start_parameter_services=False)
+        arm = ArmCheck(RosBus(node), RosServices(node), rover.arm) if rover.arm else None
         graph = survey(node, rover, float(listen_s), stops)
         miswired = wiring_of(rover, BusGraph(RosBus(node)), absolute).faults()
+        findings = [*examine(rover, graph, float(listen_s), miswired)]
+        findings += arm.findings() if arm else []
         node.destroy_node()
-    findings = examine(rover, graph, float(listen_s), miswired)
     print(json.dumps([asdict(finding) for finding in findings]))
     return 130 if stops else 0
 

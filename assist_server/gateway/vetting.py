@@ -6,7 +6,8 @@ from typing import Any
 
 from assist_common.link.crossings import SENSES
 from assist_common.mission.team import Rover
-from assist_common.records import HelpRequest, Release, Safety, Stop
+from assist_common.records import ArmState, HelpRequest, Release, Safety, Stop
+from assist_common.robot_topics import listed_cameras
 from assist_common.settings import parse, unparse
 from assist_common.standard import ERROR, OK, Diagnostics, Status
 from assist_common.stops.book import MAX_NAME, MAX_REASON, StopBook
@@ -15,6 +16,15 @@ from assist_common.stops.rules import holds, series
 MAX_OWN_STOPS = 20
 MAX_REMARKS = 10
 MAX_STAMP_ERROR_S = 600.0
+MAX_ARM_NUMBER = 1e6
+_ARM_NUMBERS = {  # How many each field may hold.
+    **dict.fromkeys(("tool_pose", "camera_pose", "mount"), (7,)),
+    "pixels": (2,),
+    "lens": (4,),
+    "distortion": (1, 2, 3, 4, 5),
+    "box_m": (6,),
+    "target": (3,),
+}
 
 
 def vetted(record: Any, robot: str, now_s: float) -> Any:
@@ -30,6 +40,8 @@ def vetted(record: Any, robot: str, now_s: float) -> Any:
         case Safety():
             changes["alarms"] = tuple(text[:MAX_REASON] for text in record.alarms[:MAX_REMARKS])
             changes["nonce"] = record.nonce[:MAX_NAME]
+        case ArmState():
+            changes |= _arm_changes(record)
         case Release():
             stops = tuple(own_stop(stop, robot) for stop in record.stops[:MAX_OWN_STOPS])
             changes |= {"sender": _own_name(record.sender, robot), "name": "", "stops": stops}
@@ -87,17 +99,45 @@ def entry_at_service(rover: Rover, robot: str) -> Rover:
     """An agent's entry, with the names that its topics have here. Raises `InputError`."""
     entry = {key: v for key, v in unparse(rover).items() if not key.endswith("_topic")}
     entry |= {s.key: s.topic.of(robot).name for s in SENSES if getattr(rover, s.key)}
-    entry["cameras"] = [
-        {**camera, "topic": f"{robot}/camera_{number}", "compressed": True}
-        | {"name": camera["name"] or camera["topic"][:MAX_NAME]}
-        for number, camera in enumerate(entry["cameras"] or ())
+    renamed = [
+        {**unparse(camera), "topic": f"{robot}/camera_{number}", "compressed": True}
+        | {"name": camera.name or camera.topic[:MAX_NAME]}
+        for number, camera in enumerate(listed_cameras(replace(rover, cameras=rover.cameras or ())))
     ]
+    entry["cameras"] = renamed
+    if rover.arm:  # Its topics stay on the robot, and must not be taken for another robot's.
+        arm = {key: f"{robot}/arm/{key}" for key in entry["arm"] if key.endswith("_topic")}
+        entry["arm"] |= {**arm, "camera": renamed[-1], "gripper": None}
+        if rover.arm.camera.topic not in (camera.topic for camera in rover.cameras or ()):
+            entry["cameras"] = renamed[:-1]
     entry |= {"id": robot, "remote": True, "site": None, "scan_pose": None}
     return parse(Rover, {**entry, "cmd_vel_stamped": False})
 
 
 def measure(value: float, most: float) -> float:
     return min(max(value, 0.0), most) if math.isfinite(value) else 0.0
+
+
+def _arm_changes(state: ArmState) -> dict[str, Any]:
+    """A console computes with these numbers, so what is no pose or lens becomes unknown."""
+    changes: dict[str, Any] = {}
+    for name, counts in _ARM_NUMBERS.items():
+        numbers = getattr(state, name)
+        sound = len(numbers) in counts and all(abs(number) < MAX_ARM_NUMBER for number in numbers)
+        if not sound or (counts == (7,) and abs(math.hypot(*numbers[3:]) - 1) > 0.01):
+            changes[name] = ()
+    if min((*state.pixels, *state.lens[:2]), default=1) <= 0:
+        changes |= {"pixels": (), "lens": ()}
+    if len(state.joints) != len(state.joint_names) or not all(map(math.isfinite, state.joints)):
+        changes |= {"joints": (), "joint_names": ()}
+    for name in ("speed_mps", "turn_rps", "speed_share", "step_max_m"):
+        changes[name] = measure(getattr(state, name), MAX_ARM_NUMBER)
+    return changes | {
+        "opening": state.opening if 0 <= state.opening <= 1 else -1.0,
+        "warnings": tuple(text[:MAX_REASON] for text in state.warnings[:MAX_REMARKS]),
+        "held": state.held[:MAX_REASON],
+        "note": state.note[:MAX_REASON],
+    }
 
 
 def _own_name(name: str, robot: str) -> str:

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from assist_common.errors import RefusedError, RefusedRequestError
-from assist_common.records import Link, Links, Presence, Safety
+from assist_common.records import Instruction, Link, Links, Presence, Safety
 from assist_selector.journal import FILE_NAME, read_journal
 from assist_selector.lessons import encode_lessons, lessons_of_run, prior_lessons
 from assist_selector.policies.registry import policy_names
+from support.arm_rig import ARM
 from support.selector_bench import Bench
 
 BOTH = ("drive", "path")
@@ -196,3 +197,26 @@ def test_a_person_is_not_passed_over_while_their_worse_mode_is_due_for_a_try(tmp
     times_s = {("near", "drive"): 30, ("near", "path"): 8, ("far", "path"): 13}
     bench = Bench(tmp_path, policy="adaptive", operators=operators)
     assert serve(bench, 80, lambda *pair: times_s[pair])["near", "path"] >= 34
+
+
+def test_a_robot_with_no_arm_is_refused_that_mode(tmp_path):
+    bench = Bench(tmp_path, rovers=[{"id": "r1", "external": True}])
+    with pytest.raises(RefusedRequestError, match="has no `arm`"):
+        bench.ask(modes=("drive", "arm"))
+
+
+@pytest.mark.parametrize(("step_max_m", "offered"), [(0.3, ["arm"]), (0, [])])
+def test_an_arm_is_offered_over_a_long_link_if_it_takes_steps(tmp_path, step_max_m, offered):
+    robot = {"id": "r1", "external": True, "arm": {**ARM, "step_max_m": step_max_m}}
+    bench = Bench(tmp_path, operators=[{"id": "far", "link_delay_s": 1.3}], rovers=[robot])
+    bench.ask(modes=("arm",))
+    assert [decision.mode for decision in bench.decisions] == offered
+
+
+def test_whoever_takes_control_of_a_robot_may_switch_to_its_arm(tmp_path):
+    bench = Bench(tmp_path, operators=["a"], rovers=[{"id": "r1", "external": True, "arm": ARM}])
+    order = Instruction(action="take_control", rover="r1", operator="a", reason="it holds a door")
+    bench.selector.hear_instruction(order)
+    assert (bench.board.tickets[0].mode, bench.board.tickets[0].modes) == ("drive", (*BOTH, "arm"))
+    bench.reply("switch", mode="arm")
+    assert bench.board.tickets[0].mode == "arm"
