@@ -6,16 +6,17 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from assist_common.errors import RefusedError
-from assist_common.mission.apprentice import APPRENTICE
 from assist_common.mission.model import Mission
 from assist_common.pace import STALE_INPUT_S, delay_share, speed_share
-from assist_common.records import AUTONOMY, Board, Command, ControlState, Safety, Ticket
+from assist_common.records import AUTONOMY, Command, ControlState, Safety
 from assist_common.standard import Twist
-from assist_common.states import LEASE_STATES, Mode, TicketState, Way
+from assist_common.states import Mode, Way
 from assist_robot.arm.guard import ArmGuard, Outlet, Terms, flaw_of
 from assist_robot.camera_watch import CameraWatch
+from assist_robot.control import Control
 from assist_robot.drive import Drive, ToolMotion
 from assist_robot.life_signs import LifeSigns
+from assist_robot.output import Output
 from assist_robot.path.keeper import PathKeeper
 from assist_robot.selector_link import SelectorLink
 
@@ -24,12 +25,6 @@ STEER_S = 0.045  # Between the commands that follow a path.
 ROUND_TRIPS = 20  # The longest of so many commands sets the speed limit.
 SEQUENCE_RESTART_S = 1.0
 CLOCK_RESET_S = 1.0
-_FIRST_STEP_S = 0.05  # The time that a command from rest may accelerate for.
-_NO_ARM = {
-    Mode.HALTED: "The robot is stopped",
-    Mode.PAUSED: "The mission is paused",
-    Mode.WAITING: "Nobody has control",
-}
 
 
 class Router:
@@ -52,7 +47,8 @@ class Router:
         self.camera = CameraWatch()
         self.paths = PathKeeper(settings)
         self.looped = False  # Its own output comes back as autonomy's, so none of that may pass.
-        self.follow(mission)
+        self.control = Control(settings, link)
+        self.control.follow(mission)
         self._limits = Safety(
             rover=rover,
             has_camera=settings.cameras != (),
@@ -65,51 +61,25 @@ class Router:
         self.arm: ArmGuard | None = None
         if settings.arm and outlet:
             self.arm = ArmGuard(settings.arm, self._limits, outlet, checks_speed=settings.external)
-        self._link = link
-        self._send = send
-        self._board: Board | None = None
-        self._tickets: list[Ticket] = []
-        self._void_lease = 0
+        self._link, self._output = link, Output(settings, send)
         self._now_s = self._steady_s = 0.0
-        self._arm_leased = False
-        self._authority = (Mode.WAITING, "", 0)
         self._sequence, self._sequence_s = 0, -math.inf
-        self._passed_s = -math.inf
-        self._expires_s = math.inf
         self._stale = False
-        self._lease: Ticket | None = None
         self._round_trips_s: deque[float] = deque(maxlen=ROUND_TRIPS)
-        self._drive, self._tool = Drive(), ToolMotion()
-
-    def follow(self, mission: Mission) -> None:
-        """Take up the mission's operators."""
-        self._operators = {operator.id for operator in mission.operators}
-        simulated = {operator.id for operator in mission.operators if operator.simulated}
-        self._sightless = {APPRENTICE} if self.rover.external else {APPRENTICE, *simulated}
 
     @property
     def needs_picture(self) -> bool:
         """Whether somebody who drives by the camera has been asked to help."""
-        return self._limits.has_camera and self._by_sight
-
-    @property
-    def wants_arm(self) -> bool:
-        """Whether somebody has been asked to help with the arm."""
-        return self.arm is not None and any(t.operator and t.mode == Way.ARM for t in self._tickets)
+        return self._limits.has_camera and self.control.by_sight
 
     @property
     def needs_wrist_picture(self) -> bool:
-        return self.wants_arm and self._by_sight
-
-    @property
-    def _by_sight(self) -> bool:
-        """Simulated operators need no picture on Mars, and the apprentice goes by the scan."""
-        return any(t.operator and t.operator not in self._sightless for t in self._tickets)
+        return self.control.wants_arm and self.control.by_sight
 
     @property
     def held_still(self) -> bool:
         """At rest, with autonomy kept out."""
-        return not self.moving and self._authority[0] != Mode.AUTONOMY
+        return not self.moving and self.control.mode != Mode.AUTONOMY
 
     def robot_time_s(self, now_s: float) -> float:
         return self.life.robot_time_s(now_s) if self.rover.external else now_s
@@ -121,19 +91,22 @@ class Router:
 
     @property
     def moving(self) -> bool:
-        return self._drive != Drive()
+        return self._output.moving
 
     @property
     def active(self) -> bool:
         """Whether a command is in force, which must be ended on time, or a path runs."""
         arm_active = self.arm is not None and self.arm.active
-        return self._expires_s < math.inf or self.paths.run is not None or arm_active
+        return self._output.expires_s < math.inf or self.paths.run is not None or arm_active
 
     def state(self) -> ControlState:
-        mode, operator, lease_id = self._authority
-        stale = self._stale or (self.arm is not None and self.arm.stale)
+        control = self.control
         return ControlState(
-            rover=self.rover.id, mode=mode, operator=operator, lease_id=lease_id, stale=stale
+            rover=self.rover.id,
+            mode=control.mode,
+            operator=control.operator,
+            lease_id=control.lease_id,
+            stale=self._stale or (self.arm is not None and self.arm.stale),
         )
 
     def safety(self, steady_s: float) -> Safety:
@@ -154,7 +127,7 @@ class Router:
             silent_s=self.life.silent_s(steady_s),
             has_odometry=self.life.has_odometry,
             cut_off=link.cut_off,
-            has_camera=self._limits.has_camera or self.wants_arm,
+            has_camera=self._limits.has_camera or self.control.wants_arm,
             picture_age_s=camera.age_s(steady_s) if camera else 0.0,
             picture_fault=camera.fault if camera else "",
             clock_s=steady_s,
@@ -172,23 +145,22 @@ class Router:
     ) -> str:
         """Pass the command on if it may be. Returns what is wrong with it, if anything."""
         self.tick(now_s, steady_s)
-        mode, operator, lease_id = self._authority
+        control = self.control
+        holder = control.mode, control.operator, control.lease_id
         if from_autonomy:
             self.life.note_life(steady_s)
             self.life.hear_stamp(command.stamp_s, now_s)
-            if mode != Mode.AUTONOMY:
+            if control.mode != Mode.AUTONOMY:
                 return ""
             if command.stamp_s:
                 lead_s = self.robot_time_s(now_s) - now_s
                 command = replace(command, stamp_s=command.stamp_s - lead_s)
-        elif command.sender not in self._operators and not self.rover.remote:
+        elif command.sender not in control.operators and not self.rover.remote:
             return f"command from {command.sender!r:.70}, who is not in the mission"
-        elif (mode, operator, lease_id) != (Mode.OPERATOR, command.sender, command.lease_id) or (
-            self._lease and self._lease.mode == Way.PATH
-        ):
+        elif holder != (Mode.OPERATOR, command.sender, command.lease_id) or control.way == Way.PATH:
             return ""
         if problem := self._fault(command, now_s, steady_s):
-            return f"command from {operator or AUTONOMY} {problem}"
+            return f"command from {control.operator or AUTONOMY} {problem}"
         restarted = command.sequence < self._sequence and (
             steady_s - self._sequence_s >= SEQUENCE_RESTART_S
         )
@@ -197,7 +169,7 @@ class Router:
         self._sequence, self._sequence_s = command.sequence, steady_s
         if command.echo_s and not from_autonomy:
             self._round_trips_s.append(steady_s - command.echo_s)
-        if self.arm and (self._arm_leased or (from_autonomy and not self.arm.arm.autonomy_topic)):
+        if self.arm and self._speaks_for_arm(command):
             self.arm.terms = self._arm_terms()
             self.arm.hear(command, self._late_s(command, now_s, steady_s), steady_s)
         self._pass(command, steady_s)
@@ -206,7 +178,7 @@ class Router:
     def hear_arm_twist(self, twist: Twist, *, now_s: float, steady_s: float) -> str:
         """Autonomy's, in m/s and rad/s. Returns what is wrong with it, if anything."""
         self.tick(now_s, steady_s)
-        if not self.arm or self._authority[0] != Mode.AUTONOMY or self.arm.held(steady_s):
+        if not self.arm or self.control.mode != Mode.AUTONOMY or self.arm.held(steady_s):
             return ""
         age_s = self.arm_time_s(now_s, steady_s) - twist.stamp_s if twist.stamp_s else 0.0
         try:
@@ -214,7 +186,7 @@ class Router:
         except RefusedError as error:
             return f"autonomy's twist for the arm {error}"
         if self.arm.driven and self.moving:
-            self._rest()
+            self._output.rest()
         return ""
 
     def hear_twist(self, wanted: Drive, stamp_s: float, *, now_s: float, steady_s: float) -> str:
@@ -241,43 +213,44 @@ class Router:
         self._link.tick(steady_s)
         self._steady_s = steady_s
         if now_s < self._now_s - CLOCK_RESET_S:
-            self._void_lease = self._authority[2] or self._void_lease
+            self.control.void_lease()
             self.stop()
         self._now_s = now_s
         self._review(steady_s)
-        if steady_s >= self._expires_s:
+        if steady_s >= self._output.expires_s:
             self._stale = True
-            self._rest()
-        if self.paths.run and steady_s - self._passed_s >= STEER_S:
+            self._output.rest()
+        if self.paths.run and steady_s - self._output.passed_s >= STEER_S:
             self._steer(steady_s)
         if self.arm:
             self.arm.review(self._arm_terms(), steady_s)
 
     def stop(self) -> None:
         if self.arm:
-            self.arm.stop(self._arm_terms().barred or "Control changed", self._steady_s)
-        self._rest()
+            self.arm.stop(self.control.arm_bar or "Control changed", self._steady_s)
+        self._output.rest()
 
     def _arm_terms(self) -> Terms:
-        mode = self._authority[0]
-        allowed = mode == Mode.AUTONOMY or (mode == Mode.OPERATOR and self._arm_leased)
         return Terms(
-            barred="" if allowed else _NO_ARM.get(mode, "The base is being driven"),
-            halted=mode == Mode.HALTED,
+            barred=self.control.arm_bar,
+            halted=self.control.mode == Mode.HALTED,
             by_sight=self.needs_wrist_picture,
             round_trip_s=self._round_trip_s,
         )
 
-    def _rest(self) -> None:
-        self._expires_s = math.inf
-        self._drive, self._tool = Drive(), ToolMotion()
-        self._send(self._drive)
-        self._send(self._tool)
+    def _speaks_for_arm(self, command: Command) -> bool:
+        """Autonomy's silence about the arm is no zero, if it has the arm and the base apart."""
+        rover = self.rover
+        if self.control.mode != Mode.AUTONOMY:
+            return not self.control.arm_bar
+        apart = rover.autonomy_topic or (rover.arm and rover.arm.autonomy_topic)
+        return bool(command.jog or command.grip or command.target or not apart)
 
     @property
     def _round_trip_s(self) -> float:
         """As the selector has measured the links, or as this router has timed the commands."""
-        return max([self._lease.round_trip_s, *self._round_trips_s]) if self._lease else 0.0
+        lease = self.control.lease
+        return max([lease.round_trip_s, *self._round_trips_s]) if lease else 0.0
 
     def _fault(self, command: Command, now_s: float, steady_s: float) -> str:
         axes = (command.drive, command.turn, command.tool_x, command.tool_y, command.tool_turn)
@@ -291,16 +264,16 @@ class Router:
     def _late_s(self, command: Command, now_s: float, steady_s: float) -> float:
         by_stamp_s = now_s - command.stamp_s if command.stamp_s else 0.0
         age_s = steady_s - command.echo_s if command.echo_s else by_stamp_s
-        return age_s - (self._lease.round_trip_s if self._lease else 0.0)
+        return age_s - (self.control.lease.round_trip_s if self.control.lease else 0.0)
 
     def _pass(self, command: Command, steady_s: float) -> None:
         self._stale = command.input_age_s >= STALE_INPUT_S
         if self._stale:
-            self._rest()
+            self._output.rest()
             return
         share, tool_share = self._shares(command, steady_s)
         share *= delay_share(self._round_trip_s, self.rover.operator_limits[0], self.rover.blind_m)
-        if self._arm_leased or (self.arm and self.arm.driven):
+        if self.control.way == Way.ARM or (self.arm and self.arm.driven):
             share = 0.0
         axes = command.drive, command.turn, command.side
         ahead, turn, side = (_clamp(axis) * share for axis in axes)
@@ -311,26 +284,17 @@ class Router:
             _clamp(command.tool_turn) * tool_share,
             command.trigger and tool_share > 0,
         )
-        self._output(drive, tool, steady_s, max(command.input_age_s, 0))
+        self._output.send(drive, tool, steady_s, max(command.input_age_s, 0))
 
     def _steer(self, steady_s: float) -> None:
-        wanted = self.paths.step(self._drive, steady_s)
+        wanted = self.paths.step(self._output.drive, steady_s)
         self._stale = False
-        self._output(self._ramped(wanted, steady_s), ToolMotion(), steady_s, 0.0)
+        self._output.send(self._output.ramped(wanted, steady_s), ToolMotion(), steady_s, 0.0)
         self._review(steady_s)
-
-    def _output(self, drive: Drive, tool: ToolMotion, steady_s: float, age_s: float) -> None:
-        if drive != Drive() or self._drive != Drive():
-            self._send(drive)
-        if tool != ToolMotion() or self._tool != ToolMotion():
-            self._send(tool)
-        self._drive, self._tool, self._passed_s = drive, tool, steady_s
-        moving = (drive, tool) != (Drive(), ToolMotion())
-        self._expires_s = steady_s + STALE_INPUT_S - age_s if moving else math.inf
 
     def _shares(self, command: Command, steady_s: float) -> tuple[float, float]:
         """Of full speed, for the base and the tool. A Mars rover's tool has a view of its own."""
-        if self._authority[0] == Mode.AUTONOMY or not self.needs_picture:
+        if self.control.mode == Mode.AUTONOMY or not self.needs_picture:
             return 1.0, 1.0
         age_s = max(self.camera.age_s(steady_s), command.picture_age_s)
         share = speed_share(age_s, self._limits, creep=command.creep)
@@ -338,87 +302,36 @@ class Router:
 
     def _limited(self, drive: float, turn: float, side: float, steady_s: float) -> Drive:
         rover = self.rover
-        if self._authority[0] == Mode.AUTONOMY:
+        if self.control.mode == Mode.AUTONOMY:
             return Drive(
                 drive * rover.max_speed_mps, turn * rover.max_turn_rps, side * rover.max_side_mps
             )
         speed_mps, side_mps, turn_rps = rover.operator_limits
-        return self._ramped(Drive(drive * speed_mps, turn * turn_rps, side * side_mps), steady_s)
-
-    def _ramped(self, wanted: Drive, steady_s: float) -> Drive:
-        rover, last = self.rover, self._drive
-        step_s = min(steady_s - self._passed_s, STALE_INPUT_S if self.moving else _FIRST_STEP_S)
-        linear, angular = rover.operator_acceleration_mps2, rover.operator_turn_acceleration_rps2
-        return Drive(
-            _ramp(last.speed_mps, wanted.speed_mps, linear, step_s),
-            _ramp(last.turn_rps, wanted.turn_rps, angular, step_s),
-            _ramp(last.side_mps, wanted.side_mps, linear, step_s),
+        return self._output.ramped(
+            Drive(drive * speed_mps, turn * turn_rps, side * side_mps), steady_s
         )
 
     def _review(self, steady_s: float) -> None:
-        if (board := self._link.board) is not self._board:
-            tickets = board.tickets if board else ()
-            self._board = board
-            self._tickets = [each for each in tickets if each.request.rover == self.rover.id]
-        self._lease = None if self._link.cut_off else next(filter(self._holds, self._tickets), None)
+        control = self.control
+        control.read_board()
         self._review_path(steady_s)
-        authority = self._rightful()
-        self.life.note_halt(authority[0] == Mode.HALTED, self._now_s)
-        arm_leased = self._lease is not None and self._lease.mode == Way.ARM
-        if (authority, arm_leased) != (self._authority, self._arm_leased):
-            self._authority, self._arm_leased = authority, arm_leased
+        changed = control.settle(on_path=self.paths.run is not None, looped=self.looped)
+        self.life.note_halt(control.mode == Mode.HALTED, self._now_s)
+        if changed:
             self._sequence, self._stale = 0, False
             self._round_trips_s.clear()
             self.stop()
 
     def _review_path(self, steady_s: float) -> None:
-        ticket = next((each for each in self._tickets if each.state == TicketState.FOLLOWING), None)
-        held, share, before = "", 1.0, self.paths.run
-        if self._halted:
-            held = "it was stopped"
-        elif (
-            self._link.cut_off or not self._link.knows_stops or (ticket and not self._holds(ticket))
-        ):
-            held = "it lost touch with the selector"
+        ticket, share, before = self.control.following, 1.0, self.paths.run
         if ticket and self.needs_picture:
             ages_s = self.camera.age_s(steady_s), ticket.path.picture_age_s
             fresh = all(age_s < self._limits.picture_stop_s for age_s in ages_s)
             share = 1.0 if fresh else self._limits.creep_share
-        self.paths.review(ticket, held, share, steady_s)
+        self.paths.review(ticket, self.control.path_bar, share, steady_s)
         if before and self.paths.run is not before:
             self.stop()
-
-    @property
-    def _halted(self) -> bool:
-        board, name = self._link.board, self.rover.id
-        return bool(self._link.book.holding(name) or (board and name in board.halted))
-
-    def _rightful(self) -> tuple[Mode, str, int]:
-        """The mode, and the holder and id of the lease."""
-        board, link, lease = self._board, self._link, self._lease
-        holder = (lease.operator, lease.lease_id) if lease else ("", 0)
-        if self._halted:
-            return (Mode.HALTED, *holder)
-        in_doubt = not link.knows_stops or (link.cut_off and self.rover.on_lost_link == "rest")
-        if board is None or in_doubt or ((self._tickets or self.looped) and not lease):
-            return (Mode.WAITING, *holder)
-        if lease and lease.state == TicketState.LEASED:
-            return (Mode.OPERATOR, *holder)
-        if lease:
-            return (Mode.PATH if self.paths.run else Mode.WAITING, *holder)
-        return (Mode.PAUSED if board.paused else Mode.AUTONOMY, *holder)
-
-    def _holds(self, ticket: Ticket) -> bool:
-        return ticket.state in LEASE_STATES and ticket.lease_id != self._void_lease
 
 
 def _clamp(value: float) -> float:
     return max(-1.0, min(1.0, value))
-
-
-def _ramp(last: float, wanted: float, acceleration: float | None, step_s: float) -> float:
-    """Only gaining speed is limited: letting go always stops at once."""
-    if acceleration is None:
-        return wanted
-    reached = abs(last) if last * wanted > 0 else 0.0
-    return math.copysign(min(abs(wanted), reached + acceleration * step_s), wanted)

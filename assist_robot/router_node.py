@@ -75,7 +75,7 @@ class RouterNode(Part):
                 self._ports[name] = RouterPort(
                     self, mission, name, self._link, self._driving, self._report
                 )
-            self._ports[name].router.follow(mission)
+            self._ports[name].router.control.follow(mission)
         self._unsurveyed.clear()
 
     def close(self) -> None:

@@ -61,7 +61,7 @@ class ArmPort:
     def tick(self) -> None:
         """Ten times a second. The joints and the camera are heard only as much as is needed."""
         router, arm = self._router, self._arm
-        busy = router.wants_arm or not router.rover.external
+        busy = router.control.wants_arm or not router.rover.external
         if (every_s := JOINTS_S if busy or arm.autonomy_topic else IDLE_JOINTS_S) != self._joints_s:
             self._joints_s = every_s
             self._joints.close()
@@ -77,9 +77,8 @@ class ArmPort:
             self._tell()
 
     def publish_change(self) -> None:
-        guard = self._guard
-        leased = self._router.state().mode == Mode.OPERATOR and not guard.terms.barred
-        self._controllers.servo.want(started=leased)
+        guard, control = self._guard, self._router.control
+        self._controllers.servo.want(started=control.mode == Mode.OPERATOR and not control.arm_bar)
         if self._gist != (guard.token, guard.step_state, guard.note, guard.driven):
             self._tell()
 

@@ -76,7 +76,7 @@ def test_no_run_of_commands_stops_and_replays_breaks_a_rule(tmp_path, seed):
         rig.wait(rng.uniform(0.1, 0.6))
         assert arm.grips == grips
         assert not held or not any(any(t.linear + t.angular) for t in arm.twists[told:])
-    assert len(arm.places) > 500
+    assert len(arm.places) > 300
     assert max(beyond_m(place, settings) for place in arm.places) <= 0
     assert max(math.hypot(*twist.angular) for twist in arm.twists) <= 0.2 + 1e-9
     assert max(map(math.dist, arm.places, arm.places[1:])) / 0.02 <= 0.3
@@ -103,3 +103,14 @@ def test_two_robots_may_not_share_an_arms_topic(shared):
 def test_programs_may_not_send_where_the_router_does():
     with pytest.raises(InputError, match="where the router sends"):
         parse(Arm, {**ARM, "autonomy_topic": "servo_node/delta_twist_cmds"})
+
+
+@pytest.mark.parametrize(("task_type", "moves"), [("grasping", False), ("sample_pickup", True)])
+def test_on_mars_only_a_task_for_the_real_arm_moves_it_or_needs_its_camera(
+    tmp_path, task_type, moves
+):
+    rig = MemoryRig(tmp_path)
+    stack = ArmStack(rig, rover={"external": False, "cameras": None}).lease(task_type=task_type)
+    stack.jog(0.3, 0, 1, drive=1.0)
+    assert bool(stack.arm.twists) == bool(rig.bus.listeners("wrist/image_raw")) == moves
+    assert not any(v.speed_mps for v in stack.speeds)

@@ -3,17 +3,14 @@
 The arm and its Servo are scripted. What needs moveit_msgs or control_msgs skips without them.
 """
 
-
 import time
 
 import pytest
 
 pytest.importorskip("rclpy", reason="needs ROS")
 
-import rclpy
 import yaml
 from rclpy.action import ActionServer
-from sensor_msgs.msg import Image
 from std_srvs.srv import SetBool, Trigger
 
 from assist_common import topics
@@ -44,11 +41,10 @@ class Robot:
         gripper = {"action": "fingers/go", "joint": "finger", "open": 0.04, "max_effort": 9}
         self.entry = {"cameras": [], "arm": {**ARM, "gripper": gripper} if action else ARM}
         self.mission = make_mission(["ann"], [{"id": "cart", "external": True, **self.entry}])
-        node = rig.add_node(rclpy.create_node("servo_node", context=rig.node.context))
+        node = rig.add_node("servo_node")
         for name, value in PARAMETERS.items():
             node.declare_parameter(f"moveit_servo.{name}", value)
         self.arm = arm = LaggingArm(RosBus(node), self.mission.rovers[0].arm, lead_s=-40.0)
-        arm.picture = Image(height=2, width=2, step=2, encoding="mono8", data=b"abcd")
         arm.scales, arm.blocked = SCALES, True
         arm.describe(URDF)
         if release == "humble":
@@ -97,7 +93,7 @@ class People:
 
 def work(rig, arm, hand):
     rig.wait_until(lambda: hand.safeties and hand.safeties[-1].knows_stops, "the router", 60)
-    client = HelpClient(rig.node, "cart")
+    client = HelpClient(rig.node, "cart", judge=lambda _: (1.0, True), on_end=print)
     client.ask("picking", "it slipped", modes=["arm"])
     hand.accept()
     rig.wait_until(lambda: not arm.blocked and not hand.state.held, "Servo", 20)
@@ -135,8 +131,12 @@ def test_an_agent_does_so_too_and_sends_the_wrist_camera(rig, tmp_path, release,
         given = "--server", service.url, "--code", add_robot(service.out, "cart").code
         rig.assist("agent", file, *given, "--state", tmp_path / "cart", "--domain", rig.domain)
         work(rig, robot.arm, Hand(people, "cart", "ann"))
-        (info,) = rig.wait_until(lambda r=people.listen(topics.ROSTER): r)[-1].robots
-        video, look = people.listen(topics.VIDEO.of("cart")), people.publisher(topics.LOOKS.of("cart"))
+        rosters = people.listen(topics.ROSTER)
+        (info,) = rig.wait_until(lambda: rosters, "the roster")[-1].robots
+        video, look = (
+            people.listen(topics.VIDEO.of("cart")),
+            people.publisher(topics.LOOKS.of("cart")),
+        )
         wanted = Look(camera=info.wrist_camera, viewer="ann", level=BEST)
         rig.wait_until(lambda: look(wanted) or video, "the wrist camera", 20)
         assert info.has_arm and info.camera_names == ("wrist/image_raw",)

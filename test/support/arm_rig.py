@@ -45,8 +45,14 @@ ARM = {
     "camera_frame": "eye",
     "gripper": {"topic": "fingers/commands", "joint": "finger", "open": 0.04},
 }
+GOAL = {"name": "g", "tasks": [{"name": "t", "subtasks": [{"type": "sample_pickup"}]}]}
 TICK_S = 0.02
 TIMEOUT_S = 0.1
+
+
+def _image(frame):
+    layout = {key: getattr(frame, key) for key in ("width", "height", "step", "encoding")}
+    return {**layout, "data": frame.data}
 
 
 class LaggingArm:
@@ -67,7 +73,7 @@ class LaggingArm:
             bus.subscribe(arm_topics.gripper(arm.gripper.topic), self.grips.extend)
         self.describe = bus.publisher(arm_topics.description(arm))
         self.send_joints = bus.publisher(arm_topics.joints(arm))
-        self._show = bus.publisher(replace(topics.CAMERA, name=arm.camera.topic))
+        self._show = bus.publisher(replace(topics.CAMERA, name=arm.camera.topic, fields=_image))
         bus.every(TICK_S, self._tick)
 
     @property
@@ -155,7 +161,8 @@ class ArmStack(Hand):
 
     def __init__(self, rig, arm=(), services=None, rover=(), **motion):
         entry = {"id": "r1", "external": True, "cameras": [], "arm": {**ARM, **dict(arm)}}
-        self.mission = make_mission(["a"], [{**entry, **dict(rover)}])
+        more = {} if dict(rover).get("external", True) else {"goals": [GOAL]}
+        self.mission = make_mission(["a"], [{**entry, **dict(rover)}], **more)
         self.services = services
         self.selector = rig.start_node("selector", self.mission)
         self.arm = LaggingArm(rig.node_bus("servo_node"), self.mission.rovers[0].arm, **motion)
@@ -168,8 +175,8 @@ class ArmStack(Hand):
     def start_router(self):
         self.router = self.rig.start_node("control_router", self.mission, self.services, rover="r1")
 
-    def lease(self, *modes):
-        request = HelpRequest(id="q", rover="r1", task_type="pick", modes=modes or ("arm",))
+    def lease(self, *modes, task_type="pick"):
+        request = HelpRequest(id="q", rover="r1", task_type=task_type, modes=modes or ("arm",))
         self.rig.publisher(topics.REQUESTS)(request)
         self.accept()
         self.rig.wait(0.5)

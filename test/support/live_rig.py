@@ -118,6 +118,14 @@ class Rig:
             self._executor.add_node(self._node)
         return self._node
 
+    def add_node(self, name):
+        """Another in the test's process, which runs whenever `node` does."""
+        import rclpy
+
+        node = rclpy.create_node(name, context=self.node.context)
+        self._executor.add_node(node)
+        return node
+
     @property
     def bus(self):
         from assist_common.ros.bus import RosBus
