@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from dataclasses import asdict
+from importlib.util import find_spec
 from pathlib import Path
 
 from assist_bringup.commands import options
@@ -69,8 +70,11 @@ def _listen(args: argparse.Namespace) -> list[Finding]:
     else:
         joined = find_run(args.domain, network=args.network)
         mission = mission or (joined.folder and joined.folder / "mission.yaml")
-        runtime = prepare_runtime(core_only=True)
-        python, environment = runtime.python, runtime.environment() | joined.environment
+        if find_spec("rclpy") and find_spec("control_msgs"):  # The runtime lacks an arm's types.
+            python, environment = Path(sys.executable), os.environ | joined.environment
+        else:
+            runtime = prepare_runtime(core_only=True)
+            python, environment = runtime.python, runtime.environment() | joined.environment
     rover = read_mission(mission).rover(args.robot) if mission else parse(Rover, {"id": args.robot})
     if mission and not rover.external:
         raise InputError(f"--robot: {rover.id} is simulated; name one with external: true")
