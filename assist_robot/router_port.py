@@ -44,9 +44,11 @@ class RouterPort:
     ) -> None:
         self._bus = bus = node.bus.branch()
         self._rover = rover = mission.rover(name)
-        controllers = rover.arm and Controllers(
-            bus, node.host.services, rover.arm, self._arm_time_s, simulated=not rover.external
-        )
+        controllers = None
+        if rover.arm:
+            controllers = Controllers(
+                bus, node.host.services, rover.arm, self._arm_time_s, simulated=not rover.external
+            )
         self.router = Router(mission, name, link, self._send, controllers)
         self._node, self._timer = node, timer
         self._state = ControlState()

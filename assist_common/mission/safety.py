@@ -19,7 +19,7 @@ def refuse_unsafe(mission: Mission) -> None:
         named = {"cmd_vel_topic": rover.cmd_vel, "autonomy_topic": rover.autonomy_topic}
         if arm := rover.arm:
             named |= {"arm.twist_topic": arm.twist_topic, "arm.autonomy_topic": arm.autonomy_topic}
-            named["arm.gripper"] = arm.gripper and (arm.gripper.action or arm.gripper.topic)
+            named["arm.gripper"] = (arm.gripper.action or arm.gripper.topic) if arm.gripper else ""
             named["arm.joint_states_topic"] = arm.joint_states_topic
         for key, topic in named.items():
             user = f"the {key} of {rover.id}"

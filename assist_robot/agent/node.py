@@ -41,8 +41,10 @@ class _Ros(threading.Thread):
         self.mailbox, self.leaving = mailbox, False
         self.node = Node(ROUTER, start_parameter_services=False)
         self.bus, self.executor = RosBus(self.node), SingleThreadedExecutor()
-        post = partial(mailbox.loop.call_soon_threadsafe, mailbox.call)
-        self.services = RosServices(self.node, post)
+        self.services = RosServices(
+            self.node,
+            lambda hear, news: mailbox.loop.call_soon_threadsafe(mailbox.call, hear, news),
+        )
         action = ActionNode(RosHost(Node("help_action", start_parameter_services=False)))
         for node in (self.node, action.node):
             self.executor.add_node(node)

@@ -15,7 +15,7 @@ from assist_common.standard import Joints
 STALE_S = 0.25
 MAX_JOINTS = 1000
 MAX_POSITION = 1e6
-SPEED_WINDOW_S = 0.15
+SPEED_WINDOW_S = 0.3  # Long enough for stamps by a simulator's clock, which may tick in tenths.
 NEAR_LIMIT = {"revolute": 0.15, "prismatic": 0.02}  # Servo halts at 0.1 rad, by default.
 NEAR_SINGULAR = 17.0  # The Jacobian's condition number at which Servo slows, by default.
 

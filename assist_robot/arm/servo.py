@@ -13,6 +13,7 @@ from assist_common.topics import Delivery, Topic
 from assist_robot.wiring import is_ours
 
 RETRY_S = 2.0
+DISCOVERY_S = 1.5  # A node's services may be found later than its topics.
 STATUS_S = 0.1
 STATUS_KEPT_S = 0.5
 LEAST_TIMEOUT_S = 0.05  # Twice the time between the router's twists.
@@ -92,7 +93,7 @@ class Servo:
         self._deaf = self._unknown = self._unstarted = self._status_topic = ""
         self._starts: list[Call] | None = None  # Those that are left, while it is wanted.
         self._asked_s = self._started_s = self._status_s = -math.inf
-        self._status = ""
+        self._status, self._plain_s = "", bus.steady_s()
 
     @property
     def fault(self) -> str:
@@ -115,15 +116,24 @@ class Servo:
         topic, services = self._topic, self._services
         ends = [end for end in self._bus.listeners(topic.name) if not is_ours(end.node)]
         nodes = sorted(end.node for end in ends if end.type_name == topic.type_name)
-        self._deaf = "" if nodes else f"Nothing listens for a TwistStamped on {topic.name}"
-        found = (
+        found = [
             (node, release)
             for node in nodes
             for offered in ([services.offered_by(node)] if services else [])
             for release in RELEASES
             if f"{node}/{release.starts[0].service}" in offered
-        )
-        node, release = next(found, ("", None))
+        ]
+        node, release = found[0] if found else ("", None)
+        if found or not nodes:
+            self._plain_s = self._bus.steady_s()
+        if not nodes:
+            self._deaf = f"Nothing listens for a TwistStamped on {topic.name}"
+        elif len(found) > 1:
+            self._deaf = f"Both {found[0][0]} and {found[1][0]} listen to {topic.name}"
+        elif services and not found and self._bus.steady_s() - self._plain_s < DISCOVERY_S:
+            self._deaf = f"It is not yet known whether {nodes[0]} is Servo"
+        else:
+            self._deaf = ""
         if (node, release) != (self.node, self._release):
             self.node, self._release, self.units = node, release, Units()
             self._unknown = f"{node} has not told its units yet" if node else ""
@@ -208,7 +218,7 @@ class Servo:
             return
         self._status_topic, release = name, self._release
         self._bus.close()
-        if name and release and not self.start_fault():
+        if name and release and not self.start_fault():  # Else this ROS may lack the type.
             space = self.node if name.startswith("~") else self.node.rpartition("/")[0]
             full = name if name.startswith("/") else f"{space}/{name.removeprefix('~/')}"
             read = attrgetter(release.status_field)

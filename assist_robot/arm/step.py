@@ -49,5 +49,5 @@ class Step:
 
     def _off_line_m(self, place: Array) -> float:
         line = self.target - self._start
-        along = (place - self._start) @ line / max(line @ line, ARRIVED_M**2)
+        along = (place - self._start) @ line / max(float(line @ line), ARRIVED_M**2)
         return math.dist(place, self._start + np.clip(along, 0, 1) * line)

@@ -1,6 +1,5 @@
 """An arm's camera: where it is, its lens, and how old its picture is."""
 
-import numpy as np
 from scipy.spatial.transform import Rotation
 
 from assist_common.arm.kinematics import Array, matrix_of
@@ -32,7 +31,7 @@ class Wrist:
         if not given:
             return self._body.pose(self._frame) if self._frame else None
         turn = Rotation.from_euler("xyz", given[3:]) * OPTICAL
-        return stance and np.array(stance.tool @ matrix_of((*given[:3], *turn.as_quat())))
+        return stance.tool @ matrix_of((*given[:3], *turn.as_quat())) if stance else None
 
     @property
     def unplaced(self) -> str:

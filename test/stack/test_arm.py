@@ -36,6 +36,17 @@ def test_a_jog_follows_the_axes_of_its_frame(stack, frame, shares, way):
     assert shift == pytest.approx(0.04 * np.array(way), abs=0.005)
 
 
+def test_a_camera_that_the_urdf_lacks_is_placed_on_the_tool_by_its_pose(rig):
+    stack = ArmStack(rig, {"camera_frame": "nowhere"}).lease()
+    stack.jog(0.3, 1, frame="camera")
+    assert "no nowhere" in stack.state.note and not stack.arm.twists
+    ahead = {"topic": "wrist/image_raw", "pose": [0.05, 0, -0.1, 0, -math.pi / 2, 0]}
+    (rig.folder / "second").mkdir()
+    stack = ArmStack(type(rig)(rig.folder / "second"), {"camera": ahead}).lease()
+    assert stack.state.camera_pose[:3] == pytest.approx(stack.arm.place - (0.05, 0, -0.1), abs=1e-4)
+    assert shift_of(stack, 0.4, 0, 0, 1, frame="camera") == pytest.approx((0, 0, -0.04), abs=0.005)
+
+
 def test_a_turn_is_about_the_tool_though_the_controller_turns_about_the_flange(stack):
     assert np.linalg.norm(shift_of(stack, 0.6, 0, 0, 0, 0, 1)) < 0.01
     assert math.acos(-stack.arm.pose[2, 2]) == pytest.approx(0.3, abs=0.03)

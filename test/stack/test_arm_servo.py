@@ -139,6 +139,16 @@ def test_the_arm_is_held_until_servo_has_started(rig):
     assert stack.arm.twists
 
 
+def test_a_listener_is_not_taken_for_a_plain_one_until_its_services_would_be_known(rig):
+    stack = with_servo(rig, **{"scale.linear": 5.0}).lease()
+    stack.services.starts = []
+    rig.wait(0.5)
+    stack.jog(0.5, 0, 1)
+    assert "not yet known" in stack.state.held and not stack.arm.twists
+    stack.jog(1, 0, 1)
+    assert stack.arm.twists[0].linear[1] == pytest.approx(0.1)
+
+
 def test_a_servo_that_has_restarted_is_started_again(rig):
     stack = with_servo(rig, "humble").lease()
     stack.arm.bus.close()
