@@ -23,6 +23,7 @@ _ARM_NUMBERS = {  # How many each field may hold.
     "lens": (4,),
     "distortion": (1, 2, 3, 4, 5),
     "box_m": (6,),
+    "velocity": (6,),
     "target": (3,),
 }
 

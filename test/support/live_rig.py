@@ -167,6 +167,8 @@ class Rig:
         for started in self._started:
             started.process.wait()
         if self._node:
+            nodes = self._executor.get_nodes()
             self._executor.shutdown()
-            self._node.destroy_node()
+            for node in nodes:
+                node.destroy_node()
             self._node.context.try_shutdown()
