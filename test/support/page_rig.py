@@ -17,8 +17,8 @@ from support.web_rig import STEP_S, WebRig
 class PageRig:
     """`pat` has the seat, in the given role. `said` has all that the page has sent."""
 
-    def __init__(self, folder, context, role, *, mission_late=False):
-        self.rig, self.errors, self.said = WebRig(folder), [], []
+    def __init__(self, folder, context, role, *, mission_late=False, robot="r1"):
+        self.rig, self.errors, self.said = WebRig(folder, robot=robot), [], []
         self.rig.camera, self._asked = frame(width=64, height=48), 0
         with editing_users(folder) as users:
             users["pat"] = replace(users["pat"], role=role)
@@ -72,12 +72,12 @@ class PageRig:
         self.until(lambda: control.count() and self.settled)
         control.first.click()
 
-    def ask(self, kind="drive", reason="It is stuck."):
+    def ask(self, kind="drive", reason="It is stuck.", **fields):
         self._asked += 1
         request = r.HelpRequest(id=f"q{self._asked}", rover="r1", task_type="dock", reason=reason)
         choices = ("Safe, go on", "Wait") if kind == "choice" else ()
         selector = self.rig.bench.selector
-        selector.hear_request(asking(request, kind=kind, choices=choices))
+        selector.hear_request(asking(request, kind=kind, choices=choices, **fields))
         if kind != "drive":
             self.console.seat.hear(selector.state.cases[request.rover, request.id].request)
 

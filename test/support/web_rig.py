@@ -100,12 +100,12 @@ def put(whole, place, value):
 class WebRig:
     """`pat` is the mission's one operator, and `r1` its robot. The rig stands for r1's router."""
 
-    def __init__(self, folder, password=""):
+    def __init__(self, folder, password="", robot="r1"):
         self.folder = folder
         limits = {"offer_timeout_s": 300, "recovery_limit_s": 300}
-        self.bench = Bench(folder, operators=("pat",), help=limits)
+        self.bench = Bench(folder, operators=("pat",), rovers=(robot,), help=limits)
         self.bench.present = {}
-        self.selector_up, self.camera = True, None
+        self.selector_up, self.camera, self.arm = True, None, None
         self.tabs, self.consoles, self.commands, self.complaints = [], [], [], []
         self.sent, self.watched = [], set()
         self._watchers, self._steps, self._told = [], 0, 0
@@ -160,8 +160,11 @@ class WebRig:
                 self._publish()
             if self.camera and self._steps % 7 == 0:
                 frame = replace(self.camera, stamp_s=self.mission_s())
-                for see in (*self._watchers, *(console.on_frame for console in self.consoles)):
+                for see in self._watchers:
                     see(frame)
+                for console in self.consoles:
+                    for camera in console.cameras or (0,):
+                        console.on_frame(frame, camera)
             for console in self.consoles:
                 console.seat.tick(self.steady_s())
             self.pages.tick()
@@ -237,6 +240,8 @@ class WebRig:
             (r.ControlState(**held), "r1"),
             (replace(SAFETY, stops=stops.stops, has_camera=bool(self.camera)), "r1"),
         ]
+        if self.arm:
+            news.append((replace(self.arm, stamp_s=self.mission_s()), "r1"))
         if self.selector_up:
             events, self._told = self.bench.heard[self._told :], len(self.bench.heard)
             events = [each for each in events if not isinstance(each, r.HelpRequest)]

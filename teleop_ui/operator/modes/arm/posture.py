@@ -81,7 +81,7 @@ class Posture:
         _, up, out = (self.tool[:3, :3].T @ self.camera[:3, :3] @ _OPTICAL).T
         out = np.array([0.0, 0, -1]) if out[2] < -STEEP else _nearest_axis(out)
         up = _nearest_axis(up * (out == 0))
-        return np.array([np.cross(up, out), up, out]).T
+        return np.column_stack([np.cross(up, out), up, out])
 
     def height_m(self, point: Array) -> float:
         """Above the floor: the plane that the robot stands on, or the box's bottom if higher."""
