@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,7 +63,10 @@ class Lens:
         for normal in ((1, 0, -left), (-1, 0, right), (0, 1, -top), (0, -1, bottom)):
             rays = _clipped(rays, normal, 0.0)
         flats = [complex(x / z, y / z) for x, y, z in rays]
-        if any(self.shape.distortion) and len(flats) > 1:
+        if len(points) == 2 and flats:  # It was clipped as a polygon, there and back.
+            start, end = max(combinations(flats * 2, 2), key=lambda ends: abs(ends[0] - ends[1]))
+            flats = [start + (end - start) * n / CURVE_STEPS for n in range(CURVE_STEPS + 1)]
+        elif any(self.shape.distortion) and len(flats) > 1:
             edges = zip(flats, [*flats[1:], flats[0]], strict=True)
             flats = [a + (b - a) * n / CURVE_STEPS for a, b in edges for n in range(CURVE_STEPS)]
         return tuple(map(self._spot, flats))

@@ -30,7 +30,7 @@ CANCEL_S = 0.3  # For which the end of a step is, as commands travel best effort
 TOLD_S = 4.0
 UNHELD = Command(input_age_s=60.0)  # Input so old stops the arm, and ends a step too.
 _TILTS = {"up": "Tilt up", "down": "Tilt down", "left": "Tilt left", "right": "Tilt right"}
-_IN_PICTURE = {"up": "Up", "down": "Down", "raise": "Back off", "lower": "Approach"}
+_IN_PICTURE = {"up": "Slide up", "down": "Slide down", "raise": "Back off", "lower": "Approach"}
 _FROM_ABOVE = {"up": "Forward", "down": "Back", "raise": "Raise", "lower": "Lower"}
 
 
