@@ -9,6 +9,7 @@ from assist_common.mission.team import Rover
 from assist_common.records import Subtask, Ticket, ToolState
 from assist_tasks.base import Detector, Result, Skill, Task, Work
 from assist_tasks.ground import Ground, Point
+from assist_tasks.mars_arm import BIN_M, CARRY_Z_M
 from assist_tasks.props import Prop
 from assist_tasks.sample_pickup.autonomy import Pickup
 from assist_tasks.sample_pickup.detectors import Drop, Miss, Stall
@@ -21,6 +22,7 @@ class SamplePickup(Task):
     advice = "Grip the green sample across its narrow side, lift it, and drop it in the bin."
     uses_arm = True
     bodies = (*SAMPLES, *ROCKS)
+    let_go_m = (*BIN_M[:2], CARRY_Z_M)
     timeout_s = 60.0
 
     def props(self, subtask: Subtask) -> tuple[Prop, ...]:

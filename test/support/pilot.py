@@ -19,8 +19,14 @@ import numpy as np
 import pytest
 
 from assist_common import topics
+from assist_common.pose import axes_of
+from assist_common.records import Subtask
 from assist_common.standard import pose_of
+from assist_common.states import Grip
 from assist_tasks.grasping.physics import best_grip
+from assist_tasks.sample_pickup.layout import sample_of
+from assist_tasks.sample_pickup.senses import sight
+from assist_tasks.sample_pickup.stages import Move, to_bin, to_grip
 
 PATIENCE_S = 120
 
@@ -145,6 +151,8 @@ class Pilot:
 
         if task_type == "navigation":
             self._drive(ticket.request.goal, scored)
+        elif task_type == "sample_pickup":
+            self.pick_up(ticket)
         else:
             self.until(lambda: self.tool and self.tool.lease_id == ticket.lease_id, "the arm")
             self._place_tool(self._grip if task_type == "grasping" else self._upwind)
@@ -153,6 +161,39 @@ class Pilot:
         self.until(scored, "the score")
         self.look(f"{task_type}_score")
         return self.outcomes[ticket.lease_id]
+
+    def pick_up(self, ticket):
+        self.until(lambda: self.tool and self.tool.lease_id == ticket.lease_id, "the arm")
+        self.until(lambda: self.tool.props, "the sample")
+        body = sample_of(Subtask(difficulty=ticket.request.difficulty))
+        for stage in (*to_grip(self.tool, sight(self.tool, body, np.zeros(4))), *to_bin()):
+            if isinstance(stage, Move):
+                self._jog_to(stage)
+            elif stage == Grip.CLOSE:
+                self.look("sample_pickup_work")
+                self.tap_until("space", lambda: self.tool.gripping, "the grip")
+                self._pause(1.5)
+            elif self.tool.gripping:
+                self.look("sample_pickup_holding")
+                self.until(lambda: not self.tool.gripping, "the fingers to open", self._open)
+
+    def _open(self):
+        for key in ("g", "Return"):
+            self.keys.tap(key)
+            self._pause(1.0)
+
+    def _jog_to(self, move):
+        """In the tool's axes, which are the default."""
+
+        def errors():
+            way, (ahead, _, _) = move.way(self.tool), axes_of(self.tool.tool_pose[3:])
+            level = complex(*way[:2]) / complex(*ahead[:2])
+            return -level.imag, level.real, way[2], way[5]
+
+        within_m = max(move.within_m / 2, 0.004)
+        axes = (("Right", "Left"), ("Up", "Down"), ("i", "k"))
+        axes = [*((*keys, within_m) for keys in axes), ("q", "e", 10 * within_m)]
+        self._steer(errors, axes, max(0.06 / within_m, 2))
 
     def _drive(self, goal, arrived):
         """Head for the goal; where the rover is stuck, back off and go round."""
@@ -190,21 +231,25 @@ class Pilot:
         return east, north, self.tool.angle_rad
 
     def _place_tool(self, target):
-        """Full speed while far, then slowly until the tool rests on the target."""
-        axes = (("Right", "Left", 0.006), ("Up", "Down", 0.006), ("q", "e", 0.04))
+        def errors():
+            return np.subtract(target(), (self.tool.x, self.tool.y, self.tool.angle_rad))
+
+        self._steer(errors, (("Right", "Left", 0.006), ("Up", "Down", 0.006), ("q", "e", 0.04)), 6)
+
+    def _steer(self, errors_now, axes, far):
+        """Full speed while over `far` tolerances off, then slowly until the tool rests there."""
         deadline = time.monotonic() + PATIENCE_S
         while True:
             assert time.monotonic() < deadline, "the tool never reached its place"
-            tool = self.tool
-            errors = np.subtract(target(), (tool.x, tool.y, tool.angle_rad))
+            errors = errors_now()
             misses = np.abs(errors) / [tolerance for *_, tolerance in axes]
             if misses.max() <= 1:
                 return
-            near = misses.max() < 6
+            near = misses.max() < far
             keys = [
                 more if error > 0 else less
                 for (more, less, _), error, miss in zip(axes, errors, misses, strict=True)
-                if miss > (1 if near else 5)
+                if miss > (1 if near else far - 1)
             ]
             self.keys.hold(*keys, *(["Shift_L"] if near else []))
             self._pause(0.12 if near else 0.2)

@@ -286,3 +286,13 @@ def test_the_wrist_camera_is_read_only_for_the_arm_and_m_reaches_every_mode():
         ticket = replace(rig.board.tickets[0], mode=mode, modes=("drive", "path", "arm"))
         rig.show(tickets=(ticket,))
         assert (rig.console.other_way, len(rig.console.cameras)) == (following, 1 + (mode == "arm"))
+
+
+def test_on_mars_a_held_sample_is_shown_its_way_to_the_bin():
+    rig = ArmConsole(HOLDING)
+    rig.seat.hear(replace(rig.seat.roster, robots=(replace(rig.seat.info, simulated=True),)))
+    ticket = rig.board.tickets[0]
+    rig.show(tickets=(replace(ticket, request=replace(ticket.request, task_type="sample_pickup")),))
+    assert "36 cm back, 12 cm left, 36 cm up" in rig.status.detail
+    rig.tell(tool_pose=(0.25, 0.1, 0.66, *HOVERING.tool_pose[3:]))
+    assert "Open the gripper" in rig.status.detail

@@ -18,7 +18,7 @@ const STEPS = [
   },
   {
     title: "With an arm",
-    text: "Put the green ring round the thing, approach, and grip. Or click it, and send that step.",
+    text: "Put the blue ring round the thing, approach, and grip. Or click it, and send that step.",
     rows: [["Back off, approach", keys("I", "K"), "stick 2"], ["Open", keys("G", "Enter"), "↑, A"]],
   },
   {

@@ -28,6 +28,7 @@ NUDGE_M, REPEAT_S = 0.01, 0.05
 ORDER_S = 2.0  # Beyond the round trip, for which an order is repeated.
 CANCEL_S = 0.3  # For which the end of a step is, as commands travel best effort.
 TOLD_S = 4.0
+THERE_M = 0.06
 UNHELD = Command(input_age_s=60.0)  # Input so old stops the arm, and ends a step too.
 _TILTS = {"up": "Tilt up", "down": "Tilt down", "left": "Tilt left", "right": "Tilt right"}
 _IN_PICTURE = {"up": "Slide up", "down": "Slide down", "raise": "Back off", "lower": "Approach"}
@@ -193,6 +194,11 @@ class Arm(Moving):
         if told := [*filter(None, (state.note, *state.warnings))]:
             return Remark("warn", " · ".join(map(words.sentence, told)))
         tone, text = super().guidance(ticket)
+        if state.holding and (goal := self.situation.task.let_go_m):
+            way = target.in_words(posture, np.array(goal), digits=0)
+            text = f"Back off until it is high enough, then follow the white line: {way}."
+            if math.dist(goal, posture.place) < THERE_M:
+                text = "This is the place. Open the gripper."
         if self._placing:
             text = f"Click a picture or use the keys to place a target. {text}"
         return Remark(tone, text)

@@ -34,11 +34,11 @@ def allowed(posture: Posture, wanted: Array) -> Array:
     return np.array(posture.place + move * min(1.0, most_m / (float(np.linalg.norm(move)) or 1)))
 
 
-def in_words(posture: Posture, target: Array) -> str:
+def in_words(posture: Posture, target: Array, digits: int = 1) -> str:
     """From the tool, in the robot's own directions."""
     move = target - posture.place
     move = move if posture.mount is None else posture.mount[:3, :3] @ move
-    lengths_cm = (round(100 * float(length_m), 1) for length_m in move)
+    lengths_cm = (round(100 * float(length_m), digits) for length_m in move)
     parts = [
         f"{abs(cm):g} cm {way[cm < 0]}" for cm, way in zip(lengths_cm, _WAYS, strict=True) if cm
     ]

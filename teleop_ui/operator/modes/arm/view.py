@@ -16,11 +16,12 @@ from teleop_ui.operator.modes.arm.posture import Posture, posture_of, sound
 from teleop_ui.operator.situation import Situation
 from teleop_ui.screen.pane import Chip, Mark, Pane
 
-TOOL, TARGET, STEP, BOX = "#5ff2a0", "#ffd60a", "#35c2ff", "#ffffff"
+TOOL, TARGET, STEP, WHITE = "#35c2ff", "#ffd60a", "#c792ff", "#ffffff"
 RING_M, RING_CORNERS = 0.05, 24
 TICK_M, MAX_TICKS = 0.1, 20
 MAX_WARNINGS = 3
 _BOTTOM = 0, 2, 6, 4  # Of the box's corners, in order round it.
+Place = tuple[float, ...]  # Empty if there is none.
 
 
 def cameras(situation: Situation) -> tuple[int, ...]:
@@ -39,12 +40,13 @@ def sight(situation: Situation, pane: str) -> tuple[Posture, Lens] | None:
     return _sight(state, situation.seat.view.shape, pane) if state else None
 
 
-def panes(situation: Situation, target: tuple[float, ...], *, picking: bool) -> list[Pane]:
+def panes(situation: Situation, target: Place, *, picking: bool) -> list[Pane]:
     state, shown = situation.seat.view.arm, []
     for name, number in zip(("wrist", "camera"), cameras(situation), strict=False):
         pane = replace(views.one_camera(situation, number), name=name, share=1)
         if seen := sight(situation, name):
-            marks = _marks(*seen, target, state.target if state else ())
+            goal = situation.task.let_go_m if state and state.holding else ()
+            marks = _marks(*seen, target, state.target if state else (), goal)
             pane = replace(pane, aspect=seen[1].aspect, marks=marks, picking=picking)
         shown.append(pane)
     if state and not situation.silent(ArmState):
@@ -75,9 +77,10 @@ def _sight(state: ArmState, shape: RobotShape | None, pane: str) -> tuple[Postur
 
 @lru_cache(maxsize=64)
 def _marks(
-    posture: Posture, lens: Lens, target: tuple[float, ...], step: tuple[float, ...]
+    posture: Posture, lens: Lens, target: Place, step: Place, goal: Place
 ) -> tuple[Mark, ...]:
     marks = [*_box(posture, lens), *_approach(posture, lens, posture.place, TOOL)]
+    marks += _way_to(posture, lens, np.array(goal)) if goal else ()
     for place, colour, text in ((step, STEP, "going here"), (target, TARGET, "target")):
         if sound(place, 3):
             marks += _approach(posture, lens, np.array(place), colour)
@@ -107,11 +110,18 @@ def _approach(posture: Posture, lens: Lens, place: Array, colour: str) -> Iterat
     yield Mark("polygon", lens.seen([*ring]), colour, width_px=2, halo=True)
 
 
+def _way_to(posture: Posture, lens: Lens, goal: Array) -> Iterator[Mark]:
+    """It is drawn level with the tool, so that it shows in a camera that rides with that."""
+    level = goal - posture.upwards * float((goal - posture.place) @ posture.upwards)
+    yield Mark("line", lens.seen([posture.place, level]), WHITE, width_px=3, halo=True)
+    yield Mark("circle", lens.seen([level]), WHITE, width_px=3, radius_px=14, halo=True)
+
+
 def _box(posture: Posture, lens: Lens) -> Iterator[Mark]:
     """Its outline on the floor."""
     corners = [_dropped(posture, posture.corners[n], posture.upwards) for n in _BOTTOM]
     for edge in zip(corners, [*corners[1:], corners[0]], strict=True):
-        yield Mark("line", lens.seen(edge), BOX, width_px=1.5, dashes=(6, 5))
+        yield Mark("line", lens.seen(edge), WHITE, width_px=1.5, dashes=(6, 5))
 
 
 def _dropped(posture: Posture, point: Array, way: Array) -> Array:
