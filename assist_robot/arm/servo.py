@@ -123,7 +123,8 @@ class Servo:
             for release in RELEASES
             if f"{node}/{release.starts[0].service}" in offered
         ]
-        node, release = found[0] if found else ("", None)
+        # One that was killed stays on the graph beside its successor, which must then be started.
+        node, release = found[0] if len(found) == 1 else ("", None)
         if found or not nodes:
             self._plain_s = self._bus.steady_s()
         if not nodes:

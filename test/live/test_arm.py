@@ -4,6 +4,7 @@ The arm and its Servo are scripted. What needs moveit_msgs or control_msgs skips
 """
 
 import time
+from functools import partial
 
 import pytest
 
@@ -37,7 +38,7 @@ PARAMETERS = {
 class Robot:
     """Its arm follows no twist until Servo has been started."""
 
-    def __init__(self, rig, release, action):
+    def __init__(self, rig, ending, release, action):
         gripper = {"action": "fingers/go", "joint": "finger", "open": 0.04, "max_effort": 9}
         self.entry = {"cameras": [], "arm": {**ARM, "gripper": gripper} if action else ARM}
         self.mission = make_mission(["ann"], [{"id": "cart", "external": True, **self.entry}])
@@ -58,7 +59,7 @@ class Robot:
         if action:
             actions = pytest.importorskip("control_msgs.action", reason="needs control_msgs")
             self._action = getattr(actions, action, None) or pytest.skip(f"needs {action}")
-            self._server = ActionServer(node, self._action, "fingers/go", self._grip)
+            ending(ActionServer(node, self._action, "fingers/go", self._grip).destroy)
 
     def _start(self, request, response):
         self.arm.blocked = getattr(request, "command_type", 1) != 1
@@ -73,6 +74,12 @@ class Robot:
         self.arm.grips.append(position if isinstance(position, float) else position[0])
         goal.succeed()
         return self._action.Result()
+
+
+@pytest.fixture
+def make_robot(rig, request):
+    """An action's server would keep its node on the graph, into the next test."""
+    return partial(Robot, rig, request.addfinalizer)
 
 
 class People:
@@ -96,12 +103,12 @@ def work(rig, arm, hand):
     client = HelpClient(rig.node, "cart", judge=lambda _: (1.0, True), on_end=print)
     client.ask("picking", "it slipped", modes=["arm"])
     hand.accept()
-    rig.wait_until(lambda: not arm.blocked and not hand.state.held, "Servo", 20)
+    rig.wait_until(lambda: not (arm.blocked or hand.state.held or hand.state.warnings), "Servo", 20)
     hand.fields = {"jog": (0.0, 1.0, 0.0, 0.0, 0.0, 0.0)}
     rig.wait_until(lambda: arm.place[1] > 0.02, "the jog", 20)
     hand.fields = {}
     assert max(twist.linear[1] for twist in arm.twists) == pytest.approx(0.1 / SCALES[0])
-    rig.wait_until(lambda: hand.order(grip="close").grip == "close", "the order", 20)
+    assert hand.order(grip="close").note == ""
     rig.wait_until(lambda: hand.state.holding, "the grip", 20)
     hand.stop()
     rig.wait_until(lambda: hand.state.held == "The robot is stopped", "the stop", 20)
@@ -115,16 +122,18 @@ KINDS = [("humble", ""), ("humble", "GripperCommand"), ("jazzy", "ParallelGrippe
 
 
 @pytest.mark.parametrize(("release", "action"), KINDS)
-def test_a_router_starts_servo_and_works_the_arm(rig, release, action):
-    robot = Robot(rig, release, action)
+def test_a_router_starts_servo_and_works_the_arm(rig, make_robot, release, action):
+    robot = make_robot(release, action)
     rig.start_node("selector", robot.mission)
     rig.start_node("control_router", robot.mission, rover="cart")
     work(rig, robot.arm, Hand(People(rig, rig.bus, rig.bus.every), "cart", "ann"))
 
 
 @pytest.mark.parametrize(("release", "action"), KINDS[::2])
-def test_an_agent_does_so_too_and_sends_the_wrist_camera(rig, tmp_path, release, action):
-    robot = Robot(rig, release, action)
+def test_an_agent_does_so_too_and_sends_the_wrist_camera(
+    rig, make_robot, tmp_path, release, action
+):
+    robot = make_robot(release, action)
     (file := tmp_path / "cart.yaml").write_text(yaml.safe_dump(robot.entry))
     with AgentRig(tmp_path) as service:
         people = People(rig, service.bus, lambda *timer: service.call(service.bus.every, *timer))
@@ -142,8 +151,8 @@ def test_an_agent_does_so_too_and_sends_the_wrist_camera(rig, tmp_path, release,
         assert info.has_arm and info.camera_names == ("wrist/image_raw",)
 
 
-def test_the_doctor_reads_servos_units_and_starts_nothing(rig, tmp_path):
-    robot = Robot(rig, "humble", "")
+def test_the_doctor_reads_servos_units_and_starts_nothing(rig, make_robot, tmp_path):
+    robot = make_robot("humble", "")
     robot.arm.lead_s = 0.0
     write_mission(robot.mission, file := tmp_path / "cart.yaml")
     doctor = rig.assist("doctor", "--robot", "cart", "--mission", file, "--domain", rig.domain)

@@ -149,12 +149,14 @@ def test_a_listener_is_not_taken_for_a_plain_one_until_its_services_would_be_kno
     assert stack.arm.twists[0].linear[1] == pytest.approx(0.1)
 
 
-def test_a_servo_that_has_restarted_is_started_again(rig):
+@pytest.mark.parametrize("lingers", [False, True])
+def test_a_servo_that_has_restarted_is_started_again(rig, lingers):
     stack = with_servo(rig, "humble").lease()
-    stack.arm.bus.close()
-    rig.wait(1)
-    stack.arm.bus.subscribe(arm_topics.twist(stack.mission.rovers[0].arm), print)
-    rig.wait(1)
+    twists = arm_topics.twist(stack.mission.rovers[0].arm)
+    events = [stack.arm.bus.close, lambda: rig.node_bus("servo_node").subscribe(twists, print)]
+    for event in reversed(events) if lingers else events:
+        event()
+        rig.wait(1)
     assert [name for name, _ in stack.services.calls] == ["start_servo"] * 2
 
 
