@@ -15,7 +15,7 @@ from assist_common.pose import Pose
 from assist_common.records import Command, ControlState, PathReport, ToolCommand
 from assist_common.standard import ERROR, OK, Velocity
 from assist_robot.arm.controllers import Controllers
-from assist_robot.arm.port import ArmPort
+from assist_robot.arm_port import ArmPort
 from assist_robot.bus_graph import TWISTS, BusGraph
 from assist_robot.camera_watch import PICTURE_S
 from assist_robot.drive import Drive, ToolMotion

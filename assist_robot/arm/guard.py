@@ -20,7 +20,7 @@ from assist_robot.arm.step import Step
 from assist_robot.arm.stillness import Stillness
 from assist_robot.arm.wrist import Wrist
 
-TWIST_S = 0.02  # Servo drops a twist after 0.1 s, by default.
+TWIST_S = 0.01  # A review sooner than this after a twist sends no other.
 ZEROS_S = 0.1
 SILENT_S = 1.0  # A step ends when its sender has been silent for so long.
 LATE_ORDER_S = 0.5  # Beyond the usual round trip of the sender's link.

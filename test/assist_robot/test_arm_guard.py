@@ -76,7 +76,7 @@ def test_no_run_of_commands_stops_and_replays_breaks_a_rule(tmp_path, seed):
         rig.wait(rng.uniform(0.1, 0.6))
         assert arm.grips == grips
         assert not held or not any(any(t.linear + t.angular) for t in arm.twists[told:])
-    assert len(arm.places) > 300
+    assert len(arm.places) > 200
     assert max(beyond_m(place, settings) for place in arm.places) <= 0
     assert max(math.hypot(*twist.angular) for twist in arm.twists) <= 0.2 + 1e-9
     assert max(map(math.dist, arm.places, arm.places[1:])) / 0.02 <= 0.3

@@ -10,6 +10,7 @@ from assist_common import topics
 from assist_common.arm import topics as arm_topics
 from assist_common.records import Command, Release, Reply
 from assist_common.standard import Joints, Twist, Velocity
+from assist_robot.arm.servo import LEAST_TIMEOUT_S
 from support.arm_rig import URDF, ArmStack
 
 OPEN, CLOSED = 0.04, 0.0
@@ -85,7 +86,7 @@ def test_twists_come_often_enough_for_servo_by_the_robots_clock_and_never_at_res
     sent_s = rig.bus.now_s() - 300
     rig.wait(3)
     stamps = np.array([twist.stamp_s for twist in stack.arm.twists]) - sent_s
-    assert stamps[0] == pytest.approx(0, abs=0.001) and np.diff(stamps).max() < 0.03
+    assert stamps[0] == pytest.approx(0, abs=0.001) and np.diff(stamps).max() < LEAST_TIMEOUT_S
     moving = np.array([any(twist.linear) for twist in stack.arm.twists])
     assert 0.2 < stamps[~moving][0] < 0.3 and stamps[-1] < 0.4
     stack.stop()
