@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from assist_common.errors import AssistError, InputError
+from assist_common.progress import shown
 from assist_common.records import HelpRequest, Outcome, RunInfo
 from assist_common.request_key import RequestKey, key_of
 from assist_data.output import disk_trouble
@@ -100,7 +101,7 @@ def check(path: Path) -> int:
     """The number of entries. It raises unless every one, and the file's structure, is sound."""
     with _opened(path) as database:
         count = 0
-        for row in _rows(database, path, 0):
+        for row in shown(_rows(database, path, 0), "checking the journal", "entries"):
             verify(*row)
             count += 1
         if database.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
