@@ -7,6 +7,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from numbers import Integral, Real
 from pathlib import Path
@@ -54,12 +55,14 @@ class Page:
         method: str = "",
     ) -> None:
         version = ElementTree.parse(resource("assist_msgs", "package.xml")).findtext("version")
-        self._origin = [
+        hasher = ThreadPoolExecutor(1)  # A long recording is read while the figures are drawn.
+        self._inputs = [hasher.submit(_identity, each) for each in inputs]
+        hasher.shutdown(wait=False)
+        self._making = [
             f"Version: assist {version}",
             f"Seed: {'none is used' if seed is None else seed}",
-            *(f"Input: {_identity(each)}" for each in inputs),
-            *([f"Method: {method}"] if method else []),
         ]
+        self._method = [f"Method: {method}"] if method else []
         self._head = {"title": title, "subtitle": subtitle, "simulated": simulated}
         self._blocks: list[dict[str, Any]] = []
         self._figures: dict[str, bytes] = {}
@@ -124,7 +127,9 @@ class Page:
             undefined=jinja2.StrictUndefined,
         )
         template = environment.get_template("page.html")
-        return template.render(blocks=self._blocks, origin=self._origin, files=files, **self._head)
+        inputs = (f"Input: {each.result()}" for each in self._inputs)
+        origin = [*self._making, *inputs, *self._method]
+        return template.render(blocks=self._blocks, origin=origin, files=files, **self._head)
 
     def write(self, path: Path, *, replace: bool = False) -> None:
         """Write NAME.html and, in NAME_files, each figure as SVG and each table as CSV."""

@@ -1,8 +1,6 @@
 """The numbers in chosen columns of a table."""
 
-import io
 import re
-import warnings
 from array import array
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,12 +9,15 @@ import numpy as np
 
 from assist_common.errors import InputError
 from assist_common.mission.units import TIME
+from assist_common.progress import shown
 from assist_data.delimited import Sheet, to_number
 from physio_bridge.recordings import clock
 from physio_bridge.recordings.model import option
 from physio_bridge.recordings.names import Column
+from physio_bridge.recordings.plain import Plain
 from physio_bridge.recordings.text import LongSheet
 from physio_bridge.signals import Floats
+from physio_bridge.threads import map_ahead
 
 # A strap's packet holds zero to many intervals, and loggers put them in one cell.
 _INTERVAL = r"(?:\d{3,4}(?:\.\d+)?|[012]\.\d+)"
@@ -55,8 +56,16 @@ class Cells:
     def read(self) -> dict[Column, Floats]:
         found = {column: array("d") for column in (*self.readers, self.time) if column}
         self._read_rows(self.sheet, found)
-        for piece in self.sheet.pieces():
-            if self._fault or not self._read_plain(piece, found):
+        places, dated = [column.index for column in found], self.dated
+
+        def begin(piece: Sheet) -> tuple[Sheet, Plain | None, list[Floats] | None]:
+            plain = Plain.of(piece)
+            return piece, plain, plain.by_pyarrow(places) if plain and not dated else None
+
+        for piece, plain, parts in shown(
+            map_ahead(begin, self.sheet.pieces()), "reading", "pieces"
+        ):
+            if self._fault or not self._read_plain(piece, found, plain, parts):
                 self._read_rows(piece, found)
         if self._fault and not any(self._lines):
             raise self._fault
@@ -104,39 +113,28 @@ class Cells:
         intervals = re.findall(r"[\d.]+", cells[place]) or [""]
         return [[*cells[:place], interval, *cells[place + 1 :]] for interval in intervals]
 
-    def _read_plain(self, sheet: Sheet, found: "dict[Column, array[float]]") -> bool:
-        """Twenty times faster, for a piece in which every row is whole and plainly written."""
-        text, separator, count = sheet.text, sheet.separator, sheet.text.count("\n")
-        trailing = text.count(f"{separator}\n") == count
-        in_a_row = len(sheet.header) if trailing else len(sheet.header) - 1
-        whole = text.count(separator) == count * in_a_row
-        if not (whole or separator == " ") or '"' in text or not text.endswith("\n"):
+    def _read_plain(
+        self,
+        sheet: Sheet,
+        found: "dict[Column, array[float]]",
+        plain: Plain | None,
+        parts: list[Floats] | None,
+    ) -> bool:
+        """`parts` are its columns, if they have been read as numbers already."""
+        dates = self.time if self.dated else None
+        if not plain or (dates and not _ISO.fullmatch(dates.first)):
             return False
-        if self.dated and not (self.time and _ISO.fullmatch(self.time.first)):
+        if dates or not parts:
+            parts = plain.by_numpy(
+                [column.index for column in found], dates.index if dates else None
+            )
+        if not parts:
             return False
-        text = text.replace(",", ".") if separator != "," and "." not in text else text
-        kinds = [(str(c.index), "M8[us]" if self.dated and c is self.time else "f8") for c in found]
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("error")
-                rows = np.loadtxt(
-                    io.StringIO(text),
-                    kinds,
-                    comments=None,
-                    delimiter=None if separator == " " else separator,
-                    usecols=[column.index for column in found],
-                    ndmin=1,
-                )
-        except (ValueError, IndexError, Warning):
+        if self.time and not np.isfinite(parts[list(found).index(self.time)]).all():
             return False
-        parts = {column: rows[str(column.index)] for column in found}
-        if self.time and self.dated:
-            parts[self.time] = (parts[self.time] - np.datetime64(0, "us")) / np.timedelta64(1, "s")
-        if len(rows) != count or (self.time and not np.isfinite(parts[self.time]).all()):
-            return False
-        self._lines.append(range(sheet.lines_before + 1, sheet.lines_before + 1 + count))
-        for column, numbers in found.items():
-            numbers.frombytes(parts[column].tobytes())
+        self._lines.append(range(sheet.lines_before + 1, sheet.lines_before + 1 + len(parts[0])))
+        for numbers, part in zip(found.values(), parts, strict=True):
+            numbers.frombytes(part.tobytes())
         return True
 
     def _time(self, sheet: Sheet, cell: str, line: int, name: str) -> float:

@@ -1,14 +1,18 @@
 """Beat intervals from ECG or a pulse wave, for a whole recording or as samples arrive."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from assist_common.mission.units import HEART_RATE, PPG, RR
+from assist_common.progress import shown
 from assist_common.records import Indicator
 from physio_bridge.heart import Heart
 from physio_bridge.signals import STALE_S, Floats, Track, joined, missing
+from physio_bridge.threads import map_ahead
 from physio_bridge.variability import NOT_FROM_PULSE
 from physio_bridge.waves.peaks import ENOUGH_HZ, LEAST_HZ, Peaks, find_peaks
 from physio_bridge.waves.stretches import rate_hz, stretches
@@ -18,36 +22,52 @@ CONTEXT_S = 12.0  # Before and after, for the filters and the quality index.
 SETTLE_S = 0.6  # A peak nearer to the end of a stretch may be cut off.
 SHORTEST_S = 3.0
 SAME_BEAT_S = 0.2
+_Map = Callable[[Any, Any], Iterator[Any]]
 
 
-def peaks_of(track: Track) -> Iterator[tuple[Peaks, Floats]]:
+def peaks_of(track: Track, map_: _Map = map) -> Iterator[tuple[Peaks, Floats]]:
     """Runs of peaks, each with the interval that it ends. NaN where that cannot be trusted."""
-    done_s = -math.inf
-    place = 0
-    while place < len(track.times_s):
-        start_s = track.times_s[place]
-        end_s = start_s + BLOCK_S
-        place = int(np.searchsorted(track.times_s, end_s, side="right"))
-        block = track.between(start_s - CONTEXT_S, end_s + CONTEXT_S)
-        for stretch in stretches(block, ENOUGH_HZ[track.signal], SHORTEST_S):
-            if stretch.rate_hz < 0.95 * LEAST_HZ[track.signal]:
-                continue
-            peaks = find_peaks(track.signal, stretch)
-            times_s, last_s = peaks.times_s, stretch.start_s + len(stretch.values) / stretch.rate_hz
-            good = peaks.clean & peaks.usual & (times_s > stretch.start_s + SETTLE_S / 4)
+    done_s, starts_s = -math.inf, list(_block_starts_s(track))
+    for start_s, found in zip(starts_s, map_(partial(_search, track), starts_s), strict=True):
+        for peaks, first_s, last_s in found:
+            times_s = peaks.times_s
+            good = peaks.clean & peaks.usual & (times_s > first_s + SETTLE_S / 4)
             rr_ms = np.full(len(good), np.nan)
             rr_ms[1:] = np.where(good[1:] & good[:-1], 1000 * np.diff(times_s), np.nan)
-            new = (times_s > max(done_s, start_s - 1) + SAME_BEAT_S) & (times_s <= end_s)
+            new = (times_s > max(done_s, start_s - 1) + SAME_BEAT_S) & (
+                times_s <= start_s + BLOCK_S
+            )
             new &= times_s < last_s - SETTLE_S
             if new.any():
                 done_s = times_s[new][-1]
                 yield Peaks(times_s[new], peaks.clean[new], peaks.usual[new]), rr_ms[new]
 
 
+def _block_starts_s(track: Track) -> Iterator[float]:
+    place = 0
+    while place < len(track.times_s):
+        yield (start_s := track.times_s[place])
+        place = int(np.searchsorted(track.times_s, start_s + BLOCK_S, side="right"))
+
+
+def _search(track: Track, start_s: float) -> list[tuple[Peaks, float, float]]:
+    """The peaks of each stretch in a block and its context, with the stretch's start and end."""
+    block = track.between(start_s - CONTEXT_S, start_s + BLOCK_S + CONTEXT_S)
+    return [
+        (
+            find_peaks(track.signal, stretch),
+            stretch.start_s,
+            stretch.start_s + len(stretch.values) / stretch.rate_hz,
+        )
+        for stretch in stretches(block, ENOUGH_HZ[track.signal], SHORTEST_S)
+        if stretch.rate_hz >= 0.95 * LEAST_HZ[track.signal]
+    ]
+
+
 def intervals_of(track: Track) -> tuple[Track, float]:
     """The intervals, and the quality index: the share of the wave that clean beats cover."""
     found, clean_s = [Track(RR, np.empty(0), np.empty(0))], 0.0
-    for peaks, rr_ms in peaks_of(track):
+    for peaks, rr_ms in shown(peaks_of(track, map_ahead), "finding beats", "stretches"):
         found.append(Track(RR, peaks.times_s, rr_ms))
         clean_s += np.minimum(np.diff(peaks.times_s), 3.0)[peaks.clean[1:]].sum()
     span_s = len(track.values) / (rate_hz(track) or math.inf)

@@ -1,6 +1,7 @@
 import json
 import re
 import struct
+import sys
 from datetime import datetime, time
 
 import numpy as np
@@ -138,6 +139,30 @@ def test_pieces_give_what_the_whole_gives(read, monkeypatch, template, decimal_c
     rows[50] = re.sub(r"\d+[.,]0\b(?=\D*$)", "x", rows[50])
     with pytest.raises(InputError, match="line 51: rr_ms is 'x'"):
         read("\n".join(rows))
+
+
+@pytest.mark.parametrize("seed", range(26))
+def test_pyarrow_changes_nothing_but_the_speed(tmp_path, monkeypatch, seed):
+    pytest.importorskip("pyarrow")
+    monkeypatch.setattr(text_module, "OPENING", 200)
+    monkeypatch.setattr(text_module, "PIECE", 150)
+    rng = np.random.default_rng(seed)
+    rows = [[f"{n / 4}", repr(float(rng.uniform(1, 3))), "é"] for n in range(200)]
+    odd = ("", " 2.5 ", "+2", "2e0", "nan", "-inf", "1e999", "0x2", "2_0", "NA", "2,3", "2\n", "2.")
+    rows[rng.integers(50, 200)][seed // len(odd) % 2] = odd[seed % len(odd)]
+    path = tmp_path / "skin.csv"
+    path.write_text("time_s,gsr_us,note\n" + "".join(",".join(row) + "\n" for row in rows), "utf-8")
+
+    def outcome():
+        try:
+            track = read_recording(path).tracks["gsr_us"]
+        except InputError as error:
+            return str(error)
+        return track.times_s.tobytes(), track.values.tobytes()
+
+    quickly = outcome()
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    assert outcome() == quickly
 
 
 def test_a_folder_is_read_whole_and_names_the_rest(tmp_path):
