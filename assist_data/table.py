@@ -104,10 +104,15 @@ def write_table(path: Path, rows: Iterable[Row]) -> None:
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write a new CSV file in which text stays text and NaN is blank."""
+    write_cells(path, header, (map(_cell, row) for row in rows))
+
+
+def write_cells(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """The same, faster, for whole numbers and for text that has been through `as_text`."""
     with new_file(path) as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(map(_cell, header))
-        writer.writerows(map(_cell, row) for row in rows)
+        writer.writerows(rows)
 
 
 def is_recorded(path: Path) -> bool:

@@ -7,8 +7,6 @@ import itertools
 import math
 import multiprocessing
 import os
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -18,8 +16,8 @@ import numpy as np
 from assist_common import topics
 from assist_common.optional import require
 from live_bench import cpu_s, resident_mb, rig
+from offline import ASSIST, timed
 from physio import ROOT, simulated_beats
-from support.made_up_signals import beat_times, wave
 
 OPERATORS, RATE_HZ, DAY_S, MEASURED_S = 20, 128, 86_400, 30
 LOCAL_LSL = """[multicast]
@@ -56,34 +54,13 @@ def write_band(path: Path, days: int, rng: np.random.Generator) -> Path:
     return path
 
 
-def write_ecg(path: Path) -> Path:
-    times_s, values = wave("ecg", beat_times(1000), 1000, 250)
-    block = "".join(map("@{:07.3f},{:.3f}\n".format, times_s, values))
-    with path.open("w") as file:
-        file.write("time_s,ecg_mv\n")
-        file.writelines(block.replace("@", str(1_700_000 + n)) for n in range(87))
-    return path
-
-
 def measure(what: str, path: Path, *options: object) -> None:
-    """The command reports its own peak: a child's count would start from this process's."""
-    report = "print(*(line for line in open('/proc/self/status') if 'VmHWM' in line), end='')"
-    program = f"from assist_bringup.cli import main; assert not main(); {report}"
-    command = [sys.executable, "-c", program, "physio", path, *map(str, options)]
-    used_s = sum(os.times()[2:4])
-    output = subprocess.run(command, cwd=ROOT, check=True, capture_output=True).stdout
-    used_s, peak_mb = sum(os.times()[2:4]) - used_s, int(output.split()[-2]) / 1000
+    _, used_s, peak_mb = timed(ASSIST, ["physio", path, *map(str, options)], ROOT)
     print(f"{what}: {used_s:.1f} s of CPU, {peak_mb:.0f} MB", flush=True)
 
 
 def recordings(folder: Path, rng: np.random.Generator) -> None:
     """Each with its report."""
-    measure(
-        "24 hours of ECG at 250 Hz (target 30 s)",
-        write_ecg(folder / "ecg.csv"),
-        "--out",
-        folder / "ecg",
-    )
     for days, target in ((1, "10 s"), (30, "1000 MB")):
         e4, band = (
             write_e4(folder / f"e4_{days}", days, rng),

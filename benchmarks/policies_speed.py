@@ -1,15 +1,12 @@
 """Time and memory of the policies. Run it on a quiet machine.
 
-policies_speed.py [--events 100000]; the comparison with Vowpal Wabbit needs vowpalwabbit.
+policies_speed.py [vowpal|growth] [--events 100000]; the first needs vowpalwabbit.
 """
 
 import argparse
-import contextlib
 import importlib.util
-import io
 import pickle
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -17,8 +14,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from assist_bringup.cli import main as assist
-from assist_data.table import write_table
+from assist_selector.policies import compiled
 from assist_selector.policies.base import Lesson, Situation, draw
 from assist_selector.policies.registry import make_policy, policy_factory
 from assist_study.cohorts import synthesize
@@ -105,28 +101,22 @@ def linucb_against_vowpal(grid):
     )
 
 
-def default_evaluation(cohort):
-    with tempfile.TemporaryDirectory() as folder:
-        table = Path(folder, "table.csv")
-        write_table(table, cohort.rows())
-        start = time.perf_counter()
-        with contextlib.redirect_stdout(io.StringIO()):
-            status = assist(["evaluate", str(table), "--out", str(Path(folder, "out"))])
-        print(f"the default evaluation: {time.perf_counter() - start:.1f} s, exit status {status}")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", choices=("vowpal", "growth"), help="default: both")
     parser.add_argument("--events", type=int, default=100_000, help="with 6 operators")
-    args, cohort = parser.parse_args(), synthesize("paper")
-    growth(6, args.events)
-    for operators in (60, 200):
-        growth(operators, max(args.events // 50, WINDOW))
-    default_evaluation(cohort)
+    args = parser.parse_args()
+    compiled.load()
+    if args.part != "vowpal":
+        growth(6, args.events)
+        for operators in (60, 200):
+            growth(operators, max(args.events // 50, WINDOW))
+    if args.part == "growth":
+        return
     if importlib.util.find_spec("vowpalwabbit"):
         for events in (150, 3000):
             adaptive_against_vowpal(events)
-        linucb_against_vowpal(cohort.grid)
+        linucb_against_vowpal(synthesize("paper").grid)
     else:
         print("vowpalwabbit is not installed, so nothing is timed against it")
 

@@ -1,8 +1,7 @@
-"""`assist staff`: its speed, the closed form, and what looking ahead gains; simulated people."""
+"""`assist staff`: the closed form, and what looking ahead gains; simulated people."""
 
 import argparse
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -30,16 +29,6 @@ ONE_GRASPER = Mission(
 
 def recoveries_of(cohort, seed):
     return Recoveries(synthesize(cohort, seed=seed).rows(), cohort)
-
-
-def speed():
-    fleet = Fleet(
-        recoveries=recoveries_of("paper", 0), robots=100, autonomy_s=1800, hours=720, seed=0
-    )
-    for name, make in POLICIES.items():
-        start = time.perf_counter()
-        (result,) = sweep(fleet, [4], {name: make}, Workers())
-        print(f"{name}: {result.requests} requests counted, {time.perf_counter() - start:.0f} s")
 
 
 def closed_form():
@@ -80,7 +69,7 @@ def gains():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, closed_form, gains)}
+    parts = {part.__name__: part for part in (closed_form, gains)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parts[parser.parse_args().part]()

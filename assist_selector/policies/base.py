@@ -74,5 +74,10 @@ class Policy(Protocol):
 
 def draw(probabilities: Sequence[float], rng: np.random.Generator) -> int:
     """The index of the chosen candidate."""
+    return place_of(rng.random(), probabilities)
+
+
+def place_of(luck: float, probabilities: Sequence[float]) -> int:
+    """The candidate on whom a number from 0 to 1 falls."""
     edges = list(accumulate(probabilities))
-    return bisect_right(edges, rng.random() * edges[-1])
+    return bisect_right(edges, luck * edges[-1])

@@ -41,10 +41,12 @@ _FILL_CACHE = f"import sys, {__name__} as compiled; compiled.fill_cache(sys.argv
 _STAMP = ".complete"
 _steps: list[Any] = []
 _helpers: list[Any] = []
+_dispatchers: list[Any] = []  # They own the machine code.
 
 
 def step(function: F) -> F:
-    """For a function that Python calls. Its annotations say what it is compiled for."""
+    """For a function that Python calls. It is compiled for its annotations, and trusts them:
+    looking at each argument would take longer than most steps do."""
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
@@ -169,7 +171,8 @@ def _machine_code(folder: Path) -> dict[Any, Any]:
     code = {}
     for function in _steps:
         types = tuple(map(numba.typeof, _examples(function)))
-        code[function] = numba.njit([types], cache=True, error_model="numpy")(moved(function))
+        _dispatchers.append(numba.njit([types], cache=True, error_model="numpy")(moved(function)))
+        code[function] = _dispatchers[-1].get_overload(types)
     return code
 
 

@@ -12,7 +12,7 @@ from assist_selector.policies.base import Appraisal, Lesson, Situation
 def _evenly(favoured: Sequence[bool]) -> Appraisal:
     unknown = (math.nan,) * len(favoured)
     count = sum(favoured)
-    return Appraisal(unknown, unknown, tuple(flag / count for flag in favoured))
+    return Appraisal(unknown, unknown, tuple([flag / count for flag in favoured]))
 
 
 class Random:

@@ -2,21 +2,24 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 import numpy as np
 
 from assist_common.errors import InputError
 from assist_selector.policies.arrays import Array, ArrayPolicy, Learner, Round, Tries
-from assist_selector.policies.base import Appraisal, Lesson, Policy, Situation
+from assist_selector.policies.base import Appraisal, Lesson, Policy, Situation, place_of
 from assist_study.evaluation.grid import Grid
+
+_REMEMBERED = 50_000  # Operators' readings, which many teams share.
 
 
 def play(make: Callable[[], Policy], grid: Grid, teams: Array, luck: Array) -> Array:
     """(team, event): the chosen operator. `luck` has that shape too, and is uniform on 0..1."""
     policy = make()
     if not isinstance(policy, ArrayPolicy):
-        each = zip(teams, luck, strict=True)
-        return np.array([[seat for _, seat in turns(make(), grid, *team)] for team in each])
+        each, known = zip(teams, luck, strict=True), lru_cache(_REMEMBERED)(grid.known)
+        return np.array([[seat for _, seat in turns(make(), grid, *team, known)] for team in each])
     batch = policy.batch_size(len(grid.task_types), len(grid.indicator_names))
     parts = []
     for start in range(0, len(teams), batch):
@@ -46,29 +49,32 @@ def regret(values: Array, teams: Array, chosen: Array) -> Array:
 
 
 def _draw(probabilities: Array, luck: Array) -> Array:
-    """`policies.base.draw` for each row."""
+    """`policies.base.place_of` for each row."""
     edges = np.cumsum(probabilities, axis=-1)
     return (edges <= luck[..., None] * edges[..., -1:]).sum(axis=-1)
 
 
-def turns(policy: Policy, grid: Grid, team: Array, luck: Array) -> Iterator[tuple[Appraisal, int]]:
-    """Each event's appraisal and chosen operator, for one team."""
-    members = team.tolist()
-    for event, task in enumerate(grid.tasks.tolist()):
-        situation = Situation(
-            grid.task_types[task],
-            float(grid.difficulty[event]),
-            {grid.operators[member]: grid.known(event, member) for member in members},
-        )
+def turns(
+    policy: Policy,
+    grid: Grid,
+    team: Array,
+    luck: Array,
+    known: Callable[[int, int], dict[str, float]] | None = None,
+) -> Iterator[tuple[Appraisal, int]]:
+    """Each event's appraisal and chosen operator, for one team. `known` is `grid.known`, cached."""
+    members, known = [(grid.operators[each], each) for each in team.tolist()], known or grid.known
+    columns = grid.tasks, grid.difficulty, luck, grid.score[:, team], grid.duration_s[:, team]
+    events = zip(*(column.tolist() for column in columns), strict=True)
+    for event, (task, difficulty, lot, scores, durations_s) in enumerate(events):
+        candidates = {name: known(event, member).copy() for name, member in members}
+        situation = Situation(grid.task_types[task], float(difficulty), candidates)
         appraisal = policy.appraise(situation)
-        seat = int(_draw(_chances(policy, appraisal, len(members)), luck[event]))
-        asked = (event, members[seat])
-        score, duration_s = float(grid.score[asked]), float(grid.duration_s[asked])
-        policy.learn(Lesson(situation, grid.operators[members[seat]], score, duration_s))
+        seat = place_of(lot, _chances(policy, appraisal, len(members)))
+        policy.learn(Lesson(situation, members[seat][0], float(scores[seat]), durations_s[seat]))
         yield appraisal, seat
 
 
-def _chances(policy: Policy, appraisal: Appraisal, count: int) -> Array:
+def _chances(policy: Policy, appraisal: Appraisal, count: int) -> list[float]:
     chances = list(appraisal.probabilities)
     total = math.fsum(chances)
     if len(chances) != count or not abs(total - 1) < 1e-6 or min(chances) < 0:

@@ -49,11 +49,13 @@ def differences(
     finals: Mapping[str, Array], teams: Array, rng: np.random.Generator
 ) -> list[Difference]:
     """Every pair of policies, the later one less the earlier."""
-    tukey = stats.tukey_hsd(*finals.values()).pvalue.clip(0, 1) if anova(finals) else None
-    found = []
-    for (row, other), (column, policy) in combinations(enumerate(finals), 2):
-        gaps = finals[policy] - finals[other]
-        tukey_p = math.nan if tukey is None else float(tukey[row, column])
+    test, found = anova(finals), []
+    error = math.sqrt(np.var([*finals.values()], axis=1, ddof=1).mean() / len(teams)) if test else 0
+    for other, policy in combinations(finals, 2):
+        gaps, tukey_p = finals[policy] - finals[other], math.nan
+        if test:  # `stats.tukey_hsd` would work each of these integrals out twice.
+            q = abs(gaps.mean()) / error
+            tukey_p = float(stats.studentized_range.sf(q, len(finals), test.df_within).clip(0, 1))
         interval = operator_interval(gaps, teams, rng)
         found.append(Difference(policy, other, float(gaps.mean()), tukey_p, *interval))
     return found

@@ -207,7 +207,8 @@ class Adaptive:
             view.outlook,
             gains,
             view.shared,
-            self._hunches(),
+            self._demands,
+            self._hunch(),
             view.seats,
             self._turns,
             unit_of(self._records, view.numbers.task),
@@ -217,10 +218,10 @@ class Adaptive:
         )
         return Standing(*rows.tolist())
 
-    def _hunches(self) -> Array:
+    def _hunch(self) -> float:
         """Side tasks are expected to cost something, until results have had their say."""
         strength = self._constants.hunch / (1 + self._lessons / self._constants.hunch_lessons)
-        return self._demands * (-strength * self._trust.noise)
+        return -strength * self._trust.noise
 
     def _causes(self, view: _View, means: Array, candidate: int) -> dict[str, float]:
         def edge(values: Array) -> Array:
@@ -236,7 +237,7 @@ class Adaptive:
             f"{'higher' if level > 0 else 'lower'} {name}" if there else f"the others' {name}"
             for name, level, there in zip(names, levels, known, strict=False)
         ]
-        gains = defaultdict(float, zip(readings, edge(team * self._hunches()), strict=True))
+        gains = defaultdict(float, zip(readings, edge(team * self._demands * self._hunch()), strict=True))
         gains["their link and mode"] = math.expm1(edge(means))
         edges = edge(view.shared * shared) + edge(view.personal * personal)
         for (kind, number), gain in zip(layout.shared + layout.personal, edges, strict=True):

@@ -71,7 +71,8 @@ def standing_of(
     outlook: Floats2,
     gains: Floats1,
     shared: Floats2,
-    hunches: Floats1,
+    demands: Floats1,
+    hunch: float,
     seats: Ints,
     turns: Floats2,
     unit: float,
@@ -97,8 +98,8 @@ def standing_of(
         mounting = 1.0 if turns[ASKED, seats[c]] else 1 + events / constants.patience_events
         optimism[c] = usual * outlook[_UNKNOWN, c] ** power * waning * mounting
         hoped = share + optimism[c]
-        for i in range(len(hunches)):
-            hoped += shared[c, len(hunches) + i] * hunches[i]
+        for i in range(len(demands)):
+            hoped += shared[c, len(demands) + i] * demands[i] * hunch
         index = pace + math.log(max(hoped, _LEAST_SHARE)) + min(hoped, 0.0)
         chances[c] = index / (constants.softness * noise)
     normalise(chances)
