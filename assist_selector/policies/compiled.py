@@ -21,14 +21,14 @@ from functools import wraps
 from importlib import import_module
 from pathlib import Path
 from types import FunctionType
-from typing import Annotated, Any, TypeVar, cast, get_type_hints
+from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from assist_common.cache import named_after
 from assist_common.terminal import say
 
-# What a step's arguments may be, beside numbers and named tuples of these. Arrays are contiguous.
+# What a step's arguments may be, beside numbers and tuples of these. Arrays are contiguous.
 Ints = Annotated[Any, "int64", 1]
 Floats1 = Annotated[Any, "float64", 1]
 Floats2 = Annotated[Any, "float64", 2]
@@ -157,37 +157,40 @@ def _machine_code(folder: Path) -> dict[Any, Any]:
     """numba caches a function beside its file, so each is said to be in a copy, in `folder`."""
     import numba
 
-    stand_ins: dict[int, Any] = {id(lanes): range}
-
     def moved(function: Any) -> FunctionType:
         copy = folder / f"{function.__module__}.py"
         if not copy.exists():
             shutil.copyfile(function.__code__.co_filename, copy)
-        names = {name: stand_ins.get(id(each), each) for name, each in function.__globals__.items()}
+        names = namespaces.setdefault(copy, dict(function.__globals__))
         return FunctionType(function.__code__.replace(co_filename=str(copy)), names)
 
-    for function in _helpers:
-        stand_ins[id(function)] = numba.njit(error_model="numpy")(moved(function))
+    namespaces: dict[Path, dict[str, Any]] = {}
+    steps = {each: moved(each) for each in _steps}
+    stand_ins = {id(each): numba.njit(error_model="numpy")(moved(each)) for each in _helpers}
+    stand_ins[id(lanes)] = range
+    for names in namespaces.values():
+        names.update({name: stand_ins.get(id(each), each) for name, each in names.items()})
     code = {}
-    for function in _steps:
+    for function, copy in steps.items():
         types = tuple(map(numba.typeof, _examples(function)))
-        _dispatchers.append(numba.njit([types], cache=True, error_model="numpy")(moved(function)))
+        _dispatchers.append(numba.njit([types], cache=True, error_model="numpy")(copy))
         code[function] = _dispatchers[-1].get_overload(types)
     return code
 
 
 def _examples(annotated: Any) -> list[Any]:
     """A value for each argument of a function, or field of a named tuple."""
-    examples = []
-    for name, hint in get_type_hints(annotated, include_extras=True).items():
-        if name == "return":
-            continue
-        if hasattr(hint, "__metadata__"):
-            dtype, axes = hint.__metadata__
-            examples.append(np.zeros((1,) * axes, dtype))
-        else:
-            examples.append(hint(*_examples(hint)) if issubclass(hint, tuple) else hint())
-    return examples
+    hints = get_type_hints(annotated, include_extras=True)
+    return [_example(hint) for name, hint in hints.items() if name != "return"]
+
+
+def _example(hint: Any) -> Any:
+    if get_origin(hint) is Annotated:
+        dtype, axes = hint.__metadata__
+        return np.zeros((1,) * axes, dtype)
+    if get_origin(hint) is tuple:
+        return tuple(map(_example, get_args(hint)))
+    return hint(*_examples(hint)) if issubclass(hint, tuple) else hint()
 
 
 def fill_cache(where: str) -> None:

@@ -2,18 +2,12 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from assist_selector.policies.base import Lesson, Situation
 
 MAX_MAGNITUDE = 1e60  # A larger number counts as missing.
-
-
-class Numbers(NamedTuple):
-    task: int
-    difficulty: float
-    seats: list[int]  # Each candidate's.
-    readings: list[float]  # Each candidate's indicators in turn; NaN for none.
+# The task, the difficulty, the candidates' seats, and their indicators in turn, with NaN for none.
+Numbers = tuple[int, float, list[int], list[float]]
 
 
 @dataclass(frozen=True)
@@ -41,10 +35,10 @@ class Names:
 
     def numbers(self, situation: Situation) -> Numbers:
         candidates, names, missing = situation.candidates, self.indicators, math.nan
-        return Numbers(
+        return (
             self.tasks[situation.task_type],
             situation.difficulty if abs(situation.difficulty) < MAX_MAGNITUDE else missing,
-            [self.operators[operator] for operator in candidates],
+            list(map(self.operators.__getitem__, candidates)),
             [values.get(name, missing) for values in candidates.values() for name in names],
         )
 

@@ -8,7 +8,7 @@ from assist_data.table import write_table
 from assist_selector.policies.adaptive.constants import Constants
 from assist_selector.policies.adaptive.evidence import MERIT, PACE, VARIANCE
 from assist_selector.policies.adaptive.policy import Adaptive
-from assist_selector.policies.adaptive.regression import Regression
+from assist_selector.policies.adaptive.regression import Regression, drift, forecast_of, update
 from assist_selector.policies.adaptive.terms import FORM, Kind, Layout, priors
 from assist_selector.policies.base import Lesson, Situation, draw
 from assist_selector.policies.registry import make_policy, policy_factory
@@ -296,11 +296,11 @@ def test_the_regression_is_a_dense_kalman_filter_also_as_it_grows():
         row = np.zeros(len(mean))
         row[[layout.shared.index(term) for term in terms.shared]] = shared
         row[[size + seat * own + layout.personal.index(term) for term in terms.personal]] = personal
-        forecast = regression.forecast(np.array([seat]), shared, personal)
+        forecast = forecast_of(regression.posterior, np.array([seat]), shared, personal)
         assert forecast[0, [PACE, MERIT], 3] == pytest.approx(row @ mean)
         assert forecast[0, VARIANCE, 3] == pytest.approx(row @ covariance @ row)
-        regression.update(seat, shared[0], personal[0], forecast[0], *outputs)
-        regression.drift()
+        update(regression.posterior, seat, shared[0], personal[0], forecast[0], *outputs)
+        drift(regression.posterior)
         gain = covariance @ row / (row @ covariance @ row + 1)
         mean = keep[:, None] * (mean + np.outer(gain, outputs - row @ mean))
         covariance = np.outer(keep, keep) * (covariance - np.outer(gain, row @ covariance))

@@ -11,13 +11,6 @@ _ALIKE_STEPS = 4.5  # Not a whole number, so that rounding decides nothing.
 _MAX_STEPS = 1000.0  # A difficulty that is farther away says nothing.
 
 
-class Steps(NamedTuple):
-    """What the shared slope, and the task type's own, are multiplied by."""
-
-    shared: float = 0.0
-    own: float = 0.0
-
-
 class _Scale(NamedTuple):
     """It never moves once two difficulties have differed."""
 
@@ -50,13 +43,14 @@ class Difficulties:
             self._shared = self._shared.including(value)
             self._by_task[task] = self._by_task.get(task, _UNSET).including(value)
 
-    def steps(self, task: int, value: float) -> Steps:
+    def steps(self, task: int, value: float) -> tuple[float, float]:
+        """What the shared slope, and the task type's own, are multiplied by."""
         if math.isnan(value):
-            return Steps()
+            return 0.0, 0.0
         shared = self._shared.including(value)
         own = self._by_task.get(task, _UNSET).including(value)
         alike = shared.suits(own)
         steps = shared.steps(value) if alike else own.steps(value)
         if alike and abs(steps) <= _ALIKE_STEPS:
-            return Steps(steps)
-        return Steps(own=steps) if abs(steps) <= _MAX_STEPS else Steps()
+            return steps, 0.0
+        return 0.0, steps if abs(steps) <= _MAX_STEPS else 0.0

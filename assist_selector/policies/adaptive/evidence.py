@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from assist_selector.policies.arrays import Array
 from assist_selector.policies.compiled import Floats1, Floats2, helper, step
 
 MODELS = 16
@@ -26,8 +25,8 @@ _ANGLE_LOG_PRIOR = np.array([0, 0.2, -1, -1.3, -2.5, -2])
 _COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
 _ACROSS = np.array([3, 4, 5, 0, 1, 2])
 _QUIET_AS_MAIN, _QUIET_AS_REST = -3.0, 1.5  # The log of its prior odds.
-# The rows of the sums: products of the errors of pace and merit, and the log of the variances.
-_PACES, _BOTH, _MERITS, _LOG_WIDTHS = range(4)
+# The evidence is sums: of products of the errors in pace and merit, of log variances, and of 1.
+_PACES, _BOTH, _MERITS, _LOG_WIDTHS, _COUNT = range(5)
 _FIRST_NOISE = (0.09, 0.0, 0.04)  # Of those products. Worth one result.
 
 
@@ -44,22 +43,13 @@ class Trust(NamedTuple):
     pace_noise: float
 
 
-class Evidence:
-    def __init__(self) -> None:
-        self._count = 0.0
-        self._sums = np.zeros((4, MODELS))
-
-    def add(self, forecast: Array, pace: float, merit: float) -> None:
-        """One candidate's forecast, (row, model), and what came of it."""
-        self._count = _KEEP * self._count + 1
-        _add(self._sums, forecast, pace, merit)
-
-    def trust(self) -> Trust:
-        return _trust(self._sums, self._count + 1)
+def no_evidence() -> Floats2:
+    return np.zeros((5, MODELS))
 
 
-@step
-def _add(sums: Floats2, forecast: Floats2, pace: float, merit: float) -> None:
+@helper
+def add_errors(sums: Floats2, forecast: Floats2, pace: float, merit: float) -> None:
+    """Of one candidate's forecast, (row, model)."""
     for m in range(MODELS):
         pace_error, merit_error = pace - forecast[PACE, m], merit - forecast[MERIT, m]
         variance = 1 + forecast[VARIANCE, m]
@@ -69,10 +59,12 @@ def _add(sums: Floats2, forecast: Floats2, pace: float, merit: float) -> None:
         sums[_BOTH, m] += pace_error * merit_error / variance
         sums[_MERITS, m] += merit_error * merit_error / variance
         sums[_LOG_WIDTHS, m] += math.log(variance)
+        sums[_COUNT, m] += 1
 
 
 @step
-def _trust(sums: Floats2, count: float) -> Trust:
+def trust_of(sums: Floats2) -> Trust:
+    count = sums[_COUNT, 0] + 1
     errors, usual = np.zeros((3, MODELS)), np.zeros(3)
     for row in range(3):
         for m in range(MODELS):

@@ -29,69 +29,76 @@ _LATEST, _RECENT, _LONG, _COUNT = range(4)
 _CARRY = 0.8  # What stands in for a missing reading is the last one, fading to the long mean.
 
 
-class Result(NamedTuple):
-    """The last lesson's."""
+Result = tuple[int, float, float, bool]  # A lesson's seat, pace and merit, and whether it scored.
+NO_RESULT = (-1, 0.0, 0.0, False)
 
-    seat: int = -1
-    pace: float = 0.0
-    merit: float = 0.0
-    scored: bool = False
+
+class Smoothing(NamedTuple):
+    origin: Floats1  # (indicator): its first reading, which is taken off to spare rounding.
+    people: Floats3  # (operator, indicator, column), as in a reading.
+    products: Floats4  # Since the last review.
+    recent_readings: float
 
 
 class IndicatorScores:
     def __init__(self, constants: Constants) -> None:
-        self._constants = constants
-        self._origin = np.zeros(0)
-        self._smooth = np.zeros((0, 0, 4))
-        self._products = self._fresh = np.zeros((0, *PRODUCTS_SHAPE))  # Reviewed, and since.
+        self._echo_odds = constants.echo_odds
+        self._reviewed = none = np.zeros((0, *PRODUCTS_SHAPE))
+        self.smoothing = Smoothing(
+            np.zeros(0), np.zeros((0, 0, 4)), none, constants.recent_readings
+        )
         self._unreviewed = 0
-        self._scale: Scale | None = None
+        self.scale: Scale  # From the first `resize` on.
 
     def resize(self, operators: int, values: Array) -> None:
-        """`values` is (candidate, indicator). A first reading is the origin, to spare rounding.
+        """`values` is (candidate, indicator). No array is changed in place."""
+        origin, people, products, _ = self.smoothing
+        old, count = len(origin), values.shape[1]
+        columns = values[:, old:].T.tolist()
+        firsts = [next((x for x in each if abs(x) < MAX_MAGNITUDE), 0.0) for each in columns]
+        self.smoothing = self.smoothing._replace(
+            origin=np.concatenate([origin, firsts]), people=grown(people, (operators, count, 4))
+        )
+        if count > old or not len(people):
+            merged = grown(self._merged(products, self._unreviewed), (count, *PRODUCTS_SHAPE))
+            self._settle(merged, scale_of(merged, self._echo_odds))
 
-        No array is changed in place.
-        """
-        old, count = len(self._origin), values.shape[1]
-        self._smooth = grown(self._smooth, (operators, count, 4))
-        if count > old or self._scale is None:
-            columns = values[:, old:].T.tolist()
-            firsts = [next((x for x in each if abs(x) < MAX_MAGNITUDE), 0.0) for each in columns]
-            self._origin = np.append(self._origin, firsts)
-            products = grown(self._merged(self._fresh, self._unreviewed), (count, *PRODUCTS_SHAPE))
-            self._settle(products, scale_of(products, self._constants.echo_odds))
+    def review(self, seats: Array, values: Array, last: Result) -> Scale:
+        """The scale with these values counted. Nothing changes until `adopt`."""
+        products = _products_with(self.smoothing, seats, values, last)
+        return scale_of(self._merged(products, self._unreviewed + 1), self._echo_odds)
 
-    def read(self, seats: Array, values: Array) -> Array:
-        """`values` has each candidate's in turn, and may have more indicators than are used."""
-        return _read(self._smooth, seats, values, self._origin, self._constants.recent_readings)
-
-    def scale(self, seats: Array, reading: Array, last: Result, review: bool) -> Scale:
-        """A review counts this reading in. Nothing changes until `keep`."""
-        if self._scale and not review:
-            return self._scale
-        _keep(self._smooth.copy(), fresh := self._fresh.copy(), seats, reading, *last)
-        return scale_of(self._merged(fresh, self._unreviewed + 1), self._constants.echo_odds)
-
-    def keep(self, seats: Array, reading: Array, last: Result, scale: Scale) -> None:
-        _keep(self._smooth, self._fresh, seats, reading, *last)
+    def adopt(self, scale: Scale) -> None:
+        """After each `keep`, with the scale that its reading was scored by."""
         self._unreviewed += 1
-        if scale is not self._scale:
-            self._settle(self._merged(self._fresh, self._unreviewed), scale)
+        if scale is not self.scale:
+            self._settle(self._merged(self.smoothing.products, self._unreviewed), scale)
 
     def known(self, seat: int, reading: Array) -> Array:
         """Which of one candidate's indicators had a value."""
-        return reading[:, _COUNT] > self._smooth[seat, :, _COUNT]
+        return reading[:, _COUNT] > self.smoothing.people[seat, :, _COUNT]
 
-    def _merged(self, fresh: Array, events: int) -> Array:
-        return (1 - 1 / MEMORY) ** events * self._products + fresh
+    def _merged(self, products: Array, events: int) -> Array:
+        return (1 - 1 / MEMORY) ** events * self._reviewed + products
 
     def _settle(self, products: Array, scale: Scale) -> None:
-        self._products, self._scale = products, scale
-        self._fresh, self._unreviewed = np.zeros(products.shape), 0
+        self._reviewed, self.scale, self._unreviewed = products, scale, 0
+        origin, people, _, span = self.smoothing
+        self.smoothing = Smoothing(origin, people, np.zeros(products.shape), span)
 
 
 @step
-def _read(smooth: Floats3, seats: Ints, values: Floats1, origin: Floats1, span: float) -> Floats3:
+def _products_with(smoothing: Smoothing, seats: Ints, values: Floats1, last: Result) -> Floats4:
+    origin, people, products, span = smoothing
+    trial = Smoothing(origin, people.copy(), products.copy(), span)
+    keep(trial, seats, read(trial, seats, values), last)
+    return trial.products
+
+
+@helper
+def read(smoothing: Smoothing, seats: Ints, values: Floats1) -> Floats3:
+    """`values` has each candidate's in turn, and may have more indicators than are used."""
+    origin, smooth, _, span = smoothing
     reading = np.zeros((len(seats), len(origin), 4))
     for c in range(len(seats)):
         for i in range(len(origin)):
@@ -109,17 +116,9 @@ def _read(smooth: Floats3, seats: Ints, values: Floats1, origin: Floats1, span: 
     return reading
 
 
-@step
-def _keep(
-    smooth: Floats3,
-    products: Floats4,
-    seats: Ints,
-    reading: Floats3,
-    asked: int,
-    pace: float,
-    merit: float,
-    scored: bool,
-) -> None:
+@helper
+def keep(smoothing: Smoothing, seats: Ints, reading: Floats3, last: Result) -> None:
+    (_, smooth, products, _), (asked, pace, merit, scored) = smoothing, last
     for c in range(len(seats)):
         for i in range(len(products)):
             before, after, sums = smooth[seats[c], i], reading[c, i], products[i]
@@ -144,7 +143,7 @@ def _add_products(sums: Floats2, columns: tuple[float, ...]) -> None:
             sums[a, b] += columns[a] * columns[b]
 
 
-@step
+@helper
 def scores_of(reading: Floats3, scale: Scale) -> Floats2:
     """For each candidate: the own scores, the team scores, the two echoes, the blended scores.
 

@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +17,9 @@ from assist_selector.policies.adaptive.constants import (
     Constants,
 )
 from assist_selector.policies.adaptive.difficulties import Difficulties
-from assist_selector.policies.adaptive.evidence import Evidence, Trust
-from assist_selector.policies.adaptive.indicators import IndicatorScores, Result, scores_of
+from assist_selector.policies.adaptive.event import learn, look
+from assist_selector.policies.adaptive.evidence import Trust, no_evidence, trust_of
+from assist_selector.policies.adaptive.indicators import NO_RESULT, IndicatorScores, Result
 from assist_selector.policies.adaptive.outcomes import Record, unit_of
 from assist_selector.policies.adaptive.reason import reason
 from assist_selector.policies.adaptive.regression import Regression
@@ -28,8 +30,6 @@ from assist_selector.policies.adaptive.standing import (
     DOUBT,
     EXPECTED_PACE,
     Standing,
-    count_turn,
-    outlook_of,
     standing_of,
 )
 from assist_selector.policies.adaptive.terms import INDICATOR_KINDS, Kind, Layout
@@ -53,12 +53,12 @@ class _View:
 
     numbers: Numbers
     seats: Array
-    reading: Array
     scale: Scale
+    outlook: Array
+    reading: Array
     shared: Array
     personal: Array
     forecast: Array
-    outlook: Array
 
 
 class Adaptive:
@@ -68,24 +68,25 @@ class Adaptive:
         self._names = Names()
         self._indicators, self._regression = IndicatorScores(constants), Regression(constants)
         self._levels, self._specialities = Slots(MAX_LEVELS - 1), Slots(MAX_SPECIALITIES)
-        self._evidence = Evidence()
+        self._evidence = no_evidence()
         self._difficulties = Difficulties()
         self._modes = ModeModel()
         self._records: list[Record] = []
         self._demands = np.zeros(0)  # 1 for each indicator that is a side task's demand.
         self._turns = np.zeros((2, 0))
         self._lessons = self._review_at = 0
-        self._last = Result()
+        self._last: Result = NO_RESULT
         self._latest: _View | None = None
+        self._grown: Adaptive | None = None  # The latest copy with new names, until a lesson.
 
     @cached_property
     def _trust(self) -> Trust:
         """Not in `__init__`, so that checking a mission loads no machine code."""
-        return self._evidence.trust()
+        return trust_of(self._evidence)
 
     def __getstate__(self) -> dict[str, object]:
         """Readings that were only appraised are not stored."""
-        return vars(self) | {"_latest": None}
+        return vars(self) | {"_latest": None, "_grown": None}
 
     def appraise(self, situation: Situation) -> Appraisal:
         if not situation.candidates:
@@ -100,7 +101,7 @@ class Adaptive:
         view, candidate = policy._view(situation), list(situation.candidates).index(operator)
         gains = self._gains(situation)
         return reason(
-            policy._standing(view, gains),
+            Standing(*policy._standing(view, gains)),
             candidate,
             situation.task_type,
             int(policy._turns[ASKED, policy._names.operators[operator]]),
@@ -111,9 +112,10 @@ class Adaptive:
     def learn(self, lesson: Lesson) -> None:
         if not makes_sense(lesson):
             return
-        if not self._names.cover(lesson.situation):
-            self._admit(lesson.situation)
-        view, trust, self._latest = self._view(lesson.situation), self._trust, None
+        if (knowing := self._knowing(lesson.situation)) is not self:
+            vars(self).update(vars(knowing))
+        view, trust = self._view(lesson.situation), self._trust
+        self._latest = self._grown = None
         task, difficulty, seats, _ = view.numbers
         seat, score = self._names.operators[lesson.operator], score_of(lesson)
         candidate, record = seats.index(seat), self._records[task]
@@ -125,27 +127,34 @@ class Adaptive:
             self._constants.outlier * trust.pace_noise,
         )
         self._modes.learn(lesson)
-        shared, personal = view.shared[candidate], view.personal[candidate]
-        forecast = view.forecast[candidate]
-        self._regression.update(seat, shared, personal, forecast, pace, merit)
-        self._regression.drift()
+        last, self._last = self._last, (seat, pace, merit, bool(score))
+        learn(
+            self._indicators.smoothing,
+            self._regression.posterior,
+            self._evidence,
+            self._turns,
+            view.seats,
+            view.reading,
+            view.shared,
+            view.personal,
+            view.forecast,
+            last,
+            self._last,
+            record.attempts > 1,
+        )
+        self._indicators.adopt(view.scale)
+        self._difficulties.keep(task, difficulty)
         if (slot := self._levels.take_over(task, self._records)) is not None:
             self._regression.reset_shared(Kind.LEVEL, slot)
         if (slot := self._specialities.take_over(task, self._records)) is not None:
             self._regression.reset_shared(Kind.OWN_DIFFICULTY, slot)
             self._regression.reset_speciality(slot)
-        if record.attempts > 1:
-            self._evidence.add(forecast, pace, merit)
-        self._indicators.keep(view.seats, view.reading, self._last, view.scale)
-        self._difficulties.keep(task, difficulty)
-        self._last = Result(seat, pace, merit, bool(score))
-        count_turn(self._turns, view.seats, seat)
         if self._lessons >= self._review_at:
             self._review_at += min(max(self._lessons // _REVIEW_SHARE, 1), _REVIEW_AT_MOST)
         self._lessons += 1
         due = self._lessons >= self._review_at
         if due or self._lessons % _REWEIGH_EVERY == 0:
-            self._trust = self._evidence.trust()
+            self._trust = trust_of(self._evidence)
         if due:
             self._regression.review(self._trust)
 
@@ -157,19 +166,21 @@ class Adaptive:
         """New names go into a copy, so that looking changes nothing."""
         if self._names.cover(situation):
             return self
-        policy = copy.copy(self)
-        policy._indicators, policy._regression = (
-            copy.copy(self._indicators),
-            copy.copy(self._regression),
-        )
-        policy._admit(situation)
+        names, policy = self._names.including(situation), self._grown
+        seen = policy and policy._latest and (policy._names, policy._latest.numbers)
+        if policy and seen == (names, names.numbers(situation)):
+            return policy
+        policy = self._grown = copy.copy(self)
+        policy._indicators = copy.copy(self._indicators)
+        policy._regression = copy.copy(self._regression)
+        policy._admit(names, situation)
         return policy
 
-    def _admit(self, situation: Situation) -> None:
+    def _admit(self, names: Names, situation: Situation) -> None:
         """It changes nothing in place, so a shallow copy may call it."""
-        names = self._names = self._names.including(situation)
+        self._names = names
         operators, read = len(names.operators), list(names.indicators)[:MAX_INDICATORS]
-        values = np.array(names.numbers(situation).readings, float)
+        values = np.array(names.numbers(situation)[-1], float)
         rows = values.reshape(len(situation.candidates), -1)
         self._indicators.resize(operators, rows[:, :MAX_INDICATORS])
         self._regression.resize(operators, Layout(len(names.tasks), len(read)))
@@ -177,7 +188,6 @@ class Adaptive:
             self._records = [*self._records, Record()]
         self._demands = np.array([name in DEMANDS for name in read], float)
         self._turns = grown(self._turns, (2, operators))
-        self._latest = None
 
     def _view(self, situation: Situation) -> _View:
         """A situation is usually appraised, explained and learned in turn, so the last is kept."""
@@ -187,22 +197,28 @@ class Adaptive:
         return self._latest
 
     def _look(self, numbers: Numbers) -> _View:
-        task, regression, seats = numbers.task, self._regression, np.array(numbers.seats)
-        reading = self._indicators.read(seats, np.array(numbers.readings, float))
-        scale = self._indicators.scale(seats, reading, self._last, self._lessons >= self._review_at)
-        shared, personal = regression.layout.features(
-            self._levels.of(task),
-            self._specialities.of(task),
-            self._difficulties.steps(task, numbers.difficulty),
-            scores_of(reading, scale),
-            math.sqrt(1 - self._constants.echo_calm * scale.echoed),
+        task, difficulty, places, readings = numbers
+        indicators, regression = self._indicators, self._regression
+        seats, values = np.array(places, np.int64), np.array(readings, float)
+        due = self._lessons >= self._review_at
+        scale = indicators.review(seats, values, self._last) if due else indicators.scale
+        seen = look(
+            indicators.smoothing,
+            scale,
+            regression.posterior,
+            self._trust,
+            seats,
+            values,
+            (self._levels.of(task), self._specialities.of(task)),
+            self._difficulties.steps(task, difficulty),
+            self._constants.echo_calm,
+            self._records[task].inflation,
+            regression.strength,
         )
-        forecast = regression.forecast(seats, shared, personal)
-        inflation = self._records[task].inflation
-        outlook = outlook_of(forecast, self._trust, inflation, regression.strength)
-        return _View(numbers, seats, reading, scale, shared, personal, forecast, outlook)
+        return _View(numbers, seats, scale, *seen)
 
-    def _standing(self, view: _View, gains: Array) -> Standing:
+    def _standing(self, view: _View, gains: Array) -> Any:
+        """The fields of a `Standing`."""
         rows = standing_of(
             view.outlook,
             gains,
@@ -211,12 +227,12 @@ class Adaptive:
             self._hunch(),
             view.seats,
             self._turns,
-            unit_of(self._records, view.numbers.task),
+            unit_of(self._records, view.numbers[0]),
             self._trust.noise,
             self._exploration,
             self._constants,
         )
-        return Standing(*rows.tolist())
+        return rows.tolist()
 
     def _hunch(self) -> float:
         """Side tasks are expected to cost something, until results have had their say."""
@@ -237,7 +253,9 @@ class Adaptive:
             f"{'higher' if level > 0 else 'lower'} {name}" if there else f"the others' {name}"
             for name, level, there in zip(names, levels, known, strict=False)
         ]
-        gains = defaultdict(float, zip(readings, edge(team * self._demands * self._hunch()), strict=True))
+        gains = defaultdict(
+            float, zip(readings, edge(team * self._demands * self._hunch()), strict=True)
+        )
         gains["their link and mode"] = math.expm1(edge(means))
         edges = edge(view.shared * shared) + edge(view.personal * personal)
         for (kind, number), gain in zip(layout.shared + layout.personal, edges, strict=True):

@@ -1,12 +1,7 @@
-"""The regression of `policies.hybrid` for one team, for all the models side by side.
-
-Each of the models fits pace and merit with the same covariance. `_shared` is (row, term, model).
-Its row d is the covariance of each term with the one d places later, since going by diagonals makes
-for long, unbroken loops; its last two rows are the means. `_personal` is (operator, term, column,
-model), with the columns of the slope on the shared weights, the two offsets, and the spread.
-"""
+"""The regression of `policies.hybrid` for one team, for all the models side by side."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +14,13 @@ from assist_selector.policies.adaptive.evidence import (
     VARIANCE,
     Trust,
 )
-from assist_selector.policies.adaptive.terms import FORM, INDICATOR_KINDS, Kind, Layout, priors
+from assist_selector.policies.adaptive.terms import (
+    FORM,
+    Kind,
+    Layout,
+    Term,
+    priors,
+)
 from assist_selector.policies.arrays import Array
 from assist_selector.policies.compiled import (
     Floats1,
@@ -36,90 +37,105 @@ _FIRST_RELEVANCE = 0.5
 _MAX_RELEVANCE = 1e6
 
 
+class Posterior(NamedTuple):
+    """Each of the models fits pace and merit with the same covariance.
+
+    `shared` is (row, term, model). Its row d is the covariance of each term with the one d places
+    later, since going by diagonals makes for long, unbroken loops; its last two rows are the means.
+    `personal` is (operator, term, column, model), with the columns of the slope on the shared
+    weights, the two offsets, and the spread.
+    """
+
+    shared: Floats3
+    personal: Floats4
+    kept_form: float  # The share that outlasts an event.
+    fresh_form: Floats1  # (model): the variance that then keeps form's steady.
+
+
 class Regression:
     def __init__(self, constants: Constants) -> None:
         self._constants = constants
-        self._keep = math.exp(-1 / constants.form_events)
-        self.layout = Layout(0, 0)
-        self._priors = self._variances = priors(self.layout.shared, constants)
-        size = len(self.layout.shared)
-        self._shared = np.zeros((size + 2, size, MODELS))
-        self._shared[0] = self._priors
+        self.layout = layout = Layout(0, 0)
+        self._priors = self._variances = priors(layout.shared, constants)
+        size, kept = len(layout.shared), math.exp(-1 / constants.form_events)
+        shared = np.zeros((size + 2, size, MODELS))
+        shared[0] = self._priors
         for output in (PACE, MERIT):
-            self._shared[size + output, self.layout.shared.index((Kind.ECHO, output))] = 1
-        self._personal = np.zeros((0, 2, size + 2 + 2, MODELS))
-        self._fresh = priors(self.layout.personal, constants)[FORM] * (1 - self._keep**2)
+            shared[size + output, layout.shared.index((Kind.ECHO, output))] = 1
+        fresh = priors(layout.personal, constants)[FORM] * (1 - kept**2)
+        self.posterior = Posterior(shared, np.zeros((0, 2, size + 2 + 2, MODELS)), kept, fresh)
         self.strength = 0.0  # The indicators' summed squared weights.
 
     def resize(self, operators: int, layout: Layout) -> None:
         """What is new starts at its prior. No array is changed in place."""
-        if operators == len(self._personal) and layout.shared == self.layout.shared:
+        old = self.posterior
+        if operators == len(old.personal) and layout.shared == self.layout.shared:
             return
         size, own = len(layout.shared), len(layout.personal)
-        kept = np.array([layout.shared.index(term) for term in self.layout.shared])
-        kept_own = np.array([layout.personal.index(term) for term in self.layout.personal])
+        kept = _places(self.layout.shared, layout.shared)
+        kept_own = _places(self.layout.personal, layout.personal)
         self._priors = priors(layout.shared, self._constants)
         variances, shared = self._priors.copy(), np.zeros((size + 2, size, MODELS))
-        variances[kept], shared[size:, kept] = self._variances, self._shared[-2:]
+        variances[kept], shared[size:, kept] = self._variances, old.shared[-2:]
         shared[0] = variances
         first, second = np.nonzero(kept[:, None] <= kept)
-        shared[kept[second] - kept[first], kept[first]] = self._shared[second - first, first]
+        shared[kept[second] - kept[first], kept[first]] = old.shared[second - first, first]
         personal, terms = np.zeros((operators, own, size + 2 + own, MODELS)), np.arange(own)
         personal[:, terms, size + 2 + terms] = priors(layout.personal, self._constants)
         columns = np.concatenate([kept, (size, size + 1), size + 2 + kept_own])
-        personal[: len(self._personal), kept_own[:, None], columns] = self._personal
+        personal[: len(old.personal), kept_own[:, None], columns] = old.personal
         self.layout, self._variances = layout, variances
-        self._shared, self._personal = shared, personal
-
-    def forecast(self, seats: Array, shared: Array, personal: Array) -> Array:
-        """(candidate, row, model), from features that are (candidate, term)."""
-        return _forecast(self._shared, self._personal, seats, shared, personal)
-
-    def update(
-        self, seat: int, shared: Array, personal: Array, forecast: Array, pace: float, merit: float
-    ) -> None:
-        """With one candidate's features, forecast and outputs."""
-        _update(self._shared, self._personal, seat, shared, personal, forecast, pace, merit)
-
-    def drift(self) -> None:
-        """One event passes: form fades, and gains what keeps its variance steady."""
-        _drift(self._personal, self._keep, self._fresh)
+        self.posterior = old._replace(shared=shared, personal=personal)
 
     def reset_shared(self, kind: Kind, slot: int) -> None:
         """Back to its prior, for another task type. Nobody's expected weights change."""
         term, size = self.layout.shared.index((kind, slot)), len(self.layout.shared)
-        slopes = self._personal[:, :, term : term + 1]
-        self._personal[:, :, size : size + 2] += slopes * self._shared[size:, term]
+        shared, personal, *_ = self.posterior
+        slopes = personal[:, :, term : term + 1]
+        personal[:, :, size : size + 2] += slopes * shared[size:, term]
         earlier = np.arange(term)
-        slopes[:] = self._shared[:, term] = self._shared[term - earlier, earlier] = 0
-        self._shared[0, term] = self._priors[term]
+        slopes[:] = shared[:, term] = shared[term - earlier, earlier] = 0
+        shared[0, term] = self._priors[term]
 
     def reset_speciality(self, slot: int) -> None:
         """Back to its prior, for another task type."""
         term = self.layout.personal.index((Kind.SPECIALITY, slot))
-        column = self._personal[:, :, len(self.layout.shared) + 2 + term]
-        column[:] = self._personal[:, term] = 0
+        personal = self.posterior.personal
+        column = personal[:, :, len(self.layout.shared) + 2 + term]
+        column[:] = personal[:, term] = 0
         column[:, term] = priors(self.layout.personal, self._constants)[term]
 
     def review(self, trust: Trust) -> None:
         """Each indicator's priors widen or narrow to what the results show (MacKay's update)."""
         if count := self.layout.indicators:
-            starts = np.array([self.layout.shared.index((kind, 0)) for kind in INDICATOR_KINDS])
             self.strength = _review(
-                self._shared, self._variances, self._priors, starts, count, trust, self._constants
+                self.posterior.shared,
+                self._variances,
+                self._priors,
+                self.layout.indicator_starts,
+                count,
+                trust,
+                self._constants,
             )
 
     def weights(self, seats: Array, trust: Trust) -> tuple[Array, Array]:
         """On pace plus merit: the shared, (term), and the personal, (candidate, term)."""
         size = len(self.layout.shared)
-        means = (self._shared[size:] * trust.total[:, None]).sum(axis=0)
+        means = (self.posterior.shared[size:] * trust.total[:, None]).sum(axis=0)
         factors = np.concatenate([means, trust.total])
-        return means.sum(axis=1), np.tensordot(self._personal[seats, :, : size + 2], factors)
+        return means.sum(axis=1), np.tensordot(
+            self.posterior.personal[seats, :, : size + 2], factors
+        )
+
+
+def _places(terms: list[Term], among: list[Term]) -> Array:
+    places = {term: place for place, term in enumerate(among)}
+    return np.array([places[term] for term in terms])
 
 
 @helper
 def _fill_row(row: Floats2, own: Floats3, shared: Floats1, personal: Floats1) -> None:
-    """The features times one operator's part of `_personal`, plus the shared features.
+    """The features times one operator's part of the posterior, plus the shared features.
 
     Its first columns are the loading: how the forecast depends on the shared weights.
     """
@@ -139,7 +155,7 @@ def _fill_row(row: Floats2, own: Floats3, shared: Floats1, personal: Floats1) ->
 
 @helper
 def _subtract_products(table: Floats3, gain: Floats2, factor: Floats1) -> None:
-    """A Kalman filter's step on `_shared`: less `factor` times the outer product of `gain`."""
+    """A Kalman step on the shared part: less `factor` times the outer product of `gain`."""
     _, size, models = table.shape
     scaled = np.zeros((size, models))
     for i in range(size):
@@ -156,10 +172,10 @@ def _subtract_products(table: Floats3, gain: Floats2, factor: Floats1) -> None:
             diagonals[d, k] -= first[k] * second[k]
 
 
-@step
-def _forecast(
-    table: Floats3, people: Floats4, seats: Ints, shared: Floats2, personal: Floats2
-) -> Floats3:
+@helper
+def forecast_of(posterior: Posterior, seats: Ints, shared: Floats2, personal: Floats2) -> Floats3:
+    """(candidate, row, model), from features that are (candidate, term)."""
+    table, people = posterior.shared, posterior.personal
     _, size, models = table.shape
     forecast, diagonals = np.zeros((len(seats), 4, models)), table.reshape((size + 2, -1))
     row, halves = np.zeros((people.shape[2], models)), np.zeros((size, models))
@@ -190,10 +206,9 @@ def _forecast(
     return forecast
 
 
-@step
-def _update(
-    table: Floats3,
-    people: Floats4,
+@helper
+def update(
+    posterior: Posterior,
     seat: int,
     shared: Floats1,
     personal: Floats1,
@@ -201,8 +216,10 @@ def _update(
     pace: float,
     merit: float,
 ) -> None:
+    """With one candidate's features, forecast and outputs."""
+    table, own = posterior.shared, posterior.personal[seat]
     _, size, models = table.shape
-    own, factor = people[seat], np.zeros(models)
+    factor = np.zeros(models)
     row, gain = np.zeros((own.shape[1], models)), np.zeros((size + 2, models))
     _fill_row(row, own, shared, personal)
     for m in lanes(models):
@@ -230,8 +247,10 @@ def _update(
     _subtract_products(table, gain, factor)
 
 
-@step
-def _drift(people: Floats4, keep: float, fresh: Floats1) -> None:
+@helper
+def drift(posterior: Posterior) -> None:
+    """One event passes."""
+    _, people, keep, fresh = posterior
     operators, terms, columns, models = people.shape
     spread = columns - terms + FORM
     for seat in range(operators):

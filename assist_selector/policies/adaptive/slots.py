@@ -2,6 +2,8 @@
 
 from assist_selector.policies.adaptive.outcomes import Record
 
+NO_SLOT = -1
+
 
 class Slots:
     """The first task types have them, until another has been learned twice as often as one.
@@ -12,8 +14,8 @@ class Slots:
     def __init__(self, count: int) -> None:
         self._tasks = list(range(count))
 
-    def of(self, task: int) -> int | None:
-        return self._tasks.index(task) if task in self._tasks else None
+    def of(self, task: int) -> int:
+        return self._tasks.index(task) if task in self._tasks else NO_SLOT
 
     def take_over(self, task: int, records: list[Record]) -> int | None:
         """The slot that this task type has now won, if any."""

@@ -22,7 +22,7 @@ from assist_selector.policies.adaptive.evidence import (
     normalise,
 )
 from assist_selector.policies.adaptive.outcomes import GUESS
-from assist_selector.policies.compiled import Floats1, Floats2, Floats3, Ints, step
+from assist_selector.policies.compiled import Floats1, Floats2, Floats3, Ints, helper, step
 
 # The rows of an outlook. The last two are variances of pace plus merit: the person's, and all.
 EXPECTED_PACE, DOUBT, _SHARE, _UNKNOWN, _UNCERTAIN = range(5)
@@ -41,7 +41,7 @@ class Standing(NamedTuple):
     optimism: list[float]
 
 
-@step
+@helper
 def outlook_of(forecast: Floats3, trust: Trust, inflation: float, strength: float) -> Floats2:
     """(row, candidate): the models' forecasts made one. The share is 1 + merit, and the doubt is
     their variance in units of the noise's."""
@@ -106,10 +106,3 @@ def standing_of(
     for c in range(count):
         chances[c] = chances[c] * (1 - exploration) + exploration / count
     return standing
-
-
-@step
-def count_turn(turns: Floats2, seats: Ints, asked: int) -> None:
-    for seat in seats:
-        turns[EVENTS, seat] += 1
-    turns[ASKED, asked] += 1

@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from assist_selector.policies.adaptive.constants import MAX_LEVELS, MAX_SPECIALITIES, Constants
-from assist_selector.policies.adaptive.difficulties import Steps
 from assist_selector.policies.adaptive.evidence import MODELS, QUIET
+from assist_selector.policies.adaptive.slots import NO_SLOT
 from assist_selector.policies.arrays import Array
-from assist_selector.policies.compiled import Floats2, step
+from assist_selector.policies.compiled import Floats2, helper
 
 # Orthogonal patterns of high and low: Hadamard's matrix.
 _SIGNS = np.array([[(-1.0) ** (i & j).bit_count() for i in range(MODELS)] for j in range(MODELS)])
@@ -43,7 +43,7 @@ class Layout:
     """The shared and the personal terms, for so many task types and indicators."""
 
     def __init__(self, tasks: int, indicators: int) -> None:
-        self._specialities = min(tasks, MAX_SPECIALITIES)
+        specialities = min(tasks, MAX_SPECIALITIES)
         self.indicators = indicators
         self.shared = _terms(
             OWN_SCORE=indicators,
@@ -51,42 +51,29 @@ class Layout:
             ECHO=2,
             CURVATURE=indicators,
             DIFFICULTY=1,
-            OWN_DIFFICULTY=self._specialities,
+            OWN_DIFFICULTY=specialities,
             LEVEL=min(tasks, MAX_LEVELS),
         )
-        self.personal = _terms(
-            TALENT=1, FORM=1, SPECIALITY=self._specialities, SENSITIVITY=indicators
-        )
-
-    def features(
-        self, level: int | None, speciality: int | None, steps: Steps, scores: Array, calm: float
-    ) -> tuple[Array, Array]:
-        """Shared and personal, (candidate, term), from a task's slots and the indicator scores.
-
-        The personal ones are multiplied by `calm`.
-        """
-        return _features(
-            scores,
-            len(self.shared),
-            len(self.personal),
-            MAX_LEVELS - 1 if level is None else level,
-            -1 if speciality is None else speciality,
-            *steps,
-            calm,
-        )
+        self.personal = _terms(TALENT=1, FORM=1, SPECIALITY=specialities, SENSITIVITY=indicators)
+        kinds = [kind for kind, _ in self.shared]
+        firsts = [kinds.index(kind) for kind in INDICATOR_KINDS if indicators]
+        self.indicator_starts = np.array(firsts, np.int64)
 
 
-@step
-def _features(
+@helper
+def features_of(
     scores: Floats2,
-    size: int,
-    own: int,
-    level: int,
-    speciality: int,
-    difficulty: float,
-    own_difficulty: float,
+    sizes: tuple[int, int],
+    slots: tuple[int, int],
+    steps: tuple[float, float],
     calm: float,
 ) -> tuple[Floats2, Floats2]:
+    """Shared and personal, (candidate, term), in a layout of those `sizes`.
+
+    `slots` are the task type's level and speciality, and `steps` the difficulty's. The personal
+    features are multiplied by `calm`.
+    """
+    (size, own), (level, speciality), (difficulty, own_difficulty) = sizes, slots, steps
     count, width = scores.shape
     indicators = (width - 2) // 3
     specialities = own - 2 - indicators
@@ -99,9 +86,9 @@ def _features(
             shared[c, width - indicators + i] = blend * blend
             personal[c, 2 + specialities + i] = calm * blend
         shared[c, width] = difficulty
-        shared[c, width + 1 + specialities + level] = 1
+        shared[c, width + 1 + specialities + (MAX_LEVELS - 1 if level == NO_SLOT else level)] = 1
         personal[c, 0] = personal[c, FORM] = calm
-        if speciality >= 0:
+        if speciality != NO_SLOT:
             shared[c, width + 1 + speciality] = own_difficulty
             personal[c, 2 + speciality] = calm
     return shared, personal
