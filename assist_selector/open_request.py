@@ -6,6 +6,8 @@ from assist_common.records import Decision, DrawnPath, HelpRequest, Reply, Sugge
 from assist_common.request_key import RequestKey, key_of
 from assist_common.states import LEASE_STATES, QUESTION_KINDS, Answer, TicketState, Way
 
+_NO_REPLY, _NO_PATH, _NO_SUGGESTION = Reply(), DrawnPath(), Suggestion()
+
 
 @dataclass
 class OpenRequest:
@@ -22,18 +24,22 @@ class OpenRequest:
     worked_on: bool = False  # An earlier lease may have done part of the job.
     disturbed: bool = False  # An outage fell in this offer or lease.
     note: str = ""  # From the operator who last passed it on, or why a path came back.
-    reply: Reply = field(default_factory=Reply)  # That with which the operator handed back.
+    reply: Reply = _NO_REPLY  # That with which the operator handed back.
     mode: str = ""
-    path: DrawnPath = field(default_factory=DrawnPath)  # The lease's latest, and its number.
+    path: DrawnPath = _NO_PATH  # The lease's latest, and its number.
     number: int = 0
     keep_out: tuple[float, ...] = ()
     freed_s: float | None = None  # Since when a path has left the operator free.
     earlier_free_s: float = 0.0  # For how long the lease's earlier paths did.
-    suggestion: Suggestion = field(default_factory=Suggestion)
+    suggestion: Suggestion = _NO_SUGGESTION
     held_until_s: float = 0.0  # For the apprentice's word.
     source: str = ""  # Of the suggestion that the path or the answer in force was.
     guided: bool = False  # A suggestion gave this lease a path, an answer or its mode.
     setback: bool = False  # It shows that the apprentice's last path was no help.
+    key: RequestKey = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.key = key_of(self.request)
 
     @property
     def is_question(self) -> bool:
@@ -46,10 +52,6 @@ class OpenRequest:
     @property
     def out_of_time(self) -> bool:
         return self.reply.answer == Answer.OUT_OF_TIME
-
-    @property
-    def key(self) -> RequestKey:
-        return key_of(self.request)
 
     @property
     def operator(self) -> str:
@@ -106,12 +108,12 @@ class OpenRequest:
 
     def requeue(self) -> None:
         self.worked_on |= self.accepted_s is not None and not self.is_question
-        self.state, self.disturbed, self.reply = TicketState.QUEUED, False, Reply()
+        self.state, self.disturbed, self.reply = TicketState.QUEUED, False, _NO_REPLY
         self.decision = self.accepted_s = self.finished_s = self.freed_s = None
-        self.mode, self.path, self.number, self.keep_out = "", DrawnPath(), 0, ()
+        self.mode, self.path, self.number, self.keep_out = "", _NO_PATH, 0, ()
         self.earlier_free_s, self.source, self.guided = 0.0, "", False
         if self.worked_on:  # The robot may have moved.
-            self.suggestion = Suggestion()
+            self.suggestion = _NO_SUGGESTION
 
     def postpone(self, duration_s: float) -> None:
         self.disturbed |= self.state in (TicketState.OFFERED, *LEASE_STATES)
