@@ -23,6 +23,7 @@ MAX_SCORE_WAIT_S = 86_400
 MAX_UNSCORED_PER_ROVER = 100
 MAX_WAYPOINTS = 32
 MAX_PATCHES = 16
+_KINDS = tuple(HelpKind)
 _PICTURES = (b"\xff\xd8\xff", b"\x89PN")  # How a JPEG and a PNG begin.
 
 
@@ -44,7 +45,8 @@ def admit(request: HelpRequest, state: SelectorState, now_s: float) -> HelpReque
         raise RefusedRequestError(RefusalCode.INVALID, f"request from {request.rover}: {problem}")
     if problem := _excess(request, state):
         raise RefusedRequestError(RefusalCode.TOO_MANY, f"request from {request.rover}: {problem}")
-    return replace(request, site=rover.site or "")
+    site = rover.site or ""
+    return request if request.site == site else replace(request, site=site)
 
 
 def _flaw(request: HelpRequest) -> str:
@@ -60,7 +62,7 @@ def _flaw(request: HelpRequest) -> str:
         return f"its goal or position has a value over {MAX_COORDINATE:g}"
     if abs(request.difficulty) > MAX_MAGNITUDE or not 0 <= request.priority <= MAX_MAGNITUDE:
         return f"its priority is negative, or that or its difficulty is over {MAX_MAGNITUDE:g}"
-    if request.kind not in list(HelpKind):
+    if request.kind not in _KINDS:
         return f"its kind is {request.kind!r:.70}; use one of: {', '.join(HelpKind)}"
     if request.modes and request.kind != HelpKind.DRIVE:
         return f"only the kind {HelpKind.DRIVE} has modes"

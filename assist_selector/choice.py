@@ -49,10 +49,11 @@ def choose(bids: Sequence[Bid], seed: int, batch: int) -> list[Choice]:
     uncertainty. The share of its chances that the policy spreads evenly goes to assignments that
     give everyone a turn. One assignment is drawn, so the probabilities are exact.
     """
+    names, appraisal = list(bids[0].situation.candidates), bids[0].appraisal
+    if len(bids) == len(names) == 1:  # Seeding a generator is most of the work.
+        return [Choice(names[0], appraisal)]
     rng = np.random.default_rng([seed, batch])
     if len(bids) == 1:
-        appraisal = bids[0].appraisal
-        names = list(bids[0].situation.candidates)
         return [Choice(names[draw(appraisal.probabilities, rng)], appraisal)]
     columns = _columns(bids)
     own = [[columns[name] for name in bid.situation.candidates] for bid in bids]

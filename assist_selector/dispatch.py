@@ -9,7 +9,7 @@ import numpy as np
 
 from assist_common.mission.model import Mission
 from assist_common.records import Candidate, Decision
-from assist_common.request_key import RequestKey, key_of
+from assist_common.request_key import RequestKey
 from assist_common.states import Availability, Method, TicketState, Way
 from assist_selector.choice import Bid, Choice, choose, servable
 from assist_selector.foresight import Wish, plan, time_left_s, times_of
@@ -49,6 +49,8 @@ class Dispatcher:
         people = [name for name, operator in state.team.items() if not operator.simulated]
         self._newcomers = people if len(people) < len(state.team) else []
         self._known_candidates: dict[RequestKey, list[str]] = {}
+        self._known_modes: dict[tuple[RequestKey, str], tuple[str, ...]] = {}
+        self._known_contexts: dict[str, dict[str, float]] = {}
         self._known_means: dict[tuple[RequestKey, str], Means] = {}
 
     def obstacle(self, case: OpenRequest) -> str:
@@ -93,7 +95,9 @@ class Dispatcher:
         return ""
 
     def modes(self, case: OpenRequest, operator: str) -> tuple[str, ...]:
-        return self._reach.modes(case.request, operator, self._mission.help)
+        if (pair := (case.key, operator)) not in self._known_modes:
+            self._known_modes[pair] = self._reach.modes(case.request, operator, self._mission.help)
+        return self._known_modes[pair]
 
     def bars(self, case: OpenRequest, operator: str) -> str:
         """What keeps this operator from some of the request's modes."""
@@ -136,13 +140,15 @@ class Dispatcher:
         names = [name for name in self._state.team if name in {operator, *self._candidates(case)}]
         bid = self._bid(case, names)
         certain = replace(bid.appraisal, probabilities=[float(name == operator) for name in names])
-        offer = self._decision(case, bid, Choice(operator, certain))
-        return replace(offer, method=method, why=why + self._how(case, operator))
+        return self._decision(case, bid, Choice(operator, certain), method, why)
 
     def situation(self, task_type: str, difficulty: float, names: Sequence[str]) -> Situation:
         max_age_s = self._mission.help.indicator_max_age_s
-        contexts = {name: self._state.team[name].context(self._now_s, max_age_s) for name in names}
-        return Situation(task_type, difficulty, contexts)
+        known = self._known_contexts
+        for name in names:
+            if name not in known:
+                known[name] = self._state.team[name].context(self._now_s, max_age_s)
+        return Situation(task_type, difficulty, {name: known[name].copy() for name in names})
 
     def _look_ahead(
         self, cases: Sequence[OpenRequest], allowed: dict[int, list[str]]
@@ -234,8 +240,8 @@ class Dispatcher:
 
     def _means(self, case: OpenRequest, name: str) -> Means:
         """A request that names no modes is served by a path only where it cannot be by a drive."""
-        request = case.request
-        if (key_of(request), name) not in self._known_means:
+        request, pair = case.request, (case.key, name)
+        if pair not in self._known_means:
             leg, modes = self._reach.between(name, request.rover), self.modes(case, name)
             if case.suggestion.path.points and Way.PATH in modes:
                 modes = (Way.PATH,)
@@ -243,8 +249,8 @@ class Dispatcher:
                 "", modes if request.modes else modes[:1], leg.round_trip_s, leg.bits_per_s
             )
             chosen = self._state.modes.choose(request.task_type, name, means)
-            self._known_means[key_of(request), name] = chosen
-        return self._known_means[key_of(request), name]
+            self._known_means[pair] = chosen
+        return self._known_means[pair]
 
     def _how(self, case: OpenRequest, name: str) -> str:
         """The end of a decision's reason, if the mode needs one."""
@@ -277,22 +283,23 @@ class Dispatcher:
         choices = choose(bids, self._mission.seed, batch)
         offers: list[Decision] = []
         for case, bid, choice in zip(cases, bids, choices, strict=True):
-            offer = self._decision(case, bid, choice)
-            why = self._state.policy.explain(bid.situation, choice.operator)
+            method, why = Method.POLICY, self._state.policy.explain(bid.situation, choice.operator)
             if spared := len(self._candidates(case)) - len(bid.situation.candidates):
                 why = f"{spared} kept free for other requests; {why}"
             if len(bids) > 1:
-                why = f"assigned together with {len(bids) - 1} more; {why}"
-                offer = replace(
-                    offer, id=batch + len(offers), method=Method.JOINT, batch_size=len(bids)
-                )
+                method, why = Method.JOINT, f"assigned together with {len(bids) - 1} more; {why}"
             if isinstance(bid.appraisal, EvenAppraisal):
-                offer = replace(offer, method=Method.FALLBACK)
+                method = Method.FALLBACK
                 why = f"drawn evenly, as policy {self._mission.policy} failed"
-            offers.append(replace(offer, why=why + self._how(case, choice.operator)))
+            offer = self._decision(case, bid, choice, method, why)
+            if len(bids) > 1:
+                offer = replace(offer, id=batch + len(offers), batch_size=len(bids))
+            offers.append(offer)
         return offers
 
-    def _decision(self, case: OpenRequest, bid: Bid, choice: Choice) -> Decision:
+    def _decision(
+        self, case: OpenRequest, bid: Bid, choice: Choice, method: Method, why: str
+    ) -> Decision:
         appraisal = choice.appraisal
         means = {name: self._means(case, name) for name in bid.situation.candidates}
         candidates = tuple(
@@ -320,7 +327,8 @@ class Dispatcher:
             operator=choice.operator,
             simulated=self._state.team[choice.operator].simulated,
             policy=self._mission.policy,
-            method=Method.POLICY,
+            method=method,
+            why=why + self._how(case, choice.operator),
             candidates=candidates,
             lessons=self._state.lessons,
             batch=self._state.decisions + 1,

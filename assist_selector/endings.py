@@ -4,7 +4,7 @@ import math
 
 from assist_common.mission.apprentice import APPRENTICE
 from assist_common.mission.model import HelpSettings
-from assist_common.records import SCORED_ENDINGS, HelpRequest, Outcome
+from assist_common.records import SCORED_ENDINGS, HelpRequest, Outcome, Reply
 from assist_common.states import Ending
 from assist_selector.open_request import OpenRequest
 from assist_selector.reward import MIN_DURATION_S, charged_s
@@ -35,6 +35,7 @@ def outcome_of(
     state: SelectorState,
     limits: HelpSettings,
     now_s: float,
+    reply: Reply,
 ) -> Outcome:
     """`score` is the robot's, or for the ending `unscored` one that it implied, or None."""
     offered_s = case.offered_s if case.decision else case.opened_s
@@ -77,6 +78,7 @@ def outcome_of(
         site=case.request.site,
         free_s=free_s,
         source=case.source,
+        reply=reply,
     )
 
 

@@ -8,6 +8,7 @@ A request that is matched to a busy operator waits. `reserve` is what a free ope
 the next request: their lead over the other free ones, times the chance that it comes meanwhile.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -31,8 +32,9 @@ class Wish:
 
 def times_of(appraisal: Appraisal) -> Times | None:
     """Hopeful ones, so that the little known get their turn. None if the policy gives none."""
-    hopes = np.add(appraisal.estimates, np.nan_to_num(appraisal.uncertainties))
-    return USUAL_SCORE / hopes if np.all(np.isfinite(hopes) & (hopes > 0)) else None
+    pairs = zip(appraisal.estimates, appraisal.uncertainties, strict=True)
+    hopes = [estimate + (0.0 if math.isnan(doubt) else doubt) for estimate, doubt in pairs]
+    return USUAL_SCORE / np.array(hopes) if all(0 < x < math.inf for x in hopes) else None
 
 
 def time_left_s(estimate: float, gone_s: float) -> float:

@@ -54,7 +54,7 @@ class GuardedPolicy:
 
 def _checked(appraisal: Appraisal, count: int) -> Appraisal:
     columns = appraisal.estimates, appraisal.uncertainties, appraisal.probabilities
-    estimates, uncertainties, chances = ([float(value) for value in each] for each in columns)
+    estimates, uncertainties, chances = [list(map(float, each)) for each in columns]
     if not len(estimates) == len(uncertainties) == len(chances) == count:
         raise ValueError(f"an appraisal must have one value for each of the {count} candidates")
     if not (min(chances) >= 0 and 0 < sum(chances) < math.inf):

@@ -136,8 +136,10 @@ class Ledger:
     def end(
         self, case: OpenRequest, ending: Ending, score: float | None = None, *first: Entry
     ) -> None:
-        limits = self.mission.help
-        outcome = outcome_of(case, ending, score, state=self.state, limits=limits, now_s=self.now_s)
         reply = next((entry for entry in first if isinstance(entry, Reply)), case.reply)
         reply = reply if reply.answer else Reply(keep_out=case.keep_out)
-        self.commit(*first, replace(outcome, reply=reply))
+        state, limits = self.state, self.mission.help
+        outcome = outcome_of(
+            case, ending, score, state=state, limits=limits, now_s=self.now_s, reply=reply
+        )
+        self.commit(*first, outcome)

@@ -57,7 +57,7 @@ class Reach:
         wanted, rover = wanted_modes(request), self._state.rovers.get(request.rover)
         if request.opened_by and rover and rover.arm:
             wanted = (*wanted, Way.ARM)
-        return tuple(mode for mode in wanted if not self.bar(mode, request.rover, leg, limits))
+        return tuple([mode for mode in wanted if not self.bar(mode, request.rover, leg, limits)])
 
     def bar(self, mode: str, rover: str, leg: Leg, limits: HelpSettings) -> str:
         """Why the mode cannot be used; empty if it can. An arm's steps suit any link."""

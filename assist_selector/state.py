@@ -171,12 +171,12 @@ class SelectorState:
 
     def _open(self, request: HelpRequest) -> None:
         """A journal of version 2 has some requests twice, the second time in full."""
-        if key_of(request) not in self.cases:
+        if request.picture:  # That stays in the journal.
+            request = replace(request, picture=b"")
+        case = OpenRequest(request, request.stamp_s, setback=self.trust.is_setback(request))
+        if case.key not in self.cases:
             self.asked_s[request.rover].append(request.stamp_s)
-        request = replace(request, picture=b"")  # That stays in the journal.
-        self.cases[key_of(request)] = OpenRequest(
-            request, opened_s=request.stamp_s, setback=self.trust.is_setback(request)
-        )
+        self.cases[case.key] = case
         if not request.opened_by:
             self.difficulties[request.task_type] = request.difficulty
 
@@ -207,8 +207,8 @@ class SelectorState:
                 self.trust.note_hand_back(request, reply.stamp_s)
 
     def _end(self, outcome: Outcome) -> None:
-        answered = self.answered.pop(key_of(outcome), None)
-        case = answered or self.cases[key_of(outcome)]
+        answered = self.answered.pop(key := key_of(outcome), None)
+        case = answered or self.cases[key]
         self.outcomes = outcome.id
         if case.decision:
             operator = self.operators[case.operator]
@@ -227,7 +227,7 @@ class SelectorState:
             self.withdrawn_s[outcome.rover].append(outcome.stamp_s)
         case.requeue()
         if outcome.final and not answered:
-            del self.cases[key_of(outcome)]
+            del self.cases[key]
         task_type = outcome.task_type
         if task_type not in self._ever_taught and all(
             each.request.task_type != task_type for each in self.open

@@ -51,7 +51,7 @@ class ModeModel:
     def choose(self, task_type: str, operator: str, means: Means) -> Means:
         """`means` with the best of its modes."""
         if len(means.modes) == 1:
-            return replace(means, mode=means.modes[0])
+            return Means(means.modes[0], means.modes, means.round_trip_s, means.bits_per_s)
         optimism = _OPTIMISM * math.sqrt(math.log1p(self._lessons))
 
         def hope(each: Means) -> float:

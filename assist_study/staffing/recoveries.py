@@ -51,8 +51,10 @@ class Recoveries:
 
     def attempts(self, person: str, task: Task) -> list[Attempt]:
         """Their own at that difficulty, or on that type; failing that, everybody's."""
-        groups = [self._groups.get(key, []) for key in _keys(person, task)]
-        return next((group for group in groups if len(group) >= MIN_ROWS), groups[-1])
+        for key in _keys(person, task):
+            if len(group := self._groups.get(key, [])) >= MIN_ROWS:
+                break
+        return group
 
     def borrowed_share(self, people: Sequence[str]) -> float:
         """Of the team's results, the share that is drawn from everybody's rows."""

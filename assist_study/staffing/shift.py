@@ -41,7 +41,7 @@ class _NoJournal(Journal):
     def __init__(self) -> None:
         self.path = Path(os.devnull)
 
-    def append(self, *entries: Entry, undated_s: float = 0.0) -> None:
+    def append(self, *entries: Entry, undated_s: float = 0.0, for_later: bool = False) -> None:
         pass
 
     def closing_outcome(self, key: RequestKey) -> None:
