@@ -12,6 +12,7 @@ import atexit
 import fcntl
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -87,11 +88,12 @@ class _Loader:
             self._thread.join()
 
     def load_in_background(self) -> None:
-        if self._thread is None:
-            import_module(_HOME)
-            self._thread = threading.Thread(target=self._load, name="compiled", daemon=True)
-            self._thread.start()
-            atexit.register(self._leave)
+        with self._lock:
+            if self._thread is None:
+                import_module(_HOME)
+                self._thread = threading.Thread(target=self._load, name="compiled", daemon=True)
+                self._thread.start()
+                atexit.register(self._leave)
 
     def _load(self) -> None:
         folder = None
@@ -104,7 +106,7 @@ class _Loader:
         except Exception as error:  # numba has errors of its own, and unpickling raises anything.
             if not self._leaving:
                 say(f"policy adaptive runs uncompiled, and far slower: {error!s:.300}")
-                if folder:
+                if folder and (folder / _STAMP).exists():
                     shutil.rmtree(folder, ignore_errors=True)
 
     def _compile(self, folder: Path) -> None:
@@ -121,7 +123,9 @@ class _Loader:
                 stderr=subprocess.PIPE,
             )
         complaint = compiler.communicate()[1].decode(errors="replace").strip().rpartition("\n")[2]
-        if compiler.returncode:
+        if compiler.returncode == -signal.SIGINT:  # Ctrl-C, which we have had too.
+            self._leaving = True
+        elif compiler.returncode:
             raise ChildProcessError(complaint or f"the compiler ended with {compiler.returncode}")
 
     def _leave(self) -> None:
@@ -166,8 +170,8 @@ def _machine_code(folder: Path) -> dict[Any, Any]:
 
     namespaces: dict[Path, dict[str, Any]] = {}
     steps = {each: moved(each) for each in _steps}
-    stand_ins = {id(each): numba.njit(error_model="numpy")(moved(each)) for each in _helpers}
-    stand_ins[id(lanes)] = range
+    stand_ins: dict[int, Any] = {id(lanes): range}
+    stand_ins |= {id(each): numba.njit(error_model="numpy")(moved(each)) for each in _helpers}
     for names in namespaces.values():
         names.update({name: stand_ins.get(id(each), each) for name, each in names.items()})
     code = {}

@@ -11,11 +11,12 @@ import numpy as np
 from assist_common.errors import InputError
 from assist_common.seeds import generator
 from assist_common.settings import Range, Seed, parse, suggest
+from assist_selector.policies import compiled
 from assist_selector.policies.adaptive.constants import MAX_INDICATORS
 from assist_selector.policies.arrays import Array
 from assist_selector.policies.base import Policy
 from assist_selector.policies.fixed import Static
-from assist_selector.policies.registry import HINDSIGHT, canonical_name, policy_factory
+from assist_selector.policies.registry import HINDSIGHT, canonical_name, is_compiled, policy_factory
 from assist_study.evaluation.contest import Contest, judge
 from assist_study.evaluation.grid import Grid
 from assist_study.evaluation.play import play
@@ -151,6 +152,8 @@ def hold_contests(
 ) -> tuple[Contest, ...]:
     """Every policy gets the same luck, so no result depends on which others take part."""
     grid, seed, teams, jobs = plan.grid, plan.seed, {}, {}
+    if any(map(is_compiled, plan.entrants)):
+        compiled.load()
     for size, count in plan.counts.items():
         teams[size] = choose_teams(len(grid.operators), size, count, generator(seed, "teams", size))
         luck = generator(seed, "luck", size).random((count, len(grid.events)))

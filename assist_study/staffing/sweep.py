@@ -10,7 +10,9 @@ from assist_common.errors import InputError
 from assist_common.mission.model import HelpSettings, Mission
 from assist_common.mission.team import Operator, Rover
 from assist_common.seeds import generator
+from assist_selector.policies import compiled
 from assist_selector.policies.base import Policy
+from assist_selector.policies.registry import is_compiled
 from assist_study.staffing.recoveries import MIN_ROWS, Recoveries
 from assist_study.staffing.results import CONFIDENCE, Slices, Staffing, result_of, slices_of
 from assist_study.staffing.shift import Shift
@@ -67,6 +69,8 @@ def sweep(
 ) -> list[Staffing]:
     for size in sizes:
         _check(fleet, size)
+    if any(is_compiled(name.removesuffix(AHEAD)) for name in policies):
+        compiled.load()
     counts = {size: math.ceil(fleet.requests(size) / SHIFT_REQUESTS) for size in sizes}
     jobs = [
         Job(partial(_shift, replace(fleet, hours=fleet.hours / count), size, *entry, number), 1)
