@@ -65,8 +65,8 @@ def add_command(sdf: str) -> list[str]:
     return _call("create", "EntityFactory", f"sdf: {json.dumps(sdf, ensure_ascii=False)}")
 
 
-def clear_command(rover: str) -> list[str]:
-    return _call("remove", "Entity", f'name: "{props_name(rover)}" type: MODEL')
+def remove_command(name: str) -> list[str]:
+    return _call("remove", "Entity", f'name: "{name}" type: MODEL')
 
 
 def _call(service: str, kind: str, request: str) -> list[str]:
@@ -87,6 +87,7 @@ def _relayed(rovers: Sequence[str], arms: Sequence[str]) -> Iterator[tuple[Topic
         yield camera.image, camera.source, "Image"
         yield camera.info, f"{camera.source}_info", "CameraInfo"
     for rover in arms:
-        yield GAZEBO_PROPS.of(rover), f"/model/{props_name(rover)}/pose", "Pose_V"
+        for scope in ("", "/model"):  # Releases differ on the topic of a model that is added later.
+            yield GAZEBO_PROPS.of(rover), f"{scope}/{props_name(rover)}/pose", "Pose_V"
         for motor in MOTORS:
             yield motor_topic(rover, motor.name), f"/{rover}/{motor.name}", "Double"

@@ -16,6 +16,7 @@ from assist_sim.world.templates import render
 CAMERA_HZ_PANELS = 10.0
 CAMERA_HZ_HEADLESS = 1.0
 STEP_S = 0.02
+_CLASSIC_ARM_STEP_S = 0.01  # With a longer one, its fingers can sink into a sample.
 JETTY = "gz-sim-main"  # What `gz sim` starts, unless its path has a space.
 
 Gazebo = Literal["jetty", "classic", "ros_gz"]  # The last is Jetty's world, in the system's Gazebo.
@@ -50,8 +51,9 @@ def prepare_simulator(
     """Write `out`/world, with the rovers in it.
 
     `speed` is times real time, 0 for as fast as possible. `camera_hz` is in simulated time, 0 for
-    no camera. `namespace` is the stack's, for Classic's plugins and for ros_gz. A `stepped`
-    world has no plugins for wheels or poses: it is for the bridge that runs Jetty itself.
+    no camera; one as slow as a headless run's has half the size. `namespace` is the stack's, for
+    Classic's plugins and for ros_gz. A `stepped` world has no plugins for wheels or poses: it is
+    for the bridge that runs Jetty itself.
     """
     world = world_file(out)
     folder = world.parent
@@ -61,6 +63,8 @@ def prepare_simulator(
     builds = [*map(build_of, mission.simulated_rovers)]
     starts = zip(builds, site.start_poses(len(rovers)), strict=True)
     placed = [(build, placement(site, pose, build.chassis)) for build, pose in starts]
+    arms = [rover.id for rover in mission.simulated_rovers if rover.arm]
+    watched = camera_hz > CAMERA_HZ_HEADLESS
     clock_hz = _clock_hz(speed)
     namespace = f"/{namespace.strip('/')}".rstrip("/")
     text = render(
@@ -70,11 +74,12 @@ def prepare_simulator(
         namespace=namespace,
         speed=speed,
         stepped=stepped,
-        step_s=STEP_S,
+        step_s=_CLASSIC_ARM_STEP_S if arms and gazebo == "classic" else STEP_S,
         gravity_mps2=mission.site.gravity_mps2,
         clock_hz=clock_hz,
         camera_hz=camera_hz,
-        pixels=CHASSIS.camera_pixels,
+        pixels=[side if watched else side // 2 for side in CHASSIS.camera_pixels],
+        shadows=watched and bool(arms),
         folder=folder,
         site=site,
         sun=SUN,
@@ -82,7 +87,6 @@ def prepare_simulator(
         rovers=dict(zip(rovers, placed, strict=True)),
     )
     world.write_text(text, encoding="utf-8")
-    arms = [rover.id for rover in mission.simulated_rovers if rover.arm]
     if arms and (gui or camera_hz):
         write_slab(site, folder)
     if gazebo == "classic":

@@ -19,7 +19,7 @@ class Chassis:
     camera_z_m: float = 1.3
     camera_pitch_rad: float = 0.3  # Downward.
     camera_fov_rad: float = 1.5  # From side to side.
-    camera_pixels: tuple[int, int] = (320, 240)
+    camera_pixels: tuple[int, int] = (640, 480)
     max_speed_mps: float = 1.5
     max_turn_radps: float = 1.5
 

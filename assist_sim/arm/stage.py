@@ -68,21 +68,21 @@ class Stage:
         if links:
             self._seen, self._seen_s = links, self._now_s
 
-    def advance(self, now_s: float, *, arm_is_clear: bool) -> None:
+    def advance(self, now_s: float, *, rover_is_ready: bool) -> None:
         if self._now_s == math.inf:
             self._began_s = self._seen_s = now_s
         self._now_s = now_s
         if not self.is_bare:
             return
+        may_add = rover_is_ready and now_s - self._added_s > ASK_AGAIN_S
         if self._seen and now_s - self._removed_s > ASK_AGAIN_S:
             self._removed_s = now_s
             self._remove()
         elif self._seen and now_s - max(self._seen_s, self._removed_s) > GONE_S:
             self._seen, self._removed_s = {}, -math.inf
-        elif self._props and not self._seen and arm_is_clear:
-            if now_s - self._added_s > ASK_AGAIN_S:
-                self._added_s = now_s
-                self._add(self._tag or "", self._props)
+        elif self._props and not self._seen and may_add:
+            self._added_s = now_s
+            self._add(self._tag or "", self._props)
 
     def poses(self, rover: Pose) -> tuple[float, ...]:
         """Seven numbers for each prop, in the rover's frame; none until they are laid out."""

@@ -27,6 +27,8 @@ from assist_tasks.props import Prop
 SILENCE_S = 0.25
 _LONGEST_STEP_S = 0.2
 _REPEAT_S = 2.0
+_STANDING = 0.05  # Less than so many m/s and rad/s together.
+_FRESH_S = 1.0  # So long into a run, the fingers are still opening.
 _MAY_FOLD = (Mode.AUTONOMY, Mode.OPERATOR, Mode.PATH)
 
 
@@ -82,6 +84,8 @@ class Station:
         if self.pose is None or not math.isfinite(sum(measured) + gap_m):
             return
         with self._lock:
+            if self._parts is None and joints.stamp_s < _FRESH_S:
+                self._parts = Servo(self._chain, [0.0] * len(ARM)), Fingers(OPEN_M)
             self._parts = self._parts or (Servo(self._chain, measured), Fingers(gap_m / 2))
             servo, fingers = self._parts
             is_ready = not servo.target.any() and fingers.target_m == OPEN_M
@@ -92,7 +96,8 @@ class Station:
                 fingers.command(self._order_m)
             fingers.advance(step_s)
             self._hold([*servo.target.tolist(), fingers.target_m, fingers.target_m])
-            self.stage.advance(joints.stamp_s, arm_is_clear=is_ready)
+            stands = abs(self.pose.speed_mps) + abs(self.pose.turn_rps) < _STANDING
+            self.stage.advance(joints.stamp_s, rover_is_ready=is_ready and stands)
             tick = math.floor(joints.stamp_s * SENSOR_HZ + 1e-6)
             if (subtask := self.stage.subtask) and tick != self._tick:
                 self._tick = tick

@@ -18,7 +18,7 @@ from assist_sim.site import Pose, site_for
 from assist_sim.site.picture import site_map
 from assist_sim.world.build import build_of
 from assist_sim.world.description import Description
-from assist_sim.world.motion import Placement, Wheels, placement
+from assist_sim.world.motion import Placement, Wheels, placement, props_name
 from assist_tasks.props import Prop
 
 _START_S = 60.0  # Gazebo stalls after its first poses, while it loads the renderer.
@@ -59,16 +59,18 @@ class Bridge(Part, ABC):
     def hold(self, rover: str, targets: Mapping[str, float]) -> None: ...
 
     @abstractmethod
-    def add_model(self, sdf: str) -> None: ...
+    def add_model(self, name: str, sdf: str) -> None: ...
 
     @abstractmethod
-    def clear(self, rover: str) -> None: ...
+    def remove_model(self, name: str) -> None: ...
+
+    def clear(self, rover: str) -> None:
+        self.remove_model(props_name(rover))
 
     def lay_out(self, rover: str, pose: poses.Pose, tag: str, props: Sequence[Prop]) -> None:
         folder = world_file(self.out).parent
-        self.add_model(
-            layout_model(rover, tag, props, pose, self._site, gazebo=self.gazebo, folder=folder)
-        )
+        sdf = layout_model(rover, tag, props, pose, self._site, gazebo=self.gazebo, folder=folder)
+        self.add_model(props_name(rover), sdf)
 
     def publish_truth(self, rover: str, pose: poses.Pose) -> None:
         if rover in self.arms:

@@ -5,7 +5,6 @@ Its plugins publish the clock, the IMU, the joints and the camera themselves.
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from gazebo_msgs.srv import (
@@ -23,8 +22,7 @@ from assist_common.standard import quaternion_of, vector_of
 from assist_common.topics import Delivery, Topic
 from assist_sim.bridges.demand import is_read, on_demand
 from assist_sim.bridges.relayed import RelayedBridge
-from assist_sim.simulator import CAMERA_HZ_PANELS
-from assist_sim.world.cameras import wrist_camera
+from assist_sim.world.cameras import mast_camera, wrist_camera
 from assist_sim.world.motion import Placement, model_name, props_name, to_body
 
 _ASK_S = 0.4
@@ -60,11 +58,11 @@ class ClassicBridge(RelayedBridge):
             request.ode_joint_config.lo_stop = request.ode_joint_config.hi_stop = [float(target)]
             _tell(self._set_joint, request)
 
-    def add_model(self, sdf: str) -> None:
-        _tell(self._spawn, SpawnEntity.Request(xml=sdf))
+    def add_model(self, name: str, sdf: str) -> None:
+        _tell(self._spawn, SpawnEntity.Request(name=name, xml=sdf))  # Refused if it is there.
 
-    def clear(self, rover: str) -> None:
-        _tell(self._delete, DeleteEntity.Request(name=props_name(rover)))
+    def remove_model(self, name: str) -> None:
+        _tell(self._delete, DeleteEntity.Request(name=name))
 
     def place(self, rover: str, where: Placement) -> None:
         if not self._set_state.service_is_ready():
@@ -92,13 +90,13 @@ class ClassicBridge(RelayedBridge):
             arm.stage.see(models[props_name(rover)])
 
     def _trigger_on_demand(self, rover: str) -> None:
-        """Classic would render every frame, read or not."""
+        """Classic would render every frame, read or not. This asks for one with each mast frame."""
         camera, arm = wrist_camera(rover), self.arms[rover]
-        trigger = partial(self.bus.publisher(_TRIGGER.of(rover)), Empty())
+        trigger = self.bus.publisher(_TRIGGER.of(rover))
 
         def start() -> Callable[[], object]:
             bus = self.bus.branch()
-            bus.every(1 / CAMERA_HZ_PANELS, trigger)
+            bus.subscribe(mast_camera(rover).info, lambda _: trigger(Empty()))
             return bus.close
 
         outputs = camera.image, camera.info, camera.jpeg

@@ -14,6 +14,7 @@ from assist_common.bus.base import Bus
 from assist_common.standard import joints_of
 from assist_sim.arm.station import Station
 from assist_sim.bridges.demand import compressed, is_read, on_demand
+from assist_sim.site import CHASSIS
 from assist_sim.world.cameras import CameraTopics
 from assist_sim.world.motion import SENSOR_HZ
 
@@ -24,8 +25,8 @@ class CameraFeed:
     def __init__(
         self, bus: Bus, gz: Any, camera: CameraTopics, in_use: Callable[[], bool] = lambda: True
     ) -> None:
-        self.has_frames = False
-        self._fov_rad = camera.fov_rad
+        self.camera = camera
+        self.is_watched = False  # It sends frames of the size that a person gets.
         self._image = Image(encoding="rgb8")  # Reused, for speed.
         self._image.header.frame_id = camera.frame
         self._info: Any = None
@@ -38,12 +39,12 @@ class CameraFeed:
         on_demand(bus, lambda: in_use() and is_read(bus, outputs), start)
 
     def _on_image(self, image: Any) -> None:
-        self.has_frames = True
+        self.is_watched = image.width == CHASSIS.camera_pixels[0]
         message = self._image
         copy_stamp(image, message.header.stamp)
         message.width, message.height, message.step = image.width, image.height, image.step
         message.data = array.array("B", image.data)
-        self._info = self._info or _camera_info(message, self._fov_rad)
+        self._info = self._info or _camera_info(message, self.camera.fov_rad)
         self._send_image(message)
         self._send_info(self._info)
         if self._jpeg_is_read():

@@ -30,9 +30,11 @@ from assist_sim.bridges.jetty_feeds import CameraFeed, JointsFeed, sensor_tick
 from assist_sim.simulator import CAMERA_HZ_PANELS
 from assist_sim.world.arm_design import MOTORS
 from assist_sim.world.cameras import mast_camera, wrist_camera
+from assist_sim.world.frame_rate import FrameRate
 from assist_sim.world.motion import JUMP_MPS, Placement, model_name, props_name
 
 _SPARE_CAMERA_HZ = 2.0
+_RATION_S = 2.0
 
 
 class GzBridge(Bridge):
@@ -43,6 +45,8 @@ class GzBridge(Bridge):
         self._drives = {r: self._gz.advertise(f"/{r}/wheels", twist_pb2.Twist) for r in self.rovers}
         self._people = {o.id for o in self.mission.operators if not o.simulated}
         self._cameras_hz: dict[str, float] = {}
+        self._spared: dict[str, bool] = {}
+        self._frame_rate, self._clock_s = FrameRate(CAMERA_HZ_PANELS), 0.0
         statistics = world_stats_pb2.WorldStatistics  # Sent by the stepping loop, paused or not.
         self._gz.subscribe(statistics, "/world/mars/stats", self.hear_simulator)
         self._motors = {
@@ -50,20 +54,19 @@ class GzBridge(Bridge):
             for rover in self.arms
             for motor in MOTORS
         }
+        self._cameras = [CameraFeed(self.bus, self._gz, mast_camera(r)) for r in self.rovers]
+        self.bus.every(_RATION_S, self._follow_pace)
         for rover, arm in self.arms.items():
-            CameraFeed(self.bus, self._gz, wrist_camera(rover), arm.is_at_work)
-            source = f"/model/{props_name(rover)}/pose"
+            self._cameras.append(
+                CameraFeed(self.bus, self._gz, wrist_camera(rover), arm.is_at_work)
+            )
+            source = f"/{props_name(rover)}/pose"
             self._gz.subscribe(pose_v_pb2.Pose_V, source, partial(self._on_props, rover))
-        for rover in self.rovers:
-            sensors, camera = (
-                _Sensors(self, rover),
-                CameraFeed(self.bus, self._gz, mast_camera(rover)),
-            )
-            JointsFeed(
-                self.bus, self._gz, rover, self.builds[rover].joints_hz, self.arms.get(rover)
-            )
+        for rover, build in self.builds.items():
+            sensors = _Sensors(self, rover)
+            JointsFeed(self.bus, self._gz, rover, build.joints_hz, self.arms.get(rover))
             if self._people and len(self.rovers) > 1:
-                self.bus.subscribe(topics.CONTROL.of(rover), partial(self._ration, camera))
+                self.bus.subscribe(topics.CONTROL.of(rover), self._on_control)
             on_truth: Callable[[Any], None] = sensors.on_truth
             if rover == self.rovers[0]:  # Gazebo's own clock topic would wake Python at every step.
                 on_truth = partial(self._tick, on_truth)
@@ -87,11 +90,11 @@ class GzBridge(Bridge):
         for name, target in targets.items():
             self._motors[rover, name].publish(double_pb2.Double(data=target))
 
-    def add_model(self, sdf: str) -> None:
+    def add_model(self, name: str, sdf: str) -> None:
         jetty_models.add_model(self._gz, sdf)
 
-    def clear(self, rover: str) -> None:
-        jetty_models.remove_model(self._gz, props_name(rover))
+    def remove_model(self, name: str) -> None:
+        jetty_models.remove_model(self._gz, name)
 
     def close(self) -> None:
         super().close()
@@ -104,16 +107,28 @@ class GzBridge(Bridge):
         }
         self.arms[rover].stage.see(links_on_map(named))
 
-    def _ration(self, camera: CameraFeed, control: ControlState) -> None:
+    def _on_control(self, control: ControlState) -> None:
         """Rendering is most of Gazebo's work, so in a fleet only a person gets every frame."""
-        rate_hz = CAMERA_HZ_PANELS if control.operator in self._people else _SPARE_CAMERA_HZ
-        if camera.has_frames and self._cameras_hz.get(control.rover) != rate_hz:
-            self._cameras_hz[control.rover] = rate_hz
-            service, rate = f"/{control.rover}/camera/set_rate", double_pb2.Double(data=rate_hz)
-            self._gz.request(service, rate, double_pb2.Double, empty_pb2.Empty, 1)
+        self._spared[control.rover] = control.operator not in self._people
+        self._ration()
+
+    def _follow_pace(self) -> None:
+        if any(feed.is_watched for feed in self._cameras):
+            self._frame_rate.observe(self._clock_s, self.bus.steady_s())
+            self._ration()
+
+    def _ration(self) -> None:
+        for feed in self._cameras:
+            source, spared = feed.camera.source, self._spared.get(feed.camera.rover)
+            rate_hz = _SPARE_CAMERA_HZ if spared else self._frame_rate.hz
+            if feed.is_watched and self._cameras_hz.get(source) != rate_hz:
+                self._cameras_hz[source] = rate_hz
+                rate = double_pb2.Double(data=rate_hz)
+                self._gz.request(f"{source}/set_rate", rate, double_pb2.Double, empty_pb2.Empty, 1)
 
     def _tick(self, on_truth: Callable[[Any], None], truth: Any) -> None:
-        self._send_clock(_stamp_s(truth))
+        self._clock_s = _stamp_s(truth)
+        self._send_clock(self._clock_s)
         on_truth(truth)
 
 

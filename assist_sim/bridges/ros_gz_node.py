@@ -17,9 +17,9 @@ from assist_sim.ros_gz import (
     GAZEBO_CLOCK,
     GAZEBO_PROPS,
     add_command,
-    clear_command,
     motor_topic,
     place_command,
+    remove_command,
 )
 from assist_sim.world.arm_design import MOTORS
 from assist_sim.world.motion import JUMP_MPS, SENSOR_HZ, Placement
@@ -49,11 +49,11 @@ class RosGzBridge(RelayedBridge):
         for name, target in targets.items():
             self._motors[rover, name](target)
 
-    def add_model(self, sdf: str) -> None:
+    def add_model(self, name: str, sdf: str) -> None:
         _start(add_command(sdf))
 
-    def clear(self, rover: str) -> None:
-        _start(clear_command(rover))
+    def remove_model(self, name: str) -> None:
+        _start(remove_command(name))
 
     def _on_props(self, rover: str, message: Any) -> None:
         poses = {each.child_frame_id: each.transform for each in message.transforms}

@@ -90,11 +90,11 @@ class SteppedBridge(Bridge):
     def hold(self, rover: str, targets: Mapping[str, float]) -> None:
         self._motors[rover].targets.update(targets)
 
-    def add_model(self, sdf: str) -> None:
+    def add_model(self, name: str, sdf: str) -> None:
         jetty_models.add_model(self._gz, sdf)
 
-    def clear(self, rover: str) -> None:
-        jetty_models.remove_model(self._gz, props_name(rover))
+    def remove_model(self, name: str) -> None:
+        jetty_models.remove_model(self._gz, name)
 
     def close(self) -> None:
         for topic in self._gz.subscribed_topics():

@@ -27,7 +27,7 @@ class Hand:
     def __init__(self, bus, tick):
         self.tick, self.state, self.joints, self._attempt = tick, None, {}, 0
         self._twist = bus.publisher(arm_topics.twist(ARM))
-        self._gripper = bus.publisher(arm_topics.gripper(ARM.gripper.topic))
+        self.send_gripper = bus.publisher(arm_topics.gripper(ARM.gripper.topic))
         self._plan = bus.publisher(topics.PLAN.of(ROVER))
         self._control = bus.publisher(topics.CONTROL.of(ROVER))
         bus.subscribe(topics.WORK_AREA.of(ROVER), lambda state: setattr(self, "state", state))
@@ -106,14 +106,14 @@ class Hand:
         self.until(arrived)
 
     def grip(self, closed):
-        self._gripper((ARM.gripper.closed if closed else ARM.gripper.open,))
+        self.send_gripper((ARM.gripper.closed if closed else ARM.gripper.open,))
         self.wait(1.2)
 
     def pick(self, off_m=(0, 0, 0), turn_rad=0.0):
         """Close on the sample, or so far off it, and lift."""
         place, yaw_rad = self.sample + off_m, self.sample_yaw + turn_rad
         self.go((*place[:2], 0.3), yaw_rad)
-        self.go(place + (0, 0, 0.006), yaw_rad)
+        self.go(np.add(place, (0, 0, 0.003)), yaw_rad)
         self.grip(closed=True)
         self.go((*place[:2], 0.4), yaw_rad)
 
