@@ -5,12 +5,15 @@ import struct
 import time
 from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import chain
 from operator import attrgetter
 from typing import Any
 
 from assist_common import robot_topics, topics
 from assist_common.bus.mounts import HAS_TF
 from assist_common.bus.part import Host, Part
+from assist_common.bus.shortcut import ShortcutReceiver
+from assist_common.bus.wire import Heard
 from assist_common.convert import stamp_fields
 from assist_common.mission.model import Mission
 from assist_common.records import Footage
@@ -32,6 +35,8 @@ class Recorder(Part):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self._wire = wire_of(host)
+        link = host.setting("link", "", "In lockstep, the name of the socket between the nodes.")
+        self._shortcut = ShortcutReceiver(link) if link else None
         self._mission_time_s = self._frame_due_s = 0.0
         self._held: AroundRequests[Message] = AroundRequests()
         self._episodes = EpisodeTaps(self.bus, self.now_s)
@@ -59,6 +64,8 @@ class Recorder(Part):
         time.sleep(2 * POLL_S)  # The other nodes' last words, such as the final stop.
         self._poll(last=True)
         self._bag.close()
+        if self._shortcut:
+            self._shortcut.close()
 
     def _listen(self, mission: Mission) -> list[Channel]:
         self._video = mission.record.video or ("requests" if self.service else "always")
@@ -66,6 +73,7 @@ class Recorder(Part):
         self._topics = list(dict.fromkeys(recorded_topics(mission)))
         if self._topics and HAS_TF:
             self._topics += TRANSFORMS
+        self._by_name = {self.bus.resolve(topic.name): topic for topic in self._topics}
         cameras = dict.fromkeys(topic for _, topic in self._cameras)
         self._wire.follow(self._topics, cameras)
         self._episodes.follow(mission)
@@ -116,7 +124,9 @@ class Recorder(Part):
             self.complain("bags", f"{name} was deleted early, to keep within record.max_disk_gb")
 
     def _take_messages(self, now_s: float) -> Iterator[Message]:
-        for topic, time_ns, data in self._wire.take():
+        short = self._shortcut.take() if self._shortcut else ()
+        direct = (Heard(self._by_name[name], time_ns, data) for name, time_ns, data in short)
+        for topic, time_ns, data in chain(direct, self._wire.take()):
             if topic is topics.CLOCK:
                 sec, nanosec = struct.unpack_from("<iI", data, 4)
                 self._mission_time_s = sec + nanosec * 1e-9

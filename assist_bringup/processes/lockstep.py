@@ -36,7 +36,8 @@ def in_lockstep(processes: Sequence[Process], speed: float) -> list[Process]:
     `speed` is the most times real time, or 0 for no limit.
     """
     watch = next(process for process in processes if process.life is Life.DECISIVE)
-    parameters = {**watch.parameters, "link": f"assist_{uuid.uuid4().hex}", "speed": speed}
+    link = {"link": f"assist_{uuid.uuid4().hex}"}
+    parameters = {**watch.parameters, **link, "speed": speed}
     sides = {"simulator": (Life.VITAL, Stage.SIMULATOR), "nodes": (Life.DECISIVE, Stage.ROUTERS)}
     hosts = [
         replace(
@@ -50,4 +51,8 @@ def in_lockstep(processes: Sequence[Process], speed: float) -> list[Process]:
         )
         for side, (life, stage) in sides.items()
     ]
-    return [*hosts, *(p for p in processes if p.node not in HOSTED)]
+    return hosts + [
+        replace(p, parameters={**p.parameters, **link}) if p.node == "recorder" else p
+        for p in processes
+        if p.node not in HOSTED
+    ]

@@ -17,9 +17,11 @@ from assist_bringup.processes.process_list import Parameters, Stage, process_lis
 from assist_common import topics
 from assist_common.bus.memory import MemoryBus
 from assist_common.bus.part import Host, Part
+from assist_common.bus.shortcut import ShortcutSender
 from assist_common.ros.executor import Executor
 from assist_common.ros.mirror import Letter, MirroredNetwork
 from assist_common.ros.node import RosHost, RosPart, run_node
+from assist_data.bag.recorded import recorded_topics
 from assist_data.output import writing_run
 from assist_sim.simulator import CAMERA_HZ_HEADLESS, prepare_simulator
 from assist_sim.world.motion import SENSOR_HZ
@@ -34,13 +36,12 @@ class _Side(RosPart, ABC):
 
     def __init__(self, host: RosHost, side: str) -> None:
         super().__init__(host)
-        self._address = "\0" + self.host.setting(
-            "link", "", "The name of the socket between the two."
-        )
-        self._side = side
+        link = self.host.setting("link", "", "The name of the socket between the two.")
+        self._address, self._side = f"\0{link}", side
         self._link: Connection | None = None
         sides = {self.bus.resolve(f"lockstep_{each}") for each in HOSTED.values()}
-        self._network = MirroredNetwork(self.ros, sides)
+        recorded = recorded_topics(self.mission)
+        self._network = MirroredNetwork(self.ros, sides, recorded, ShortcutSender(link))
         self._nodes: list[tuple[Stage, Part]] = []
         self._listened_s = 0.0
 

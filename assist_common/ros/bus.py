@@ -97,13 +97,13 @@ class RosBus:
         return time.monotonic()
 
     def publisher(self, topic: Topic[T]) -> Callable[[T], None]:
-        publish = self.message_publisher(topic)
+        publish = self.message_publisher(topic).publish
         return lambda record: publish(
             serialize(topic, record) if topic.fields or is_dataclass(record) else record
         )
 
-    def message_publisher(self, topic: Topic[Any]) -> Callable[[Any], None]:
-        """It takes ROS messages, or their bytes."""
+    def message_publisher(self, topic: Topic[Any]) -> Any:
+        """rclpy's own, which takes ROS messages, or their bytes."""
         publisher = self.node.create_publisher(
             message_type(topic.type_name),
             topic.name,
@@ -111,8 +111,7 @@ class RosBus:
             event_callbacks=PublisherEventCallbacks(use_default_callbacks=False),
         )
         self._closers.append(partial(self.node.destroy_publisher, publisher))
-        publish: Callable[[Any], None] = publisher.publish
-        return publish
+        return publisher
 
     def subscribe(self, topic: Topic[T], hear: Callable[[T], object], every_s: float = 0) -> None:
         if every_s and every_s not in self._samplers:

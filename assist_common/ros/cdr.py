@@ -30,7 +30,8 @@ _CODES = {
 def serialize(topic: Topic[T], record: T) -> bytes:
     if topic.fields:
         return pack(topic.type_name, topic.fields(record))
-    return _whole(_record_writer(record.__class__), record)
+    kind: Any = type(record)
+    return _whole(_record_writer(kind), record)
 
 
 def pack(type_name: str, fields: Fields) -> bytes:

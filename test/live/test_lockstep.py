@@ -3,8 +3,10 @@
 import math
 import os
 import signal
+import struct
 import time
 
+import numpy as np
 import pytest
 
 pytest.importorskip("rclpy", reason="needs ROS")
@@ -15,6 +17,15 @@ from assist_common import topics
 from assist_common.mission.file import default_mission_path
 from assist_common.records import Release, Stop
 from assist_common.standard import pose_of
+from assist_data.bag.reader import BagReader
+
+STAMP = struct.Struct("<4xiI")  # Of a message that begins with a header.
+
+
+def stamps_in(out, topic):
+    messages = BagReader(out / "bag").messages(topic.type_name.__eq__)
+    own = (each.data for each in messages if each.data and each.topic.name.endswith(topic.name))
+    return [sec + 1e-9 * nanosec for sec, nanosec in map(STAMP.unpack_from, own)]
 
 
 def test_a_world_that_cannot_be_written_is_refused_in_plain_words(ros):
@@ -41,6 +52,9 @@ def test_a_seed_gives_the_same_run_however_fast_its_processes_are(ros):
     for name, rows in (("recoveries.csv", 2), ("track.csv", 20)):
         first, second = ((run.out / name).read_text() for run in runs)
         assert first == second and first.count("\n") > rows
+    for run in runs:
+        stamps_s = stamps_in(run.out, topics.ODOM.of("rover_2"))
+        assert len(stamps_s) > 200 and np.diff(stamps_s) == pytest.approx(0.1)
 
 
 def test_one_stop_from_outside_holds_and_outlives_the_nodes(ros):
@@ -67,3 +81,6 @@ def test_one_stop_from_outside_holds_and_outlives_the_nodes(ros):
     release(Release(stops=(Stop(),)))
     ros.wait_until(lambda: math.dist(stood, place_after(1)) > 1, "the rover to go on")
     assert "Traceback" not in ros.logs()
+    for topic in (topics.IMU, topics.ODOM):  # This test listens to only the first.
+        stamps_s = stamps_in(ros.out, topic.of("rover_1"))
+        assert len(stamps_s) == len(set(stamps_s)) > 100
