@@ -24,14 +24,13 @@ from assist_bringup.processes.nodes import load_node
 from assist_bringup.processes.process_list import Process, Stage
 from assist_bringup.processes.restarts import RestartRules
 from assist_common.bus.loop import LoopBus, LoopNetwork, Mailbox
-from assist_common.bus.part import Host, LoopPart, Part
+from assist_common.bus.part import SWITCH_S, Host, LoopPart, Part
 from assist_common.bus.pulse import NodePulse
 from assist_common.errors import AssistError
 from assist_common.pulse import FRESH_S, PULSE_VARIABLE, Sign
 from assist_common.terminal import printable
 
 LOOK_S = 0.1
-SWITCH_S = 0.001  # How long one part's computing may keep another from running.
 GC_OBJECTS = 20_000  # At Python's 700, a large fleet's records set off pauses of the whole process.
 _PACES_S = {"web": 0.0, "bus_bridge": 0.0, "selector": 0.01}  # The others are in no hurry.
 _LISTENERS = ("mission_watch", "recorder")

@@ -22,6 +22,7 @@ from assist_common.standard import ERROR, OK, WARN, Status
 T = TypeVar("T")
 Number = TypeVar("Number", int, float)
 COMPLAINT_S = 10.0
+SWITCH_S = 0.001  # How long one thread's computing may keep another from running.
 
 
 class Host:

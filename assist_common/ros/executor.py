@@ -69,14 +69,15 @@ class Executor(SingleThreadedExecutor):
     """Each round fires the timers that are due, and then takes the topics' messages in turn.
 
     A node with clients or actions, whose callbacks may be coroutines, is left to rclpy.
+    With `pause_s`, a round begins so much later, unless the last one left something undone.
     """
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, pause_s: float = 0.0) -> None:
         super().__init__(context=node.context)
         self._node, self._changed = node, True
         self._waiting: WaitSet | None = None
         self._round: deque[Callable[[], None]] = deque()
-        self._round_ends_s = 0.0
+        self._pause_s, self._round_ends_s = pause_s, 0.0
         self.add_node(node)
 
     def wake(self) -> None:
@@ -91,7 +92,10 @@ class Executor(SingleThreadedExecutor):
                 self._changed, self._waiting = False, _wait_set(self._node)
             if not (waiting := self._waiting):
                 return self._run_next_in_rclpy(timeout_s)
+            behind = time.monotonic() > self._round_ends_s
             waiting.wait(timeout_s)
+            if self._pause_s and not behind:
+                time.sleep(self._pause_s)
             self._round_ends_s = time.monotonic() + ROUND_S
             for kind, serve in ("timer", _fire), ("subscription", self._hear), ("service", _answer):
                 self._round.extend(partial(serve, each) for each in waiting.ready(kind))

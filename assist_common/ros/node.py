@@ -21,7 +21,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 
-from assist_common.bus.part import Host, LoopPart, Number, Part
+from assist_common.bus.part import SWITCH_S, Host, LoopPart, Number, Part
 from assist_common.errors import AssistError, InputError
 from assist_common.pulse import Sign
 from assist_common.ros.bus import RosBus
@@ -105,6 +105,7 @@ def _take_turns(part: LoopPart, executor: Executor) -> None:
 
 def _step_of(part: Part) -> Callable[[Executor], None]:
     if isinstance(part, LoopPart):
+        sys.setswitchinterval(SWITCH_S)
         return partial(_take_turns, part)
     return part.step if isinstance(part, RosPart) else _spin
 
@@ -124,14 +125,14 @@ def ros_running() -> Iterator[list[int]]:
             signal.signal(number, signal.SIG_IGN)
 
 
-def run_node(name: str, make: Callable[[RosHost], Part]) -> int:
+def run_node(name: str, make: Callable[[RosHost], Part], pause_s: float = 0.0) -> int:
     """Spin until SIGINT, SIGTERM or the part's own `exit_status`, and return the exit status."""
     try:
         with ros_running() as signals:
             part = make(RosHost(node := Node(name)))
             step = _step_of(part)
             gc.freeze()  # A full collection of what was imported would hold a command up.
-            executor = Executor(node)
+            executor = Executor(node, pause_s)
             try:
                 while not signals and part.exit_status is None:
                     part.pulse.beat()

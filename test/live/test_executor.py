@@ -8,15 +8,15 @@ from assist_common import topics
 from assist_common.records import Score
 
 
-@pytest.fixture
-def running(rig):
+@pytest.fixture(params=[0.0, 0.002], ids=["at once", "after a pause"])
+def running(rig, request):
     """A bus, and a function that runs its callbacks until a condition holds."""
     from rclpy.node import Node
 
     from assist_common.ros.bus import RosBus
     from assist_common.ros.executor import Executor
 
-    executor = Executor(node := Node("lean", context=rig.node.context))
+    executor = Executor(node := Node("lean", context=rig.node.context), request.param)
     (bus := RosBus(node)).every(0.01, lambda: None)
 
     def run_until(condition):
