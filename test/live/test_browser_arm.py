@@ -14,7 +14,7 @@ DEVICES = {
     "phone": {**PHONE, "viewport": {"width": 360, "height": 640}},
     "phone_sideways": {**PHONE, "viewport": {"width": 760, "height": 360}},
 }
-BOXES = """() => [...document.querySelectorAll(".stage .pane, .keys button, .stop")]
+BOXES = """() => [...document.querySelectorAll(".keys button, .stop")]
   .map(each => each.getBoundingClientRect().toJSON())"""
 # The rig stands still while axe runs, which the page must not take for a stalled link.
 FREEZE = "() => { const now = performance.now(); performance.now = () => now; }"
@@ -35,8 +35,10 @@ def test_all_is_in_view_and_a_pointer_alone_jogs_steps_and_opens(browser, tmp_pa
     desk.ask(modes=("arm",))
     desk.click("Accept")
     desk.until(page.locator("[data-key=lower]:enabled:not([aria-disabled])").count)
-    wrist, first, *buttons = sorted(page.evaluate(BOXES), key=lambda b: -b["width"] * b["height"])
-    assert min(wrist["height"], first["height"], wrist["width"], first["width"]) >= 120
+    wrist, first = (page.locator(f".pane.{each}").bounding_box() for each in ("wrist", "camera"))
+    buttons = page.evaluate(BOXES)
+    assert min(wrist["width"], wrist["height"] * 4 / 3) >= 280
+    assert min(first["width"], first["height"] * 4 / 3) >= 120
     assert len(buttons) == 16
     assert all(b["bottom"] <= size["height"] and b["right"] <= size["width"] for b in buttons)
 

@@ -14,12 +14,12 @@ const STEPS = [
   {
     title: "Hold to move",
     text: "Nothing moves unless you hold it. You can also press on the picture and pull.",
-    rows: [["Move", keys("↑", "←", "↓", "→"), "stick"], ["Grip, release", keys("Space"), "A"]],
+    rows: [["Move", keys("↑", "←", "↓", "→"), "stick"], ["Grip", keys("Space"), "A"]],
   },
   {
     title: "With an arm",
-    text: "Put the blue ring round the thing, approach, and grip. Or click it, and send that step.",
-    rows: [["Back off, approach", keys("I", "K"), "stick 2"], ["Open", keys("G", "Enter"), "↑, A"]],
+    text: "Put the blue ring round the thing, or click it and send that step. Then reach in and grip.",
+    rows: [["Reach in, out", keys("K", "I"), "stick"], ["Open", keys("G", "Enter"), "↑, A"]],
   },
   {
     title: "Stop at any time",

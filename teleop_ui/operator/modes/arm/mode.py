@@ -31,7 +31,7 @@ TOLD_S = 4.0
 THERE_M = 0.06
 UNHELD = Command(input_age_s=60.0)  # Input so old stops the arm, and ends a step too.
 _TILTS = {"up": "Tilt up", "down": "Tilt down", "left": "Tilt left", "right": "Tilt right"}
-_IN_PICTURE = {"up": "Slide up", "down": "Slide down", "raise": "Back off", "lower": "Approach"}
+_IN_PICTURE = {"up": "Slide up", "down": "Slide down", "raise": "Back off", "lower": "Reach in"}
 _FROM_ABOVE = {"up": "Forward", "down": "Back", "raise": "Raise", "lower": "Lower"}
 
 
@@ -187,7 +187,7 @@ class Arm(Moving):
         state = posture.state
         if self.target:
             where = target.in_words(posture, np.array(self.target))
-            return Remark("good", f"Target: {where}. The keys move it, and Enter sends it.")
+            return Remark("good", f"Target: {where}. Adjust it with the arrows, then send it.")
         if self._order or self._stepping:
             doing = f"Sending the {self._order.name}." if self._order else "The step is under way."
             return Remark("good", doing)
@@ -200,7 +200,7 @@ class Arm(Moving):
             if math.dist(goal, posture.place) < THERE_M:
                 text = "This is the place. Open the gripper."
         if self._placing:
-            text = f"Click a picture or use the keys to place a target. {text}"
+            text = f"Click a picture or use the arrows to place a target. {text}"
         return Remark(tone, text)
 
     @property
