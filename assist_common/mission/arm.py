@@ -68,4 +68,5 @@ def mars_arm(rover: str) -> Arm:
         gripper=Gripper(topic=f"{rover}/gripper/commands", joint="finger_left", open=0.05),
         speed_mps=0.2,
         turn_rps=0.8,
+        step_max_m=0.8,
     )

@@ -44,7 +44,7 @@ class RemoteConsole:
     @property
     def interrupted(self) -> bool:
         """By the link. A short stall is told of for a while, as it has let go of every key."""
-        return self._steady_s() - self._late_s < TOLD_S
+        return self._steady_s() - self._late_s < TOLD_S and not self.console.mode.runs_on
 
     @property
     def away(self) -> bool:
@@ -61,6 +61,7 @@ class RemoteConsole:
     def part(self, page: Page) -> None:
         if page is self.holder:
             self.holder, self._left_s = None, self._steady_s()
+            self.console.behind_s = math.inf
             self.console.attend(False)
             self.due_s = -math.inf
 
@@ -97,6 +98,9 @@ class RemoteConsole:
         elif self.interrupted and console.attended and console.controls.stick(now_s) != Stick():
             self._late_s = -math.inf
         attended = looking and not late
+        console.behind_s = (
+            age_s - page.ticks.round_trip_s if page and looking and late else math.inf
+        )
         if attended != console.attended:
             console.attend(attended)
 

@@ -55,6 +55,7 @@ class OperatorConsole(Attendance):
         self.asking = ""  # What waits to be confirmed: finish, retry, lift or an edit.
         self._asked_s = -math.inf
         self.attended = True
+        self.behind_s = math.inf  # How late a page is, if only that keeps it from being attended.
         self._sampler = SideTaskSampler(self, self.distractors, send_samples)
         self.aims = Aims(self)
         self._mode = mode_for(None, self.task, "")(self)
@@ -276,7 +277,8 @@ class OperatorConsole(Attendance):
             self._steer_answer()
         else:
             in_hand = self.driving and self.attended and not self.disabled
-            self.seat.command(command := self._command() if in_hand else self.mode.rest)
+            behind_s = self.behind_s if self.driving and not self.disabled else math.inf
+            self.seat.command(command := self._command() if in_hand else self.mode.rest(behind_s))
             self.mode.note_sent(command)
 
     def _command(self) -> Command:

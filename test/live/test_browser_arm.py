@@ -29,7 +29,7 @@ def browser():
 @pytest.mark.parametrize("name", DEVICES)
 def test_all_is_in_view_and_a_pointer_alone_jogs_steps_and_opens(browser, tmp_path, name):
     context = browser.new_context(**DEVICES[name])
-    desk = PageRig(tmp_path, context, "operator", robot={"id": "r1", "arm": ARM})
+    desk = PageRig(tmp_path, context, "operator", rovers=[{"id": "r1", "arm": ARM}])
     page, rig, size = desk.page, desk.rig, DEVICES[name]["viewport"]
     rig.arm = replace(HOVERING, holding=True, warnings=("elbow is near its limit",))
     desk.ask(modes=("arm",))

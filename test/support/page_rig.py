@@ -17,8 +17,8 @@ from support.web_rig import STEP_S, WebRig
 class PageRig:
     """`pat` has the seat, in the given role. `said` has all that the page has sent."""
 
-    def __init__(self, folder, context, role, *, mission_late=False, robot="r1"):
-        self.rig, self.errors, self.said = WebRig(folder, robot=robot), [], []
+    def __init__(self, folder, context, role, *, mission_late=False, **mission):
+        self.rig, self.errors, self.said = WebRig(folder, **mission), [], []
         self.rig.camera, self._asked = frame(width=64, height=48), 0
         with editing_users(folder) as users:
             users["pat"] = replace(users["pat"], role=role)

@@ -100,10 +100,10 @@ def put(whole, place, value):
 class WebRig:
     """`pat` is the mission's one operator, and `r1` its robot. The rig stands for r1's router."""
 
-    def __init__(self, folder, password="", robot="r1"):
+    def __init__(self, folder, password="", **mission):
         self.folder = folder
         limits = {"offer_timeout_s": 300, "recovery_limit_s": 300}
-        self.bench = Bench(folder, operators=("pat",), rovers=(robot,), help=limits)
+        self.bench = Bench(folder, operators=("pat",), help=limits, **mission)
         self.bench.present = {}
         self.selector_up, self.camera, self.arm = True, None, None
         self.tabs, self.consoles, self.commands, self.complaints = [], [], [], []

@@ -296,3 +296,16 @@ def test_on_mars_a_held_sample_is_shown_its_way_to_the_bin():
     assert "36 cm back, 12 cm left, 36 cm up" in rig.status.detail
     rig.tell(tool_pose=(0.25, 0.1, 0.66, *HOVERING.tool_pose[3:]))
     assert "Open the gripper" in rig.status.detail
+
+
+def test_a_page_that_is_late_tells_its_age_and_an_order_is_not_sent_after_it():
+    rig = ArmConsole()
+    rig.console.pick(0.2, 0.2, "wrist")
+    rig.key("enter")
+    rig.console.behind_s = 0.5
+    rig.console.attend(False)
+    assert (rig.command.input_age_s, rig.command.target) == (0.5, ())
+    rig.console.attend(True)
+    assert not rig.command.target
+    rig.wait(2.1)
+    assert "did not take the step" in rig.status.detail

@@ -52,7 +52,6 @@ class HelpMode(ABC):
     numbered = False  # The number keys are its own, and not the tank's.
     works_on_offer = False  # A simulated operator begins without waiting for the lease.
     six_axes = False
-    rest = Command()  # What the robot is told while the operator's input does not count.
     edits: tuple[str, ...] = ()  # Its own actions.
     bindings: Mapping[str, str] = {}  # Keys that mean something else in it.
     pad: Mapping[str, str] = {}  # What the gamepad's further buttons do.
@@ -101,6 +100,11 @@ class HelpMode(ABC):
         return None
 
     @property
+    def runs_on(self) -> bool:
+        """Whether the robot is at something that takes no held key."""
+        return False
+
+    @property
     def ready_edit(self) -> str:
         """The edit that Enter makes, if any."""
         return ""
@@ -144,6 +148,10 @@ class HelpMode(ABC):
 
     def command(self, hand: Hand) -> Command:
         """What the robot is to do, in a mode that `moves`."""
+        return Command()
+
+    def rest(self, behind_s: float) -> Command:
+        """What it is told while input does not count. `behind_s` is finite if a link is why."""
         return Command()
 
     def note_sent(self, command: Command) -> None:

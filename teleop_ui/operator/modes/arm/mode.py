@@ -29,7 +29,7 @@ ORDER_S = 2.0  # Beyond the round trip, for which an order is repeated.
 CANCEL_S = 0.3  # For which the end of a step is, as commands travel best effort.
 TOLD_S = 4.0
 THERE_M = 0.06
-UNHELD = Command(input_age_s=60.0)  # Input so old stops the arm, and ends a step too.
+LET_GO_S = 60.0  # Input so old stops the arm, and ends a step too.
 _TILTS = {"up": "Tilt up", "down": "Tilt down", "left": "Tilt left", "right": "Tilt right"}
 _IN_PICTURE = {"up": "Slide up", "down": "Slide down", "raise": "Back off", "lower": "Reach in"}
 _FROM_ABOVE = {"up": "Forward", "down": "Back", "raise": "Raise", "lower": "Lower"}
@@ -37,7 +37,6 @@ _FROM_ABOVE = {"up": "Forward", "down": "Back", "raise": "Raise", "lower": "Lowe
 
 class Arm(Moving):
     six_axes = True
-    rest = UNHELD
     edits = ("open", "frame", "by_steps", "step", "remove")
     bindings: Mapping[str, str] = {
         **dict.fromkeys(("i", "pageup"), "raise"),
@@ -76,6 +75,11 @@ class Arm(Moving):
         return self._chosen_frame if self._chosen_frame in frames else frames[0]
 
     @property
+    def runs_on(self) -> bool:
+        sent = self._order and self._order.target
+        return bool(sent or (self._posture and self._posture.state.target))
+
+    @property
     def ready_edit(self) -> str:
         return "step" if self.target else ""
 
@@ -112,17 +116,24 @@ class Arm(Moving):
     def command(self, hand: Hand) -> Command:
         self._review_order()
         if (posture := self._posture) is None or self.situation.steady_s() < self._cancel_until_s:
-            return UNHELD
-        if order := self._order:
+            return self.rest(math.inf)
+        if (order := self._order) and order.repeats:
             if order.target:
-                return Command(target=order.target, token=order.token)
+                return Command(target=order.target, token=order.token, frame=self.frame)
             return replace(self._jog(posture, hand.stick), grip=order.grip, token=order.token)
         return self._jog(posture, hand.stick)
 
+    def rest(self, behind_s: float) -> Command:
+        """The router lets a step outlast a short stall of the link, but not a jog."""
+        return Command(input_age_s=min(behind_s, LET_GO_S))
+
     def note_sent(self, command: Command) -> None:
-        """Nothing that was ordered or aimed before an interruption goes out after it."""
-        if command.input_age_s == UNHELD.input_age_s:
-            self._order = None
+        """Nothing that was ordered or aimed before an interruption goes out after it.
+
+        Only a command from the operator's hand names a frame.
+        """
+        if not command.frame:
+            self._order = self._order and replace(self._order, repeats=False)
             self.edited_s = self.situation.steady_s() if self.target else -math.inf
 
     def pick(self, x: float, y: float, pane: str) -> None:
@@ -152,7 +163,7 @@ class Arm(Moving):
         elif action == "by_steps":
             self._by_steps, self.target = not self._placing, ()
         elif action == "remove":
-            if self._stepping and not self.target:
+            if self.runs_on and not self.target:
                 self._cancel_until_s = self.situation.steady_s() + CANCEL_S
             self.target = ()
         elif action != "step":
@@ -165,7 +176,7 @@ class Arm(Moving):
         status = replace(status, title=f"YOU have the arm of {ticket.request.rover}")
         if hand.free and self.target:
             return replace(status, actions=("step", "remove"))
-        return replace(status, actions=("remove",)) if hand.free and self._stepping else status
+        return replace(status, actions=("remove",)) if hand.free and self.runs_on else status
 
     def hindrance(self, hand: Hand) -> Remark | None:
         situation, state = self.situation, self.situation.seat.view.arm
@@ -188,7 +199,7 @@ class Arm(Moving):
         if self.target:
             where = target.in_words(posture, np.array(self.target))
             return Remark("good", f"Target: {where}. Adjust it with the arrows, then send it.")
-        if self._order or self._stepping:
+        if self._order or self.runs_on:
             doing = f"Sending the {self._order.name}." if self._order else "The step is under way."
             return Remark("good", doing)
         if told := [*filter(None, (state.note, *state.warnings))]:
@@ -213,11 +224,6 @@ class Arm(Moving):
         """The keys move the target, and not the arm."""
         return bool(self._by_steps or self.target)
 
-    @property
-    def _stepping(self) -> bool:
-        sent = self._order and self._order.target
-        return bool(sent or (self._posture and self._posture.state.target))
-
     def _start(self, posture: Posture) -> Array:
         """A new target sets out from where the tool is going."""
         known = self.target, self._order.target if self._order else (), posture.state.target
@@ -237,7 +243,7 @@ class Arm(Moving):
         return Command(jog=tuple(jog.tolist()), frame=self.frame)
 
     def _give(self, state: ArmState, *, grip: str = "", place: tuple[float, ...] = ()) -> None:
-        if self._order or (grip and self._stepping):
+        if self._order or (grip and self.runs_on):
             self._tell("The arm is still at your last order, so that press was ignored.")
             return
         until_s = self.situation.steady_s() + self.situation.round_trip_s + ORDER_S

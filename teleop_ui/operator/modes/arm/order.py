@@ -16,6 +16,7 @@ class Order:
     until_s: float
     grip: str = ""
     target: tuple[float, ...] = ()
+    repeats: bool = True  # Otherwise it is only watched, as it may have come through.
 
     @property
     def name(self) -> str:
