@@ -8,6 +8,7 @@ from assist_bringup.commands.export_episodes import export_episodes
 from assist_bringup.commands.offline_options import add_period_options
 from assist_bringup.commands.printing import print_result
 from assist_common.errors import InputError
+from assist_common.progress import shown
 from assist_common.settings import suggest
 from assist_data.output import new_file
 from assist_data.table import write_csv, write_table
@@ -77,7 +78,7 @@ def _requests(args: argparse.Namespace) -> int:
             period=period,
             site_periods={s: parse_period(args.since, args.until, z) for s, z in zones.items()},
         )
-        rows = found.store.select(wanted)
+        rows = iter(shown(found.store.select(wanted), "exporting", "requests"))
         with new_file(args.out) as file:
             file.write(table.HEADER)
             while some := [*islice(rows, 1000)]:

@@ -93,7 +93,9 @@ def _forbid_apprentice(path: Path) -> None:
     """Its leave to move a robot without approval may have been taken back since."""
     allowed: set[tuple[str, str]] = set()
     latest_s = 0.0
-    for entry in read_journal(path) if path.exists() else ():
+    for entry in shown(
+        read_journal(path) if path.exists() else (), "reading the journal", "entries"
+    ):
         latest_s = latest_s if isinstance(entry, Stop) else entry.stamp_s
         if isinstance(entry, Instruction) and entry.action == Action.ALLOW_APPRENTICE:
             allowed.add((entry.rover, entry.task_type))
