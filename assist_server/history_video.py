@@ -9,6 +9,7 @@ from assist_common.frame import Frame
 from assist_common.packed import Packed
 from assist_common.records import Footage
 from assist_common.request_key import RequestKey
+from assist_common.states import Way
 from assist_common.video import codec
 from assist_common.video.levels import BEST, LEVELS
 from assist_data.bag import footage
@@ -33,7 +34,8 @@ class Videos:
         if not (span := self._span(row)):
             return []
         where = self._folder, row.robot, span[0] - MARGIN_S, span[1] + MARGIN_S
-        reel = reels_of(*where, self._footage).get(0)
+        reels = reels_of(*where, self._footage)
+        reel = reels.get(max(reels, default=0) if row.mode == Way.ARM else 0)  # A wrist's is last.
         shots = [take.shot for take in reel.takes] if reel else footage.shots_of(*where)
         self._shots = dict([*self._shots.items()][1 - MAX_KEPT :]) | {row.key: reel or shots}
         return [shot.time_s - span[0] for shot in shots]

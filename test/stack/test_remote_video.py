@@ -8,12 +8,15 @@ import pytest
 from assist_common import robot_topics, topics
 from assist_common.link.codec import decode
 from assist_common.link.wire import Item, items_of
+from assist_common.mission.enrolled import with_enrolled
 from assist_common.records import Footage, HelpRequest, Look
 from assist_common.video import codec
 from assist_common.video.coded import Coded
 from assist_common.video.levels import BEST, INSET, LEVELS, RECORDED
 from assist_common.video.receiver import Receiver
 from assist_common.video.sender import Sender
+from assist_server.gateway.vetting import entry_at_service
+from support.arm_rig import ARM, URDF, LaggingArm
 from support.link_rig import LinkRig, Pipe, RobotBus
 from support.video_rig import encode_at_once, number_of, numbered
 from teleop_ui.feeds.panels import open_console
@@ -43,10 +46,10 @@ class Viewer:
 
 
 class Filming(LinkRig):
-    def __init__(self, folder, lead_s=0.0, cameras=1):
+    def __init__(self, folder, lead_s=0.0, cameras=1, **entry):
         super().__init__(folder)
         named = [{"topic": f"camera_{n}"} for n in range(cameras)]
-        self.cart = cart = self.join(lead_s=lead_s, cameras=named)
+        self.cart = cart = self.join(lead_s=lead_s, cameras=named, **entry)
         bus, line = RobotBus(cart.network, "agent"), cart.uplink.video
         self.sender = Sender(bus, bus, cart.rover, line.ready)
         self.taken_s, self.frozen, self.sent = [], False, self.listen(topics.VIDEO.of("cart"))
@@ -193,6 +196,27 @@ def test_a_panel_sees_a_remote_robot(tmp_path):
     rig.wait(3)
     assert number_of(console.video.frame.picture) >= len(rig.taken_s) - 3
     assert console.video.age_s < 0.2
+
+
+def test_a_panel_works_a_remote_arm_by_two_large_pictures(tmp_path):
+    rig = Filming(tmp_path, lead_s=4000.0, arm=ARM)
+    rig.selector.reload(with_enrolled(rig.mission, (entry_at_service(rig.cart.rover, "cart"),)))
+    arm = LaggingArm(RobotBus(rig.cart.network, "servo_node"), rig.cart.rover.arm)
+    arm.picture = None
+    arm.describe(URDF)
+    console = open_console(rig.bus, "ann")
+    rig.bus.every(0.05, console.tick)
+    request = HelpRequest(id="q", rover="cart", task_type="pick", modes=("arm",))
+    rig.cart.bus.publisher(topics.REQUESTS)(request)
+    rig.wait(3)
+    console.press("key", "confirm")
+    rig.wait(1)
+    assert [video.frame.picture.width for video in console.senses.videos] == [320, 320]
+    console.pick(0.3, 0.0, "wrist")
+    target = console.mode.target
+    console.press("key", "confirm")
+    rig.wait_until(lambda: math.dist(arm.place, target) < 0.01, "the step", 6)
+    assert len(arm.places) > 20
 
 
 @pytest.mark.parametrize("field", ["serial", "stream", "number", "width", "height", "camera"])
