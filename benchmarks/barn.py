@@ -3,8 +3,8 @@
     benchmarks/barn.py --train CSV --test CSV --json
 
 People are simulated. The robot has no physics, so no figure is comparable with BARN's published
-ones. `untrained` is the apprentice's search with nothing learned: no weights, no backing off, and
-one fixed length. It shows how much of the gain is learning.
+ones. `untrained` is the apprentice's search and rehearsal with nothing learned: no weights,
+no usual backing off, and one fixed length. It shows how much of the gain is learning.
 """
 
 import argparse

@@ -11,9 +11,10 @@ from assist_common.mission.apprentice import MAX_PATH_M, MAX_SPEED_SHARE
 from assist_common.paths import Stance, flat
 from assist_common.pose import Pose
 from assist_common.rear import most_back_m
-from assist_common.records import DrawnPath
+from assist_common.records import DrawnPath, RobotShape
 from assist_learning.apprentice.scene import scene_of
 from assist_learning.apprentice.training import Recovery
+from assist_learning.helping.rehearsal import path_for
 from assist_robot.drive import Drive
 from assist_robot.path.run import GaveUpError, PathRun
 from barn_world import GOAL, GOAL_M, RADIUS_M, ROBOT, START
@@ -23,6 +24,7 @@ STALL_S, STALL_M = 4.0, 0.15  # It has stalled if it came no nearer to the goal.
 TRIES, ANEW_M = 2, 1.0  # A robot tries so often by itself, and again once it has come so far.
 LOOK_S, CLICK_S = 6.0, 1.5  # A simulated person's time for a path, and for each waypoint.
 ACCELERATION = Drive(2.0, 4.0)
+SHAPE = RobotShape(length_m=ROBOT.length_m, width_m=ROBOT.width_m)
 _SPEEDS, _TURNS = (
     a.ravel() for a in np.meshgrid(np.linspace(0, 0.5, 6), np.linspace(-1.57, 1.57, 15))
 )
@@ -161,9 +163,9 @@ def scripted(run, tried):
 def apprenticed(apprentice, run, _):
     """Within the router's limits for it. If it declines or fails, a person is asked."""
     try:
-        proposal = apprentice.propose(run.scene(), MAX_PATH_M / RADIUS_M)
+        path = path_for(apprentice, run.scan, run.here, GOAL, SHAPE)
     except RefusedError:
         return False
-    waypoints = [run.here.outward(place * RADIUS_M) for place in proposal.corners[1:]]
-    back_m = min(proposal.back * RADIUS_M, most_back_m(run.scan))
-    return run.follow(back_m, waypoints, share=MAX_SPEED_SHARE)
+    places = [complex(x_m, y_m) for x_m, y_m in zip(path.points[::2], path.points[1::2], strict=True)]
+    back_m = abs(places.pop(0) - run.here.place) if path.backwards[0] else 0.0
+    return run.follow(back_m, places, share=MAX_SPEED_SHARE)

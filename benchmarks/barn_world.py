@@ -50,13 +50,16 @@ class World:
         self.cylinders = cylinders
 
     def scan(self, here, rng):
+        """Each cylinder is tried only against the beams that its outline spans."""
         own = self._own(here)
-        turned = own[:, None] * np.exp(-1j * BEAMS)
-        inside = CYLINDER_M**2 - turned.imag**2
-        hit = (inside > 0) & (turned.real > 0)
-        ranges = np.full(hit.shape, np.inf)
-        ranges[hit] = turned.real[hit] - np.sqrt(inside[hit])
-        ranges = ranges.min(axis=0) + rng.normal(0, NOISE_M, len(BEAMS))
+        half = np.arcsin(np.minimum(CYLINDER_M / np.abs(own), 1))
+        first, end = np.searchsorted(BEAMS, [np.angle(own) - half, np.angle(own) + half])
+        counts = end - first
+        beams = np.arange(counts.sum()) + np.repeat(end - np.cumsum(counts), counts)
+        turned = np.repeat(own, counts) * np.exp(-1j * BEAMS[beams])
+        ranges = np.full(len(BEAMS), np.inf)
+        np.minimum.at(ranges, beams, turned.real - np.sqrt(np.abs(CYLINDER_M**2 - turned.imag**2)))
+        ranges += rng.normal(0, NOISE_M, len(BEAMS))
         ranges[rng.random(len(BEAMS)) < DROPOUT] = np.inf
         return Scan(BEAMS[0], BEAMS[1] - BEAMS[0], 0.02, RANGE_M, ranges.astype(np.float32))
 

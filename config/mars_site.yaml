@@ -4,6 +4,7 @@ seed: 3  # Autonomy meets a rock early, and fails once at each task.
 policy: adaptive
 rovers:
   - id: rover_1
+    scanner: true
 operators:
   - id: sim_a
     location: EVA

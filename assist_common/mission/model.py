@@ -1,7 +1,7 @@
 """The top level of a mission file."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -86,6 +86,9 @@ class Mission:
             )
         if self.simulated_rovers and not self.goals:
             raise InputError("goals: missing; add one, or mark every robot as external: true")
+        if self.apprentice:  # It can do nothing without a scan.
+            rovers = (r if r.external else replace(r, scanner=True) for r in self.rovers)
+            object.__setattr__(self, "rovers", tuple(rovers))
 
     @property
     def simulated_rovers(self) -> tuple[Rover, ...]:

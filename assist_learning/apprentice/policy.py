@@ -5,6 +5,7 @@ cheapest way towards the goal, each for as far as people did in the scenes that 
 """
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -33,7 +34,9 @@ MAX_BYTES = 2_000_000
 MAX_PRECEDENTS = 1000
 NEIGHBOURS = 5
 TURNING_ROOM, MOST_BACK = 1.4, 2.0
+SHY = 0.9  # It stops this far from where its scan cannot see, as anything may stand there.
 LEAST_GAIN = 1.0  # A shorter path changes nothing.
+_FIRST_LEGS = 2 * np.exp(1j * np.radians(np.arange(0, 360, 20)))
 _Size = Annotated[float, Range(0, 1e4)]
 
 
@@ -63,19 +66,26 @@ class Apprentice:
     precedents: Annotated[tuple[Precedent, ...], Range(1, MAX_PRECEDENTS)]
     familiar: _Size  # A scene whose outline is further than this from all of theirs is declined.
 
-    def propose(self, scene: Scene, longest: float = EDGE) -> Proposal:
-        """It goes only where the scan shows room. Raises `RefusedError` to decline."""
+    def proposals(
+        self, scene: Scene, longest: float = EDGE, most_back: float = EDGE
+    ) -> Iterator[Proposal]:
+        """The best first. Each goes only where the scan shows room. Raises `RefusedError`."""
         distances = np.linalg.norm(self._outlines - scene.outline, axis=1)
         if distances.min() > self.familiar:
             raise RefusedError("this is unlike anything that it has learned from")
         alike = [self.precedents[n] for n in np.argsort(distances)[:NEIGHBOURS]]
-        back = _backing_off(scene, float(np.median([each.back for each in alike])), longest)
-        onward = min(float(np.median([each.onward for each in alike])), longest - back)
+        usual = float(np.median([each.back for each in alike]))
+        backs = _backings_off(scene, usual, min(longest, most_back))
+        onward = float(np.median([each.onward for each in alike]))
         ways = Ways(scene, 1 + scene.features @ np.array(self.weights))
-        way = _as_far_as_seen(ways.way_from(complex(-back)), scene, onward)
-        if length_of(way) < LEAST_GAIN:
-            raise RefusedError("its scan shows no way on")
-        return Proposal(back, ways.straightened(way))
+        for back, first in _openings(backs, ways):
+            start = complex(-back)
+            rest = ways.way_from(start + first)
+            opening = start + first * np.linspace(0, 1, round(abs(first) / CELL), endpoint=False)
+            way = _as_far_as_seen(np.append(opening, rest), scene, min(onward, longest - back))
+            if length_of(way) >= LEAST_GAIN + abs(first):
+                corners = ways.straightened(way[len(opening) :])
+                yield Proposal(back, np.append(opening[:1], corners))
 
     @cached_property
     def _outlines(self) -> Numbers:
@@ -97,18 +107,28 @@ def write_apprentice(apprentice: Apprentice, folder: Path) -> None:
     replace_file(folder / FILE_NAME, json.dumps(unparse(apprentice)).encode())
 
 
-def _backing_off(scene: Scene, usual: float, longest: float) -> float:
-    """As far as is usual, or further until there is room to turn, while there is room behind."""
-    steps = np.arange(0, min(max(usual, MOST_BACK), longest) + CELL / 2, CELL)
+def _backings_off(scene: Scene, usual: float, longest: float) -> list[float]:
+    """First as far as is usual, or on until there is room to turn; then the furthest, and so on."""
+    furthest = min(max(usual, MOST_BACK), longest)
+    steps = np.linspace(0, furthest, round(furthest / CELL) + 1)
     steps = steps[: _fitting(scene, -steps + 0j)]
     room = np.minimum(scene.clearance[cells_at(-steps + 0j)], TURNING_ROOM)
     far_enough = steps >= min(usual, steps[-1]) - CELL / 2
-    return float(steps[np.where(far_enough, room, 0).argmax()])
+    chosen = steps[[np.where(far_enough, room, 0).argmax(), -1, len(steps) // 2, 0]]
+    return [*dict.fromkeys(chosen.tolist())]
+
+
+def _openings(backs: list[float], ways: Ways) -> Iterator[tuple[float, complex]]:
+    """How far to back off, and a first straight leg. That is 0 for simply the cheapest way."""
+    yield from ((back, 0j) for back in backs)
+    turned = [(back, complex(leg)) for back in backs for leg in _FIRST_LEGS]
+    yield from sorted(turned, key=lambda each: ways.cost_by(-each[0], each[1] - each[0]))
 
 
 def _as_far_as_seen(way: Places, scene: Scene, longest: float) -> Places:
     travelled = np.append(0, np.cumsum(np.abs(np.diff(way))))
-    allowed = (travelled <= longest) & ~scene.hidden[cells_at(way)]
+    seen = scene.from_hidden(way)
+    allowed = (travelled <= longest) & (seen >= min(SHY, seen[0]))
     return way[: min(_leading(allowed), _fitting(scene, way))]
 
 

@@ -33,9 +33,11 @@ class Scene:
     @cached_property
     def clearance(self) -> Numbers:
         """From each cell to the nearest hit."""
-        hits = np.append(self.hits, 10 * EDGE)
-        tree = cKDTree(np.column_stack([hits.real, hits.imag]))
-        return np.asarray(tree.query(np.column_stack([CELLS.real, CELLS.imag]))[0])
+        return _distances(CELLS, self.hits)
+
+    def from_hidden(self, places: Places) -> Numbers:
+        """From each to the nearest cell that the scan cannot see into."""
+        return _distances(places, CELLS[self.hidden])
 
     @cached_property
     def hidden(self) -> NDArray[np.bool_]:
@@ -87,6 +89,12 @@ def along(way: Places, distances: Numbers) -> Places:
 
 def length_of(way: Places) -> float:
     return float(np.abs(np.diff(way)).sum())
+
+
+def _distances(places: Places, others: Places) -> Numbers:
+    others = np.append(others, 10 * EDGE)
+    tree = cKDTree(np.column_stack([others.real, others.imag]))
+    return np.asarray(tree.query(np.column_stack([places.real, places.imag]))[0])
 
 
 def _bearings(places: Places, count: int) -> NDArray[np.intp]:

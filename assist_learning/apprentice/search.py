@@ -47,7 +47,7 @@ class Ways:
             ),
             shape=(_GOAL + 1, _GOAL + 1),
         )
-        self._next = dijkstra(graph, indices=_GOAL, return_predecessors=True)[1]
+        self._left, self._next = dijkstra(graph, indices=_GOAL, return_predecessors=True)
 
     def way_from(self, place: complex) -> Places:
         """From cell to cell, as far as the goal or the grid's edge."""
@@ -55,6 +55,10 @@ class Ways:
         while (cell := self._next[cell]) != _GOAL:
             cells.append(cell)
         return np.append(place, CELLS[cells])
+
+    def cost_by(self, start: complex, by: complex) -> float:
+        """Of going straight from one place to another, and from there the cheapest way."""
+        return self._cost(np.array([start, by])) + float(self._left[cells_at(np.array([by]))[0]])
 
     def straightened(self, way: Places) -> Places:
         """The few corners of a way, between which straight legs cost no more."""

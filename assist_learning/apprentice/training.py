@@ -102,8 +102,8 @@ def judge(apprentice: Apprentice, recoveries: Sequence[Recovery]) -> Judgement:
     errors, declined = [], 0
     for each in recoveries:
         try:
-            way = apprentice.propose(each.scene).way
-        except RefusedError:
+            way = next(apprentice.proposals(each.scene)).way
+        except (RefusedError, StopIteration):
             way, declined = np.zeros(1, complex), declined + 1
         distances = np.linspace(0, min(length_of(each.way), JUDGED), 25)
         errors.append(np.abs(along(way, distances) - along(each.way, distances)).mean())

@@ -12,9 +12,9 @@ from assist_common.sensors import Fix, Scan
 from assist_learning.apprentice.policy import Apprentice
 from assist_learning.apprentice.scene import CELL, scene_of
 from assist_learning.helping.learning import radius_m
+from assist_learning.helping.rehearsal import path_for
 
 REST_S, REST_M, REST_RAD = 0.4, 0.1, 0.04  # A scan counts once the robot has stood for so long.
-ROUNDING_M = 0.001
 
 
 class Look:
@@ -23,7 +23,7 @@ class Look:
     def __init__(self, request: HelpRequest, apprentice: Apprentice, *, localised: bool) -> None:
         self.suggestion: Suggestion | None = None
         self._request, self._apprentice, self._localised = request, apprentice, localised
-        self._radius_m = 0.0
+        self._shape = RobotShape()
         self._odometry: Stance | None = None
         self._fix: Stance | None = None
         self._rest: tuple[Stance, float] | None = None  # Where it has stood, and since when.
@@ -31,7 +31,7 @@ class Look:
     def hear(self, news: Pose | Fix | Scan | RobotShape, steady_s: float) -> None:
         match news:
             case RobotShape():
-                self._radius_m = radius_m(news)
+                self._shape = news
             case Fix():
                 self._fix = stance_of(news.pose)
             case Pose():
@@ -41,27 +41,16 @@ class Look:
             case Scan() if news.mount and not self.suggestion:
                 odometry, rests = self._odometry, self._rest and steady_s - self._rest[1] >= REST_S
                 here_on_map = self._fix if self._localised else odometry
-                if rests and odometry and here_on_map and self._radius_m > 0:
+                if rests and odometry and here_on_map and radius_m(self._shape) > 0:
                     self.suggestion = self._suggest(news, here_on_map, odometry)
 
     def _suggest(self, scan: Scan, here: Stance, odometry: Stance) -> Suggestion:
-        request, size_m = self._request, self._radius_m
-        scene = scene_of(scan.points, here, complex(*request.goal[:2]), size_m)
+        request = self._request
         try:
-            proposal = self._apprentice.propose(scene, MAX_PATH_M / size_m - CELL)
+            path = path_for(self._apprentice, scan, here, complex(*request.goal[:2]), self._shape)
         except RefusedError as error:
             return replace(nothing_for(request), why=str(error))
-        back_m = min(proposal.back * size_m, most_back_m(scan) - ROUNDING_M)
-        backs = back_m >= LEAST_LEG_M
-        own = [*([-back_m] if backs else []), *proposal.corners[1:] * size_m]
-        places = [here.outward(place) for place in own]
-        path = DrawnPath(
-            points=flat(places),
-            backwards=tuple(backs and number == 0 for number in range(len(places))),
-            origin=here.numbers,
-            odometry=odometry.numbers,
-            hand_back=True,
-        )
+        path = replace(path, odometry=odometry.numbers, hand_back=True)
         why = f"going by the scan and {len(self._apprentice.precedents)} earlier recoveries"
         return replace(nothing_for(request), path=path, why=why)
 

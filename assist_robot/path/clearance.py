@@ -23,7 +23,7 @@ def cleared(wanted: Drive, hits: Sequence[tuple[float, float]], rover: Rover) ->
     `hits` are ahead and to the left of the base. The robot may always move away from one.
     """
     places = np.array([complex(*hit) for hit in hits], complex)
-    inside = places[_depth_m(places, rover) > MARGIN_M]
+    inside = places[depth_m(places, rover.length_m, rover.width_m) > MARGIN_M]
     if (inside.real * wanted.speed_mps > 0).any():
         return None
     slowed = (wanted.scaled(share) for share in SHARES)
@@ -38,12 +38,12 @@ def _is_clear(drive: Drive, places: NDArray[np.complex128], rover: Rover) -> boo
     times_s = np.linspace(0, horizon_s, min(math.ceil(sweep_m / STEP_M), MAX_STEPS) + 1)[:, None]
     yaws = drive.turn_rps * times_s
     chords = drive.speed_mps * times_s * np.sinc(yaws / math.tau) * np.exp(0.5j * yaws)
-    depths_m = _depth_m((places - chords) * np.exp(-1j * yaws), rover)
+    depths_m = depth_m((places - chords) * np.exp(-1j * yaws), rover.length_m, rover.width_m)
     return not (depths_m > np.maximum(depths_m[0], 0) + 1e-6).any()
 
 
-def _depth_m(places: NDArray[np.complex128], rover: Rover) -> NDArray[np.float64]:
+def depth_m(places: NDArray[np.complex128], length_m: float, width_m: float) -> NDArray[np.float64]:
     """How far each lies inside the footprint and its margin."""
-    ends_m, sides_m = rover.length_m / 2 - np.abs(places.real), rover.width_m / 2
+    ends_m, sides_m = length_m / 2 - np.abs(places.real), width_m / 2
     depths_m: NDArray[np.float64] = np.minimum(ends_m, sides_m - np.abs(places.imag)) + MARGIN_M
     return depths_m

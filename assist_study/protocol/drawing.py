@@ -166,7 +166,7 @@ def sitting_mission(
         record=study.record,
         memory=False,  # It would change the task. A condition may turn it on.
         apprentice=study.apprentice,
-        rovers=(Rover(id="rover_1", on_expiry="resume", scanner=study.apprentice is not None),),
+        rovers=(Rover(id="rover_1", on_expiry="resume"),),
         operators=operators,
         goals=(Goal(tasks=(Task(subtasks=(SubtaskSettings(type=study.task_types[0]),)),)),),
     )

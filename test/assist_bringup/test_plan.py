@@ -54,7 +54,7 @@ def test_the_parts_cover_the_list():
 
 def test_more_rovers_take_free_ids_and_the_settings_of_the_last(tmp_path):
     path = tmp_path / "mission.yaml"
-    path.write_text(SAMPLE.replace("id: rover_1", "{id: rover_2, priority: 3}"))
+    path.write_text(SAMPLE.replace("id: rover_1", "id: rover_2\n    priority: 3"))
     rovers = load_mission(path, Changes(rovers=3)).rovers
     assert [(r.id, r.priority) for r in rovers] == [(f"rover_{n}", 3) for n in (2, 3, 4)]
 

@@ -1,11 +1,15 @@
+from dataclasses import replace
+
 import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from assist_common.errors import InputError
+from assist_common.mission.apprentice import ApprenticeSettings
 from assist_common.mission.file import default_mission_path, read_mission, write_mission
 from assist_common.mission.model import MAX_ROBOTS, Mission
+from assist_common.mission.team import Rover
 from assist_common.settings import parse, unparse
 
 BASE = "rovers: [{id: r, external: true}]\noperators: [{id: a}]\n"
@@ -105,3 +109,9 @@ def test_the_largest_fleet_of_agents_is_read_back(tmp_path):
     team = {"rovers": rovers, "operators": [{"id": "ana"}]}
     write_mission(mission := parse(Mission, team), tmp_path / "mission.yaml")
     assert read_mission(tmp_path / "mission.yaml") == mission
+
+
+def test_an_apprentice_gives_each_simulated_rover_a_scanner():
+    rovers = Rover(id="mars"), Rover(id="cart", external=True)
+    mission = replace(DEFAULT, rovers=rovers, apprentice=ApprenticeSettings())
+    assert [rover.scan_topic for rover in mission.rovers] == ["mars/scan", None]

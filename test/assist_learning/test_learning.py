@@ -89,4 +89,4 @@ def test_a_service_keeps_a_version_only_if_it_is_better(episodes, tmp_path):
 
 def test_the_first_stored_version_opens_and_proposes():
     apprentice = replace(read_apprentice(FORMATS / "apprentice_1"), familiar=9.0)
-    assert len(apprentice.propose(Scene(np.array([3 + 0j]), 30)).way) > 2
+    assert len(next(apprentice.proposals(Scene(np.array([3 + 0j]), 30))).way) > 2

@@ -49,7 +49,7 @@ def test_an_operator_who_loses_a_site_loses_its_lease(bench):
 def test_an_override_names_the_supervisor(bench):
     bench.ask(rover="r2")
     other = ({"a", "b"} - {bench.decisions[0].operator}).pop()
-    order(bench, "reassign", request_id="q", operator=other)
+    order(bench, "reassign", request_id="q", rover="r2", operator=other)
     assert bench.decisions[-1].why == "reassigned by hand by Ada"
 
 

@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import asdict, replace
 
 from assist_common.mission.file import default_mission_path, read_mission
+from assist_common.mission.team import Rover
 from assist_common.pose import Pose
 from assist_common.records import (
     SCORED_ENDINGS,
@@ -38,7 +39,9 @@ STEP_S = 0.1
 
 
 def default_mission(**changes):
-    return replace(read_mission(default_mission_path()), **{"policy": "random", **changes})
+    """This rig's rover has no scanner."""
+    plain = {"policy": "random", "rovers": (Rover(id="rover_1"),)}
+    return replace(read_mission(default_mission_path()), **plain | changes)
 
 
 class Ground:
