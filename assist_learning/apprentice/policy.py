@@ -111,11 +111,12 @@ def _backings_off(scene: Scene, usual: float, longest: float) -> list[float]:
     """First as far as is usual, or on until there is room to turn; then the furthest, and so on."""
     furthest = min(max(usual, MOST_BACK), longest)
     steps = np.linspace(0, furthest, round(furthest / CELL) + 1)
-    steps = steps[: _fitting(scene, -steps + 0j)]
-    room = np.minimum(scene.clearance[cells_at(-steps + 0j)], TURNING_ROOM)
+    places = -steps.astype(np.complex128)
+    count = _fitting(scene, places)
+    steps, room = steps[:count], np.minimum(scene.clearance[cells_at(places[:count])], TURNING_ROOM)
     far_enough = steps >= min(usual, steps[-1]) - CELL / 2
-    chosen = steps[[np.where(far_enough, room, 0).argmax(), -1, len(steps) // 2, 0]]
-    return [*dict.fromkeys(chosen.tolist())]
+    best = int(np.where(far_enough, room, 0).argmax())
+    return [*dict.fromkeys(float(steps[n]) for n in (best, -1, count // 2, 0))]
 
 
 def _openings(backs: list[float], ways: Ways) -> Iterator[tuple[float, complex]]:

@@ -5,6 +5,7 @@ import pytest
 from assist_common.errors import RefusedError
 from assist_common.records import Instruction, Score
 from assist_common.request_key import RequestKey
+from assist_server.ledger.reading import read_requests
 from assist_server.runs.log import read_run
 from support.samples import sample
 from support.selector_bench import Bench
@@ -45,6 +46,9 @@ def test_each_is_offered_ended_and_retold_by_itself(tmp_path):
         bench.ask("q1", rover)
         assert [each.rover for each in bench.heard] == [rover]
     assert [*read_run(tmp_path).requests] == [("r1", "q1"), ("r2", "q1")]
+    with read_requests(tmp_path) as found:
+        rows = [(row.robot, row.offers, row.ending) for row in found.requests]
+    assert rows == [(rover, 1, "withdrawn") for rover in ROVERS]
 
 
 def test_an_id_that_another_robot_has_closed_is_free(tmp_path):

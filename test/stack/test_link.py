@@ -26,6 +26,7 @@ from assist_common.records import (
 from assist_common.standard import ERROR
 from assist_selector.journal import FILE_NAME, read_journal
 from support.link_rig import LinkRig
+from support.selector_bench import make_mission
 
 HOURS = [0, 5 * 3600, -900]  # The memory bus begins at 1,000 s.
 STOP_ALL = Stop(owner="supervisor", origin="desk", number=1)
@@ -358,3 +359,21 @@ def test_a_robots_last_seconds_go_up_only_to_a_recorder_during_a_request(rig):
     ages_s = [note.age_s for note in notes_in(traces[0]) if note.by_autonomy]
     assert max(ages_s) > 12 and len(ages_s) > 100
     assert max(note.age_s for note in notes_in(traces[-1])) < 0.5
+
+
+def test_a_robot_that_is_moved_to_a_stopped_site_halts_and_confirms_it(rig):
+    def place_tug(site):
+        homes = {"cart": "north", "tug": site}
+        rovers = [{"id": name, "remote": True, "site": home} for name, home in homes.items()]
+        rig.selector.reload(make_mission(["ann"], rovers, sites=[{"id": "north"}, {"id": "south"}]))
+        rig.wait(0.5)
+
+    cart, tug, safeties = rig.running(), rig.running("tug"), rig.listen(topics.SAFETY.of("tug"))
+    place_tug("south")
+    rig.publisher(topics.STOP)(whole := Stop(owner="plc", rover="site:north"))
+    rig.wait(0.5)
+    assert (cart.speed, tug.speed) == (0, 0.3)
+    place_tug("north")
+    assert tug.speed == 0 and [stop.owner for stop in safeties[-1].stops] == ["plc"]
+    rig.publisher(topics.RELEASE)(Release(sender="plc", stops=(whole,)))
+    rig.wait_until(lambda: cart.speed == tug.speed == 0.3, "both to go on")
