@@ -1,26 +1,22 @@
 """What an operator's keys, clicks and gamepad do. Qt and the page only paint, and call this."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from random import Random
 from typing import Literal
 
-from assist_common.records import Claim, Command, Event, Reply, Samples
-from assist_common.states import Answer, TicketState
+from assist_common.records import Claim, Event, Reply, Samples
+from assist_common.states import Answer
 from teleop_ui.aim import SETTLE_S
-from teleop_ui.operator.aims import Aims, Subject
-from teleop_ui.operator.attendance import Attendance
-from teleop_ui.operator.controls import HELD_ACTIONS, MOVES, Controls
+from teleop_ui.operator.aims import Subject
+from teleop_ui.operator.controls import HELD_ACTIONS, MOVES
 from teleop_ui.operator.distractors import PUMP_FLOWS, Distractors
-from teleop_ui.operator.keys import BINDINGS
-from teleop_ui.operator.modes.base import Hand, HelpMode
 from teleop_ui.operator.modes.path.tiles import MAX_TILES, shown_tickets
-from teleop_ui.operator.modes.registry import EDITS, mode_for
-from teleop_ui.operator.notes import Notes
+from teleop_ui.operator.modes.registry import EDITS
 from teleop_ui.operator.sampling import SideTaskSampler
 from teleop_ui.operator.seat import Seat
+from teleop_ui.operator.steering import Steering
 
 MAX_CHOICES, MAX_CAMERAS, MAX_OPTIONS = 9, 8, 21
 LAST_S = 5.0  # With so little time left, an open note keeps its request from running out.
@@ -31,7 +27,7 @@ _SENDING = ("confirm", "send", "step", "edit_now")
 _BESIDE_A_NOTE = ("stop", "confirm", "cancel", "accept", "decline", "take_over")
 
 
-class OperatorConsole(Attendance):
+class OperatorConsole(Steering):
     """Call `tick` about twenty times a second.
 
     Input counts only if its subject was on show for a moment before it began. `seen_s` is when
@@ -49,19 +45,9 @@ class OperatorConsole(Attendance):
         rng: Random,
     ) -> None:
         super().__init__(seat, send_claim, mission_s, steady_s)
-        self.controls = Controls()
-        self.notes = Notes(self)
         self.distractors = Distractors(rng)
-        self.asking = ""  # What waits to be confirmed: finish, retry, lift or an edit.
         self._asked_s = -math.inf
-        self.attended = True
-        self.behind_s = math.inf  # How late a page is, if only that keeps it from being attended.
         self._sampler = SideTaskSampler(self, self.distractors, send_samples)
-        self.aims = Aims(self)
-        self._mode = mode_for(None, self.task, "")(self)
-        self._mode_of: object = None
-        self._reserved: int | None = None  # An offer that was taken only so that a note can end.
-        self._closed = False
         self._actions: dict[str, tuple[Subject | None, Callable[[], None]]] = {
             "stop": (None, self._stop),
             "release": ("stops", self._release),
@@ -104,58 +90,6 @@ class OperatorConsole(Attendance):
             self._actions |= {f"{name}_{n + 1}": (subject, partial(act, n)) for n in range(count)}
         self.actions = HELD_ACTIONS | _NOTES.keys() | self._actions.keys()
 
-    @property
-    def offered(self) -> bool:
-        """Whether the operator has yet to accept or decline."""
-        seat, ticket = self.seat, self.seat.ticket
-        if ticket is None or not seat.can_respond:
-            return False
-        unanswered = ticket.state == TicketState.OFFERED and seat.answer is None
-        return unanswered or ticket.lease_id == self._reserved
-
-    @property
-    def driving(self) -> bool:
-        return self.seat.driving and not (self.offered or self.notes.open)
-
-    @property
-    def mode(self) -> HelpMode:
-        """It begins anew with each offer, and with each path that comes back."""
-        seat, ticket = self.seat, self.seat.ticket
-        kind = mode_for(seat.question, self.task, ticket.mode if ticket else "")
-        of = (
-            kind,
-            seat.question,
-            ticket and (ticket.lease_id, ticket.number, ticket.suggestion.source),
-        )
-        if self._mode_of != of:
-            self._mode, self._mode_of = kind(self), of
-            self.controls.six_axes, self.controls.slow = kind.six_axes, False
-        return self._mode
-
-    @property
-    def cameras(self) -> tuple[int, ...]:
-        """Those to read. Without a request it is only the first."""
-        wanted = {*self.senses.on_body, *self.mode.cameras} if self.seat.ticket else {0}
-        return tuple(sorted(wanted)) if self.senses.info.camera_topics else ()
-
-    @property
-    def bindings(self) -> Mapping[str, str]:
-        return {**BINDINGS, **self.mode.bindings}
-
-    @property
-    def hand(self) -> Hand:
-        now_s = self.steady_s()
-        return Hand(
-            stick=self.controls.stick(now_s),
-            creeping=self.controls.creeping(now_s),
-            attended=self.attended,
-            free=self.seat.can_respond and not self.notes.open,
-            driving=self.driving,
-            subject=self.aims.subject,
-            slow=self.controls.slow or "fine" in self.controls.held,
-            twisted="twist" in self.controls.held,
-        )
-
     def press(self, source: Hashable, action: str, seen_s: float = math.inf) -> None:
         """A key or button went down. Its effect is sent at once."""
         self._look()
@@ -173,15 +107,6 @@ class OperatorConsole(Attendance):
                 self.aims.ignore()  # The person has not yet seen what it would send.
             elif subject is None or self.aims.admits(subject, seen_s):
                 act()
-        self._follow()
-
-    def release(self, source: Hashable) -> None:
-        self.controls.release(source)
-        self._follow()
-
-    def drag(self, right: float, up: float) -> None:
-        """It counts while the action "pull" is held."""
-        self.controls.drag(right, up)
         self._follow()
 
     def pick(self, x: float, y: float, pane: str = "map", seen_s: float = math.inf) -> None:
@@ -238,17 +163,6 @@ class OperatorConsole(Attendance):
         self.seat.close()
         self._closed = True
 
-    def _look(self) -> None:
-        """Whatever is held ends with its subject."""
-        mode = self.mode
-        work = type(mode), mode.aim, self.seat.driving and not self.offered
-        changed = self.aims.look(work=work, numbered=mode.numbered, seat_taken=self.claim.taken)
-        if self.disabled and mode.moves:
-            self.controls.clear()
-        if changed & {"request", "stops"}:
-            self.asking = ""
-            self.controls.clear()
-
     def _unseen(self, seen_s: float) -> bool:
         if self.asking in EDITS:
             return min(seen_s, self.steady_s()) < self._asked_s + SETTLE_S
@@ -265,38 +179,6 @@ class OperatorConsole(Attendance):
         if action in MOVES:
             self.asking = ""
         self.controls.press(source, action)
-
-    def _follow(self) -> None:
-        """Act on what is held now."""
-        if self._closed:
-            return
-        if self.seat.answer and self.seat.ticket:
-            self._answered = self.seat.ticket.lease_id
-        self._look()
-        if not self.mode.moves:
-            self._steer_answer()
-        else:
-            in_hand = self.driving and self.attended and not self.disabled
-            behind_s = self.behind_s if self.driving and not self.disabled else math.inf
-            self.seat.command(command := self._command() if in_hand else self.mode.rest(behind_s))
-            self.mode.note_sent(command)
-
-    def _command(self) -> Command:
-        """At full scale. The router slows the robot for the picture's age."""
-        hand, age_s = self.hand, max(self.mode.oldest_video.excess_s, 0.0)
-        self.mode.steer(hand)
-        command = replace(self.mode.command(hand), picture_age_s=age_s, creep=hand.creeping)
-        return replace(command, input_age_s=max(command.input_age_s, hand.stick.age_s))
-
-    def _steer_answer(self) -> None:
-        """Whoever has begun to answer has taken the request, so its offer does not run out."""
-        if not self.hand.free:
-            return
-        if not (self.attended and self.aims.shown["request"].settled(self.steady_s())):
-            self.controls.clear()
-        self.mode.steer(self.hand)
-        if self.mode.begun:
-            self._accept()
 
     def _confirm(self) -> None:
         if self.notes.open:
@@ -361,12 +243,6 @@ class OperatorConsole(Attendance):
         if self.notes.open or self.asking:
             self.notes.put_aside()
             self.reveal()
-
-    def _accept(self) -> None:
-        self._reserved = None
-        self.seat.accept()
-        if self.seat.answer:
-            self.seat.available = True
 
     def _decline(self) -> None:
         """An offer that the selector takes for accepted can only be passed on."""
