@@ -199,7 +199,7 @@ class Adaptive:
     def _look(self, numbers: Numbers) -> _View:
         task, difficulty, places, readings = numbers
         indicators, regression = self._indicators, self._regression
-        seats, values = np.array(places, np.int64), np.array(readings, float)
+        seats, values = np.fromiter(places, np.int64), np.fromiter(readings, float)
         due = self._lessons >= self._review_at
         scale = indicators.review(seats, values, self._last) if due else indicators.scale
         seen = look(
