@@ -12,6 +12,7 @@ from assist_selector.policies.arrays import Array
 
 CONFIDENCE = 0.95
 _RESAMPLES = 2000
+_RESOLVED_P = 1e-10
 
 
 @dataclass(frozen=True)
@@ -53,12 +54,19 @@ def differences(
     error = math.sqrt(np.var([*finals.values()], axis=1, ddof=1).mean() / len(teams)) if test else 0
     for other, policy in combinations(finals, 2):
         gaps, tukey_p = finals[policy] - finals[other], math.nan
-        if test:  # `stats.tukey_hsd` would work each of these integrals out twice.
-            q = abs(gaps.mean()) / error
-            tukey_p = float(stats.studentized_range.sf(q, len(finals), test.df_within).clip(0, 1))
+        if test:
+            tukey_p = _tukey_p(abs(gaps.mean()) / error, len(finals), test.df_within)
         interval = operator_interval(gaps, teams, rng)
         found.append(Difference(policy, other, float(gaps.mean()), tukey_p, *interval))
     return found
+
+
+def _tukey_p(q: float, groups: int, df: int) -> float:
+    """Bonferroni's bound stands in where it is below what the slow integral can resolve."""
+    bound = math.comb(groups, 2) * 2 * float(stats.t.sf(q / math.sqrt(2), df))
+    if bound < _RESOLVED_P:
+        return bound
+    return float(stats.studentized_range.sf(q, groups, df).clip(0, 1))
 
 
 def operator_interval(values: Array, teams: Array, rng: np.random.Generator) -> tuple[float, float]:

@@ -154,7 +154,7 @@ def hold_contests(
     grid, seed, teams, jobs = plan.grid, plan.seed, {}, {}
     if any(map(is_compiled, plan.entrants)):
         compiled.load()
-    for size, count in plan.counts.items():
+    for size, count in reversed([*plan.counts.items()]):  # So that short jobs fill the end.
         teams[size] = choose_teams(len(grid.operators), size, count, generator(seed, "teams", size))
         luck = generator(seed, "luck", size).random((count, len(grid.events)))
         for name, entrant in plan.entrants.items():

@@ -3,6 +3,7 @@
 joblib's workers take seconds to start, and go on working after the command is killed.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -49,6 +50,7 @@ def on_cores(
 def _enlist(jobs: Sequence[Callable[[], Any]], lifeline: int, parents_end: int) -> None:
     global _jobs
     _jobs = jobs
+    gc.freeze()  # A collection would go through the parent's objects, and so copy their pages.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.close(parents_end)
     threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()

@@ -91,6 +91,15 @@ def test_the_crossover_is_the_last_one():
     assert crossovers(curves, np.arange(1.0, 6)) == Crossovers((4, 2), 1, 1)
 
 
+def test_tukey_agrees_with_scipy_from_large_p_values_to_tiny_ones():
+    rng = np.random.default_rng(0)
+    finals = {str(shift): shift + rng.normal(size=30) for shift in (0, 0.1, 1.5, 4)}
+    found = [each.tukey_p for each in differences(finals, np.arange(60).reshape(30, 2), rng)]
+    expected = stats.tukey_hsd(*finals.values()).pvalue[np.triu_indices(4, 1)]
+    assert found == pytest.approx(expected, abs=1e-10)
+    assert min(found) < 1e-10 < 0.01 < max(found)
+
+
 def test_anova_and_tukey_of_two_policies_are_the_t_test():
     rng = np.random.default_rng(0)
     finals = {"a": rng.normal(0, 1, 30), "b": rng.normal(0.5, 1, 30)}
