@@ -83,7 +83,8 @@ class BeatScreen:
         """
         self._beat_clock_s += rr_ms / 1000 if 0 < rr_ms < LONGEST_MS else 0.0
         lag_s = time_s - self._beat_clock_s
-        follows = bool(self._lags) and lag_s <= max(self._lags) + GAP_S
+        lags_s = self._lags
+        follows = bool(lags_s) and (lag_s <= lags_s[-1] + GAP_S or lag_s <= max(lags_s) + GAP_S)
         if not follows:
             self._lags.clear()
         self._lags.append(lag_s)

@@ -58,4 +58,4 @@ def _pieces(path: Path, stored: Path) -> Iterator[str]:
             if not text:
                 return
             text += rest
-            yield _REMARK.sub(r"\1", text) if "\t#" in text else text
+            yield _REMARK.sub(r"\1", text) if "#" in text and "\t#" in text else text
