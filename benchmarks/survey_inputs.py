@@ -21,6 +21,7 @@ from assist_common import topics
 from assist_common.bus.memory import MemoryBus, Network
 from assist_common.link.readings import SCAN
 from assist_common.mission.file import default_mission_path
+from assist_common.mission.model import MAX_ROBOTS
 from assist_common.pose import Pose
 from assist_common.resources import resource
 from assist_common.sensors import Scan
@@ -70,7 +71,7 @@ def fleet(scale: int) -> None:
 
 
 def crowd(scale: int) -> None:
-    Path("crowd.yaml").write_text(_fleet(1500 * scale))
+    Path("crowd.yaml").write_text(_fleet(max(1500 * scale, MAX_ROBOTS + 1)))
 
 
 def _fleet(robots: int) -> str:
