@@ -79,7 +79,7 @@ def prepare_simulator(
         clock_hz=clock_hz,
         camera_hz=camera_hz,
         pixels=[side if watched else side // 2 for side in CHASSIS.camera_pixels],
-        shadows=watched and bool(arms),
+        shadows=watched and bool(arms) and gazebo != "classic",  # Its cameras show none.
         folder=folder,
         site=site,
         sun=SUN,

@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 
 from assist_common.mission.file import default_mission_path, read_mission
 from assist_common.mission.team import Rover
+from assist_sim.ros_gz import add_command
 from assist_sim.simulator import prepare_simulator
 from assist_sim.site import CHASSIS, Pose, site_for
 from assist_sim.site.model import coordinates
@@ -122,3 +123,10 @@ def test_wheels_are_limited_and_notice_silence():
     assert wheels.command(99, -0.2, 10) == (CHASSIS.max_speed_mps, -0.2)
     assert wheels.command(0.5, math.nan, 10) == (0, 0)
     assert not wheels.silent(10.4) and wheels.silent(10.6)
+
+
+def test_gazebos_command_line_is_given_a_model_whole():
+    factory = pytest.importorskip("gz.msgs.entity_factory_pb2", reason="needs Gazebo Jetty")
+    text_format = pytest.importorskip("google.protobuf.text_format")
+    sdf = '<?xml version="1.0"?>\n<uri>/home/Zoë\\R&amp;D/slab.obj</uri>'
+    assert text_format.Parse(add_command(sdf)[-1], factory.EntityFactory()).sdf == sdf
