@@ -58,7 +58,7 @@ class Station:
         self._order_m: float | None = None
         self._folding = self._may_fold = False
         self._sent: dict[str, float] = {}
-        self._tick = -1
+        self._tick, self._commanded_mps = -1, 0.0
         self._send_work = bus.publisher(topics.WORK_AREA.of(rover))
         bus.subscribe(arm_topics.twist(arm), self._on_twist)
         if arm.gripper and arm.gripper.topic:
@@ -76,9 +76,12 @@ class Station:
             self._folding = True
 
     def on_joints(self, joints: Joints) -> None:
-        by_name = dict(zip(joints.names, joints.positions, strict=True))
-        measured = [by_name[motor.name] for motor in ARM]
-        gap_m = sum(by_name[motor.name] for motor in FINGERS)
+        self.drive(joints)
+        self.report(joints)
+
+    def drive(self, joints: Joints) -> None:
+        """Give the motors their next targets, and lay out or clear what is due."""
+        measured, gap_m = _read(joints)
         step_s = min(max(joints.stamp_s - self._stamp_s, 0.0), _LONGEST_STEP_S)
         self._stamp_s = joints.stamp_s
         if self.pose is None or not math.isfinite(sum(measured) + gap_m):
@@ -91,28 +94,34 @@ class Station:
             is_ready = not servo.target.any() and fingers.target_m == OPEN_M
             awaited = self.stage.subtask is not None and self.stage.is_bare
             self._folding = (self._folding or awaited) and not is_ready
-            twist = self._move(servo, measured, step_s)
+            self._commanded_mps = float(np.linalg.norm(self._move(servo, measured, step_s)[:3]))
             if self._order_m is not None:
                 fingers.command(self._order_m)
             fingers.advance(step_s)
             self._hold([*servo.target.tolist(), fingers.target_m, fingers.target_m])
             stands = abs(self.pose.speed_mps) + abs(self.pose.turn_rps) < _STANDING
             self.stage.advance(joints.stamp_s, rover_is_ready=is_ready and stands)
-            tick = math.floor(joints.stamp_s * SENSOR_HZ + 1e-6)
-            if (subtask := self.stage.subtask) and tick != self._tick:
-                self._tick = tick
-                state = ToolState(
-                    stamp_s=joints.stamp_s,
-                    subtask_id=subtask.id,
-                    attempt=subtask.attempt,
-                    task_type=subtask.task_type,
-                    tool_pose=seven_of(self._chain.pose(measured)),
-                    commanded_mps=float(np.linalg.norm(twist[:3])),
-                    finger_gap_m=max(gap_m, 0.0),
-                    gripping=fingers.gripping,
-                    props=self.stage.poses(self.pose),
-                )
-                self._send_work(state)
+
+    def report(self, joints: Joints) -> None:
+        """Publish the work area, while there is a task."""
+        tick = math.floor(joints.stamp_s * SENSOR_HZ + 1e-6)
+        with self._lock:
+            if not (self.pose and self._parts and self.stage.subtask) or tick == self._tick:
+                return
+            self._tick, subtask = tick, self.stage.subtask
+            measured, gap_m = _read(joints)
+            state = ToolState(
+                stamp_s=joints.stamp_s,
+                subtask_id=subtask.id,
+                attempt=subtask.attempt,
+                task_type=subtask.task_type,
+                tool_pose=seven_of(self._chain.pose(measured)),
+                commanded_mps=self._commanded_mps,
+                finger_gap_m=max(gap_m, 0.0),
+                gripping=self._parts[1].gripping,
+                props=self.stage.poses(self.pose),
+            )
+        self._send_work(state)
 
     def _move(self, servo: Servo, measured: list[float], step_s: float) -> Array:
         """Returns the twist that it obeyed."""
@@ -160,3 +169,9 @@ class Station:
 
     def _on_control(self, control: ControlState) -> None:
         self._may_fold = control.mode in _MAY_FOLD and not control.stale
+
+
+def _read(joints: Joints) -> tuple[list[float], float]:
+    """The arm's positions, and the gap between the fingers."""
+    by_name = dict(zip(joints.names, joints.positions, strict=True))
+    return [by_name[motor.name] for motor in ARM], sum(by_name[motor.name] for motor in FINGERS)

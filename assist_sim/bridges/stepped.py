@@ -64,17 +64,22 @@ class SteppedBridge(Bridge):
 
     def advance(self, until_ns: int) -> None:
         """Run the physics up to this mission time, and publish what the rovers then sense."""
+        for rover, motors in self._motors.items():
+            if motors.joints.positions:
+                self.arms[rover].drive(motors.joints)
         self._last_step = round(until_ns * 1e-9 / STEP_S)
         while self._steps < self._last_step:
             if not self._fixture.server().run(True, self._last_step - self._steps, False):
                 raise RuntimeError("Gazebo did not step")
         self._send_clock(stamp_s := until_ns * 1e-9)
+        for rover, motors in self._motors.items():  # First, since autonomy acts on the next pose.
+            motors.joints = replace(motors.joints, stamp_s=stamp_s)
+            self._send_joints[rover](motors.joints)
+            self.arms[rover].pose = self._bodies[rover].truth
+            self.arms[rover].report(motors.joints)
         for rover, body in self._bodies.items():
             self._send_imu[rover](replace(body.imu, stamp_s=stamp_s))
             self.publish_truth(rover, replace(body.truth, stamp_s=stamp_s))
-        for rover, motors in self._motors.items():
-            self._send_joints[rover](joints := replace(motors.joints, stamp_s=stamp_s))
-            self.arms[rover].on_joints(joints)
 
     def drive(self, rover: str, speed_mps: float, turn_radps: float) -> None:
         chassis = self.builds[rover].chassis
