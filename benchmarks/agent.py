@@ -28,7 +28,7 @@ from support.slow_link import SlowLink
 
 PASSWORD = "correct horse"
 IDLE_S, KEYS_S = (6, 4) if "brief" in sys.argv else (12, 12)
-ONE_WAY_S = (0.0, 0.025, 0.1)
+ONE_WAY_S, STALL_S = (0.0, 0.025, 0.1), 0.3
 MISSION = "{rovers: [], operators: [{id: pat}], help: {recovery_limit_s: 3000, modes: [drive]}}"
 PROBE = """window.presses = [];
 addEventListener("keydown", (key) => presses.push(performance.timeOrigin + key.timeStamp), true);"""
@@ -59,13 +59,14 @@ class Robot(Side):
     def _hear(self, twist):
         self.twists.append((time.time(), twist.linear.x))
 
-    def first_s(self, since_s, moving):
-        while time.time() < since_s + 3:
+    def first_s(self, since_s, moving, patience_s=3.0):
+        while True:
             for at_s, speed in self.twists[-100:]:
                 if at_s > since_s and bool(speed) == moving:
                     return at_s - since_s
+            if time.time() > since_s + patience_s:
+                return patience_s
             time.sleep(0.005)
-        return 3.0
 
 
 def bare_round_trips_s(one_way_s):
@@ -108,9 +109,12 @@ def keys(page, robot, relay):
         end_s = time.time() + KEYS_S
         while time.time() < end_s:
             page.keyboard.down("w")
-            delays_s.append(robot.first_s(page.evaluate("presses.at(-1)") / 1000, True))
-            if delays_s[-1] > 0.3:
-                print(f"  press {len(delays_s)} took {delays_s[-1]:.1f} s")
+            pressed_s = page.evaluate("presses.at(-1)") / 1000
+            if (delay_s := robot.first_s(pressed_s, True, STALL_S)) >= STALL_S:
+                said = " ".join(page.locator(".banner").first.inner_text().split())
+                delay_s = robot.first_s(pressed_s, True)
+                print(f"  press {len(delays_s) + 1} took {delay_s:.1f} s; the page said: {said}")
+            delays_s.append(delay_s)
             since_s = time.time()
             page.keyboard.up("w")
             robot.first_s(since_s, False)

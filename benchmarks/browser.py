@@ -33,7 +33,7 @@ from support.slow_link import SlowLink
 WIDTH, HEIGHT, RATE_HZ, BITS = 1280, 720, 15, 20
 PASSWORD, OTHERS = "correct horse", [f"p{number}" for number in range(49)]
 SUPERVISORS = OTHERS[:9]
-KEYS_S, WATCH_S, TRIES = (8, 5, 2) if "brief" in sys.argv else (60, 20, 10)
+KEYS_S, WATCH_S, TRIES = (8, 5, 2) if "brief" in sys.argv else (40, 10, 10)
 # The top of each picture spells the millisecond at which it was published.
 PROBE = f"""
 window.presses = []; window.pictures = [];
