@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from assist_common.mission.units import BREATHING, ECG, GSR, HEART_RATE, PPG, RR, WAVES
+from assist_common.progress import shown
 from physio_bridge.beats import Beat, BeatScreen
 from physio_bridge.heart import NORMAL_SHARE
 from physio_bridge.recordings.model import Recording
@@ -140,7 +141,7 @@ def _add_device_rate(summary: Summary, track: Track) -> None:
 
 
 def _pieces(track: Track) -> Iterator[Track]:
-    for start in range(0, len(track.values), PIECE):
+    for start in shown(range(0, len(track.values), PIECE), f"screening {track.signal}", "pieces"):
         part = slice(start, start + PIECE)
         yield Track(track.signal, track.times_s[part], track.values[part])
 
