@@ -12,6 +12,7 @@ from assist_robot.arm.limits import box_warnings
 
 EMPTY = 0.05  # Fingers that close further than this share of their travel hold nothing.
 SETTLED_S, SETTLED = 0.4, 0.01
+GIVE = 0.1  # By which fingers may shift on what they hold, as it is carried.
 DIGITS = 5  # More would change with noise alone, and be sent over a link for nothing.
 
 
@@ -19,6 +20,7 @@ class Reporter:
     def __init__(self, rover: str, arm: Arm, guard: ArmGuard) -> None:
         self._rover, self._arm, self._guard = rover, arm, guard
         self._grip, self._opening, self._changed_s = "", -1.0, -math.inf
+        self._holding = False
 
     def state(self, warnings: tuple[str, ...], steady_s: float) -> ArmState:
         """Call it often. `warnings` are those of the arm's own controllers."""
@@ -27,9 +29,11 @@ class Reporter:
         names = (*(stance.chain.names if stance else ()), arm.gripper.joint if arm.gripper else "")
         joints = {name: at for name in names if (at := body.position(name)) is not None}
         opening = self._measured_opening()
-        if guard.grip != self._grip or abs(opening - self._opening) > SETTLED:
+        still = GIVE if self._holding else SETTLED
+        if guard.grip != self._grip or abs(opening - self._opening) > still:
             self._grip, self._opening, self._changed_s = guard.grip, opening, steady_s
         settled = steady_s - self._changed_s >= SETTLED_S
+        self._holding = guard.grip == Grip.CLOSE and settled and EMPTY < opening < 1 - EMPTY
         own = (*stance.warnings, *box_warnings(stance.place, arm)) if stance else ()
         return ArmState(
             rover=self._rover,
@@ -48,7 +52,7 @@ class Reporter:
             joints=_rounded(joints.values()),
             grip=guard.grip,
             opening=round(opening, 3),
-            holding=guard.grip == Grip.CLOSE and settled and EMPTY < opening < 1 - EMPTY,
+            holding=self._holding,
             warnings=(*own, *warnings),
             held=guard.held(steady_s),
             token=guard.token,

@@ -139,6 +139,15 @@ def test_an_order_counts_once_and_only_while_it_is_fresh(stack):
     assert stack.arm.grips == [OPEN, CLOSED]
 
 
+def test_fingers_that_shift_on_a_thing_still_hold_it_until_it_slips_out(stack):
+    stack.order(grip="close")
+    stack.rig.wait_until(lambda: stack.state.holding, "the grip")
+    for object_m, holding in ((0.021, True), (0.019, True), (0.0, False)):
+        stack.arm.object_m = object_m
+        stack.rig.wait(0.3)
+        assert stack.state.holding == holding
+
+
 def test_fingers_that_close_on_nothing_hold_nothing(stack):
     stack.arm.object_m = 0.0
     stack.order(grip="close")

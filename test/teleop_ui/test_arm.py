@@ -309,3 +309,11 @@ def test_a_page_that_is_late_tells_its_age_and_an_order_is_not_sent_after_it():
     assert not rig.command.target
     rig.wait(2.1)
     assert "did not take the step" in rig.status.detail
+
+
+def test_after_a_miss_the_operator_is_told_to_back_off_and_warned_of_a_low_step():
+    low = (0.6, 0.0, 0.04, *HOVERING.tool_pose[3:])
+    rig = ArmConsole(replace(HOVERING, tool_pose=low, grip="close", opening=0.0))
+    assert rig.status.detail.startswith("Back off, and open")
+    rig.console.pick(0.3, 0.0, "wrist")
+    assert "may hit things" in rig.status.detail

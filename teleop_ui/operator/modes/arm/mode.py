@@ -14,7 +14,7 @@ from teleop_ui import words
 from teleop_ui.operator.controls import Stick
 from teleop_ui.operator.modes.arm import target, view
 from teleop_ui.operator.modes.arm.order import Order
-from teleop_ui.operator.modes.arm.posture import Posture, posture_of, sound
+from teleop_ui.operator.modes.arm.posture import Posture, posture_of, shut, sound
 from teleop_ui.operator.modes.arm.simulated import SimulatedOrders
 from teleop_ui.operator.modes.base import Hand, Job
 from teleop_ui.operator.modes.moving import Moving
@@ -198,6 +198,8 @@ class Arm(Moving):
         state = posture.state
         if self.target:
             where = target.in_words(posture, np.array(self.target))
+            if target.grazes(posture, np.array(self.target)):
+                return Remark("warn", f"Target: {where}. So low, it may hit things on the way.")
             return Remark("good", f"Target: {where}. Adjust it with the arrows, then send it.")
         if self._order or self.runs_on:
             doing = f"Sending the {self._order.name}." if self._order else "The step is under way."
@@ -210,6 +212,8 @@ class Arm(Moving):
             text = f"Back off until it is high enough, then follow the white line: {way}."
             if math.dist(goal, posture.place) < THERE_M:
                 text = "This is the place. Open the gripper."
+        elif shut(state):
+            text = f"Back off, and open the gripper. {text}"
         if self._placing:
             text = f"Click a picture or use the arrows to place a target. {text}"
         return Remark(tone, text)

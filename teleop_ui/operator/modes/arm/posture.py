@@ -8,7 +8,7 @@ import numpy as np
 
 from assist_common.arm.kinematics import Array, matrix_of
 from assist_common.records import ArmState, RobotShape
-from assist_common.states import JogFrame
+from assist_common.states import Grip, JogFrame
 from teleop_ui.operator.lens import Lens, lens_at, lens_of
 
 STEEP = 0.3  # The sine of the least slope at which the fingers count as pointing at the floor.
@@ -107,6 +107,11 @@ def posture_of(state: ArmState) -> Posture | None:
     if tool is None or not sound(state.box_m, 6):
         return None
     return Posture(state, tool, _pose(state.camera_pose), _pose(state.mount))
+
+
+def shut(state: ArmState) -> bool:
+    """Whether the fingers have closed on nothing."""
+    return state.grip == Grip.CLOSE and 0 <= state.opening < 0.05
 
 
 def sound(numbers: tuple[float, ...], count: int) -> bool:

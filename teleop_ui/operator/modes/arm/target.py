@@ -8,6 +8,7 @@ from teleop_ui.operator.lens import Lens
 from teleop_ui.operator.modes.arm.posture import Posture
 
 MARGIN_M = 0.002  # Inside each limit, so that rounding cannot have the router refuse the step.
+LOW_M, ALONG_M = 0.1, 0.03
 _WAYS = ("forward", "back"), ("left", "right"), ("up", "down")
 
 
@@ -32,6 +33,12 @@ def allowed(posture: Posture, wanted: Array) -> Array:
     move = np.clip(wanted, low + MARGIN_M, high - MARGIN_M) - posture.place
     most_m = max(0.0, state.step_max_m - MARGIN_M)
     return np.array(posture.place + move * min(1.0, most_m / (float(np.linalg.norm(move)) or 1)))
+
+
+def grazes(posture: Posture, target: Array) -> bool:
+    """Whether the step runs along the floor, among whatever lies there."""
+    level_m = np.linalg.norm(np.cross(target - posture.place, posture.upwards))
+    return bool(level_m > ALONG_M and posture.height_m(posture.place) < LOW_M)
 
 
 def in_words(posture: Posture, target: Array, digits: int = 1) -> str:

@@ -9,10 +9,10 @@ import numpy as np
 
 from assist_common.arm.kinematics import Array
 from assist_common.records import ArmState, RobotShape
-from assist_common.states import Grip, JogFrame
+from assist_common.states import JogFrame
 from teleop_ui.operator import views
 from teleop_ui.operator.lens import Lens
-from teleop_ui.operator.modes.arm.posture import Posture, posture_of, sound
+from teleop_ui.operator.modes.arm.posture import Posture, posture_of, shut, sound
 from teleop_ui.operator.situation import Situation
 from teleop_ui.screen.pane import Chip, Mark, Pane
 
@@ -64,8 +64,8 @@ def _readings(state: ArmState) -> Iterator[Chip]:
     if state.holding:
         yield Chip("gripper holds something", "good")
     elif 0 <= state.opening <= 1:
-        empty = state.grip == Grip.CLOSE and state.opening < 0.05
-        yield Chip("gripper shut" if empty else f"gripper {round(state.opening * 20) * 5}% open")
+        percent = round(state.opening * 20) * 5
+        yield Chip("gripper shut" if shut(state) else f"gripper {percent}% open")
 
 
 @lru_cache(maxsize=64)
