@@ -68,7 +68,7 @@ def row_at(episode: Episode, course: Course, time_s: float, joints: Sequence[str
             row["observation.goal"] = way.real, way.imag
     if (scan := course.scans.at(time_s, SENSED_S)) and len(scan.ranges_m) == BEAMS:
         row["observation.scan"] = np.fmin(scan.ranges_m, FAR_M).tolist()
-    if (tool := course.tool_states.at(time_s)) and tool.task_type:
+    if (tool := course.tool_states.at(time_s)) and tool.reach_m:  # Only a planar task's has one.
         row["observation.tool"] = tool.x, tool.y, tool.angle_rad
     if base := course.velocities.at(time_s):  # A base keeps to its last order.
         told = course.tool_commands.at(time_s, COMMANDED_S)
