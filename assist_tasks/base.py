@@ -103,6 +103,7 @@ class Task(Protocol):
     uses_arm: bool = False  # The operator's input moves the tool, not the wheels.
     bodies: tuple[Body, ...] = ()  # All that `props` may use. With any, it takes the real arm.
     let_go_m: tuple[float, ...] = ()  # Where that arm's operator is shown to take what it holds.
+    grip_height_m: float = 0.0  # Above the floor, of what they click on and grip.
     has_goal: bool = False  # It goes to a place, which a mission may name with `to`.
     recoverable: bool = False  # An operator can do it, so a study may set it.
     timeout_s: float = 30.0

@@ -23,6 +23,7 @@ class SamplePickup(Task):
     uses_arm = True
     bodies = (*SAMPLES, *ROCKS)
     let_go_m = (*BIN_M[:2], CARRY_Z_M)
+    grip_height_m = 0.04  # About the middle of a sample on its slab.
     timeout_s = 60.0
 
     def props(self, subtask: Subtask) -> tuple[Prop, ...]:

@@ -1,4 +1,4 @@
-"""A console, the selector and a router on their topics, with an arm that lags as a real one does."""
+"""A console, the selector and a router on their topics, with an arm that lags."""
 
 import pytest
 

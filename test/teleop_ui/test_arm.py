@@ -288,12 +288,15 @@ def test_the_wrist_camera_is_read_only_for_the_arm_and_m_reaches_every_mode():
         assert (rig.console.other_way, len(rig.console.cameras)) == (following, 1 + (mode == "arm"))
 
 
-def test_on_mars_a_held_sample_is_shown_its_way_to_the_bin():
+def test_on_mars_clicks_land_at_a_samples_height_and_the_way_to_the_bin_is_told():
     rig = ArmConsole(HOLDING)
     rig.seat.hear(replace(rig.seat.roster, robots=(replace(rig.seat.info, simulated=True),)))
     ticket = rig.board.tickets[0]
     rig.show(tickets=(replace(ticket, request=replace(ticket.request, task_type="sample_pickup")),))
     assert "36 cm back, 12 cm left, 36 cm up" in rig.status.detail
+    rig.console.pick(0.5, 0.0, "wrist")  # The camera is 46 cm above the middle of a sample.
+    assert rig.console.mode.target == pytest.approx((0.6, -0.23, 0.3))
+    rig.key("backspace")
     rig.tell(tool_pose=(0.25, 0.1, 0.66, *HOVERING.tool_pose[3:]))
     assert "Open the gripper" in rig.status.detail
 

@@ -23,6 +23,7 @@ class Posture:
     tool: Array  # These three are 4 x 4.
     camera: Array | None
     mount: Array | None  # On the robot's base.
+    grip_height_m: float  # Above the floor, of what is to be gripped.
 
     @property
     def place(self) -> Array:
@@ -90,8 +91,9 @@ class Posture:
         return float(point @ self.upwards) - floor_m
 
     def on_floor(self, start: Array, way: Array, least_slope: float = 0.0) -> Array | None:
-        """Where a ray meets it."""
-        slope, height_m = -float(way @ self.upwards), self.height_m(start)
+        """Where a ray meets what lies there. That is never taken to be above the tool."""
+        level_m = min(self.grip_height_m, self.height_m(self.place))
+        slope, height_m = -float(way @ self.upwards), self.height_m(start) - level_m
         meets = slope > least_slope * np.linalg.norm(way) and height_m >= 0
         return start + way * height_m / slope if meets else None
 
@@ -101,12 +103,12 @@ class Posture:
 
 
 @lru_cache(maxsize=64)
-def posture_of(state: ArmState) -> Posture | None:
+def posture_of(state: ArmState, grip_height_m: float = 0.0) -> Posture | None:
     """None unless the state has a pose and a box that make sense."""
     tool = _pose(state.tool_pose)
     if tool is None or not sound(state.box_m, 6):
         return None
-    return Posture(state, tool, _pose(state.camera_pose), _pose(state.mount))
+    return Posture(state, tool, _pose(state.camera_pose), _pose(state.mount), grip_height_m)
 
 
 def shut(state: ArmState) -> bool:

@@ -37,7 +37,8 @@ def sight(situation: Situation, pane: str) -> tuple[Posture, Lens] | None:
     if situation.picture_fault(video) or situation.silent(ArmState):
         return None
     state = situation.senses.arm_at(video.taken_s)
-    return _sight(state, situation.seat.view.shape, pane) if state else None
+    posture = posture_of(state, situation.task.grip_height_m) if state else None
+    return _sight(posture, situation.seat.view.shape, pane) if posture else None
 
 
 def panes(situation: Situation, target: Place, *, picking: bool) -> list[Pane]:
@@ -69,10 +70,9 @@ def _readings(state: ArmState) -> Iterator[Chip]:
 
 
 @lru_cache(maxsize=64)
-def _sight(state: ArmState, shape: RobotShape | None, pane: str) -> tuple[Posture, Lens] | None:
-    posture = posture_of(state)
-    lens = posture and (posture.wrist_lens if pane == "wrist" else posture.body_lens(shape))
-    return (posture, lens) if posture and lens else None
+def _sight(posture: Posture, shape: RobotShape | None, pane: str) -> tuple[Posture, Lens] | None:
+    lens = posture.wrist_lens if pane == "wrist" else posture.body_lens(shape)
+    return (posture, lens) if lens else None
 
 
 @lru_cache(maxsize=64)
@@ -106,7 +106,8 @@ def _approach(posture: Posture, lens: Lens, place: Array, colour: str) -> Iterat
     right, up, _ = (posture.turn(JogFrame.TOOL) @ posture.axes(JogFrame.TOOL)).T
     turns = np.linspace(0, math.tau, RING_CORNERS, endpoint=False)
     ring = (landing + RING_M * (math.cos(turn) * right + math.sin(turn) * up) for turn in turns)
-    ring = (_dropped(posture, point, posture.pointing) for point in ring)
+    level_m = posture.height_m(landing)
+    ring = (_dropped(posture, point, posture.pointing, level_m) for point in ring)
     yield Mark("polygon", lens.seen([*ring]), colour, width_px=2, halo=True)
 
 
@@ -124,6 +125,7 @@ def _box(posture: Posture, lens: Lens) -> Iterator[Mark]:
         yield Mark("line", lens.seen(edge), WHITE, width_px=1.5, dashes=(6, 5))
 
 
-def _dropped(posture: Posture, point: Array, way: Array) -> Array:
-    """Slid along `way` until it is on the floor."""
-    return np.array(point - way * posture.height_m(point) / float(way @ posture.upwards))
+def _dropped(posture: Posture, point: Array, way: Array, level_m: float = 0.0) -> Array:
+    """Slid along `way` until it is at that height."""
+    drop_m = posture.height_m(point) - level_m
+    return np.array(point - way * drop_m / float(way @ posture.upwards))
