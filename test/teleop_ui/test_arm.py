@@ -294,6 +294,7 @@ def test_on_mars_clicks_land_at_a_samples_height_and_the_way_to_the_bin_is_told(
     ticket = rig.board.tickets[0]
     rig.show(tickets=(replace(ticket, request=replace(ticket.request, task_type="sample_pickup")),))
     assert "36 cm back, 12 cm left, 36 cm up" in rig.status.detail
+    rig.settle()
     rig.console.pick(0.5, 0.0, "wrist")  # The camera is 46 cm above the middle of a sample.
     assert rig.console.mode.target == pytest.approx((0.6, -0.23, 0.3))
     rig.key("backspace")

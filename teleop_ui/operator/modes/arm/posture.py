@@ -15,6 +15,7 @@ STEEP = 0.3  # The sine of the least slope at which the fingers count as pointin
 # For each frame, the columns are the screen's right, its up, and the way out of it.
 _FROM_ABOVE = np.array([(0.0, -1, 0), (1, 0, 0), (0, 0, 1)]).T
 _OPTICAL = np.diag([1.0, -1, -1])
+_ALONG_FINGERS: Array = _OPTICAL @ _FROM_ABOVE  # Taken to point along z, with x at the top.
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +79,7 @@ class Posture:
         if frame != JogFrame.TOOL:
             return _OPTICAL if frame == JogFrame.CAMERA else _FROM_ABOVE
         if self.camera is None:
-            return _OPTICAL @ _FROM_ABOVE
+            return _ALONG_FINGERS
         _, up, out = (self.tool[:3, :3].T @ self.camera[:3, :3] @ _OPTICAL).T
         out = np.array([0.0, 0, -1]) if out[2] < -STEEP else _nearest_axis(out)
         up = _nearest_axis(up * (out == 0))
