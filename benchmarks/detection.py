@@ -7,6 +7,9 @@ with the detectors says how each subtask really ended:
 - A drive succeeds if the true position comes within the goal's tolerance. It fails if the rover
   stays within 10 cm of one spot for 20 s, or has not arrived after 180 s.
 - A grasp or a delivery succeeds if its score, worked out afresh by brute force, is 0.7 or more.
+- A pickup succeeds if the sample lies in the bin once the arm has stood still for 5 s.
+
+With --pickups the rover drives and picks samples up, in place of the paper's tasks.
 """
 
 import argparse
@@ -29,18 +32,21 @@ from assist_bringup.processes.nodes import load_node
 from assist_common import topics
 from assist_common.bus.memory import MemoryBus, Network
 from assist_common.bus.part import Host
-from assist_common.mission.file import read_mission
+from assist_common.mission.file import read_mission, write_mission
 from assist_common.pose import Pose, pose_from
 from assist_common.records import Outcome, ToolState, Verdict
 from assist_common.standard import Imu
 from assist_common.subtasks import current_subtask
 from assist_sim.bridges.stepped import SteppedBridge
 from assist_sim.simulator import prepare_simulator
+from assist_tasks.mars_arm import BIN_M
+from assist_tasks.registry import with_arms
 
 ROVER = "rover_1"
 STILL_M, STILL_S, LIMIT_S = 0.1, 20.0, 180.0
 # Standard deviations, drawn afresh for each reading.
 PLACE_M, ANGLE_RAD, CONTACT_RAD, OFFSET_M, CAPTURED = 0.02, 0.02, 0.02, 0.001, 0.01
+TOOL_M, GAP_M = 0.001, 0.001
 CUT_OFF = {
     "executive": {f"{ROVER}/verdict": "referee/verdict"},
     "task_monitor": {"assist/requests": "referee/requests", "assist/scores": "referee/scores"},
@@ -53,10 +59,11 @@ goals:
   - tasks:
       - subtasks:
           - {{type: navigation, difficulty: 3}}
-          - {{type: grasping}}
-          - {{type: sample_handling}}
+          - {work}
           - {{type: navigation, to: habitat}}
 """
+PAPER = ["{type: grasping}", "{type: sample_handling}"]
+PICKUPS = [f"{{type: sample_pickup, difficulty: {level}}}" for level in (1, 2, 3)] * 2
 
 
 def grasp_succeeds(tool):
@@ -110,6 +117,8 @@ class Noisy(Rewired):
                     contact_rad=tuple(self._noise(record.contact_rad, CONTACT_RAD).tolist()),
                     grip_offset_m=self._noise(record.grip_offset_m, OFFSET_M),
                     captured=self._noise(record.captured, CAPTURED),
+                    tool_pose=tuple(self._noise(record.tool_pose, TOOL_M).tolist()),
+                    finger_gap_m=self._noise(record.finger_gap_m, GAP_M),
                 )
         return record
 
@@ -136,7 +145,8 @@ class Referee:
     def judge_next(self, tick):
         """The task, when it really failed or None, and the monitor's alarm or None."""
         subtask = current_subtask(self.heard["Plan"])
-        failed_s = self._drive(subtask, tick) if subtask.goal else self._tool_work(subtask, tick)
+        watch = {"navigation": self._drive, "sample_pickup": self._pickup}
+        failed_s = watch.get(subtask.task_type, self._tool_work)(subtask, tick)
         deadline_s = self.pose.stamp_s + 3
         while subtask.id not in self.verdicts and self.pose.stamp_s < deadline_s:
             tick()
@@ -160,6 +170,24 @@ class Referee:
             tick()
         return None
 
+    def _pickup(self, subtask, tick):
+        """It failed when the sample was last in the air, or else when the tool came lowest."""
+        while not ((tool := self.heard["ToolState"]).subtask_id == subtask.id and tool.props):
+            tick()
+        start = anchor = lowest = tool
+        aloft_s = 0.0
+        while tool.stamp_s - anchor.stamp_s < 5 and tool.stamp_s - start.stamp_s < LIMIT_S:
+            tick()
+            tool = self.heard["ToolState"]
+            if math.dist(tool.tool_pose[:3], anchor.tool_pose[:3]) > 0.01:
+                anchor = tool
+            if tool.tool_pose[2] < lowest.tool_pose[2] - 0.003:
+                lowest = tool
+            if tool.props[2] > start.props[2] + 0.03 and tool.gripping:
+                aloft_s = tool.stamp_s
+        beside = abs(np.subtract(tool.props[:3], BIN_M))
+        return None if (beside < (0.12, 0.12, 0.07)).all() else max(aloft_s, lowest.stamp_s)
+
     def _tool_work(self, subtask, tick):
         deadline_s = self.pose.stamp_s + LIMIT_S
         while not ((tool := self.heard["ToolState"]).subtask_id == subtask.id and tool.done):
@@ -170,12 +198,13 @@ class Referee:
         return None if check(tool) else tool.stamp_s
 
 
-def judge_site(seed, count):
+def judge_site(seed, count, work):
     """In lockstep, so a seed gives the same rows on any machine."""
     with tempfile.TemporaryDirectory() as folder, private_domain() as domain:
         os.environ.update(domain_environment(domain), GZ_IP="127.0.0.1", GZ_PARTITION=f"d{domain}")
-        (path := Path(folder, "mission.yaml")).write_text(MISSION.format(seed=seed))
-        mission = read_mission(path)
+        path = Path(folder, "mission.yaml")
+        path.write_text(MISSION.format(seed=seed, work="\n          - ".join(work)))
+        write_mission(mission := with_arms(read_mission(path)), path)
         prepare_simulator(mission, path.parent, gazebo="jetty", speed=0, camera_hz=0, stepped=True)
         network, settings = Network(), {"mission": str(path), "out": folder}
         own = MemoryBus(network, "referee")
@@ -195,13 +224,15 @@ def judge_site(seed, count):
             subtask, failed_s, alarm = referee.judge_next(tick)
             delay_s = alarm.stamp_s - failed_s if alarm and failed_s is not None else None
             said = alarm.reason if alarm else ""
-            rows.append((subtask.task_type, failed_s is not None, said, delay_s))
+            rows.append(
+                (subtask.task_type, failed_s is not None, said, delay_s, subtask.difficulty)
+            )
             print(seed, subtask.id, *rows[-1], sep="; ", file=sys.stderr)
         return rows
 
 
 def report(kind, rows):
-    counts = Counter((failed, bool(said)) for _, failed, said, _ in rows)
+    counts = Counter((failed, bool(said)) for _, failed, said, *_ in rows)
     caught, missed = counts[True, True], counts[True, False]
     false, quiet = counts[False, True], counts[False, False]
     delays_s = np.percentile([row[3] for row in rows if row[3] is not None], [50, 95, 100])
@@ -212,14 +243,21 @@ def report(kind, rows):
         f"(under {beta.ppf(0.95, false + 1, quiet):.1%}; target 2%); "
         f"seconds to detect, median, p95 and longest: {delays_s.round(1)}"
     )
+    for level in sorted({row[4] for row in rows}) if kind != "navigation" else ():
+        at_level = [row for row in rows if row[4] == level]
+        reasons = Counter(row[2] for row in at_level if row[1] and kind == "sample_pickup")
+        failed = sum(row[1] for row in at_level)
+        print(f"  difficulty {level:g}: {failed} of {len(at_level)} failed", *reasons.items())
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, nargs="+", default=list(range(101, 121)))
     parser.add_argument("--subtasks", type=int, default=52, help="on each seed's site")
+    parser.add_argument("--pickups", action="store_true")
     args = parser.parse_args()
+    jobs = [(seed, args.subtasks, PICKUPS if args.pickups else PAPER) for seed in args.seeds]
     with multiprocessing.get_context("spawn").Pool(maxtasksperchild=1) as pool:
-        sites = pool.starmap(judge_site, [(seed, args.subtasks) for seed in args.seeds], 1)
-    for kind in ("navigation", "grasping", "sample_handling"):
-        report(kind, [row for rows in sites for row in rows if row[0] == kind])
+        rows = [row for site in pool.starmap(judge_site, jobs, 1) for row in site]
+    for kind in dict.fromkeys(row[0] for row in rows):
+        report(kind, [row for row in rows if row[0] == kind])
