@@ -91,8 +91,12 @@ def delivery_succeeds(tool):
 
 
 class Rewired(MemoryBus):
+    def __init__(self, network, node):
+        self._renamed = CUT_OFF.get(node, {})
+        super().__init__(network, node)
+
     def resolve(self, name):
-        return super().resolve(CUT_OFF.get(self._node, {}).get(name, name))
+        return super().resolve(self._renamed.get(name, name))
 
 
 class Noisy(Rewired):

@@ -22,6 +22,7 @@ goals:
       - name: Fetch a sample
         subtasks:
           - {name: Drive to the sample site, type: navigation}
+          - {name: Pick up a sample, type: sample_pickup}
           - {name: Drill, type: drilling}
           - {name: Grasp the container, type: grasping}
           - {name: Deliver the sample, type: sample_handling}

@@ -48,7 +48,8 @@ class Stall(Detector):
     name = "stall"
 
     def __init__(self) -> None:
-        self.reset()
+        self._from: tuple[float, ...] = ()
+        self._commanded_m = 0.0
 
     def check(self, step: Step) -> str | None:
         tool = step.tool
@@ -61,5 +62,4 @@ class Stall(Detector):
         return "the arm is blocked" if self._commanded_m > STALL_M else None
 
     def reset(self) -> None:
-        self._from: tuple[float, ...] = ()
-        self._commanded_m = 0.0
+        self._from = ()

@@ -49,4 +49,4 @@ def in_bin(tool: ToolState) -> bool:
         return False
     x, y, z = np.subtract(tool.props[:3], mars_arm.BIN_M).tolist()
     length_m, width_m, depth_m = mars_arm.BIN_INSIDE_M
-    return bool(abs(x) < length_m / 2 and abs(y) < width_m / 2 and 0 < z < depth_m)
+    return bool(abs(x) < length_m / 2 and abs(y) < width_m / 2 and abs(z) < depth_m)
