@@ -111,4 +111,6 @@ class Control:
         request = ticket.request
         if ticket.mode != Way.ARM or not self._rover.arm:
             return False
-        return bool(self._rover.external or request.opened_by or task_for(request.task_type).bodies)
+        return bool(
+            self._rover.external or request.opened_by or task_for(request.task_type).has_props
+        )

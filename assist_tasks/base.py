@@ -12,7 +12,7 @@ from assist_common.pose import Pose
 from assist_common.records import Command, DrawnPath, Mobility, Subtask, Ticket, ToolState
 from assist_common.seeds import generator
 from assist_tasks.ground import Ground, Point
-from assist_tasks.props import Body, Prop
+from assist_tasks.props import Prop
 from assist_tasks.shapes import Shape
 
 
@@ -101,7 +101,7 @@ class Task(Protocol):
         "right": "Turn right",
     }
     uses_arm: bool = False  # The operator's input moves the tool, not the wheels.
-    bodies: tuple[Body, ...] = ()  # All that `props` may use. With any, it takes the real arm.
+    has_props: bool = False  # It is done with the rover's real arm, on the things of `props`.
     let_go_m: tuple[float, ...] = ()  # Where that arm's operator is shown to take what it holds.
     grip_height_m: float = 0.0  # Above the floor, of what they click on and grip.
     has_goal: bool = False  # It goes to a place, which a mission may name with `to`.
@@ -126,7 +126,7 @@ class Task(Protocol):
         return subtask, ()
 
     def props(self, subtask: Subtask) -> tuple[Prop, ...]:
-        """What the simulator lays out for this attempt, each body at most once."""
+        """What the simulator lays out for this attempt. No two bodies may share a name."""
         return ()
 
     def autonomy(self, subtask: Subtask, ground: Ground, rover: Rover) -> Skill | None:

@@ -55,7 +55,7 @@ def check_tasks(mission: Mission) -> None:
 def with_arms(mission: Mission) -> Mission:
     """The simulated rovers carry an arm only if a task needs it, since it slows the simulator."""
     subtasks = listed_subtasks(mission.goals).items()
-    needs = next((where for where, each in subtasks if task_for(each.type).bodies), None)
+    needs = next((where for where, each in subtasks if task_for(each.type).has_props), None)
     rovers = []
     for rover in mission.rovers:
         if needs and rover.model:

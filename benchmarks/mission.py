@@ -23,7 +23,7 @@ from live_bench import cpu_s, resident_mb, rig, wait
 
 def without_arm(mission):
     def plain(task):
-        kept = (each for each in task.subtasks if not task_for(each.type).bodies)
+        kept = (each for each in task.subtasks if not task_for(each.type).has_props)
         return replace(task, subtasks=tuple(kept))
 
     goals = (

@@ -12,7 +12,7 @@ from assist_tasks.sample_pickup.layout import sample_of
 from assist_tasks.sample_pickup.senses import sight
 from assist_tasks.sample_pickup.stages import Move, Stage, to_bin, to_grip
 
-# In x, y, z and yaw. It sees as well as in the planar grasp, whatever the difficulty.
+# In x, y, z and yaw. It sees as well as in the planar tasks, whatever the difficulty.
 SIGHT_ERRORS = (0.017, 0.017, 0.004, 0.15)
 CLOSING_S = 1.2
 _GAIN = 2.5  # Per second.

@@ -13,15 +13,14 @@ from assist_tasks.mars_arm import BIN_M, CARRY_Z_M
 from assist_tasks.props import Prop
 from assist_tasks.sample_pickup.autonomy import Pickup
 from assist_tasks.sample_pickup.detectors import Drop, Miss, Stall
-from assist_tasks.sample_pickup.layout import ROCKS, SAMPLES, lay_out
+from assist_tasks.sample_pickup.layout import lay_out
 from assist_tasks.sample_pickup.senses import in_bin
 from assist_tasks.sample_pickup.simulated import PickupWork
 
 
 class SamplePickup(Task):
     advice = "Grip the green sample across its narrow side, lift it, and drop it in the bin."
-    uses_arm = True
-    bodies = (*SAMPLES, *ROCKS)
+    uses_arm = has_props = True
     let_go_m = (*BIN_M[:2], CARRY_Z_M)
     grip_height_m = 0.04  # About the middle of a sample on its slab.
     timeout_s = 60.0

@@ -31,6 +31,7 @@ from assist_sim.rover.arm import Arm
 from assist_sim.rover.drive import Drive, PoseError
 from assist_sim.rover.executive import Executive
 from assist_sim.site import CHASSIS, site_for
+from assist_tasks.registry import task_for
 from task_monitor.monitor import Monitor
 from teleop_ui.operator.seat import Seat
 from teleop_ui.simulated.operator import SimulatedOperator
@@ -39,9 +40,13 @@ STEP_S = 0.1
 
 
 def default_mission(**changes):
-    """This rig's rover has no scanner."""
-    plain = {"policy": "random", "rovers": (Rover(id="rover_1"),)}
-    return replace(read_mission(default_mission_path()), **plain | changes)
+    """This rig's rover has no scanner and no arm."""
+    mission = read_mission(default_mission_path())
+    (task,) = mission.goals[0].tasks
+    kept = tuple(each for each in task.subtasks if not task_for(each.type).has_props)
+    goals = (replace(mission.goals[0], tasks=(replace(task, subtasks=kept),)),)
+    plain = {"policy": "random", "rovers": (Rover(id="rover_1"),), "goals": goals}
+    return replace(mission, **plain | changes)
 
 
 class Ground:

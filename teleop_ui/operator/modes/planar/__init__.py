@@ -1,1 +1,1 @@
-"""The planar model of the paper's grasping and sample handling, in a view of its work area."""
+"""The planar model of the paper's tasks of the arm, in a view of its work area."""

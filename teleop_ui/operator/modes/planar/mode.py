@@ -16,7 +16,7 @@ from teleop_ui.words import Remark
 class Planar(Moving):
     @staticmethod
     def suits(question: HelpRequest | None, task: Task, way: str) -> bool:
-        return task.uses_arm and not task.bodies
+        return task.uses_arm and not task.has_props
 
     def keys(self, hand: Hand) -> Mapping[str, str]:
         return {**self.situation.task.keys, "fine": "Slow"}
