@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from assist_common.errors import RefusedError
-from assist_common.mission.apprentice import MAX_PATH_M, MAX_SPEED_SHARE
+from assist_common.mission.apprentice import MAX_SPEED_SHARE
 from assist_common.paths import Stance, flat
 from assist_common.pose import Pose
-from assist_common.rear import most_back_m
 from assist_common.records import DrawnPath, RobotShape
 from assist_learning.apprentice.scene import scene_of
 from assist_learning.apprentice.training import Recovery
@@ -166,6 +165,8 @@ def apprenticed(apprentice, run, _):
         path = path_for(apprentice, run.scan, run.here, GOAL, SHAPE)
     except RefusedError:
         return False
-    places = [complex(x_m, y_m) for x_m, y_m in zip(path.points[::2], path.points[1::2], strict=True)]
+    places = [
+        complex(x_m, y_m) for x_m, y_m in zip(path.points[::2], path.points[1::2], strict=True)
+    ]
     back_m = abs(places.pop(0) - run.here.place) if path.backwards[0] else 0.0
     return run.follow(back_m, places, share=MAX_SPEED_SHARE)

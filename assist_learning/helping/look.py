@@ -3,14 +3,12 @@
 from dataclasses import replace
 
 from assist_common.errors import RefusedError
-from assist_common.mission.apprentice import APPRENTICE, MAX_PATH_M
-from assist_common.paths import LEAST_LEG_M, Stance, flat, stance_of, turn_rad
+from assist_common.mission.apprentice import APPRENTICE
+from assist_common.paths import Stance, stance_of, turn_rad
 from assist_common.pose import Pose
-from assist_common.rear import most_back_m
-from assist_common.records import DrawnPath, HelpRequest, RobotShape, Suggestion
+from assist_common.records import HelpRequest, RobotShape, Suggestion
 from assist_common.sensors import Fix, Scan
 from assist_learning.apprentice.policy import Apprentice
-from assist_learning.apprentice.scene import CELL, scene_of
 from assist_learning.helping.learning import radius_m
 from assist_learning.helping.rehearsal import path_for
 

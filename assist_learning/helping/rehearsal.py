@@ -5,7 +5,6 @@ wide or cuts in at a bend, so each path is first driven in thought, past what th
 """
 
 import cmath
-import math
 from itertools import islice
 
 import numpy as np

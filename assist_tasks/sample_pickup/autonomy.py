@@ -15,8 +15,8 @@ from assist_tasks.sample_pickup.stages import Move, Stage, to_bin, to_grip
 # In x, y, z and yaw. It sees as well as in the planar tasks, whatever the difficulty.
 SIGHT_ERRORS = (0.017, 0.017, 0.004, 0.15)
 CLOSING_S = 1.2
-_GAIN = 2.5  # Per second.
-_SLOWEST = 0.15  # As a share of full speed, so that a stall soon shows.
+_GAIN = 1.2  # Per second. It settles even if the tool answers half a second late.
+_SLOWEST = 0.08  # As a share of full speed, so that a stall soon shows.
 
 
 class Pickup:
