@@ -118,7 +118,7 @@ class Station:
                 tool_pose=seven_of(self._chain.pose(measured)),
                 commanded_mps=self._commanded_mps,
                 finger_gap_m=max(gap_m, 0.0),
-                gripping=self._parts[1].gripping,
+                gripping=self._parts[1].gripping and self.stage.laid_out,  # Not the last attempt's.
                 props=self.stage.poses(self.pose),
             )
         self._send_work(state)

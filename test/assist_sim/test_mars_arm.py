@@ -175,7 +175,7 @@ def test_a_new_attempt_clears_folds_and_lays_out_but_a_stop_holds_the_arm(ideal)
     hand.wait(0.3)
     before = dict(ideal.at)
     hand.wait(5)
-    assert ideal.at == before and not hand.state.props
+    assert ideal.at == before and not hand.state.props and not hand.state.gripping
     hand.set_mode(Mode.AUTONOMY)
     hand.until(lambda: hand.state.props)
     assert ideal.asked == ["lay out", "clear", "lay out"]
