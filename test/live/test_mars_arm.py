@@ -12,7 +12,7 @@ from assist_sim.site.generate import generate
 from assist_sim.site.model import SAMPLES, SIZE_M, coordinates
 from assist_sim.site.store import write_site
 from assist_sim.world.cameras import wrist_camera
-from assist_tasks.mars_arm import FINGER_GAP_M, READY_M
+from assist_tasks.mars_arm import FINGER_GAP_M, FINGERTIP_M, READY_M
 from assist_tasks.sample_pickup.layout import SAMPLES as BODIES
 from support.bare_simulator import available_gazebo, bare_simulator
 from support.hand import MISSION, OVER_BIN, ROVER, Hand
@@ -71,7 +71,8 @@ def test_the_ground_blocks_the_arm_which_folds_when_the_task_ends_unless_it_is_s
     hand.go((1.0, 0.28, ground_m + 0.06))
     hand.jog((0, 0, -0.2), duration_s=3)
     assert hand.state.commanded_mps == pytest.approx(0.2)
-    assert hand.tool == pytest.approx((1.0, 0.28, ground_m + 0.012), abs=0.015)
+    assert hand.tool[2] == pytest.approx(ground_m + FINGERTIP_M, abs=0.008)
+    assert math.dist(hand.tool[:2], (1.0, 0.28)) < 0.035  # The fingers give sideways.
     hand.grip(closed=True)
     hand.set_mode(Mode.HALTED)
     hand.wait(0.5)
