@@ -44,7 +44,9 @@ class RemoteConsole:
     @property
     def interrupted(self) -> bool:
         """By the link. A short stall is told of for a while, as it has let go of every key."""
-        return self._steady_s() - self._late_s < TOLD_S and not self.console.mode.runs_on
+        console, mode = self.console, self.console.mode
+        went_on = console.asking or mode.ready_edit or mode.runs_on
+        return self._steady_s() - self._late_s < TOLD_S and not went_on
 
     @property
     def away(self) -> bool:

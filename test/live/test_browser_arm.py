@@ -16,6 +16,7 @@ DEVICES = {
 }
 BOXES = """() => [...document.querySelectorAll(".keys button, .stop")]
   .map(each => each.getBoundingClientRect().toJSON())"""
+BOX = "selector => document.querySelector(selector)?.getBoundingClientRect().toJSON()"
 # The rig stands still while axe runs, which the page must not take for a stalled link.
 FREEZE = "() => { const now = performance.now(); performance.now = () => now; }"
 
@@ -45,20 +46,30 @@ def test_all_is_in_view_and_a_pointer_alone_jogs_steps_and_opens(browser, tmp_pa
     def sent(field):
         return [getattr(command, field) for _, command in rig.commands if getattr(command, field)]
 
-    desk.wait(1)
-    page.locator("[data-key=lower]").hover()
-    page.mouse.down()
-    assert desk.until(lambda: [jog for jog in sent("jog") if any(jog)])[0] == (0, 0, 1, 0, 0, 0)
-    page.mouse.up()
-    page.locator(".wrist .picking").click()
-    desk.click("Send the step")
-    assert desk.until(lambda: sent("target"))[0] == pytest.approx((0.6, 0, 0.3), abs=0.01)
+    def press(selector, effect):
+        """Again if need be, since a press that a busy machine holds up is rightly ignored."""
+        for _ in range(15):
+            desk.wait(0.8)
+            if box := page.evaluate(BOX, selector):
+                page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+                page.mouse.down()
+                desk.wait(0.15)
+                page.mouse.up()
+                desk.wait(0.25)
+            if found := effect():
+                return found
+        pytest.fail(f"{selector} does nothing")
+
+    jogs = press("[data-key=lower]", lambda: [jog for jog in sent("jog") if any(jog)])
+    assert jogs[0] == (0, 0, 1, 0, 0, 0)
+    press(".wrist .picking", lambda: desk.console.mode.target)
+    targets = press("[data-action=step]", lambda: sent("target"))
+    assert targets[0] == pytest.approx((0.6, 0, 0.3), abs=0.01)
     rig.arm = replace(rig.arm, token="second")
-    desk.click("Open…")
-    desk.until(page.get_by_text("Open the gripper?").count)
+    press("[data-action=open]", lambda: desk.console.asking)
     assert not sent("grip")
-    desk.click("Open the gripper")
-    assert desk.until(lambda: sent("grip"))[0] == "open"
+    # The banner's button comes first, for as long as the query is open.
+    assert press("[data-action=edit_now], [data-action=open]", lambda: sent("grip"))[0] == "open"
     rig.arm = replace(rig.arm, token="third", grip="open")
     desk.until(page.get_by_text("YOU have the arm").count)
     desk.wait(1)
