@@ -55,9 +55,14 @@ def test_the_wrist_camera_sees_the_sample_which_fingers_beside_it_miss(driver, h
     hand.begin(difficulty=1, seed=2)
     lay = hand.sample
     hand.go(lay + np.array((0, 0, 0.12)))
-    image = driver.once(wrist_camera(ROVER).image)
-    red, green, _ = np.reshape(image.data, (-1, 3)).astype(int).T
-    assert 0.003 < np.mean(green > red + 30) < 0.1
+
+    def green_share():
+        image = driver.once(wrist_camera(ROVER).image)
+        red, green, _ = np.reshape(image.data, (-1, 3)).astype(int).T
+        return np.mean(green > red + 30)
+
+    shares = [green_share() for _ in range(3)]  # Classic's renderer runs behind its physics.
+    assert 0.003 < shares[-1] < 0.1, shares
     hand.pick(off_m=(0, 0, 0.045))
     assert hand.state.finger_gap_m < 0.003
     assert hand.sample == pytest.approx(lay, abs=0.005)
