@@ -12,9 +12,9 @@ from assist_tasks import mars_arm
 from assist_tasks.props import Body, Prop
 
 _GREEN, _ROCK = (0.15, 0.75, 0.55), (0.3, 0.22, 0.18)
-SAMPLES = (  # By difficulty. Each is gripped across its y.
-    Body(name="cube", size_m=(0.045, 0.045, 0.045), mass_kg=0.15, colour=_GREEN),
+SAMPLES = (  # By difficulty. A short one is easily missed, and a wide one easily hit.
     Body(name="bar", size_m=(0.11, 0.05, 0.035), mass_kg=0.2, colour=_GREEN),
+    Body(name="cube", size_m=(0.045, 0.045, 0.045), mass_kg=0.15, colour=_GREEN),
     Body(name="slab", size_m=(0.11, 0.065, 0.025), mass_kg=0.2, colour=_GREEN),
 )
 ROCKS = tuple(
