@@ -13,7 +13,7 @@ from assist_tasks import mars_arm
 from assist_tasks.sample_pickup.senses import Sighting
 
 HOVER_M = 0.1  # Above the sample, and clear of the rocks.
-CLEAR_Z_M = 0.3  # From here, a straight line to the bin clears the deck.
+CLEAR_Z_M = 0.45  # From here, a straight line to the bin clears the deck and the rim.
 
 
 @dataclass(frozen=True)
