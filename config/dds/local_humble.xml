@@ -42,8 +42,4 @@ and then hear nothing.
       <useBuiltinTransports>false</useBuiltinTransports>
     </rtps>
   </participant>
-  <!-- A queue grows when it must. Otherwise each of a fleet's readers holds room for 100 messages. -->
-  <subscriber profile_name="reader" is_default_profile="true">
-    <topic><resourceLimitsQos><allocated_samples>1</allocated_samples></resourceLimitsQos></topic>
-  </subscriber>
 </profiles>
