@@ -175,4 +175,6 @@ def test_no_refusal_lacks_a_case(assist, monkeypatch):
         for node in ast.walk(ast.parse(Path(module.__file__).read_text()))
         if isinstance(node, ast.Raise) and node.exc and (module.__file__, node.lineno) not in raised
     ]
-    assert [each for each in untried if not re.search("MAX_(BYTES|ROWS)|its quotes", each)] == []
+    assert [
+        each for each in untried if not re.search("MAX_(BYTES|ROWS|CELLS)|its quotes", each)
+    ] == []

@@ -65,7 +65,7 @@ def test_external_rovers_share_one_router(serve, only, routers):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("operators: [", "line 1"),
+        ("operators: ]", "line 1"),
         (FLEET + "policy: random", "policy: differs.*start_from"),
         (FLEET + "name: Other", "name: cannot change live.*restart"),
         (FLEET.replace("ana", "ben"), "ana would be dropped.*removed: .ana."),

@@ -49,6 +49,11 @@ def test_unquoted_decimal_commas_do_not_shift_columns():
         numbers("a,b\n1,5,2")
 
 
+def test_a_line_of_too_many_cells_is_refused():
+    with pytest.raises(InputError, match="line 2: over the limit of 1,000,000 cells"):
+        numbers("a,b\n" + "," * 1_000_001)
+
+
 @pytest.mark.parametrize("cell", ["inf", "1_0", "12 s", "#DIV/0!", "1,2,3"])
 def test_text_is_no_number(cell):
     assert to_number(cell) is None

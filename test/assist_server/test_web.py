@@ -178,11 +178,11 @@ def test_a_past_request_opens_with_its_course_and_its_own_video(site, simulated_
     eye, other = (
         replace(topics.COMPRESSED_CAMERA, name=f"/{r}/eye/compressed") for r in ("r1", "r2")
     )
-    boards = [(1, b"q1"), (4, b"q1"), (50, b"q12")]
+    boards = [(0, b"q1", b"r1"), (3, b"q1", b"r1"), (45, b"q1", b"r2"), (49, b"q12", b"r1")]
     messages = [
         *(
-            (topics.BOARD, start_s + s - 1, struct.pack("=I", len(q) + 1) + q + b"\0")
-            for s, q in boards
+            (topics.BOARD, start_s + s, b"".join(struct.pack("=I4s", len(t) + 1, t) for t in texts))
+            for s, *texts in boards
         ),
         *((eye, start_s + s, packed(size=(20 + s, 8))) for s in (-15, 1, 2, 40)),
         (other, start_s + 1, packed()),

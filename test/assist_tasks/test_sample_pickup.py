@@ -108,7 +108,7 @@ def test_each_way_that_autonomy_can_end_gets_its_name(bench, ending):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("fault", [{"reach_m": 0.0}, {"lost_above_m": 0.2}, {"floor_m": 0.06}])
 def test_a_simulated_operator_goes_on_from_where_autonomy_left_off(seed, fault):
-    bench = Bench(seed, **fault)
+    bench = Bench(seed, difficulty=3, **fault)  # A slab, which must be held across.
     bench.by_autonomy()
     bench.reach_m, bench.floor_m, bench.lost_above_m = 0.015, 0.0, math.inf
     assert bench.by_operator() == "done"

@@ -9,7 +9,17 @@ import pytest
 from assist_common import topics
 from assist_study.export import gather
 from assist_study.protocol.enrolment import open_study
-from support.browser import LAPTOP, Keys, chromium, is_healthy, look, new_page, spare_port
+from support.browser import (
+    LAPTOP,
+    Keys,
+    choose,
+    chromium,
+    click_until,
+    is_healthy,
+    look,
+    new_page,
+    spare_port,
+)
 from support.pilot import Pilot
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
@@ -26,6 +36,10 @@ consent: We record your <b>heart</b> rate.
 questionnaires: [{name: nasa_tlx, every_blocks: 3}]
 help: {offer_timeout_s: 300, recovery_limit_s: 300}
 """
+
+
+def go_on(page, done):
+    click_until(page.get_by_role("button", name="Continue"), done)
 
 
 def watch_as_experimenter(browser, link, errors):
@@ -59,10 +73,9 @@ def test_a_participant_sits_a_study_from_its_link_and_recovers_each_task(ros):
         pilot.look = lambda moment: moment.endswith("_work") and look(page, moment)
         briefings = ros.listen(topics.BRIEFING.of("s001"))
         expect(page.get_by_text("We record your <b>heart</b> rate.")).to_be_visible()
-        page.get_by_role("button", name="I agree to take part").click()
+        choose(page, "I agree to take part")
         look(page, "consent")
-        page.get_by_role("button", name="Continue").click()
-        expect(page.get_by_role("heading", name="Instructions", level=2)).to_be_visible()
+        go_on(page, page.get_by_role("heading", name="Instructions", level=2).is_visible)
         look(page, "instructions")
         assert page.get_by_role("link").count() == 0
         pilot.tap_until(
@@ -72,13 +85,11 @@ def test_a_participant_sits_a_study_from_its_link_and_recovers_each_task(ros):
         expect(page.get_by_text("Question 1 of 6")).to_be_visible()
         watch_as_experimenter(browser, re.findall(r"http://\S+", study.output)[1], errors)
         for number in range(1, 7):
-            expect(page.get_by_text(f"Question {number} of 6")).to_be_visible()
-            mark = page.get_by_role("button", name=str(10 * number), exact=True)
-            mark.click()
-            expect(mark).to_have_attribute("aria-pressed", "true")
+            expect(question := page.get_by_text(f"Question {number} of 6")).to_be_visible()
+            choose(page, str(10 * number))
             if number == 4:
                 look(page, "questionnaire")
-            page.get_by_role("button", name="Continue").click()
+            go_on(page, question.is_hidden)
         pilot.tap_until("Return", lambda: study.process.poll() is not None, "the end")
         expect(page.locator("h1")).to_have_text("The sitting is over")
     assert (study.process.returncode, errors) == (0, []), study.output
@@ -100,19 +111,8 @@ def test_a_refusal_is_erased_by_the_time_that_the_page_says_so(ros):
         ros.wait_until(lambda: is_healthy(port), "the server")
         page = new_page(browser.new_context(**LAPTOP), [])
         page.goto(link)
-        refuse = page.get_by_role("button", name="I do not agree")
-        # While the simulator starts, the server may lag enough to drop a click as stale.
-        ros.wait_until(
-            lambda: refuse.get_attribute("aria-pressed") == "true" or refuse.click(), "the choice"
-        )
-        erased, dropped = page.get_by_text("nothing is kept"), page.locator(".toast:not(:empty)")
-        for _ in range(5):  # Only if the page says that it was dropped.
-            dropped.wait_for(state="detached")
-            page.get_by_role("button", name="Continue").click()
-            expect(erased.or_(dropped).first).to_be_visible()
-            if erased.is_visible():
-                break
-        assert erased.is_visible()
+        choose(page, "I do not agree")
+        go_on(page, page.get_by_text("nothing is kept").is_visible)
         os.kill(study.process.pid, signal.SIGKILL)
         left = {path.suffix for path in home.rglob("*")}
         assert not left & {".db3", ".jsonl", ".sqlite", ".yaml", ".log"}
@@ -154,11 +154,10 @@ def test_a_subject_goes_on_to_a_second_part_and_leaves_while_the_experimenter_st
         pilot.recover()
         page.set_viewport_size({"width": 390, "height": 760})
         for number in range(1, 7):
-            expect(page.get_by_text(f"Question {number} of 6")).to_be_visible()
-            mark = page.get_by_role("button", name="50", exact=True)
-            ros.wait_until(lambda m=mark: m.get_attribute("aria-pressed") == "true" or m.click())
+            expect(question := page.get_by_text(f"Question {number} of 6")).to_be_visible()
+            choose(page, "50")
             look(page, "scale_on_a_phone")
-            page.get_by_role("button", name="Continue").click()
+            go_on(page, question.is_hidden)
         page.set_viewport_size(low["viewport"])
         expect(page.locator("h1")).to_have_text("The next part is starting")
         titles = set()
@@ -173,8 +172,7 @@ def test_a_subject_goes_on_to_a_second_part_and_leaves_while_the_experimenter_st
         pilot.tap_until("Return", accept.is_hidden, "the lease")
         look(page, "leave_in_a_trial")
         leave.click()
-        keep = page.get_by_role("button", name="Leave, but keep my data")
-        ros.wait_until(lambda: keep.get_attribute("aria-pressed") == "true" or keep.click())
+        choose(page, "Leave, but keep my data")
         look(page, "leaving")
         look(own, "experimenter_waits")
         pilot.tap_until(

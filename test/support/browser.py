@@ -65,14 +65,25 @@ def sign_in(page, url, name, password):
     page.get_by_role("button", name="Sign in").click()
 
 
-def open_tab(page, name):
-    """A click is ignored if another tab appears just then and moves this one."""
-    link = page.get_by_role("link", name=name)
+def click_until(control, done):
+    """A click is ignored if its control has just moved, or if a busy server thinks it stale."""
     for _ in range(10):
-        link.click()
-        if page.evaluate("location.hash") == f"#{name.lower()}":
-            return
-    pytest.fail(f"the {name} tab does not open")
+        control.click()
+        for _ in range(50):
+            if done():
+                return
+            control.page.wait_for_timeout(100)
+    pytest.fail(f"clicking {control} has no effect")
+
+
+def choose(page, name):
+    button = page.get_by_role("button", name=name, exact=True)
+    click_until(button, lambda: button.get_attribute("aria-pressed") == "true")
+
+
+def open_tab(page, name):
+    link = page.get_by_role("link", name=name)
+    click_until(link, lambda: page.evaluate("location.hash") == f"#{name.lower()}")
 
 
 def look(page, name):
