@@ -22,6 +22,7 @@ from assist_robot.router import Router
 
 JOINTS_S, IDLE_JOINTS_S = 0.015, 0.1  # Many drivers send 500 a second.
 IDLE_STATE_S = 1.0
+SETTLE_S = 2.0  # For so long after a move or a grip, the state is still told at each tick.
 SURVEY_S = 0.5
 
 
@@ -46,7 +47,7 @@ class ArmPort:
         self._reporter = Reporter(rover.id, self._arm, guard)
         self._send_state = self._bus.publisher(topics.ARM_STATE.of(rover.id))
         self._gist = "", "", "", False
-        self._told_s = self._joints_s = -math.inf
+        self._told_s = self._joints_s = self._stirred_s = -math.inf
         self._bus.subscribe(arm_topics.description(self._arm), guard.body.hear_urdf)
         if name := self._arm.autonomy_topic:
             self._bus.subscribe(replace(arm_topics.TWIST, name=name), self._hear_twist)
@@ -73,13 +74,20 @@ class ArmPort:
             self._camera = Reader(self._bus, source, self._hear_picture, PICTURE_S)
             hear_info = partial(setattr, self._guard.wrist, "heard")
             self._lens.subscribe(info_topic(source.name), hear_info, INFO_S)
-        if busy or self._guard.driven or self._bus.steady_s() - self._told_s >= IDLE_STATE_S:
+        steady_s = self._bus.steady_s()
+        in_use = router.control.wants_arm or self._guard.driven
+        if (
+            in_use
+            or steady_s - self._stirred_s < SETTLE_S
+            or steady_s - self._told_s >= IDLE_STATE_S
+        ):
             self._tell()
 
     def publish_change(self) -> None:
         guard, control = self._guard, self._router.control
         self._controllers.servo.want(started=control.mode == Mode.OPERATOR and not control.arm_bar)
         if self._gist != (guard.token, guard.step_state, guard.note, guard.driven):
+            self._stirred_s = self._bus.steady_s()
             self._tell()
 
     def _tell(self) -> None:

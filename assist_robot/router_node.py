@@ -105,12 +105,9 @@ class RouterNode(Part):
         current = self._link.nonce, list(self._link.book.held.values())
         if current != self._told:
             self._told = current
-            self._save_and_tell()
-
-    def _save_and_tell(self) -> None:
-        self._disk.submit(self._save, self._link.book.copy())
-        for port in self._ports.values():
-            port.publish_safety(self._unsaved)
+            self._disk.submit(self._save, self._link.book.copy())
+            for port in self._ports.values():
+                port.publish_safety(self._unsaved)
 
     def _save(self, book: StopBook) -> None:
         try:
@@ -147,6 +144,8 @@ class RouterNode(Part):
     def _repeat(self) -> None:
         for port in self._ports.values():
             port.repeat()
-        self._save_and_tell()
+            port.publish_safety(self._unsaved)
+        if self._unsaved or self._link.book != self._saved:
+            self._disk.submit(self._save, self._link.book.copy())
         if not self._unsurveyed:
             self._unsurveyed.extend(self._ports.values())
