@@ -3,9 +3,11 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from threading import Event, Thread
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+TICK_S = 0.5
 
 
 def shown(items: Iterable[T], doing: str, unit: str, total: int | None = None) -> Iterable[T]:
@@ -18,12 +20,23 @@ def shown(items: Iterable[T], doing: str, unit: str, total: int | None = None) -
 
 @contextmanager
 def step(doing: str) -> Iterator[None]:
-    """Names work that has no parts to count."""
-    if _on_terminal():
-        with _bar(desc=doing, bar_format="{desc}"):
-            yield
-    else:
+    """Names work that has no parts to count, and shows how long it has taken."""
+    if not _on_terminal():
         yield
+        return
+    bar, done = _bar(desc=doing, bar_format="{desc} {elapsed}"), Event()
+
+    def tick() -> None:
+        while not done.wait(TICK_S):
+            bar.refresh()
+
+    (ticker := Thread(target=tick)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        ticker.join()
+        bar.close()
 
 
 def _on_terminal() -> bool:

@@ -1,5 +1,6 @@
 """The survey's cases of each command, and how one is measured."""
 
+import json
 import os
 import pty
 import re
@@ -25,15 +26,22 @@ START_S = 300.0
 
 @dataclass(frozen=True)
 class Case:
-    """In `line`, @NAME is an input, +NAME a copy of one, and *N a number that is scaled."""
+    """In `line`, @NAME is an input, +NAME a copy of one, and *N a number that is scaled.
+
+    {url}, {bus} and {code} are for joining the service, and {spare} is a free port.
+    """
 
     line: str
     status: int = 0
     served: bool = False  # A service runs on the copy meanwhile.
+    until: bytes = b""  # It is ended once it has said so.
 
 
 CASES = {
     "--help": Case("--help"),
+    "agent (until it is connected)": Case(
+        "agent --server {url} --code {code} --state +service/agent", served=True, until=b"connected"
+    ),
     "analyze": Case("analyze @table --out out"),
     "analyze (refusing a line of commas)": Case("analyze @commas", 2),
     "backup": Case("backup --state +service --out out.zip"),
@@ -47,6 +55,11 @@ CASES = {
     "export": Case("export @run --out out.csv"),
     "export --format lerobot": Case("export @episodes --format lerobot --out out"),
     "export --format requests": Case("export +service --format requests --out out.csv"),
+    "gateway (until it takes agents)": Case(
+        "gateway --bus {bus} --key +service/bus.key --web {spare}",
+        served=True,
+        until=b"taking agents",
+    ),
     "join": Case("join @study p01=@skin --offset-s 0 --out out"),
     "learn": Case("learn @episodes --out out"),
     "physio": Case("physio @ecg --out out"),
@@ -110,19 +123,26 @@ def cost_of(case: Case, inputs: Inputs) -> Cost:
             return str(shutil.copytree(path, copy) if found[1] == "+" else path)
 
         words = [re.sub(r"([@+*])(\w+)", value, word) for word in case.line.split()]
-        with serving(copy) if case.served else nullcontext() as service:
+        ends = {"bus": _spare_port(), "spare": _spare_port()}
+        options = ("--bus", str(ends["bus"])) if "{bus}" in words else ()
+        with serving(copy, *options) if case.served else nullcontext() as service:
             if service and words == [str(copy)]:
                 return service.cost()
             if words[0] == "release":
                 _measure([*ASSIST, "stop", *words[1:]], scratch, 0)
-            return _measure([*ASSIST, *words], scratch, case.status)
+            if service and "{code}" in words:
+                add = [*ASSIST, "robot", "add", "new", "--site", "reno", "--state", copy, "--json"]
+                ends |= json.loads(subprocess.check_output(add))
+                ends["url"] = f"http://127.0.0.1:{service.port}"
+            words = [word.format_map(ends) for word in words]
+            return _measure([*ASSIST, *words], scratch, case.status, case.until)
 
 
 def bare_cost() -> Cost:
     return _measure([sys.executable, "-c", ""], ".", 0)
 
 
-def _measure(command: Sequence[str], folder: str, status: int) -> Cost:
+def _measure(command: Sequence[str], folder: str, status: int, until: bytes = b"") -> Cost:
     """It prints to a terminal, so that it shows its progress."""
     screen, terminal = pty.openpty()
     subprocess.run(["stty", "cols", "100", "rows", "30"], stdin=terminal, check=True)
@@ -137,6 +157,9 @@ def _measure(command: Sequence[str], folder: str, status: int) -> Cost:
         while more := os.read(screen, 65536):
             now_s, text = time.perf_counter(), (text + more)[-300:]
             shown_s, silent_s = now_s, max(silent_s, now_s - shown_s)
+            if until and until in text:
+                child.terminate()
+                until = b""
     os.close(screen)
     _, ending, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(ending)
@@ -167,15 +190,19 @@ class Service:
         return False
 
 
-@contextmanager
-def serving(folder: Path) -> Iterator[Service]:
-    """`assist serve`, on a folder that `survey_inputs.service` made."""
+def _spare_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
+        return spare.getsockname()[1]
+
+
+@contextmanager
+def serving(folder: Path, *options: str) -> Iterator[Service]:
+    """`assist serve`, on a folder that `survey_inputs.service` made."""
+    port = _spare_port()
     command = [*ASSIST, "serve", folder / "fleet.yaml", "--state", folder, "--web", str(port)]
     with (
         (log := folder.with_suffix(".log")).open("w") as file,
-        subprocess.Popen(command, stdout=file, stderr=file) as process,
+        subprocess.Popen([*command, *options], stdout=file, stderr=file) as process,
     ):
         try:
             service, until_s = Service(psutil.Process(process.pid), port), time.time() + START_S
