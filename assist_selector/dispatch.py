@@ -10,7 +10,7 @@ import numpy as np
 from assist_common.mission.model import Mission
 from assist_common.records import Candidate, Decision
 from assist_common.request_key import RequestKey
-from assist_common.states import Availability, Method, TicketState, Way
+from assist_common.states import Availability, Method, Way
 from assist_selector.choice import Bid, Choice, choose, servable
 from assist_selector.foresight import Wish, plan, time_left_s, times_of
 from assist_selector.guard import EvenAppraisal
@@ -111,8 +111,8 @@ class Dispatcher:
         if not self._free:
             return []
         ready: dict[str, OpenRequest] = {}
-        for case in self._state.cases.values():  # Oldest first; one for each rover.
-            if case.state == TicketState.QUEUED and not self.obstacle(case):
+        for case in self._state.queued:  # One for each rover.
+            if not self.obstacle(case):
                 ready.setdefault(case.request.rover, case)
         if not ready:
             return []
@@ -245,11 +245,9 @@ class Dispatcher:
             leg, modes = self._reach.between(name, request.rover), self.modes(case, name)
             if case.suggestion.path.points and Way.PATH in modes:
                 modes = (Way.PATH,)
-            means = Means(
-                "", modes if request.modes else modes[:1], leg.round_trip_s, leg.bits_per_s
-            )
-            chosen = self._state.modes.choose(request.task_type, name, means)
-            self._known_means[pair] = chosen
+            modes = modes if request.modes else modes[:1]
+            means = Means(modes[0], modes, leg.round_trip_s, leg.bits_per_s)
+            self._known_means[pair] = self._state.modes.choose(request.task_type, name, means)
         return self._known_means[pair]
 
     def _how(self, case: OpenRequest, name: str) -> str:

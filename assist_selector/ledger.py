@@ -1,9 +1,8 @@
 """The steps that every part of the selector takes: store an entry, hand back, end an offer."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeGuard
+from typing import Any, TypeGuard
 
 from assist_common.errors import RefusedError
 from assist_common.mission.model import Mission
@@ -30,9 +29,9 @@ def is_announced(entry: object) -> TypeGuard[Announcement]:
     """
     if isinstance(entry, HelpRequest):
         return bool(entry.opened_by)
-    return isinstance(entry, Decision | Outcome) or (
-        isinstance(entry, Reply) and bool(entry.request_id)
-    )
+    if isinstance(entry, Reply):
+        return bool(entry.request_id)
+    return isinstance(entry, Decision | Outcome)
 
 
 class Ledger:
@@ -64,8 +63,7 @@ class Ledger:
         """What a robot asked shares its wait for the disk with the offer, or else with `settle`."""
         self.revision += 1
         unspoken = all(isinstance(e, HelpRequest) and not is_announced(e) for e in entries)
-        with self._writing():
-            self.journal.append(*entries, for_later=unspoken)
+        self._write(self.journal.append, *entries, for_later=unspoken)
         for entry in entries:
             if is_announced(entry):
                 self._announce(entry)
@@ -75,13 +73,11 @@ class Ledger:
 
     def settle(self) -> None:
         """Call this before the state is shown to anybody."""
-        with self._writing():
-            self.journal.settle()
+        self._write(self.journal.settle)
 
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def _write(self, write: Callable[..., object], *arguments: Any, **options: Any) -> None:
         try:
-            yield
+            write(*arguments, **options)
         except JournalWriteError:
             self.frozen = True
             self._outages.begin(self.now_s)
@@ -106,6 +102,12 @@ class Ledger:
         """Store a reply after which the lease goes on."""
         self.commit(
             replace(reply, stamp_s=self.now_s, operator=case.operator, lease_id=case.lease_id)
+        )
+
+    def accept(self, case: OpenRequest) -> None:
+        operator, lease_id = case.operator, case.lease_id
+        self.commit(
+            Reply(stamp_s=self.now_s, operator=operator, lease_id=lease_id, answer=Answer.ACCEPT)
         )
 
     def respond(self, case: OpenRequest, reply: Reply) -> None:
@@ -137,7 +139,8 @@ class Ledger:
         self, case: OpenRequest, ending: Ending, score: float | None = None, *first: Entry
     ) -> None:
         reply = next((entry for entry in first if isinstance(entry, Reply)), case.reply)
-        reply = reply if reply.answer else Reply(keep_out=case.keep_out)
+        if case.keep_out and not reply.answer:
+            reply = Reply(keep_out=case.keep_out)
         state, limits = self.state, self.mission.help
         outcome = outcome_of(
             case, ending, score, state=state, limits=limits, now_s=self.now_s, reply=reply

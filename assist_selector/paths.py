@@ -71,14 +71,15 @@ class Paths:
         """A request whose path has ended is its operator's next. If they have gone, anybody's."""
         ledger = self._ledger
         for case in self._state.active:
-            operator = self._state.team.get(case.operator)
-            if case.state != TicketState.RETURNED or operator is None or not ledger.ready():
+            if case.state != TicketState.RETURNED:
+                continue
+            if (operator := self._state.team.get(case.operator)) is None or not ledger.ready():
                 continue
             availability = operator.availability(ledger.now_s, ledger.steady_s)
             if availability in (Availability.ABSENT, Availability.AWAY):
                 ledger.end(case, Ending.LOST)
             elif case.operator not in self._state.busy:
-                ledger.step(case, Reply(answer=Answer.ACCEPT))
+                ledger.accept(case)
 
     def _end(self, case: OpenRequest, why: str) -> None:
         if case.operator == APPRENTICE:

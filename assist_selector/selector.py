@@ -107,8 +107,7 @@ class Selector(Ledger):
     def pulse(self) -> None:
         """Call each second, so that a restart can tell how long the selector was gone."""
         if self.state.open and self.now_s and not self._outages.under_way:
-            with self._writing():
-                self.journal.pulse(self.now_s)
+            self._write(self.journal.pulse, self.now_s)
 
     def thaw(self) -> None:
         self.journal.probe()
@@ -161,7 +160,7 @@ class Selector(Ledger):
         offered = case.state == TicketState.OFFERED
         match reply.answer:
             case Answer.ACCEPT if offered:
-                self.step(case, Reply(answer=Answer.ACCEPT))
+                self.accept(case)
             case Answer.DECLINE if offered:
                 self.end(case, Ending.DECLINED)
             case Answer.FINISH | Answer.RETRY if not offered:
@@ -236,7 +235,7 @@ class Selector(Ledger):
         """Make every offer that can be made."""
         self.paths.bring_back()
         self.suggestions.dispatch()
-        while any(c.state == TicketState.QUEUED for c in self.state.cases.values()):
+        while self.state.queued:
             if not (self.ready() and (offers := self.dispatcher().next_offers())):
                 return
             self.commit(*offers)

@@ -88,6 +88,11 @@ class SelectorState:
         return [case for case in self.cases.values() if case.decision]
 
     @property
+    def queued(self) -> list[OpenRequest]:
+        """Oldest first."""
+        return [case for case in self.cases.values() if not case.decision]
+
+    @property
     def busy(self) -> dict[str, OpenRequest]:
         """By operator, the request that occupies them."""
         return {case.operator: case for case in self.cases.values() if case.occupies}
@@ -138,8 +143,10 @@ class SelectorState:
                 self._recall(entry.decision, entry.outcome)
 
     def leased(self, operator: str, lease_id: int) -> OpenRequest | None:
-        wanted = operator, lease_id
-        return next((c for c in self.active if (c.operator, c.lease_id) == wanted), None)
+        for case in self.cases.values():
+            if (offer := case.decision) and offer.id == lease_id and offer.operator == operator:
+                return case
+        return None
 
     def forget_times(self, now_s: float) -> None:
         """After the clock went back, earlier times mean nothing."""

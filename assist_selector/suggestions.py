@@ -60,8 +60,8 @@ class Suggestions:
     def dispatch(self) -> None:
         """The apprentice is never busy, and costs nobody's time, so it comes before any person."""
         ledger = self._ledger
-        for case in list(self._state.cases.values()):
-            own = case.state == TicketState.QUEUED and case.suggestion.source == APPRENTICE
+        for case in self._state.queued:
+            own = case.suggestion.source == APPRENTICE
             if own and self._may_act(case) and not ledger.dispatcher().hindrance(case):
                 safety = ledger.stops.safety_of(case.request.rover)
                 if safety.path_token and ledger.ready():

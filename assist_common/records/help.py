@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from assist_common.records.paths import DrawnPath
 from assist_common.states import Way
 
+_NO_PATH = DrawnPath()
+
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class HelpRequest:
@@ -91,7 +93,7 @@ class Reply:
     note: str = ""
     mode: str = ""
     number: int = 0
-    path: DrawnPath = field(default_factory=DrawnPath)
+    path: DrawnPath = _NO_PATH
     keep_out: tuple[float, ...] = ()
     source: str = ""
 

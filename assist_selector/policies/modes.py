@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from assist_common.states import Way
-from assist_selector.policies.arrays import grown
+from assist_selector.policies.arrays import Array, grown
 from assist_selector.policies.base import Lesson, Means, Situation
 from assist_selector.policies.names import makes_sense
 
@@ -50,8 +50,8 @@ class ModeModel:
 
     def choose(self, task_type: str, operator: str, means: Means) -> Means:
         """`means` with the best of its modes."""
-        if len(means.modes) == 1:
-            return Means(means.modes[0], means.modes, means.round_trip_s, means.bits_per_s)
+        if means.modes == (means.mode,):
+            return means
         optimism = _OPTIMISM * math.sqrt(math.log1p(self._lessons))
 
         def hope(each: Means) -> float:
@@ -75,13 +75,13 @@ class ModeModel:
             return "which does about as well as the other way"
         return f"which should take {1 - math.exp(-lead):.0%} less of their time"
 
-    def gains(self, situation: Situation) -> list[float]:
+    def gains(self, situation: Situation) -> Array:
         """Each candidate's log productivity in their best mode, against a drive with no delay.
 
         Were it that of a mode that is due for a try, they would be passed over, and never try it.
         """
         if not situation.means:
-            return [0.0] * len(situation.candidates)
+            return np.zeros(len(situation.candidates))
         gains = dict.fromkeys(situation.candidates, 0.0)
         for name in gains.keys() & situation.means.keys():
             means = situation.means[name]
@@ -89,7 +89,7 @@ class ModeModel:
                 self._gain(situation.task_type, name, replace(means, mode=mode))
                 for mode in means.modes or (means.mode,)
             )
-        return list(gains.values())
+        return np.fromiter(gains.values(), float)
 
     def gain_in(self, lesson: Lesson) -> float:
         """The same, in the mode that was used."""

@@ -160,6 +160,20 @@ def test_looking_changes_nothing(name):
 
 
 @pytest.mark.parametrize("name", LEARNERS)
+def test_a_situation_that_is_changed_in_place_is_seen_afresh(name):
+    rng = np.random.default_rng(0)
+    watched, alone = make_policy(name), make_policy(name)
+    situation = Situation("t", 1, {n: {"x": 0.0} for n in "ab"})
+    for number in range(15):
+        watched.appraise(situation)
+        situation.candidates["a"]["x" if number < 9 else "y"] = rng.random()
+        lesson = Lesson(situation, "ab"[number % 2], rng.random(), 3.0)
+        watched.learn(lesson)
+        alone.learn(lesson)
+    assert repr(watched.appraise(situation)) == repr(alone.appraise(situation))
+
+
+@pytest.mark.parametrize("name", LEARNERS)
 def test_task_types_that_were_only_appraised_leave_no_trace(name):
     policy, team = make_policy(name), {"a": {"x": 1.0}, "b": {"x": 2.0}}
     policy.learn(Lesson(Situation("t", 1, team), "a", 1, 3.0))

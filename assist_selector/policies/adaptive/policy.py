@@ -45,12 +45,14 @@ _CAUSES = {
     Kind.FORM: "recent form",
     Kind.SPECIALITY: "their skill at this task",
 }
+_Gist = tuple[str, float, list[tuple[str, dict[str, float]]]]  # A situation without its means.
 
 
 @dataclass(slots=True)
 class _View:
     """All that follows from a situation."""
 
+    gist: _Gist
     numbers: Numbers
     seats: Array
     scale: Scale
@@ -91,15 +93,13 @@ class Adaptive:
     def appraise(self, situation: Situation) -> Appraisal:
         if not situation.candidates:
             return Appraisal((), (), ())
-        policy = self._knowing(situation)
-        standing = policy._standing(policy._view(situation), self._gains(situation))
-        estimates, uncertainties, chances, _ = standing
+        policy, view = self._view(situation)
+        estimates, uncertainties, chances, _ = policy._standing(view, self._modes.gains(situation))
         return Appraisal(tuple(estimates), tuple(uncertainties), tuple(chances))
 
     def explain(self, situation: Situation, operator: str) -> str:
-        policy = self._knowing(situation)
-        view, candidate = policy._view(situation), list(situation.candidates).index(operator)
-        gains = self._gains(situation)
+        policy, view = self._view(situation)
+        gains, candidate = self._modes.gains(situation), list(situation.candidates).index(operator)
         return reason(
             Standing(*policy._standing(view, gains)),
             candidate,
@@ -112,9 +112,9 @@ class Adaptive:
     def learn(self, lesson: Lesson) -> None:
         if not makes_sense(lesson):
             return
-        if (knowing := self._knowing(lesson.situation)) is not self:
+        knowing, view = self._view(lesson.situation)
+        if knowing is not self:
             vars(self).update(vars(knowing))
-        view, trust = self._view(lesson.situation), self._trust
         self._latest = self._grown = None
         task, difficulty, seats, _ = view.numbers
         seat, score = self._names.operators[lesson.operator], score_of(lesson)
@@ -124,7 +124,7 @@ class Adaptive:
             lesson.duration_s * math.exp(self._modes.gain_in(lesson)),
             view.outlook.item(EXPECTED_PACE, candidate),
             view.outlook.item(DOUBT, candidate),
-            self._constants.outlier * trust.pace_noise,
+            self._constants.outlier * self._trust.pace_noise,
         )
         self._modes.learn(lesson)
         last, self._last = self._last, (seat, pace, merit, bool(score))
@@ -158,27 +158,28 @@ class Adaptive:
         if due:
             self._regression.review(self._trust)
 
-    def _gains(self, situation: Situation) -> Array:
-        """People are compared as if all drove over perfect links, and this is added back."""
-        return np.array(self._modes.gains(situation), float)
+    def _view(self, situation: Situation) -> tuple["Adaptive", _View]:
+        """With the policy that has it: new names go into a copy, so that looking changes nothing.
 
-    def _knowing(self, situation: Situation) -> "Adaptive":
-        """New names go into a copy, so that looking changes nothing."""
-        if self._names.cover(situation):
-            return self
-        names, policy = self._names.including(situation), self._grown
-        seen = policy and policy._latest and (policy._names, policy._latest.numbers)
-        if policy and seen == (names, names.numbers(situation)):
-            return policy
-        policy = self._grown = copy.copy(self)
-        policy._indicators = copy.copy(self._indicators)
-        policy._regression = copy.copy(self._regression)
-        policy._admit(names, situation)
-        return policy
+        A situation is usually appraised, explained and learned in turn, so the last is kept.
+        """
+        gist = situation.task_type, situation.difficulty, list(situation.candidates.items())
+        for policy in self, self._grown:
+            if policy and policy._latest and policy._latest.gist == gist:
+                return policy, policy._latest
+        policy = self
+        if not self._names.cover(situation):
+            policy = self._grown = copy.copy(self)
+            policy._admit(situation)
+        view = policy._latest = policy._look(situation)
+        return policy, view
 
-    def _admit(self, names: Names, situation: Situation) -> None:
+    def _admit(self, situation: Situation) -> None:
         """It changes nothing in place, so a shallow copy may call it."""
-        self._names = names
+        self._latest = self._grown = None
+        self._indicators = copy.copy(self._indicators)
+        self._regression = copy.copy(self._regression)
+        names = self._names = self._names.including(situation)
         operators, read = len(names.operators), list(names.indicators)[:MAX_INDICATORS]
         values = np.array(names.numbers(situation)[-1], float)
         rows = values.reshape(len(situation.candidates), -1)
@@ -189,15 +190,8 @@ class Adaptive:
         self._demands = np.array([name in DEMANDS for name in read], float)
         self._turns = grown(self._turns, (2, operators))
 
-    def _view(self, situation: Situation) -> _View:
-        """A situation is usually appraised, explained and learned in turn, so the last is kept."""
-        numbers = self._names.numbers(situation)
-        if self._latest is None or self._latest.numbers != numbers:
-            self._latest = self._look(numbers)
-        return self._latest
-
-    def _look(self, numbers: Numbers) -> _View:
-        task, difficulty, places, readings = numbers
+    def _look(self, situation: Situation) -> _View:
+        task, difficulty, places, readings = numbers = self._names.numbers(situation)
         indicators, regression = self._indicators, self._regression
         seats, values = np.fromiter(places, np.int64), np.fromiter(readings, float)
         due = self._lessons >= self._review_at
@@ -215,10 +209,15 @@ class Adaptive:
             self._records[task].inflation,
             regression.strength,
         )
-        return _View(numbers, seats, scale, *seen)
+        kept = [(name, {**each}) for name, each in situation.candidates.items()]
+        gist: _Gist = situation.task_type, situation.difficulty, kept
+        return _View(gist, numbers, seats, scale, *seen)
 
     def _standing(self, view: _View, gains: Array) -> Any:
-        """The fields of a `Standing`."""
+        """The fields of a `Standing`.
+
+        People are compared as if all drove over perfect links, and `gains` are added back.
+        """
         rows = standing_of(
             view.outlook,
             gains,
