@@ -1,6 +1,8 @@
 """The `assist` command."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -42,6 +44,7 @@ COMMANDS = {
     "doctor": "check this machine",
     "test": "lint, check types and run the tests of a checkout",
 }
+_BATCH = ("evaluate", "physio", "staff")  # They load large libraries, compute, and end.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -50,6 +53,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Our matrices are small, so more BLAS threads only spin. It must be set before numpy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", "1"))
     arguments = list(sys.argv[1:] if argv is None else argv)
+    if arguments and arguments[0] in _BATCH:
+        gc.set_threshold(50_000)  # Or a fifth of each import goes on looking for garbage.
+        atexit.register(gc.freeze)  # And as much again at the end.
     parser = argparse.ArgumentParser(
         prog="assist", description="When a robot fails, ask the right person for help."
     )

@@ -1,14 +1,16 @@
 """The table that studies write and evaluation reads: one row per event and operator."""
 
 import csv
+import io
 import math
 import re
 import shlex
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count, groupby
+from itertools import chain, count, groupby
 from pathlib import Path
+from typing import TextIO
 
 from assist_common.errors import InputError
 from assist_common.progress import shown
@@ -104,15 +106,18 @@ def write_table(path: Path, rows: Iterable[Row]) -> None:
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write a new CSV file in which text stays text and NaN is blank."""
-    write_cells(path, header, (map(_cell, row) for row in rows))
-
-
-def write_cells(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    """The same, faster, for whole numbers and for text that has been through `as_text`."""
     with new_file(path) as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(map(_cell, header))
-        writer.writerows(rows)
+        _write_rows(file, chain([header], rows))
+
+
+def csv_cell(value: object) -> str:
+    """As `write_csv` writes it, for a long file that repeats a few values."""
+    _write_rows(line := io.StringIO(), [[value]])
+    return line.getvalue().removesuffix("\n")
+
+
+def _write_rows(file: TextIO, rows: Iterable[Sequence[object]]) -> None:
+    csv.writer(file, lineterminator="\n").writerows(map(_cell, row) for row in rows)
 
 
 def is_recorded(path: Path) -> bool:

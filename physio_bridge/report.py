@@ -1,6 +1,7 @@
 """The page that `assist physio` writes."""
 
 from bisect import bisect
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
@@ -35,12 +36,14 @@ _TIME_UNITS = (("seconds", 1), ("minutes", 60), ("hours", 3600))
 MAX_PLOTS, MAX_POINTS, PLOTTED_MS = 12, 4000, 3000.0
 
 
-def recording_page(path: Path, recording: Recording, summary: Summary) -> Page:
+def recording_page(
+    path: Path, identity: Future[str], recording: Recording, summary: Summary
+) -> Page:
     unit, unit_s = _TIME_UNITS[bisect((180, 180 * 60), summary.duration_s)]
     page = Page(
         path.resolve().name,
         f"{recording.format}, {summary.duration_s / unit_s:.1f} {unit}",
-        inputs=[path],
+        inputs=[identity],
         method="The whole recording passes the screens of the live bridge. Nothing is filled in.",
     )
     shown = {k: v for k, v in summary.values.items() if v is not None or k in signals.USUAL}

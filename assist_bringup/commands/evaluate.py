@@ -16,7 +16,6 @@ from assist_data.output import result_folder
 from assist_data.table import read_table
 from assist_study.evaluation.grid import DROP_EVENTS, DROP_OPERATORS, grid_of
 from assist_study.evaluation.outputs import summary, summary_lines, write_tables
-from assist_study.evaluation.report import evaluation_report
 from assist_study.evaluation.study import (
     DEFAULT_POLICIES,
     DEFAULT_TEAMS,
@@ -25,6 +24,8 @@ from assist_study.evaluation.study import (
     make_plan,
 )
 from assist_study.workers import Workers, progress_bar
+
+_NEEDED_LATER = ("scipy.stats", "assist_study.evaluation.report")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -69,13 +70,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    workers = Workers(args.workers, args.scheduler)
+    workers = Workers(args.workers, args.scheduler, _NEEDED_LATER)
     plan, inputs, notices = _plan(args)
     with result_folder(args.out, "evaluation") as folder:
         with progress_bar(plan.total_choices, "choices") as bar:
             evaluation = evaluate(plan, workers, bar.update)
+        from assist_study.evaluation.report import evaluation_report
+
         write_tables(evaluation, folder.draft)
-        evaluation_report(inputs, evaluation, notices).write(folder.draft / "report.html")
+        page = evaluation_report(inputs, evaluation, notices)
+        page.draw(workers.here)
+        page.write(folder.draft / "report.html")
     report = folder.path / "report.html"
     facts = summary(evaluation) | {"notices": notices, "report": report}
     label = ["The table holds simulated operators."] if plan.grid.simulated else []

@@ -3,6 +3,8 @@
 import argparse
 import json
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +12,13 @@ from assist_bringup.commands.offline_options import pairs
 from assist_common.mission.sources import Source
 from assist_common.settings import parse
 from assist_data.output import result_folder
+from assist_data.report.identity import identify
 from physio_bridge.recordings.model import Recording
 from physio_bridge.sources.replay import read_source
 from physio_bridge.summary import Summary, summarise
 
 REPORT = "report.html"
+_LONG_BYTES = 20_000_000  # Such a file holds a wave, and its libraries load while it is read.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,13 +66,20 @@ def read(path: Path, args: argparse.Namespace) -> Recording:
 
 
 def run(args: argparse.Namespace) -> int:
-    recording = read(args.path, args)
+    reported = bool(args.out or not args.json)
+    with ThreadPoolExecutor(1) as loader:
+        if _is_long(args.path):
+            loader.submit(import_module, "scipy.signal")
+            if reported:
+                loader.submit(import_module, "physio_bridge.report")
+        recording = read(args.path, args)
+    identity = identify(args.path) if reported else None
     summary = summarise(recording)
     facts = _facts(recording.format, summary)
-    if args.out or not args.json:
+    if identity:
         from physio_bridge.report import recording_page  # matplotlib takes a second.
 
-        page = recording_page(args.path, recording, summary)
+        page = recording_page(args.path, identity, recording, summary)
         if args.out:  # It may hold other files, such as the recording.
             page.write(args.out / REPORT)
         else:
@@ -82,6 +93,13 @@ def run(args: argparse.Namespace) -> int:
     else:
         print("\n".join(f"{name:<24}{_show(value)}" for name, value in facts.items()))
     return 0
+
+
+def _is_long(path: Path) -> bool:
+    try:
+        return path.stat().st_size > _LONG_BYTES
+    except OSError:  # Reading says what is wrong.
+        return False
 
 
 def _facts(format_name: str, summary: Summary) -> dict[str, Any]:

@@ -63,12 +63,19 @@ def point_style(index: int) -> dict[str, Any]:
 
 
 @contextmanager
-def styled_figure(height_in: float) -> Iterator[Figure]:
+def _styled() -> Iterator[None]:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|.* natively")  # Only measured here.
+        yield
+
+
+@contextmanager
+def styled_figure(height_in: float) -> Iterator[Figure]:
+    with _styled():
         yield Figure(figsize=(WIDTH_IN, height_in), constrained_layout=True)
 
 
+@_styled()
 def svg_of(figure: Figure) -> bytes:
     """Dense marks go in as a picture, which keeps the file small."""
     for marks in figure.findobj(Collection):

@@ -1,14 +1,14 @@
 """A report, built from top to bottom. Every value given to it is shown as text."""
 
 import base64
-import hashlib
 import math
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager
+from functools import partial
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -17,12 +17,18 @@ from xml.etree import ElementTree
 import jinja2
 
 from assist_common.errors import AssistError, InputError
-from assist_common.progress import step
+from assist_common.progress import shown, step
 from assist_common.resources import resource
 from assist_data.report.figures import styled_figure, svg_of
+from assist_data.report.identity import identify
 from assist_data.table import write_csv
 
 _OWN_FILE = re.compile(r"figure_\d+\.svg|table_\d+\.csv")
+_Drawings = Sequence[Callable[[], bytes]]
+
+
+def _in_turn(drawings: _Drawings) -> list[bytes]:
+    return [each() for each in shown(drawings, "drawing", "figures")]
 
 
 def show(value: object) -> str:
@@ -41,7 +47,7 @@ def show(value: object) -> str:
 class Page:
     """`simulated` puts a notice at the top: True for everyone, or the ids of simulated people.
 
-    The page ends with the version, `seed`, `inputs` (a file with its checksum) and `method`.
+    The page ends with the version, `seed`, `inputs` (see `identity`) and `method`.
     """
 
     def __init__(
@@ -51,13 +57,11 @@ class Page:
         *,
         simulated: bool | Sequence[str] = False,
         seed: int | None = None,
-        inputs: Iterable[Path | str] = (),
+        inputs: Iterable[Path | str | Future[str]] = (),
         method: str = "",
     ) -> None:
         version = ElementTree.parse(resource("assist_msgs", "package.xml")).findtext("version")
-        hasher = ThreadPoolExecutor(1)  # A long recording is read while the figures are drawn.
-        self._inputs = [hasher.submit(_identity, each) for each in inputs]
-        hasher.shutdown(wait=False)
+        self._inputs = [each if isinstance(each, Future) else identify(each) for each in inputs]
         self._making = [
             f"Version: assist {version}",
             f"Seed: {'none is used' if seed is None else seed}",
@@ -65,6 +69,7 @@ class Page:
         self._method = [f"Method: {method}"] if method else []
         self._head = {"title": title, "subtitle": subtitle, "simulated": simulated}
         self._blocks: list[dict[str, Any]] = []
+        self._undrawn: dict[str, Callable[[], bytes]] = {}
         self._figures: dict[str, bytes] = {}
         self._tables: dict[str, tuple[Sequence[str], list[Sequence[object]]]] = {}
 
@@ -111,15 +116,23 @@ class Page:
 
         `grid` goes to `Figure.subplots`. Pass users' text through `figures.plain`.
         """
-        with step(f"drawing figure {len(self._figures) + 1}"), styled_figure(height_in) as figure:
+        number = len(self._figures) + len(self._undrawn) + 1
+        with step(f"plotting figure {number}"), styled_figure(height_in) as figure:
             yield list(figure.subplots(rows, columns, squeeze=False, **grid).flat)
-            name = f"figure_{len(self._figures) + 1}.svg"
-            self._figures[name] = svg_of(figure)
-        uri = "data:image/svg+xml;base64," + base64.b64encode(self._figures[name]).decode("ascii")
-        self._blocks.append({"kind": "figure", "caption": caption, "file": name, "uri": uri})
+        name = f"figure_{number}.svg"
+        self._undrawn[name] = partial(svg_of, figure)
+        self._blocks.append({"kind": "figure", "caption": caption, "file": name})
+
+    def draw(self, run: Callable[[_Drawings], list[bytes]] = _in_turn) -> None:
+        """The slow part of `html` and `write`. Call it first, to `run` the figures side by side."""
+        if self._undrawn:
+            self._figures.update(zip(self._undrawn, run([*self._undrawn.values()]), strict=True))
+            self._undrawn.clear()
 
     def html(self, files: str = "") -> str:
         """The page is whole by itself. It links to the figures and tables in the folder `files`."""
+        self.draw()
+        svgs = {name: base64.b64encode(svg).decode() for name, svg in self._figures.items()}
         environment = jinja2.Environment(
             loader=jinja2.FileSystemLoader(Path(__file__).parent),
             autoescape=True,
@@ -129,13 +142,16 @@ class Page:
         template = environment.get_template("page.html")
         inputs = (f"Input: {each.result()}" for each in self._inputs)
         origin = [*self._making, *inputs, *self._method]
-        return template.render(blocks=self._blocks, origin=origin, files=files, **self._head)
+        return template.render(
+            blocks=self._blocks, svgs=svgs, origin=origin, files=files, **self._head
+        )
 
     def write(self, path: Path, *, replace: bool = False) -> None:
         """Write NAME.html and, in NAME_files, each figure as SVG and each table as CSV."""
         files = path.with_name(f"{path.stem}_files")
         if not replace and os.path.lexists(path):
             raise InputError(f"{path}: File exists; choose another output file")
+        self.draw()
         try:
             files.mkdir(0o700, parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=files) as scratch:
@@ -154,13 +170,3 @@ class Page:
                 (draft / "page").replace(path)
         except OSError as error:
             raise AssistError(f"{path}: {error.strerror}; it was not written") from None
-
-
-def _identity(source: Path | str) -> str:
-    if isinstance(source, str) or not source.is_file():
-        return getattr(source, "name", str(source))
-    digest = hashlib.sha256()
-    with source.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-    return f"{source.name}, SHA-256 {digest.hexdigest()}"

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from assist_data.delimited import as_text
-from assist_data.table import indicators_line, write_cells, write_csv
+from assist_data.output import new_file
+from assist_data.table import csv_cell, indicators_line, write_csv
 from assist_selector.policies.registry import HINDSIGHT
 from assist_study.evaluation.contest import Contest
 from assist_study.evaluation.crossover import Crossovers
@@ -29,8 +28,9 @@ def write_tables(evaluation: Evaluation, folder: Path) -> None:
     teams = [team for contest in evaluation.contests for team in contest.teams.tolist()]
     places = ((number, operators[o]) for number, team in enumerate(teams) for o in team)
     write_csv(folder / "teams.csv", ("team", "operator"), places)
-    header = "policy", "team", "event", "operator"
-    write_cells(folder / "choices.csv", header, chain.from_iterable(_choices(evaluation)))
+    with new_file(folder / "choices.csv") as file:
+        file.write("policy,team,event,operator\n")
+        file.writelines(_choices(evaluation))
 
 
 def summary(evaluation: Evaluation) -> dict[str, Any]:
@@ -74,10 +74,10 @@ def summary_lines(evaluation: Evaluation) -> list[str]:
     ]
 
 
-def _choices(evaluation: Evaluation) -> Iterator[Iterator[tuple[str, int, str, str]]]:
-    """The rows of each policy and team."""
+def _choices(evaluation: Evaluation) -> Iterator[str]:
+    """The lines of each policy and team."""
     grid = evaluation.plan.grid
-    events, operators = list(map(as_text, grid.events)), list(map(as_text, grid.operators))
+    events, operators = list(map(csv_cell, grid.events)), list(map(csv_cell, grid.operators))
     for policy in evaluation.plan.entrants:
         asked = (
             row
@@ -85,8 +85,8 @@ def _choices(evaluation: Evaluation) -> Iterator[Iterator[tuple[str, int, str, s
             for row in np.take_along_axis(contest.teams, contest.choices[policy], axis=1)
         )
         for team, row in enumerate(asked):
-            names = map(operators.__getitem__, row.tolist())
-            yield zip(repeat(as_text(policy)), repeat(team), events, names)
+            start, picks = f"{csv_cell(policy)},{team}", zip(events, row.tolist(), strict=True)
+            yield "".join([f"{start},{event},{operators[pick]}\n" for event, pick in picks])
 
 
 def _contest(contest: Contest) -> dict[str, Any]:

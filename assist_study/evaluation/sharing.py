@@ -10,7 +10,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import stats
 
 from assist_common.seeds import generator
 from assist_selector.policies.base import Policy
@@ -55,7 +54,9 @@ def check_sharing(
         for each in found
     )
     if len({*first, *second}) > 1:
-        h, p = map(float, stats.kruskal(first, second))
+        from scipy.stats import kruskal  # It is slow to load, and the contests start without it.
+
+        h, p = map(float, kruskal(first, second))
     return SharingCheck(size, name, shared, independent, h, p)
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy import stats
 
 from assist_selector.policies.arrays import Array
 
@@ -41,6 +40,8 @@ def anova(finals: Mapping[str, Array]) -> Anova | None:
     values = np.array(list(finals.values()))
     if len(values) < 2 or np.ptp(values, axis=1).max() <= 1e-9 * np.abs(values).max():
         return None
+    from scipy import stats  # It is slow to load, and the contests start without it.
+
     f, p = map(float, stats.f_oneway(*values))
     between, within = len(values) - 1, values.size - len(values)
     return Anova(f, between, within, p, f * between / (f * between + within))
@@ -63,6 +64,8 @@ def differences(
 
 def _tukey_p(q: float, groups: int, df: int) -> float:
     """Bonferroni's bound stands in where it is below what the slow integral can resolve."""
+    from scipy import stats
+
     bound = math.comb(groups, 2) * 2 * float(stats.t.sf(q / math.sqrt(2), df))
     if bound < _RESOLVED_P:
         return bound

@@ -143,18 +143,25 @@ def evaluate(plan: Plan, workers: Workers, progress: Progress = lambda _: None) 
         for size, count in plan.sharing_counts.items():
             check = partial(check_sharing, grid, (name, make), size, count, plan.seed)
             jobs.append(Job(check, 2 * count * len(grid.events)))
-    contests = hold_contests(plan, workers, progress)
-    return Evaluation(plan, contests, tuple(workers.run(jobs, progress)))
+    done = tuple(workers.run([*jobs, *_played(plan, workers, progress)], progress))
+    return Evaluation(plan, done[len(jobs) :], done[: len(jobs)])
 
 
 def hold_contests(
     plan: Plan, workers: Workers, progress: Progress = lambda _: None
 ) -> tuple[Contest, ...]:
-    """Every policy gets the same luck, so no result depends on which others take part."""
+    return tuple(workers.run(_played(plan, workers, progress)))
+
+
+def _played(plan: Plan, workers: Workers, progress: Progress) -> list[Job]:
+    """Plays the contests, and gives the jobs that judge them.
+
+    Every policy gets the same luck, so no result depends on which others take part.
+    """
     grid, seed, teams, jobs = plan.grid, plan.seed, {}, {}
     if any(map(is_compiled, plan.entrants)):
         compiled.load()
-    for size, count in reversed([*plan.counts.items()]):  # So that short jobs fill the end.
+    for size, count in plan.counts.items():
         teams[size] = choose_teams(len(grid.operators), size, count, generator(seed, "teams", size))
         luck = generator(seed, "luck", size).random((count, len(grid.events)))
         for name, entrant in plan.entrants.items():
@@ -162,13 +169,14 @@ def hold_contests(
                 part = slice(start, start + _TEAMS_A_JOB)
                 work = partial(_choose, entrant, grid, teams[size][part], luck[part])
                 jobs[size, name, start] = Job(work, luck[part].size)
-    chosen = dict(zip(jobs, workers.run(list(jobs.values()), progress), strict=True))
+    order = sorted(jobs, key=lambda key: (is_compiled(key[1]), key[0]), reverse=True)  # Long first.
+    chosen = dict(zip(order, workers.run([jobs[key] for key in order], progress), strict=True))
     judgements = []
     for size, count in plan.counts.items():
         starts = range(0, count, _TEAMS_A_JOB)
         choices = {n: np.concatenate([chosen[size, n, s] for s in starts]) for n in plan.entrants}
         judgements.append(Job(partial(judge, grid, teams[size], choices, seed)))
-    return tuple(workers.run(judgements))
+    return judgements
 
 
 def _choose(entrant: Entrant, grid: Grid, teams: Array, luck: Array) -> Array:

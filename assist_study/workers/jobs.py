@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Annotated, Any
 
 from assist_common.errors import InputError
@@ -31,10 +32,14 @@ class Job:
 
 @dataclass(frozen=True)
 class Workers:
-    """So many processes here, by default one a core, or else the cluster of a Dask scheduler."""
+    """So many processes here, by default one a core, or else the cluster of a Dask scheduler.
+
+    `preload` names slow modules that are needed after the jobs. They are imported meanwhile.
+    """
 
     count: int | None = None
     scheduler: str | None = None
+    preload: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.count is not None:
@@ -58,4 +63,10 @@ class Workers:
             for index, result in finished:
                 results[index] = result
                 progress(jobs[index].size)
+                for name in self.preload:
+                    import_module(name)
         return results
+
+    def here(self, work: Sequence[Callable[[], Any]]) -> list[Any]:
+        """The same, for work that cannot leave this machine. A cluster's client does not fork."""
+        return Workers(1 if self.scheduler else self.count).run([Job(each) for each in work])

@@ -13,6 +13,8 @@ import numpy as np
 from assist_data.delimited import Sheet
 from physio_bridge.signals import Floats
 
+_LOADING_WARNINGS = ".*(loadtxt|timezone)"  # Only these, since all threads share the filters.
+
 
 @dataclass(frozen=True)
 class Plain:
@@ -64,7 +66,7 @@ class Plain:
         kinds = [(f"f{n}", "M8[us]" if place == dates else "f8") for n, place in enumerate(places)]
         try:
             with warnings.catch_warnings():
-                warnings.simplefilter("error")
+                warnings.filterwarnings("error", _LOADING_WARNINGS)
                 rows = np.loadtxt(
                     io.StringIO(self.text),
                     kinds,

@@ -1,12 +1,13 @@
 import csv
 import json
 from collections import defaultdict
+from dataclasses import replace
 
 import pytest
 
 from assist_bringup.cli import main
-from assist_bringup.commands import evaluate as command
-from assist_data.table import read_table
+from assist_data.report.page import Page
+from assist_data.table import read_table, write_table
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +45,21 @@ def test_the_summary_follows_from_the_files_and_the_seed(table, tmp_path, capsys
     options = ["--team-size", 3, "--teams", 10, "--policy", "LinUCB", "--workers", 1]
     evaluate(table, tmp_path / "b", *options)
     assert rows(tmp_path / "b/choices.csv") == [r for r in choices if r["policy"] == "linucb"]
+
+
+def test_one_worker_and_two_write_the_same_files_with_names_kept_as_text(table, tmp_path):
+    given = read_table(table).rows
+    odd = [replace(row, event=f'{row.event}, "a"', operator=f"={row.operator}") for row in given]
+    write_table(source := tmp_path / "odd.csv", odd)
+    files = []
+    for workers in (1, 2):
+        out, options = tmp_path / str(workers), ["--team-size", 3, "--teams", 10]
+        assert evaluate(source, out, *options, "--policy", "linucb", "--workers", workers) == 0
+        files.append({path.name: path.read_bytes() for path in out.rglob("*.*")})
+    assert files[0] == files[1] and "figure_5.svg" in files[0]
+    choices = rows(out / "choices.csv")
+    assert {row["event"] for row in choices} == {row.event for row in odd}
+    assert {row["operator"] for row in choices} == {f"'{row.operator}" for row in odd}
 
 
 def test_a_static_table_with_the_whole_pool_as_one_team(table, tmp_path):
@@ -89,6 +105,6 @@ def test_ctrl_c_while_the_report_is_drawn_leaves_nothing(table, tmp_path, monkey
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(command, "evaluation_report", interrupt)
+    monkeypatch.setattr(Page, "draw", interrupt)
     assert evaluate(table, tmp_path / "a", "--policy", "random", "--workers", 1) == 130
     assert not (tmp_path / "a").exists()

@@ -1,9 +1,11 @@
+import hashlib
 import json
 from pathlib import Path
 
 import pytest
 
 from assist_bringup.cli import main
+from assist_bringup.commands import physio
 
 
 @pytest.fixture(autouse=True)
@@ -27,6 +29,14 @@ def test_reports_keep_names_as_text_and_are_never_overwritten(capsys):
     assert "&lt;b&gt;" in page and "data:image/svg+xml" in page
     assert "physio_001" in capsys.readouterr().out
     assert main([*command, "--out", "physio_001"]) == 2
+
+
+def test_a_long_file_is_reported_with_its_checksum_or_refused(monkeypatch):
+    monkeypatch.setattr(physio, "_LONG_BYTES", 0)
+    assert main(["physio", "<b>$x$.csv"]) == main(["physio", "absent.csv"]) == 2
+    assert main(["physio", "<b>$x$.csv", "--unit", "gsr=kohm"]) == 0
+    checksum = hashlib.sha256(Path("<b>$x$.csv").read_bytes()).hexdigest()
+    assert checksum in Path("physio_001/report.html").read_text()
 
 
 @pytest.mark.parametrize(

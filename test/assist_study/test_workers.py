@@ -37,6 +37,15 @@ def test_results_do_not_depend_on_the_number_of_workers():
     assert regrets(Workers(1)) == regrets(Workers(3))
 
 
+def test_modules_for_later_are_imported_while_jobs_run(monkeypatch):
+    monkeypatch.delitem(sys.modules, "colorsys", raising=False)
+    loaded = []
+    Workers(2, preload=("colorsys",)).run(
+        [Job(int)] * 2, lambda _: loaded.append("colorsys" in sys.modules)
+    )
+    assert loaded == [False, True]
+
+
 def test_a_killed_workers_job_is_done_again(tmp_path):
     jobs, done = [Job(partial(abs, -n), 1) for n in range(6)], []
     jobs.insert(3, killer(tmp_path / "flag"))
