@@ -208,6 +208,13 @@ def test_an_operator_signs_in_drives_hands_back_and_the_supervisor_replays_it(si
     expect(chief.get_by_role("slider")).not_to_have_value("0")
     look(chief, "history")
 
+    open_tab(chief, "Failures")
+    causes = chief.get_by_role("region", name="Causes that cost most")
+    expect(causes).to_contain_text("A pallet blocks the aisle.")
+    look(chief, "failures")
+    causes.get_by_role("link").first.click()
+    expect(chief.get_by_role("button", name="Play")).to_be_visible()
+
 
 def test_an_offer_chimes_and_notifies_an_operator_who_works_in_another_window(site):
     page = site.open("pat")

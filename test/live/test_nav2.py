@@ -13,7 +13,8 @@ import yaml
 
 if os.environ.get("ROS_DISTRO") != "humble":
     pytest.skip("needs ROS 2 Humble; run colcon test", allow_module_level=True)
-pytest.importorskip("nav2_msgs", reason="needs Nav2")
+if "nav2_bringup" not in pytest.importorskip("ament_index_python").get_packages_with_prefixes():
+    pytest.skip("needs Nav2", allow_module_level=True)
 
 from action_msgs.msg import GoalStatus
 from ament_index_python import get_package_share_path
