@@ -72,8 +72,9 @@ class Anonymiser:
                 fields["candidates"] = {**candidates, self.name: {}}
             return fields
         for each in (c if isinstance(c, dict) else vars(c) for c in candidates):  # A decision's.
-            if each.get("operator", each.get("operator_id")) == self.name:
-                if any(indicator in fields["why"] for indicator in each["indicator_names"]):
+            names = each.get("indicator_names")  # A journal's entry may leave a default out.
+            if names and each.get("operator", each.get("operator_id")) == self.name:
+                if any(indicator in fields.get("why", "") for indicator in names):
                     fields["why"] = "(erased)"
                 each.update(indicator_names=[], indicator_values=each["indicator_values"][:0])
         return fields

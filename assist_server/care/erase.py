@@ -8,7 +8,7 @@ import json
 import re
 import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from itertools import count
@@ -29,7 +29,7 @@ from assist_common.stops.file import read_or_stop_all, write_book
 from assist_common.stops.rules import SUPERVISOR
 from assist_data.bag.reader import BagReader
 from assist_selector import journal, repair, snapshot
-from assist_selector.entries import Entry, Relearned
+from assist_selector.entries import Entry, Expired, Relearned
 from assist_selector.lessons import prior_lessons, stored_revision
 from assist_selector.salvage import bags_in, fault_of
 from assist_server.accounts.users import editing_users, read_stored, read_users, write_stored
@@ -137,7 +137,7 @@ def _from_journal(path: Path, person: Anonymiser) -> None:
         return
     decisions = lessons = 0
     for entry in _entries(path):
-        decisions = entry.id if isinstance(entry, Decision) else decisions
+        decisions = max(decisions, entry.id) if isinstance(entry, Decision) else decisions
         lessons = max(lessons, entry.lesson) if isinstance(entry, Outcome) else lessons
     with closing(journal.Journal(path)) as stored, progress.step("erasing from the journal"):
         last = stored.last_relearned()
@@ -152,8 +152,12 @@ def _from_journal(path: Path, person: Anonymiser) -> None:
         stored.edit(person.may_be_in, person.clean)
 
 
-def _entries(path: Path) -> Iterable[Entry]:
-    return progress.shown(journal.read_journal(path), "reading the journal", "entries")
+def _entries(path: Path) -> Iterator[Entry]:
+    """With what is left of the offers and outcomes that have expired."""
+    for entry in progress.shown(journal.read_journal(path), "reading the journal", "entries"):
+        if isinstance(entry, Expired):
+            yield from (entry.decision, entry.outcome)
+        yield entry
 
 
 def _from_state(folder: Path, person: Anonymiser) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from assist_common.mission.file import write_mission
 from assist_common.records import Decision, Indicator, Indicators
 from assist_selector import snapshot
 from assist_selector.journal import FILE_NAME, read_journal
@@ -17,6 +18,7 @@ from assist_selector.prior import lessons_from
 from assist_selector.salvage import salvage
 from assist_selector.startup import open_selector
 from assist_selector.upkeep import Upkeep
+from assist_server.care import erase as leaving
 from assist_server.ledger.ledger import Ledger
 from assist_server.runs.log import read_run
 from assist_study.replay.report import reproduction_lines
@@ -191,3 +193,17 @@ def test_old_requests_expire_and_all_that_was_learned_stays(tmp_path, policy):
     assert len(log.requests) == 7 and "have expired" in log.notes[0]
     again = reproduce(log)
     assert (again.not_recomputed, again.reproduced, again.different) == (3, 4, {})
+
+
+def test_a_leaver_is_erased_from_requests_that_have_expired(tmp_path):
+    bench = Bench(tmp_path, operators=["leaver", "other"], record={"keep_journal_days": 60})
+    work(bench, 90, OLD, 8)
+    assert keep_up(bench) and keep_up(bench)
+    bench.selector.journal.close()
+    assert not any(isinstance(each, Decision) for each in read_journal(tmp_path / FILE_NAME))
+    write_mission(make_mission(["other"]), tmp_path / "mission.yaml")
+
+    leaving.erase(tmp_path, leaving.find_leaver(tmp_path, "leaver"))
+    assert not any(b"leaver" in path.read_bytes() for path in tmp_path.iterdir())
+    lessons = lessons_from(tmp_path)
+    assert [each.situation.candidates["former_1"] for each in lessons] == [{}] * 8
