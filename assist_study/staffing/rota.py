@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from assist_common.progress import shown
 from assist_common.seeds import generator
 from assist_selector.policies.arrays import Array
 from assist_study.staffing.demand import HOUR_S, WEEK_HOURS, Demand
@@ -43,7 +44,7 @@ class Duty:
 
 def rota(demand: Demand, aim: Aim) -> list[Duty]:
     duties = []
-    for number, day in enumerate(DAYS):
+    for number, day in enumerate(shown(DAYS, "staffing the shifts", "days")):
         for start, end in zip(aim.starts, [*aim.starts[1:], aim.starts[0] + 24], strict=True):
             hours = (24 * number + np.arange(start, end)) % WEEK_HOURS
             recorded_h, rates = float(demand.recorded_h[hours].sum()), demand.per_hour[hours]
