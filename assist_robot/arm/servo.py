@@ -26,8 +26,11 @@ PARAMETERS = tuple(
         "scale.rotational",
         "incoming_command_timeout",
         "status_topic",
+        "command_out_type",
+        "publish_joint_positions",
     )
 )
+_ARRAY = "std_msgs/Float64MultiArray"  # For a forward controller, which keeps its last command.
 _TWIST = 1  # Of ServoCommandType.
 _SLOWS = "Servo slows near a singularity", "Servo slows near a collision"
 _HALTS = "Servo halts at a singularity", "Servo halts at a collision"
@@ -49,6 +52,7 @@ class Release:
     status_type: str
     status_field: str
     statuses: dict[int, str]
+    halts_when_stale: bool = True  # Else it only falls silent when the twists cease.
 
 
 RELEASES = (
@@ -58,6 +62,7 @@ RELEASES = (
         status_field="data",
         statuses={-1: _INVALID, 1: _SLOWS[0], 2: _HALTS[0], 3: _SLOWS[1], 4: _HALTS[1]}
         | {5: _LIMIT, 6: _SLOWS[0]},
+        halts_when_stale=False,
     ),
     Release(  # Jazzy.
         starts=(
@@ -179,15 +184,21 @@ class Servo:
                 f"{self.node} has no parameter {PARAMETERS[0]}, so its units are unknown"
             )
             return
-        kind, speed, turn, timeout, status = response.values
+        kind, speed, turn, timeout, status, output, positions = response.values
         units = Units(speed.double_value, turn.double_value, 1.0)
         scaled = 0 < units.speed_mps < math.inf and 0 < units.turn_rps < math.inf
+        by_velocity = output.string_value == _ARRAY and not positions.bool_value
         self.units, self._unknown = units if kind.string_value == "unitless" else Units(), ""
         if kind.string_value != "speed_units" and not (kind.string_value == "unitless" and scaled):
             self.units = Units()
             self._unknown = f"{self.node} needs speed_units, or unitless with scales above 0"
         elif not timeout.double_value >= LEAST_TIMEOUT_S:
             self._unknown = f"{self.node} needs a {PARAMETERS[3]} of {LEAST_TIMEOUT_S} s or more"
+        elif by_velocity and self._release and not self._release.halts_when_stale:
+            self._unknown = (
+                f"{self.node} sends only velocities, so the arm would run on if the router died; "
+                f"it needs {PARAMETERS[6]} and a controller that takes positions"
+            )
         self._listen(status.string_value)
 
     def _restart(self) -> None:

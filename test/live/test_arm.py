@@ -32,6 +32,8 @@ PARAMETERS = {
     "scale.rotational": SCALES[1],
     "incoming_command_timeout": 0.1,
     "status_topic": "~/status",
+    "command_out_type": "trajectory_msgs/JointTrajectory",
+    "publish_joint_positions": True,
 }
 
 

@@ -27,6 +27,8 @@ class Services:
             "scale.rotational": 0.8,
             "incoming_command_timeout": 0.1,
             "status_topic": "~/status",
+            "command_out_type": "trajectory_msgs/JointTrajectory",
+            "publish_joint_positions": True,
             **parameters,
         }
         self._answers = []
@@ -42,7 +44,7 @@ class Services:
         response = SimpleNamespace(success=self.agrees, accepted=self.agrees)
         if name.endswith("get_parameters"):
             given = [self.parameters.get(n.removeprefix("moveit_servo.")) for n in fields["names"]]
-            values = [SimpleNamespace(string_value=each, double_value=each) for each in given]
+            values = [SimpleNamespace(string_value=v, double_value=v, bool_value=v) for v in given]
             response.values = [] if None in given else values
         else:
             self.calls.append((name.rpartition("/")[2], fields))
@@ -125,6 +127,23 @@ def test_a_servo_whose_settings_will_not_do_is_sent_nothing(rig, parameters, why
     stack = with_servo(rig, **parameters).lease()
     stack.jog(0.5, 1)
     assert why in stack.state.held and not stack.arm.twists
+
+
+@pytest.mark.parametrize(
+    ("release", "output", "positions", "held"),
+    [
+        ("humble", "std_msgs/Float64MultiArray", False, True),
+        ("humble", "std_msgs/Float64MultiArray", True, False),
+        ("humble", "trajectory_msgs/JointTrajectory", False, False),
+        ("jazzy", "std_msgs/Float64MultiArray", False, False),
+    ],
+)
+def test_a_servo_that_would_leave_the_arm_running_is_sent_nothing(
+    rig, release, output, positions, held
+):
+    stack = with_servo(rig, release, command_out_type=output, publish_joint_positions=positions)
+    stack.lease().jog(0.5, 1)
+    assert ("would run on" in stack.state.held, not stack.arm.twists) == (held, held)
 
 
 def test_the_arm_is_held_until_servo_has_started(rig):
