@@ -1,5 +1,6 @@
 """Where an arm's velocities and grips go: to its own controllers, in their units."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -15,6 +16,10 @@ from assist_common.standard import Twist
 from assist_common.states import Grip
 from assist_robot.arm.gripper import GripperLink
 from assist_robot.arm.servo import Servo
+
+PAUSE_S = 0.1  # After so long with no twist, another program may have moved the arm.
+TAKEN_S = 0.2  # By then Servo has surely worked out a position from a move's twists.
+NEARLY_ZERO = 1e-9
 
 
 class Controllers:
@@ -34,6 +39,8 @@ class Controllers:
         self._frame, self._robot_time_s = arm.base_frame, robot_time_s
         self._publish = bus.publisher(topics.twist(arm))
         self._simulated, self._gripper_fault = simulated, ""
+        self._steady_s = bus.steady_s
+        self._began_s = self._sent_s = -math.inf
         self.survey()
 
     @property
@@ -57,7 +64,17 @@ class Controllers:
         return self._twist(np.array([*twist.linear, *twist.angular]) * self._scales, twist)
 
     def move(self, velocity: Array) -> None:
-        command = velocity / self._scales
+        """Servo reads only the newest twist in each period, so it may miss a brief move.
+
+        A zero could then throw the arm back to where Servo last left it. Any other twist is
+        followed from where the arm is.
+        """
+        command, steady_s = velocity / self._scales, self._steady_s()
+        if steady_s - self._sent_s > PAUSE_S:
+            self._began_s = steady_s
+        self._sent_s = steady_s
+        if self.servo.repeats_for_zero and not command.any() and steady_s - self._began_s < TAKEN_S:
+            command[0] = NEARLY_ZERO
         command /= max(1.0, float(np.abs(command).max()) / self.servo.units.most)
         self._publish(self._twist(command, Twist(stamp_s=self._robot_time_s(), frame=self._frame)))
 

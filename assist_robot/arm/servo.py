@@ -53,6 +53,7 @@ class Release:
     status_field: str
     statuses: dict[int, str]
     halts_when_stale: bool = True  # Else it only falls silent when the twists cease.
+    repeats_for_zero: bool = False  # It answers a zero with the last position that it commanded.
 
 
 RELEASES = (
@@ -63,6 +64,7 @@ RELEASES = (
         statuses={-1: _INVALID, 1: _SLOWS[0], 2: _HALTS[0], 3: _SLOWS[1], 4: _HALTS[1]}
         | {5: _LIMIT, 6: _SLOWS[0]},
         halts_when_stale=False,
+        repeats_for_zero=True,
     ),
     Release(  # Jazzy.
         starts=(
@@ -107,6 +109,10 @@ class Servo:
     @property
     def warnings(self) -> tuple[str, ...]:
         return (self._status,) if self._bus.steady_s() - self._status_s < STATUS_KEPT_S else ()
+
+    @property
+    def repeats_for_zero(self) -> bool:
+        return bool(self._release and self._release.repeats_for_zero)
 
     def close(self) -> None:
         self._bus.close()

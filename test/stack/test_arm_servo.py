@@ -97,6 +97,22 @@ def test_twists_are_in_the_units_that_servo_tells(rig, parameters, sent):
     )
 
 
+@pytest.mark.parametrize(
+    ("release", "jog_s", "exact"),
+    [("humble", 0.05, False), ("humble", 1, True), ("jazzy", 0.05, True)],
+)
+def test_no_zero_follows_a_move_that_humbles_servo_may_have_missed(rig, release, jog_s, exact):
+    stack = with_servo(rig, release).lease()
+    stack.arm.scales = 0.4, 0.8
+    for _ in range(2):
+        stack.arm.twists.clear()
+        stack.jog(jog_s, 0, 1)
+        rig.wait(1)
+        sizes = [max(map(abs, (*twist.linear, *twist.angular))) for twist in stack.arm.twists]
+        assert sizes[0] > 0.1 and sizes[-1] < 1e-6
+        assert (0 in sizes) == exact
+
+
 def test_a_scale_that_changes_while_servo_runs_is_taken_up(rig):
     stack = with_servo(rig).lease()
     stack.services.parameters["scale.linear"] = 2.0
