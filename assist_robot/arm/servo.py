@@ -140,6 +140,8 @@ class Servo:
             self._plain_s = self._bus.steady_s()
         if not nodes:
             self._deaf = f"Nothing listens for a TwistStamped on {topic.name}"
+        elif len(found) > 1 and found[0][0] == found[1][0]:
+            self._deaf = f"{found[0][0]} is there twice; if it has restarted, the old one will go"
         elif len(found) > 1:
             self._deaf = f"Both {found[0][0]} and {found[1][0]} listen to {topic.name}"
         elif services and not found and self._bus.steady_s() - self._plain_s < DISCOVERY_S:

@@ -195,6 +195,13 @@ def test_a_servo_that_has_restarted_is_started_again(rig, lingers):
     assert [name for name, _ in stack.services.calls] == ["start_servo"] * 2
 
 
+def test_a_killed_servo_that_lingers_beside_its_successor_is_explained(rig):
+    stack = with_servo(rig, "humble").lease()
+    rig.node_bus("servo_node").subscribe(arm_topics.twist(stack.mission.rovers[0].arm), print)
+    rig.wait(1)
+    assert stack.state.held.startswith("/servo_node is there twice; if it has restarted")
+
+
 @pytest.mark.parametrize(("release", "code"), [("humble", 4), ("jazzy", 5)])
 def test_servos_status_is_read_by_its_releases_own_codes(rig, release, code):
     stack = with_servo(rig, release).lease()
