@@ -48,7 +48,9 @@ def run(args: argparse.Namespace) -> int:
     findings = findings or list(examine())
     ready = all(finding.state in ("ok", "note") for finding in findings)
     facts = {"ready": ready, "checks": [asdict(finding) for finding in findings]}
-    print_result(facts, (f"{f.state:8}{f.name:11}{f.detail}" for f in findings), as_json=args.json)
+    width = max(10, *(len(finding.name) for finding in findings))
+    lines = (f"{f.state:8}{f.name:{width}} {f.detail}" for f in findings)
+    print_result(facts, lines, as_json=args.json)
     return 0 if ready else 1
 
 

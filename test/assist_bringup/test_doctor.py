@@ -2,6 +2,8 @@ import json
 import platform
 
 from assist_bringup.cli import main
+from assist_bringup.commands import doctor
+from assist_common.findings import Finding
 
 
 def examine(capsys):
@@ -25,3 +27,13 @@ def test_another_processor_is_refused_by_name(tmp_path, monkeypatch, capsys):
     assert examine(capsys)[1]["platform"]["state"] == "missing"
     assert main(["setup"]) == 1
     assert "x86-64" in capsys.readouterr().err
+
+
+def test_a_long_name_does_not_run_into_its_detail(monkeypatch, capsys):
+    findings = [Finding("wrist camera", "note", "no lens"), Finding("arm", "ok", "7 joints")]
+    monkeypatch.setattr(doctor, "examine", lambda: findings)
+    assert main(["doctor"]) == 0
+    assert capsys.readouterr().out.splitlines() == [
+        "note    wrist camera no lens",
+        "ok      arm          7 joints",
+    ]
