@@ -8,6 +8,7 @@ from typing import Any
 
 from assist_common.link.codec import FormatError
 from assist_common.link.wire import MAX_ITEMS_A_MESSAGE, MAX_MESSAGE_BYTES
+from assist_common.waiting import within
 
 CLOSE_S = 0.5
 MAX_BACKLOG_BYTES = 2**22
@@ -56,7 +57,7 @@ class SocketLine:
             self._writer.cancel()
         words = reason.encode("ascii", "replace")[:120]
         with suppress(OSError, asyncio.TimeoutError):
-            await asyncio.wait_for(self._socket.close(message=words), CLOSE_S)
+            await within(CLOSE_S, self._socket.close(message=words))
 
     async def _read(self, hear: Callable[[bytes], int]) -> None:
         paid_s = 0.0

@@ -23,6 +23,7 @@ from assist_common.link.codec import encode
 from assist_common.link.wire import Denial, DeniedError, Trade
 from assist_common.settings import Name, parse
 from assist_common.terminal import printable
+from assist_common.waiting import within
 
 UNREACHED, MISTAKEN = "unreached", "mistaken"  # With those of `Denial`, why a dial fails.
 ENROL_S = 60.0
@@ -87,7 +88,7 @@ class Dialler:
             dialling = session.ws_connect(
                 self.server + route, max_msg_size=wire.MAX_MESSAGE_BYTES, **self._options(headers)
             )
-            return await asyncio.wait_for(dialling, limit_s)
+            return await within(limit_s, dialling)
 
     def remember(self) -> None:
         if self._ca:

@@ -13,6 +13,7 @@ from typing import Any
 from assist_common.link.codec import encode
 from assist_common.link.wire import MAX_ITEMS_A_MESSAGE, Item
 from assist_common.optional import require
+from assist_common.waiting import within
 from assist_server.cluster.broker import MAX_PAYLOAD_BYTES, TLS_NAME, context_of
 
 REDIAL_S, PATIENCE_S = 0.5, 3.0
@@ -80,7 +81,7 @@ class Trunk:
             finally:
                 self._client, self._waiting, self._backlog = None, [], 0
                 with suppress(*self._failures):
-                    await asyncio.wait_for(client.close(), REDIAL_S)
+                    await within(REDIAL_S, client.close())
             await asyncio.sleep(REDIAL_S)
 
     async def _serve(self, client: Any) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from assist_common.mission.units import HEART_RATE, RR
+from assist_common.waiting import within
 from physio_bridge.signals import STALE_S, evenly, lost
 from physio_bridge.sources.base import ThreadFeed
 from physio_bridge.sources.heart_rate_service import MEASUREMENT_UUID, SERVICE_UUID, decode
@@ -44,7 +45,7 @@ class BluetoothFeed(ThreadFeed):
                 f"no strap {self._address!r} in range; wear it, and disconnect it from other apps"
             )
         async with self._bleak.BleakClient(device, timeout=CONNECT_S) as client:
-            await asyncio.wait_for(client.start_notify(MEASUREMENT_UUID, self._receive), CONNECT_S)
+            await within(CONNECT_S, client.start_notify(MEASUREMENT_UUID, self._receive))
             self._heard_s = time.monotonic()
             while client.is_connected and time.monotonic() - self._heard_s < self.silence_s:
                 await asyncio.sleep(CHECK_S)
