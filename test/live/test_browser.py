@@ -158,7 +158,8 @@ def site(shared):
     shared.link.flowing.set()
     shared.settle()
     if shared.ticket:
-        shared.end(score=1.0, complete=True, withdrawn=not shared.ticket.lease_id)
+        untaken = shared.ticket.state in ("queued", "offered")
+        shared.end(score=1.0, complete=True, withdrawn=untaken)
     while shared.contexts:
         shared.contexts.pop().close()
     errors, shared.errors[:] = [*shared.errors], []
