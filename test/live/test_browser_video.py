@@ -57,7 +57,7 @@ def press(page, name):
 
 
 def test_a_remote_robot_is_seen_live_and_in_history(tmp_path):
-    from support.agent_rig import AgentRig
+    from support.agent_rig import AgentRig, wait_until
 
     errors, done = [], threading.Event()
     limits = {"offer_timeout_s": 300, "recovery_limit_s": 300}
@@ -91,6 +91,7 @@ def test_a_remote_robot_is_seen_live_and_in_history(tmp_path):
         press(operator, "Finish")
         press(operator, re.compile("^Hand back"))
         robot.score(asked.result(20), 1.0, complete=True)
+        wait_until(lambda: not rig.boards[-1].tickets, "the request's end")
         open_tab(plain, "History")
         plain.get_by_role("link", name="cart: docking").first.click()
         plain.get_by_role("button", name="Play").click()

@@ -102,8 +102,8 @@ def test_a_plain_velocity_drives_until_a_stop_and_a_second_publisher_is_named(ri
     wire.every(rig.node, 0.5, lambda: order(Stop()))
     rig.wait_until(lambda: safety[-1].stops and not twists[-1].linear.x, "the stop")
     rig.publisher(topics.CMD_VEL.of("cart"))
-    (alarm,) = rig.wait_until(lambda: safety[-1].alarms, "the alarm")
-    assert alarm == "cart: /test also publishes /cart/cmd_vel, so a stop may not hold"
+    alarm = "cart: /test also publishes /cart/cmd_vel, so a stop may not hold"
+    rig.wait_until(lambda: safety[-1].alarms == (alarm,), "the alarm")  # DDS tells the name late.
 
 
 def test_the_doctor_names_what_a_live_robot_lacks(rig):
