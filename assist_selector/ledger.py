@@ -105,10 +105,7 @@ class Ledger:
         )
 
     def accept(self, case: OpenRequest) -> None:
-        operator, lease_id = case.operator, case.lease_id
-        self.commit(
-            Reply(stamp_s=self.now_s, operator=operator, lease_id=lease_id, answer=Answer.ACCEPT)
-        )
+        self.step(case, Reply(answer=Answer.ACCEPT))
 
     def respond(self, case: OpenRequest, reply: Reply) -> None:
         """A robot that needs someone on site is stopped, since they will walk up to it."""
